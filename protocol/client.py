@@ -1,6 +1,5 @@
 """The Python API."""
 
-import contextlib
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -57,13 +56,12 @@ class Client:
 
     def shutdown(self) -> DaemonInfo:
         """Stop the daemon, and never start one. Its answer may be lost as it goes, so its going counts as one."""
-        with contextlib.closing(Connection(self.home, False, self.connection.timeout)) as connection:
-            info = connection.call(m.Ping(), DaemonInfo)
-            try:
-                connection.call(m.Shutdown(), DaemonInfo)
-            except DaemonUnavailable:
-                if self.home.daemon_pid() == info.pid:
-                    raise
+        info = self._call(m.Ping(), DaemonInfo, start=False)
+        try:
+            self._call(m.Shutdown(), DaemonInfo, start=False)
+        except DaemonUnavailable:
+            if self.home.daemon_pid() == info.pid:
+                raise
         self.close()
         return info
 

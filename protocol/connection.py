@@ -40,7 +40,7 @@ def _who() -> str:
 
 class Connection:
     def __init__(self, home: Home, start: bool, timeout: float) -> None:
-        self.home, self._start, self.timeout = home, start, timeout
+        self.home, self._start, self._timeout = home, start, timeout
         self._socket: zmq.Socket[bytes] | None = None
         self.daemon_release: str | None = None
 
@@ -49,7 +49,8 @@ class Connection:
             self._socket.close()
             self._socket = None
 
-    def call(self, command: Command, result: type[T], request_id: str | None = None) -> T:
+    def call(self, command: Command, result: type[T], request_id: str | None = None, start: bool = True) -> T:
+        """Without `start`, no daemon is started for this command, whatever the connection does for others."""
         try:
             request = Request(
                 PROTOCOL, request_id or uuid.uuid4().hex, msgspec.Raw(msgspec.json.encode(command)), _who()
@@ -60,7 +61,7 @@ class Connection:
         if len(frame) > MAX_REQUEST_BYTES:
             raise TunedeckError(f"The request is over the limit of {MAX_REQUEST_BYTES} bytes.", "too_large")
         try:
-            reply = self._exchange(frame, request.id)
+            reply = self._exchange(frame, request.id, start and self._start)
         except BaseException:
             self.close()  # or a queued copy might reach a later daemon
             raise
@@ -76,12 +77,12 @@ class Connection:
             "Run `tunedeck daemon restart`; jobs go on where they were."
         )
 
-    def _exchange(self, frame: bytes, request_id: str) -> Reply:
+    def _exchange(self, frame: bytes, request_id: str, start: bool) -> Reply:
         """Send until answered. The daemon acts on an id only once, and says `pending` while it works."""
         silent_ms, starts = 0, 0
-        while silent_ms < self.timeout * 1000:
+        while silent_ms < self._timeout * 1000:
             if (self._socket is None or silent_ms) and not self.home.daemon_pid():
-                if not self._start or starts == MAX_STARTS:
+                if not start or starts == MAX_STARTS:
                     raise DaemonUnavailable("The daemon is not running. Start it with `tunedeck daemon start`.")
                 start_daemon(self.home)
                 starts += 1
@@ -103,6 +104,6 @@ class Connection:
                         return reply
                     silent_ms = 0
         raise DaemonUnavailable(
-            f"The daemon (process {self.home.daemon_pid()}) has not answered for {self.timeout:.0f} s. "
+            f"The daemon (process {self.home.daemon_pid()}) has not answered for {self._timeout:.0f} s. "
             "If it stays that way, run `tunedeck daemon restart`."
         )

@@ -40,6 +40,13 @@ def test_shutdown_never_starts_a_daemon(deck):
     assert not deck.home.log.exists()
 
 
+def test_a_daemon_that_goes_without_answering_has_been_shut_down(deck, monkeypatch):
+    daemon, shutdown = deck.daemon(), messages.Shutdown
+    monkeypatch.setattr(messages, "Shutdown", lambda: deck.kill(daemon) or shutdown())
+    assert deck.client.shutdown().pid == daemon.pid
+    assert not deck.home.daemon_pid()
+
+
 @pytest.mark.parametrize("name", ["short", "a very long name " * 10])
 def test_only_the_owner_can_reach_the_sockets_however_long_the_home_is(tmp_path, name):
     (tmp_path / name).mkdir(0o755)
