@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import math
 import statistics
 from pathlib import Path
 
@@ -31,7 +30,7 @@ def cases(factor, fitted):
         if name.startswith(FITTED) != fitted:
             continue
         curve = [tuple(point) for point in run["curve"]]
-        now = max(2 * curve[0][0], forecast.EARLIEST_SECONDS) if curve else math.inf
+        now = forecast.earliest(curve)
         while now * factor <= run["seconds"]:
             then, later = ([ms for at, ms in curve if at <= moment][-1] for moment in (now, now * factor))
             yield (*forecast.remaining(curve, now, now * (factor - 1)), later / then)

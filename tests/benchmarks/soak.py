@@ -1,6 +1,7 @@
 """The examples as five jobs for an hour: memory, descriptors, and each build against the estimate before it."""
 
 import contextlib
+import os
 import statistics
 import tempfile
 import time
@@ -65,7 +66,8 @@ def main():
             print(f"{minute:6.0f}  {trials:6}  {row[0]:9.1f}  {row[1]:11.0f}  {row[2]:17.0f}  {row[3]:11}", flush=True)
         jobs = deck.client.jobs()
         missed = [name for job in jobs for name in report_builds(deck, job)]
-        forecast.record({job.name: (job, deck.client.curve(job.id)) for job in jobs})
+        if os.environ.get("RECORD_RUNS"):  # the forecast's test reads them
+            forecast.record({job.name: (job, deck.client.curve(job.id)) for job in jobs})
     flat = rows[-1][0] - rows[1][0] <= DAEMON_GROWTH_MB and rows[-1][1] - rows[1][1] <= BUILD_DESCRIPTORS
     bounded = all(row[2] <= WORKER_MB and row[3] <= WORKER_DESCRIPTORS for row in rows)
     met = {"a flat daemon": flat, "bounded workers": bounded, "running jobs": not any(job.ended for job in jobs)}

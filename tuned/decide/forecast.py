@@ -16,9 +16,14 @@ LAG = 0.5  # doublings; gains come in steps, which may be this early or late
 LUCK = 0.04  # what a doubling may gain after one that gained nothing
 
 
+def earliest(curve: Sequence[tuple[float, float]]) -> float:
+    """The tuning time from which a run has a forecast."""
+    return max(2 * curve[0][0], EARLIEST_SECONDS) if curve else math.inf
+
+
 def remaining(curve: Sequence[tuple[float, float]], now: float, horizon: float) -> tuple[float, float] | None:
     """The least and the most of its latency that a run will probably keep. `curve` has (seconds, latency)."""
-    if not curve or now < max(2 * curve[0][0], EARLIEST_SECONDS):
+    if now < earliest(curve):
         return None
 
     def at(seconds: float) -> float:
