@@ -36,7 +36,7 @@ def load_job(source: str | Path, **settings: Any) -> JobSpec:
             both_tables = key == "inputs" and isinstance(table.get(key), dict)
             value = os.path.abspath(os.path.expanduser(value)) if key == "data" else value
             table[key.removeprefix("build_")] = table[key] | value if both_tables else value
-    for key in ("engine", "tuner"):
+    for key in ("engine", "tuner", "search"):
         if isinstance(values.get(key), str):
             values[key] = values[key].strip().lower()
     model = values.get("model")

@@ -65,6 +65,7 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     priority: Priority = DEFAULT_PRIORITY
     threads: Count | None = None
     paused: bool = False
+    search: Literal["fast", "stock"] = "fast"
     tuner: TunerName | None = None
     graph_tuner: bool = False
     notify: list[str] | None = None

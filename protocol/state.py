@@ -145,6 +145,7 @@ class Job(Value, frozen=True, kw_only=True):
     runtime: str = "default"
     target: dict[str, Any] = {}
     threads: int = 1
+    search: str = "fast"
     model: str = ""
     framework: str = ""
     framework_ms: float | None = None
@@ -153,6 +154,7 @@ class Job(Value, frozen=True, kw_only=True):
     trials: int = 0
     failed_trials: int = 0
     tuning_seconds: float = 0.0
+    spent: dict[str, float] = {}  # seconds with the CPU, by step; all but prepare and build are tuning time
     estimate_ms: float | None = None
     rest_ms: float = 0.0  # the part of the estimate that is no task's, as the latest build measured it
     untuned_ms: float | None = None  # measured, as is the next

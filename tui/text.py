@@ -9,6 +9,7 @@ from protocol.state import BuildSummary, Device, Finding, Gap, Job, Kernel, LogL
 UNKNOWN = "-"
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_STEPS = ("prepare", "start", "search", "compile", "time", "learn", "build")
 _ENDINGS = {
     "trials": "its trial budget is spent",
     "time": "its time budget is spent",
@@ -152,6 +153,13 @@ def activity(job: Job) -> str:
         doing = "timing the default kernels and the untuned model" if job.tasks else "importing the model"
         return f"Preparing: {doing}"
     return job.state.capitalize()
+
+
+def spent(job: Job) -> str:
+    """Where the job's time with the CPU has gone."""
+    total = sum(job.spent.values())
+    parts = [f"{step} {percent(job.spent[step] / total)}" for step in _STEPS if job.spent.get(step)]
+    return f"{duration(total)}: {', '.join(parts)}" if parts else UNKNOWN
 
 
 def estimate(job: Job) -> str:

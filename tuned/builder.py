@@ -58,6 +58,7 @@ async def run_build(shop: Workshop, build: Build) -> None:
     with ledger.transaction():
         if build.gap:
             ledger.put(diagnosis.calibrated(ledger.jobs[job.id], tuned.job, studied.kernels, build.gap))
+        ledger.spend(job.id, "build", claim.seconds)
         finish(shop, build)
 
 

@@ -79,7 +79,7 @@ def budget_too_small(job: Job) -> Finding:
     return Finding(
         code=BUDGET_TOO_SMALL,
         message=f"A budget of {' or '.join(filter(None, limits))} is too small for {count} task{'s' * (count != 1)}: "
-        "the search will hardly get past random schedules.",
+        "the search will hardly get past its first guesses.",
         advice=f"About {sensible} trials would be sensible: `tunedeck extend {job.id} {' '.join(filter(None, more))}`.",
     )
 

@@ -115,6 +115,10 @@ class Ledger:
     def update(self, job: int, **fields: Any) -> Job:
         return self.put(replace(self.jobs[job], **fields))
 
+    def spend(self, job: int, step: str, seconds: float) -> Job:
+        spent = self.jobs[job].spent
+        return self.update(job, spent=spent | {step: spent.get(step, 0.0) + seconds})
+
     def move(self, job: int, event: str, **fields: Any) -> Job:
         return self.update(job, stage=lifecycle.next_stage(self.jobs[job], event), **fields)
 

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from protocol.spec import JobSpec
 
-RECIPE = 1  # the graph rewrites that new jobs get; each engine's `lower` says what they are
+RECIPE = 2  # the graph rewrites that new jobs get; each engine's `lower` says what they are
 
 
 class Plan(Struct, frozen=True, kw_only=True):

@@ -77,6 +77,7 @@ class Runner:
         spent = now - self._accounted
         with self._ledger.transaction():
             self._ledger.update(job.id, tuning_seconds=job.tuning_seconds + spent)
+            self._ledger.spend(job.id, job.step or "start", spent)
             self._ledger.update(job.id, real_share=self.health.real_share())
             if job.current_task is not None:
                 task = job.tasks[job.current_task]
@@ -89,7 +90,14 @@ class Runner:
         await self._time_defaults(worker)
         if not all(task.ended for task in self._job.tasks):
             await preparation.time_untuned(self._shop, self._id, claim)
-        self._ledger.move(self._id, "tune")
+        with self._ledger.transaction():
+            self._ledger.spend(self._id, "prepare", claim.seconds)
+            self._ledger.move(self._id, "tune")
+
+    def _begin(self, step: str) -> None:
+        with self._ledger.transaction():
+            self.account()
+            self._ledger.update(self._id, step=step)
 
     async def _time_defaults(self, worker: Child) -> None:
         for task in self._job.tasks:
@@ -124,7 +132,7 @@ class Runner:
             if progress.ending(self._job) or not (pick := allocator.pick(self._job, self._turns)):
                 return
             if settled_mb is None:  # a short round first, so that trials come soon after a restart
-                pick = dataclasses.replace(pick, trials=min(pick.trials, allocator.FIRST_ROUND))
+                pick = dataclasses.replace(pick, trials=min(pick.trials, allocator.first_round(self._job)))
             await self._round(worker, pick)
             if self._cost_model_strikes < COST_MODEL_STRIKES:
                 self._cost_model_strikes = 0
@@ -147,9 +155,9 @@ class Runner:
             ledger.log(self._id, "info", f"{before.title}: round of {pick.trials} ({pick.reason})", index)
         count = await self._search(worker, pick)
         if count and self._is_open(index):
-            ledger.update(self._id, step="compile")
+            self._begin("compile")
             await worker.call("compile", timeout=STEP_TIMEOUT)
-            ledger.update(self._id, step="time")
+            self._begin("time")
             for number in range(count):
                 if not self._is_open(index):
                     break
@@ -159,7 +167,7 @@ class Runner:
             if before.record_ms and after.record_ms:
                 gain = max(0, 1 - after.record_ms / before.record_ms)
                 ledger.update_task(self._id, index, recent_gain=(before.recent_gain + gain) / 2)
-            ledger.update(self._id, step="learn")
+            self._begin("learn")
             ledger.look_ahead(self._id)
         await self._learn(worker)
 

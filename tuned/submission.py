@@ -84,6 +84,7 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
                 runtime=runtime.name,
                 target=found["target"],
                 threads=threads,
+                search=spec.search,
                 model=spec.model.path,
                 framework=model["framework"],
                 framework_ms=framework_ms,

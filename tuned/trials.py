@@ -22,6 +22,8 @@ def book(ledger: Ledger, job_id: int, index: int, trial: Measured) -> None:
         job = ledger.update(job_id, trials=job.trials + 1, failed_trials=job.failed_trials + failed)
         record, task = ledger.store.records.add_trial(job, index, trial), job.tasks[index]
         task = replace(task, trials=task.trials + 1, failed_trials=task.failed_trials + failed)
+        if trial.holder_seconds and task.best_record is not None:
+            task = _revised(ledger, job, task, trial.holder_seconds)
         if trial.cause:
             task = replace(task, failures=task.failures | {trial.cause: task.failures.get(trial.cause, 0) + 1})
             text = f"{task.title}: trial {task.trials} failed ({trial.cause}): {first_line(trial.error or '')}"
@@ -37,19 +39,26 @@ def book(ledger: Ledger, job_id: int, index: int, trial: Measured) -> None:
             ledger.put(progress.note_gain(job, job.tasks_ms, now))
 
 
+def _revised(ledger: Ledger, job: Job, task: Task, seconds: float) -> Task:
+    """The machine has become faster, not the schedule. That is no gain, and a build has already corrected for it."""
+    assert task.best_record is not None
+    ledger.store.records.add_recheck(job, task.index, task.best_record, seconds)
+    revised = progress.with_times(task, record_ms=seconds * 1000)
+    kept = (revised.best_ms or 1) / (task.best_ms or 1)
+    in_model = task.in_model / kept if job.built_ms else task.in_model
+    return replace(
+        revised, in_model=in_model, last_gain_ms=task.last_gain_ms and min(task.last_gain_ms, seconds * 1000)
+    )
+
+
 def _contest(ledger: Ledger, job: Job, task: Task, record: int, trial: Measured) -> Task:
     """A challenger stands at the slower of its two timings, so that one lucky timing never wins."""
     assert trial.seconds is not None
     assert trial.recheck_seconds is not None
     ledger.store.records.add_recheck(job, task.index, record, trial.recheck_seconds)
-    if task.best_record is not None and trial.holder_seconds is not None:
-        ledger.store.records.add_recheck(job, task.index, task.best_record, trial.holder_seconds)
     challenger_ms = max(trial.seconds, trial.recheck_seconds) * 1000
     if task.record_ms is not None and challenger_ms >= task.record_ms:
         return task
-    if task.best_record is not None and trial.holder_seconds and trial.holder_seconds * 1000 <= challenger_ms:
-        # The machine has become faster, not the schedule. Both timings agree that the holder is this fast.
-        return progress.with_times(task, record_ms=challenger_ms)
     was = f", from {task.record_ms:.4g}" if task.record_ms else ""
     if task.untuned_ms and task.untuned_ms < challenger_ms:
         was += f"; its default kernel takes {task.untuned_ms:.4g}"

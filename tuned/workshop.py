@@ -2,7 +2,6 @@
 
 import contextlib
 import shutil
-import statistics
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from .settings import Settings
 OPEN_TIMEOUT = 1800  # a build may have to import the model first
 STEP_TIMEOUT = 7200  # compiles and timings have their own, in the worker; this is for a worker that hangs
 LATENCY_SAMPLES = 7
+MOST_SAMPLES, MANY_CALLS_SECONDS = 25, 0.005  # a sample of a slower model has few calls, so it gets more samples
 LATENCY_SECONDS = 3.0  # a slow model gets fewer samples
 
 
@@ -64,6 +64,8 @@ class Workshop:
                     "threads": job.threads,
                     "tuner": plan.spec.tuner or "xgb",
                     "graph_tuner": plan.spec.graph_tuner,
+                    "recipe": plan.recipe,
+                    "search": plan.spec.search,
                     "guided": guided,
                 },
             )
@@ -71,10 +73,15 @@ class Workshop:
 
 
 async def latencies_ms(child: Child, variants: list[dict[str, str]]) -> list[tuple[float, float]]:
-    """The median and the range of each variant's latency, timed in turns so that drift hits all alike."""
+    """The lower quartile and the range of each variant's samples, taken in turns so that drift hits all alike.
+
+    Whatever else the machine does only ever adds time, so the lower quartile repeats better than the median.
+    """
     samples: list[list[float]] = [[] for _ in variants]
-    for _ in range(LATENCY_SAMPLES):
+    for turn in range(MOST_SAMPLES):
+        if turn >= LATENCY_SAMPLES and min(taken[0] for taken in samples) < MANY_CALLS_SECONDS:
+            break
         for taken, variant in zip(samples, variants, strict=True):
             if sum(taken) < LATENCY_SECONDS:
                 taken.append(await child.time("time", timeout=OPEN_TIMEOUT, **variant))
-    return [(statistics.median(taken) * 1000, (max(taken) - min(taken)) * 1000) for taken in samples]
+    return [(sorted(taken)[len(taken) // 4] * 1000, (max(taken) - min(taken)) * 1000) for taken in samples]

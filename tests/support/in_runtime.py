@@ -1,19 +1,81 @@
 """Checks that must run inside a runtime: its arguments are CHECK MODEL ENGINE [TUNER], and it prints JSON."""
 
+import functools
 import json
 import math
 import sys
 from pathlib import Path
 
-from tuned.worker import targets
+from tuned.worker import fast_math, targets
 from tuned.worker.engines import load_engine
 from tuned.worker.engines.base import Outcome, PreparedModel, Setup
+from tuned.worker.search import registers
+from tuned.worker.search.design import neighbours
+from tuned.worker.tvm_import import import_tvm, to_tensor
 
 
-def start(model, engine, tuner="xgb"):
-    engine = load_engine(engine)(Setup(targets.resolve("native", 1), 1, tuner, False))
-    lowered = engine.lower(PreparedModel(Path(model).parent, []), [])
-    return engine, engine.extract(lowered, [])[0]
+def tasks_of(model, engine, tuner="xgb", recipe=2, search="fast"):
+    engine = load_engine(engine)(Setup(targets.resolve("native", 1), 1, tuner, False, recipe, search))
+    return engine, engine.extract(engine.lower(PreparedModel(Path(model).parent, [], 0), []), [])
+
+
+def start(*args, **settings):
+    engine, tasks = tasks_of(*args, **settings)
+    return engine, tasks[0]
+
+
+def workloads(model, name, recipe):
+    return {task.label: task.workload for task in tasks_of(model, name, recipe=int(recipe))[1]}
+
+
+def descent(model, name):
+    """How well the first candidates use the registers, under each search; and how far later ones are from the best."""
+    found = {}
+    for search in ("stock", "fast"):
+        engine, task = start(model, name, search=search)
+        first = engine.propose(task, [], 12)
+        found[search] = [registers.promise(engine.design(each.schedule), engine._cpu) for each in first]
+    history = [Outcome(each, 1.0 + rank) for rank, each in enumerate(first)]
+    best = engine.design(first[0].schedule)
+    found["same"] = engine.identify(task, engine.realize(task, best)) == first[0].hash
+    later = (engine.design(each.schedule) for each in engine.propose(task, history, 6))
+    found["steps"] = [design in set(neighbours(best)) for design in later]
+    return found
+
+
+def knob_descent(model, name):
+    """The first config's block of registers, and in how many knobs later configs differ from the best."""
+    engine, task = start(model, name)
+    first = engine.propose(task, [], 8)
+    later = engine.propose(task, [Outcome(each, 1.0 + rank) for rank, each in enumerate(first)], 6)
+    best, *others = ({knob: value for knob, _, value in json.loads(c.schedule)["entity"]} for c in (first[0], *later))
+    vectors = best["tile_y"][-1] * best["tile_x"][-1] / targets.vectors(engine.setup.target).lanes
+    return [vectors, [sum(other[knob] != best[knob] for knob in best) for other in others]]
+
+
+def polynomials(_, __):
+    """By function: whether it is right, NaN and infinities too, and whether the C library is still called."""
+    import numpy as np
+
+    tvm = import_tvm()
+    from tvm import te, topi
+
+    def run(function, values):
+        x = te.placeholder(values.shape, str(values.dtype))
+        module = fast_math.as_pass()(tvm.IRModule({"main": te.create_prim_func([x, function(x)])}))
+        result = to_tensor(values)
+        getattr(tvm, "tirx", tvm).build(module, target="llvm")["main"](to_tensor(values), result)
+        return result.numpy(), module.script()
+
+    exact = {"exp": np.exp, "erf": np.vectorize(math.erf), "tanh": np.tanh, "sigmoid": lambda x: 1 / (1 + np.exp(-x))}
+    values, found = np.array([np.nan, -np.inf, np.inf, *np.linspace(-30, 30, 1001)], "float32"), {}
+    for name, function in exact.items():
+        (result, text), expected = run(getattr(topi, name), values), function(values.astype("float64"))
+        found[name] = [bool(np.allclose(result, expected, 1e-5, 1e-7, equal_nan=True)), f"T.{name}(" in text]
+    nested = run(
+        lambda x: te.compute(x.shape, lambda i: functools.reduce(lambda y, _: te.erf(y), range(8), x[i])), values
+    )
+    return found | {"float64": "T.exp(" in run(topi.exp, values.astype("float64"))[1], "nested": len(nested[1])}
 
 
 def search(model, name, tuner):

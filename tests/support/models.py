@@ -52,6 +52,17 @@ def convnet(path):
     )
 
 
+def normalized(path):
+    """A convolution with a batch norm, then a softmax."""
+    statistics = {name: np.linspace(0.5, 2, 16, dtype="float32") + turn for turn, name in enumerate("gsmv")}
+    nodes = [
+        node("Conv", ["x", "w"], ["c"], kernel_shape=[3, 3], pads=[1, 1, 1, 1]),
+        node("BatchNormalization", ["c", *statistics], ["n"]),
+        node("Softmax", ["n"], ["y"], axis=-1),
+    ]
+    return save(path, nodes, {"x": (FLOAT, [1, 4, 6, 6])}, w=(16, 4, 3, 3), **statistics)
+
+
 def embedding(path):
     nodes = [node("Gather", ["table", "ids"], ["e"]), node("MatMul", ["e", "w"], ["y"])]
     return save(path, nodes, {"ids": (INT64, ["batch", "length"])}, table=(50, 16), w=(16, 16))

@@ -49,7 +49,7 @@ def _build(ledger, job):
     result = {"delivered": "tuned", "verified": True, "finished_at": LONG_AGO, "gap": gap, "findings": [found]}
     build = Build(id=ledger.queue_build(job).id, job=job, state="done", kernels=kernels, **times, **files, **result)
     ledger.put_build(build)
-    ledger.update(job, built_ms=12.0)
+    ledger.update(job, built_ms=12.0, spent={"prepare": 60, "search": 720, "compile": 1440, "time": 1300, "learn": 140})
     ledger.set_finding(job, found.code, found)
 
 

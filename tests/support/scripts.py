@@ -8,7 +8,7 @@ if call["method"] == "open":
     from tunedeck_child.worker import kernels
     def time(self, kernel, *rest, real=kernels.KernelService.time):
         if kernel.path.name.startswith({purpose!r}):
-            return kernels.Timing({seconds}, 0, 0)
+            return kernels.Timing({seconds}, None, 0, 0)
         return real(self, kernel, *rest)
     kernels.KernelService.time = time
 """

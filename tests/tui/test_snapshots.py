@@ -70,3 +70,15 @@ def test_no_size_breaks_a_view(deck, size):
         await user.see("Failed: ld: cannot find [bold]\\x1b[2J\\x07")
 
     drive(deck, script, size)
+
+
+def test_the_devices_view_shows_where_each_job_s_time_has_gone(deck):
+    scene.make(deck.home)
+
+    async def script(user):
+        await user.see("resnet18-ansor")
+        await user.press("7")
+        shown = await user.see("prepare 2%, search 20%, compile 39%, time 36%, learn 4%")
+        assert "resnet18-metaschedule" in shown
+
+    drive(deck, script, (80, 24))

@@ -36,6 +36,10 @@ def test_a_model_is_tuned_and_its_library_gives_the_right_answers(two_cores, dec
     status = deck.json("wait", "net")
     assert (status["state"], status["end_reason"], status["error"]) == ("done", "trials", None)
     assert (status["trials"], status["failed_trials"], status["eta_seconds"]) == (15, 0, 0)
+    spent = status["spent"]
+    assert min(spent.pop("prepare"), spent.pop("build"), *(spent[step] for step in ("search", "compile", "time"))) > 0
+    assert sum(spent.values()) == pytest.approx(status["tuning_seconds"])
+    assert ": prepare " in deck.cli("status", job).stdout
     tasks = status["tasks"]
     assert sorted(task["weight"] for task in tasks) == [1, 1, 2]
     assert sum(task["trials"] for task in tasks) == 15
@@ -131,3 +135,12 @@ def test_ansor_builds_a_tuned_batch_matmul_with_a_shared_constant(shared_deck, t
     assert "batch_matmul" in job.tasks[0].name
     assert job.failed_trials == 0
     assert shared_deck.client.build(job.id, tuned=True, wait=True).delivered == "tuned"
+
+
+@pytest.mark.parametrize("engine", engines("metaschedule"))
+def test_a_rewritten_model_under_tvm_s_own_search_parameters_gives_the_right_answers(shared_deck, tmp_path, engine):
+    model = models.normalized(tmp_path / "m.onnx")
+    job = shared_deck.json("submit", model, "--engine", engine, "--search", "Stock", "--trials", 5)["id"]
+    assert (shared_deck.done(job).search, shared_deck.client.job(job).failed_trials) == ("stock", 0)
+    build = shared_deck.client.build(job, tuned=True, wait=True)
+    assert (build.delivered, build.verified) == ("tuned", True)

@@ -58,10 +58,21 @@ def test_one_lucky_timing_never_wins(ledger):
         return ledger.store.records.schedule(task.best_record), task.best_ms
 
     assert challenge("first", 2.0, 1.0, None) == ("first", 2000)
-    assert challenge("lucky", 0.1, 3.0, 2.0) == ("first", 2000)
-    assert challenge("on a faster day", 1.5, 1.5, 1.0) == ("first", 1500)
-    assert challenge("better", 0.5, 0.75, 1.0) == ("better", 750)
+    assert challenge("lucky", 0.1, 3.0, None) == ("first", 2000)
+    assert challenge("on a faster day", 1.5, 1.5, 1.0) == ("first", 1000)
+    assert challenge("better", 0.5, 0.75, None) == ("better", 750)
     assert ledger.jobs[job].trials == 4
+
+
+@pytest.mark.parametrize(("built_ms", "estimate_ms"), [(None, 1000), (2000, 2000)])
+def test_a_best_record_that_proves_faster_is_no_gain_and_leaves_a_corrected_estimate_alone(
+    ledger, built_ms, estimate_ms
+):
+    job = add_job(ledger, tasks=1, built_ms=built_ms)
+    trials.book(ledger, job, 0, Measured("a", "a", verified=True, seconds=2.0, recheck_seconds=2.0))
+    trials.book(ledger, job, 0, Measured("b", "b", seconds=1.1, holder_seconds=1.0))
+    (task,) = ledger.jobs[job].tasks
+    assert (task.record_ms, task.last_gain_trial, ledger.jobs[job].estimate_ms) == (1000, 1, estimate_ms)
 
 
 def test_the_commonest_error_ignores_numbers(ledger):

@@ -70,6 +70,7 @@ def describe(job: Job) -> str:
         text.activity(job),
         f"Trials:    {trials}, {job.failed_trials} failed",
         f"Time:      {spent}" + f", about {text.duration(job.eta_seconds)} to go" * bool(job.eta_seconds),
+        f"CPU:       {text.spent(job)}",
         f"Estimate:  {text.estimate(job)}; after another hour, {text.forecast(job)}",
         f"Measured:  untuned {text.latency(job.untuned_ms)}, {job.framework} {text.latency(job.framework_ms)}",
     ]

@@ -37,6 +37,7 @@ def _spec(source: str, inputs: tuple[str, ...], **settings: Any) -> JobSpec:
 @click.option("--target", help='"native" (the default), or a TVM target for this machine.')
 @click.option("--runtime", help="By default, the usual one for the engine.")
 @click.option("--threads", type=int, help="By default, every usable core.")
+@click.option("--search", help="fast (the default), or stock for TVM's own search parameters.")
 @click.option("--tuner", help="For AutoTVM: xgb (the default), ga, random or grid.")
 @click.option("--graph-tuner", is_flag=True, default=None, help="For AutoTVM: choose layouts across the graph.")
 @click.option("--paused", is_flag=True, default=None, help="Do not start until resumed.")

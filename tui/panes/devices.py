@@ -1,4 +1,4 @@
-"""The devices, and who holds each."""
+"""The devices, who holds each, and what each job has done with its time."""
 
 import time
 from collections.abc import Sequence
@@ -35,4 +35,8 @@ class Devices(Document):
                         (plot.bar(use, 12), look.FAINT),
                     )
                 )
+        if jobs := sorted(self.board.jobs.values(), key=lambda job: job.id != self.board.job_id):
+            lines += [Text(), Text("Where each job's time has gone", "bold")]
+        for job in jobs:
+            lines += [Text(text.one_line(job.name, 80)), Text(f"  {text.spent(job)}")]
         return lines

@@ -29,6 +29,11 @@ def gain_per_second(task: Task) -> float:
     return task.model_ms * (BASE_GAIN + task.recent_gain) / max(task.tuning_seconds, 0.1)
 
 
+def first_round(job: Job) -> int:
+    """Every core gets a candidate to compile. Stock TVM's rounds are all of the longest size."""
+    return MAX_ROUND if job.search == "stock" else min(MAX_ROUND, max(FIRST_ROUND, job.threads))
+
+
 def _heaviness(task: Task) -> tuple[float, float, int]:
     return task.model_ms, task.weight * (task.flops or 0), task.weight
 
@@ -42,7 +47,7 @@ def pick(job: Job, turns: FairShare[int]) -> Pick | None:
     if unmeasured := [task for task in tasks if task.trials == task.failed_trials and task.weight]:
         task = max(unmeasured, key=lambda task: (-task.trials, task.priority, _heaviness(task)))
         # A small budget is spread thinner, so that it still gives a whole-model estimate.
-        trials = max(1, min(FIRST_ROUND, left // len(unmeasured)))
+        trials = max(1, min(first_round(job), left // len(unmeasured)))
         if task.trials:
             return Pick(task.index, trials, "it has no working schedule yet")
         return Pick(task.index, trials, f"first round: the heaviest of {len(unmeasured)} untried")
@@ -60,7 +65,7 @@ def pick(job: Job, turns: FairShare[int]) -> Pick | None:
     reason = f"highest expected gain, {gain_per_second(task) * 60:.2g} ms a minute"
     if len(pools) > 1:
         reason = f"priority {priority}'s turn, and its {reason}"
-    return Pick(task.index, min(left, max(MIN_ROUND, min(MAX_ROUND, task.trials // 3))), reason)
+    return Pick(task.index, min(left, max(MIN_ROUND, first_round(job), min(MAX_ROUND, task.trials // 3))), reason)
 
 
 def likely_next(job: Job, turns: FairShare[int], current: Pick) -> Pick | None:

@@ -24,7 +24,7 @@ class Job:
             )
         self.engine: Engine = load_engine(engine)(Setup(**setup))
         described = json.loads((self.folder / "model.json").read_text())
-        self.model = PreparedModel(self.folder, described["inputs"])
+        self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"])
 
     def lower(self) -> dict[str, Any]:
         """Import the model, apply the recipe, and keep the result and its tasks."""

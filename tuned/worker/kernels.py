@@ -1,8 +1,8 @@
 """Compiling, timing and checking one kernel. All of it runs in the worker's children."""
 
-import math
+import functools
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,13 @@ import numpy as np
 from .clock import undisturbed, with_load
 from .compare import mismatch
 from .engines.base import Argument, Engine, Task
+from .stopwatch import SLOW_SECONDS, Stopwatch, WeightPool, in_turns
 from .tvm_import import import_tvm, to_tensor
 
-REPEATS = 3
-REPEAT_SECONDS = 0.015
-HOPELESS = 2.5  # a candidate this many times slower than the best gets one repeat
-SLOW_SECONDS = 0.05  # and so does a kernel this slow that has no best to beat
+HOPELESS = 3  # times the best record: no drift of the machine's explains that
+CONTENDER = 1.2  # times the holder at a glance: anything slower is not timed in turns with it
+# A kernel needs nothing that the process has not loaded, and the standard libraries take most of a link's time.
+LINK_OPTIONS = ["-nostdlib"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Kernel:
     entry: str
     arguments: list[Argument]
     packed: bool
+    weights: list[int]
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Timing:
     """A kernel's latency, and how much of our cores' time went to other processes while it was taken."""
 
     seconds: float
+    holder_seconds: float | None  # of the kernel that it was timed beside
     core_seconds: float
     foreign_seconds: float
 
@@ -59,14 +62,14 @@ def _values(position: int, argument: Argument, signed: bool) -> np.ndarray:
 
 
 class KernelService:
-    def __init__(self, engine: Engine, tasks: Sequence[Task]) -> None:
-        self._engine, self._tasks = engine, tasks
+    def __init__(self, engine: Engine, tasks: Sequence[Task], weight_bytes: int) -> None:
+        self._engine, self._tasks, self._pool = engine, tasks, WeightPool(weight_bytes)
         self._tensors: dict[tuple[int, Argument], Any] = {}
 
     def compile(self, task: int, schedule: str | None, pack: bool, path: Path) -> Kernel:
         compiled = self._engine.compile(self._tasks[task], schedule, pack)
-        compiled.module.export_library(str(path))
-        return Kernel(path, compiled.entry, compiled.arguments, compiled.packed)
+        compiled.module.export_library(str(path), options=LINK_OPTIONS)
+        return Kernel(path, compiled.entry, compiled.arguments, compiled.packed, compiled.weights)
 
     def baseline(self, kernel: Kernel) -> Baseline:
         # Signed inputs make the better test, but a root or a logarithm turns them into NaN.
@@ -86,27 +89,40 @@ class KernelService:
             actual = [self._engine.plain_layout(after[i]) for i in baseline.written]
             return mismatch(actual, list(expected.values()))
 
-    def time(self, kernel: Kernel, best: float | None, signed: bool) -> Timing:
-        tvm = import_tvm()
-        module = tvm.runtime.load_module(str(kernel.path))
+    def time(self, kernel: Kernel, holder: Kernel | None, best: float | None, signed: bool) -> Timing:
+        """`holder` is the kernel to beat, and `best` its time. A candidate that is far slower gets only a glance."""
+        wanted = {key for each in (kernel, holder or kernel) for key in enumerate(each.arguments)}
         # Candidates of one task share most arguments, and filling them costs more than timing.
-        self._tensors = {
-            key: self._tensors[key] if key in self._tensors else to_tensor(_values(*key, signed))
-            for key in enumerate(kernel.arguments)
+        self._tensors = {key: tensor for key, tensor in self._tensors.items() if key in wanted}
+
+        def measure() -> tuple[float, float | None]:
+            watch = self._stopwatch(kernel, signed)
+            glance = watch.glance()
+            if glance > (SLOW_SECONDS if best is None else HOPELESS * best):
+                return glance, None
+            if holder is None:
+                return statistics.median(in_turns([watch])[0]), None
+            rival = self._stopwatch(holder, signed)
+            if glance > CONTENDER * (beside := rival.glance()):
+                return glance, beside
+            own, theirs = in_turns([watch, rival])
+            ratio = statistics.median(ours / other for ours, other in zip(own, theirs, strict=True))
+            return ratio * statistics.median(theirs), statistics.median(theirs)
+
+        (seconds, beside), core_seconds, foreign_seconds = undisturbed(lambda: with_load(measure))
+        return Timing(seconds, beside, core_seconds, foreign_seconds)
+
+    def _stopwatch(self, kernel: Kernel, signed: bool) -> Stopwatch:
+        cold: dict[int, Callable[[], Any]] = {
+            position: functools.partial(self._pool.take, kernel.arguments[position][0])
+            for position in kernel.weights
+            if self._pool.serves(kernel.arguments[position])
         }
-        tensors = list(self._tensors.values())
-
-        def repeats(number: int, count: int) -> list[float]:
-            return list(module.time_evaluator(kernel.entry, tvm.cpu(), number, count)(*tensors).results)
-
-        def measure() -> float:
-            (once,) = repeats(1, 1)
-            if once > (SLOW_SECONDS if best is None else max(HOPELESS * best, 1e-3)):
-                return once
-            number = min(math.ceil(REPEAT_SECONDS / max(once, 1e-8)), 100_000)
-            return statistics.median(repeats(number, REPEATS))
-
-        return undisturbed(lambda: Timing(*with_load(measure)))
+        for key in enumerate(kernel.arguments):
+            if key not in self._tensors and key[0] not in cold:
+                self._tensors[key] = to_tensor(_values(*key, signed))
+        tensors = [self._tensors.get(key) for key in enumerate(kernel.arguments)]
+        return Stopwatch(import_tvm().runtime.load_module(str(kernel.path)), kernel.entry, tensors, cold)
 
     def _run(self, kernel: Kernel, signed: bool) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Every argument before and after one call."""

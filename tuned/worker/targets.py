@@ -6,6 +6,7 @@ import shlex
 from typing import Any
 
 from .errors import Refusal, headline
+from .search import registers
 from .tvm_import import import_tvm
 
 _LIST_OPTIONS = {"mattr", "keys", "libs", "cl-opt"}
@@ -39,6 +40,15 @@ def resolve(target: str | dict[str, Any], threads: int) -> dict[str, Any]:
     if cpu != "generic" and cpu not in [str(name) for name in codegen.llvm_get_cpu_archlist(generic)]:
         raise Refusal(f'This runtime\'s LLVM knows no CPU called {cpu!r}. Correct mcpu, or use "native".')
     return attributes
+
+
+def vectors(attributes: dict[str, Any]) -> registers.Vectors:
+    tvm = import_tvm()
+    target = tvm.target.Target(attributes)
+    for feature, found in (("avx512f", registers.AVX512), ("avx", registers.AVX)):
+        if "x86" in attributes["mtriple"] and tvm.target.codegen.llvm_cpu_has_features(feature, target):
+            return found
+    return registers.SSE if "x86" in attributes["mtriple"] else registers.NEON
 
 
 def _parse(text: str) -> dict[str, Any]:

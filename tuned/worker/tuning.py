@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import dataclasses
 import io
 import itertools
 import zlib
@@ -19,6 +20,8 @@ COMPILE_TIMEOUT = 30.0
 BASELINE_TIMEOUT = 900.0
 UNTUNED_TRIES = 3
 MIN_RUN_TIMEOUT = 5.0
+BEATS = 0.995  # anything closer is not worth a check
+REVISED = 0.9  # a holder that now takes less than this of its record was timed while the machine was slow
 RUN_TIMEOUT_FACTOR = 20  # times the task's latency so far
 
 
@@ -49,7 +52,7 @@ def _decode(text: str | None) -> np.ndarray | None:
 class Tuning:
     def __init__(self, job: Job) -> None:
         self._engine, self._scratch, self._tasks = job.engine, job.scratch, job.tasks()
-        template = Template(KernelService(self._engine, self._tasks), self._scratch)
+        template = Template(KernelService(self._engine, self._tasks, job.model.weight_bytes), self._scratch)
         self._compilers = Pool(template, self._engine.setup.threads)
         self._timer = Pool(template, 1)
         self._history: list[list[Outcome]] = [[] for _ in self._tasks]
@@ -58,7 +61,7 @@ class Tuning:
         self._task, self._limit = 0, MIN_RUN_TIMEOUT
         self._candidates: list[Candidate] = []
         self._kernels: list[Kernel | Failure] = []
-        self._verified: dict[str, Kernel] = {}  # this round's, by schedule
+        self._held: dict[int, dict[str, Kernel]] = {}  # by task and schedule: its best kernel, and one that may be
 
     def restore(self, records: list[dict[str, Any]]) -> None:
         """Take in a page of the job's earlier trials."""
@@ -69,7 +72,10 @@ class Tuning:
     def default(self, task: int) -> dict[str, Any]:
         """Time the kernel that a build would use for the task if it had no record."""
         try:
-            return {"seconds": self._run_untuned(task, True, "default", "time", None, True).seconds, "error": None}
+            return {
+                "seconds": self._run_untuned(task, True, "default", "time", None, None, True).seconds,
+                "error": None,
+            }
         except TrialFailed as failure:
             return {"seconds": None, "error": str(failure)}
 
@@ -114,46 +120,72 @@ class Tuning:
             "score": candidate.score,
         }
         try:
-            kernel = _result("compile", self._kernels[index])
-            timing = self._time(kernel, best["seconds"] if best else None)
-            if best is None or timing.seconds < best["seconds"]:
-                trial |= self._challenge(candidate, kernel, best)
+            kernel, holder = _result("compile", self._kernels[index]), self._holder(best)
+            timing = self._time(kernel, holder, best)
+            if best and timing.holder_seconds and timing.holder_seconds < REVISED * best["seconds"]:
+                timing = dataclasses.replace(timing, seconds=timing.seconds * timing.holder_seconds / best["seconds"])
+                best = best | {"seconds": timing.holder_seconds}
+            else:
+                timing = dataclasses.replace(timing, holder_seconds=None)
             trial |= vars(timing)
-            seconds = max(timing.seconds, trial.get("recheck_seconds", 0))
+            if best is None or timing.seconds < BEATS * best["seconds"]:
+                trial |= self._challenge(candidate, kernel, holder, best)
+            seconds = max(trial["seconds"], trial.get("recheck_seconds", 0))
         except TrialFailed as failure:
-            trial |= {"cause": failure.cause, "error": str(failure)}
+            trial |= {"seconds": None, "cause": failure.cause, "error": str(failure)}
             seconds = None
+        if best:
+            self._restate(best)
         self._history[self._task].append(Outcome(candidate, seconds))
         return trial
 
     def learn(self) -> bool:
-        for path in self._scratch.glob("*.so"):
+        kept = {kernel.path for held in self._held.values() for kernel in held.values()}
+        for path in set(self._scratch.glob("*.so")) - kept:
             path.unlink()
-        self._verified.clear()
         return self._engine.learn(list(zip(self._tasks, self._history, strict=True)))
 
-    def _challenge(self, candidate: Candidate, kernel: Kernel, best: dict[str, Any] | None) -> dict[str, Any]:
-        """Check a would-be best, then time it again beside the holder, whose own timing may be days old."""
+    def _holder(self, best: dict[str, Any] | None) -> Kernel | None:
+        """The kernel of the record to beat. If it no longer compiles, that is no fault of a candidate's."""
+        held = self._held.pop(self._task, {})
+        if best:
+            with contextlib.suppress(TrialFailed):
+                schedule = best["schedule"]
+                kernel = held.get(schedule) or self._compile_one(self._task, schedule, True, "holder")
+                self._held[self._task] = {schedule: kernel}
+                return kernel
+        return None
+
+    def _challenge(
+        self, candidate: Candidate, kernel: Kernel, holder: Kernel | None, best: dict[str, Any] | None
+    ) -> dict[str, Any]:
+        """Time a would-be best once more, and check it if it holds up."""
+        again = self._time(kernel, holder, best)
+        if best and again.seconds >= best["seconds"]:
+            return {"seconds": again.seconds}
         # Packed arguments cannot be compared, so the same schedule is built again with the packing inside.
         plain = self._compile_one(self._task, candidate.schedule, False, "check") if kernel.packed else kernel
         difference = _result("run", self._timer.call(("check", plain, self._baselines[self._task]), 2 * self._limit))
         if difference:
             raise TrialFailed("wrong_answer", f"the result is not the untuned kernel's: {difference}")
-        self._verified[candidate.schedule] = kernel
-        result: dict[str, Any] = {"verified": True}
-        result["source"] = self._engine.source(self._tasks[self._task], candidate.schedule)
-        if best:
-            with contextlib.suppress(TrialFailed):  # no fault of the candidate's; the old timing stands
-                holder = self._verified.get(best["schedule"])
-                holder = holder or self._compile_one(self._task, best["schedule"], True, "holder")
-                self._verified[best["schedule"]] = holder
-                result["holder_seconds"] = self._time(holder, None).seconds
-        return result | {"recheck_seconds": self._time(kernel, None).seconds}
+        self._held.setdefault(self._task, {})[candidate.schedule] = kernel
+        source = self._engine.source(self._tasks[self._task], candidate.schedule)
+        return {"verified": True, "source": source, "recheck_seconds": again.seconds}
 
-    def _time(self, kernel: Kernel, best: float | None) -> Timing:
-        call = ("time", kernel, best, self._baselines[self._task].signed)
+    def _time(self, kernel: Kernel, holder: Kernel | None, best: dict[str, Any] | None) -> Timing:
+        """A time taken beside the holder is scaled to the holder's record, which takes the machine's drift out."""
+        call = ("time", kernel, holder, best and best["seconds"], self._baselines[self._task].signed)
         timing: Timing = _result("run", self._timer.call(call, self._limit))
-        return timing
+        if not best or not timing.holder_seconds:
+            return timing
+        return dataclasses.replace(timing, seconds=timing.seconds * best["seconds"] / timing.holder_seconds)
+
+    def _restate(self, best: dict[str, Any]) -> None:
+        """The search starts from the fastest outcome, which must be the record that the daemon holds for the best."""
+        history = self._history[self._task]
+        for position, outcome in enumerate(history):
+            if outcome.candidate.schedule == best["schedule"]:
+                history[position] = Outcome(outcome.candidate, best["seconds"])
 
     def _compile_one(self, task: int, schedule: str | None, pack: bool, purpose: str) -> Kernel:
         call = ("compile", task, schedule, pack, self._path(purpose))

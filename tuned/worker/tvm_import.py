@@ -41,3 +41,14 @@ def register_cpu_intrinsics() -> None:
 def to_tensor(array: np.ndarray) -> Any:
     tvm = import_tvm()
     return tvm.runtime.tensor(array) if hasattr(tvm.runtime, "tensor") else tvm.nd.array(array)
+
+
+def view_as_tensor(array: np.ndarray) -> Any:
+    """A tensor in the array's own memory."""
+    tvm = import_tvm()
+    return (tvm.runtime if hasattr(tvm.runtime, "tensor") else tvm.nd).from_dlpack(array)
+
+
+def tir() -> Any:
+    tvm = import_tvm()
+    return tvm.tirx if hasattr(tvm, "tirx") else tvm.tir

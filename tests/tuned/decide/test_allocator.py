@@ -80,3 +80,10 @@ def test_the_likely_next_pick_is_the_one_that_comes_when_nothing_is_gained():
     ):
         first, second = play(subject, 2)
         assert likely_next(subject, FairShare(), first).task == second.task != first.task
+
+
+@pytest.mark.parametrize(
+    ("fields", "sizes"), [({}, [4, 8]), ({"threads": 24}, [24, 24]), ({"search": "stock"}, [64, 64])]
+)
+def test_a_round_has_a_candidate_for_every_core_and_stock_rounds_are_tvm_s(fields, sizes):
+    assert [chosen.trials for chosen in play(job(task(0), **fields), 2)] == sizes

@@ -1,4 +1,5 @@
 import json
+import statistics
 import subprocess
 
 import pytest
@@ -6,6 +7,8 @@ import pytest
 from tests.support import models
 from tests.support.deck import ROOT
 from tuned import runtimes
+
+RECIPE_1 = {"softmax 1x16x6x6": "e3b0178f64a59f6e", "conv2d 4→16 3x3 @6x6 +norm": "fb98b12823ceb13b"}
 
 
 def in_runtime(check, model, engine, *rest):
@@ -41,3 +44,31 @@ def test_the_cost_model_steers_the_search(tmp_path, engine):
 def test_ansor_survives_a_sample_with_no_valid_state(tmp_path):
     model = models.single(tmp_path / "model.onnx", "Softmax", (1, 12, 128, 128))
     assert set(in_runtime("small_samples", model, "ansor")) == {0, 1}
+
+
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_a_search_starts_from_tiles_that_suit_the_cpu_and_steps_from_its_best(tmp_path, engine):
+    found = in_runtime("descent", models.dense(tmp_path / "model.onnx", 48, 192), engine)
+    assert min(found["fast"][:4]) > 0.6 > statistics.median(found["stock"])
+    assert found["same"]
+    assert found["steps"] == [True] * 6
+
+
+def test_so_does_autotvm_s_xgb_tuner(tmp_path):
+    vectors, distances = in_runtime("knob_descent", models.dense(tmp_path / "model.onnx", 48, 192), "autotvm")
+    assert 8 <= vectors < 32
+    assert distances[-3:] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_polynomials_stand_in_for_the_c_library(engine):
+    found = in_runtime("polynomials", "", engine)
+    assert found.pop("float64")
+    assert found.pop("nested") < 100_000
+    assert found == {name: [True, False] for name in ("exp", "erf", "tanh", "sigmoid")}
+
+
+def test_recipe_2_folds_a_batch_norm_and_recipe_1_keeps_its_workloads(tmp_path):
+    model = models.normalized(tmp_path / "model.onnx")
+    assert "conv2d 4→16 3x3 @6x6 +add" in in_runtime("workloads", model, "metaschedule", "2")
+    assert in_runtime("workloads", model, "metaschedule", "1") == RECIPE_1

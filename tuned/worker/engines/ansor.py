@@ -11,19 +11,39 @@ from tvm import auto_scheduler, autotvm, relay
 from tvm.auto_scheduler import LayoutRewriteOption, _ffi_api
 from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
+from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildcard
 
 from ..cost_model import CostModel
 from ..naming import label
+from ..search.design import Design
+from . import ansor_designs as designs
 from . import relay_model
 from .base import Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task, digest
-from .evolution import GENERATIONS, EvolvingEngine
-from .relay_fixes import forbid_winograd, repair_layout_rewrite
+from .evolution import Breeding, EvolvingEngine
+from .relay_fixes import forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 
+SKETCH_SAMPLES = 48
 _ANSOR_BUILD = {"relay.backend.use_auto_scheduler": True}
 
 
 def _features(search_task: Any, states: Sequence[Any]) -> list[np.ndarray]:
     return [np.asarray(rows, "float32") for rows in get_per_store_features_from_states(states, search_task)]
+
+
+class _Untransposer(DFPatternCallback):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pattern = is_op("nn.batch_matmul")(wildcard(), wildcard())
+
+    def callback(self, pre: Any, post: Any, _: object) -> Any:
+        if not pre.attrs.transpose_b:
+            return post
+        operands = post.args[0], relay.transpose(post.args[1], [0, 2, 1])
+        return relay.nn.batch_matmul(*operands, pre.attrs.out_dtype, pre.attrs.transpose_a, transpose_b=False)
+
+
+def _untransposed(module: Any) -> Any:
+    return tvm.IRModule.from_expr(rewrite(_Untransposer(), module["main"]))
 
 
 class _Scorer(PythonBasedModel):
@@ -67,10 +87,15 @@ class _Records(auto_scheduler.DispatchContext):
 class Ansor(EvolvingEngine):
     """A task's handle is its `SearchTask` and the fused Relay function that it came from."""
 
+    stock_breeding = Breeding(population=2048, fresh=50, generations=4, random_share=0.05)
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         repair_layout_rewrite()
         forbid_winograd()
+        if setup.recipe >= 2:
+            keep_batch_matmul_layouts()
+        self._lowering = relay_model.lowering(setup.recipe)
         autotvm.GLOBAL_SCOPE.silent = True
         self._target = tvm.target.Target(setup.target)
 
@@ -79,7 +104,10 @@ class Ansor(EvolvingEngine):
         return relay_model.onnx_operators()
 
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
-        """Recipe 1: convolutions channels-last, the only layout whose weights Ansor may lay out anew."""
+        """Recipe 1: convolutions channels-last, the only layout whose weights Ansor may lay out anew.
+
+        Recipe 2 also has each batch_matmul read its second operand along the result's rows, so that it vectorizes.
+        """
         plain = relay_model.import_model(model)
         passes = [
             relay.transform.SimplifyInference(),
@@ -89,7 +117,8 @@ class Ansor(EvolvingEngine):
             relay.transform.FoldConstant(),
         ]
         with tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL):
-            return {"plain": plain, "rewritten": tvm.transform.Sequential(passes)(plain)}
+            start = _untransposed(plain) if self.setup.recipe >= 2 else plain
+            return {"plain": plain, "rewritten": tvm.transform.Sequential(passes)(start)}
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         hardware = auto_scheduler.HardwareParams(num_cores=self.setup.threads, target=self._target)
@@ -115,22 +144,43 @@ class Ansor(EvolvingEngine):
         """A fused function's workload, and what a build lowers it to if it has no record for that."""
         records, compiler = _Records({}), relay.backend.te_compiler.get()
         compiler.clear()
-        with records, tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL, config=_ANSOR_BUILD):
+        with records, tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL, config=_ANSOR_BUILD | self._lowering):
             lowered = compiler.lower(function, self._target)
         return next(iter(records.workloads.values()), None), lowered
 
-    def sample(self, task: Task, count: int) -> Iterable[Any]:
+    def sample(self, task: Task, count: int, **settings: int) -> list[Any]:
         try:
-            return list(self._policy(task, auto_scheduler.RandomModel(), count).sample_initial_population())
+            return list(self._policy(task, auto_scheduler.RandomModel(), count, **settings).sample_initial_population())
         except tvm.TVMError as error:
             if "All states are invalid" in str(error):  # fatal to TVM 0.19, but only bad luck in a small sample
                 return []
             raise
 
-    def evolve(self, task: Task, parents: Sequence[Outcome], population: int) -> Iterable[Any]:
-        first = [*self.sample(task, population // 2), *(self._state(task, p.candidate.schedule) for p in parents)]
-        scorer = _Scorer(self.cost_model)
-        return list(self._policy(task, scorer, population).evolutionary_search(first, population))
+    def evolve(self, task: Task, parents: Sequence[Outcome], breeding: Breeding) -> Iterable[Any]:
+        first = [*self.sample(task, breeding.fresh), *(self._state(task, p.candidate.schedule) for p in parents)]
+        settings = {"evolutionary_search_num_iters": breeding.generations}
+        policy = self._policy(task, _Scorer(self.cost_model), breeding.population, **settings)
+        return list(policy.evolutionary_search(first, breeding.population))
+
+    def sketches(self, task: Task) -> list[Design]:
+        """A sketch's splits have no factors and so no JSON, but enough samples show every sketch."""
+        drawn = self.sample(task, SKETCH_SAMPLES, disable_change_compute_location=1)
+        found = {design.sketch: design for design in (designs.bare(self._serialize(task, s)[1][1]) for s in drawn)}
+        return sorted(found.values(), key=lambda design: (-designs.depth(design), len(design.tiles), design.sketch))
+
+    def design(self, schedule: str) -> Design:
+        return designs.read(json.loads(schedule)[1])
+
+    def realize(self, task: Task, design: Design) -> Any | None:
+        dag, steps = task.handle[0].compute_dag, designs.write(design)
+        try:
+            state = dag.infer_bound_from_state(self._state(task, json.dumps([[], steps])))
+            if designs.is_bare(steps):
+                designs.annotate(state, self._cpu.lanes)
+                state = dag.infer_bound_from_state(state)
+        except tvm.TVMError:
+            return None
+        return state.state_object
 
     def identify(self, task: Task, state: Any) -> str:
         return digest(str(state))
@@ -144,23 +194,23 @@ class Ansor(EvolvingEngine):
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
         dag, function = task.handle[0].compute_dag, task.handle[1]
+        free = [
+            t for stage in dag.init_state.stages for t in dict(stage.op.attrs or {}).get("layout_free_placeholders", ())
+        ]
         if schedule is None and pack and function is not None:
             default = self._lower_default(function)[1]
             module = tvm.build(default.funcs, target=self._target)
             arguments = relay_model.arguments([*default.inputs, *default.outputs])
-            return Compiled(module, default.prim_fn_var.name_hint, arguments, True)
+            return Compiled(module, default.prim_fn_var.name_hint, arguments, True, [1] if free else [])
         if schedule is None:
             steps, tensors = dag.apply_steps_from_state(dag.init_state)
         else:
             layout = task.handle[0].layout_rewrite_option if pack else LayoutRewriteOption.INSERT_TRANSFORM_STAGE
             steps, tensors = dag.apply_steps_from_state(self._state(task, schedule), layout)
-        packed = (
-            pack
-            and bool(schedule)
-            and any("layout_free_placeholders" in stage.op.attrs for stage in dag.init_state.stages)
-        )
-        module = tvm.build(steps, tensors, target=self._target, name="kernel")
-        return Compiled(module, "kernel", relay_model.arguments(tensors), packed)
+        with tvm.transform.PassContext(config=self._lowering if schedule else {}):
+            module = tvm.build(steps, tensors, target=self._target, name="kernel")
+        weights = [position for position, tensor in enumerate(dag.tensors) if any(tensor.op == t.op for t in free)]
+        return Compiled(module, "kernel", relay_model.arguments(tensors), bool(pack and schedule and free), weights)
 
     def source(self, task: Task, schedule: str) -> str:
         return str(task.handle[0].compute_dag.print_python_code_from_state(self._state(task, schedule)))
@@ -179,14 +229,13 @@ class Ansor(EvolvingEngine):
             built = relay_model.build(lowered["plain"], self._target)
         else:
             with records:
-                built = relay_model.build(lowered["rewritten"], self._target, _ANSOR_BUILD)
+                built = relay_model.build(lowered["rewritten"], self._target, _ANSOR_BUILD | self._lowering)
         workloads = {name: records.workloads.get(name) for name in relay_model.kernels(built)}
         return Built(built, workloads, records.tuned, relay_model.constants(built))
 
-    def _policy(self, task: Task, scorer: Any, population: int) -> Any:
-        settings = {
+    def _policy(self, task: Task, scorer: Any, population: int, **settings: int) -> Any:
+        settings |= {
             "evolutionary_search_population": population,
-            "evolutionary_search_num_iters": GENERATIONS,
             "sample_init_min_population": 1,  # one pass; a small space would otherwise be sampled for long
         }
         return auto_scheduler.SketchPolicy(task.handle[0], scorer, settings, verbose=0)

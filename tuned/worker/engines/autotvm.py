@@ -56,7 +56,7 @@ class AutoTvm(Engine):
         return relay_model.onnx_operators()
 
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
-        """Recipe 1 rewrites nothing: the templates choose their own layouts."""
+        """No recipe rewrites the graph: the templates choose their own layouts."""
         return relay_model.import_model(model)
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
@@ -129,7 +129,7 @@ class AutoTvm(Engine):
                 if not config.valid():
                     raise ValueError("; ".join(config.errors))
             module = tvm.build(steps, tensors, target=self._target, name="kernel")
-        return Compiled(module, "kernel", relay_model.arguments(tensors), pack)
+        return Compiled(module, "kernel", relay_model.arguments(tensors), pack, [] if "batch" in task.name else [1])
 
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """Convolution templates write NCHWc, with a block size c that is one of their knobs."""
@@ -147,7 +147,9 @@ class AutoTvm(Engine):
             except Exception as error:
                 notes.append(f"The graph tuner was left out: {headline(error)}")
         with context:
-            built = relay_model.build(lowered, self._target)
+            built = relay_model.build(
+                lowered, self._target, None if histories is None else relay_model.lowering(self.setup.recipe)
+            )
         # A query does not say which kernel it is for, so each kernel is asked again which template it uses.
         known = {self._task(task).workload: task.workload for task in tasks}
         asked: dict[str, Any] = {}

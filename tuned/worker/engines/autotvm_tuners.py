@@ -1,5 +1,6 @@
 """AutoTVM's four tuners behind one face that resumes, and never proposes a measured config."""
 
+import itertools
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -10,10 +11,15 @@ from tvm.autotvm.tuner.model_based_tuner import ModelBasedTuner
 from tvm.autotvm.tuner.sa_model_optimizer import SimulatedAnnealingOptimizer
 from tvm.autotvm.tuner.xgboost_cost_model import XGBoostCostModel
 
-from ..cost_model import TREES, marked
+from .. import targets
+from ..cost_model import marked
+from .autotvm_steps import Steps
 from .base import Candidate, Outcome, Setup
 
-PLAN_SIZE = 16  # trials between fits of the xgb tuner
+# For the xgb tuner: the trials between fits, and its annealer's steps and chains.
+XGB_SETTINGS = {"fast": (16, 60, 64), "stock": (64, 500, 128)}
+TREES = 80
+ORIGINS = 3  # the best configs, whose neighbours are tried in turn
 GA_POPULATION = 32
 MAX_REPEATS = 100  # batches of nothing but measured configs before random ones are taken instead
 
@@ -54,6 +60,8 @@ class Search:
         self._task, self._space = task, task.config_space
         self._outcomes = {int(outcome.candidate.hash): outcome for outcome in history}
         self._drawn: list[int] = []  # the ga tuner matches results to configs by their order alone
+        own = setup.search == "fast" and setup.tuner == "xgb" and setup.guided
+        self._steps = Steps(self._space, targets.vectors(setup.target)) if own else None
         self._tuner = getattr(self, f"_{setup.tuner if setup.guided else 'random'}")(setup)
 
     @property
@@ -61,11 +69,12 @@ class Search:
         return isinstance(self._tuner, ModelBasedTuner) and self._tuner.cost_model.bst is not None
 
     def _xgb(self, setup: Setup) -> Any:
+        plan_size, steps, chains = XGB_SETTINGS[setup.search]
         model = _KnobModel(self._task, "knob", "reg", setup.threads, log_interval=0)
-        annealer = SimulatedAnnealingOptimizer(self._task, n_iter=60, parallel_size=64, log_interval=0)
-        tuner = ModelBasedTuner(self._task, model, annealer, PLAN_SIZE)
+        annealer = SimulatedAnnealingOptimizer(self._task, n_iter=steps, parallel_size=chains, log_interval=0)
+        tuner = ModelBasedTuner(self._task, model, annealer, plan_size)
         self._update(tuner, list(self._outcomes))
-        tuner.train_ct = len(self._outcomes) // PLAN_SIZE
+        tuner.train_ct = len(self._outcomes) // plan_size
         return tuner
 
     def _ga(self, _: Setup) -> Any:
@@ -97,13 +106,14 @@ class Search:
 
     def propose(self, count: int) -> list[Candidate]:
         count = min(count, len(self._space) - len(self._outcomes))
-        fresh: list[int] = []
+        own, fresh = self._own(count), list[int]()
         for _ in range(MAX_REPEATS):
-            if fresh or not count or not self._tuner.has_next():
+            if fresh or count == len(own) or not self._tuner.has_next():
                 break
             self._report()
-            self._drawn = [config.index for config in self._tuner.next_batch(self._batch_size(count))]
+            self._drawn = [config.index for config in self._tuner.next_batch(self._batch_size(count - len(own)))]
             fresh = [index for index in dict.fromkeys(self._drawn) if index not in self._outcomes]
+        fresh, self._drawn = own + fresh, own + self._drawn
         if not fresh:
             for _ in range(count):
                 fresh.append(self._space.get_rand_index(to_exclude={*self._outcomes, *fresh}))
@@ -112,6 +122,22 @@ class Search:
             Candidate(str(index), json.dumps(self._space.get(int(index)).to_json_dict()), None, score)
             for index, score in zip(fresh, scores, strict=True)
         ]
+
+    def _own(self, count: int) -> list[int]:
+        """Configs that suit the CPU, then steps from the best. A trained tuner is left half of the round."""
+        if self._steps is None:
+            return []
+        valid = sorted((o.seconds, index) for index, o in self._outcomes.items() if o.seconds)
+        steps = (step for _, origin in valid[:ORIGINS] for step in self._steps.around(origin))
+        own: list[int] = []
+        for source, limit in (
+            (self._steps.first(), count // 2 if valid else count),
+            (steps, count // (1 + self.trained)),
+        ):
+            unseen = (index for index in source if index not in self._outcomes and index not in own)
+            own.extend(itertools.islice(unseen, max(0, limit - len(own))))
+        self._tuner.visited.update(own)
+        return own
 
     def _batch_size(self, count: int) -> int:
         if isinstance(self._tuner, autotvm.tuner.GATuner):  # past a generation's end it would start over

@@ -22,6 +22,8 @@ class Setup:
     threads: int
     tuner: str
     graph_tuner: bool
+    recipe: int
+    search: str  # fast, or stock for TVM's own parameters
     guided: bool = True  # false once the cost model has failed
 
 
@@ -29,6 +31,7 @@ class Setup:
 class PreparedModel:
     folder: Path
     inputs: list[dict[str, Any]]  # name, shape and dtype
+    weight_bytes: int
 
     @property
     def onnx(self) -> Path:
@@ -71,6 +74,7 @@ class Compiled:
     entry: str
     arguments: list[Argument]
     packed: bool
+    weights: list[int]  # the positions of the arguments that are constants in the model
 
 
 @dataclass(frozen=True)

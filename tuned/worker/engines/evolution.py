@@ -1,32 +1,77 @@
-"""The search that Ansor and MetaSchedule have in common: evolution under a learned cost model."""
+"""The search that Ansor and MetaSchedule have in common.
+
+A task starts from tiles that suit the CPU and from what similar tasks have found, then tries single steps from its best
+schedule. Once the cost model has seen enough of it, part of each round comes from TVM's evolutionary search.
+"""
 
 import dataclasses
+import itertools
+import random
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from .. import targets
 from ..cost_model import CostModel
+from ..search import registers
+from ..search.design import Design, borrowed, neighbours
 from .base import Candidate, Engine, Histories, Outcome, Setup, Task
 
-RANDOM_SHARE = 8  # one candidate in this many is random, so that the cost model's blind spots get seen
 SAMPLING_TRIES = 5  # a space has run out when this many samplings in a row bring nothing new
-GENERATIONS = 3
+FITTED = 8  # first candidates from the preferred sketch; each other sketch gives one
+LENDERS = 2
+SCREENED = 2  # steps that the cost model sees for each one that is timed
+NEAR = 0.85  # a step that keeps less than this of its origin's use of the registers is not worth compiling
+ORIGINS = 4  # the best schedules, whose steps are tried in turn
+EVOLVE_FROM = 48  # trials of the task
+
+
+@dataclass(frozen=True)
+class Breeding:
+    population: int
+    fresh: int  # random states in the first generation
+    generations: int
+    random_share: float  # of a round, so that the cost model's blind spots get seen
+
+
+def _fastest(history: Sequence[Outcome]) -> list[Outcome]:
+    return sorted((outcome for outcome in history if outcome.seconds), key=lambda outcome: outcome.seconds or 0)
 
 
 class EvolvingEngine(Engine):
     """A `state` below is the engine's own object for a schedule."""
 
+    stock_breeding: Breeding
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.cost_model = CostModel(setup.threads)
+        self._cpu = targets.vectors(setup.target)
+        self._histories: Histories = []
+        self._sketches: dict[str, list[Design]] = {}
+        self._hashes: dict[tuple[str, int], str | None] = {}  # by workload and design; None if it is not valid
 
     @abstractmethod
     def sample(self, task: Task, count: int) -> Iterable[Any]:
         """About `count` random states."""
 
     @abstractmethod
-    def evolve(self, task: Task, parents: Sequence[Outcome], population: int) -> Iterable[Any]:
+    def evolve(self, task: Task, parents: Sequence[Outcome], breeding: Breeding) -> Iterable[Any]:
         """States bred from `parents` and random ones, the most promising first."""
+
+    @abstractmethod
+    def sketches(self, task: Task) -> list[Design]:
+        """A design of each structure, with any tiles. First comes one that finishes each block as it is made."""
+
+    @abstractmethod
+    def design(self, schedule: str) -> Design: ...
+
+    @abstractmethod
+    def realize(self, task: Task, design: Design) -> Any | None:
+        """The design's state, if it is a valid one."""
 
     @abstractmethod
     def identify(self, task: Task, state: Any) -> str:
@@ -36,33 +81,92 @@ class EvolvingEngine(Engine):
     def candidates(self, task: Task, states: dict[str, Any]) -> list[Candidate]: ...
 
     def propose(self, task: Task, history: Sequence[Outcome], count: int) -> list[Candidate]:
-        measured = {outcome.candidate.hash for outcome in history}
-        chosen: dict[str, Any] = {}
+        known, fastest = {outcome.candidate.hash for outcome in history}, _fastest(history)
+        chosen: list[Candidate] = []
 
-        def take(states: Iterable[Any], limit: int) -> bool:
-            before = len(chosen)
-            for state in states:
-                if len(chosen) >= limit:
+        def take(states: Iterable[tuple[str, Any]], limit: int, screened: int = 1) -> bool:
+            room, fresh = limit - len(chosen), dict[str, Any]()
+            for key, state in states if room > 0 else ():
+                if key not in known:
+                    fresh[key] = state
+                if len(fresh) == room * screened:
                     break
-                if (key := self.identify(task, state)) not in measured:
-                    chosen.setdefault(key, state)
-            return len(chosen) > before
+            found = self._scored(self.candidates(task, fresh)) if fresh else []
+            chosen.extend(sorted(found, key=lambda each: -(each.score or 0))[:room] if screened > 1 else found)
+            known.update(candidate.hash for candidate in chosen)
+            return bool(found)
 
-        population = max(64, 8 * count)  # so a round searches for about as long as it measures
-        if history and self.cost_model.trained:
-            valid = sorted((o for o in history if o.seconds), key=lambda o: o.seconds or 0)
-            take(self.evolve(task, valid[: population // 5], population), count - count // RANDOM_SHARE)
+        def identified(states: Iterable[Any]) -> Iterator[tuple[str, Any]]:
+            return ((self.identify(task, state), state) for state in states)
+
+        guided, breeding = bool(fastest) and self.cost_model.trained, self.stock_breeding
+        if self.setup.search == "fast":
+            breeding = Breeding(max(64, 4 * count), max(16, count), 3, 0)  # about as long as the round's timings
+            evolving = guided and len(history) >= EVOLVE_FROM
+            take(self._realized(task, self._first(task), known), count // 3 if fastest else count)
+            steps = self._realized(task, self._steps(fastest), known)
+            take(steps, count - count // 3 if evolving else count, SCREENED if guided else 1)
+        if guided and len(chosen) < count:
+            bred = self.evolve(task, fastest[: breeding.population // 5], breeding)
+            take(identified(bred), count - int(count * breeding.random_share))
         misses = 0
         while len(chosen) < count and misses < SAMPLING_TRIES:
-            size = min(population, 2 * (count - len(chosen)) * 4**misses)
-            misses = 0 if take(self.sample(task, size), count) else misses + 1
-        candidates = self.candidates(task, chosen) if chosen else []
+            size = min(max(64, 8 * count), 2 * (count - len(chosen)) * 4**misses)
+            misses = 0 if take(identified(self.sample(task, size)), count) else misses + 1
+        return chosen
+
+    def learn(self, histories: Histories) -> bool:
+        self._histories = histories
+        if self.setup.guided:
+            self.cost_model.fit(history for _, history in histories)
+        return self.cost_model.trained
+
+    def _scored(self, candidates: list[Candidate]) -> list[Candidate]:
         if not self.cost_model.trained:
             return candidates
         scores = self.cost_model.predict([c.features for c in candidates if c.features is not None])
         return [dataclasses.replace(c, score=float(score)) for c, score in zip(candidates, scores, strict=True)]
 
-    def learn(self, histories: Histories) -> bool:
-        if self.setup.guided:
-            self.cost_model.fit(history for _, history in histories)
-        return self.cost_model.trained
+    def _realized(self, task: Task, designs: Iterable[Design], known: set[str]) -> Iterator[tuple[str, Any]]:
+        for design in designs:
+            key = (task.workload, hash(design))
+            if self._hashes.get(key, "") is None or self._hashes.get(key) in known:
+                continue
+            state = self.realize(task, design)
+            self._hashes[key] = found = None if state is None else self.identify(task, state)
+            if found is not None:
+                yield found, state
+
+    def _first(self, task: Task) -> Iterator[Design]:
+        if task.workload not in self._sketches:
+            self._sketches[task.workload] = self.sketches(task)
+        if not (sketches := self._sketches[task.workload]):
+            return
+        fitted = list(itertools.islice(registers.fitted(sketches[0], self._cpu), FITTED))
+        yield fitted[0]
+        if registers.is_tiled(fitted[0]):
+            lent = (borrowed(fitted[0], self.design(schedule)) for schedule in self._bests_of_similar(task))
+            least = NEAR * registers.promise(fitted[0], self._cpu)
+            useful = (design for design in lent if design and registers.promise(design, self._cpu) >= least)
+            yield from itertools.islice(useful, LENDERS)
+        yield from fitted[1:]
+        for sketch in sketches[1:]:
+            yield next(registers.fitted(sketch, self._cpu))
+
+    def _bests_of_similar(self, task: Task) -> Iterator[str]:
+        """Other tasks' best schedules, nearest first by the sizes of the first two operands."""
+
+        def sizes(each: Task) -> np.ndarray:
+            return np.log([max(size, 1) for shape in each.shapes[:2] for size in shape])
+
+        own = sizes(task)
+        others = [pair for pair in self._histories if pair[0] is not task and len(sizes(pair[0])) == len(own)]
+        for _, history in sorted(others, key=lambda pair: float(np.abs(sizes(pair[0]) - own).sum())):
+            yield from (best.candidate.schedule for best in _fastest(history)[:1])
+
+    def _steps(self, fastest: Sequence[Outcome]) -> Iterator[Design]:
+        for outcome in fastest[:ORIGINS]:
+            origin = self.design(outcome.candidate.schedule)
+            least = NEAR * registers.promise(origin, self._cpu)
+            steps = [step for step in neighbours(origin) if registers.promise(step, self._cpu) >= least]
+            yield from random.sample(steps, len(steps))

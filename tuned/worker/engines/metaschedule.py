@@ -14,11 +14,16 @@ from tvm import relax, s_tir
 from tvm.ir.utils import derived_object
 from tvm.s_tir import meta_schedule as ms
 
+from .. import fast_math
 from ..naming import label
+from ..search.design import Design
 from ..tvm_import import register_cpu_intrinsics
+from . import metaschedule_designs as designs
 from . import relax_constants, relax_model
 from .base import Argument, Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task
-from .evolution import GENERATIONS, EvolvingEngine
+from .evolution import Breeding, EvolvingEngine
+
+_CHANNELS_LAST = "conv2d_nhwc"  # in the name of such a convolution's block
 
 
 @derived_object
@@ -35,6 +40,10 @@ def _hash(module: Any) -> str:
     return f"{tvm_ffi.structural_hash(module) % 2**64:016x}"
 
 
+def _as_text(trace: Any) -> str:
+    return json.dumps(trace.as_json(), default=lambda number: number.value)
+
+
 def _as_task(function: Any) -> Any:
     """A kernel as task extraction would have it."""
     return tvm_ffi.get_global_func("tvm.s_tir.meta_schedule.normalize_mod")(function)
@@ -49,20 +58,21 @@ def _arguments(module: Any) -> list[Argument]:
 
 class MetaSchedule(EvolvingEngine):
     imports_torch = True
+    stock_breeding = Breeding(population=512, fresh=50, generations=4, random_share=0.05)
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         register_cpu_intrinsics()
         self._target = tvm.target.Target(setup.target)
         self._extractor = ms.feature_extractor.PerStoreFeature()
-        self._spaces: dict[str, list[Any]] = {}
+        self._spaces: dict[str, tuple[Any, list[Any]]] = {}
 
     @staticmethod
     def onnx_operators() -> list[str]:
         return relax_model.onnx_operators()
 
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relax_model.lower(model, self._target, notes)
+        return relax_model.lower(model, self._target, self.setup.recipe, notes)
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         tasks = []
@@ -76,7 +86,7 @@ class MetaSchedule(EvolvingEngine):
             flops = float(s_tir.analysis.estimate_tir_flops(module))
             shapes = [list(shape) for shape, _ in _arguments(module)]
             computation = re.sub(r"T\.int64\((\d+)\)", r"\1", module["main"].script()).partition("\n\n")[2]
-            readable = label(name, shapes, computation, channels_last=False)
+            readable = label(name, shapes, computation, channels_last=_CHANNELS_LAST in computation)
             tasks.append(
                 Task(name, _hash(module), int(found.weight), flops or None, shapes, module, readable, computation)
             )
@@ -85,22 +95,39 @@ class MetaSchedule(EvolvingEngine):
     def sample(self, task: Task, count: int) -> Iterable[Any]:
         return self._search(task, ms.search_strategy.ReplayTrace(), count)
 
-    def evolve(self, task: Task, parents: Sequence[Outcome], population: int) -> Iterable[Any]:
+    def evolve(self, task: Task, parents: Sequence[Outcome], breeding: Breeding) -> Iterable[Any]:
         strategy = ms.search_strategy.EvolutionarySearch(
-            population_size=population,
-            init_min_unmeasured=population // 2,
-            genetic_num_iters=GENERATIONS,
+            population_size=breeding.population,
+            init_min_unmeasured=breeding.fresh,
+            genetic_num_iters=breeding.generations,
             eps_greedy=0.0,
         )
-        return self._search(task, strategy, population, self._database([(task, parents)]), _Scorer(self))
+        return self._search(task, strategy, breeding.population, self._database([(task, parents)]), _Scorer(self))
+
+    def sketches(self, task: Task) -> list[Design]:
+        found = [designs.plain(json.loads(_as_text(space.trace.simplified(True)))) for space in self._space(task)[1]]
+        return sorted(found, key=lambda design: (-designs.depth(design), len(design.tiles)))
+
+    def design(self, schedule: str) -> Design:
+        return designs.read(json.loads(schedule))
+
+    def realize(self, task: Task, design: Design) -> Any | None:
+        made = s_tir.Schedule(task.handle, debug_mask=0, error_render_level="none")
+        try:
+            s_tir.schedule.Trace.apply_json_to_schedule(designs.write(design), made)
+            made.enter_postproc()
+            valid = all(postproc.apply(made) for postproc in self._space(task)[0].space_generator.postprocs)
+        except Exception:  # TVM has no narrower kind for a step that does not apply
+            return None
+        return ms.MeasureCandidate(made, ms.arg_info.ArgInfo.from_entry_func(made.mod, True)) if valid else None
 
     def identify(self, task: Task, state: Any) -> str:
         return _hash(state.sch.mod)
 
     def candidates(self, task: Task, states: dict[str, Any]) -> list[Candidate]:
-        features = self.features(self._context(task, None), list(states.values()))
+        features = self.features(self._space(task)[0], list(states.values()))
         return [
-            Candidate(key, json.dumps(state.sch.trace.as_json(), default=lambda number: number.value), rows)
+            Candidate(key, _as_text(state.sch.trace), rows)
             for (key, state), rows in zip(states.items(), features, strict=True)
         ]
 
@@ -112,7 +139,9 @@ class MetaSchedule(EvolvingEngine):
         module = s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(whole) if pack else whole
         packed = not tvm_ffi.structural_equal(module, whole)
         entry = str(module["main"].attrs["global_symbol"])
-        return Compiled(tvm.tirx.build(module, target=self._target), entry, _arguments(module), packed)
+        weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
+        built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
+        return Compiled(built, entry, _arguments(module), packed, weights)
 
     def source(self, task: Task, schedule: str) -> str:
         return "\n".join(self._replay(task, schedule).trace.as_python())
@@ -132,7 +161,18 @@ class MetaSchedule(EvolvingEngine):
         }
         tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
         module = relax_model.pack_weights(module)
+        module = module if histories is None else self._with_fast_math(module)
         return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
+
+    def _with_fast_math(self, module: Any) -> Any:
+        return fast_math.as_pass()(module) if self.setup.recipe >= 2 else module
+
+    def _space(self, task: Task) -> tuple[Any, list[Any]]:
+        """A context for the task, and a schedule of each structure that it allows."""
+        if task.workload not in self._spaces:
+            context = self._context(task, None)
+            self._spaces[task.workload] = context, context.generate_design_space()
+        return self._spaces[task.workload]
 
     def _context(self, task: Task, strategy: Any) -> Any:
         return ms.TuneContext(
@@ -147,9 +187,7 @@ class MetaSchedule(EvolvingEngine):
     def _search(self, task: Task, strategy: Any, count: int, database: Any = None, scorer: Any = None) -> list[Any]:
         # `pre_tuning` fixes the size of every later round, so each round gets a context of its own.
         context = self._context(task, strategy)
-        if task.workload not in self._spaces:
-            self._spaces[task.workload] = context.generate_design_space()
-        context.pre_tuning(count, count, self._spaces[task.workload], database, scorer)
+        context.pre_tuning(count, count, self._space(task)[1], database, scorer)
         try:
             return list(context.generate_measure_candidates() or [])
         finally:

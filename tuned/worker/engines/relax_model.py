@@ -11,6 +11,7 @@ from tvm import relax
 from ..errors import Refusal, headline
 from .base import PreparedModel, import_failure
 from .relax_constants import hold_what_would_grow, importing_without_growth
+from .relax_norms import fold_batch_norms
 
 
 def onnx_operators() -> list[str]:
@@ -19,17 +20,17 @@ def onnx_operators() -> list[str]:
     return [*onnx_frontend._get_convert_map(), "If"]
 
 
-def lower(model: PreparedModel, target: Any, notes: list[str]) -> Any:
+def lower(model: PreparedModel, target: Any, recipe: int, notes: list[str]) -> Any:
     if model.exported_program.exists():
         try:
-            return _apply_recipe(_from_torch(model), target)
+            return _apply_recipe(_from_torch(model), target, recipe, notes)
         except Exception as error:
             if not model.onnx.exists():
                 raise import_failure(error) from error
             notes.append(f"Going through ONNX, because TVM's torch importer failed: {headline(error)}")
     module = _from_onnx(model)
     try:
-        return _apply_recipe(module, target)
+        return _apply_recipe(module, target, recipe, notes)
     except Refusal:
         raise
     except Exception as error:
@@ -56,10 +57,31 @@ def _from_onnx(model: PreparedModel) -> Any:
         raise import_failure(error, operator[1] if operator else None) from error
 
 
-def _apply_recipe(module: Any, target: Any) -> Any:
-    """Recipe 1: TVM's usual fusion, with constant weights marked as free to be laid out anew."""
+def _apply_recipe(module: Any, target: Any, recipe: int, notes: list[str]) -> Any:
+    """Recipe 1 is TVM's usual fusion, with constant weights marked as free to be laid out anew.
+
+    Recipe 2 also folds batch norms into their convolutions, and makes those channels-last.
+    """
+    if recipe >= 2:
+        try:
+            return _fuse(module, target, channels_last=True)
+        except Exception as error:  # not every operator has a rule for layouts
+            fused = _fuse(module, target, channels_last=False)
+            notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
+            return fused
+    return _fuse(module, target, channels_last=False)
+
+
+def _fuse(module: Any, target: Any, channels_last: bool) -> Any:
+    fold = [
+        relax.transform.CanonicalizeBindings(),
+        tvm.transform.module_pass(lambda module, _: fold_batch_norms(module), opt_level=0),
+    ]
+    convert = [relax.transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "HWIO"]})]
     passes = [
+        *(fold if channels_last else []),
         relax.transform.DecomposeOpsForInference(),
+        *(convert if channels_last else []),
         relax.transform.CanonicalizeBindings(),
         tvm.transform.module_pass(lambda module, _: hold_what_would_grow(module), opt_level=0),
         relax.get_pipeline("zero"),

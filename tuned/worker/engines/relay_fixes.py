@@ -33,6 +33,22 @@ def forbid_winograd() -> None:
     strategy.add_any_implementation, strategy.add_implementation = strategy.add_implementation, add
 
 
+def keep_batch_matmul_layouts() -> None:
+    """Ansor lays out a batch_matmul's second operand anew even if it is no constant, and so on every run of the model.
+
+    Its trials leave that out, and promise a time that no build has.
+    """
+    if hasattr(topi.nn, "stock_batch_matmul"):
+        return
+    stock = vars(topi.nn)["stock_batch_matmul"] = topi.nn.batch_matmul
+
+    def batch_matmul(*args: Any, **options: Any) -> Any:
+        op = stock(*args, **options).op
+        return te._ffi_api.ComputeOp(op.name, op.tag, {}, op.axis, op.body).output(0)
+
+    topi.nn.batch_matmul = batch_matmul
+
+
 def repair_layout_rewrite() -> None:
     """Make Ansor's weight layout rewrite work for dense and batch_matmul. Changes dense workload keys."""
     dense = sys.modules["tvm.topi.nn.dense"]

@@ -6,6 +6,7 @@ from typing import Any
 import tvm
 from tvm import autotvm, relay
 
+from .. import fast_math
 from ..errors import Refusal
 from .base import Argument, PreparedModel, import_failure
 from .relay_constants import folding_without_growth, share_matrices
@@ -76,6 +77,11 @@ def fused_functions(module: Any, target: Any, **context: Any) -> list[Any]:
     with tvm.transform.PassContext(opt_level=OPT_LEVEL, **context):
         optimized, _ = relay.optimize(module, target)
     return [call.op for call in calls(optimized["main"]) if isinstance(call.op, relay.Function)]
+
+
+def lowering(recipe: int) -> dict[str, Any]:
+    """What the recipe adds to a pass context's config, for every kernel that is timed or delivered as tuned."""
+    return {"tir.add_lower_pass": [(1, fast_math.as_pass())]} if recipe >= 2 else {}
 
 
 def build(module: Any, target: Any, config: dict[str, Any] | None = None) -> Any:

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from tuned.worker import stopwatch
+
+
+@pytest.fixture(autouse=True)
+def arrays_for_tensors(monkeypatch):
+    monkeypatch.setattr(stopwatch, "view_as_tensor", lambda array: array)
+
+
+def test_weights_are_not_seen_again_until_the_model_s_worth_has_gone_by():
+    pool = stopwatch.WeightPool(4 << 20)
+    taken = [pool.take((333, 777)) for _ in range(5)]
+    assert [np.shares_memory(taken[0], later) for later in taken[1:]] == [False, False, False, True]
+    assert {array.ctypes.data % 64 for array in taken} == {0}
+
+
+@pytest.mark.parametrize(
+    ("model_bytes", "argument", "cold"),
+    [
+        (4 << 20, ((256, 256), "float32"), True),
+        (4 << 20, ((256,), "float32"), False),
+        (4 << 20, ((256, 256), "int32"), False),
+        (1 << 19, ((256, 256), "float32"), False),
+        (1 << 40, ((1 << 30,), "float32"), False),
+    ],
+)
+def test_only_weights_that_would_be_cold_come_from_the_pool(model_bytes, argument, cold):
+    assert stopwatch.WeightPool(model_bytes).serves(argument) == cold
+
+
+def test_contenders_are_called_in_turns_each_with_new_weights():
+    calls, weights = [], iter(range(10**9))
+
+    def watch(name):
+        return stopwatch.Stopwatch(
+            {name: lambda *args: calls.append((name, *args))}, name, ["x", None], {1: weights.__next__}
+        )
+
+    samples = stopwatch.in_turns([watch("a"), watch("b")])
+    assert len(samples[0]) == len(samples[1]) > 1
+    assert [call[2] for call in calls] == list(range(len(calls)))
+    assert "".join(call[0] for call in calls).count("ab") == 1 + len(samples[0])
