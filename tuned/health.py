@@ -10,7 +10,7 @@ from .decide import lifecycle
 from .ledger import Ledger
 from .store import Measured
 
-NOISE_WINDOW = 3.0  # core-seconds of timing
+NOISE_WINDOW = 1.5  # core-seconds of timing
 NOISY, QUIET = 0.2, 0.1
 FAILURE_WINDOW, FEWEST_FAILURES = 40, 6
 FAILING, MENDED = 0.3, 0.15

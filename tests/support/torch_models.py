@@ -61,3 +61,28 @@ def raises():
 
 def not_a_model():
     return 7
+
+
+def many_layouts():
+    """What a change to channels-last has to get right, around every kind of convolution."""
+
+    class Network(nn.Module):
+        def __init__(self):
+            super().__init__()
+            torch.manual_seed(0)
+            self.stem = nn.Sequential(nn.ReflectionPad2d(1), nn.Conv2d(3, 32, 3), nn.BatchNorm2d(32), nn.SiLU())
+            self.deep = nn.Sequential(nn.Conv2d(32, 32, 3, 2, 1, groups=32, bias=False), nn.BatchNorm2d(32), nn.ReLU6())
+            self.gate = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(32, 32, 1), nn.Sigmoid())
+            self.grouped = nn.Sequential(nn.Conv2d(32, 16, 3, 1, 2, 2, groups=2), nn.GroupNorm(4, 16), nn.PReLU(16))
+            self.up, self.head = nn.ConvTranspose2d(16, 8, 2, 2), nn.Conv2d(56, 5, 1)
+            for norm in (self.stem[2], self.deep[1]):
+                norm.running_mean.normal_()
+                norm.running_var.uniform_(0.5, 2)
+
+        def forward(self, x):
+            small = self.deep(stem := self.stem(x))
+            small = self.grouped(small * self.gate(small))
+            joined = torch.cat([stem, self.up(small), nn.functional.interpolate(small, scale_factor=2.0)], 1)
+            return self.head(joined)[:, 1:, ::2].softmax(1), nn.functional.avg_pool2d(small, 2).flatten(1)
+
+    return Network(), torch.randn(2, 3, 24, 20)

@@ -35,6 +35,15 @@ def test_nor_when_the_model_comes_from_torch(shared_deck, engine):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_rewritten_graph_gives_the_framework_s_answers(shared_deck, engine):
+    job = shared_deck.done(shared_deck.submit(f"{torch_models.__file__}:many_layouts", engine=engine, trials=24))
+    build = shared_deck.client.build(job.id, tuned=True, wait=True)
+    assert (job.failed_trials, build.delivered, build.verified) == (0, "tuned", True)
+    assert "record_rejected" not in codes(job) + codes(build)
+
+
+@pytest.mark.full
 def test_ansor_does_not_multiply_a_convolution_s_weights(shared_deck, tmp_path):
     job = shared_deck.done(shared_deck.submit(models.wide_convolution(tmp_path / "m.onnx"), engine="ansor", trials=1))
     build = shared_deck.client.build(job.id, tuned=True, wait=True)

@@ -41,9 +41,10 @@ def test_a_model_is_tuned_and_its_library_gives_the_right_answers(two_cores, dec
     assert sum(spent.values()) == pytest.approx(status["tuning_seconds"])
     assert ": prepare " in deck.cli("status", job).stdout
     tasks = status["tasks"]
-    assert sorted(task["weight"] for task in tasks) == [1, 1, 2]
+    products = [task for task in tasks if "transpose" not in task["label"]]  # MetaSchedule tunes changes of layout too
+    assert sorted(task["weight"] for task in products) == [1, 1, 2]
     assert sum(task["trials"] for task in tasks) == 15
-    assert sorted(task["label"].split(" +")[0].split(" ", 1)[1] for task in tasks) == [
+    assert sorted(task["label"].split(" +")[0].split(" ", 1)[1] for task in products) == [
         "3→8 3x3 @8x8",
         "512→16",
         "8→8 3x3 @8x8",
@@ -52,7 +53,7 @@ def test_a_model_is_tuned_and_its_library_gives_the_right_answers(two_cores, dec
     assert "budget_too_small" in [finding["code"] for finding in status["findings"]]
     first = deck.client.curve(job)[0]
     assert (first.trials, first.estimate_ms) == (0, pytest.approx(sum(t["weight"] * t["untuned_ms"] for t in tasks)))
-    source = deck.client.source(job, tasks[0]["index"])
+    source = deck.client.source(job, products[0]["index"])
     assert "tile" in source.schedule or "split" in source.schedule
     assert "conv" in source.computation or "matmul" in source.computation or "compute" in source.computation
     assert (status["build"]["final"], status["build"]["verified"]) == (True, True)

@@ -122,8 +122,8 @@ def test_a_worker_that_grows_is_replaced_between_rounds(deck, faults, dense):
     assert len({trial.hash for trial in deck.client.trials(job.id)}) == job.trials == 14
 
 
-def test_other_load_raises_a_finding(deck, dense):
-    job = deck.submit(dense, engine="autotvm", threads=1, time="10m")
+def test_other_load_raises_a_finding(deck, tmp_path):
+    job = deck.submit(models.wide_convolution(tmp_path / "m.onnx"), engine="autotvm", threads=1, time="10m")
     deck.when(job, lambda found: found.trials)
     with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as hog:
         try:

@@ -7,6 +7,7 @@ from typing import Any
 
 import tvm
 from tvm import relax
+from tvm.s_tir.meta_schedule.arg_info import ArgInfo
 
 from ..errors import Refusal, headline
 from .base import PreparedModel, import_failure
@@ -64,11 +65,11 @@ def _apply_recipe(module: Any, target: Any, recipe: int, notes: list[str]) -> An
     """
     if recipe >= 2:
         try:
-            return _fuse(module, target, channels_last=True)
+            return _vectors_stay(_fuse(module, target, channels_last=True))
         except Exception as error:  # not every operator has a rule for layouts
             fused = _fuse(module, target, channels_last=False)
             notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
-            return fused
+            return _vectors_stay(fused)
     return _fuse(module, target, channels_last=False)
 
 
@@ -92,6 +93,16 @@ def _fuse(module: Any, target: Any, channels_last: bool) -> Any:
         return tvm.transform.Sequential(passes)(module)
 
 
+def _vectors_stay(module: Any) -> Any:
+    """A vector has no better layout, and TVM 0.27's search raises when it looks for one for a group norm's gain."""
+    for name, function in module.functions_items():
+        if (free := function.attrs.get("layout_free_buffers")) and is_tunable(function):
+            arguments = ArgInfo.from_prim_func(function)
+            kept = [int(at) for at in free if len(arguments[int(at)].shape) > 1]
+            module[name] = function.with_attr("layout_free_buffers", kept)
+    return module
+
+
 def pack_weights(module: Any) -> Any:
     """Do at build time the weight layout changes that tuned kernels would otherwise do on every run."""
     passes = [relax.transform.SplitLayoutRewritePreproc(), relax.transform.FoldConstant()]
@@ -100,8 +111,6 @@ def pack_weights(module: Any) -> Any:
 
 def is_tunable(function: Any) -> bool:
     """Whether a kernel has fixed shapes, so that it can be run on made-up arguments."""
-    from tvm.s_tir.meta_schedule.arg_info import ArgInfo
-
     try:
         return all(size >= 0 for info in ArgInfo.from_prim_func(function) for size in info.shape)
     except Exception:  # it takes a scalar, or has a symbolic size

@@ -10,7 +10,8 @@ from tvm.relax.dpl import TupleGetItemPattern, is_const, is_op, rewrite_call, wi
 def fold_batch_norms(module: Any) -> Any:
     weight, statistics = is_const(), [is_const() for _ in range(4)]
     convolution = is_op("relax.nn.conv2d")(wildcard(), weight)
-    norm = is_op("relax.nn.batch_norm")(convolution, *statistics)
+    biased = is_op("relax.add")(convolution, wildcard())
+    norm = is_op("relax.nn.batch_norm")(convolution | biased, *statistics)
 
     def fold(whole: Any, found: Any) -> Any:
         call, attributes = found[convolution], found[norm].attrs
@@ -21,6 +22,9 @@ def fold_batch_norms(module: Any) -> Any:
         values, scale = found[weight].value.numpy(), gain / np.sqrt(variance + attributes.epsilon)
         scaled = relax.const((values * scale.reshape(-1, 1, 1, 1)).astype(values.dtype))
         bias = relax.const((shift - mean * scale).reshape(1, -1, 1, 1).astype(values.dtype))
+        if biased in found:  # constant folding works this out
+            factor = relax.const(scale.reshape(1, -1, 1, 1).astype(values.dtype))
+            bias = relax.op.add(relax.op.multiply(found[biased].args[1], factor), bias)
         return relax.op.add(relax.Call(call.op, [call.args[0], scaled], call.attrs), bias)
 
     folded = module.clone()

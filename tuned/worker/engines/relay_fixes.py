@@ -7,6 +7,9 @@ from typing import Any
 from tvm import auto_scheduler, relay, te, tir, topi
 from tvm.auto_scheduler import relay_integration
 
+# TVM names a repeated vector of indices, with debug information that LLVM 22 rejects. LLVM finds such repeats itself.
+NO_VECTOR_VARIABLES = {"tir.disable_cse_tir": True}
+
 
 def restore_onnx_mapping() -> None:
     """Relay's importer reads `onnx.mapping`, which onnx 1.19 removed."""

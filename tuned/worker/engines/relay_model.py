@@ -10,7 +10,7 @@ from .. import fast_math
 from ..errors import Refusal
 from .base import Argument, PreparedModel, import_failure
 from .relay_constants import folding_without_growth, share_matrices
-from .relay_fixes import restore_onnx_mapping
+from .relay_fixes import NO_VECTOR_VARIABLES, restore_onnx_mapping
 
 OPT_LEVEL = 3
 KERNEL_PREFIX = "tvmgen_default_"
@@ -81,7 +81,7 @@ def fused_functions(module: Any, target: Any, **context: Any) -> list[Any]:
 
 def lowering(recipe: int) -> dict[str, Any]:
     """What the recipe adds to a pass context's config, for every kernel that is timed or delivered as tuned."""
-    return {"tir.add_lower_pass": [(1, fast_math.as_pass())]} if recipe >= 2 else {}
+    return NO_VECTOR_VARIABLES | ({"tir.add_lower_pass": [(1, fast_math.as_pass())]} if recipe >= 2 else {})
 
 
 def build(module: Any, target: Any, config: dict[str, Any] | None = None) -> Any:
