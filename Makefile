@@ -34,6 +34,7 @@ lint: .venv/installed
 	$(BIN)/mypy
 
 bench: setup
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[bench]'
 	$(BIN)/python -m tests.benchmarks
 
 soak: setup

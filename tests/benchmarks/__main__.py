@@ -4,7 +4,8 @@ import importlib
 import sys
 
 missed = []
-for name in sys.argv[1:] or ("scale", "tui", "resume", "sharing", "tuners", "forecast"):
+USUAL = ("speed", "first_estimate", "deploy", "estimate", "scale", "tui", "resume", "sharing", "tuners", "forecast")
+for name in sys.argv[1:] or USUAL:
     benchmark = importlib.import_module(f"tests.benchmarks.{name}")
     print(f"\n{benchmark.__doc__}\n", flush=True)
     missed += benchmark.main()
