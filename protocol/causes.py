@@ -10,8 +10,26 @@ ADVICE = {
     "SIGSEGV is often a stack that is too small: raise `ulimit -s` and restart the daemon.",
     "run_timeout": "These schedules are far slower than the best. If most are, other load is starving the job.",
     "wrong_answer": "TVM miscompiled these, and none is ever used. If most are wrong, try another engine or runtime.",
+    "invalid_config": "These configs break a limit of the template or the device. Many are normal on a GPU.",
+    "device_compile_error": "The device's own compiler refused these. If it refuses all, check its version.",
+    "unknown_error": "The log does not say why these failed. The script's console output may.",
+}
+BY_TVM_NUMBER = {
+    1: "invalid_config",
+    2: "compile_error",
+    3: "device_compile_error",
+    4: "run_error",
+    5: "wrong_answer",
+    6: "compile_timeout",
+    7: "run_timeout",
 }
 
 
 def advice(cause: str) -> str:
     return ADVICE.get(cause, "`tunedeck trials JOB --failed` has the errors in full.")
+
+
+def tvm_number(cause: str) -> int:
+    """The nearest of the error numbers in Ansor's and AutoTVM's logs."""
+    near = {"compile_crash": "compile_error", "run_crash": "run_error"}.get(cause, cause)
+    return next((number for number, name in BY_TVM_NUMBER.items() if name == near), 8)

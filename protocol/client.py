@@ -10,14 +10,16 @@ from . import messages as m
 from .connection import Connection
 from .errors import DaemonUnavailable, TunedeckError
 from .home import Home
-from .jobfile import load_job
+from .jobfile import absolute, load_job
 from .spec import JobSpec, parse_duration
 from .state import (
     ENDED,
     Build,
     DaemonInfo,
     Device,
+    Exported,
     HistoryEntry,
+    Imported,
     Job,
     LogLine,
     LogPage,
@@ -81,6 +83,18 @@ class Client:
         spec = job if isinstance(job, JobSpec) else load_job(job, **settings)
         env = {key: value for key, value in os.environ.items() if (key + value).isprintable()}
         return self._call(m.Submit(spec, env), Job)
+
+    def watch(self, log: str | Path, name: str | None = None, stall: str | float | None = None) -> Job:
+        """Follow a log, or a folder of them, that a script is writing. It need not exist yet."""
+        return self._call(m.Watch(absolute(log), name, None if stall is None else parse_duration(stall)), Job)
+
+    def import_log(self, log: str | Path) -> Imported:
+        return self._call(m.Import(absolute(log)), Imported)
+
+    def export(
+        self, job: m.Ref, dest: str | Path, *, best: bool = False, force: bool = False, module: str | Path | None = None
+    ) -> Exported:
+        return self._call(m.Export(job, absolute(dest), best, force, absolute(module) if module else None), Exported)
 
     def pause(self, job: m.Ref | None, task: m.Ref | None = None) -> list[int]:
         """Pause a job, one of its tasks, or with None every job. Returns the ids of the jobs."""

@@ -26,6 +26,7 @@ class Home:
         self.settings = self.path / "settings.toml"
         self.store = self.path / "store.sqlite"
         self.jobs = self.path / "jobs"
+        self.inbox = self.path / "inbox"
         self.scratch = self.path / "tmp"
         self.sockets = self.path / "run"
         if len(os.fsencode(self.sockets / "commands")) > _MAX_SOCKET_PATH:

@@ -21,24 +21,34 @@ _TABLES = {
 }
 
 
+def absolute(path: str | Path) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def load_job(source: str | Path, **settings: Any) -> JobSpec:
     """`settings` are a job file's keys without their tables, such as `engine`, `trials` and `inputs`."""
-    path = Path(os.path.abspath(os.path.expanduser(source)))
+    path = Path(absolute(source))
     is_file = path.suffix.lower() == ".toml"
     values: dict[str, Any] = read_toml(path) if is_file else {"model": {"path": str(path)}}
     if "model" not in values and "path" not in values:
         raise TunedeckError(f'{path} names no model. Add a [model] table with path = "model.onnx".')
     if isinstance(values.get("model"), str):
         values["model"] = {"path": values["model"]}
+    if isinstance(values.get("logs"), str):
+        values["logs"] = [values["logs"]]
+    if isinstance(logs := values.get("logs"), list):
+        values["logs"] = [str(path.parent / os.path.expanduser(log)) if isinstance(log, str) else log for log in logs]
     for key, value in settings.items():
         table = values.setdefault(_TABLES[key], {}) if key in _TABLES else values
         if value is not None and isinstance(table, dict):
             both_tables = key == "inputs" and isinstance(table.get(key), dict)
-            value = os.path.abspath(os.path.expanduser(value)) if key == "data" else value
+            value = absolute(value) if key == "data" else list(map(absolute, value)) if key == "logs" else value
             table[key.removeprefix("build_")] = table[key] | value if both_tables else value
-    for key in ("engine", "tuner", "search"):
+    for key in ("engine", "tuner", "search", "recipe"):
         if isinstance(values.get(key), str):
             values[key] = values[key].strip().lower()
+    if isinstance(recipe := values.get("recipe"), str) and recipe.isdecimal():
+        values["recipe"] = int(recipe[:9])
     model = values.get("model")
     for key in ("path", "data"):
         if isinstance(model, dict) and isinstance(model.get(key), str):

@@ -90,6 +90,24 @@ class Submit(Tagged, frozen=True, tag="submit"):
     env: dict[str, str] | None = None  # for the process that loads the model; never stored
 
 
+class Watch(Tagged, frozen=True, tag="watch"):
+    path: str
+    name: str | None = None
+    stall_seconds: Positive | None = None
+
+
+class Import(Tagged, frozen=True, tag="import"):
+    path: str
+
+
+class Export(Tagged, frozen=True, tag="export"):
+    job: Ref
+    path: str
+    best: bool = False
+    force: bool = False
+    module: str | None = None  # where to write the model as its recipe rewrote it
+
+
 class Pause(Tagged, frozen=True, tag="pause"):
     job: Ref | None  # null: every job
     task: Ref | None = None
@@ -127,8 +145,9 @@ class Remove(Tagged, frozen=True, tag="remove"):
 
 JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory
 Query = Ping | Shutdown | GetSnapshot | GetBuild | GetDevices | JobQuery
-Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove
-Command = Query | Change | Submit
+Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch
+Slow = Submit | Import | Export  # answered with `pending` until they are done
+Command = Query | Change | Slow
 
 
 class Request(Struct, frozen=True):

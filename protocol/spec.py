@@ -66,6 +66,10 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     threads: Count | None = None
     paused: bool = False
     search: Literal["fast", "stock"] = "fast"
+    recipe: Literal["stock"] | Count | None = None  # by default the latest, or with `logs` stock
+    logs: list[str] = []
+    reuse: bool = True
+    tune: bool = True
     tuner: TunerName | None = None
     graph_tuner: bool = False
     notify: list[str] | None = None

@@ -61,6 +61,8 @@ class Task(Value, frozen=True, kw_only=True):
     last_gain_trial: int = 0  # when `record_ms` last fell by 1%
     last_gain_ms: float | None = None
     last_gain_at: float | None = None
+    inherited: int | None = None  # records that it started from, of logs and earlier jobs
+    unmatched: str | None = None  # why the job's logs gave it none
 
     @property
     def title(self) -> str:
@@ -97,6 +99,16 @@ class Forecast(Value, frozen=True, kw_only=True):
 
     low_ms: float
     high_ms: float
+
+
+class Watched(Value, frozen=True, kw_only=True):
+    """The log that a job follows, which someone else's script writes."""
+
+    path: str
+    stall_seconds: float
+    grew_at: float  # when it last had a new record, or else when the watch began
+    first_at: float | None = None  # its earliest record's time
+    skipped_lines: int = 0
 
 
 class BuildSummary(Value, frozen=True, kw_only=True):
@@ -146,6 +158,8 @@ class Job(Value, frozen=True, kw_only=True):
     target: dict[str, Any] = {}
     threads: int = 1
     search: str = "fast"
+    recipe: int | str | None = None
+    watch: Watched | None = None
     model: str = ""
     framework: str = ""
     framework_ms: float | None = None
@@ -232,7 +246,7 @@ class LogPage(Value, frozen=True, kw_only=True):
 
 class Lease(Value, frozen=True, kw_only=True):
     job: int | None
-    purpose: str  # tuning, build, submit or backup
+    purpose: str  # tuning, build, submit, backup, import, export or watch
     state: str  # holding, timing, waiting or paused
     priority: int  # 0 while it is paused
 
@@ -248,6 +262,21 @@ class HistoryEntry(Value, frozen=True, kw_only=True):
     at: float
     who: str
     what: str
+
+
+class Imported(Value, frozen=True, kw_only=True):
+    format: str
+    records: int
+    failed: int
+    added: int  # the others had failed, or were in the store already
+    tasks: int
+    skipped_lines: int
+
+
+class Exported(Value, frozen=True, kw_only=True):
+    path: str
+    records: int
+    tasks: int
 
 
 class Snapshot(Value, frozen=True, kw_only=True):

@@ -16,7 +16,9 @@ GOOD, BAD, WARNING, ESTIMATE, MEASURED, FAINT = "green", "bold red", "magenta", 
 
 STATES = {"failed": BAD, "paused": WARNING, "waiting": "", "done": GOOD, "next": ESTIMATE}
 STATES |= dict.fromkeys(("cancelled", "exhausted", "converged", "stopped"), FAINT)
-STATES |= dict.fromkeys(("preparing", "tuning", "building", "search", "compile", "time", "learn"), "bold cyan")
+STATES |= dict.fromkeys(
+    ("watching", "preparing", "tuning", "building", "search", "compile", "time", "learn"), "bold cyan"
+)
 
 THEME = "ansi-dark"  # despite its name, it leaves the foreground and the background to the terminal
 

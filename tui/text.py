@@ -17,6 +17,7 @@ _ENDINGS = {
     "converged": "it converged",
     "exhausted": "no schedule is left to try",
     "set_aside": "the tasks that are left are set aside",
+    "no_tuning": "it builds without tuning",
     "nothing_to_tune": "there is nothing to tune",
 }
 
@@ -131,7 +132,7 @@ def task_state(job: Job, task: Task) -> str:
 
 def forecast(job: Job, brief: bool = False) -> str:
     if not job.forecast or not job.estimate_ms:
-        return "too early to say" if not job.ended else UNKNOWN
+        return "too early to say" if not job.ended and not job.watch else UNKNOWN
     least, most = (1 - ms / job.estimate_ms for ms in (job.forecast.high_ms, job.forecast.low_ms))
     if not most:
         return "nothing"
@@ -149,6 +150,10 @@ def activity(job: Job) -> str:
         return f"{job.state.capitalize()}: {_ENDINGS.get(job.end_reason, job.end_reason)}"
     if job.state == "tuning" and job.current_task is not None:
         return f"Tuning {job.tasks[job.current_task].title} ({job.step}): {job.reason}"
+    if job.watch and job.state == "watching":
+        skipped = f", {counted(job.watch.skipped_lines, 'line')} skipped" * bool(job.watch.skipped_lines)
+        news = f"last grew at {moment(job.watch.grew_at)}" if job.trials else "no record yet"
+        return f"Watching ({news}{skipped}): {job.watch.path}"
     if job.state == "preparing":
         doing = "timing the default kernels and the untuned model" if job.tasks else "importing the model"
         return f"Preparing: {doing}"
@@ -165,7 +170,15 @@ def spent(job: Job) -> str:
 def estimate(job: Job) -> str:
     if job.estimate_ms is None and job.tasks and not job.ended:
         return f"{UNKNOWN} ({sum(task.best_ms is not None for task in job.tasks)} of {len(job.tasks)} tasks measured)"
-    return latency(job.estimate_ms)
+    return latency(job.estimate_ms) + " (each task once)" * bool(job.watch and job.estimate_ms)
+
+
+def setting(job: Job) -> str:
+    """What it runs on."""
+    target = " ".join(str(job.target[key]) for key in ("kind", "mcpu") if key in job.target)
+    if job.watch:
+        return f"a script's {job.engine} log" + f" for {target}" * bool(target) if job.engine else "a script's log"
+    return f"{job.engine} on {target}, {counted(job.threads, 'thread')}"
 
 
 def build_result(build: BuildSummary, framework: str) -> str:

@@ -22,13 +22,13 @@ class TrialHistory:
     errors: dict[str, dict[str, tuple[str, int]]] = field(default_factory=dict)  # by cause and kind: a text, a count
     dots: list[tuple[float, float]] = field(default_factory=list)  # an even sample of (trial, latency)
 
-    def extended(self, trials: Iterable[Trial]) -> "TrialHistory":
+    def extended(self, trials: Iterable[Trial], unchecked: bool = False) -> "TrialHistory":
         last_id, latencies, best, scored = self.last_id, list(self.latencies), list(self.best), list(self.scored)
         errors = {cause: dict(kinds) for cause, kinds in self.errors.items()}
         for trial in trials:
             last_id, ms = trial.id, trial.latency_ms or math.inf
             latencies.append(ms)
-            if trial.verified and (not best or ms < best[-1][1]):
+            if (trial.verified or (unchecked and trial.latency_ms)) and (not best or ms < best[-1][1]):
                 best.append((len(latencies), ms))
             if trial.score is not None and trial.latency_ms:
                 scored.append((trial.score, ms))

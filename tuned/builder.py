@@ -11,13 +11,14 @@ from msgspec.structs import replace
 
 from protocol.state import ENDED, Build, Job
 
-from . import build_findings, culprits, libraries
+from . import build_findings, culprits, findings, libraries
 from .decide import delivery, diagnosis, progress
 from .decide.delivery import Variant
 from .ledger import Ledger
 from .worker.errors import Refusal
 from .workshop import Workshop
 
+TIMINGS = 6  # at most, while the machine is slow
 _NOT_IN_MANIFEST = (
     "id",
     "job",
@@ -43,7 +44,7 @@ async def run_build(shop: Workshop, build: Build) -> None:
             tuned = await culprits.make_tuned(ledger, made, job.id, build.force_tuned, not untuned.fault)
             for note in made.notes:
                 ledger.log(job.id, "info", f"Build {build.id}: {note}")
-            await made.time([each for each in (tuned.variant, untuned) if each])
+            await _time(ledger, build, made, tuned.variant, untuned)
             name, noticed = delivery.choose(tuned.variant, untuned, build.force_tuned)
             chosen = tuned.variant if tuned.variant and name == "tuned" else untuned
             if chosen.build_error:
@@ -60,6 +61,18 @@ async def run_build(shop: Workshop, build: Build) -> None:
             ledger.put(diagnosis.calibrated(ledger.jobs[job.id], tuned.job, studied.kernels, build.gap))
         ledger.spend(job.id, "build", claim.seconds)
         finish(shop, build)
+
+
+async def _time(
+    ledger: Ledger, build: Build, made: libraries.Libraries, tuned: Variant | None, untuned: Variant
+) -> None:
+    """The untuned library never changes, so it shows when the machine is slow, as a busy neighbour's guest is."""
+    for _ in range(TIMINGS):
+        await made.time([each for each in (tuned, untuned) if each])
+        if not (factor := delivery.slowdown(untuned.latency_ms, ledger.jobs[build.job].untuned_ms)):
+            return
+    slow = f"the same untuned library takes {factor:.1f} times as long as before, so the machine has become slower"
+    ledger.log(build.job, "warning", f"Build {build.id}: {slow}")
 
 
 def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Variant) -> Build:
@@ -90,6 +103,7 @@ def _diagnosed(
     if tuned.rejected:
         noticed.append(build_findings.record_rejected(tuned.rejected))
     noticed += diagnosis.coverage(job, studied.kernels, studied.latency_ms)
+    noticed += [findings.records_unmatched(job)] * any(task.unmatched and not task.record_ms for task in job.tasks)
     noticed += diagnosis.against_framework(job, build.latency_ms)
     if build.size_bytes and build.size_bytes > made.size_limit:
         noticed.append(build_findings.oversize_library(build.size_bytes, made.weight_bytes, chosen.largest))
@@ -106,7 +120,7 @@ async def _install(shop: Workshop, build: Build, chosen: Variant, scratch: Path)
         made, leave_out = scratch / "delivered", shutil.ignore_patterns("compiled.json")
         await asyncio.to_thread(shutil.copytree, chosen.folder, made, ignore=leave_out)
     job, plan = shop.ledger.jobs[build.job], shop.ledger.store.plan(build.job)
-    about = {"name": job.name, "engine": job.engine, "tvm": plan.tvm_version, "recipe": plan.recipe}
+    about = {"name": job.name, "engine": job.engine, "tvm": plan.tvm_version, "recipe": plan.recipe_name}
     results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
     manifest = about | {"target": job.target, "threads": job.threads} | plan.model | results
     (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))

@@ -11,6 +11,7 @@ from protocol import messages as m
 from protocol.errors import TunedeckError
 from protocol.state import Build, Job, Task
 
+from . import watching
 from .decide import lifecycle, progress
 from .workshop import Workshop
 
@@ -53,6 +54,7 @@ class Commands:
 
     def _extend(self, command: m.Extend) -> list[int]:
         job = self._ledger.find(command.job)
+        lifecycle.require_own(job, "extend")
         budget = progress.extended(job, command.trials, command.seconds)
         if job.end_reason == "nothing_to_tune" or (job.tasks and all(t.ended == "exhausted" for t in job.tasks)):
             raise TunedeckError(f"{job.name} has no schedule left to try, so more budget would not be spent.")
@@ -69,11 +71,18 @@ class Commands:
 
     def _build(self, command: m.StartBuild) -> Build:
         job = self._ledger.find(command.job)
+        lifecycle.require_own(job, "build")
         if sum(build.job == job.id for build in self._ledger.pending_builds.values()) >= MAX_PENDING_BUILDS:
             raise TunedeckError(f"{job.name} has {MAX_PENDING_BUILDS} builds waiting already. Let them finish.")
         build = self._ledger.queue_build(job.id, force_tuned=command.tuned)
         self.note(job, f"build {build.id} requested")
         return build
+
+    def _watch(self, command: m.Watch) -> Job:
+        known = set(self._ledger.jobs)
+        if (job := watching.add(self._shop, command)).id not in known:
+            self.note(job, "watch begun")
+        return job
 
     def _cancel(self, command: m.Cancel) -> list[int]:
         job = self._ledger.find(command.job)
@@ -99,7 +108,7 @@ class Commands:
             return [self._ledger.find(command.job)]
         if command.task is not None:
             raise TunedeckError("A task belongs to one job. Name the job.")
-        return [job for job in self._ledger.jobs.values() if not job.ended]
+        return [job for job in self._ledger.jobs.values() if not job.ended and not job.watch]
 
     def _set(self, job: Job, event: str, task: m.Ref | None, what: str, **fields: Any) -> None:
         lifecycle.next_stage(job, event)

@@ -19,6 +19,7 @@ from protocol.state import DaemonInfo
 from protocol.version import RELEASE
 
 from . import housekeeping, server
+from .inbox import Inbox
 from .ledger import Ledger
 from .notifier import Notifier
 from .publisher import Publisher
@@ -26,6 +27,7 @@ from .requests import Requests
 from .settings import Settings, load_settings
 from .store import Database, Store, StoreDamaged
 from .supervisor import Supervisor
+from .watching import Watchers
 from .workshop import Workshop
 
 logger = logging.getLogger(__name__)
@@ -90,10 +92,12 @@ async def _serve(home: Home, settings: Settings, database: Database, serving: Ca
         ledger.publish = publisher.publish
         supervisor, requests = Supervisor(shop), Requests(shop, info, publisher, end)
         Notifier(shop)
+        watchers = Watchers(shop)
         duties = (
             housekeeping.watch_disk(shop),
             housekeeping.keep_backups(shop),
             supervisor.run(),
+            Inbox(shop).run(),
             publisher.beat(),
             server.serve(commands, requests),
         )
@@ -105,7 +109,8 @@ async def _serve(home: Home, settings: Settings, database: Database, serving: Ca
         damage = await ending
         for task in tasks:
             task.cancel()
-        results = await asyncio.gather(*tasks, supervisor.stop(), requests.stop(), return_exceptions=True)
+        stops = (supervisor.stop(), requests.stop(), watchers.stop())
+        results = await asyncio.gather(*tasks, *stops, return_exceptions=True)
     shutil.rmtree(home.scratch, ignore_errors=True)
     if fault := damage or next((result for result in results if isinstance(result, Exception)), None):
         logger.error("Stopping: %s", fault, exc_info=None if damage else fault)

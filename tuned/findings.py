@@ -13,7 +13,9 @@ COST_MODEL_FAILED = "cost_model_failed"
 FAILING_TRIALS = "failing_trials"
 DISK_FULL = "disk_full"
 NOISY_TIMINGS = "noisy_timings"
+RECORDS_UNMATCHED = "records_unmatched"
 STALLED = "stalled"
+LOG_UNREADABLE = "log_unreadable"
 TASK_SET_ASIDE = "task_set_aside"
 
 
@@ -99,4 +101,27 @@ def cost_model_failed(runtime: str, error: str) -> Finding:
         code=COST_MODEL_FAILED,
         message=f"The cost model failed inside xgboost, so the search goes on unguided: {first_line(error)}",
         advice=f"Reinstall xgboost in the runtime {runtime}; `tunedeck doctor` tries it. Then restart the daemon.",
+    )
+
+
+def log_stalled(job: int, seconds: float) -> Finding:
+    return Finding(
+        code=STALLED,
+        message=f"The log has had no new record for over {seconds:.0f} s.",
+        advice=f"Check that the script still runs. If it has finished, `tunedeck cancel {job}` ends the watch.",
+    )
+
+
+def log_unreadable(problem: str) -> Finding:
+    return Finding(code=LOG_UNREADABLE, message=problem, advice="The watch goes on once that is mended.")
+
+
+def records_unmatched(job: Job) -> Finding:
+    bare = [task for task in job.tasks if task.unmatched and not task.record_ms]
+    listed = "; ".join(f"{task.title}: {task.unmatched}" for task in bare[:3]) + "; and others" * (len(bare) > 3)
+    return Finding(
+        code=RECORDS_UNMATCHED,
+        message=f"The log has no usable record for {len(bare)} of {len(job.tasks)} tasks. {listed}.",
+        advice="A record fits only the shapes, layout, target and TVM version that it was tuned for. "
+        "Give the script's --input, --target and --runtime, or tune those tasks.",
     )

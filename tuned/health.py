@@ -26,11 +26,17 @@ class Health:
     def after_trial(self, trial: Measured) -> None:
         self._watch_load(trial)
         if trial.cause or self._has(findings.FAILING_TRIALS):
-            self._watch_failures()
+            self.watch_failures()
+        self.note_coverage()
+
+    def note_coverage(self) -> None:
         job = self._ledger.jobs[self._id]
-        if job.covered_seconds is None and all(task.trials or not task.weight for task in lifecycle.open_tasks(job)):
+        covered = (task.trials or task.record_ms or not task.weight for task in lifecycle.open_tasks(job))
+        if job.covered_seconds is None and all(covered):
             schedule = replace(job.schedule, last_ms=job.tasks_ms)
             self._ledger.update(job.id, covered_seconds=job.tuning_seconds, schedule=schedule)
+        if self._has(findings.RECORDS_UNMATCHED) and all(task.record_ms for task in job.tasks if task.unmatched):
+            self._ledger.set_finding(job.id, findings.RECORDS_UNMATCHED, None)
 
     def real_share(self) -> float | None:
         """The part of the last two minutes in which the job had the device."""
@@ -51,7 +57,7 @@ class Health:
     def _has(self, code: str) -> bool:
         return findings.has(self._ledger.jobs[self._id].findings, code)
 
-    def _watch_failures(self) -> None:
+    def watch_failures(self) -> None:
         causes = self._ledger.store.records.latest_causes(self._id, FAILURE_WINDOW)
         failed = sum(map(bool, causes))
         failing = failed >= FEWEST_FAILURES and failed / len(causes) >= FAILING

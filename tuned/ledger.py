@@ -101,7 +101,8 @@ class Ledger:
         if job != self.jobs.get(job.id):
             with self.transaction():
                 old, self.jobs[job.id] = self.jobs.get(job.id), job
-                if job.estimate_ms is not None and job.estimate_ms != (old and old.estimate_ms):
+                # A watched job's points come from its log.
+                if job.estimate_ms is not None and job.estimate_ms != (old and old.estimate_ms) and not job.watch:
                     times = {"estimate_ms": job.estimate_ms, "tasks_ms": job.tasks_ms}
                     self.store.add_point(job.id, Point(trials=job.trials, seconds=job.tuning_seconds, **times))
                     self.look_ahead(job.id)

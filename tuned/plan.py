@@ -5,6 +5,7 @@ from msgspec import Struct
 from protocol.spec import JobSpec
 
 RECIPE = 2  # the graph rewrites that new jobs get; each engine's `lower` says what they are
+STOCK_RECIPE = 0  # rewrites nothing, so that its tasks are those of people's own logs
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -15,3 +16,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     device: str
     model: dict[str, Any]  # its inputs and outputs
     recipe: int = RECIPE
+    log_tasks: list[int] = []  # those of the spec's logs, in the store
+
+    @property
+    def recipe_name(self) -> int | str:
+        return "stock" if self.recipe == STOCK_RECIPE else self.recipe

@@ -12,16 +12,16 @@ from protocol.errors import TunedeckError
 from protocol.state import DaemonInfo, Device, Job, Snapshot
 from protocol.version import PROTOCOL
 
-from . import submission
+from . import exporting, importing, submission
 from .commands import Commands
 from .decide import forecast
 from .publisher import Publisher
 from .workshop import Workshop
 
 logger = logging.getLogger(__name__)
-MAX_SUBMITS = 64
+MAX_SLOW = 64
 MAX_LOADING = 2  # each holds a model and a framework in memory
-REFUSAL_SECONDS = 30  # how long a refused submit is remembered, for a copy of it that is on its way
+REFUSAL_SECONDS = 30  # how long a refused slow command is remembered, for a copy of it that is on its way
 
 _REQUEST = msgspec.json.Decoder(m.Request)
 _COMMAND: msgspec.json.Decoder[m.Command] = msgspec.json.Decoder(m.Command)
@@ -49,13 +49,13 @@ class Requests:
     def __init__(self, shop: Workshop, info: DaemonInfo, publisher: Publisher, shut_down: Callable[[], None]) -> None:
         self._shop, self._ledger, self._store = shop, shop.ledger, shop.ledger.store
         self._info, self._publisher, self._shut_down = info, publisher, shut_down
-        self._submits: dict[str, asyncio.Task[m.Reply]] = {}
+        self._slow: dict[str, asyncio.Task[m.Reply]] = {}
         self._loading = asyncio.Semaphore(MAX_LOADING)
 
     async def stop(self) -> None:
-        for task in self._submits.values():
+        for task in self._slow.values():
             task.cancel()
-        await asyncio.gather(*self._submits.values(), return_exceptions=True)
+        await asyncio.gather(*self._slow.values(), return_exceptions=True)
 
     def answer(self, frame: bytes, send_later: Send) -> m.Reply:
         request_id = None
@@ -72,8 +72,8 @@ class Requests:
                 return _ok(request.id, msgspec.json.encode(self._query(command)))
             if (earlier := self._store.answer_to(request.id)) is not None:
                 return _ok(request.id, earlier)
-            if isinstance(command, m.Submit):
-                return self._submit(request, command, send_later)
+            if isinstance(command, m.Slow):
+                return self._begin(request, command, send_later)
             return self._commit(request, lambda commands: commands.apply(command))
         except Exception as error:
             return refusal(request_id, error)
@@ -128,25 +128,37 @@ class Requests:
                     return source
                 raise TunedeckError(f"{job.name} has no task {task}.", "not_found")
 
-    def _submit(self, request: m.Request, command: m.Submit, send_later: Send) -> m.Reply:
-        if request.id not in self._submits:
-            if sum(not task.done() for task in self._submits.values()) >= MAX_SUBMITS:
-                raise TunedeckError(f"{MAX_SUBMITS} submits are in progress. Try again when some are done.", "busy")
-            self._submits[request.id] = asyncio.create_task(self._take_in(request, command, send_later))
-        task = self._submits[request.id]
+    def _begin(self, request: m.Request, command: m.Slow, send_later: Send) -> m.Reply:
+        if request.id not in self._slow:
+            if sum(not task.done() for task in self._slow.values()) >= MAX_SLOW:
+                raise TunedeckError(
+                    f"{MAX_SLOW} submits, imports and exports are in progress. Try again later.", "busy"
+                )
+            self._slow[request.id] = asyncio.create_task(self._answer_later(request, command, send_later))
+        task = self._slow[request.id]
         return task.result() if task.done() else m.Reply(id=request.id, status="pending")
 
-    async def _take_in(self, request: m.Request, command: m.Submit, send_later: Send) -> m.Reply:
+    async def _answer_later(self, request: m.Request, command: m.Slow, send_later: Send) -> m.Reply:
         try:
-            async with self._loading, submission.prepared(self._shop, command) as add:
-
-                def act(commands: Commands) -> object:
-                    commands.note(job := add(), "submitted")
-                    return job
-
-                reply = self._commit(request, act)
+            async with self._loading:
+                reply = await self._carry_out(request, command)
         except Exception as error:
             reply = refusal(request.id, error)
         send_later(reply)
-        asyncio.get_running_loop().call_later(REFUSAL_SECONDS, self._submits.pop, request.id)
+        asyncio.get_running_loop().call_later(REFUSAL_SECONDS, self._slow.pop, request.id)
         return reply
+
+    async def _carry_out(self, request: m.Request, command: m.Slow) -> m.Reply:
+        if isinstance(command, m.Import):
+            imported, _ = await importing.take_in(self._shop, command.path)
+            return self._commit(request, lambda _: imported)
+        if isinstance(command, m.Export):
+            exported = await exporting.export(self._shop, command)
+            return self._commit(request, lambda _: exported)
+        async with submission.prepared(self._shop, command) as add:
+
+            def act(commands: Commands) -> object:
+                commands.note(job := add(), "submitted")
+                return job
+
+            return self._commit(request, act)

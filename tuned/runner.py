@@ -6,7 +6,7 @@ import msgspec
 
 from protocol.state import Job
 
-from . import findings, preparation, trials
+from . import findings, inheritance, preparation, trials
 from .child import CallFailed, Child, ChildDied
 from .cpu import Claim
 from .decide import allocator, lifecycle, progress
@@ -88,11 +88,17 @@ class Runner:
 
     async def _prepare(self, worker: Child, claim: Claim) -> None:
         await self._time_defaults(worker)
+        has_records = await inheritance.take_over(self._shop, self._id, worker)
         if not all(task.ended for task in self._job.tasks):
             await preparation.time_untuned(self._shop, self._id, claim)
         with self._ledger.transaction():
             self._ledger.spend(self._id, "prepare", claim.seconds)
             self._ledger.move(self._id, "tune")
+            if has_records:
+                self.health.note_coverage()
+            if has_records and not progress.ending(self._job):
+                build = self._ledger.queue_build(self._id, scheduled=True)
+                self._ledger.store.add_history(self._id, "its earlier records", f"build {build.id} requested")
 
     def _begin(self, step: str) -> None:
         with self._ledger.transaction():
@@ -120,7 +126,7 @@ class Runner:
         self._ledger.update(self._id, current_task=None, step="start", reason=None)
         after = 0
         while page := self._ledger.store.records.outcomes(self._id, after, RESTORE_PAGE):
-            await worker.call("restore", timeout=STEP_TIMEOUT, records=page)
+            await worker.call("restore", timeout=STEP_TIMEOUT, records=page, first=not after)
             after = page[-1]["id"]
         await self._learn(worker)
 

@@ -1,7 +1,6 @@
 """Taking in a job: everything that can be known at submit time is checked before the job exists."""
 
 import contextlib
-import itertools
 import os
 import shutil
 import sys
@@ -15,19 +14,19 @@ import msgspec
 
 from protocol.errors import TunedeckError
 from protocol.messages import Submit
-from protocol.spec import DEFAULT_TRIALS, MODEL_SUFFIXES, JobSpec, parse_duration, parse_input
+from protocol.spec import DEFAULT_TRIALS, MODEL_SUFFIXES, BudgetSpec, JobSpec, parse_duration, parse_input
 from protocol.state import Budget, BuildSchedule, Job
 
-from . import runtimes
+from . import importing, runtimes
 from .child import CallFailed, started
 from .cpu import Claim
-from .plan import Plan
+from .names import job_name
+from .plan import RECIPE, STOCK_RECIPE, Plan
 from .worker.errors import Refusal
 from .workshop import Workshop, latencies_ms
 
 WEIGHT = 30  # someone is waiting at a prompt
 LOAD_TIMEOUT = 1800
-MAX_NAME_CHARS = 80
 
 
 @contextlib.asynccontextmanager
@@ -41,6 +40,7 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
     every = None if spec.build.every is None else parse_duration(spec.build.every)
     schedule = BuildSchedule(every_seconds=every, gain_percent=spec.build.gain)
     runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine))
+    log_tasks = await _import_logs(shop, spec)
     env = runtimes.without_python_settings(command.env or os.environ)
     if function and command.env and "PYTHONPATH" in command.env:  # the model's own imports
         env["PYTHONPATH"] = command.env["PYTHONPATH"]
@@ -73,8 +73,9 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
                 raise TunedeckError(f"Cannot load {path}: {failure}") from failure
 
         def add() -> Job:
-            name = _name(shop, spec.name, path.stem)
-            plan = Plan(spec=spec, tvm_version=found["tvm"], device=shop.cpu_model, model=model)
+            name = job_name(shop.ledger, spec.name, path.stem)
+            settled = {"tvm_version": found["tvm"], "device": shop.cpu_model, "model": model, "log_tasks": log_tasks}
+            plan = Plan(spec=spec, recipe=_recipe(spec), **settled)
             job = Job(
                 id=shop.ledger.store.add_job(plan),
                 name=name,
@@ -85,6 +86,7 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
                 target=found["target"],
                 threads=threads,
                 search=spec.search,
+                recipe=plan.recipe_name,
                 model=spec.model.path,
                 framework=model["framework"],
                 framework_ms=framework_ms,
@@ -104,18 +106,43 @@ def _check(shop: Workshop, spec: JobSpec) -> None:
         raise TunedeckError("Tunedeck cannot time through an RPC tracker. Remove [device] to tune on this machine.")
     if spec.engine != "autotvm" and (spec.tuner or spec.graph_tuner):
         raise TunedeckError(f'tuner and graph_tuner are not for {spec.engine}. Remove them, or use engine = "autotvm".')
+    if _recipe(spec) > RECIPE:
+        raise TunedeckError(f'There is no recipe {spec.recipe}. Use "stock", or a number up to {RECIPE}.')
+    if not spec.tune and spec.budget != BudgetSpec():
+        raise TunedeckError("A job with tune = false spends no budget. Remove one or the other.")
     if spec.threads and spec.threads > len(shop.cores):
         raise TunedeckError(f"threads is {spec.threads}, but the daemon may use {len(shop.cores)} cores. Use fewer.")
     if shop.disk_is_full():
         raise TunedeckError(f"The disk that holds {shop.home.path} is full. Free some space and submit again.")
-    _name(shop, spec.name, "")
+    job_name(shop.ledger, spec.name, "")
+
+
+def _recipe(spec: JobSpec) -> int:
+    if isinstance(spec.recipe, int):
+        return spec.recipe
+    return STOCK_RECIPE if spec.recipe or spec.logs else RECIPE
+
+
+async def _import_logs(shop: Workshop, spec: JobSpec) -> list[int]:
+    tasks = []
+    for log in spec.logs:
+        found, own = await importing.take_in(shop, log)
+        if all(subject.format != spec.engine for subject in shop.ledger.store.imports.subjects(own)):
+            raise TunedeckError(
+                f'{log} has records of {found.format}, not {spec.engine}. Use engine = "{found.format}".'
+            )
+        tasks += own
+    return tasks
+
+
+def model_file(text: str) -> tuple[Path, str]:
+    """The file, and the function to call if it is Python."""
+    file, colon, function = text.rpartition(":")
+    return (Path(file), function) if colon and file.endswith(".py") else (Path(text), "make")
 
 
 def _locate(text: str) -> tuple[Path, str | None]:
-    file, colon, function = text.rpartition(":")
-    if not (colon and file.endswith(".py")):
-        file, function = text, "make"
-    path = Path(file)
+    path, function = model_file(text)
     if not path.is_absolute():
         raise TunedeckError(f"The model's path {text!r} must be absolute.")
     if not os.path.isfile(path):
@@ -133,28 +160,12 @@ def _budget(spec: JobSpec) -> Budget:
     given = spec.budget
     seconds = None if given.time is None else parse_duration(given.time)
     return Budget(
-        trials=given.trials or (None if seconds else DEFAULT_TRIALS),
+        trials=given.trials or (None if seconds else DEFAULT_TRIALS) if spec.tune else 0,
         seconds=seconds,
         latency_ms=given.latency_ms,
         patience=given.patience,
         task_patience=given.task_patience,
     )
-
-
-def _name(shop: Workshop, given: str | None, stem: str) -> str:
-    taken = {job.name for job in shop.ledger.jobs.values()}
-    if given is None:
-        stem = "".join(filter(str.isprintable, stem))[: MAX_NAME_CHARS - 10].strip()
-        stem = stem if stem and not stem.isdigit() else f"model{stem}"
-        names = itertools.chain([stem], (f"{stem}-{copy}" for copy in itertools.count(2)))
-        return next(name for name in names if name not in taken)
-    if not given.strip() or given.isdigit() or not given.isprintable() or len(given) > MAX_NAME_CHARS:
-        raise TunedeckError(
-            f"{given[:100]!r} cannot name a job. Use up to {MAX_NAME_CHARS} printable characters, not digits alone."
-        )
-    if given in taken:
-        raise TunedeckError(f"There is already a job called {given!r}. Give another --name, or remove that job.")
-    return given
 
 
 async def _examine(shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int) -> Any:

@@ -31,6 +31,7 @@ ENDINGS = {
     "exhausted": "No task has a schedule left to try",
     "set_aside": "The tasks that are left are set aside",
     "nothing_to_tune": "There is nothing to tune",
+    "no_tuning": "The job is to build without tuning",
 }
 
 
@@ -197,6 +198,8 @@ class Supervisor:
             return None
         if lifecycle.is_held(job):
             return "disk space"
+        if job.watch:
+            return None
         if not lifecycle.wants_worker(job):
             return "a task to be resumed"
         activity = self._tunings[job.id].activity

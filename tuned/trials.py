@@ -39,6 +39,15 @@ def book(ledger: Ledger, job_id: int, index: int, trial: Measured) -> None:
             ledger.put(progress.note_gain(job, job.tasks_ms, now))
 
 
+def book_retiming(ledger: Ledger, job_id: int, index: int, trial: Measured) -> None:
+    """A record that the job starts from. It spends no budget."""
+    job = ledger.jobs[job_id]
+    record = ledger.store.records.add_trial(job, index, trial, "retiming")
+    if trial.verified:
+        task = _contest(ledger, job, job.tasks[index], record, trial)
+        ledger.put_task(job_id, progress.note_gain(task, task.record_ms, time.time()))
+
+
 def _revised(ledger: Ledger, job: Job, task: Task, seconds: float) -> Task:
     """The machine has become faster, not the schedule. That is no gain, and a build has already corrected for it."""
     assert task.best_record is not None

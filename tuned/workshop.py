@@ -5,6 +5,7 @@ import shutil
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 
+from protocol.errors import TunedeckError
 from protocol.home import Home
 
 from . import runtimes
@@ -18,6 +19,13 @@ STEP_TIMEOUT = 7200  # compiles and timings have their own, in the worker; this 
 LATENCY_SAMPLES = 7
 MOST_SAMPLES, MANY_CALLS_SECONDS = 25, 0.005  # a sample of a slower model has few calls, so it gets more samples
 LATENCY_SECONDS = 3.0  # a slow model gets fewer samples
+
+
+def absolute(text: str) -> Path:
+    """A path from a client, whose working folder the daemon does not know."""
+    if not Path(text).is_absolute() or "\0" in text:
+        raise TunedeckError(f"The path {text!r} must be absolute.")
+    return Path(text)
 
 
 class Workshop:
@@ -48,7 +56,7 @@ class Workshop:
 
     @contextlib.asynccontextmanager
     async def worker(self, job_id: int, role: str, claim: Claim, guided: bool = True) -> AsyncIterator[Child]:
-        """A worker in the job's runtime, ready for `lowering`, `tuning` or `building`."""
+        """A worker in the job's runtime, ready for `lowering`, `tuning`, `building` or `exporting`."""
         job, plan = self.ledger.jobs[job_id], self.ledger.store.plan(job_id)
         async with started(self.launch_in(runtimes.find(job.runtime), job.threads), claim) as worker:
             await worker.call(

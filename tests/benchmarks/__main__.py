@@ -4,8 +4,8 @@ import importlib
 import sys
 
 missed = []
-USUAL = ("speed", "first_estimate", "deploy", "estimate", "scale", "tui", "resume", "sharing", "tuners", "forecast")
-for name in sys.argv[1:] or USUAL:
+QUICK = ("logs", "scale", "tui", "resume", "sharing", "tuners", "forecast")
+for name in sys.argv[1:] or (*QUICK, "estimate", "deploy", "first_estimate", "speed"):
     benchmark = importlib.import_module(f"tests.benchmarks.{name}")
     print(f"\n{benchmark.__doc__}\n", flush=True)
     missed += benchmark.main()

@@ -77,7 +77,8 @@ class Deck:
         return line
 
     def submit(self, model, **settings):
-        return self.client.submit(model, **settings).id
+        """Tests share a home and their models, so a job starts from nothing unless it is told otherwise."""
+        return self.client.submit(model, **{"reuse": False} | settings).id
 
     def when(self, job, condition, timeout=180):
         """The job, once it meets the condition."""

@@ -62,18 +62,22 @@ def describe_build(build: Build, job: Job) -> str:
 
 
 def describe(job: Job) -> str:
-    target = " ".join(str(job.target[key]) for key in ("kind", "mcpu") if key in job.target)
     trials = f"{job.trials} of {job.budget.trials}" if job.budget.trials else str(job.trials)
     spent = text.duration(job.tuning_seconds) + f" of {text.duration(job.budget.seconds)}" * bool(job.budget.seconds)
     lines = [
-        f"Job {job.id}, {job.name}: {job.engine} on {target}, {job.threads} threads, priority {job.priority}",
+        f"Job {job.id}, {job.name}: {text.setting(job)}" + f", priority {job.priority}" * (not job.watch),
         text.activity(job),
         f"Trials:    {trials}, {job.failed_trials} failed",
         f"Time:      {spent}" + f", about {text.duration(job.eta_seconds)} to go" * bool(job.eta_seconds),
-        f"CPU:       {text.spent(job)}",
-        f"Estimate:  {text.estimate(job)}; after another hour, {text.forecast(job)}",
-        f"Measured:  untuned {text.latency(job.untuned_ms)}, {job.framework} {text.latency(job.framework_ms)}",
     ]
+    if job.watch:
+        lines.append(f"Estimate:  {text.estimate(job)}")
+    else:
+        lines += [
+            f"CPU:       {text.spent(job)}",
+            f"Estimate:  {text.estimate(job)}; after another hour, {text.forecast(job)}",
+            f"Measured:  untuned {text.latency(job.untuned_ms)}, {job.framework} {text.latency(job.framework_ms)}",
+        ]
     if job.build:
         lines.append(f"Build {job.build.id}:".ljust(11) + text.build_result(job.build, job.framework))
         lines += [f"           {job.build.path}"] * bool(job.build.path)

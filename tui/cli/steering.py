@@ -5,7 +5,6 @@ import click
 from protocol import Client
 
 from .output import connected, json_option, report
-from .reports import describe_build
 
 _task_option = click.option("--task", help="One task, by its number or name, instead of the whole job.")
 _all_option = click.option("--all", "every", is_flag=True, help="Every job that has not ended.")
@@ -73,20 +72,6 @@ def extend(job: str, trials: int | None, time: str | None, as_json: bool) -> Non
 
 @click.command()
 @click.argument("job")
-@click.option("--wait", is_flag=True, help="Wait for the result. The exit status is 0 only if it is verified.")
-@click.option("--tuned", is_flag=True, help="Apply the records even if the untuned model is faster.")
-@json_option
-def build(job: str, wait: bool, tuned: bool, as_json: bool) -> int:
-    """Build a library from the best records so far, check it and time it. The job goes on."""
-    with connected() as client:
-        made = client.build(job, tuned=tuned, wait=wait)
-        told = describe_build(made, client.job(job))
-    report(as_json, made, told if wait else f"{told}. `tunedeck builds {made.job}` will show the result.")
-    return int(wait and not made.verified)
-
-
-@click.command()
-@click.argument("job")
 @json_option
 def cancel(job: str, as_json: bool) -> None:
     """End a job. It keeps its trials, and can still be built or extended."""
@@ -106,4 +91,4 @@ def remove(job: str, as_json: bool) -> None:
     report(as_json, {"id": found.id}, f"Removed job {found.id}, {found.name}.")
 
 
-COMMANDS = [pause, resume, priority, extend, build, cancel, remove]
+COMMANDS = [pause, resume, priority, extend, cancel, remove]

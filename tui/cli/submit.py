@@ -8,6 +8,7 @@ import click
 from protocol import JobSpec, TunedeckError, load_job
 
 from .. import text
+from .logs import settings_for
 from .output import connected, json_option, note, report
 
 
@@ -17,8 +18,10 @@ def pairs(values: tuple[str, ...], example: str) -> dict[str, str]:
     return dict(value.split("=", 1) for value in values)
 
 
-def _spec(source: str, inputs: tuple[str, ...], **settings: Any) -> JobSpec:
-    return load_job(source, inputs=pairs(inputs, "--input x=1x3x224x224") or None, **settings)
+def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **settings: Any) -> JobSpec:
+    if logs and not source.lower().endswith(".toml"):
+        settings |= {key: value for key, value in settings_for(logs).items() if settings.get(key) is None}
+    return load_job(source, inputs=pairs(inputs, "--input x=1x3x224x224") or None, logs=logs or None, **settings)
 
 
 @click.command()
@@ -38,6 +41,11 @@ def _spec(source: str, inputs: tuple[str, ...], **settings: Any) -> JobSpec:
 @click.option("--runtime", help="By default, the usual one for the engine.")
 @click.option("--threads", type=int, help="By default, every usable core.")
 @click.option("--search", help="fast (the default), or stock for TVM's own search parameters.")
+@click.option(
+    "--log", "logs", multiple=True, help="Start from a TVM log, with its engine and target and the stock recipe."
+)
+@click.option("--recipe", help="stock rewrites nothing, to match a script's log; by default the latest.")
+@click.option("--reuse/--no-reuse", default=None, help="Start from earlier jobs' and imported records; the default.")
 @click.option("--tuner", help="For AutoTVM: xgb (the default), ga, random or grid.")
 @click.option("--graph-tuner", is_flag=True, default=None, help="For AutoTVM: choose layouts across the graph.")
 @click.option("--paused", is_flag=True, default=None, help="Do not start until resumed.")
@@ -47,13 +55,14 @@ def submit(as_json: bool, **settings: Any) -> None:
 
     Example: tunedeck submit model.onnx --input x=1x3x224x224 --time 8h
     """
-    spec = _spec(**settings)
+    spec = job_spec(**settings)
     if sys.stderr.isatty():
         note(f"Loading and running {spec.model.path} ...")
     with connected() as client:
         job = client.submit(spec)
     lines = [
         f"Submitted job {job.id}, {job.name}. {job.framework} runs the model in {text.latency(job.framework_ms)}.",
+        *[f"It starts from the log: {text.setting(job)}, recipe {job.recipe}."] * bool(spec.logs),
         f"`tunedeck resume {job.id}` starts it." if job.paused else "`tunedeck` attaches to it. You can log out.",
     ]
     report(as_json, job, "\n".join(lines))
@@ -66,7 +75,7 @@ def spec_from(arguments: list[str]) -> JobSpec:
     except click.ClickException as error:
         raise TunedeckError(error.format_message()) from error
     del settings["as_json"]
-    return _spec(**settings)
+    return job_spec(**settings)
 
 
 COMMANDS = [submit]

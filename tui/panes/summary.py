@@ -18,10 +18,12 @@ def _latencies(job: Job, brief: bool) -> Text:
     def with_gain(ms: float | None) -> str:
         return f" ({text.speed_up(job.untuned_ms, ms)})" * bool(ms and job.untuned_ms)
 
+    name = "Est" if brief else "Estimate"
+    estimate = _labelled(name, text.estimate(job) + with_gain(job.estimate_ms), f"bold {look.ESTIMATE}")
+    if job.watch:
+        return estimate
     return Text.assemble(
-        _labelled(
-            "Est" if brief else "Estimate", text.estimate(job) + with_gain(job.estimate_ms), f"bold {look.ESTIMATE}"
-        ),
+        estimate,
         _labelled("Built", text.latency(job.built_ms) + with_gain(job.built_ms), f"bold {look.MEASURED}"),
         _labelled("untuned", text.latency(job.untuned_ms)),
         _labelled(job.framework, text.latency(job.framework_ms)),
@@ -32,7 +34,7 @@ def _outlook(job: Job, brief: bool) -> Text:
     spent = text.duration(job.tuning_seconds) + f"/{text.duration(job.budget.seconds)}" * bool(job.budget.seconds)
     failed = _labelled("failed", str(job.failed_trials), look.WARNING) if job.failed_trials else ""
     return Text.assemble(
-        _labelled("Another hour:", text.forecast(job, brief)),
+        "" if job.watch else _labelled("Another hour:", text.forecast(job, brief)),
         _labelled("trials", text.trials(job)),
         failed,
         _labelled("in", spent),
@@ -43,6 +45,8 @@ class Summary(Pane, can_focus=False):
     def title(self) -> str:
         if not (job := self.board.job):
             return "Job"
+        if job.watch:
+            return f"{text.one_line(job.name, 80)}: {text.one_line(text.setting(job), 80)}"
         return f"{text.one_line(job.name, 80)}: {job.engine} on {job.device}, {text.counted(job.threads, 'thread')}"
 
     def draw(self, width: int, height: int) -> list[Text]:

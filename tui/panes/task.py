@@ -22,7 +22,7 @@ def _history(board: Board) -> TrialHistory:
 
     def more(client: Client, known: TrialHistory | None) -> TrialHistory:
         known = known or TrialHistory()
-        return known.extended(client.trials(job.id, task.index, known.last_id))
+        return known.extended(client.trials(job.id, task.index, known.last_id), unchecked=bool(job.watch))
 
     return board.ask(("trials", job.id, task.index), task.trials, more) or TrialHistory()
 

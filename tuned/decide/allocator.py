@@ -44,7 +44,9 @@ def pick(job: Job, turns: FairShare[int]) -> Pick | None:
     left = MAX_ROUND * len(tasks) if job.budget.trials is None else job.budget.trials - job.trials
     if not tasks or left <= 0:
         return None
-    if unmeasured := [task for task in tasks if task.trials == task.failed_trials and task.weight]:
+    if unmeasured := [
+        task for task in tasks if task.trials == task.failed_trials and task.weight and not task.record_ms
+    ]:
         task = max(unmeasured, key=lambda task: (-task.trials, task.priority, _heaviness(task)))
         # A small budget is spread thinner, so that it still gives a whole-model estimate.
         trials = max(1, min(first_round(job), left // len(unmeasured)))

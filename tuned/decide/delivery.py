@@ -9,6 +9,7 @@ from protocol.state import Finding, Kernel
 from .. import build_findings
 
 SAME = 1.03  # libraries this close are equally fast, however small their spread
+SLOWED, STEADY_FROM_MS = 1.1, 5  # a shorter latency varies by more than that on any machine
 
 
 @dataclass
@@ -38,6 +39,13 @@ class Variant:
     def merit(self) -> int:
         """A library that is known to be wrong is worse than one that could not be run."""
         return 0 if self.build_error else 1 if self.mismatch else 2 if self.run_error else 3
+
+
+def slowdown(now_ms: float | None, before_ms: float | None) -> float | None:
+    """How many times as long one library takes as it did, if that is clearly longer."""
+    if not now_ms or not before_ms or before_ms < STEADY_FROM_MS:
+        return None
+    return now_ms / before_ms if now_ms > SLOWED * before_ms else None
 
 
 def choose(tuned: Variant | None, untuned: Variant, force_tuned: bool) -> tuple[str, list[Finding]]:

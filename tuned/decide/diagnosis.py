@@ -40,6 +40,8 @@ def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_ove
             return "it is faster than its task's best record"
         if task.ended == "failed" or task.paused:
             return f"its task is {'paused' if task.paused else 'set aside'}, and has no record"
+        if task.unmatched and not task.trials:
+            return task.unmatched
         return "no trial of its task gave a usable record" if task.trials else "its task has had no trial"
 
     return [kernel if kernel.source == "tuned" else replace(kernel, why=why(kernel)) for kernel in kernels]

@@ -1,5 +1,7 @@
 """A job's stages, and what may happen to it in each."""
 
+import shlex
+
 from protocol.errors import TunedeckError
 from protocol.state import ENDED, Job, Task
 
@@ -13,8 +15,8 @@ TRANSITIONS: dict[str, dict[str, str]] = {
     "tune": {"preparing": "tuning"},
     "finish": {"tuning": "building"},
     "deliver": {"building": "done"},
-    "fail": dict.fromkeys(LIVE, "failed"),
-    "cancel": dict.fromkeys(LIVE, "cancelled"),
+    "fail": dict.fromkeys((*LIVE, "watching"), "failed"),
+    "cancel": dict.fromkeys((*LIVE, "watching"), "cancelled"),
     "pause": {stage: stage for stage in LIVE},
     "resume": {stage: stage for stage in LIVE},
     "reprioritize": {stage: stage for stage in LIVE},
@@ -22,7 +24,20 @@ TRANSITIONS: dict[str, dict[str, str]] = {
 }
 
 
+def require_own(job: Job, verb: str) -> None:
+    """Refuse what cannot be done to a run that is only watched."""
+    if job.watch:
+        log = shlex.quote(job.watch.path)
+        advice = {
+            "build": f"A log has no model: `tunedeck build MODEL --log {log}` builds from it.",
+            "export": f"`tunedeck export {log} DEST` merges and trims it.",
+        }.get(verb, f"Stop the script, and `tunedeck submit MODEL --log {log}` goes on from its records.")
+        raise TunedeckError(f"Cannot {verb} {job.name}: Tunedeck only reads its log. {advice}", "wrong_state")
+
+
 def next_stage(job: Job, event: str) -> str:
+    if event not in ("cancel", "fail"):
+        require_own(job, event)
     if job.stage not in TRANSITIONS[event]:
         hint = f" `tunedeck extend {job.id} --trials N` goes on with it." if job.ended and event != "cancel" else ""
         raise TunedeckError(f"Cannot {event} {job.name}: it is {job.stage}.{hint}", "wrong_state")
@@ -52,6 +67,8 @@ def job_state(job: Job) -> str:
 def task_state(job: Job, task: Task) -> str:
     if task.ended or task.paused:
         return task.ended or "paused"
+    if job.stage == "watching":
+        return "watched"
     if job.stage not in ("preparing", "tuning"):
         return "done" if job.stage in ("building", "done") else "stopped"
     return "tuning" if task.index == job.current_task and not is_held(job) else "waiting"

@@ -22,7 +22,8 @@ HOPELESS_TASK = 32  # and after which a task is set aside
 def estimate_ms(job: Job) -> float | None:
     """The model's latency with its best kernels, once every task that can still be tuned has a time."""
     unknown = [task for task in job.tasks if task.best_ms is None]
-    if len(unknown) == len(job.tasks) or any(not task.ended and not task.paused for task in unknown):
+    awaited = not job.watch and any(not task.ended and not task.paused for task in unknown)
+    if len(unknown) == len(job.tasks) or awaited:
         return None
     return sum(task.model_ms for task in job.tasks) + job.rest_ms
 
@@ -47,7 +48,8 @@ def budget_is_too_small(job: Job) -> bool:
     limits: list[float] = [job.budget.trials] if job.budget.trials else []
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
-    return min(limits, default=math.inf) < FEWEST_TRIALS * sum(task.ended != "exhausted" for task in job.tasks)
+    most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
+    return most < FEWEST_TRIALS * sum(task.ended != "exhausted" for task in job.tasks)
 
 
 def shares(jobs: Iterable[Job]) -> dict[int, float]:
@@ -101,7 +103,7 @@ def ending(job: Job) -> str | None:
     if budget.latency_ms is not None and job.estimate_ms is not None and job.estimate_ms <= budget.latency_ms:
         reason = "target_latency"
     elif budget.trials is not None and job.trials >= budget.trials:
-        reason = "trials"
+        reason = "trials" if budget.trials else "no_tuning"
     elif budget.seconds is not None and job.tuning_seconds >= budget.seconds:
         reason = "time"
     elif _converged(job, budget.patience):

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from protocol.state import ENDED, Build, HistoryEntry, Job, Point, Task, TaskSource
 
 from ..plan import Plan
+from .arrivals import Arrivals
 from .database import Database
+from .imports import Imports
 from .logs import Logs
 from .records import Records
 
@@ -26,6 +28,7 @@ class Store:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.records, self.logs = Records(database), Logs(database)
+        self.imports, self.arrivals = Imports(database), Arrivals(database)
         self._run, self._insert = database.run, database.insert
 
     def jobs(self) -> dict[int, Job]:
@@ -56,8 +59,8 @@ class Store:
         )
         self.database.run_many(unused, records)
 
-    def add_tasks(self, job: Job, plan: Plan, workloads: Sequence[str]) -> None:
-        for number, workload in enumerate(workloads):
+    def add_tasks(self, job: Job, plan: Plan, workloads: Sequence[str], first: int = 0) -> None:
+        for number, workload in enumerate(workloads, first):
             key = (job.engine, plan.tvm_version, workload, json.dumps(job.target, sort_keys=True), plan.device)
             self._run("INSERT OR IGNORE INTO workloads VALUES (NULL, ?, ?, ?, ?, ?, ?)", *key, job.threads)
             self._run(
@@ -65,6 +68,10 @@ class Store:
                 "WHERE (engine, tvm, workload, target, device, threads) = (?, ?, ?, ?, ?, ?)",
                 *(job.id, number, *key, job.threads),
             )
+
+    def workloads(self, job: int) -> list[str]:
+        query = "SELECT w.workload FROM tasks t JOIN workloads w ON w.id = t.workload WHERE job = ? ORDER BY number"
+        return [workload for (workload,) in self._run(query, job)]
 
     def add_computation(self, job: int, task: int, text: str) -> None:
         self._run("INSERT INTO sources VALUES (?, ?, ?, NULL)", job, task, text[:MAX_SOURCE_CHARS])

@@ -1,4 +1,8 @@
-"""Records and their measurements in the store. A measurement is a `trial`, a `recheck` or a build's `rejection`."""
+"""Records and their measurements in the store.
+
+A measurement is a `trial`, a `recheck` or a build's `rejection`. A record that a job starts from is a `retiming` if the
+job has timed it, and else an `import`, whose time only guides the search.
+"""
 
 import time
 from typing import Any
@@ -7,9 +11,11 @@ import msgspec
 
 from protocol.state import Job, Task, Trial
 
+from ..tvm_logs.formats import Record
 from .database import Database
 
 _REJECTED = "EXISTS (SELECT 1 FROM measurements WHERE record = m.record AND job = m.job AND kind = 'rejection')"
+_TIMED = "kind IN ('trial', 'retiming')"
 _SLOWEST = "(SELECT MAX(seconds) FROM measurements WHERE record = m.record AND job = m.job)"
 
 
@@ -33,16 +39,42 @@ class Measured(msgspec.Struct, frozen=True):
 
 class Records:
     def __init__(self, database: Database) -> None:
-        self._run = database.run
+        self._run, self._insert = database.run, database.insert
 
-    def add_trial(self, job: Job, task: int, trial: Measured) -> int:
+    def add_trial(self, job: Job, task: int, trial: Measured, kind: str = "trial") -> int:
         """Returns the id of the trial's record."""
-        ((workload,),) = self._run("SELECT workload FROM tasks WHERE job = ? AND number = ?", job.id, task)
+        workload = self._workload(job.id, task)
         values = (workload, trial.hash, trial.schedule, trial.features)
         self._run("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?)", *values)
         ((record,),) = self._run("SELECT id FROM records WHERE workload = ? AND hash = ?", workload, trial.hash)
-        self._measure(job, task, record, "trial", trial.seconds, trial.verified, trial.cause, trial.error, trial.score)
+        self._measure(job, task, record, kind, trial.seconds, trial.verified, trial.cause, trial.error, trial.score)
         return int(record)
+
+    def add_watched(self, job: int, task: int, record: Record, tuning_seconds: float) -> bool:
+        """A trial of someone else's script. Returns whether it is new."""
+        key = (self._workload(job, task), record.identity())
+        if self._run("SELECT 1 FROM records WHERE workload = ? AND hash = ?", *key):
+            return False
+        number = self._insert("INSERT INTO records VALUES (NULL, ?, ?, '', NULL)", *key)
+        error = record.cause and f"Line {record.line} of the log, which keeps no error text"
+        values = (job, task, number, record.at or time.time(), tuning_seconds, record.seconds, record.cause, error)
+        self._run("INSERT INTO measurements VALUES (NULL, ?, ?, ?, 'trial', ?, ?, ?, 0, ?, ?, NULL)", *values)
+        return True
+
+    def _workload(self, job: int, task: int) -> int:
+        return int(self._run("SELECT workload FROM tasks WHERE job = ? AND number = ?", job, task)[0][0])
+
+    def of_other_jobs(self, job: int, task: int, limit: int) -> list[Measured]:
+        """The fastest that others have measured for the task's workload, target and device; their best ones first."""
+        rows = self._run(
+            "SELECT record, hash, AVG(seconds) AS mean FROM tasks own "
+            "JOIN tasks t ON t.workload = own.workload AND t.job != own.job "
+            "JOIN measurements m ON m.job = t.job AND m.task = t.number JOIN records r ON r.id = record "
+            "WHERE own.job = ? AND own.number = ? GROUP BY record HAVING COUNT(seconds) = COUNT(*) "
+            "ORDER BY MAX(record IS json_extract(t.state, '$.best_record')) DESC, mean LIMIT ?",
+            *(job, task, limit),
+        )
+        return [Measured(key, self.schedule(record), seconds=seconds) for record, key, seconds in rows]
 
     def add_recheck(self, job: Job, task: int, record: int, seconds: float) -> None:
         self._measure(job, task, record, "recheck", seconds, False, None, None, None)
@@ -61,10 +93,22 @@ class Records:
         """A page of trials with what a worker needs to learn from them again."""
         rows = self._run(
             f"SELECT m.id, task, hash, schedule, features, {_SLOWEST} FROM measurements m "
-            "JOIN records r ON r.id = record WHERE job = ? AND m.id > ? AND kind = 'trial' ORDER BY m.id LIMIT ?",
+            f"JOIN records r ON r.id = record WHERE job = ? AND m.id > ? AND ({_TIMED} OR kind = 'import') "
+            "ORDER BY m.id LIMIT ?",
             *(job, after, limit),
         )
         return [dict(zip(("id", "task", "hash", "schedule", "features", "seconds"), row, strict=True)) for row in rows]
+
+    def timed(self, job: int, after: int, limit: int) -> list[dict[str, Any]]:
+        """A page of the records that the job has timed. One that spoiled a build has failed."""
+        rows = self._run(
+            f"SELECT m.id, record, task, hash, schedule, at, {_SLOWEST}, "
+            f"CASE WHEN {_REJECTED} THEN 'wrong_answer' ELSE cause END FROM measurements m "
+            f"JOIN records r ON r.id = record WHERE job = ? AND m.id > ? AND {_TIMED} ORDER BY m.id LIMIT ?",
+            *(job, after, limit),
+        )
+        keys = ("id", "record", "task", "hash", "schedule", "at", "seconds", "cause")
+        return [dict(zip(keys, row, strict=True)) for row in rows]
 
     def best_records(self, job: int, task: Task, others: int) -> list[dict[str, Any]]:
         """The task's best record, then up to `others` of its next fastest."""
@@ -74,7 +118,7 @@ class Records:
         rows = self._run("SELECT id, hash, schedule, ? FROM records WHERE id = ?", *best)
         rows += self._run(
             f"SELECT record, hash, schedule, {_SLOWEST} FROM measurements m JOIN records r ON r.id = record "
-            "WHERE job = ? AND task = ? AND seconds IS NOT NULL AND kind = 'trial' AND record != ? "
+            f"WHERE job = ? AND task = ? AND seconds IS NOT NULL AND {_TIMED} AND record != ? "
             f"AND NOT {_REJECTED} ORDER BY seconds LIMIT ?",
             *(job, task.index, task.best_record, others),
         )
@@ -103,6 +147,6 @@ class Records:
         """The cause and the text of the latest failed trials."""
         return self._run(
             "SELECT cause, error FROM measurements WHERE job = ?1 AND (?2 IS NULL OR task = ?2) "
-            "AND cause IS NOT NULL ORDER BY id DESC LIMIT 200",
+            "AND cause IS NOT NULL AND kind = 'trial' ORDER BY id DESC LIMIT 200",
             *(job, task),
         )

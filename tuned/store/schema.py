@@ -57,5 +57,23 @@ MIGRATIONS = [
     CREATE INDEX history_of_job ON history (job);
     CREATE TABLE requests (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, result BLOB NOT NULL);
     """,
+    """
+    CREATE TABLE log_tasks (
+        id INTEGER PRIMARY KEY, engine TEXT NOT NULL, workload TEXT NOT NULL, target TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        UNIQUE (engine, workload, target)
+    );
+    CREATE TABLE log_records (
+        id INTEGER PRIMARY KEY, task INTEGER NOT NULL REFERENCES log_tasks, identity TEXT NOT NULL,
+        seconds REAL NOT NULL, schedule TEXT NOT NULL,
+        UNIQUE (task, identity)
+    );
+    CREATE INDEX log_records_by_speed ON log_records (task, seconds);
+    CREATE TABLE cursors (
+        job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE, path BLOB NOT NULL, state TEXT NOT NULL,
+        PRIMARY KEY (job, path)
+    ) WITHOUT ROWID;
+    CREATE TABLE receipts (name BLOB PRIMARY KEY, spec TEXT NOT NULL, job INTEGER NOT NULL) WITHOUT ROWID;
+    """,
 ]
 VERSION = len(MIGRATIONS)

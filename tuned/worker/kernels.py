@@ -1,6 +1,8 @@
 """Compiling, timing and checking one kernel. All of it runs in the worker's children."""
 
 import functools
+import json
+import re
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +13,7 @@ import numpy as np
 
 from .clock import undisturbed, with_load
 from .compare import mismatch
-from .engines.base import Argument, Engine, Task
+from .engines.base import Argument, Candidate, Engine, Task
 from .stopwatch import SLOW_SECONDS, Stopwatch, WeightPool, in_turns
 from .tvm_import import import_tvm, to_tensor
 
@@ -19,6 +21,7 @@ HOPELESS = 3  # times the best record: no drift of the machine's explains that
 CONTENDER = 1.2  # times the holder at a glance: anything slower is not timed in turns with it
 # A kernel needs nothing that the process has not loaded, and the standard libraries take most of a link's time.
 LINK_OPTIONS = ["-nostdlib"]
+_IMPORTS_CODE = re.compile("import_(llvm|c)")  # pragmas that TVM links into the kernel
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,11 @@ class KernelService:
     def __init__(self, engine: Engine, tasks: Sequence[Task], weight_bytes: int) -> None:
         self._engine, self._tasks, self._pool = engine, tasks, WeightPool(weight_bytes)
         self._tensors: dict[tuple[int, Argument], Any] = {}
+
+    def adopt(self, task: int, schedule: str) -> Candidate:
+        if _IMPORTS_CODE.search(json.dumps(json.loads(schedule))):
+            raise ValueError("the schedule brings code of its own")
+        return self._engine.adopt(self._tasks[task], schedule)
 
     def compile(self, task: int, schedule: str | None, pack: bool, path: Path) -> Kernel:
         compiled = self._engine.compile(self._tasks[task], schedule, pack)

@@ -1,4 +1,4 @@
-"""The calls that a worker answers. One process lowers a job, tunes it, or builds it once."""
+"""The calls that a worker answers. One process lowers a job, tunes it, exports it or builds it once."""
 
 from collections.abc import Callable
 from typing import Any
@@ -32,8 +32,9 @@ class Worker:
         return examine(**job)
 
     def open(self, role: str, **job: Any) -> None:
-        """Become the job's `lowering`, `tuning` or `building` process; later calls go to that object."""
+        """Become the job's `lowering`, `tuning`, `building` or `exporting` process; later calls go to that object."""
         from .building import Building
+        from .exporting import Exporting
         from .job import Job
         from .tuning import Tuning
 
@@ -41,6 +42,7 @@ class Worker:
             "lowering": lambda job: job,
             "tuning": Tuning,
             "building": Building,
+            "exporting": Exporting,
         }
         self._role = roles[role](Job(**job))
 

@@ -49,6 +49,14 @@ def _decode(text: str | None) -> np.ndarray | None:
     return np.load(io.BytesIO(zlib.decompress(base64.b64decode(text)))) if text else None
 
 
+def _record(candidate: Candidate) -> dict[str, Any]:
+    return vars(candidate) | {"features": _encode(candidate.features)}
+
+
+def _candidate(record: dict[str, Any]) -> Candidate:
+    return Candidate(record["hash"], record["schedule"], _decode(record["features"]))
+
+
 class Tuning:
     def __init__(self, job: Job) -> None:
         self._engine, self._scratch, self._tasks = job.engine, job.scratch, job.tasks()
@@ -63,11 +71,21 @@ class Tuning:
         self._kernels: list[Kernel | Failure] = []
         self._held: dict[int, dict[str, Kernel]] = {}  # by task and schedule: its best kernel, and one that may be
 
-    def restore(self, records: list[dict[str, Any]]) -> None:
-        """Take in a page of the job's earlier trials."""
+    def restore(self, records: list[dict[str, Any]], first: bool) -> None:
+        """Take in a page of the job's records."""
+        if first:
+            self._history = [[] for _ in self._tasks]
         for record in records:
-            candidate = Candidate(record["hash"], record["schedule"], _decode(record["features"]))
-            self._history[record["task"]].append(Outcome(candidate, record["seconds"]))
+            self._history[record["task"]].append(Outcome(_candidate(record), record["seconds"]))
+
+    def adopt(self, task: int, schedules: list[str]) -> list[dict[str, Any] | None]:
+        """Schedules of a log as records, or None where one does not fit. A child reads them, in case TVM crashes."""
+        found = self._compilers.map([("adopt", task, schedule) for schedule in schedules], COMPILE_TIMEOUT)
+        return [None if isinstance(each, Failure) else _record(each) for each in found]
+
+    def offer(self, task: int, records: list[dict[str, Any]]) -> None:
+        """Make these the round's candidates, in place of a search."""
+        self._task, self._candidates = task, [_candidate(record) for record in records]
 
     def default(self, task: int) -> dict[str, Any]:
         """Time the kernel that a build would use for the task if it had no record."""
@@ -113,12 +131,7 @@ class Tuning:
     def time(self, index: int, best: dict[str, Any] | None, task_seconds: float) -> dict[str, Any]:
         """One trial. `best` has the `schedule` and `seconds` of the record to beat."""
         candidate, self._limit = self._candidates[index], max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * task_seconds)
-        trial: dict[str, Any] = {
-            "hash": candidate.hash,
-            "schedule": candidate.schedule,
-            "features": _encode(candidate.features),
-            "score": candidate.score,
-        }
+        trial = _record(candidate)
         try:
             kernel, holder = _result("compile", self._kernels[index]), self._holder(best)
             timing = self._time(kernel, holder, best)

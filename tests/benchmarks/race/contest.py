@@ -12,6 +12,7 @@ from tuned import runtimes
 
 TIME_TARGETS = {"metaschedule": 1 / 5, "ansor": 1 / 5, "autotvm": 1 / 2}
 WITHIN = 1.03
+JUDGED_AT = (0.1, 0.2, 0.5, 1)  # of stock's time
 
 
 def _judged(engine, ours, stock):
@@ -25,12 +26,12 @@ def _judged(engine, ours, stock):
 
 
 def contest(engine, model, seed):
-    """Both curves, and our job. It gets all of stock's time only if it is still behind after its target's share."""
+    """Both curves, and our job. It is stopped once it is ahead of stock's end, or has had as much time."""
     stock = Stock(engine, model, seed)
     with tempfile.TemporaryDirectory() as folder, Deck(Path(folder)) as deck:
         ours = Ours(deck, engine, model)
-        for limit in (TIME_TARGETS[engine] * stock.seconds, stock.seconds):
-            ours.run(lambda run, limit=limit: run.seconds >= limit)
+        for share in JUDGED_AT:
+            ours.run(lambda run, share=share: run.seconds >= share * stock.seconds)
             curves = _judged(engine, ours, stock)
             if curves["ours"] and curves["ours"][-1][1] <= curves["stock"][-1][1]:
                 break

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tuned.decide.delivery import Variant, choose
+from tuned.decide.delivery import Variant, choose, slowdown
 
 
 def library(**fields):
@@ -39,3 +39,8 @@ UNSTEADY, CRASHES, BROKEN = (
 def test_right_comes_before_fast(tuned, untuned, forced, delivered, codes):
     name, findings = choose(tuned, untuned, forced)
     assert (name, [finding.code for finding in findings]) == (delivered, codes)
+
+
+def test_the_untuned_library_shows_a_slow_machine():
+    pairs = [(45, 25), (26, 25), (20, 25), (2, 1), (45, None), (None, 25)]
+    assert [slowdown(now, before) for now, before in pairs] == [1.8, None, None, None, None, None]

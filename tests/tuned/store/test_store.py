@@ -22,7 +22,7 @@ def test_the_store_of_every_release_opens_whole(deck, version):
     with contextlib.closing(sqlite3.connect(deck.home.store)) as connection:
         connection.executescript((FIXTURES / f"v{version}.sql").read_text())
     jobs = deck.client.jobs()
-    assert [(job.engine, job.state, job.trials) for job in jobs] == [
+    assert [(job.engine, job.state, job.trials) for job in jobs[:3]] == [
         ("metaschedule", "done", 2),
         ("ansor", "done", 2),
         ("autotvm", "paused", 0),
@@ -35,6 +35,10 @@ def test_the_store_of_every_release_opens_whole(deck, version):
     deck.cli("daemon", "stop")
     with opened(deck.home.store) as ledger:
         assert ledger.store.plan(3).spec.tuner == "ga"
+        if version >= 2:
+            assert (jobs[3].watch.path, jobs[3].trials) == ("/log.json", 2)
+            assert [cursor.line for cursor in ledger.store.arrivals.cursors(4).values()] == [3]
+            assert len(ledger.store.imports.sample(1, 10)) == 2
 
 
 def test_migrations_run_in_order_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):

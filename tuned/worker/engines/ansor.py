@@ -1,7 +1,7 @@
 """Ansor (`auto_scheduler`), on Relay."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,12 @@ from ..naming import label
 from ..search.design import Design
 from . import ansor_designs as designs
 from . import relay_model
-from .base import Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task, digest
+from .base import FAILED_SECONDS, Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task, digest
 from .evolution import Breeding, EvolvingEngine
 from .relay_fixes import forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 
 SKETCH_SAMPLES = 48
+_PRODUCTS = ("dense", "matmul", "batch_matmul")  # operators' tags
 _ANSOR_BUILD = {"relay.backend.use_auto_scheduler": True}
 
 
@@ -61,9 +62,9 @@ class _Scorer(PythonBasedModel):
 class _Records(auto_scheduler.DispatchContext):
     """Answers a build's queries with our best records, and notes what each kernel asked for."""
 
-    def __init__(self, states: dict[str, Any]) -> None:
+    def __init__(self, states: dict[str, Any], unpacked: Container[str] = ()) -> None:
         super().__init__()
-        self._states = states
+        self._states, self._unpacked = states, unpacked
         self._origins: dict[str, str] = {}  # a rewritten layout's workload, and the task's that it came from
         self._asked = ""
         self.workloads: dict[str, str] = {}
@@ -77,6 +78,8 @@ class _Records(auto_scheduler.DispatchContext):
             self.workloads[kernel] = self._origins.get(self._asked, self._asked)
             if state is not None:
                 self.tuned.add(kernel)
+        elif self._asked in self._unpacked:
+            return None
         return state
 
     def update(self, target: Any, workload_key: str, state: Any) -> None:
@@ -91,8 +94,9 @@ class Ansor(EvolvingEngine):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        repair_layout_rewrite()
-        forbid_winograd()
+        if setup.recipe:
+            repair_layout_rewrite()
+            forbid_winograd()
         if setup.recipe >= 2:
             keep_batch_matmul_layouts()
         self._lowering = relay_model.lowering(setup.recipe)
@@ -108,7 +112,9 @@ class Ansor(EvolvingEngine):
 
         Recipe 2 also has each batch_matmul read its second operand along the result's rows, so that it vectorizes.
         """
-        plain = relay_model.import_model(model)
+        plain = relay_model.import_model(model, self.setup.recipe)
+        if not self.setup.recipe:
+            return {"plain": plain, "rewritten": plain}
         passes = [
             relay.transform.SimplifyInference(),
             relay.transform.FoldConstant(),
@@ -182,6 +188,9 @@ class Ansor(EvolvingEngine):
             return None
         return state.state_object
 
+    def replay(self, task: Task, schedule: str) -> Any:
+        return task.handle[0].compute_dag.infer_bound_from_state(self._state(task, schedule)).state_object
+
     def identify(self, task: Task, state: Any) -> str:
         return digest(str(state))
 
@@ -206,11 +215,22 @@ class Ansor(EvolvingEngine):
             steps, tensors = dag.apply_steps_from_state(dag.init_state)
         else:
             layout = task.handle[0].layout_rewrite_option if pack else LayoutRewriteOption.INSERT_TRANSFORM_STAGE
+            if not self._packs(task):
+                layout, pack = LayoutRewriteOption.NO_REWRITE, False
             steps, tensors = dag.apply_steps_from_state(self._state(task, schedule), layout)
         with tvm.transform.PassContext(config=self._lowering if schedule else {}):
             module = tvm.build(steps, tensors, target=self._target, name="kernel")
         weights = [position for position, tensor in enumerate(dag.tensors) if any(tensor.op == t.op for t in free)]
         return Compiled(module, "kernel", relay_model.arguments(tensors), bool(pack and schedule and free), weights)
+
+    def _packs(self, task: Task) -> bool:
+        """TVM 0.19 cannot lay out a product's weights anew without our repair, which the stock recipe leaves out."""
+        return bool(self.setup.recipe) or all(
+            stage.op.tag not in _PRODUCTS for stage in task.handle[0].compute_dag.init_state.stages
+        )
+
+    def rewritten(self, lowered: Any) -> Any:
+        return lowered["rewritten"]
 
     def source(self, task: Task, schedule: str) -> str:
         return str(task.handle[0].compute_dag.print_python_code_from_state(self._state(task, schedule)))
@@ -220,11 +240,15 @@ class Ansor(EvolvingEngine):
         auto_scheduler.save_records(
             str(folder / "records.json"),
             [auto_scheduler.MeasureInput(t.handle[0], self._state(t, o.candidate.schedule)) for t, o in pairs],
-            [auto_scheduler.MeasureResult([outcome.seconds], 0, "", 0, 0) for _, outcome in pairs],
+            [
+                auto_scheduler.MeasureResult([o.seconds or FAILED_SECONDS], 0 if o.seconds else o.error, "", 0, o.at)
+                for _, o in pairs
+            ],
         )
 
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
-        records = _Records({t.workload: self._state(t, h[0].candidate.schedule) for t, h in histories or ()})
+        states = {task.workload: self._state(task, history[0].candidate.schedule) for task, history in histories or ()}
+        records = _Records(states, {task.workload for task in tasks if not self._packs(task)})
         if histories is None:
             built = relay_model.build(lowered["plain"], self._target)
         else:

@@ -15,6 +15,7 @@ from tvm.relay.backend import te_compiler
 from ..errors import headline
 from ..naming import label
 from . import graph_tuner, relay_model
+from .autotvm_steps import index_of
 from .autotvm_tuners import Search, measurement
 from .base import Built, Candidate, Compiled, Engine, Histories, Outcome, PreparedModel, Setup, Task
 
@@ -57,7 +58,7 @@ class AutoTvm(Engine):
 
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
         """No recipe rewrites the graph: the templates choose their own layouts."""
-        return relay_model.import_model(model)
+        return relay_model.import_model(model, self.setup.recipe)
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         """One task for each distinct operator call. TVM's own extraction does not count the calls."""
@@ -100,6 +101,11 @@ class AutoTvm(Engine):
         if search is None or not search.catch_up(history):
             search = self._searches[task.workload] = Search(self._task(task), self.setup, history)
         return search.propose(count)
+
+    def adopt(self, task: Task, schedule: str) -> Candidate:
+        space = self._task(task).config_space
+        index = index_of(space, autotvm.task.ConfigEntity.from_json_dict(json.loads(schedule)))
+        return Candidate(str(index), json.dumps(space.get(index).to_json_dict()), None)
 
     def learn(self, histories: Histories) -> bool:
         for task, history in histories:

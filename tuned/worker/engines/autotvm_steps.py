@@ -22,6 +22,15 @@ def _value(knob: Any, entity: Any) -> Any:
     return (math.ceil(knob.product / math.prod(entity.size[1:])), *entity.size[1:])
 
 
+def index_of(space: Any, config: Any) -> int:
+    """By its knobs, because a config's own index holds only for the TVM version and the target that gave it."""
+    knobs = [
+        [_value(knob, entity) for entity in knob.entities].index(_value(knob, config[name]))
+        for name, knob in space.space_map.items()
+    ]
+    return int(space.knob2point(knobs))
+
+
 class Steps:
     def __init__(self, space: Any, cpu: registers.Vectors) -> None:
         self._space, self._cpu, self._names = space, cpu, list(space.space_map)

@@ -28,8 +28,7 @@ def measurement(task: Any, outcome: Outcome) -> tuple[Any, Any]:
     """An outcome as AutoTVM's (input, result) pair."""
     config = task.config_space.get(int(outcome.candidate.hash))
     config.cost, config.workload = outcome.seconds, task.workload
-    error = autotvm.MeasureErrorNo.NO_ERROR if outcome.seconds else autotvm.MeasureErrorNo.UNKNOWN_ERROR
-    result = autotvm.MeasureResult((outcome.seconds or 1e9,), error, 0, 0)
+    result = autotvm.MeasureResult((outcome.seconds or 1e9,), 0 if outcome.seconds else outcome.error, 0, outcome.at)
     return autotvm.MeasureInput(task.target, task, config), result
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from ..errors import Refusal, headline
 
 MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
+UNKNOWN_ERROR, FAILED_SECONDS = 8, 1e10  # in TVM's logs
 
 Argument = tuple[tuple[int, ...], str]  # a shape and a type
 
@@ -22,7 +23,7 @@ class Setup:
     threads: int
     tuner: str
     graph_tuner: bool
-    recipe: int
+    recipe: int  # 0 rewrites nothing
     search: str  # fast, or stock for TVM's own parameters
     guided: bool = True  # false once the cost model has failed
 
@@ -66,6 +67,8 @@ class Candidate:
 class Outcome:
     candidate: Candidate
     seconds: float | None  # None for a failed trial
+    error: int = UNKNOWN_ERROR  # how it failed, in the numbers of TVM's logs
+    at: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,10 @@ class Engine(ABC):
         """Up to `count` schedules that are not in `history`; none only if the space has run out."""
 
     @abstractmethod
+    def adopt(self, task: Task, schedule: str) -> Candidate:
+        """A schedule from someone's log, as if `propose` had made it. Raises if it does not fit the task."""
+
+    @abstractmethod
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
         """One kernel; for no schedule, the default one, which a build uses where it has no record.
 
@@ -135,6 +142,10 @@ class Engine(ABC):
     @abstractmethod
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
         """Each history starts with the record to apply. With None, this is TVM's untuned build."""
+
+    def rewritten(self, lowered: Any) -> Any:
+        """The module that records are applied to."""
+        return lowered
 
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """A kernel's output in a layout that does not depend on its schedule."""

@@ -74,6 +74,10 @@ class EvolvingEngine(Engine):
         """The design's state, if it is a valid one."""
 
     @abstractmethod
+    def replay(self, task: Task, schedule: str) -> Any:
+        """A schedule's state."""
+
+    @abstractmethod
     def identify(self, task: Task, state: Any) -> str:
         """A hash that is equal for states that give the same program."""
 
@@ -114,6 +118,10 @@ class EvolvingEngine(Engine):
             size = min(max(64, 8 * count), 2 * (count - len(chosen)) * 4**misses)
             misses = 0 if take(identified(self.sample(task, size)), count) else misses + 1
         return chosen
+
+    def adopt(self, task: Task, schedule: str) -> Candidate:
+        state = self.replay(task, schedule)
+        return self.candidates(task, {self.identify(task, state): state})[0]
 
     def learn(self, histories: Histories) -> bool:
         self._histories = histories

@@ -20,7 +20,7 @@ from ..search.design import Design
 from ..tvm_import import register_cpu_intrinsics
 from . import metaschedule_designs as designs
 from . import relax_constants, relax_model
-from .base import Argument, Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task
+from .base import FAILED_SECONDS, Argument, Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task
 from .evolution import Breeding, EvolvingEngine
 
 _CHANNELS_LAST = "conv2d_nhwc"  # in the name of such a convolution's block
@@ -42,6 +42,10 @@ def _hash(module: Any) -> str:
 
 def _as_text(trace: Any) -> str:
     return json.dumps(trace.as_json(), default=lambda number: number.value)
+
+
+def _as_candidate(schedule: Any) -> Any:
+    return ms.MeasureCandidate(schedule, ms.arg_info.ArgInfo.from_entry_func(schedule.mod, True))
 
 
 def _as_task(function: Any) -> Any:
@@ -119,7 +123,10 @@ class MetaSchedule(EvolvingEngine):
             valid = all(postproc.apply(made) for postproc in self._space(task)[0].space_generator.postprocs)
         except Exception:  # TVM has no narrower kind for a step that does not apply
             return None
-        return ms.MeasureCandidate(made, ms.arg_info.ArgInfo.from_entry_func(made.mod, True)) if valid else None
+        return _as_candidate(made) if valid else None
+
+    def replay(self, task: Task, schedule: str) -> Any:
+        return _as_candidate(self._replay(task, schedule))
 
     def identify(self, task: Task, state: Any) -> str:
         return _hash(state.sch.mod)
@@ -202,9 +209,12 @@ class MetaSchedule(EvolvingEngine):
         database = ms.database.MemoryDatabase() if database is None else database
         for task, history in histories:
             workload = database.commit_workload(task.handle)
+            arguments = ms.arg_info.ArgInfo.from_prim_func(task.handle["main"])
             for outcome in history:
                 trace = self._replay(task, outcome.candidate.schedule).trace
                 database.commit_tuning_record(
-                    ms.database.TuningRecord(trace, workload, [outcome.seconds], self._target)
+                    ms.database.TuningRecord(
+                        trace, workload, [outcome.seconds or FAILED_SECONDS], self._target, arguments
+                    )
                 )
         return database

@@ -29,7 +29,7 @@ def lower(model: PreparedModel, target: Any, recipe: int, notes: list[str]) -> A
             if not model.onnx.exists():
                 raise import_failure(error) from error
             notes.append(f"Going through ONNX, because TVM's torch importer failed: {headline(error)}")
-    module = _from_onnx(model)
+    module = _from_onnx(model, recipe)
     try:
         return _apply_recipe(module, target, recipe, notes)
     except Refusal:
@@ -45,13 +45,13 @@ def _from_torch(model: PreparedModel) -> Any:
     return from_exported_program(torch.export.load(model.exported_program), unwrap_unit_return_tuple=True)
 
 
-def _from_onnx(model: PreparedModel) -> Any:
+def _from_onnx(model: PreparedModel, recipe: int) -> Any:
     import onnx
     from tvm.relax.frontend.onnx import from_onnx
 
     printed = io.StringIO()  # the importer prints the operator that it fails on, and raises without it
     try:
-        with contextlib.redirect_stdout(printed), importing_without_growth():
+        with contextlib.redirect_stdout(printed), importing_without_growth() if recipe else contextlib.nullcontext():
             return from_onnx(onnx.load(model.onnx), shape_dict={i["name"]: i["shape"] for i in model.inputs})
     except Exception as error:
         operator = re.search(r"Error converting operator (\w+)", printed.getvalue())
@@ -59,10 +59,15 @@ def _from_onnx(model: PreparedModel) -> Any:
 
 
 def _apply_recipe(module: Any, target: Any, recipe: int, notes: list[str]) -> Any:
-    """Recipe 1 is TVM's usual fusion, with constant weights marked as free to be laid out anew.
+    """The stock recipe is TVM's usual fusion. Recipe 1 marks constant weights as free to be laid out anew.
 
     Recipe 2 also folds batch norms into their convolutions, and makes those channels-last.
     """
+    if not recipe:
+        usual = [relax.transform.DecomposeOpsForInference(), relax.transform.CanonicalizeBindings()]
+        with target:
+            passes = [*usual, relax.get_pipeline("zero"), relax.transform.DeadCodeElimination()]
+            return tvm.transform.Sequential(passes)(module)
     if recipe >= 2:
         try:
             return _vectors_stay(_fuse(module, target, channels_last=True))

@@ -1,5 +1,6 @@
 """What Ansor and AutoTVM share: importing a model into Relay, and building it."""
 
+import contextlib
 import json
 from typing import Any
 
@@ -22,7 +23,7 @@ def onnx_operators() -> list[str]:
     return [*frontend._get_convert_map(18), *frontend._identity_list, "Constant"]
 
 
-def import_model(model: PreparedModel) -> Any:
+def import_model(model: PreparedModel, recipe: int) -> Any:
     """The model with its weights as constants and every shape fixed."""
     import onnx
     from tvm.relay.frontend.onnx import GraphProto
@@ -30,7 +31,7 @@ def import_model(model: PreparedModel) -> Any:
     restore_onnx_mapping()
     shapes = {each["name"]: each["shape"] for each in model.inputs}
     try:
-        with folding_without_growth():
+        with folding_without_growth() if recipe else contextlib.nullcontext():
             module, _ = relay.frontend.from_onnx(onnx.load(model.onnx), shapes, freeze_params=True)
         with tvm.transform.PassContext(opt_level=OPT_LEVEL):
             module = relay.transform.InferType()(relay.transform.DynamicToStatic()(module))
@@ -42,7 +43,7 @@ def import_model(model: PreparedModel) -> Any:
                 f"The output shape of {_origin(call)} depends on the data, and Ansor and AutoTVM need every "
                 "shape fixed. Use the engine metaschedule, which tunes the rest, or cut the model before it."
             )
-    return share_matrices(module)
+    return share_matrices(module) if recipe else module
 
 
 def _failed_operator(error: Exception, converter: Any) -> str | None:

@@ -1,0 +1,46 @@
+"""The records of people's own logs. They belong to no job, and count for one only when it has timed them."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from ..tvm_logs.formats import Record
+from ..tvm_logs.subjects import Subject
+from .database import Database
+
+
+class Imports:
+    def __init__(self, database: Database) -> None:
+        self._database, self._run = database, database.run
+
+    def add_task(self, subject: Subject) -> int:
+        key = (subject.format, subject.workload, subject.target or "")
+        self._run(
+            "INSERT OR IGNORE INTO log_tasks VALUES (NULL, ?, ?, ?, ?)", *key, msgspec.json.encode(subject).decode()
+        )
+        return int(self._run("SELECT id FROM log_tasks WHERE (engine, workload, target) = (?, ?, ?)", *key)[0][0])
+
+    def add_records(self, records: Sequence[tuple[int, Record]]) -> int:
+        """Each comes with its task. Returns how many were new."""
+        rows = [(task, r.identity(), r.seconds, bytes(r.schedule).decode(errors="replace")) for task, r in records]
+        before = self._database.connection.total_changes
+        self._database.run_many("INSERT OR IGNORE INTO log_records VALUES (NULL, ?, ?, ?, ?)", rows)
+        return self._database.connection.total_changes - before
+
+    def has_any(self, engine: str) -> bool:
+        return bool(self._run("SELECT 1 FROM log_tasks WHERE engine = ? LIMIT 1", engine))
+
+    def subjects(self, tasks: Sequence[int]) -> list[Subject]:
+        rows = self._run("SELECT subject FROM log_tasks WHERE id IN (SELECT value FROM json_each(?))", str(list(tasks)))
+        return [msgspec.json.decode(subject, type=Subject) for (subject,) in rows]
+
+    def tasks_of(self, engine: str, workload: str) -> list[tuple[int, str]]:
+        """An id and a target for each target that the workload has been imported with."""
+        return self._run("SELECT id, target FROM log_tasks WHERE engine = ? AND workload = ?", engine, workload)
+
+    def sample(self, task: int, count: int) -> list[tuple[str, float]]:
+        """Schedules and seconds, fastest first: half of them the best, and half from all the rest for contrast."""
+        ranked = [row for (row,) in self._run("SELECT id FROM log_records WHERE task = ? ORDER BY seconds", task)]
+        best, rest = ranked[: count // 2], ranked[count // 2 :]
+        chosen = best + rest[:: 1 + 2 * len(rest) // (count + 1)]
+        return [self._run("SELECT schedule, seconds FROM log_records WHERE id = ?", row)[0] for row in chosen]

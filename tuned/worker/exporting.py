@@ -1,0 +1,29 @@
+"""Writing a job's records, and the module that they apply to, for stock TVM."""
+
+from pathlib import Path
+from typing import Any
+
+from .engines.base import UNKNOWN_ERROR, Candidate, Outcome
+from .job import Job
+from .tvm_import import import_tvm
+
+
+class Exporting:
+    def __init__(self, job: Job) -> None:
+        self._job, self._outcomes = job, dict[int, list[Outcome]]()
+
+    def add(self, records: list[dict[str, Any]]) -> None:
+        for record in records:
+            candidate = Candidate(record["hash"], record["schedule"], None)
+            outcome = Outcome(candidate, record["seconds"], record.get("error", UNKNOWN_ERROR), record["at"])
+            self._outcomes.setdefault(record["task"], []).append(outcome)
+
+    def write(self, folder: str) -> None:
+        tasks = self._job.tasks()
+        self._job.engine.write_records([(tasks[at], each) for at, each in sorted(self._outcomes.items())], Path(folder))
+
+    def module(self) -> str:
+        """Returns the file that has it."""
+        path = self._job.scratch / "module.json"
+        path.write_text(import_tvm().ir.save_json(self._job.engine.rewritten(self._job.lowered()[0])))
+        return str(path)
