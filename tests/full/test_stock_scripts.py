@@ -16,6 +16,8 @@ TARGET = "llvm -mcpu=haswell"  # the script's
 def stock(engine, action, model, folder):
     runtime = runtimes.find(runtimes.usual_for(engine))
     command = [runtime.python, ROOT / "tests/support/stock_script.py", engine, action, model]
+    # With torch on the path, stock MetaSchedule's builders may take minutes to start.
+    (folder / "torch.py").write_text("raise ModuleNotFoundError('no torch', name='torch')\n")
     env = runtime.environment(1) | {"PYTHONPATH": str(folder)}
     return subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True)
 

@@ -74,7 +74,8 @@ def from_manual(title, **names):
 def apply(module):
     if ENGINE == "metaschedule":
         applied = from_manual(ENGINE, module=module, target=target)["module"]
-        return sum("tirx.is_scheduled" in function.attrs for _, function in applied.functions_items())
+        kernels = (each for name, each in applied.functions_items() if not name.name_hint.endswith("weight_prepack"))
+        return sum("tirx.is_scheduled" in kernel.attrs for kernel in kernels)
     from tvm import auto_scheduler, autotvm
 
     if ENGINE == "ansor":
