@@ -64,6 +64,8 @@ class WatchedTrials:
         job.tasks[task.index] = task
         if not record.seconds or (task.best_ms and task.best_ms <= record.seconds * 1000):
             return job
+        if task.best_ms is None:  # or the curve would rise with each new task
+            self._store.raise_points(job.id, record.seconds * 1000)
         task = progress.with_times(task, record_ms=record.seconds * 1000)
         job.tasks[task.index] = progress.note_gain(task, task.best_ms, at)
         self._ledger.log(job.id, "info", f"{task.title}: new best {task.best_ms:.4g} ms", task.index)

@@ -41,7 +41,7 @@ def add(shop: Workshop, command: Watch) -> Job:
         kinds.check_watchable(path)
     except OSError as error:
         raise TunedeckError(f"Cannot read {path}: {error.strerror}.") from error
-    name, now = job_name(ledger, command.name, path.stem), time.time()
+    name, now = job_name(ledger, command.name, path.name if path.is_dir() else path.stem), time.time()
     spec = JobSpec(model=ModelSpec(path=str(path)))
     number = ledger.store.add_job(Plan(spec=spec, tvm_version="", device="", model={}))
     watch = Watched(path=str(path), stall_seconds=command.stall_seconds or shop.settings.stall_seconds, grew_at=now)

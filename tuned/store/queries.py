@@ -88,6 +88,9 @@ class Store:
     def add_point(self, job: int, point: Point) -> None:
         self._run("INSERT INTO points VALUES (?, ?, ?, ?, ?)", job, *msgspec.structs.astuple(point))
 
+    def raise_points(self, job: int, ms: float) -> None:
+        self._run("UPDATE points SET estimate_ms = estimate_ms + ?2, tasks_ms = tasks_ms + ?2 WHERE job = ?1", job, ms)
+
     def points(self, job: int) -> list[Point]:
         rows = self._run("SELECT trials, seconds, estimate_ms, tasks_ms FROM points WHERE job = ? ORDER BY rowid", job)
         return [Point(trials=n, seconds=at, estimate_ms=whole, tasks_ms=tasks) for n, at, whole, tasks in rows]

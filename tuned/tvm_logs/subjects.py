@@ -31,8 +31,7 @@ def of_ansor(task: Any, version: object) -> Subject:
     operator, *arguments = json.loads(text) if text.startswith("[") else [text]
     hashed = re.fullmatch("[0-9a-f]{32}", operator)
     shapes = list(filter(_is_shape, arguments))
-    numbers = [] if shapes else [[each] for each in arguments if type(each) is int]
-    name = _name(operator[:8] if hashed else operator, shapes or numbers)
+    name = _name(operator[:8] if hashed else operator, shapes, arguments)
     old = f"one that wrote logs of {version}" if hashed and not shapes else None
     return Subject("ansor", json.dumps([operator, *arguments]), _target(target), name, shapes, old)
 
@@ -40,7 +39,7 @@ def of_ansor(task: Any, version: object) -> Subject:
 def of_autotvm(given: Any, tvm: str | None) -> Subject:
     target, operator, arguments = given[:3]
     shapes = _tensors(arguments, 1)
-    name = _name(operator, shapes or [[each] for each in arguments if type(each) is int])
+    name = _name(operator, shapes, arguments)
     return Subject("autotvm", json.dumps([operator, arguments]), _target(target), name, shapes, tvm)
 
 
@@ -49,7 +48,7 @@ def of_metaschedule(workload: str, tvm: str | None, trace: Any, target: Any, arg
     named = (step[2][0] for step in trace[0] if step[0] in ("GetBlock", "GetSBlock"))
     blocks = [block for block in dict.fromkeys(named) if not _SIDE_BLOCKS.fullmatch(block)]
     shapes = _tensors(arguments or [], 2)
-    name = _name("+".join(blocks[:3]) or f"workload {workload[:8]}", shapes)
+    name = _name("+".join(blocks[:3]) or f"workload {workload[:8]}", shapes, [])
     return Subject("metaschedule", workload, _target(target), name, shapes, tvm)
 
 
@@ -102,5 +101,6 @@ def sizes(shapes: list[list[int]]) -> str:
     return ", ".join("x".join(map(str, shape)) or "scalar" for shape in shapes)
 
 
-def _name(operator: str, shapes: list[list[int]]) -> str:
-    return (operator + f" {sizes(shapes[:3])}" * bool(shapes))[:MAX_NAME_CHARS]
+def _name(operator: str, shapes: list[list[int]], arguments: Any) -> str:
+    details = sizes(shapes[:3]) or ", ".join(str(each) for each in arguments if type(each) is int)
+    return f"{operator} {details}".strip()[:MAX_NAME_CHARS]

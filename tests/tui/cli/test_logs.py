@@ -80,12 +80,7 @@ def test_a_watched_log_is_a_job(deck, tmp_path):
     found = deck.when(job, lambda found: found.trials == 6)
 
     assert (found.state, found.engine, found.failed_trials, found.tuning_seconds) == ("watching", "ansor", 1, 5)
-    assert [(point.trials, round(point.estimate_ms)) for point in deck.client.curve(job)] == [
-        (1, 4),
-        (2, 2),
-        (5, 7),
-        (6, 14),
-    ]
+    assert {point.trials: round(point.estimate_ms) for point in deck.client.curve(job)} == {1: 16, 2: 14, 5: 14, 6: 14}
     assert [task.failures for task in found.tasks] == [{"run_timeout": 1}, {}, {}]
     assert found.tasks[2].title.endswith(" on cuda")
     for verb, *args in (
