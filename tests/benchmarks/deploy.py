@@ -1,4 +1,7 @@
-"""ResNet-18 and MiniLM under MetaSchedule: the library against torch and ONNX Runtime. MINUTES sets the tuning time."""
+"""ResNet-18 and MiniLM under MetaSchedule: the library against torch and ONNX Runtime, then the same model again.
+
+MINUTES sets the tuning time.
+"""
 
 import os
 import tempfile
@@ -19,6 +22,7 @@ from tuned.worker.run_library import Library
 TURNS, TURN_SECONDS = 9, 0.4
 REST_SECONDS = 0.5  # each side's threads spin for a while after its turn
 OVER_ONNX_RUNTIME = 1.25
+AGAIN_SECONDS = 120
 
 
 def encoder():
@@ -43,6 +47,16 @@ def latencies(job, folder, module, example):
     return [sorted(taken)[TURNS // 4] for taken in samples]
 
 
+def again(deck, example):
+    """A second job's first build, its seconds until it was prepared, and from then until that build."""
+    start = time.monotonic()
+    job = deck.submit(example, name="again", reuse=True)
+    deck.when(job, lambda found: found.stage == "tuning", 1800)
+    prepared = time.monotonic()
+    build = deck.when(job, lambda found: found.built_ms, 1800).build
+    return build, prepared - start, time.monotonic() - prepared
+
+
 def main():
     os.environ["TVM_NUM_THREADS"], os.environ["TVM_BIND_THREADS"] = str(THREADS), "0"
     torch.set_num_threads(THREADS)
@@ -53,10 +67,16 @@ def main():
         "minilm": encoder(),
     }.items():
         with tempfile.TemporaryDirectory() as folder, Deck(Path(folder)) as deck:
-            job = deck.submit(ROOT / f"examples/{name}-metaschedule.toml", trials=1_000_000, time=f"{minutes}m")
+            job = deck.submit(
+                job_file := ROOT / f"examples/{name}-metaschedule.toml", trials=1_000_000, time=f"{minutes}m"
+            )
             job = deck.done(job, timeout=7200)
             own, in_torch, in_runtime = latencies(job, deck.home.jobs / str(job.id), module.eval(), example)
+            build, preparing, building = again(deck, job_file)
         print(f"{name}: {own:.1f} ms after {job.trials} trials; torch {in_torch:.1f}, ONNX Runtime {in_runtime:.1f}")
         print(f"  {text.spent(job)}", flush=True)
+        print(f"  again: prepared in {preparing:.0f} s, and {building:.0f} s later {build.delivered}, ", end="")
+        print(f"{build.latency_ms:.1f} ms; the first job's last build took {job.built_ms:.1f}", flush=True)
+        missed += [f"the second job of {name}"] * (building > AGAIN_SECONDS or build.delivered != "tuned")
         missed += [f"the latency of {name}"] * (own >= in_torch or own > OVER_ONNX_RUNTIME * in_runtime)
     return missed

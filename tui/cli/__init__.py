@@ -8,7 +8,7 @@ import click
 from protocol import TunedeckError
 from protocol.version import RELEASE
 
-from . import build, daemon, demo, logs, reports, runtime, steering, submit
+from . import build, daemon, demo, export, logs, reports, runtime, steering, submit
 from .attach import attach
 from .output import fail
 
@@ -24,7 +24,7 @@ def cli(context: click.Context, read_only: bool) -> None:
 
 
 cli.add_command(attach)
-for module in (submit, reports, steering, build, logs, demo, runtime, daemon):
+for module in (submit, reports, steering, build, logs, export, demo, runtime, daemon):
     for command in module.COMMANDS:
         cli.add_command(command)
 

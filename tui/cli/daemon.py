@@ -70,7 +70,8 @@ def status(as_json: bool) -> None:
         info = client.ping() if client.home.daemon_pid() else None
     about = {"running": bool(info), "pid": info and info.pid, "release": info and info.release}
     told = f"running since {text.moment(info.started_at)}, as process {info.pid}" if info else "not running"
-    report(as_json, about | {"home": str(client.home.path)}, f"The daemon for {client.home.path} is {told}.")
+    home = client.home
+    report(as_json, about | {"home": str(home.path)}, f"The daemon for {home.path} is {told}.\nInbox: {home.inbox}")
 
 
 @daemon.command()
