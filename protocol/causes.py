@@ -7,7 +7,8 @@ ADVICE = {
     "compile_timeout": "These schedules unroll too far for LLVM. The cost model learns to avoid them.",
     "run_error": "The kernel refused to run. If it cannot allocate, free some memory or use a smaller batch.",
     "run_crash": 'SIGILL means that the target has instructions which this CPU lacks: use target = "native". '
-    "SIGSEGV is often a stack that is too small: raise `ulimit -s` and restart the daemon.",
+    "SIGSEGV is often a stack that is too small: raise `ulimit -s` and restart the daemon. "
+    "On a remote device, its server's output has the signal.",
     "run_timeout": "These schedules are far slower than the best. If most are, other load is starving the job.",
     "wrong_answer": "TVM miscompiled these, and none is ever used. If most are wrong, try another engine or runtime.",
     "invalid_config": "These configs break a limit of the template or the device. Many are normal on a GPU.",

@@ -10,6 +10,7 @@ from .tomlfile import convert, read_toml
 
 _TABLES = {
     "inputs": "model",
+    "outputs": "model",
     "data": "model",
     "build_every": "build",
     "build_gain": "build",
@@ -18,6 +19,8 @@ _TABLES = {
     "latency_ms": "budget",
     "patience": "budget",
     "task_patience": "budget",
+    "tracker": "device",
+    "key": "device",
 }
 
 
@@ -39,8 +42,10 @@ def load_job(source: str | Path, **settings: Any) -> JobSpec:
     if isinstance(logs := values.get("logs"), list):
         values["logs"] = [str(path.parent / os.path.expanduser(log)) if isinstance(log, str) else log for log in logs]
     for key, value in settings.items():
+        if value is None:
+            continue
         table = values.setdefault(_TABLES[key], {}) if key in _TABLES else values
-        if value is not None and isinstance(table, dict):
+        if isinstance(table, dict):
             both_tables = key == "inputs" and isinstance(table.get(key), dict)
             value = absolute(value) if key == "data" else list(map(absolute, value)) if key == "logs" else value
             table[key.removeprefix("build_")] = table[key] | value if both_tables else value
@@ -53,4 +58,9 @@ def load_job(source: str | Path, **settings: Any) -> JobSpec:
     for key in ("path", "data"):
         if isinstance(model, dict) and isinstance(model.get(key), str):
             model[key] = str(path.parent / os.path.expanduser(model[key]))
+    link = values.get("link")
+    for key in ("compiler", "function"):
+        # A compiler's bare name is looked up on the PATH.
+        if isinstance(link, dict) and isinstance(link.get(key), str) and (key == "function" or "/" in link[key]):
+            link[key] = str(path.parent / os.path.expanduser(link[key]))
     return convert(values, JobSpec, str(path) if is_file else "Cannot submit")

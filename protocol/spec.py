@@ -16,7 +16,8 @@ Positive = Annotated[float, Meta(gt=0, le=1e12)]
 
 DEFAULT_PRIORITY = 5
 DEFAULT_TRIALS = 2000
-MODEL_SUFFIXES = (".onnx", ".pt", ".pth", ".pt2", ".ts", ".torchscript", ".py")
+TRACKER_PORT = 9190
+MODEL_SUFFIXES = (".onnx", ".pt", ".pth", ".pt2", ".ts", ".torchscript", ".py", ".pb", ".tflite")
 DTYPES = ("float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
@@ -35,6 +36,7 @@ class InputSpec(Strict, frozen=True, kw_only=True):
 class ModelSpec(Strict, frozen=True, kw_only=True):
     path: str
     inputs: dict[str, list[Count] | str | InputSpec] = {}
+    outputs: list[str] = []  # of a TensorFlow model; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
 
 
@@ -52,8 +54,15 @@ class BuildSpec(Strict, frozen=True, kw_only=True):
 
 
 class DeviceSpec(Strict, frozen=True, kw_only=True):
-    tracker: str
+    tracker: str  # host:port
     key: str
+
+
+class LinkSpec(Strict, frozen=True, kw_only=True):
+    compiler: str | None = None
+    function: str | None = None  # file.py:name, as TVM's `fcompile`
+    format: str | None = None  # of its output; by default the function's `output_format`, or else so
+    options: list[str] = []
 
 
 class JobSpec(Strict, frozen=True, kw_only=True):
@@ -76,6 +85,15 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     budget: BudgetSpec = BudgetSpec()
     build: BuildSpec = BuildSpec()
     device: DeviceSpec | None = None
+    link: LinkSpec = LinkSpec()
+
+
+def parse_tracker(text: str) -> tuple[str, int]:
+    """The host and the port in "host:port", "[::1]:port" or "host"."""
+    found = re.fullmatch(r"(?:\[([0-9a-fA-F:]+)\]|([\w-]{1,63}(?:\.[\w-]{1,63})*\.?))(?::([0-9]{1,5}))?", text.strip())
+    if not found or not 0 < (port := int(found[3] or TRACKER_PORT)) < 65536:
+        raise TunedeckError(f'{text!r} is not a tracker\'s address. Write it as tracker = "127.0.0.1:{TRACKER_PORT}".')
+    return found[1] or found[2], port
 
 
 def parse_duration(value: str | float) -> float:

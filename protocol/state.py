@@ -153,7 +153,7 @@ class Job(Value, frozen=True, kw_only=True):
     priority: int = DEFAULT_PRIORITY
     share: float | None = None  # of the device's time, as its priority says
     real_share: float | None = None  # and as it has had lately
-    device: str = "cpu"
+    device: str = "cpu"  # or key@host:port
     runtime: str = "default"
     target: dict[str, Any] = {}
     threads: int = 1
@@ -196,6 +196,10 @@ class Job(Value, frozen=True, kw_only=True):
     @property
     def ended(self) -> bool:
         return self.stage in ENDED
+
+    @property
+    def is_remote(self) -> bool:
+        return "@" in self.device
 
     @property
     def tasks_ms(self) -> float:
@@ -247,7 +251,7 @@ class LogPage(Value, frozen=True, kw_only=True):
 class Lease(Value, frozen=True, kw_only=True):
     job: int | None
     purpose: str  # tuning, build, submit, backup, import, export or watch
-    state: str  # holding, timing, waiting or paused
+    state: str  # holding, timing, remote (it is timing elsewhere), waiting or paused
     priority: int  # 0 while it is paused
 
 
@@ -256,6 +260,8 @@ class Device(Value, frozen=True, kw_only=True):
     model: str
     cores: list[int]
     leases: list[Lease]
+    servers: int | None = None  # of a remote device, as its tracker last said
+    problem: str | None = None
 
 
 class HistoryEntry(Value, frozen=True, kw_only=True):

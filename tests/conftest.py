@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from tests.support import models
 from tests.support.deck import Deck
+from tests.support.rpc import Farm
 from tuned import runtimes
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
@@ -74,3 +75,9 @@ def faults(tmp_path, own_runtimes):
         described = {"name": name, "python": os.fspath(own_runtimes[name].python), "env": env}
         (runtimes.folder() / f"{name}.json").write_text(json.dumps(described))
     return folder
+
+
+@pytest.fixture
+def farm(tmp_path):
+    with Farm(tmp_path) as farm:
+        yield farm

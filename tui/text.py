@@ -178,7 +178,7 @@ def setting(job: Job) -> str:
     target = " ".join(str(job.target[key]) for key in ("kind", "mcpu") if key in job.target)
     if job.watch:
         return f"a script's {job.engine} log" + f" for {target}" * bool(target) if job.engine else "a script's log"
-    return f"{job.engine} on {target}, {counted(job.threads, 'thread')}"
+    return f"{job.engine} on {target}{f' at {job.device}' * job.is_remote}, {counted(job.threads, 'thread')}"
 
 
 def build_result(build: BuildSummary, framework: str) -> str:
@@ -224,6 +224,11 @@ def finding(found: Finding) -> str:
 
 
 def device(found: Device, jobs: Mapping[int, Job]) -> str:
+    if found.servers is not None:
+        users = ", ".join(sorted({job.name for lease in found.leases if (job := jobs.get(lease.job or 0))}))
+        return f"{found.name}: " + (
+            found.problem or counted(found.servers, "server") + f", timing {users}" * bool(users)
+        )
     holder = next((lease for lease in found.leases if lease.state in ("holding", "timing")), None)
     job = jobs.get(holder.job or 0) if holder else None
     held = f"held by {job.name if job else 'the daemon'} for {holder.purpose}" if holder else "free"

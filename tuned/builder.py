@@ -35,6 +35,7 @@ _NOT_IN_MANIFEST = (
 
 async def run_build(shop: Workshop, build: Build) -> None:
     ledger, job = shop.ledger, shop.ledger.jobs[build.job]
+    file = ledger.store.plan(job.id).library
     with ledger.transaction():
         ledger.put_build(replace(build, state="running"))
         ledger.log(job.id, "info", f"Build {build.id}: starting")
@@ -53,7 +54,8 @@ async def run_build(shop: Workshop, build: Build) -> None:
             studied = tuned.variant if tuned.variant and not tuned.variant.fault else chosen
             for variant in (chosen,) if studied is chosen else (chosen, studied):
                 await made.profile(variant)
-            build = _measured(replace(build, delivered=name, findings=noticed), tuned, untuned, chosen)
+            size = (chosen.folder / file).stat().st_size
+            build = _measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, chosen)
             build = _diagnosed(build, ledger.jobs[job.id], tuned, chosen, studied, made)
             build = await _install(shop, build, chosen, made.scratch)
     with ledger.transaction():
@@ -66,13 +68,33 @@ async def run_build(shop: Workshop, build: Build) -> None:
 async def _time(
     ledger: Ledger, build: Build, made: libraries.Libraries, tuned: Variant | None, untuned: Variant
 ) -> None:
-    """The untuned library never changes, so it shows when the machine is slow, as a busy neighbour's guest is."""
+    """A library that was timed before shows when the machine is slow, as a busy neighbour's guest is."""
+    variants, yardstick, before_ms = (
+        [untuned, tuned] if tuned else [untuned],
+        untuned,
+        ledger.jobs[build.job].untuned_ms,
+    )
+    if earlier := delivery.yardstick(ledger.store.builds_of(build.job)):
+        yardstick, before_ms = await made.checked(Variant(Path(earlier.path or ""))), earlier.latency_ms
+        variants.append(yardstick)
+    timings = []
     for _ in range(TIMINGS):
-        await made.time([each for each in (tuned, untuned) if each])
-        if not (factor := delivery.slowdown(untuned.latency_ms, ledger.jobs[build.job].untuned_ms)):
-            return
-    slow = f"the same untuned library takes {factor:.1f} times as long as before, so the machine has become slower"
-    ledger.log(build.job, "warning", f"Build {build.id}: {slow}")
+        await made.time(variants)
+        if not (factor := delivery.slowdown(yardstick.latency_ms, before_ms)):
+            break
+        timings.append((factor, [(each.latency_ms, each.spread_ms) for each in variants]))
+    else:
+        factor, quietest = min(timings, key=lambda timing: timing[0])
+        for variant, (latency_ms, spread_ms) in zip(variants, quietest, strict=True):
+            variant.latency_ms, variant.spread_ms = latency_ms, spread_ms
+        same = f"build {earlier.id}'s library" if earlier else "the untuned library"
+        slow = f"{same} takes {factor:.2f} times as long as it did, so the machine has become slower"
+        ledger.log(build.job, "warning", f"Build {build.id}: {slow}")
+    if earlier and tuned and tuned.latency_ms and yardstick.latency_ms:
+        beside = (
+            f"{tuned.latency_ms:.4g} ms, against {yardstick.latency_ms:.4g} for build {earlier.id} in turns with it"
+        )
+        ledger.log(build.job, "info", f"Build {build.id}: the tuned library takes {beside}")
 
 
 def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Variant) -> Build:
@@ -82,7 +104,6 @@ def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Var
         trials=tuned.job.trials,
         tuning_seconds=tuned.job.tuning_seconds,
         estimate_ms=tuned.job.estimate_ms,
-        size_bytes=(chosen.folder / "model.so").stat().st_size,
         verified=not chosen.fault,
         latency_ms=chosen.latency_ms,
         warmup_ms=chosen.warmup_ms,
@@ -120,14 +141,20 @@ async def _install(shop: Workshop, build: Build, chosen: Variant, scratch: Path)
         made, leave_out = scratch / "delivered", shutil.ignore_patterns("compiled.json")
         await asyncio.to_thread(shutil.copytree, chosen.folder, made, ignore=leave_out)
     job, plan = shop.ledger.jobs[build.job], shop.ledger.store.plan(build.job)
-    about = {"name": job.name, "engine": job.engine, "tvm": plan.tvm_version, "recipe": plan.recipe_name}
+    about: dict[str, object] = {
+        "name": job.name,
+        "engine": job.engine,
+        "tvm": plan.tvm_version,
+        "recipe": plan.recipe_name,
+    }
     results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
-    manifest = about | {"target": job.target, "threads": job.threads} | plan.model | results
+    about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
+    manifest = about | plan.model | results
     (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
     folder = shop.folder(job.id) / "builds" / f"{time.strftime('%Y%m%d-%H%M%S')}-{build.id}"
     folder.parent.mkdir(exist_ok=True)
     made.rename(folder)
-    return replace(build, path=str(folder), library=str(folder / "model.so"))
+    return replace(build, path=str(folder), library=str(folder / plan.library))
 
 
 def queue_if_due(ledger: Ledger, job: Job) -> None:

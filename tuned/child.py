@@ -8,7 +8,7 @@ import signal
 import socket
 import subprocess
 import tempfile
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -104,6 +104,14 @@ class Child:
         with self._claim.undisturbed():
             return await self.call(method, **args)
 
+    async def run(self, method: str, **args: Any) -> Any:
+        """A call that uses the job's device without measuring."""
+        return await self.call(method, **args)
+
+    def at_device(self) -> contextlib.AbstractContextManager[None]:
+        """Around a series of calls that use the job's device."""
+        return contextlib.nullcontext()
+
     def memory_mb(self) -> float:
         """What the child and its own children use, with shared pages counted once."""
         total = 0
@@ -151,11 +159,13 @@ class Child:
 
 
 @contextlib.asynccontextmanager
-async def started(launch: Launch, claim: Claim) -> AsyncIterator[Child]:
+async def started(
+    launch: Launch, claim: Claim, kind: Callable[[Launch, Claim, Path], Child] = Child
+) -> AsyncIterator[Child]:
     """A child with a scratch folder. Both are gone afterwards, with everything that the child started."""
     scratch = Path(tempfile.mkdtemp(prefix=f"{launch.kind}-", dir=launch.scratch))
     try:
-        with contextlib.closing(Child(launch, claim, scratch)) as child:
+        with contextlib.closing(kind(launch, claim, scratch)) as child:
             yield child
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

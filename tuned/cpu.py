@@ -26,6 +26,8 @@ class Claim:
         self.purpose, self.job = purpose, job
         self.weight = weight  # zero while it is paused
         self.timing = False  # a timing is not cut short for another claim's turn
+        self.away = 0  # while it times on a remote device, it runs beside whoever holds the CPU
+        self.waiting = False  # for that device, which is not counted as its time
         self.held = asyncio.Event()
         self._cpu = cpu
         self._groups: set[int] = set()
@@ -35,7 +37,7 @@ class Claim:
     @property
     def seconds(self) -> float:
         """How long it has held the lease in all."""
-        return self._seconds + (time.monotonic() - self._since if self.held.is_set() else 0)
+        return self._seconds + (time.monotonic() - self._since if self.held.is_set() and not self.waiting else 0)
 
     def add_group(self, group: int) -> None:
         self._groups.add(group)
@@ -53,7 +55,22 @@ class Claim:
             self.timing = False
             self._cpu.schedule()
 
+    @contextlib.contextmanager
+    def elsewhere(self) -> Iterator[None]:
+        self.away += 1
+        try:
+            self._cpu.schedule()
+            yield
+        finally:
+            self.away -= 1
+            self._cpu.schedule()
+
+    def set_waiting(self, waiting: bool) -> None:
+        self._seconds, self._since, self.waiting = self.seconds, time.monotonic(), waiting
+
     def set_held(self, held: bool) -> None:
+        if held == self.held.is_set():
+            return
         self._seconds, self._since = self.seconds, time.monotonic()
         if held:
             self.held.set()
@@ -90,7 +107,7 @@ class Cpu:
         def state(claim: Claim) -> str:
             if claim is self._holder:
                 return "timing" if claim.timing else "holding"
-            return "waiting" if claim.weight() else "paused"
+            return "paused" if not claim.weight() else "remote" if claim.away else "waiting"
 
         return [Lease(job=c.job, purpose=c.purpose, state=state(c), priority=c.weight()) for c in self._claims]
 
@@ -100,16 +117,16 @@ class Cpu:
         if holder:
             self._shares.charge(holder, now - self._charged_until)
         self._charged_until = now
-        weights = {claim: weight for claim in self._claims if (weight := claim.weight())}
+        weights = {claim: weight for claim in self._claims if not claim.away and (weight := claim.weight())}
         self._shares.set_weights(weights)
         keeps = holder is not None and holder in weights and (holder.timing or now - self._turn_began < TURN_SECONDS)
         if not keeps:
             self._holder, self._turn_began = self._shares.next(), now
-        if self._holder is not holder:
-            if holder:
-                holder.set_held(False)
-            if self._holder:
-                self._holder.set_held(True)
+        for claim in {holder, *self._claims} - {self._holder}:
+            if claim:
+                claim.set_held(bool(claim.away and claim.weight()))
+        if self._holder:
+            self._holder.set_held(True)
         if self._timer:
             self._timer.cancel()
         if len(weights) > 1:

@@ -96,6 +96,7 @@ async def _serve(home: Home, settings: Settings, database: Database, serving: Ca
         duties = (
             housekeeping.watch_disk(shop),
             housekeeping.keep_backups(shop),
+            shop.remotes.watch(),
             supervisor.run(),
             Inbox(shop).run(),
             publisher.beat(),

@@ -11,6 +11,7 @@ SENSIBLE_TRIALS = 100  # for each task
 BUDGET_TOO_SMALL = "budget_too_small"
 COST_MODEL_FAILED = "cost_model_failed"
 FAILING_TRIALS = "failing_trials"
+DEVICE_UNREACHABLE = "device_unreachable"
 DISK_FULL = "disk_full"
 NOISY_TIMINGS = "noisy_timings"
 RECORDS_UNMATCHED = "records_unmatched"
@@ -32,6 +33,15 @@ def disk_full(folder: str, needed_mb: int) -> Finding:
         code=DISK_FULL,
         message=f"The disk that holds {folder} has less than {needed_mb} MB free, so the job is paused.",
         advice="Free some space, with `tunedeck remove` for instance. The job resumes by itself.",
+    )
+
+
+def device_unreachable(problem: str) -> Finding:
+    return Finding(
+        code=DEVICE_UNREACHABLE,
+        message=problem,
+        advice="Check the tracker's address and the key, and start a server of the job's TVM version under it. "
+        "The job spends nothing while it waits, and goes on by itself.",
     )
 
 

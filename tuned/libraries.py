@@ -50,16 +50,16 @@ class Libraries:
             if made.build_error:  # perhaps only because someone killed the linker
                 made = await self._compile(None)
             if made.build_error or early:
-                return await self._checked(made)
+                return await self.checked(made)
             (made.folder / "compiled.json").write_bytes(msgspec.json.encode([made.kernels, made.largest]))
             if not kept.exists():  # another build may have been quicker
                 made.folder.rename(kept)
         described = tuple[list[Kernel], list[dict[str, Any]]]
         kernels, largest = msgspec.json.decode((kept / "compiled.json").read_bytes(), type=described)
-        return await self._checked(Variant(kept, kernels=kernels, largest=largest))
+        return await self.checked(Variant(kept, kernels=kernels, largest=largest))
 
     async def tuned(self, records: Records) -> Variant:
-        return await self._checked(await self._compile(records))
+        return await self.checked(await self._compile(records))
 
     async def discard(self, variant: Variant) -> None:
         if self._worker:
@@ -69,7 +69,7 @@ class Libraries:
     async def time(self, variants: Sequence[Variant]) -> None:
         """Time those that run, in turns."""
         if running := [variant for variant in variants if variant.warmup_ms is not None]:
-            timed = await latencies_ms(await self._open(), [{"folder": str(each.folder)} for each in running])
+            timed = await latencies_ms(await self._open(), [self._order(each) for each in running])
             for variant, (latency_ms, spread_ms) in zip(running, timed, strict=True):
                 variant.latency_ms, variant.spread_ms = latency_ms, spread_ms
 
@@ -78,8 +78,9 @@ class Libraries:
             return
         try:
             async with self._attempt() as worker:
-                profile = await worker.time("profile", timeout=self._run_timeout(), folder=str(variant.folder))
-            variant.kernels = diagnosis.profiled(variant.kernels, profile, variant.latency_ms)
+                profile = await worker.time("profile", timeout=self._call_timeout(), **self._order(variant))
+            if profile is not None:
+                variant.kernels = diagnosis.profiled(variant.kernels, profile, variant.latency_ms)
         except Faulty as fault:  # a TVM may be built without its profiler
             self._shop.ledger.log(self._job, "warning", f"The library cannot be profiled: {fault}")
 
@@ -96,16 +97,23 @@ class Libraries:
         self.notes = compiled["notes"]
         return variant
 
-    async def _checked(self, variant: Variant) -> Variant:
+    async def checked(self, variant: Variant) -> Variant:
         if variant.build_error:
             return variant
         try:
             async with self._attempt() as worker:
-                first = await worker.time("check", timeout=self._run_timeout(), folder=str(variant.folder))
+                first = await worker.time("check", timeout=self._call_timeout(), **self._order(variant))
             variant.mismatch, variant.warmup_ms = first["mismatch"], first["seconds"] * 1000
         except Faulty as fault:
             variant.run_error = str(fault)
         return variant
+
+    def _order(self, variant: Variant) -> dict[str, Any]:
+        return {"folder": str(variant.folder), "seconds": self._run_timeout()}
+
+    def _call_timeout(self) -> float | None:
+        """A remote run is limited in the worker, which knows when it has begun."""
+        return None if self._shop.ledger.jobs[self._job].is_remote else self._run_timeout()
 
     def _run_timeout(self) -> float:
         default_ms = sum(task.weight * (task.untuned_ms or 0) for task in self._shop.ledger.jobs[self._job].tasks)

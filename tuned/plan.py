@@ -17,6 +17,12 @@ class Plan(Struct, frozen=True, kw_only=True):
     model: dict[str, Any]  # its inputs and outputs
     recipe: int = RECIPE
     log_tasks: list[int] = []  # those of the spec's logs, in the store
+    link: dict[str, Any] = {}  # the spec's, with its compiler and format settled
+
+    @property
+    def library(self) -> str:
+        """The name of a build's library."""
+        return f"model.{self.link.get('format', 'so')}"
 
     @property
     def recipe_name(self) -> int | str:

@@ -26,6 +26,13 @@ async def lower(shop: Workshop, job: int, claim: Claim) -> None:
         ledger.update(job, tasks=tasks)
 
 
+async def meet_device(shop: Workshop, job: int, worker: Child) -> None:
+    threads, wanted = await worker.run("threads", timeout=STEP_TIMEOUT), shop.ledger.jobs[job].threads
+    if threads and threads != wanted:
+        advice = f"Start it with TVM_NUM_THREADS={wanted}, or submit with threads = {threads}"
+        shop.ledger.log(job, "warning", f"The job is for {wanted} threads, but its server has {threads}. {advice}")
+
+
 async def time_default(shop: Workshop, job: int, index: int, worker: Child) -> None:
     """This is also the first use of the tool chain and the device, so a broken one shows here."""
     default = await worker.time("default", timeout=STEP_TIMEOUT, task=index)
@@ -38,7 +45,7 @@ async def time_default(shop: Workshop, job: int, index: int, worker: Child) -> N
 
 async def has_reference(shop: Workshop, job: int, index: int, worker: Child) -> bool:
     """Whether the worker has outputs to check the task's candidates against. If not, the task is set aside."""
-    if error := await worker.call("baseline", timeout=STEP_TIMEOUT, task=index):
+    if error := await worker.run("baseline", timeout=STEP_TIMEOUT, task=index):
         shop.require_disk()
         error = f"Its untuned kernel does not work, so no candidate can be checked: {error}"
         shop.ledger.update_task(job, index, ended="failed", error=error)

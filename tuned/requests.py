@@ -95,11 +95,9 @@ class Requests:
             case m.GetSnapshot():
                 return Snapshot(boot=self._info.boot, seq=self._publisher.seq, jobs=list(self._ledger.jobs.values()))
             case m.GetDevices():
-                return [
-                    Device(
-                        name="cpu", model=self._shop.cpu_model, cores=self._shop.cores, leases=self._shop.cpu.leases()
-                    )
-                ]
+                shop, leases = self._shop, self._shop.cpu.leases()
+                cpu = Device(name="cpu", model=shop.cpu_model, cores=shop.cores, leases=leases)
+                return [cpu, *shop.remotes.listed(leases)]
             case m.GetBuild(number):
                 if build := self._store.build(number):
                     return build

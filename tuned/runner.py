@@ -87,6 +87,8 @@ class Runner:
         self.seconds_since_trial += spent
 
     async def _prepare(self, worker: Child, claim: Claim) -> None:
+        if self._job.is_remote:
+            await preparation.meet_device(self._shop, self._id, worker)
         await self._time_defaults(worker)
         has_records = await inheritance.take_over(self._shop, self._id, worker)
         if not all(task.ended for task in self._job.tasks):
@@ -164,10 +166,12 @@ class Runner:
             self._begin("compile")
             await worker.call("compile", timeout=STEP_TIMEOUT)
             self._begin("time")
-            for number in range(count):
-                if not self._is_open(index):
-                    break
-                await self._trial(worker, index, number)
+            with worker.at_device():
+                for number in range(count):
+                    if not self._is_open(index):
+                        break
+                    await self._trial(worker, index, number)
+                await worker.run("end_round", timeout=STEP_TIMEOUT)
         with ledger.transaction():
             after = self._job.tasks[index]
             if before.record_ms and after.record_ms:

@@ -14,10 +14,10 @@ import msgspec
 
 from protocol.errors import TunedeckError
 from protocol.messages import Submit
-from protocol.spec import DEFAULT_TRIALS, MODEL_SUFFIXES, BudgetSpec, JobSpec, parse_duration, parse_input
+from protocol.spec import DEFAULT_TRIALS, MODEL_SUFFIXES, BudgetSpec, JobSpec, LinkSpec, parse_duration, parse_input
 from protocol.state import Budget, BuildSchedule, Job
 
-from . import importing, runtimes
+from . import importing, placement, runtimes
 from .child import CallFailed, started
 from .cpu import Claim
 from .names import job_name
@@ -36,7 +36,8 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
     _check(shop, spec)
     path, function = _locate(spec.model.path)
     inputs = {name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()}
-    budget, threads = _budget(spec), spec.threads or len(shop.cores)
+    budget, device = _budget(spec), placement.device_name(spec)
+    threads = len(shop.cores) if spec.device else spec.threads or len(shop.cores)  # of this machine
     every = None if spec.build.every is None else parse_duration(spec.build.every)
     schedule = BuildSchedule(every_seconds=every, gain_percent=spec.build.gain)
     runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine))
@@ -49,7 +50,7 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
         folder = Path(scratch, "job")
         folder.mkdir()
         with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
-            found = await _examine(shop, claim, runtime, spec, threads)
+            found = await _examine(shop, claim, runtime, spec, threads, placement.link(spec, env.get("PATH")))
             try:
                 async with started(shop.launch("intake", sys.executable, env, threads), claim) as intake:
                     model = await intake.call(
@@ -58,6 +59,7 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
                         path=str(path),
                         function=function,
                         inputs=inputs,
+                        outputs=spec.model.outputs,
                         data=spec.model.data,
                         folder=str(folder),
                         threads=threads,
@@ -74,8 +76,9 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
 
         def add() -> Job:
             name = job_name(shop.ledger, spec.name, path.stem)
-            settled = {"tvm_version": found["tvm"], "device": shop.cpu_model, "model": model, "log_tasks": log_tasks}
-            plan = Plan(spec=spec, recipe=_recipe(spec), **settled)
+            kind = device if spec.device else shop.cpu_model
+            settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
+            plan = Plan(spec=spec, recipe=_recipe(spec), device=kind, **settled)
             job = Job(
                 id=shop.ledger.store.add_job(plan),
                 name=name,
@@ -84,11 +87,12 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
                 priority=spec.priority,
                 runtime=runtime.name,
                 target=found["target"],
-                threads=threads,
+                device=device,
+                threads=found["target"]["num-cores"],
                 search=spec.search,
                 recipe=plan.recipe_name,
                 model=spec.model.path,
-                framework=model["framework"],
+                framework=model["framework"] + " on the host" * bool(spec.device),
                 framework_ms=framework_ms,
                 submitted_at=time.time(),
                 budget=budget,
@@ -102,15 +106,15 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
 
 
 def _check(shop: Workshop, spec: JobSpec) -> None:
-    if spec.device:
-        raise TunedeckError("Tunedeck cannot time through an RPC tracker. Remove [device] to tune on this machine.")
+    if spec.device and spec.graph_tuner:
+        raise TunedeckError("The graph tuner times layout changes on this machine. Remove graph_tuner, or [device].")
     if spec.engine != "autotvm" and (spec.tuner or spec.graph_tuner):
         raise TunedeckError(f'tuner and graph_tuner are not for {spec.engine}. Remove them, or use engine = "autotvm".')
     if _recipe(spec) > RECIPE:
         raise TunedeckError(f'There is no recipe {spec.recipe}. Use "stock", or a number up to {RECIPE}.')
     if not spec.tune and spec.budget != BudgetSpec():
         raise TunedeckError("A job with tune = false spends no budget. Remove one or the other.")
-    if spec.threads and spec.threads > len(shop.cores):
+    if spec.threads and spec.threads > len(shop.cores) and not spec.device:
         raise TunedeckError(f"threads is {spec.threads}, but the daemon may use {len(shop.cores)} cores. Use fewer.")
     if shop.disk_is_full():
         raise TunedeckError(f"The disk that holds {shop.home.path} is full. Free some space and submit again.")
@@ -145,13 +149,15 @@ def _locate(text: str) -> tuple[Path, str | None]:
     path, function = model_file(text)
     if not path.is_absolute():
         raise TunedeckError(f"The model's path {text!r} must be absolute.")
+    if os.path.isfile(path / "saved_model.pb") or (path.name == "saved_model.pb" and os.path.isfile(path)):
+        return path if os.path.isdir(path) else path.parent, None
     if not os.path.isfile(path):
-        what = "is a folder, not a file" if os.path.isdir(path) else "does not exist"
+        what = "is a folder, and no SavedModel" if os.path.isdir(path) else "does not exist"
         raise TunedeckError(f"The model {path} {what}. Check the path; in a job file it is relative to that file.")
     if path.suffix.lower() not in MODEL_SUFFIXES:
         raise TunedeckError(
             f"Cannot tell what kind of model {path} is. Use ONNX (.onnx), TorchScript (.pt), "
-            "torch.export (.pt2), or model.py:make."
+            "torch.export (.pt2), model.py:make, or TensorFlow (.pb, .tflite or a SavedModel's folder)."
         )
     return path, function if path.suffix == ".py" else None
 
@@ -168,7 +174,9 @@ def _budget(spec: JobSpec) -> Budget:
     )
 
 
-async def _examine(shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int) -> Any:
+async def _examine(
+    shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int, link: LinkSpec
+) -> Any:
     """Ask the runtime whether it can run this job."""
     try:
         async with started(shop.launch_in(runtime, threads), claim) as worker:
@@ -182,7 +190,8 @@ async def _examine(shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec
             if found["lacks"]:
                 raise TunedeckError(f"The runtime {runtime.name} lacks {' and '.join(found['lacks'])}. Add that to it.")
             try:
-                job = {"engine": spec.engine, "target": spec.target, "threads": threads}
+                job: dict[str, Any] = {"engine": spec.engine, "target": spec.target, "remote": bool(spec.device)}
+                job |= {"threads": spec.threads if spec.device else threads, "link": link}
                 return found | await worker.call("examine", timeout=runtimes.PROBE_TIMEOUT, **job)
             except Refusal as refusal:
                 raise TunedeckError(str(refusal)) from refusal

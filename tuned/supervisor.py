@@ -194,6 +194,8 @@ class Supervisor:
         )
 
     def _waiting_for(self, job: Job) -> str | None:
+        if not (job.ended or lifecycle.is_held(job)) and (device := self._shop.remotes.waiting_for(job)):
+            return device
         if job.ended or job.paused or (job.stage == "building" and not lifecycle.is_held(job)):
             return None
         if lifecycle.is_held(job):

@@ -1,9 +1,11 @@
 """What every activity of the daemon works with: the home, the settings, the ledger, the CPU and workers."""
 
 import contextlib
+import functools
 import shutil
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from protocol.errors import TunedeckError
 from protocol.home import Home
@@ -12,6 +14,7 @@ from . import runtimes
 from .child import Child, Launch, started
 from .cpu import Claim, Cpu, cpu_model
 from .ledger import Ledger
+from .remote_devices import RemoteDevices, RemoteWorker, address
 from .settings import Settings
 
 OPEN_TIMEOUT = 1800  # a build may have to import the model first
@@ -33,6 +36,7 @@ class Workshop:
         self.home, self.settings, self.ledger = home, settings, ledger
         self.cores = settings.usable_cores()
         self.cpu, self.cpu_model = Cpu(), cpu_model()
+        self.remotes = RemoteDevices(ledger)
         # Children run a copy of our code, so an upgrade under a running daemon cannot mix two releases.
         self._code = home.scratch / "code"
         shutil.copytree(Path(__file__).parent, self._code, dirs_exist_ok=True)
@@ -58,7 +62,9 @@ class Workshop:
     async def worker(self, job_id: int, role: str, claim: Claim, guided: bool = True) -> AsyncIterator[Child]:
         """A worker in the job's runtime, ready for `lowering`, `tuning`, `building` or `exporting`."""
         job, plan = self.ledger.jobs[job_id], self.ledger.store.plan(job_id)
-        async with started(self.launch_in(runtimes.find(job.runtime), job.threads), claim) as worker:
+        threads = len(self.cores) if job.is_remote else job.threads
+        kind = functools.partial(RemoteWorker, peers=self.remotes.workers) if job.is_remote else Child
+        async with started(self.launch_in(runtimes.find(job.runtime), threads), claim, kind) as worker:
             await worker.call(
                 "open",
                 timeout=OPEN_TIMEOUT,
@@ -67,9 +73,11 @@ class Workshop:
                 scratch=str(worker.scratch),
                 engine=job.engine,
                 tvm_version=plan.tvm_version,
+                link=plan.link,
+                device=address(job.device) | {"threads": job.threads} if job.is_remote else None,
                 setup={
                     "target": job.target,
-                    "threads": job.threads,
+                    "threads": threads,
                     "tuner": plan.spec.tuner or "xgb",
                     "graph_tuner": plan.spec.graph_tuner,
                     "recipe": plan.recipe,
@@ -80,7 +88,7 @@ class Workshop:
             yield worker
 
 
-async def latencies_ms(child: Child, variants: list[dict[str, str]]) -> list[tuple[float, float]]:
+async def latencies_ms(child: Child, variants: list[dict[str, Any]]) -> list[tuple[float, float]]:
     """The lower quartile and the range of each variant's samples, taken in turns so that drift hits all alike.
 
     Whatever else the machine does only ever adds time, so the lower quartile repeats better than the median.

@@ -16,7 +16,6 @@ def files(tmp_path_factory):
     (folder / "empty.onnx").touch()
     for name in ("junk.pt", "junk.pt2", "model.h5"):
         (folder / name).write_text("version https://git-lfs")
-    (folder / "rpc.toml").write_text('model = "mlp.onnx"\n[device]\ntracker = "127.0.0.1:9190"\nkey = "board"')
     (folder / "typo.toml").write_text('model = "mlp.onnx"\nengin = "ansor"')
     np.savez(folder / "short.npz", x=np.ones((2, 64)))
     np.savez(folder / "pickled.npz", x=np.array([{}]))
@@ -31,7 +30,6 @@ def files(tmp_path_factory):
         ("missing.onnx", "missing.onnx does not exist"),
         ("missing.toml", "No such file"),
         ("typo.toml", "Did you mean 'engine'?"),
-        ("rpc.toml", "Remove [device]"),
         ("model.h5", "Use ONNX"),
         ("cut.onnx", "corrupt"),
         ("empty.onnx", "empty or corrupt"),
@@ -58,12 +56,13 @@ def files(tmp_path_factory):
         ("mlp.onnx --runtime tvm-0.19", "lacks the engine metaschedule"),
         ("mlp.onnx --runtime nowhere", "There is no runtime 'nowhere'"),
         ("mlp.onnx --target nonsense", "does not accept the target"),
-        ("mlp.onnx --target cuda --engine autotvm", "does not run on this machine"),
+        ("mlp.onnx --target cuda --engine autotvm", "tunes for CPUs only"),
         ("mlp.onnx --target llvm_-mcpu=pentium9", "no CPU called 'pentium9'"),
         ("mlp.onnx --data short.npz", "is 16x64 in the model, so it cannot be 2x64"),
         ("mlp.onnx --data pickled.npz", "not an .npz file of plain arrays"),
         pytest.param("mlp.onnx --data missing.npz", "missing.npz does not exist", marks=pytest.mark.full),
         ("mlp.onnx --build-gain 100", "build.gain"),
+        ("mlp.onnx --output h", "is for TensorFlow models"),
         ("mlp.onnx --tuner ga", "not for metaschedule"),
         ("mlp.onnx --threads 9999", "Use fewer"),
         ("mlp.onnx --time soon", "not a length of time"),

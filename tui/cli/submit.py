@@ -19,6 +19,7 @@ def pairs(values: tuple[str, ...], example: str) -> dict[str, str]:
 
 
 def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **settings: Any) -> JobSpec:
+    settings["outputs"] = list(settings.get("outputs", ())) or None
     if logs and not source.lower().endswith(".toml"):
         settings |= {key: value for key, value in settings_for(logs).items() if settings.get(key) is None}
     return load_job(source, inputs=pairs(inputs, "--input x=1x3x224x224") or None, logs=logs or None, **settings)
@@ -34,10 +35,13 @@ def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **sett
 @click.option("--patience", type=int, help="Stop after this many trials without a 1% gain.")
 @click.option("--priority", type=int, help="1 to 10, default 5: its share of the device's time.")
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="An input's shape and type.")
+@click.option("--output", "outputs", multiple=True, metavar="NAME", help="Of a TensorFlow model: tune up to this.")
 @click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on.")
 @click.option("--build-every", metavar="TIME", help="Build after each such stretch of tuning, such as 1h.")
 @click.option("--build-gain", type=float, metavar="PERCENT", help="Build after each such gain.")
-@click.option("--target", help='"native" (the default), or a TVM target for this machine.')
+@click.option("--target", help='"native" (the default), or a TVM target for a CPU.')
+@click.option("--tracker", metavar="HOST:PORT", help="Time on a remote device, through this RPC tracker.")
+@click.option("--key", help="That device's key at the tracker.")
 @click.option("--runtime", help="By default, the usual one for the engine.")
 @click.option("--threads", type=int, help="By default, every usable core.")
 @click.option("--search", help="fast (the default), or stock for TVM's own search parameters.")
@@ -51,7 +55,9 @@ def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **sett
 @click.option("--paused", is_flag=True, default=None, help="Do not start until resumed.")
 @json_option
 def submit(as_json: bool, **settings: Any) -> None:
-    """Tune a model: .onnx, TorchScript .pt, torch.export .pt2 or model.py:make. Flags override a job file.
+    """Tune a model: .onnx, TorchScript .pt, torch.export .pt2, model.py:make or TensorFlow.
+
+    Flags override a job file.
 
     Example: tunedeck submit model.onnx --input x=1x3x224x224 --time 8h
     """

@@ -18,8 +18,9 @@ class Devices(Document):
     def content(self) -> Sequence[Text]:
         # A lease changes hands without an event, twice a second.
         tick = time.monotonic() // FRAME_SECONDS if self.board.frame.connected else None
-        lines = []
+        lines: list[Text] = []
         for device in self.board.ask("devices", tick, lambda client, _: client.devices()) or []:
+            lines += [Text()] * bool(lines)
             lines += [Text(text.one_line(text.device(device, self.board.jobs), 400), "bold")]
             if device.leases:
                 lines += [Text(), Text(f"{'WHO':30} {'FOR':7} {'STATE':8} PRI  DUE  USE", "bold")]
@@ -30,7 +31,7 @@ class Devices(Document):
                 lines.append(
                     Text.assemble(
                         f"{fitted(who, 30, keep_end=True)} {lease.purpose:7} ",
-                        (f"{lease.state:8}", "bold cyan" if lease.state in ("holding", "timing") else ""),
+                        (f"{lease.state:8}", "bold cyan" if lease.state in ("holding", "timing", "remote") else ""),
                         f" {lease.priority or text.UNKNOWN:>3} {text.percent(due):>4} {text.percent(use):>4} ",
                         (plot.bar(use, 12), look.FAINT),
                     )

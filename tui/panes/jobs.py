@@ -76,7 +76,12 @@ class Jobs(Table[Job]):
             Column("!", 1, lambda j: ("!" * bool(j.findings), f"bold {look.WARNING}"), lambda j: len(j.findings)),
             Column("STATE", 9, lambda j: (_state(j), look.STATES.get(_state(j), "")), _state, True),
             Column("ENGINE", 12 if wide else 7, engine, engine, True),
-            Column("DEVICE" if wide else "DEV", 6 if wide else 3, lambda j: j.device, left=True),
+            Column(
+                "DEVICE" if wide else "DEV",
+                6 if wide else 3,
+                lambda j: j.device.rpartition("@")[0] or j.device,
+                left=True,
+            ),
             Column("PRI", 3, lambda j: str(j.priority), lambda j: j.priority),
             Column("DUE", 4, lambda j: text.percent(j.share), lambda j: j.share, needs=WIDE),
             Column("USE", 4, lambda j: text.percent(j.real_share), lambda j: j.real_share),

@@ -1,15 +1,16 @@
 """Which of a build's two libraries the user gets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from protocol.state import Finding, Kernel
+from protocol.state import Build, Finding, Kernel
 
 from .. import build_findings
 
 SAME = 1.03  # libraries this close are equally fast, however small their spread
-SLOWED, STEADY_FROM_MS = 1.1, 5  # a shorter latency varies by more than that on any machine
+SLOWED, STEADY_FROM_MS = 1.05, 5  # a shorter latency varies by more than that on any machine
 
 
 @dataclass
@@ -39,6 +40,12 @@ class Variant:
     def merit(self) -> int:
         """A library that is known to be wrong is worse than one that could not be run."""
         return 0 if self.build_error else 1 if self.mismatch else 2 if self.run_error else 3
+
+
+def yardstick(builds: Sequence[Build]) -> Build | None:
+    """The latest tuned library that is worth timing again. What slows it may leave an untuned one as it was."""
+    tuned = [build for build in builds if build.verified and build.delivered == "tuned"]
+    return tuned[-1] if tuned and (tuned[-1].latency_ms or 0) >= STEADY_FROM_MS else None
 
 
 def slowdown(now_ms: float | None, before_ms: float | None) -> float | None:

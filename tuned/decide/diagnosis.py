@@ -102,7 +102,7 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
 
 
 def against_framework(job: Job, latency_ms: float | None) -> list[Finding]:
-    if not latency_ms or not job.framework_ms:
+    if not latency_ms or not job.framework_ms or job.is_remote:  # the framework ran on this machine
         return []
     slower = latency_ms > max(SLOWER_THAN_FRAMEWORK * job.framework_ms, job.framework_ms + NOTICEABLE_MS)
     return [build_findings.slower_than_framework(job, latency_ms, job.framework_ms)] * slower

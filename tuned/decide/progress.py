@@ -54,8 +54,10 @@ def budget_is_too_small(job: Job) -> bool:
 
 def shares(jobs: Iterable[Job]) -> dict[int, float]:
     """The part of the device's time that each running job is due."""
-    running = {job.id: job.priority for job in jobs if wants_worker(job)}
-    return {job: priority / sum(running.values()) for job, priority in running.items()}
+    running = [job for job in jobs if wants_worker(job)]
+    return {
+        job.id: job.priority / sum(each.priority for each in running if each.device == job.device) for job in running
+    }
 
 
 def eta_seconds(job: Job) -> float | None:

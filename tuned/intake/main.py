@@ -10,6 +10,7 @@ import numpy as np
 
 from ..worker.channel import serve
 from ..worker.clock import seconds_per_call
+from ..worker.errors import Refusal
 from .data import read
 from .inputs import Loaded
 from .maker import call_maker
@@ -19,9 +20,10 @@ SAMPLE_SECONDS = 0.1
 
 
 def _digest(request: Request) -> str:
-    """Of the model's file; for a module that a function made, of its export."""
+    """Of the model's file; for a module that a function made or a SavedModel's folder, of its export."""
     exports = (request.folder / "model.onnx", request.folder / "model.pt2")
-    path = next(filter(Path.exists, exports)) if request.path.suffix == ".py" else request.path
+    is_whole = request.path.suffix != ".py" and request.path.name != "saved_model.pb"
+    path = request.path if is_whole else next(filter(Path.exists, exports))
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -33,8 +35,13 @@ class Intake:
         arrays = read(data)
         made = call_maker(Path(path), function) if function else None
         source = Path(made if isinstance(made, str | Path) else path).absolute()
+        source = source / "saved_model.pb" if source.is_dir() else source
         request = Request(path=source, made=made, data=arrays, folder=Path(folder), **rest)
-        if request.path.suffix.lower() == ".onnx":
+        if request.path.suffix.lower() in (".pb", ".tflite"):
+            from .from_tensorflow import load
+        elif request.outputs:
+            raise Refusal("`outputs` is for TensorFlow models; others are tuned whole. Remove it.")
+        elif request.path.suffix.lower() == ".onnx":
             from .from_onnx import load
         else:
             from .from_torch import load

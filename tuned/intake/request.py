@@ -12,6 +12,7 @@ class Request:
     path: Path
     made: object  # what the function returned, if `path` is a .py file
     inputs: Given
+    outputs: list[str]
     data: Arrays
     folder: Path
     threads: int

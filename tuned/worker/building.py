@@ -1,32 +1,30 @@
 """Building the whole model, and running the library that comes out."""
 
+import os
 import shutil
-import time
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from . import constants, profiling
-from .clock import seconds_per_call, undisturbed
-from .compare import mismatch
+from . import constants
+from .children import Failure
 from .engines.base import Candidate, Outcome
+from .errors import Verbatim
 from .job import Job
-from .run_library import Library
-
-SAMPLE_SECONDS = 0.1
+from .library_runs import LibraryRuns
 
 
 class Building:
     """A library is compiled into a `folder` that the daemon gives, and run from its file there."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self._job, self.runs = job, LibraryRuns(job.model)
+        self._remote = job.remote(self.runs, keep=True)
         self._lowered, self._tasks = job.lowered()
-        self._libraries: dict[str, Library] = {}
 
     def compile(self, folder: str, records: list[dict[str, Any]] | None, size_limit: int) -> dict[str, Any]:
         """`records` come best first for each task; None gives the untuned model."""
+        if self._remote:
+            self._remote.release()
         if records and not self._tasks:  # the job has found them since this process began
             self._lowered, self._tasks = self._job.lowered()
         outcomes: dict[int, list[Outcome]] = {}
@@ -36,8 +34,9 @@ class Building:
         histories = [(self._tasks[index], history) for index, history in outcomes.items()]
         notes: list[str] = []
         built = self._job.engine.build(self._lowered, self._tasks, None if records is None else histories, notes)
-        library = Path(folder, "model.so")
-        built.module.export_library(str(library))
+        self._job.linker.link(built.module, library := self.library(folder))
+        with library.open("rb") as file:
+            os.fsync(file.fileno())  # or the kernel would write it out during a timing
         shutil.copyfile(Path(__file__).with_name("run_library.py"), Path(folder, "run.py"))
         if histories:
             self._job.engine.write_records(histories, Path(folder))
@@ -50,38 +49,27 @@ class Building:
         largest = constants.largest(built.constants, self._job.model.onnx) if oversize else []
         return {"kernels": kernels, "notes": notes, "largest": largest}
 
-    def check(self, folder: str) -> dict[str, Any]:
-        """Run it for the first time: how long that takes, and how its outputs differ from the framework's."""
+    def check(self, folder: str, seconds: float) -> Any:
+        return self._run("check", folder, seconds)
 
-        def first_run() -> float:
-            library = self._libraries[folder] = self._load(folder)
-            start = time.perf_counter()
-            library.run()
-            return time.perf_counter() - start
+    def time(self, folder: str, seconds: float) -> Any:
+        return self._run("time", folder, seconds)
 
-        seconds = undisturbed(first_run)
-        return {
-            "seconds": seconds,
-            "mismatch": mismatch(self._libraries[folder].outputs(), self._arrays("outputs.npz")),
-        }
+    def profile(self, folder: str, seconds: float) -> Any:
+        return self._run("profile", folder, seconds)
 
-    def time(self, folder: str) -> float:
-        if folder not in self._libraries:  # the process that checked it has died since
-            self.check(folder)
-        return seconds_per_call(self._libraries[folder].run, SAMPLE_SECONDS)
-
-    def profile(self, folder: str) -> dict[str, dict[str, float]]:
-        library = self._libraries.pop(folder, None) or self._load(folder)
-        return profiling.profile(library, self._arrays("inputs.npz"))
+    def _run(self, what: str, folder: str, seconds: float) -> Any:
+        """A remote device gets `seconds` for it."""
+        path = self.library(folder)
+        if not self._remote:
+            return getattr(self.runs, what)(path)
+        result = self._remote.call((what, path), seconds, path.stat().st_size, f"{self._job.scratch} {path}")
+        if isinstance(result, Failure):
+            raise Verbatim(result.text)
+        return result
 
     def forget(self, folder: str) -> None:
-        self._libraries.pop(folder, None)
+        self.runs.loaded.pop(self.library(folder), None)
 
-    def _load(self, folder: str) -> Library:
-        library = Library(Path(folder, "model.so"), [each["name"] for each in self._job.model.inputs])
-        library.set_inputs(self._arrays("inputs.npz"))
-        return library
-
-    def _arrays(self, name: str) -> list[np.ndarray]:
-        with np.load(self._job.folder / name) as arrays:
-            return list(arrays.values())
+    def library(self, folder: str) -> Path:
+        return Path(folder, f"model{self._job.linker.suffix}")

@@ -15,9 +15,9 @@ from .errors import Refusal, describe
 _PR_SET_PDEATHSIG = 1
 
 
-def die_with_parent() -> None:
+def die_with_parent(wanted: bool = True) -> None:
     """Have the kernel kill this process when its parent ends, even if it is stopped or stuck in C++."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL if wanted else 0)
 
 
 def serve(find: Callable[[str], Callable[..., Any]]) -> None:

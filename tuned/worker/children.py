@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import struct
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -46,20 +47,22 @@ class Template:
 
     def __init__(self, service: object, scratch: Path) -> None:
         self._service, self._scratch = service, scratch
+        self._lock = threading.Lock()
         self._link, theirs = socket.socketpair()
         _fork(lambda: self._serve(theirs))
         theirs.close()
 
     def spawn(self) -> tuple[int, Connection]:
         ours, theirs = socket.socketpair()
-        with theirs:
+        with self._lock, theirs:
             socket.send_fds(self._link, [_NUMBER.pack(0)], [theirs.fileno()])
-        return self._answer(), Connection(ours.detach())
+            return self._answer(), Connection(ours.detach())
 
     def end(self, pid: int) -> tuple[int, str]:
         """Kill a child. Gives its exit code and what it printed during its last call."""
-        self._link.sendall(_NUMBER.pack(pid))
-        code, output = self._answer(), self._scratch / f"{pid}.out"
+        with self._lock:
+            self._link.sendall(_NUMBER.pack(pid))
+            code, output = self._answer(), self._scratch / f"{pid}.out"
         text = output.read_bytes()[-2000:].decode(errors="replace") if output.exists() else ""
         output.unlink(missing_ok=True)
         return code, text.strip()

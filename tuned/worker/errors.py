@@ -15,8 +15,14 @@ class Refusal(Exception):
     """The input cannot be used. The message names the cause and the fix; trying again won't help."""
 
 
+class Verbatim(Exception):
+    """The words of one of the user's own tools, to pass on whole."""
+
+
 def describe(error: BaseException) -> str:
     """The error's own words, without the C++ and Python stacks that TVM folds into them."""
+    if isinstance(error, Verbatim):
+        return str(error)
     kept, in_frame = [], False
     for line in str(error).splitlines():
         is_source_line = in_frame and line.startswith("    ")

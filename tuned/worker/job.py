@@ -8,14 +8,28 @@ from typing import Any
 from .engines import load_engine
 from .engines.base import Engine, PreparedModel, Setup, Task
 from .errors import Refusal
+from .linking import Linker
+from .places import Placed
+from .remote import Remote
+from .sessions import Address
 from .tvm_import import import_tvm
 
 
 class Job:
     """The pickles hold only TVM's objects and plain values, so they outlive any change to our classes."""
 
-    def __init__(self, folder: str, scratch: str, engine: str, tvm_version: str, setup: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        folder: str,
+        scratch: str,
+        engine: str,
+        tvm_version: str,
+        setup: dict[str, Any],
+        link: dict[str, Any] | None = None,
+        device: dict[str, Any] | None = None,
+    ) -> None:
         self.folder, self.scratch = Path(folder), Path(scratch)
+        self.linker, self._address = Linker(**link or {}), Address(**device) if device else None
         found = import_tvm().__version__
         if found != tvm_version:
             raise Refusal(
@@ -25,6 +39,10 @@ class Job:
         self.engine: Engine = load_engine(engine)(Setup(**setup))
         described = json.loads((self.folder / "model.json").read_text())
         self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"])
+
+    def remote(self, service: Placed, keep: bool = False) -> Remote | None:
+        """The way to call `service` on the job's device, unless that is this machine."""
+        return Remote(service, self._address, self.scratch, self.folder / "losses", keep) if self._address else None
 
     def lower(self) -> dict[str, Any]:
         """Import the model, apply the recipe, and keep the result and its tasks."""

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import re
 import statistics
 from collections.abc import Callable, Sequence
@@ -14,8 +15,9 @@ import numpy as np
 from .clock import undisturbed, with_load
 from .compare import mismatch
 from .engines.base import Argument, Candidate, Engine, Task
-from .stopwatch import SLOW_SECONDS, Stopwatch, WeightPool, in_turns
-from .tvm_import import import_tvm, to_tensor
+from .linking import Linker
+from .places import Place, Placed
+from .stopwatch import SLOW_SECONDS, RemoteStopwatch, Stopwatch, WeightPool, in_turns
 
 HOPELESS = 3  # times the best record: no drift of the machine's explains that
 CONTENDER = 1.2  # times the holder at a glance: anything slower is not timed in turns with it
@@ -33,6 +35,11 @@ class Kernel:
     arguments: list[Argument]
     packed: bool
     weights: list[int]
+
+    @property
+    def size(self) -> int:
+        """About the bytes that running it elsewhere moves."""
+        return self.path.stat().st_size + sum(4 * math.prod(shape) for shape, _ in self.arguments)
 
 
 @dataclass(frozen=True)
@@ -64,10 +71,13 @@ def _values(position: int, argument: Argument, signed: bool) -> np.ndarray:
     return np.asarray(values * 2 - 1 if signed else values + 0.1).astype(dtype)
 
 
-class KernelService:
-    def __init__(self, engine: Engine, tasks: Sequence[Task], weight_bytes: int) -> None:
-        self._engine, self._tasks, self._pool = engine, tasks, WeightPool(weight_bytes)
+class KernelService(Placed):
+    def __init__(self, engine: Engine, tasks: Sequence[Task], weight_bytes: int, linker: Linker) -> None:
+        self._engine, self._tasks, self._pool, self._linker = engine, tasks, WeightPool(weight_bytes), linker
         self._tensors: dict[tuple[int, Argument], Any] = {}
+
+    def move_to(self, place: Place) -> None:
+        self.place, self._tensors = place, {}
 
     def adopt(self, task: int, schedule: str) -> Candidate:
         if _IMPORTS_CODE.search(json.dumps(json.loads(schedule))):
@@ -76,7 +86,7 @@ class KernelService:
 
     def compile(self, task: int, schedule: str | None, pack: bool, path: Path) -> Kernel:
         compiled = self._engine.compile(self._tasks[task], schedule, pack)
-        compiled.module.export_library(str(path), options=LINK_OPTIONS)
+        self._linker.link(compiled.module, path, LINK_OPTIONS)
         return Kernel(path, compiled.entry, compiled.arguments, compiled.packed, compiled.weights)
 
     def baseline(self, kernel: Kernel) -> Baseline:
@@ -117,6 +127,8 @@ class KernelService:
             ratio = statistics.median(ours / other for ours, other in zip(own, theirs, strict=True))
             return ratio * statistics.median(theirs), statistics.median(theirs)
 
+        if self.place.remote:  # its clock is its own, and so is its load
+            return Timing(*measure(), 0, 0)
         (seconds, beside), core_seconds, foreign_seconds = undisturbed(lambda: with_load(measure))
         return Timing(seconds, beside, core_seconds, foreign_seconds)
 
@@ -124,17 +136,19 @@ class KernelService:
         cold: dict[int, Callable[[], Any]] = {
             position: functools.partial(self._pool.take, kernel.arguments[position][0])
             for position in kernel.weights
-            if self._pool.serves(kernel.arguments[position])
+            if self._pool.serves(kernel.arguments[position]) and not self.place.remote
         }
         for key in enumerate(kernel.arguments):
             if key not in self._tensors and key[0] not in cold:
-                self._tensors[key] = to_tensor(_values(*key, signed))
+                self._tensors[key] = self.place.tensor(_values(*key, signed))
         tensors = [self._tensors.get(key) for key in enumerate(kernel.arguments)]
-        return Stopwatch(import_tvm().runtime.load_module(str(kernel.path)), kernel.entry, tensors, cold)
+        if self.place.remote:
+            return RemoteStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device)
+        return Stopwatch(self.place.load(kernel.path), kernel.entry, tensors, cold)
 
     def _run(self, kernel: Kernel, signed: bool) -> tuple[list[np.ndarray], list[np.ndarray]]:
         """Every argument before and after one call."""
         before = [_values(position, argument, signed) for position, argument in enumerate(kernel.arguments)]
-        tensors = [to_tensor(array) for array in before]
-        import_tvm().runtime.load_module(str(kernel.path))[kernel.entry](*tensors)
+        tensors = [self.place.tensor(array) for array in before]
+        self.place.load(kernel.path)[kernel.entry](*tensors)
         return before, [tensor.numpy() for tensor in tensors]

@@ -1,14 +1,19 @@
 """What this runtime has, and whether it can run a job."""
 
+import dataclasses
 import importlib
 import importlib.metadata
 import importlib.util
 import platform
+import re
+import shutil
+from pathlib import Path
 from typing import Any
 
 from . import targets
 from .engines import ENGINES, load_engine
-from .errors import Refusal, headline
+from .errors import Refusal, Verbatim, headline
+from .linking import Linker
 
 
 def _version(distribution: str) -> str | None:
@@ -43,11 +48,42 @@ def probe() -> dict[str, Any]:
     }
 
 
-def examine(engine: str, target: str | dict[str, Any], threads: int) -> dict[str, Any]:
-    """The resolved target, and what the engine can import."""
-    kind = load_engine(engine)
+def examine(
+    engine: str, target: str | dict[str, Any], threads: int | None, remote: bool, link: dict[str, Any]
+) -> dict[str, Any]:
+    """The resolved target and link settings, and what the engine can import."""
+    kind, resolved = load_engine(engine), targets.resolve(target, threads, remote)
     return {
-        "target": targets.resolve(target, threads),
+        "target": resolved,
+        "link": vars(_settled(Linker(**link), resolved)),
         "operators": kind.onnx_operators(),
         "imports_torch": kind.imports_torch,
     }
+
+
+def _settled(linker: Linker, target: dict[str, Any]) -> Linker:
+    """With a compiler for a foreign target and with its format, once it has linked something."""
+    if not (linker.compiler or linker.function or targets.is_local(target)):
+        usual = re.sub("-(unknown|none|pc)-", "-", target["mtriple"]) + "-g++"
+        if not (found := shutil.which(usual)):
+            raise Refusal(
+                f"Nothing here links for {target['mtriple']}: there is no {usual}. Install it, "
+                "or name a compiler or a function under [link]."
+            )
+        linker = dataclasses.replace(linker, compiler=found)
+    if not linker.is_usual:
+        try:
+            linker.link(_any_kernel(target), Path(f"trial{linker.suffix}").absolute())
+        except Verbatim as error:
+            raise Refusal(f"Cannot link for the target. {error}") from error
+    return dataclasses.replace(linker, format=linker.suffix[1:])
+
+
+def _any_kernel(target: dict[str, Any]) -> Any:
+    from tvm import te
+
+    from .tvm_import import import_tvm
+
+    tvm, source = import_tvm(), te.placeholder((1,), "float32")
+    function = te.create_prim_func([source, te.compute((1,), lambda i: source[i])])
+    return (tvm.tirx if hasattr(tvm, "tirx") else tvm).build(function, target=tvm.target.Target(target))

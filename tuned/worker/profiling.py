@@ -9,7 +9,6 @@ from typing import Any
 
 from .clock import undisturbed
 from .run_library import Library
-from .tvm_import import import_tvm
 
 USUAL_RUNS, MAX_RUNS = 5, 15
 SECONDS = 0.5
@@ -17,9 +16,11 @@ SECONDS = 0.5
 Calls = list[tuple[str, float]]  # one run's kernels, each with its seconds
 
 
-def profile(library: Library, inputs: Any) -> dict[str, dict[str, float]]:
+def profile(library: Library, inputs: Any, remote: bool) -> dict[str, dict[str, float]] | None:
     """By kernel: its `calls` and its `seconds` in one run. `library` is slower afterwards."""
-    run = _relay(library, inputs) if library.graph is not None else _relax(library)
+    if remote and library.graph is None:
+        return None  # the virtual machine's hook cannot be set over RPC
+    run = _relay(library, inputs, remote) if library.graph is not None else _relax(library)
     samples: dict[str, list[float]] = defaultdict(list)
     spent, start = 0.0, time.monotonic()
     for runs in range(1, MAX_RUNS + 1):
@@ -37,15 +38,15 @@ def profile(library: Library, inputs: Any) -> dict[str, dict[str, float]]:
     return {name: {"calls": count, "seconds": statistics.median(samples[name])} for name, count in counts.items()}
 
 
-def _relay(library: Library, inputs: Any) -> Callable[[], Calls]:
+def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
     from tvm.contrib.graph_executor import GraphModule
 
-    debugger = library.module["debug_create"]("default", import_tvm().cpu())
+    debugger = library.module["debug_create"]("default", library.device)
     library.graph = GraphModule(debugger)
     library.set_inputs(inputs)
 
     def run() -> Calls:
-        calls = json.loads(debugger["profile"](None).json())["calls"]
+        calls = json.loads(debugger["profile_rpc"]() if remote else debugger["profile"](None).json())["calls"]
         return [
             (call["Name"]["string"].removeprefix("tvmgen_default_"), call["Duration (us)"]["microseconds"] / 1e6)
             for call in calls

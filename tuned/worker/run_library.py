@@ -20,19 +20,23 @@ class Library:
     def __init__(self, path: Path, input_names: Sequence[str]) -> None:
         import tvm
 
-        self.module = module = tvm.runtime.load_module(str(path))
-        self._names = input_names
+        self.open(tvm.runtime.load_module(str(path)), input_names, tvm.cpu())
+
+    def open(self, module: Any, input_names: Sequence[str], device: Any) -> None:
+        import tvm
+
+        self.module, self.device, self._names = module, device, input_names
         self.graph: Any = None
         self._result: Any = None
         if hasattr(tvm.runtime, "tensor"):  # MetaSchedule: a Relax virtual machine
-            from tvm import relax
+            from tvm.runtime.vm import VirtualMachine
 
-            self.machine = relax.VirtualMachine(module, tvm.cpu())
+            self.machine = VirtualMachine(module, device)
             self._main = self.machine["main"]
         else:  # Ansor and AutoTVM: a Relay graph
             from tvm.contrib.graph_executor import GraphModule
 
-            self.graph = GraphModule(module["default"](tvm.cpu()))
+            self.graph = GraphModule(module["default"](device))
 
     def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
         import tvm
@@ -52,16 +56,16 @@ class Library:
 
     def outputs(self) -> list[np.ndarray]:
         if self.graph is None:
-            return _flatten(self._result)
+            return flatten(self._result)
         return [self.graph.get_output(i).numpy() for i in range(self.graph.get_num_outputs())]
 
 
-def _flatten(result: Any) -> list[np.ndarray]:
+def flatten(result: Any) -> list[np.ndarray]:
     if hasattr(result, "numpy"):
         return [result.numpy()]
     if isinstance(result, int | float):
         return [np.asarray(result)]
-    return [array for part in result or () for array in _flatten(part)]
+    return [array for part in result or () for array in flatten(part)]
 
 
 def main() -> None:
@@ -71,7 +75,7 @@ def main() -> None:
     manifest = json.loads((folder / "manifest.json").read_text())
     os.environ.setdefault("TVM_NUM_THREADS", str(manifest["threads"]))
     names = [each["name"] for each in manifest["inputs"]]
-    library = Library(folder / "model.so", names)
+    library = Library(folder / manifest["file"], names)
     with np.load(sys.argv[1]) as given:
         library.set_inputs([given[name] for name in names])
     library.run()

@@ -14,6 +14,7 @@ from .tvm_import import import_tvm, view_as_tensor
 GLANCE_SECONDS = 0.003
 SLICE_SECONDS, SLICES = 0.004, 7  # contenders take turns in slices, so that the machine's drift hits them alike
 SLOW_SECONDS = 0.02  # a call this long says enough by itself, and needs no warm-up
+DWARFS_NETWORK_SECONDS = 2.0
 COLD_KERNEL_BYTES = 64 << 10  # smaller weights cost next to nothing to fetch,
 COLD_MODEL_BYTES = 1 << 20  # and a smaller model stays in cache
 MAX_POOL_BYTES = 128 << 20
@@ -52,7 +53,7 @@ class Stopwatch:
 
     def sample(self, seconds: float) -> float:
         """The time of a call, from about `seconds` of calls."""
-        number = min(math.ceil(seconds / max(self._latest, 1e-8)), 100_000)
+        number = calls_in(seconds, self._latest)
         if self._cold or number < 8:
             self._latest = statistics.median(self._call() for _ in range(number))
         else:  # Python's own time would show
@@ -72,6 +73,25 @@ class Stopwatch:
         start = time.perf_counter()
         self._function(*self._tensors)
         return time.perf_counter() - start
+
+
+class RemoteStopwatch(Stopwatch):
+    """The device times its own calls, so that the network's time does not show. TVM adds a call to warm up."""
+
+    def __init__(self, module: Any, entry: str, tensors: Sequence[Any], device: Any) -> None:
+        self._device = device
+        super().__init__(module, entry, tensors, {})
+        if self.first < DWARFS_NETWORK_SECONDS:
+            self.first = self.sample(0)
+
+    def sample(self, seconds: float) -> float:
+        timer = self._module.time_evaluator(self._entry, self._device, calls_in(seconds, self._latest), 1)
+        self._latest = float(timer(*self._tensors).mean)
+        return self._latest
+
+
+def calls_in(seconds: float, each: float) -> int:
+    return max(1, min(math.ceil(seconds / max(each, 1e-8)), 100_000))
 
 
 def in_turns(watches: Sequence[Stopwatch]) -> list[list[float]]:

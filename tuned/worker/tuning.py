@@ -3,8 +3,11 @@
 import base64
 import contextlib
 import dataclasses
+import functools
 import io
 import itertools
+import math
+import time
 import zlib
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,7 @@ from .children import Failure, Pool, Template
 from .engines.base import Candidate, Outcome
 from .job import Job
 from .kernels import Baseline, Kernel, KernelService, Timing
+from .timers import AWAITED, RemoteTimer, Timer
 
 COMPILE_TIMEOUT = 30.0
 BASELINE_TIMEOUT = 900.0
@@ -60,9 +64,11 @@ def _candidate(record: dict[str, Any]) -> Candidate:
 class Tuning:
     def __init__(self, job: Job) -> None:
         self._engine, self._scratch, self._tasks = job.engine, job.scratch, job.tasks()
-        template = Template(KernelService(self._engine, self._tasks, job.model.weight_bytes), self._scratch)
+        self._suffix = job.linker.suffix
+        service = KernelService(self._engine, self._tasks, job.model.weight_bytes, job.linker)
+        remote, template = job.remote(service), Template(service, self._scratch)
         self._compilers = Pool(template, self._engine.setup.threads)
-        self._timer = Pool(template, 1)
+        self._timer = RemoteTimer(remote) if remote else Timer(Pool(template, 1))
         self._history: list[list[Outcome]] = [[] for _ in self._tasks]
         self._baselines: dict[int, Baseline] = {}
         self._serial = itertools.count()
@@ -70,6 +76,7 @@ class Tuning:
         self._candidates: list[Candidate] = []
         self._kernels: list[Kernel | Failure] = []
         self._held: dict[int, dict[str, Kernel]] = {}  # by task and schedule: its best kernel, and one that may be
+        self._to_beat: tuple[Kernel | None, dict[str, Any] | None] = None, None
 
     def restore(self, records: list[dict[str, Any]], first: bool) -> None:
         """Take in a page of the job's records."""
@@ -86,6 +93,11 @@ class Tuning:
     def offer(self, task: int, records: list[dict[str, Any]]) -> None:
         """Make these the round's candidates, in place of a search."""
         self._task, self._candidates = task, [_candidate(record) for record in records]
+
+    def threads(self) -> int | None:
+        """How many the device runs a kernel on, if it will say."""
+        found = self._timer.call(("threads",), MIN_RUN_TIMEOUT, f"threads {time.time()}")
+        return None if isinstance(found, Failure) else int(found)
 
     def default(self, task: int) -> dict[str, Any]:
         """Time the kernel that a build would use for the task if it had no record."""
@@ -111,7 +123,7 @@ class Tuning:
 
         def attempt() -> Any:
             kernel = self._compile_one(task, None, pack, purpose)
-            return _result("run", self._timer.call((method, kernel, *args), BASELINE_TIMEOUT))
+            return _result("run", self._timer.call((method, kernel, *args), BASELINE_TIMEOUT, str(kernel.path)))
 
         for _ in range(UNTUNED_TRIES - 1):
             with contextlib.suppress(TrialFailed):
@@ -125,6 +137,7 @@ class Tuning:
         return len(self._candidates)
 
     def compile(self) -> None:
+        self.end_round()
         calls = [("compile", self._task, c.schedule, True, self._path("candidate")) for c in self._candidates]
         self._kernels = self._compilers.map(calls, COMPILE_TIMEOUT)
 
@@ -134,8 +147,11 @@ class Tuning:
         trial = _record(candidate)
         try:
             kernel, holder = _result("compile", self._kernels[index]), self._holder(best)
-            timing = self._time(kernel, holder, best)
-            if best and timing.holder_seconds and timing.holder_seconds < REVISED * best["seconds"]:
+            self._to_beat = holder, best
+            timings = [functools.partial(self._first_timing, each) for each in range(len(self._kernels))]
+            timing, beside = self._timer.first(index, timings)
+            if best and best == beside and (timing.holder_seconds or math.inf) < REVISED * best["seconds"]:
+                assert timing.holder_seconds
                 timing = dataclasses.replace(timing, seconds=timing.seconds * timing.holder_seconds / best["seconds"])
                 best = best | {"seconds": timing.holder_seconds}
             else:
@@ -152,9 +168,13 @@ class Tuning:
         self._history[self._task].append(Outcome(candidate, seconds))
         return trial
 
+    def end_round(self) -> None:
+        """Drop the timings that were begun ahead of their turn."""
+        self._timer.end_round()
+
     def learn(self) -> bool:
         kept = {kernel.path for held in self._held.values() for kernel in held.values()}
-        for path in set(self._scratch.glob("*.so")) - kept:
+        for path in set(self._scratch.glob(f"*{self._suffix}")) - kept:
             path.unlink()
         return self._engine.learn(list(zip(self._tasks, self._history, strict=True)))
 
@@ -173,22 +193,29 @@ class Tuning:
         self, candidate: Candidate, kernel: Kernel, holder: Kernel | None, best: dict[str, Any] | None
     ) -> dict[str, Any]:
         """Time a would-be best once more, and check it if it holds up."""
-        again = self._time(kernel, holder, best)
+        again = self._time(candidate, kernel, holder, best, AWAITED)
         if best and again.seconds >= best["seconds"]:
             return {"seconds": again.seconds}
         # Packed arguments cannot be compared, so the same schedule is built again with the packing inside.
         plain = self._compile_one(self._task, candidate.schedule, False, "check") if kernel.packed else kernel
-        difference = _result("run", self._timer.call(("check", plain, self._baselines[self._task]), 2 * self._limit))
-        if difference:
+        check = ("check", plain, self._baselines[self._task])
+        if difference := _result("run", self._timer.call(check, 2 * self._limit, f"{self._task} {candidate.hash}")):
             raise TrialFailed("wrong_answer", f"the result is not the untuned kernel's: {difference}")
         self._held.setdefault(self._task, {})[candidate.schedule] = kernel
         source = self._engine.source(self._tasks[self._task], candidate.schedule)
         return {"verified": True, "source": source, "recheck_seconds": again.seconds}
 
-    def _time(self, kernel: Kernel, holder: Kernel | None, best: dict[str, Any] | None) -> Timing:
+    def _first_timing(self, index: int, priority: int) -> tuple[Timing, dict[str, Any] | None]:
+        """And the record that it was taken against, which may be beaten before the trial's turn comes."""
+        (holder, best), kernel = self._to_beat, _result("compile", self._kernels[index])
+        return self._time(self._candidates[index], kernel, holder, best, priority), best
+
+    def _time(
+        self, candidate: Candidate, kernel: Kernel, holder: Kernel | None, best: dict[str, Any] | None, priority: int
+    ) -> Timing:
         """A time taken beside the holder is scaled to the holder's record, which takes the machine's drift out."""
         call = ("time", kernel, holder, best and best["seconds"], self._baselines[self._task].signed)
-        timing: Timing = _result("run", self._timer.call(call, self._limit))
+        timing: Timing = _result("run", self._timer.call(call, self._limit, f"{self._task} {candidate.hash}", priority))
         if not best or not timing.holder_seconds:
             return timing
         return dataclasses.replace(timing, seconds=timing.seconds * best["seconds"] / timing.holder_seconds)
@@ -207,4 +234,4 @@ class Tuning:
 
     def _path(self, purpose: str) -> Path:
         # The dynamic loader would hand back the old code for a name that it has seen.
-        return self._scratch / f"{purpose}-{next(self._serial)}.so"
+        return self._scratch / f"{purpose}-{next(self._serial)}{self._suffix}"

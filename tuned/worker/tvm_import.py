@@ -2,7 +2,6 @@
 
 import functools
 import importlib
-import platform
 import sys
 import types
 from typing import Any
@@ -23,8 +22,8 @@ def import_tvm() -> Any:
             del sys.modules["torch"]
 
 
-def register_cpu_intrinsics() -> None:
-    """MetaSchedule 0.27 parses every vendor's tensor intrinsics, for 9 s or more. Load this CPU's only."""
+def register_cpu_intrinsics(triple: str) -> None:
+    """MetaSchedule 0.27 parses every vendor's tensor intrinsics, for 9 s or more. Load the target's only."""
     name = "tvm.s_tir.tensor_intrin"
     if name in sys.modules:
         return
@@ -33,14 +32,15 @@ def register_cpu_intrinsics() -> None:
     package.__path__ = [f"{parent.__path__[0]}/tensor_intrin"]
     sys.modules[name] = package
     setattr(parent, "tensor_intrin", package)  # noqa: B010
-    family = {"x86_64": "x86", "aarch64": "arm_cpu", "riscv64": "riscv_cpu"}.get(platform.machine())
+    families = {"x86": "x86", "aarch64": "arm_cpu", "arm": "arm_cpu", "riscv": "riscv_cpu"}
+    family = next((family for start, family in families.items() if triple.startswith(start)), None)
     if family:
         importlib.import_module(f"{name}.{family}")
 
 
-def to_tensor(array: np.ndarray) -> Any:
+def to_tensor(array: np.ndarray, device: Any = None) -> Any:
     tvm = import_tvm()
-    return tvm.runtime.tensor(array) if hasattr(tvm.runtime, "tensor") else tvm.nd.array(array)
+    return (tvm.runtime.tensor if hasattr(tvm.runtime, "tensor") else tvm.nd.array)(array, device or tvm.cpu())
 
 
 def view_as_tensor(array: np.ndarray) -> Any:

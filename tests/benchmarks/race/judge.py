@@ -24,9 +24,9 @@ with tempfile.TemporaryDirectory() as scratch:
         Path(folder := tempfile.mkdtemp(dir=scratch), "model.so").symlink_to(library)
         entries.append(("stock", at, folder))
     for side, _, folder in entries:
-        mismatch = building.check(folder)["mismatch"]
+        mismatch = building.runs.check(building.library(folder))["mismatch"]
         assert not mismatch, f"a library of {side} is wrong: {mismatch}"
-    runs = [building._libraries[folder].run for _, _, folder in entries]
+    runs = [building.runs.loaded[building.library(folder)].run for _, _, folder in entries]
     turns = [[seconds_per_call(run, TURN_SECONDS) for run in runs] for _ in range(TURNS)]
 curves = {"ours": [], "stock": []}
 for (side, at, _), samples in zip(entries, zip(*turns, strict=True), strict=True):

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from tuned.decide.delivery import Variant, choose, slowdown
+from protocol.state import Build
+from tuned.decide.delivery import Variant, choose, slowdown, yardstick
 
 
 def library(**fields):
@@ -44,3 +45,12 @@ def test_right_comes_before_fast(tuned, untuned, forced, delivered, codes):
 def test_the_untuned_library_shows_a_slow_machine():
     pairs = [(45, 25), (26, 25), (20, 25), (2, 1), (45, None), (None, 25)]
     assert [slowdown(now, before) for now, before in pairs] == [1.8, None, None, None, None, None]
+
+
+def test_the_latest_sound_tuned_library_is_timed_again():
+    def built(**fields):
+        return Build(**{"id": 1, "job": 1, "verified": True, "delivered": "tuned", "latency_ms": 20} | fields)
+
+    assert yardstick([built(), built(id=2), built(id=3, verified=False), built(id=4, delivered="untuned")]).id == 2
+    assert yardstick([built(), built(id=2, latency_ms=0.3)]) is None
+    assert yardstick([]) is None

@@ -127,7 +127,7 @@ class Ansor(EvolvingEngine):
             return {"plain": plain, "rewritten": tvm.transform.Sequential(passes)(start)}
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
-        hardware = auto_scheduler.HardwareParams(num_cores=self.setup.threads, target=self._target)
+        hardware = auto_scheduler.HardwareParams(num_cores=self.setup.target["num-cores"], target=self._target)
         found, weights = auto_scheduler.extract_tasks(lowered["rewritten"], {}, self._target, hardware_params=hardware)
         functions = {}
         unpacked = {"config": _ANSOR_BUILD, "disabled_pass": ["AutoSchedulerLayoutRewrite"]}

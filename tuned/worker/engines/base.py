@@ -20,7 +20,7 @@ Argument = tuple[tuple[int, ...], str]  # a shape and a type
 @dataclass(frozen=True)
 class Setup:
     target: dict[str, Any]
-    threads: int
+    threads: int  # of this machine's; the device's are in the target
     tuner: str
     graph_tuner: bool
     recipe: int  # 0 rewrites nothing

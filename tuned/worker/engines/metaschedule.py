@@ -66,7 +66,7 @@ class MetaSchedule(EvolvingEngine):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        register_cpu_intrinsics()
+        register_cpu_intrinsics(setup.target["mtriple"])
         self._target = tvm.target.Target(setup.target)
         self._extractor = ms.feature_extractor.PerStoreFeature()
         self._spaces: dict[str, tuple[Any, list[Any]]] = {}

@@ -1,0 +1,49 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.deck import ENGINES, ROOT
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tensorflow")
+    subprocess.run([sys.executable, ROOT / "tests/support/tensorflow_models.py", folder], check=True)
+    return folder
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("name", ["frozen.pb", "saved", "lite.tflite"])
+def test_each_format_is_built_and_checked_against_tensorflow(shared_deck, files, name, engine):
+    job = shared_deck.done(shared_deck.submit(files / name, engine=engine, inputs={"image": "2x16x16x3"}, trials=6))
+    assert (job.build.verified, job.framework) == (True, "tflite" if "lite" in name else "tensorflow")
+    assert job.framework_ms > 0
+    manifest = json.loads(Path(job.build.path, "manifest.json").read_text())
+    inputs = {each["name"]: (each["shape"], each["dtype"]) for each in manifest["inputs"]}
+    assert inputs == {"image": ([2, 16, 16, 3], "float32"), "a_word": ([2], "int32")}
+    assert sorted(each["shape"] for each in manifest["outputs"]) == [[2, 10], [2, 128]]
+
+
+def test_a_graph_is_cut_at_the_outputs_that_the_job_names(shared_deck, files):
+    job = shared_deck.json("submit", files / "odd.pb", "--output", "hidden", "--trials", 2)["id"]
+    assert shared_deck.done(job).build.verified
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("saved/saved_model.pb", "dynamic dimension with no size given (batch in"),
+        ("saved --output score", "no output called 'score'. It has features, scores"),
+        ("odd.pb", "Digamma has no ONNX form"),
+        ("thawed.pb", "not frozen"),
+        ("cut.pb", "not a readable TensorFlow model"),
+        ("cut.tflite", "not a readable TensorFlow model"),
+    ],
+)
+def test_refusals(shared_deck, files, command, said):
+    assert said in shared_deck.refusal("submit", *command.split(), cwd=files)

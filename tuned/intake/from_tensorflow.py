@@ -1,0 +1,48 @@
+"""Taking in a TensorFlow model: it is run in TensorFlow, and reaches TVM as ONNX."""
+
+import importlib.util
+import os
+
+from ..worker.errors import Refusal, headline
+from . import data, from_onnx, onnx_graph
+from .inputs import Loaded, make_values, settle
+from .request import Request
+
+
+def load(request: Request) -> Loaded:
+    if missing := [name for name in ("tensorflow", "tf2onnx") if not importlib.util.find_spec(name)]:
+        raise Refusal(
+            f"{request.path} is a TensorFlow model, which needs {' and '.join(missing)}. "
+            "Install Tunedeck with its extra: pip install 'PATH_TO_TUNEDECK[tensorflow]'."
+        )
+    os.environ |= {"TF_CPP_MIN_LOG_LEVEL": "2", "CUDA_VISIBLE_DEVICES": ""}
+    from .tensorflow_sources import open_source
+
+    source = open_source(request.path, request.outputs, request.threads)
+    given = {name.removesuffix(":0"): each for name, each in request.inputs.items()}
+    arrays = data.named(request.data, source.declared)
+    inputs = settle(source.declared, data.with_shapes(given, arrays, source.declared))
+    try:
+        model = source.to_onnx(inputs)
+    except Refusal:
+        raise
+    except Exception as error:
+        raise Refusal(
+            f"{request.path} cannot be converted to ONNX, its way into TVM: {headline(error)}. "
+            "Check the inputs' shapes, or name `outputs` before the operator at fault."
+        ) from error
+    onnx_graph.require_operators(model, request.operators, request.engine)
+    generated = make_values(inputs, onnx_graph.table_sizes(model))
+    own = data.fitted(arrays, inputs)
+    values = [own.get(each.name, value) for each, value in zip(inputs, generated, strict=True)]
+    weight_bytes = onnx_graph.weight_bytes(model)
+    from_onnx.save(model, request.folder / "model.onnx")
+    try:
+        run = source.runner(values)
+        outputs = run()
+    except Exception as error:
+        raise Refusal(
+            f"TensorFlow cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
+            "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
+        ) from error
+    return Loaded(source.framework, inputs, values, outputs, run, weight_bytes)

@@ -1,0 +1,91 @@
+"""Checking, timing and profiling a whole model's library, wherever it runs."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import profiling
+from .clock import seconds_per_call, undisturbed
+from .compare import mismatch
+from .engines.base import PreparedModel
+from .places import Place, Placed
+from .run_library import Library, flatten
+from .stopwatch import calls_in
+
+SAMPLE_SECONDS = 0.1
+
+
+class RemoteLibrary(Library):
+    """A virtual machine's inputs and results have to stay on its side of the network."""
+
+    def __init__(self, path: Path, input_names: Sequence[str], place: Place) -> None:
+        self._place, self._latest = place, SAMPLE_SECONDS
+        self.open(place.load(path), input_names, place.device)
+
+    def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
+        if self.graph is None:
+            self.machine.set_input("main", *map(self._place.tensor, arrays))
+        else:
+            super().set_inputs(arrays)
+
+    def run(self) -> None:
+        if self.graph is None:
+            self.machine.invoke_stateful("main")
+        else:
+            super().run()
+
+    def outputs(self) -> list[np.ndarray]:
+        return flatten(self.machine.get_outputs("main")) if self.graph is None else super().outputs()
+
+    def seconds(self) -> float:
+        """Of a run, by the device's own clock."""
+        runner, *call = (self.graph, "run") if self.graph else (self.machine, "invoke_stateful", "main")
+        timer = runner.module.time_evaluator(call[0], self.device, calls_in(SAMPLE_SECONDS, self._latest), 1)
+        self._latest = float(timer(*call[1:]).mean)
+        return self._latest
+
+
+class LibraryRuns(Placed):
+    def __init__(self, model: PreparedModel) -> None:
+        self._model = model
+        self.loaded: dict[Path, Library] = {}
+
+    def move_to(self, place: Place) -> None:
+        self.place, self.loaded = place, {}
+
+    def check(self, path: Path) -> dict[str, Any]:
+        """Run it for the first time: how long that takes, and how its outputs differ from the framework's."""
+
+        def first_run() -> float:
+            library = self.loaded[path] = self._load(path)
+            start = time.perf_counter()
+            library.run()
+            return time.perf_counter() - start
+
+        seconds = undisturbed(first_run)
+        return {"seconds": seconds, "mismatch": mismatch(self.loaded[path].outputs(), self._arrays("outputs.npz"))}
+
+    def time(self, path: Path) -> float:
+        if path not in self.loaded:  # the process or the session that checked it has ended since
+            self.check(path)
+        library = self.loaded[path]
+        return (
+            library.seconds() if isinstance(library, RemoteLibrary) else seconds_per_call(library.run, SAMPLE_SECONDS)
+        )
+
+    def profile(self, path: Path) -> dict[str, dict[str, float]] | None:
+        library = self.loaded.pop(path, None) or self._load(path)
+        return profiling.profile(library, self._arrays("inputs.npz"), self.place.remote)
+
+    def _load(self, path: Path) -> Library:
+        names = [each["name"] for each in self._model.inputs]
+        library = RemoteLibrary(path, names, self.place) if self.place.remote else Library(path, names)
+        library.set_inputs(self._arrays("inputs.npz"))
+        return library
+
+    def _arrays(self, name: str) -> list[np.ndarray]:
+        with np.load(self._model.folder / name) as arrays:
+            return list(arrays.values())

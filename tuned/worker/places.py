@@ -1,0 +1,77 @@
+"""Where kernels and libraries run: in this process, or in a session on an RPC server."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .tvm_import import import_tvm, to_tensor
+
+BIG_CORES = 1  # TVM's affinity mode, and its default
+
+
+class Place:
+    """This process."""
+
+    remote = False
+
+    @property
+    def device(self) -> Any:
+        return import_tvm().cpu()
+
+    def load(self, path: Path) -> Any:
+        return import_tvm().runtime.load_module(str(path))
+
+    def tensor(self, array: np.ndarray) -> Any:
+        return to_tensor(array, self.device)
+
+    def threads(self) -> int:
+        return int(import_tvm().runtime.num_threads())
+
+
+class Server(Place):
+    remote = True
+
+    def __init__(self, session: Any) -> None:
+        self._session, self._uploads = session, 0
+
+    @property
+    def device(self) -> Any:
+        return self._session.cpu()
+
+    def load(self, path: Path) -> Any:
+        self._uploads += 1  # the dynamic loader would hand back the old code for a name that it has seen
+        self._session.upload(str(path), name := f"{self._uploads}-{path.name}")
+        return self._session.load_module(name)
+
+    def threads(self) -> int:
+        return int(self._session.get_function("runtime.NumThreads")())
+
+    def answers(self) -> bool:
+        try:
+            self._session.get_function("tvm.rpc.server.upload")
+        except Exception:
+            return False
+        return True
+
+    def use_threads(self, threads: int) -> None:
+        """No more than the server was started with."""
+        with contextlib.suppress(AttributeError):  # a minimal runtime has no such functions
+            if threads < self.threads():
+                self._session.get_function("runtime.config_threadpool")(BIG_CORES, threads)
+
+    def close(self) -> None:
+        self._session.get_function("CloseRPCConnection")()
+
+
+class Placed:
+    """A service that runs things, and keeps what it has loaded for as long as it stays in one place."""
+
+    place = Place()
+
+    def move_to(self, place: Place) -> None:
+        self.place = place
+
+    def threads(self) -> int:
+        return self.place.threads()
