@@ -21,6 +21,7 @@ from .worker import lanes, tracker
 
 logger = logging.getLogger(__name__)
 ASK_SECONDS, LOOK_SECONDS = 1.0, 0.25
+WAITING_SECONDS, STARVED_SECONDS = 1.0, 8.0  # a server takes a moment to come back after each session
 
 
 def address(device: str) -> dict[str, Any]:
@@ -52,7 +53,7 @@ class RemoteWorker(Child):
             call = asyncio.ensure_future(self.call(method, **args))
             try:
                 while not (await asyncio.wait([call], timeout=LOOK_SECONDS))[0]:
-                    self._claim.set_waiting(lanes.all_wait(self.scratch))
+                    self._claim.set_waiting(lanes.waited(self.scratch) > WAITING_SECONDS)
             finally:
                 call.cancel()
                 self._claim.set_waiting(False)
@@ -107,7 +108,8 @@ class RemoteDevices:
         workers = [each for each in self.workers if each.job in self._jobs_on(name)]
         foreign = next((each.job for each in workers if each.waiting and lanes.met_foreign(each.scratch)), None)
         version = self.ledger.store.plan(foreign).tvm_version if foreign else None
-        starved = any(each.waiting for each in workers) and not any(lanes.any_runs(each.scratch) for each in workers)
+        starved = any(lanes.waited(each.scratch) > STARVED_SECONDS for each in workers)
+        starved = starved and not any(lanes.any_runs(each.scratch) for each in workers)
         return reach.problem(name, self._answers[name], starved, version)
 
 

@@ -22,7 +22,7 @@ def seconds(folder, cores):
         for core in cores:
             for thread in psutil.Process(farm.server(ENGINE).pid).threads():
                 os.sched_setaffinity(thread.id, [core])
-        model = models.dense(folder / "dense.onnx", rows=1024, width=1024)
+        model = models.dense(folder / "dense.onnx", rows=512, width=512)
         job = deck.submit(model, engine=ENGINE, tuner="grid", trials=TRIALS, threads=1, **farm.device())
         job = deck.when(job, lambda found: found.trials == TRIALS, 1800)
     return job.tuning_seconds, job.spent["time"]

@@ -37,6 +37,7 @@ def main():
         print(engine, ", ".join(f"{step} {seconds / steps.total():.0%}" for step, seconds in steps.most_common()))
     latest = {(m, e): sorted(CACHE.glob(f"{m}-{e}-*.json")) for m in models.SMALL for e in ENGINES}
     plot.draw(
-        {key: [json.loads(p.read_text()) for p in paths] for key, paths in latest.items()}, ROOT / "docs/speed.svg"
+        {key: [json.loads(p.read_text()) for p in paths] for key, paths in latest.items() if paths},
+        ROOT / "docs/speed.svg",
     )
     return missed

@@ -6,22 +6,12 @@ import signal
 import socket
 import subprocess
 
-from tests.support.deck import until
+from tests.support.deck import ROOT, until
 from tuned import runtimes
 from tuned.worker import tracker
 
 HOST = "127.0.0.1"
-# TVM's Python server stops serving, but stays, when a session crashes. This one exits, as a board's app does.
-SERVER = """
-import os, sys
-sys.modules["torch"] = None
-from tvm.rpc.server import PopenRPCServerState
-key, port, proxied = sys.argv[1], int(sys.argv[2]), sys.argv[3] == "proxied"
-direct = {"port": int(sys.argv[4]), "port_end": 65536, "tracker_addr": ("127.0.0.1", port)}
-where = {"port": port, "is_proxy": True} if proxied else direct
-PopenRPCServerState("127.0.0.1", key=key, **where).thread.join()
-os._exit(1)
-"""
+SERVER = ROOT / "examples/remote/server.py"
 
 
 def free_port():
@@ -66,9 +56,9 @@ class Farm:
     def server(self, engine, key="board", proxy=None, restart=False, python=()):
         """Of the engine's TVM, with one thread. `python` is a command to use in place of that runtime's."""
         count = (self.keys() or {}).get(key, tracker.Servers()).seen
-        arguments = [key, proxy or self.port, "proxied" if proxy else "direct", free_port()]
+        arguments = [SERVER, key, "--tracker", self.address, "--port", proxy or free_port(), *["--proxy"] * bool(proxy)]
         again = ["sh", "-c", 'while :; do "$@"; done', "sh"] * restart
-        process = self._start(runtimes.usual_for(engine), ["-c", SERVER, *arguments], again, python)
+        process = self._start(runtimes.usual_for(engine), arguments, again, python)
         until(lambda: self.keys().get(key, tracker.Servers()).seen > count or proxy, what="the server")
         return process
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 QUEUED, IN_SESSION = "queued", "in session"
-PATIENCE_SECONDS = 1.0  # a server takes a moment to come back after each session
 _FOREIGN = "foreign-server"
 
 
@@ -36,9 +35,9 @@ class Lane:
             path.touch() if foreign else path.unlink()
 
 
-def all_wait(scratch: Path) -> bool:
-    """Whether the worker has wanted a server for a while, and has none."""
-    return not any_runs(scratch) and any(seconds > PATIENCE_SECONDS for _, seconds in _states(scratch))
+def waited(scratch: Path) -> float:
+    """For how long the worker has wanted a server, if it has none."""
+    return 0 if any_runs(scratch) else min((seconds for _, seconds in _states(scratch)), default=0)
 
 
 def any_runs(scratch: Path) -> bool:

@@ -52,7 +52,9 @@ class Sessions:
     def run(self, order: Order, call: tuple[Any, ...]) -> Any:
         # A pause stops the worker's process group, and must not leave a server held meanwhile.
         os.setpgid(0, 0)
-        server = self._server if self._server and self._server.answers() else self._connect(order)
+        with _seen_through(GREETING_SECONDS):
+            kept = self._server if self._server and self._server.answers() else None
+        server = kept or self._connect(order)
         order.lane.set(IN_SESSION)
         with _seen_through(order.seconds + GRACE_SECONDS):
             try:
@@ -99,7 +101,7 @@ class Sessions:
 
 @contextlib.contextmanager
 def _seen_through(seconds: float) -> Iterator[None]:
-    """Outlive the worker for this long if need be: TVM's Python server stops if a client leaves in mid-call."""
+    """Outlive the worker for this long if need be: TVM's Python server may stop if a client leaves in mid-call."""
     parent = os.getppid()
     signal.alarm(math.ceil(seconds))
     die_with_parent(False)

@@ -21,6 +21,8 @@ def draw(results, path):
         panel.set(title=f"{model}, {engine}", yscale="log", xlim=(0, None))
         panel.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=ScalarFormatter())
         panel.yaxis.set_minor_formatter(NullFormatter())
+    for panel in panels.flat:
+        panel.set_visible(bool(panel.lines))
     panels[0][0].legend()
     figure.supxlabel("seconds from the start of the command")
     figure.supylabel("the model's latency, ms")
