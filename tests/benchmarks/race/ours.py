@@ -51,7 +51,7 @@ class Ours:
             (
                 at,
                 [
-                    {"task": t, "hash": schedules[r][0], "schedule": schedules[r][1], "seconds": 1}
+                    {"task": t, "hash": schedules[r][0], "schedule": schedules[r][1], "seconds": 1.0}
                     for t, r in best.items()
                 ],
             )
