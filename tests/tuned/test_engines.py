@@ -106,7 +106,8 @@ def test_a_model_with_nothing_to_tune_says_so_and_builds(shared_deck, tmp_path, 
     assert "no schedule left" in shared_deck.refusal("extend", job.id, "--trials", 1)
 
 
-@pytest.mark.parametrize("engine", engines("ansor"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_search_space_that_runs_out_ends_the_job(shared_deck, tmp_path, engine):
     tiny = (
         models.single(tmp_path / "m.onnx", "Relu")
@@ -131,6 +132,7 @@ def test_relay_names_the_operator_with_a_data_dependent_shape(shared_deck, tmp_p
     assert "NonZero" in shared_deck.json("wait", job, status=1)["error"]
 
 
+@pytest.mark.full
 def test_ansor_builds_a_tuned_batch_matmul_with_a_shared_constant(shared_deck, tmp_path):
     job = shared_deck.done(shared_deck.submit(models.attention(tmp_path / "m.onnx"), engine="ansor", trials=2))
     assert "batch_matmul" in job.tasks[0].name
@@ -138,7 +140,8 @@ def test_ansor_builds_a_tuned_batch_matmul_with_a_shared_constant(shared_deck, t
     assert shared_deck.client.build(job.id, tuned=True, wait=True).delivered == "tuned"
 
 
-@pytest.mark.parametrize("engine", engines("metaschedule"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_rewritten_model_under_tvm_s_own_search_parameters_gives_the_right_answers(shared_deck, tmp_path, engine):
     model = models.normalized(tmp_path / "m.onnx")
     job = shared_deck.json("submit", model, "--engine", engine, "--search", "Stock", "--trials", 5)["id"]

@@ -72,10 +72,11 @@ def test_a_worker_that_keeps_dying_fails_its_own_job(deck, faults, dense):
     assert deck.done(other).trials == 2
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
-        pytest.param("os.abort()", "SIGABRT", marks=pytest.mark.full),
+        ("os.abort()", "SIGABRT"),
         ("__import__('time').sleep(999)", "no result within 3 s"),
     ],
 )
@@ -112,6 +113,7 @@ def test_a_job_goes_on_unguided_when_xgboost_dies_and_is_guided_again_once_it_wo
     until(lambda: any(trial.score is not None for trial in deck.client.trials(job)))
 
 
+@pytest.mark.full
 def test_a_worker_that_grows_is_replaced_between_rounds(deck, faults, dense):
     deck.configure(worker_growth_mb=100)
     (faults / "worker").write_text(

@@ -67,7 +67,7 @@ def test_a_job_waits_for_its_device_and_loses_nothing_with_it(deck, farm, dense)
     assert "device_unreachable" not in codes(found)
 
 
-@pytest.mark.parametrize("engine", engines("metaschedule"))
+@pytest.mark.parametrize("engine", engines())
 def test_a_candidate_that_keeps_killing_the_device_is_skipped(deck, farm, faults, dense, engine):
     (faults / "plan").write_text("ok crash\n")
     farm.tracker()
@@ -92,9 +92,10 @@ def test_a_candidate_that_hangs_or_is_wrong_there_costs_one_trial(deck, farm, fa
     assert job.tasks[0].failures == {"wrong_answer": 2}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("engine", "other", "version"),
-    [("ansor", "metaschedule", "0.19"), pytest.param("metaschedule", "ansor", "0.27", marks=pytest.mark.full)],
+    [("ansor", "metaschedule", "0.19"), ("metaschedule", "ansor", "0.27")],
 )
 def test_a_server_of_another_tvm_is_named(deck, farm, dense, engine, other, version):
     farm.tracker()

@@ -31,7 +31,7 @@ def test_a_network_that_was_tuned_before_is_built_before_any_trial(deck, tmp_pat
     assert early.delivered == "tuned" or engine != "metaschedule"  # the others' default kernels may win
 
 
-@pytest.mark.parametrize("engine", engines("ansor"))
+@pytest.mark.parametrize("engine", engines())
 def test_an_export_builds_in_another_home(deck, tmp_path, engine):
     model, log = models.mlp(tmp_path / "m.onnx"), tmp_path / "log"
     job = deck.done(deck.submit(model, engine=engine, recipe="stock", trials=8))

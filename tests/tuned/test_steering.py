@@ -110,6 +110,7 @@ def test_a_job_ends_at_its_target_latency_or_when_it_converges(deck, dense):
     assert (settled.end_reason, settled.tasks[0].state) == ("converged", "converged")
 
 
+@pytest.mark.full
 def test_jobs_take_turns_when_memory_allows_one_worker(deck, dense):
     deck.configure(memory_mb=1, idle_seconds=1, cores=1, nice=os.nice(0) + 1)
     first, second = (deck.submit(dense, engine="autotvm", priority=1, time="10m", paused=True) for _ in range(2))

@@ -3,6 +3,7 @@ import pytest
 from tests.support.deck import ENGINES
 
 
+@pytest.mark.full
 @pytest.mark.timeout(900)
 def test_the_demo_without_a_terminal_waits_for_one_job_of_each_engine(deck):
     printed = deck.cli("demo").stdout
