@@ -2,7 +2,7 @@ PYTHON ?= $(shell for p in python3.11 python3 python3.12 python3.13; do \
 	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 
-.PHONY: setup system demo test test-full lint bench soak screenshot
+.PHONY: setup system demo test test-full test-gpu lint bench soak screenshot
 
 setup: .venv/installed
 	$(BIN)/tunedeck runtime install tvm-0.19
@@ -28,6 +28,9 @@ test-full: setup
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[tensorflow]'
 	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/full
 	$(BIN)/pytest -s tests/full
+
+test-gpu: setup
+	$(BIN)/pytest -rs tests/gpu
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -155,6 +155,10 @@ class Client:
     def devices(self) -> list[Device]:
         return self._call(m.GetDevices(), list[Device])
 
+    def drain(self, gpu: m.Ref, drained: bool = True) -> str:
+        """Keep every job off a GPU, or give it back. Returns its UUID."""
+        return self._call(m.Drain(gpu, drained), str)
+
     def history(self, job: m.Ref) -> list[HistoryEntry]:
         return self._call(m.GetHistory(job), list[HistoryEntry])
 

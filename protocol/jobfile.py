@@ -21,11 +21,20 @@ _TABLES = {
     "task_patience": "budget",
     "tracker": "device",
     "key": "device",
+    "gpus": "device",
+    "shared": "device",
 }
 
 
 def absolute(path: str | Path) -> str:
     return os.path.abspath(os.path.expanduser(path))
+
+
+def _library(given: Any, folder: Path) -> Any:
+    """One that is a function has its file found from `folder`."""
+    if isinstance(given, dict) and "name" in given:
+        return given | {"name": _library(given["name"], folder)}
+    return str(folder / os.path.expanduser(given)) if isinstance(given, str) and ".py:" in given else given
 
 
 def load_job(source: str | Path, **settings: Any) -> JobSpec:
@@ -37,8 +46,11 @@ def load_job(source: str | Path, **settings: Any) -> JobSpec:
         raise TunedeckError(f'{path} names no model. Add a [model] table with path = "model.onnx".')
     if isinstance(values.get("model"), str):
         values["model"] = {"path": values["model"]}
-    if isinstance(values.get("logs"), str):
-        values["logs"] = [values["logs"]]
+    for key in ("logs", "libraries"):
+        if isinstance(values.get(key), str):
+            values[key] = [values[key]]
+    if isinstance(libraries := values.get("libraries"), list):
+        values["libraries"] = [_library(each, path.parent) for each in libraries]
     if isinstance(logs := values.get("logs"), list):
         values["logs"] = [str(path.parent / os.path.expanduser(log)) if isinstance(log, str) else log for log in logs]
     for key, value in settings.items():
@@ -48,6 +60,7 @@ def load_job(source: str | Path, **settings: Any) -> JobSpec:
         if isinstance(table, dict):
             both_tables = key == "inputs" and isinstance(table.get(key), dict)
             value = absolute(value) if key == "data" else list(map(absolute, value)) if key == "logs" else value
+            value = [_library(each, Path.cwd()) for each in value] if key == "libraries" else value
             table[key.removeprefix("build_")] = table[key] | value if both_tables else value
     for key in ("engine", "tuner", "search", "recipe"):
         if isinstance(values.get(key), str):

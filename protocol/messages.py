@@ -143,9 +143,14 @@ class Remove(Tagged, frozen=True, tag="remove"):
     job: Ref
 
 
+class Drain(Tagged, frozen=True, tag="drain"):
+    device: Ref  # a GPU's number, or its UUID or the start of it
+    drained: bool = True
+
+
 JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory
 Query = Ping | Shutdown | GetSnapshot | GetBuild | GetDevices | JobQuery
-Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch
+Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain
 Slow = Submit | Import | Export  # answered with `pending` until they are done
 Command = Query | Change | Slow
 

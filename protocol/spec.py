@@ -54,8 +54,10 @@ class BuildSpec(Strict, frozen=True, kw_only=True):
 
 
 class DeviceSpec(Strict, frozen=True, kw_only=True):
-    tracker: str  # host:port
-    key: str
+    tracker: str | None = None  # host:port
+    key: str | None = None
+    gpus: list[int | str] | int | str = []  # of this machine, each a number, a UUID or a part of a model's name
+    shared: bool = False  # use a GPU even while others do
 
 
 class LinkSpec(Strict, frozen=True, kw_only=True):
@@ -65,12 +67,20 @@ class LinkSpec(Strict, frozen=True, kw_only=True):
     options: list[str] = []
 
 
+class LibrarySpec(Strict, frozen=True, kw_only=True):
+    name: str  # or file.py:function, which partitions a module
+    mode: Literal["offload", "compete"] = "compete"
+    options: dict[str, Any] = {}  # for its code generator
+
+
 class JobSpec(Strict, frozen=True, kw_only=True):
     model: ModelSpec
     name: str | None = None
     engine: EngineName = "metaschedule"
     runtime: str | None = None
     target: str | dict[str, Any] = "native"
+    host: str | dict[str, Any] | None = None  # the CPU beside a GPU
+    libraries: list[str | LibrarySpec] = []
     priority: Priority = DEFAULT_PRIORITY
     threads: Count | None = None
     paused: bool = False
@@ -86,6 +96,20 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     build: BuildSpec = BuildSpec()
     device: DeviceSpec | None = None
     link: LinkSpec = LinkSpec()
+
+    @property
+    def is_remote(self) -> bool:
+        return self.device is not None and self.device.tracker is not None
+
+
+def parse_library(value: str | LibrarySpec) -> LibrarySpec:
+    """A library as a table, or as text such as "cudnn" and "tensorrt:offload"."""
+    if isinstance(value, LibrarySpec):
+        return value
+    name, _, mode = value.strip().rpartition(":")
+    if mode.lower() == "offload":
+        return LibrarySpec(name=name, mode="offload")
+    return LibrarySpec(name=name if mode.lower() == "compete" else value.strip())
 
 
 def parse_tracker(text: str) -> tuple[str, int]:

@@ -42,11 +42,12 @@ class Task(Value, frozen=True, kw_only=True):
     label: str = ""  # what it computes, for people
     state: str = "waiting"
     weight: int = 1
+    unused: int = 0  # of those calls, the ones on the losing side of a contest
     flops: float | None = None
     shapes: list[list[int]] = []
     priority: int = DEFAULT_PRIORITY
     paused: bool = False
-    ended: str | None = None  # exhausted, converged or failed
+    ended: str | None = None  # exhausted, converged, outdone or failed
     error: str | None = None
     trials: int = 0
     failed_trials: int = 0
@@ -71,12 +72,36 @@ class Task(Value, frozen=True, kw_only=True):
     @property
     def model_ms(self) -> float:
         """Its part of the job's estimate."""
-        return self.weight * (self.best_ms or 0) * self.in_model
+        return (self.weight - self.unused) * (self.best_ms or 0) * self.in_model
+
+
+class Contest(Value, frozen=True, kw_only=True):
+    """Equal subgraphs that a library can take. Times are of one run of the model, for all of them."""
+
+    index: int
+    name: str
+    library: str
+    mode: str  # offload or compete
+    calls: int
+    replaces: dict[int, int] = {}  # the calls of each task that the library does away with,
+    leaves: dict[int, int] = {}  # and those that it brings: what was fused with the subgraph
+    fixed_ms: float | None = None  # the library's own calls, and the kernels that it leaves which are no tasks
+    spared_ms: float = 0.0  # the kernels that it replaces which are no tasks
+    error: str | None = None
+    library_ms: float | None = None
+    tuned_ms: float | None = None
+    winner: str = "tuned"  # or library; in a build that delivered the untuned model, untuned
+
+    @property
+    def untasked_ms(self) -> float:
+        """The part of the winner's time that is no task's."""
+        return (self.fixed_ms or 0) if self.winner == "library" else self.spared_ms
 
 
 class Kernel(Value, frozen=True, kw_only=True):
     name: str
     source: str
+    library: str | None = None
     why: str | None = None  # no record was applied
     task: int | None = None
     calls: int | None = None
@@ -84,7 +109,7 @@ class Kernel(Value, frozen=True, kw_only=True):
 
 
 class Gap(Value, frozen=True, kw_only=True):
-    """Why a library's latency is not the sum of its tasks' times. The last four add up to the difference."""
+    """Why a library's latency is not the sum of its tasks' times. The last five add up to the difference."""
 
     measured_ms: float
     tasks_ms: float
@@ -92,6 +117,7 @@ class Gap(Value, frozen=True, kw_only=True):
     default_ms: float  # the same for tasks that kept their default kernels
     untasked_ms: float  # kernels that were never tasks
     overhead_ms: float  # outside any kernel
+    library_ms: float = 0.0
 
 
 class Forecast(Value, frozen=True, kw_only=True):
@@ -141,6 +167,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
 
 class Build(BuildSummary, frozen=True, kw_only=True):
     kernels: list[Kernel] = []
+    contests: list[Contest] = []
 
 
 class Job(Value, frozen=True, kw_only=True):
@@ -153,7 +180,8 @@ class Job(Value, frozen=True, kw_only=True):
     priority: int = DEFAULT_PRIORITY
     share: float | None = None  # of the device's time, as its priority says
     real_share: float | None = None  # and as it has had lately
-    device: str = "cpu"  # or key@host:port
+    device: str = "cpu"  # or a GPU's model, or key@host:port
+    gpus: list[str] = []  # those of this machine that it may use, by UUID
     runtime: str = "default"
     target: dict[str, Any] = {}
     threads: int = 1
@@ -191,6 +219,7 @@ class Job(Value, frozen=True, kw_only=True):
     error: str | None = None
     findings: list[Finding] = []
     build: BuildSummary | None = None  # the newest
+    contests: list[Contest] = []
     tasks: list[Task] = []
 
     @property
@@ -204,7 +233,11 @@ class Job(Value, frozen=True, kw_only=True):
     @property
     def tasks_ms(self) -> float:
         """The weighted sum of the tasks' best times. Unlike the estimate, a build's profile does not scale it."""
-        return sum(task.weight * (task.best_ms or 0) for task in self.tasks)
+        return sum((task.weight - task.unused) * (task.best_ms or 0) for task in self.tasks) + self.contests_ms
+
+    @property
+    def contests_ms(self) -> float:
+        return sum(contest.untasked_ms for contest in self.contests)
 
 
 class Trial(Value, frozen=True, kw_only=True):
@@ -255,6 +288,29 @@ class Lease(Value, frozen=True, kw_only=True):
     priority: int  # 0 while it is paused
 
 
+class GpuUser(Value, frozen=True, kw_only=True):
+    pid: int
+    memory_mb: int | None = None
+    user: str | None = None
+    command: str | None = None
+
+
+class Gpu(Value, frozen=True, kw_only=True):
+    """What NVML says of a GPU. Not every model says all of it."""
+
+    uuid: str
+    index: int
+    model: str
+    arch: str | None = None
+    load: float | None = None  # from 0 to 1
+    memory_mb: int | None = None
+    total_memory_mb: int | None = None
+    celsius: int | None = None
+    throttling: list[str] = []
+    others: list[GpuUser] = []
+    drained: bool = False
+
+
 class Device(Value, frozen=True, kw_only=True):
     name: str
     model: str
@@ -262,6 +318,7 @@ class Device(Value, frozen=True, kw_only=True):
     leases: list[Lease]
     servers: int | None = None  # of a remote device, as its tracker last said
     problem: str | None = None
+    gpu: Gpu | None = None
 
 
 class HistoryEntry(Value, frozen=True, kw_only=True):

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 
-from protocol.state import BuildSummary, Device, Finding, Gap, Job, Kernel, LogLine, Task
+from protocol.state import BuildSummary, Contest, Device, Finding, Gap, Gpu, Job, Kernel, LogLine, Task
 
 UNKNOWN = "-"
 
@@ -16,6 +16,7 @@ _ENDINGS = {
     "target_latency": "it reached its target latency",
     "converged": "it converged",
     "exhausted": "no schedule is left to try",
+    "outdone": "a library is far ahead on the tasks that are left",
     "set_aside": "the tasks that are left are set aside",
     "no_tuning": "it builds without tuning",
     "nothing_to_tune": "there is nothing to tune",
@@ -175,10 +176,10 @@ def estimate(job: Job) -> str:
 
 def setting(job: Job) -> str:
     """What it runs on."""
-    target = " ".join(str(job.target[key]) for key in ("kind", "mcpu") if key in job.target)
+    target = " ".join(str(job.target[key]) for key in ("kind", "mcpu", "arch") if key in job.target)
     if job.watch:
         return f"a script's {job.engine} log" + f" for {target}" * bool(target) if job.engine else "a script's log"
-    return f"{job.engine} on {target}{f' at {job.device}' * job.is_remote}, {counted(job.threads, 'thread')}"
+    return f"{job.engine} on {target}{f' at {job.device}' * (job.device != 'cpu')}, {counted(job.threads, 'thread')}"
 
 
 def build_result(build: BuildSummary, framework: str) -> str:
@@ -213,14 +214,35 @@ def gap(split: Gap) -> str:
         "tuned kernels in the model": split.tuned_ms,
         "default kernels in the model": split.default_ms,
         "kernels that are no tasks": split.untasked_ms,
+        "libraries": split.library_ms,
         "overhead": split.overhead_ms,
     }
     listed = ", ".join(f"{name} {'+' if ms > 0 else '-'}{latency(abs(ms))}" for name, ms in parts.items() if ms)
     return f"The tasks alone take {latency(split.tasks_ms)} and the model {latency(split.measured_ms)}: {listed}."
 
 
+def contest(found: Contest) -> str:
+    subject, library = found.name + f" x{found.calls}" * (found.calls > 1), latency(found.library_ms)
+    if found.mode == "offload":
+        return f"{subject}: offloaded to {found.library} ({library})"
+    winner = found.library if found.winner == "library" else found.winner
+    failure = f"; {found.library} failed: {one_line(found.error, 200)}" if found.error else ""
+    return f"{subject}: {winner} ({found.library} {library}, tuned {latency(found.tuned_ms)}){failure}"
+
+
 def finding(found: Finding) -> str:
     return f"{found.code}: {found.message} {found.advice}"
+
+
+def gpu(found: Gpu) -> list[str]:
+    memory = f"{found.memory_mb} of {found.total_memory_mb} MB" if found.total_memory_mb else None
+    parts = [f"load {percent(found.load)}", memory, None if found.celsius is None else f"{found.celsius} C"]
+    parts += [f"throttled ({', '.join(found.throttling)})"] * bool(found.throttling)
+    lines = [", ".join(filter(None, parts))]
+    for other in found.others:
+        who = f", {one_line(other.command, 40)} of {other.user}" if other.command else ""
+        lines.append(f"in use by process {other.pid}{who}" + f", {other.memory_mb} MB" * bool(other.memory_mb))
+    return [f"  {line}" for line in (found.uuid, *lines)]
 
 
 def device(found: Device, jobs: Mapping[int, Job]) -> str:
@@ -232,4 +254,7 @@ def device(found: Device, jobs: Mapping[int, Job]) -> str:
     holder = next((lease for lease in found.leases if lease.state in ("holding", "timing")), None)
     job = jobs.get(holder.job or 0) if holder else None
     held = f"held by {job.name if job else 'the daemon'} for {holder.purpose}" if holder else "free"
+    if found.gpu:
+        idle = "drained" if found.gpu.drained else "in use by others" if found.gpu.others else held
+        return "\n".join([f"GPU {found.gpu.index}: {found.model}, {held if holder else idle}", *gpu(found.gpu)])
     return f"{found.name}: {found.model}, {counted(len(found.cores), 'core')}, {held}"

@@ -118,7 +118,7 @@ def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Var
 def _diagnosed(
     build: Build, now: Job, tuned: culprits.Tuned, chosen: Variant, studied: Variant, made: libraries.Libraries
 ) -> Build:
-    job, noticed = replace(now, tasks=tuned.job.tasks), list(build.findings)
+    job, noticed = replace(now, tasks=tuned.job.tasks, contests=tuned.job.contests), list(build.findings)
     if not job.tasks:  # the build came before the job had found them
         chosen.kernels = [replace(kernel, task=None) for kernel in chosen.kernels]
     if tuned.rejected:
@@ -131,7 +131,9 @@ def _diagnosed(
     of_tasks = any(kernel.task is not None and kernel.calls for kernel in studied.kernels)
     gap = diagnosis.gap(job, studied.kernels, studied.latency_ms) if of_tasks and studied.latency_ms else None
     kernels = diagnosis.explained(job, chosen.kernels, tuned.applied, tuned.variant not in (None, chosen))
-    return replace(build, findings=noticed, gap=gap, kernels=kernels)
+    passed_over = {"winner": "untuned"} if chosen is not tuned.variant else {}
+    contests = [replace(each, **passed_over) if each.mode == "compete" else each for each in tuned.job.contests]
+    return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)
 
 
 async def _install(shop: Workshop, build: Build, chosen: Variant, scratch: Path) -> Build:

@@ -158,6 +158,20 @@ class Child:
             asyncio.get_running_loop().remove_reader(self._pipe)
 
 
+class OffCpuChild(Child):
+    """Its job's device is not this machine's CPU, which others have while it is used."""
+
+    def at_device(self) -> contextlib.AbstractContextManager[None]:
+        return self._claim.elsewhere()
+
+    async def time(self, method: str, **args: Any) -> Any:
+        return await self.run(method, **args)
+
+    async def run(self, method: str, **args: Any) -> Any:
+        with self.at_device():
+            return await self.call(method, **args)
+
+
 @contextlib.asynccontextmanager
 async def started(
     launch: Launch, claim: Claim, kind: Callable[[Launch, Claim, Path], Child] = Child

@@ -12,7 +12,7 @@ from protocol.errors import TunedeckError
 from protocol.state import Build, Job, Task
 
 from . import watching
-from .decide import lifecycle, progress
+from .decide import gpus, lifecycle, progress
 from .workshop import Workshop
 
 MAX_PENDING_BUILDS = 4  # for each job
@@ -103,6 +103,17 @@ class Commands:
         self._ledger.after_commit(functools.partial(shutil.rmtree, self._shop.folder(job.id), ignore_errors=True))
         return [job.id]
 
+    def _drain(self, command: m.Drain) -> str:
+        if command.device == "cpu":
+            raise TunedeckError("Only a GPU can be drained. `tunedeck pause --all` frees the CPU.")
+        known = self._shop.gpu_leases.gpus
+        gpu = gpus.one(list(known.found.values()), command.device)
+        self._ledger.store.set_drained(gpu.uuid, command.drained)
+        self._ledger.after_commit(known.note_drained)
+        for job in [job for job in self._ledger.jobs.values() if gpu.uuid in job.gpus and not job.ended]:
+            self.note(job, f"GPU {gpu.index} {'drained' if command.drained else 'given back'}")
+        return gpu.uuid
+
     def _jobs(self, command: m.Pause | m.Resume) -> list[Job]:
         if command.job is not None:
             return [self._ledger.find(command.job)]
@@ -121,7 +132,7 @@ class Commands:
             self.note(job, what)
 
     def _reopen(self, job: Job, task: Task) -> None:
-        if task.ended in ("failed", "converged"):
+        if task.ended in ("failed", "converged", "outdone"):
             self._ledger.put_task(job.id, replace(task, ended=None, error=None, last_gain_trial=task.trials))
 
 

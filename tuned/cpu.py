@@ -25,8 +25,8 @@ class Claim:
     def __init__(self, cpu: "Cpu", weight: Callable[[], int], purpose: str, job: int | None) -> None:
         self.purpose, self.job = purpose, job
         self.weight = weight  # zero while it is paused
-        self.timing = False  # a timing is not cut short for another claim's turn
-        self.away = 0  # while it times on a remote device, it runs beside whoever holds the CPU
+        self.timing = 0  # a timing is not cut short for another claim's turn
+        self.away = 0  # while it times on a GPU or a remote device, it runs beside whoever holds the CPU
         self.waiting = False  # for that device, which is not counted as its time
         self.held = asyncio.Event()
         self._cpu = cpu
@@ -48,11 +48,11 @@ class Claim:
 
     @contextlib.contextmanager
     def undisturbed(self) -> Iterator[None]:
-        self.timing = True
+        self.timing += 1
         try:
             yield
         finally:
-            self.timing = False
+            self.timing -= 1
             self._cpu.schedule()
 
     @contextlib.contextmanager
@@ -91,6 +91,7 @@ class Cpu:
         self._holder: Claim | None = None
         self._charged_until = self._turn_began = 0.0
         self._timer: asyncio.TimerHandle | None = None
+        self.watchers: list[Callable[[], None]] = []  # are called whenever a claim may have changed
 
     @contextlib.contextmanager
     def claim(self, weight: Callable[[], int], purpose: str, job: int | None = None) -> Iterator[Claim]:
@@ -102,6 +103,9 @@ class Cpu:
         finally:
             self._claims.remove(claim)
             self.schedule()
+
+    def is_only_for(self, claim: Claim) -> bool:
+        return [each for each in self._claims if not each.away and each.weight()] == [claim]
 
     def leases(self) -> list[Lease]:
         def state(claim: Claim) -> str:
@@ -132,3 +136,5 @@ class Cpu:
         if len(weights) > 1:
             left = self._turn_began + TURN_SECONDS - now
             self._timer = asyncio.get_running_loop().call_later(left if left > 0 else TURN_SECONDS, self.schedule)
+        for watcher in self.watchers:
+            watcher()

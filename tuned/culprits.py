@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from protocol.state import Job, Task
 
 from . import trials
+from .decide import contests
 from .decide.delivery import Variant
 from .ledger import Ledger
 from .libraries import Libraries, Records
@@ -38,13 +39,20 @@ async def make_tuned(ledger: Ledger, libraries: Libraries, job: int, force: bool
     suspects: set[int] = set()
     while True:
         now = ledger.jobs[job]
-        if not (groups := _records(ledger, now, force)):
+        groups, won = _records(ledger, now, force), contests.won(now)
+        if not (groups or won):
             return Tuned(now, rejected=rejected)
-        variant = await libraries.tuned(_joined(groups))
+        variant = await libraries.tuned(_joined(groups), won)
         made = Tuned(now, variant, {group[0]["task"] for group in groups}, rejected)
         if not variant.fault or not untuned_works or len(rejected) == MAX_REJECTED:
             return made
-        count, fault = await _fewest_that_fail(libraries, groups, variant.fault)
+        count, fault = await _fewest_that_fail(libraries, groups, won, variant.fault)
+        if not count and won:  # it is faulty with no record at all
+            ledger.log(job, "warning", f"The libraries are left out, because with them the model {fault}")
+            for index in won:
+                ledger.update_contest(job, index, error=f"with the libraries, the model {fault}")
+            await libraries.discard(variant)
+            continue
         if not count:
             return made
         culprit = groups[count - 1][0]
@@ -56,12 +64,12 @@ async def make_tuned(ledger: Ledger, libraries: Libraries, job: int, force: bool
         await libraries.discard(variant)
 
 
-async def _fewest_that_fail(libraries: Libraries, groups: list[Records], fault: str) -> tuple[int, str]:
+async def _fewest_that_fail(libraries: Libraries, groups: list[Records], won: list[int], fault: str) -> tuple[int, str]:
     """By bisection, how many of the groups it takes to spoil the library. The last of them is the culprit."""
     works, fails = -1, len(groups)
     while fails - works > 1:
         middle = (works + fails) // 2
-        variant = await libraries.tuned(_joined(groups[:middle]))
+        variant = await libraries.tuned(_joined(groups[:middle]), won)
         works, fails, fault = (works, middle, variant.fault) if variant.fault else (middle, fails, fault)
         await libraries.discard(variant)
     return fails, fault

@@ -97,6 +97,7 @@ async def _serve(home: Home, settings: Settings, database: Database, serving: Ca
             housekeeping.watch_disk(shop),
             housekeeping.keep_backups(shop),
             shop.remotes.watch(),
+            shop.gpu_leases.run(),
             supervisor.run(),
             Inbox(shop).run(),
             publisher.beat(),

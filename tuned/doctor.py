@@ -13,7 +13,7 @@ import psutil
 from protocol.errors import TunedeckError
 from protocol.home import Home
 
-from . import runtimes, service
+from . import nvml, runtimes, service
 from .findings import first_line
 from .settings import Settings, load_settings
 from .store.database import check_header
@@ -37,6 +37,8 @@ def checks(home: Home) -> Iterator[Check]:
     except TunedeckError as error:
         yield Check("home", "problem", "The daemon cannot start.", str(error))
     yield _cpu(settings, home)
+    for gpu in nvml.read():
+        yield Check(f"GPU {gpu.index}", "ok", f"{gpu.model}, {gpu.arch}, {gpu.uuid}")
     yield from _runtimes()
     yield _compiler()
     existing = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
@@ -57,7 +59,7 @@ def _runtimes() -> Iterator[Check]:
         except TunedeckError as error:
             yield Check(f"runtime {name}", "problem", "It does not work.", str(error))
             continue
-        about = f"TVM {found['tvm']}: {', '.join(found['engines'])}"
+        about = f"TVM {found['tvm']}: {', '.join(found['engines'])}; for {', '.join(found['targets'])}"
         if found["lacks"]:
             yield Check(f"runtime {name}", "problem", about, f"Add {' and '.join(found['lacks'])} to it.")
         elif failure := found["cost_model_error"]:

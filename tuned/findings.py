@@ -11,6 +11,7 @@ SENSIBLE_TRIALS = 100  # for each task
 BUDGET_TOO_SMALL = "budget_too_small"
 COST_MODEL_FAILED = "cost_model_failed"
 FAILING_TRIALS = "failing_trials"
+DEVICE_BUSY = "device_busy"
 DEVICE_UNREACHABLE = "device_unreachable"
 DISK_FULL = "disk_full"
 NOISY_TIMINGS = "noisy_timings"
@@ -42,6 +43,15 @@ def device_unreachable(problem: str) -> Finding:
         message=problem,
         advice="Check the tracker's address and the key, and start a server of the job's TVM version under it. "
         "The job spends nothing while it waits, and goes on by itself.",
+    )
+
+
+def device_busy(problems: Sequence[str]) -> Finding:
+    return Finding(
+        code=DEVICE_BUSY,
+        message=f"The job has no GPU to time on: {'; '.join(problems)}.",
+        advice="It spends nothing while it waits, and goes on by itself. `tunedeck undrain GPU` gives one back, "
+        "and a job with --shared times beside other people's work.",
     )
 
 

@@ -78,6 +78,7 @@ class _Heir:
                 self.retimed[key] = msgspec.convert(timed, Measured)
                 if self.retimed[key].cause:
                     self.shop.require_disk()
+            await self.worker.run("end_round", timeout=STEP_TIMEOUT)
             if self._best():
                 return
 

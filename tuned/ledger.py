@@ -12,7 +12,7 @@ from protocol.messages import Ref
 from protocol.state import ENDED, Build, BuildSummary, Finding, Job, Point, Task
 
 from . import findings
-from .decide import forecast, lifecycle, progress
+from .decide import contests, forecast, lifecycle, progress
 from .store import Store
 
 MAX_LOG_CHARS = 4000
@@ -87,6 +87,7 @@ class Ledger:
             job = replace(job, paused=False, share=None, waiting_for=None, findings=remaining)
         if job.share is None:
             job = replace(job, real_share=None)
+        job = contests.settled(job)
         tasks = [
             task if task.state == (state := lifecycle.task_state(job, task)) else replace(task, state=state)
             for task in job.tasks
@@ -132,6 +133,10 @@ class Ledger:
 
     def update_task(self, job: int, task: int, **fields: Any) -> Job:
         return self.put_task(job, replace(self.jobs[job].tasks[task], **fields))
+
+    def update_contest(self, job: int, index: int, **fields: Any) -> Job:
+        found = self.jobs[job].contests
+        return self.update(job, contests=[replace(each, **fields) if each.index == index else each for each in found])
 
     def set_finding(self, job: int, code: str, finding: Finding | None) -> None:
         """Raise a finding, or with None clear it."""

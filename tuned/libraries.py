@@ -58,8 +58,9 @@ class Libraries:
         kernels, largest = msgspec.json.decode((kept / "compiled.json").read_bytes(), type=described)
         return await self.checked(Variant(kept, kernels=kernels, largest=largest))
 
-    async def tuned(self, records: Records) -> Variant:
-        return await self.checked(await self._compile(records))
+    async def tuned(self, records: Records, won: Sequence[int]) -> Variant:
+        """`won` are the contests that go to their libraries."""
+        return await self.checked(await self._compile(records, won))
 
     async def discard(self, variant: Variant) -> None:
         if self._worker:
@@ -84,9 +85,9 @@ class Libraries:
         except Faulty as fault:  # a TVM may be built without its profiler
             self._shop.ledger.log(self._job, "warning", f"The library cannot be profiled: {fault}")
 
-    async def _compile(self, records: Records | None) -> Variant:
+    async def _compile(self, records: Records | None, won: Sequence[int] = ()) -> Variant:
         variant = Variant(Path(tempfile.mkdtemp(dir=self.scratch)))
-        order = {"folder": str(variant.folder), "records": records, "size_limit": self.size_limit}
+        order = {"folder": str(variant.folder), "records": records, "size_limit": self.size_limit, "won": won}
         try:
             async with self._attempt() as worker:
                 compiled = await worker.call("compile", timeout=COMPILE_TIMEOUT, **order)
@@ -112,8 +113,8 @@ class Libraries:
         return {"folder": str(variant.folder), "seconds": self._run_timeout()}
 
     def _call_timeout(self) -> float | None:
-        """A remote run is limited in the worker, which knows when it has begun."""
-        return None if self._shop.ledger.jobs[self._job].is_remote else self._run_timeout()
+        """A run on another device is limited in the worker, which knows when it has begun."""
+        return self._run_timeout() if self._shop.ledger.jobs[self._job].device == "cpu" else None
 
     def _run_timeout(self) -> float:
         default_ms = sum(task.weight * (task.untuned_ms or 0) for task in self._shop.ledger.jobs[self._job].tasks)

@@ -18,6 +18,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     recipe: int = RECIPE
     log_tasks: list[int] = []  # those of the spec's logs, in the store
     link: dict[str, Any] = {}  # the spec's, with its compiler and format settled
+    libraries: list[dict[str, Any]] = []  # the spec's, each with its name, mode and options
 
     @property
     def library(self) -> str:

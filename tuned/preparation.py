@@ -2,7 +2,7 @@
 
 import msgspec
 
-from protocol.state import Task
+from protocol.state import Contest, Task
 
 from . import build_findings, libraries
 from .child import Child
@@ -23,7 +23,7 @@ async def lower(shop: Workshop, job: int, claim: Claim) -> None:
         for note in found["notes"]:
             ledger.log(job, "info", note)
         ledger.log(job, "info", f"Found {len(tasks)} task{'s' * (len(tasks) != 1)} to tune")
-        ledger.update(job, tasks=tasks)
+        ledger.update(job, tasks=tasks, contests=msgspec.convert(found["contests"], list[Contest], str_keys=True))
 
 
 async def meet_device(shop: Workshop, job: int, worker: Child) -> None:
@@ -41,6 +41,17 @@ async def time_default(shop: Workshop, job: int, index: int, worker: Child) -> N
         shop.ledger.put_task(job, progress.with_times(task, untuned_ms=default["seconds"] * 1000))
     elif await has_reference(shop, job, index, worker):
         shop.ledger.log(job, "warning", f"{task.title}: its default kernel does not work: {default['error']}", index)
+
+
+async def time_contests(shop: Workshop, job: int, worker: Child) -> None:
+    """The libraries' calls, and the kernels on either side that are no tasks."""
+    for contest in shop.ledger.jobs[job].contests:
+        if contest.fixed_ms is None and not contest.error:
+            timed = await worker.time("contest", timeout=STEP_TIMEOUT, index=contest.index)
+            if timed.get("error"):
+                shop.require_disk()
+                shop.ledger.log(job, "warning", f"{contest.name}: {contest.library} does not work: {timed['error']}")
+            shop.ledger.update_contest(job, contest.index, **timed)
 
 
 async def has_reference(shop: Workshop, job: int, index: int, worker: Child) -> bool:

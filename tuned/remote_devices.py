@@ -1,7 +1,6 @@
 """Jobs' remote devices: asking their trackers about them, and workers whose calls may have to wait for one."""
 
 import asyncio
-import contextlib
 import logging
 import sqlite3
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from protocol.spec import parse_tracker
 from protocol.state import Device, Job, Lease
 
 from . import findings
-from .child import Child, Launch
+from .child import Launch, OffCpuChild
 from .cpu import Claim
 from .decide import reach
 from .ledger import Ledger
@@ -30,8 +29,8 @@ def address(device: str) -> dict[str, Any]:
     return {"host": host, "port": port, "key": key}
 
 
-class RemoteWorker(Child):
-    """Its timings need none of this machine's CPU, and the time in which it has no server is not counted."""
+class RemoteWorker(OffCpuChild):
+    """The time in which it has no server is not counted."""
 
     def __init__(self, launch: Launch, claim: Claim, scratch: Path, peers: set["RemoteWorker"]) -> None:
         super().__init__(launch, claim, scratch)
@@ -41,12 +40,6 @@ class RemoteWorker(Child):
     @property
     def waiting(self) -> bool:
         return self._claim.waiting
-
-    def at_device(self) -> contextlib.AbstractContextManager[None]:
-        return self._claim.elsewhere()
-
-    async def time(self, method: str, **args: Any) -> Any:
-        return await self.run(method, **args)
 
     async def run(self, method: str, **args: Any) -> Any:
         with self.at_device():

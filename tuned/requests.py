@@ -97,7 +97,7 @@ class Requests:
             case m.GetDevices():
                 shop, leases = self._shop, self._shop.cpu.leases()
                 cpu = Device(name="cpu", model=shop.cpu_model, cores=shop.cores, leases=leases)
-                return [cpu, *shop.remotes.listed(leases)]
+                return [cpu, *shop.gpu_leases.listed(), *shop.remotes.listed(leases)]
             case m.GetBuild(number):
                 if build := self._store.build(number):
                     return build

@@ -1,6 +1,7 @@
 """One life of a job's worker: lower the model if need be, then tune it round by round."""
 
 import dataclasses
+from typing import Any
 
 import msgspec
 
@@ -9,7 +10,7 @@ from protocol.state import Job
 from . import findings, inheritance, preparation, trials
 from .child import CallFailed, Child, ChildDied
 from .cpu import Claim
-from .decide import allocator, lifecycle, progress
+from .decide import allocator, contests, lifecycle, progress
 from .decide.sharing import FairShare
 from .health import Health
 from .store import Measured
@@ -50,7 +51,7 @@ class Runner:
         with self._shop.cpu.claim(self._weight, "tuning", self._id) as claim:
             if self._job.stage != "tuning" and not self._ledger.move(self._id, "prepare").tasks:
                 await preparation.lower(self._shop, self._id, claim)
-            if not self._job.tasks:
+            if not (self._job.tasks or self._job.contests):
                 self._ledger.move(self._id, "tune")
                 return
             guided = self._cost_model_strikes < COST_MODEL_STRIKES
@@ -90,12 +91,14 @@ class Runner:
         if self._job.is_remote:
             await preparation.meet_device(self._shop, self._id, worker)
         await self._time_defaults(worker)
+        await preparation.time_contests(self._shop, self._id, worker)
         has_records = await inheritance.take_over(self._shop, self._id, worker)
         if not all(task.ended for task in self._job.tasks):
             await preparation.time_untuned(self._shop, self._id, claim)
         with self._ledger.transaction():
             self._ledger.spend(self._id, "prepare", claim.seconds)
             self._ledger.move(self._id, "tune")
+            self._stop_outdone()
             if has_records:
                 self.health.note_coverage()
             if has_records and not progress.ending(self._job):
@@ -164,7 +167,7 @@ class Runner:
         count = await self._search(worker, pick)
         if count and self._is_open(index):
             self._begin("compile")
-            await worker.call("compile", timeout=STEP_TIMEOUT)
+            await worker.call("compile", timeout=STEP_TIMEOUT, **self._to_beat(index))
             self._begin("time")
             with worker.at_device():
                 for number in range(count):
@@ -177,9 +180,15 @@ class Runner:
             if before.record_ms and after.record_ms:
                 gain = max(0, 1 - after.record_ms / before.record_ms)
                 ledger.update_task(self._id, index, recent_gain=(before.recent_gain + gain) / 2)
+            self._stop_outdone()
             self._begin("learn")
             ledger.look_ahead(self._id)
         await self._learn(worker)
+
+    def _stop_outdone(self) -> None:
+        for task in contests.outdone(self._job):
+            self._ledger.update_task(self._id, task.index, ended="outdone")
+            self._ledger.log(self._id, "info", f"{task.title}: tuning it further would not change who wins", task.index)
 
     def _is_open(self, index: int) -> bool:
         task = self._job.tasks[index]
@@ -207,11 +216,14 @@ class Runner:
                 ledger.log(self._id, "info", f"{task.title}: every schedule has been tried", index)
         return count
 
-    async def _trial(self, worker: Child, index: int, number: int) -> None:
+    def _to_beat(self, index: int) -> dict[str, Any]:
         task, best = self._job.tasks[index], None
         if task.best_record is not None and task.record_ms is not None:
             best = {"schedule": self._ledger.store.records.schedule(task.best_record), "seconds": task.record_ms / 1000}
-        order = {"index": number, "best": best, "task_seconds": (task.record_ms or task.untuned_ms or 0) / 1000}
+        return {"best": best, "task_seconds": (task.record_ms or task.untuned_ms or 0) / 1000}
+
+    async def _trial(self, worker: Child, index: int, number: int) -> None:
+        order = self._to_beat(index) | {"index": number}
         trial = msgspec.convert(await worker.time("time", timeout=STEP_TIMEOUT, **order), Measured)
         if trial.cause:
             self._shop.require_disk()

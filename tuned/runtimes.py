@@ -38,6 +38,7 @@ class Runtime(msgspec.Struct, frozen=True):
             "OMP_WAIT_POLICY": "passive",  # or xgboost's threads spin on into the next timing
             "OPENBLAS_NUM_THREADS": "1",
             "TOPHUB_LOCATION": "NONE",  # or AutoTVM tries to download records
+            "CUDA_VISIBLE_DEVICES": "",  # only a timing child sees a GPU: the one that it has leased
             **self.env,
         }
 

@@ -34,7 +34,7 @@ def bound(home: Home) -> Iterator[tuple[zmq.asyncio.Socket, zmq.Socket[bytes]]]:
         finally:
             commands.close(linger=500)  # time for the answer to `shutdown`
             events.close(linger=0)
-            for name in ("commands", "events"):
+            for name in ("commands", "events", "gpus"):
                 (home.sockets / name).unlink(missing_ok=True)
             with contextlib.suppress(OSError):
                 home.sockets.rmdir()

@@ -14,8 +14,8 @@ import msgspec
 
 from protocol.errors import TunedeckError
 from protocol.messages import Submit
-from protocol.spec import DEFAULT_TRIALS, MODEL_SUFFIXES, BudgetSpec, JobSpec, LinkSpec, parse_duration, parse_input
-from protocol.state import Budget, BuildSchedule, Job
+from protocol.spec import DEFAULT_TRIALS, MODEL_SUFFIXES, BudgetSpec, JobSpec, parse_duration, parse_input
+from protocol.state import Budget, BuildSchedule, Gpu, Job
 
 from . import importing, placement, runtimes
 from .child import CallFailed, started
@@ -36,8 +36,8 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
     _check(shop, spec)
     path, function = _locate(spec.model.path)
     inputs = {name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()}
-    budget, device = _budget(spec), placement.device_name(spec)
-    threads = len(shop.cores) if spec.device else spec.threads or len(shop.cores)  # of this machine
+    budget, remote = _budget(spec), placement.remote_name(spec)
+    threads = len(shop.cores) if remote else spec.threads or len(shop.cores)  # of this machine
     every = None if spec.build.every is None else parse_duration(spec.build.every)
     schedule = BuildSchedule(every_seconds=every, gain_percent=spec.build.gain)
     runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine))
@@ -50,7 +50,7 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
         folder = Path(scratch, "job")
         folder.mkdir()
         with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
-            found = await _examine(shop, claim, runtime, spec, threads, placement.link(spec, env.get("PATH")))
+            found = await _examine(shop, claim, runtime, spec, threads, env)
             try:
                 async with started(shop.launch("intake", sys.executable, env, threads), claim) as intake:
                     model = await intake.call(
@@ -76,9 +76,10 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
 
         def add() -> Job:
             name = job_name(shop.ledger, spec.name, path.stem)
-            kind = device if spec.device else shop.cpu_model
+            device = remote or next((gpu.model for gpu in found["gpus"]), None)
             settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
-            plan = Plan(spec=spec, recipe=_recipe(spec), device=kind, **settled)
+            settled["libraries"] = placement.libraries(spec)
+            plan = Plan(spec=spec, recipe=_recipe(spec), device=device or shop.cpu_model, **settled)
             job = Job(
                 id=shop.ledger.store.add_job(plan),
                 name=name,
@@ -87,12 +88,13 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
                 priority=spec.priority,
                 runtime=runtime.name,
                 target=found["target"],
-                device=device,
-                threads=found["target"]["num-cores"],
+                device=device or "cpu",
+                gpus=[gpu.uuid for gpu in found["gpus"]],
+                threads=found["target"].get("host", found["target"])["num-cores"],
                 search=spec.search,
                 recipe=plan.recipe_name,
                 model=spec.model.path,
-                framework=model["framework"] + " on the host" * bool(spec.device),
+                framework=model["framework"] + (" on the host" if remote else " on the CPU" * bool(device)),
                 framework_ms=framework_ms,
                 submitted_at=time.time(),
                 budget=budget,
@@ -106,15 +108,17 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
 
 
 def _check(shop: Workshop, spec: JobSpec) -> None:
-    if spec.device and spec.graph_tuner:
-        raise TunedeckError("The graph tuner times layout changes on this machine. Remove graph_tuner, or [device].")
+    placement.libraries(spec)
+    if spec.graph_tuner and (spec.device or spec.libraries):
+        other = "[device]" if spec.device else "libraries"
+        raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
     if spec.engine != "autotvm" and (spec.tuner or spec.graph_tuner):
         raise TunedeckError(f'tuner and graph_tuner are not for {spec.engine}. Remove them, or use engine = "autotvm".')
     if _recipe(spec) > RECIPE:
         raise TunedeckError(f'There is no recipe {spec.recipe}. Use "stock", or a number up to {RECIPE}.')
     if not spec.tune and spec.budget != BudgetSpec():
         raise TunedeckError("A job with tune = false spends no budget. Remove one or the other.")
-    if spec.threads and spec.threads > len(shop.cores) and not spec.device:
+    if spec.threads and spec.threads > len(shop.cores) and not spec.is_remote:
         raise TunedeckError(f"threads is {spec.threads}, but the daemon may use {len(shop.cores)} cores. Use fewer.")
     if shop.disk_is_full():
         raise TunedeckError(f"The disk that holds {shop.home.path} is full. Free some space and submit again.")
@@ -175,9 +179,10 @@ def _budget(spec: JobSpec) -> Budget:
 
 
 async def _examine(
-    shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int, link: LinkSpec
+    shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int, env: dict[str, str]
 ) -> Any:
     """Ask the runtime whether it can run this job."""
+    link = placement.link(spec, env.get("PATH"))
     try:
         async with started(shop.launch_in(runtime, threads), claim) as worker:
             found = await worker.call("probe", timeout=runtimes.PROBE_TIMEOUT)
@@ -190,10 +195,24 @@ async def _examine(
             if found["lacks"]:
                 raise TunedeckError(f"The runtime {runtime.name} lacks {' and '.join(found['lacks'])}. Add that to it.")
             try:
-                job: dict[str, Any] = {"engine": spec.engine, "target": spec.target, "remote": bool(spec.device)}
-                job |= {"threads": spec.threads if spec.device else threads, "link": link}
+                kind = await worker.call("kind", timeout=runtimes.PROBE_TIMEOUT, target=spec.target)
+                found["gpus"] = gpus = await _gpus(shop, spec, kind, env)
+                job: dict[str, Any] = {"engine": spec.engine, "target": spec.target, "host": spec.host, "link": link}
+                job |= {"remote": spec.is_remote, "threads": spec.threads if spec.is_remote else threads}
+                job |= {"arch": gpus[0].arch if gpus else None, "libraries": placement.libraries(spec)}
                 return found | await worker.call("examine", timeout=runtimes.PROBE_TIMEOUT, **job)
             except Refusal as refusal:
                 raise TunedeckError(str(refusal)) from refusal
     except (CallFailed, Refusal) as error:
         raise runtimes.unusable(runtime, error) from error
+
+
+async def _gpus(shop: Workshop, spec: JobSpec, kind: str, env: dict[str, str]) -> list[Gpu]:
+    if kind != "llvm" and spec.graph_tuner:
+        raise TunedeckError("The graph tuner is for CPUs. Remove graph_tuner.")
+    if kind != "cuda" and spec.device and (spec.device.gpus != [] or spec.device.shared):
+        raise TunedeckError(f'gpus and shared are for target = "cuda", not {kind}. Add that, or remove them.')
+    if kind != "cuda" or spec.is_remote:
+        return []
+    await shop.gpu_leases.gpus.refresh()
+    return placement.local_gpus(spec, shop.gpu_leases.gpus, env.get("CUDA_VISIBLE_DEVICES"))

@@ -29,6 +29,7 @@ ENDINGS = {
     "target_latency": "The target latency is reached",
     "converged": "The latency has converged",
     "exhausted": "No task has a schedule left to try",
+    "outdone": "A library is far ahead on the tasks that are left",
     "set_aside": "The tasks that are left are set aside",
     "nothing_to_tune": "There is nothing to tune",
     "no_tuning": "The job is to build without tuning",
@@ -196,6 +197,8 @@ class Supervisor:
     def _waiting_for(self, job: Job) -> str | None:
         if not (job.ended or lifecycle.is_held(job)) and (device := self._shop.remotes.waiting_for(job)):
             return device
+        if not job.ended and findings.has(job.findings, findings.DEVICE_BUSY):
+            return "a free GPU"
         if job.ended or job.paused or (job.stage == "building" and not lifecycle.is_held(job)):
             return None
         if lifecycle.is_held(job):

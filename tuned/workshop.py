@@ -1,9 +1,10 @@
 """What every activity of the daemon works with: the home, the settings, the ledger, the CPU and workers."""
 
 import contextlib
+import dataclasses
 import functools
 import shutil
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from protocol.home import Home
 from . import runtimes
 from .child import Child, Launch, started
 from .cpu import Claim, Cpu, cpu_model
+from .gpu_leases import GpuLeases, GpuWorker
 from .ledger import Ledger
 from .remote_devices import RemoteDevices, RemoteWorker, address
 from .settings import Settings
@@ -37,6 +39,7 @@ class Workshop:
         self.cores = settings.usable_cores()
         self.cpu, self.cpu_model = Cpu(), cpu_model()
         self.remotes = RemoteDevices(ledger)
+        self.gpu_leases = GpuLeases(ledger, self.cpu, home.sockets / "gpus")
         # Children run a copy of our code, so an upgrade under a running daemon cannot mix two releases.
         self._code = home.scratch / "code"
         shutil.copytree(Path(__file__).parent, self._code, dirs_exist_ok=True)
@@ -63,8 +66,16 @@ class Workshop:
         """A worker in the job's runtime, ready for `lowering`, `tuning`, `building` or `exporting`."""
         job, plan = self.ledger.jobs[job_id], self.ledger.store.plan(job_id)
         threads = len(self.cores) if job.is_remote else job.threads
-        kind = functools.partial(RemoteWorker, peers=self.remotes.workers) if job.is_remote else Child
-        async with started(self.launch_in(runtimes.find(job.runtime), threads), claim, kind) as worker:
+        kind: Callable[[Launch, Claim, Path], Child] = Child
+        if job.is_remote:
+            kind = functools.partial(RemoteWorker, peers=self.remotes.workers)
+        elif job.gpus:
+            kind = functools.partial(GpuWorker, leases=self.gpu_leases)
+        launch = self.launch_in(runtimes.find(job.runtime), threads)
+        if job.gpus and any(each["name"] == "cutlass" for each in plan.libraries):
+            # Its code generator tries kernels on a GPU. Timings there meanwhile see a stranger, and are taken again.
+            launch = dataclasses.replace(launch, env={**launch.env, "CUDA_VISIBLE_DEVICES": job.gpus[0]})
+        async with started(launch, claim, kind) as worker:
             await worker.call(
                 "open",
                 timeout=OPEN_TIMEOUT,
@@ -75,6 +86,7 @@ class Workshop:
                 tvm_version=plan.tvm_version,
                 link=plan.link,
                 device=address(job.device) | {"threads": job.threads} if job.is_remote else None,
+                gpus={"socket": str(self.gpu_leases.socket), "uuids": job.gpus} if job.gpus else None,
                 setup={
                     "target": job.target,
                     "threads": threads,
@@ -83,6 +95,7 @@ class Workshop:
                     "recipe": plan.recipe,
                     "search": plan.spec.search,
                     "guided": guided,
+                    "libraries": plan.libraries,
                 },
             )
             yield worker

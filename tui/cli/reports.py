@@ -53,9 +53,15 @@ def _tasks_table(job: Job) -> str:
 
 def describe_build(build: Build, job: Job) -> str:
     lines = [f"Build {build.id}: {text.build_result(build, job.framework)}", *text.build_details(build)]
-    lines += [f"! {text.finding(found)}" for found in build.findings]
+    lines += [*map(text.contest, build.contests), *(f"! {text.finding(found)}" for found in build.findings)]
     rows = [
-        (text.kernel_name(k, job.tasks)[:50], str(k.calls or text.UNKNOWN), text.latency(k.ms), k.source, k.why or "")
+        (
+            text.kernel_name(k, job.tasks)[:50],
+            str(k.calls or text.UNKNOWN),
+            text.latency(k.ms),
+            k.library or k.source,
+            k.why or "",
+        )
         for k in build.kernels
     ]
     return "\n".join(lines + ["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)] * bool(rows))
@@ -84,6 +90,8 @@ def describe(job: Job) -> str:
     lines += [f"! {text.finding(found)}" for found in job.findings]
     if job.tasks:
         lines += ["", _tasks_table(job)]
+    if job.contests:
+        lines += ["", *map(text.contest, job.contests)]
     return "\n".join(lines)
 
 

@@ -91,4 +91,26 @@ def remove(job: str, as_json: bool) -> None:
     report(as_json, {"id": found.id}, f"Removed job {found.id}, {found.name}.")
 
 
-COMMANDS = [pause, resume, priority, extend, cancel, remove]
+def _drain(gpu: str, drained: bool, as_json: bool, verb: str) -> None:
+    with connected() as client:
+        uuid = client.drain(gpu, drained)
+    report(as_json, {"device": uuid, "drained": drained}, f"{verb} {uuid}.")
+
+
+@click.command()
+@click.argument("gpu")
+@json_option
+def drain(gpu: str, as_json: bool) -> None:
+    """Keep every job off a GPU, named by its number or UUID, once the timing on it is over."""
+    _drain(gpu, True, as_json, "Drained")
+
+
+@click.command()
+@click.argument("gpu")
+@json_option
+def undrain(gpu: str, as_json: bool) -> None:
+    """Let jobs use a drained GPU again."""
+    _drain(gpu, False, as_json, "Gave back")
+
+
+COMMANDS = [pause, resume, priority, extend, cancel, remove, drain, undrain]

@@ -19,7 +19,8 @@ def pairs(values: tuple[str, ...], example: str) -> dict[str, str]:
 
 
 def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **settings: Any) -> JobSpec:
-    settings["outputs"] = list(settings.get("outputs", ())) or None
+    for key in ("outputs", "gpus", "libraries"):
+        settings[key] = list(settings.get(key, ())) or None
     if logs and not source.lower().endswith(".toml"):
         settings |= {key: value for key, value in settings_for(logs).items() if settings.get(key) is None}
     return load_job(source, inputs=pairs(inputs, "--input x=1x3x224x224") or None, logs=logs or None, **settings)
@@ -39,7 +40,17 @@ def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **sett
 @click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on.")
 @click.option("--build-every", metavar="TIME", help="Build after each such stretch of tuning, such as 1h.")
 @click.option("--build-gain", type=float, metavar="PERCENT", help="Build after each such gain.")
-@click.option("--target", help='"native" (the default), or a TVM target for a CPU.')
+@click.option("--target", help='"native" (the default), "cuda", or any TVM target.')
+@click.option("--host", help="With a GPU's target: the target of the CPU beside it.")
+@click.option("--gpu", "gpus", multiple=True, help="A number, a UUID or a model such as A100; by default all.")
+@click.option("--shared", is_flag=True, default=None, help="Use a GPU even while others do.")
+@click.option(
+    "--library",
+    "libraries",
+    multiple=True,
+    metavar="NAME[:offload]",
+    help="Let it compete for subgraphs, or take them.",
+)
 @click.option("--tracker", metavar="HOST:PORT", help="Time on a remote device, through this RPC tracker.")
 @click.option("--key", help="That device's key at the tracker.")
 @click.option("--runtime", help="By default, the usual one for the engine.")

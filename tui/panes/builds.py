@@ -69,6 +69,7 @@ class BuildDetails(Document):
             return [Text(f"It is {build.state}. The log (view 4) says how it goes.", look.FAINT)]
         lines = paragraphs(build.error, look.BAD) if build.error else []
         lines += [line for words in text.build_details(build) for line in paragraphs(words)]
+        lines += [line for contest in build.contests for line in paragraphs(text.contest(contest))]
         lines += [line for finding in build.findings for line in finding_lines(finding)]
         if build.kernels:
             width = min(48, max(20, self._drawn_size.width - 56))
@@ -83,5 +84,5 @@ class BuildDetails(Document):
         return Text.assemble(
             f"{fitted(name, width)} {kernel.calls or text.UNKNOWN:>5} {text.latency(kernel.ms):>8} {share:>5} ",
             (kernel.source, look.GOOD if kernel.source == "tuned" else ""),
-            (f": {kernel.why}" if kernel.why else "", look.FAINT),
+            (f": {because}" if (because := kernel.why or kernel.library) else "", look.FAINT),
         )

@@ -21,7 +21,8 @@ class Devices(Document):
         lines: list[Text] = []
         for device in self.board.ask("devices", tick, lambda client, _: client.devices()) or []:
             lines += [Text()] * bool(lines)
-            lines += [Text(text.one_line(text.device(device, self.board.jobs), 400), "bold")]
+            for number, line in enumerate(text.device(device, self.board.jobs).splitlines()):
+                lines.append(Text(text.one_line(line, 400), "" if number else "bold"))
             if device.leases:
                 lines += [Text(), Text(f"{'WHO':30} {'FOR':7} {'STATE':8} PRI  DUE  USE", "bold")]
             for lease in device.leases:

@@ -25,8 +25,17 @@ class Pick:
 
 
 def gain_per_second(task: Task) -> float:
-    """Milliseconds of model latency that a second spent on this task is expected to remove."""
-    return task.model_ms * (BASE_GAIN + task.recent_gain) / max(task.tuning_seconds, 0.1)
+    """Milliseconds of model latency that a second spent on this task is expected to remove.
+
+    Calls that a library has for now count too, because the task may yet win them.
+    """
+    return (
+        task.weight
+        * (task.best_ms or 0)
+        * task.in_model
+        * (BASE_GAIN + task.recent_gain)
+        / max(task.tuning_seconds, 0.1)
+    )
 
 
 def first_round(job: Job) -> int:

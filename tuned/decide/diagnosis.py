@@ -44,7 +44,7 @@ def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_ove
             return task.unmatched
         return "no trial of its task gave a usable record" if task.trials else "its task has had no trial"
 
-    return [kernel if kernel.source == "tuned" else replace(kernel, why=why(kernel)) for kernel in kernels]
+    return [replace(kernel, why=why(kernel)) if kernel.source == "default" else kernel for kernel in kernels]
 
 
 def _alone_ms(task: Task, kernel: Kernel) -> float:
@@ -59,25 +59,29 @@ def gap(job: Job, kernels: Sequence[Kernel], latency_ms: float) -> Gap:
             inside[kernel.source] += kernel.ms or 0
             alone[kernel.source] += (kernel.calls or 0) * _alone_ms(job.tasks[kernel.task], kernel)
     untasked = sum(kernel.ms or 0 for kernel in kernels if kernel.task is None)
+    library = sum(kernel.ms or 0 for kernel in kernels if kernel.library)
     return Gap(
         measured_ms=latency_ms,
         tasks_ms=sum(alone.values()),
         tuned_ms=inside["tuned"] - alone["tuned"],
         default_ms=inside["default"] - alone["default"],
-        untasked_ms=untasked,
+        untasked_ms=untasked - library,
+        library_ms=library,
         overhead_ms=max(0.0, latency_ms - sum(inside.values()) - untasked),
     )
 
 
 def calibrated(now: Job, built_from: Job, kernels: Sequence[Kernel], split: Gap) -> Job:
     """The job with the build's real call counts as weights, and an estimate that would have been right."""
-    tasks = []
+    tasks, contested = [], {task for each in now.contests for task in each.replaces | each.leaves}
     for task, then in zip(now.tasks, built_from.tasks, strict=True):
         own = [kernel for kernel in kernels if kernel.task == task.index]
         alone = sum((kernel.calls or 0) * _alone_ms(then, kernel) for kernel in own)
         ratio = sum(kernel.ms or 0 for kernel in own) / alone if alone else 1.0
-        tasks.append(replace(task, weight=sum(kernel.calls or 0 for kernel in own), in_model=ratio))
-    return replace(now, tasks=tasks, rest_ms=split.untasked_ms + split.overhead_ms)
+        weight = task.weight if task.index in contested else sum(kernel.calls or 0 for kernel in own)
+        tasks.append(replace(task, weight=weight, in_model=ratio))
+    rest_ms = split.untasked_ms + split.library_ms + split.overhead_ms - built_from.contests_ms
+    return replace(now, tasks=tasks, rest_ms=rest_ms)
 
 
 def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> list[Finding]:
@@ -92,9 +96,10 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
     else:
         whole = latency_ms or 0
     bare = [(task, spent[task.index] / whole if whole else None) for task in job.tasks if task.record_ms is None]
+    bare = [pair for pair in bare if not pair[0].unused or pair[0].unused < pair[0].weight]
     bare = sorted((pair for pair in bare if pair[1] != 0), key=lambda pair: -(pair[1] or 0))
     found = [build_findings.uncovered_tasks(job, bare)] if bare else []
-    untasked = [kernel for kernel in kernels if kernel.task is None]
+    untasked = [kernel for kernel in kernels if kernel.task is None and not kernel.library]
     untasked_ms = sum(kernel.ms or 0 for kernel in untasked)
     if latency_ms and len(untasked) < len(kernels) and untasked_ms > max(UNTASKED_SHARE * latency_ms, NOTICEABLE_MS):
         found.append(build_findings.untunable_kernels(job, [(k.name, (k.ms or 0) / latency_ms) for k in untasked]))
@@ -102,7 +107,7 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
 
 
 def against_framework(job: Job, latency_ms: float | None) -> list[Finding]:
-    if not latency_ms or not job.framework_ms or job.is_remote:  # the framework ran on this machine
+    if not latency_ms or not job.framework_ms or job.device != "cpu":  # the framework ran on this machine's CPU
         return []
     slower = latency_ms > max(SLOWER_THAN_FRAMEWORK * job.framework_ms, job.framework_ms + NOTICEABLE_MS)
     return [build_findings.slower_than_framework(job, latency_ms, job.framework_ms)] * slower

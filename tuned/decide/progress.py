@@ -25,7 +25,7 @@ def estimate_ms(job: Job) -> float | None:
     awaited = not job.watch and any(not task.ended and not task.paused for task in unknown)
     if len(unknown) == len(job.tasks) or awaited:
         return None
-    return sum(task.model_ms for task in job.tasks) + job.rest_ms
+    return sum(task.model_ms for task in job.tasks) + job.contests_ms + job.rest_ms
 
 
 def with_times(task: Task, **times: Any) -> Task:
@@ -112,7 +112,8 @@ def ending(job: Job) -> str | None:
         reason = "converged"
     elif all(task.ended for task in job.tasks):
         endings = {task.ended for task in job.tasks}
-        reason = "converged" if "converged" in endings else "set_aside" if "failed" in endings else "exhausted"
+        reason = next((end for end in ("converged", "failed", "outdone") if end in endings), "exhausted")
+        reason = "set_aside" if reason == "failed" else reason
     all_set_aside = all(task.ended == "failed" for task in job.tasks) and job.trials == job.failed_trials
     if all_set_aside or _only_failures(job, 1 if reason else HOPELESS_JOB):
         return "failures"

@@ -27,5 +27,8 @@ class FairShare(Generic[K]):
         if key in self._used:
             self._used[key] += seconds / self._weights[key]
 
+    def used(self, key: K) -> float:
+        return self._used.get(key, 0.0)
+
     def next(self) -> K | None:
         return min(self._used, key=lambda key: (self._used[key], -self._weights[key]), default=None)

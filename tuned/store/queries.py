@@ -126,6 +126,14 @@ class Store:
         rows = self._run(f"SELECT state FROM builds WHERE {condition} ORDER BY id", *values)
         return [msgspec.json.decode(state, type=Build) for (state,) in rows]
 
+    def drained(self) -> set[str]:
+        return {device for (device,) in self._run("SELECT device FROM drained")}
+
+    def set_drained(self, device: str, drained: bool) -> None:
+        self._run(
+            "INSERT OR IGNORE INTO drained VALUES (?)" if drained else "DELETE FROM drained WHERE device = ?", device
+        )
+
     def answer_to(self, request: str) -> bytes | None:
         return next((result for (result,) in self._run("SELECT result FROM requests WHERE id = ?", request)), None)
 

@@ -125,8 +125,18 @@ class Pool:
     def call(self, call: tuple[Any, ...], timeout: float) -> Any:
         return self.map([call], timeout)[0]
 
-    def map(self, calls: Sequence[tuple[Any, ...]], timeout: float) -> list[Any]:
-        """Each call's result or `Failure`. `timeout` is per call, and leaves out time spent stopped."""
+    def renew(self) -> None:
+        idle, self._idle = self._idle, []
+        for pid, link in idle:
+            self._replace(pid, link)
+
+    def map(
+        self, calls: Sequence[tuple[Any, ...]], timeout: float, each: Callable[[int, Any], None] | None = None
+    ) -> list[Any]:
+        """Each call's result or `Failure`, which `each` also gets as it comes.
+
+        `timeout` is per call, and leaves out time spent stopped.
+        """
         results: list[Any] = [None] * len(calls)
         waiting, clock = deque(enumerate(calls)), LeasedClock()
         busy: dict[Connection, tuple[int, int, float]] = {}
@@ -149,6 +159,8 @@ class Pool:
                 else:
                     continue
                 del busy[link]
+                if each:
+                    each(index, results[index])
         return results
 
     def _collect(self, pid: int, link: Connection) -> Any:

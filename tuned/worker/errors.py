@@ -9,6 +9,7 @@ _STACK_LINE = re.compile(
     r"\s*(Traceback \(most|Stack trace|\d+: |File \"|at /|\[bt\]|[-^~=]{5,}|An error occurred during the exec"
     r"|For more information, please see|$)"
 )
+_DEVICE_SOURCE = re.compile(r"\A.*__global__.*?\n(?=Compilation error:)", re.DOTALL)  # comes before nvcc's words
 
 
 class Refusal(Exception):
@@ -24,7 +25,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, Verbatim):
         return str(error)
     kept, in_frame = [], False
-    for line in str(error).splitlines():
+    for line in _DEVICE_SOURCE.sub("", str(error), 1).splitlines():
         is_source_line = in_frame and line.startswith("    ")
         in_frame = line.lstrip().startswith('File "')
         if not is_source_line and not _STACK_LINE.match(line):

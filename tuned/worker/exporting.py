@@ -25,5 +25,5 @@ class Exporting:
     def module(self) -> str:
         """Returns the file that has it."""
         path = self._job.scratch / "module.json"
-        path.write_text(import_tvm().ir.save_json(self._job.engine.rewritten(self._job.lowered()[0])))
+        path.write_text(import_tvm().ir.save_json(self._job.rewritten()))
         return str(path)

@@ -2,13 +2,18 @@
 
 import json
 import pickle
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from . import cuda
 from .engines import load_engine
-from .engines.base import Engine, PreparedModel, Setup, Task
+from .engines.base import Engine, Piece, PreparedModel, Setup, Task
 from .errors import Refusal
+from .gpus import LocalGpus
 from .linking import Linker
+from .offload import catalog
+from .offload.contests import Offers
 from .places import Placed
 from .remote import Remote
 from .sessions import Address
@@ -27,8 +32,11 @@ class Job:
         setup: dict[str, Any],
         link: dict[str, Any] | None = None,
         device: dict[str, Any] | None = None,
+        gpus: dict[str, Any] | None = None,
     ) -> None:
-        self.folder, self.scratch = Path(folder), Path(scratch)
+        self.folder, self.scratch, self._gpus = Path(folder), Path(scratch), gpus
+        if setup["target"]["kind"] == "cuda":
+            cuda.choose_compiler()
         self.linker, self._address = Linker(**link or {}), Address(**device) if device else None
         found = import_tvm().__version__
         if found != tvm_version:
@@ -37,18 +45,28 @@ class Job:
                 "do not carry over between versions. Restore that version, or submit the model again."
             )
         self.engine: Engine = load_engine(engine)(Setup(**setup))
+        for library in self.engine.setup.libraries:
+            catalog.partitioner(library["name"], self.engine.graphs)
         described = json.loads((self.folder / "model.json").read_text())
         self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"])
 
-    def remote(self, service: Placed, keep: bool = False) -> Remote | None:
-        """The way to call `service` on the job's device, unless that is this machine."""
+    def device(self, service: Placed, keep: bool = False) -> Remote | LocalGpus | None:
+        """The way to call `service` on the job's device, unless that is this machine's CPU."""
+        if self._gpus:
+            return LocalGpus(service, self.scratch, keep, **self._gpus)
         return Remote(service, self._address, self.scratch, self.folder / "losses", keep) if self._address else None
 
     def lower(self) -> dict[str, Any]:
         """Import the model, apply the recipe, and keep the result and its tasks."""
         notes: list[str] = []
-        lowered = self.engine.lower(self.model, notes)
-        tasks = self.engine.extract(lowered, notes)
+        contests: list[dict[str, Any]] = []
+        if self.engine.setup.libraries:
+            offers = Offers.partition(self.engine, self.model, notes)
+            lowered, (tasks, contests, pieces) = offers.kept, offers.survey(notes)
+            self._save("pieces.pickle", [[[(vars(piece), n) for piece, n in side] for side in each] for each in pieces])
+        else:
+            lowered = self.engine.lower(self.model, notes)
+            tasks = self.engine.extract(lowered, notes)
         names: set[str] = set()
         for task in tasks:
             stem, copy = task.name, 1
@@ -59,16 +77,34 @@ class Job:
         self._save("lowered.pickle", lowered)
         self._save("tasks.pickle", [vars(task) for task in tasks])
         described = [{key: value for key, value in vars(task).items() if key != "handle"} for task in tasks]
-        return {"tasks": described, "notes": notes}
+        return {"tasks": described, "contests": contests, "notes": notes}
 
     def tasks(self) -> list[Task]:
         return [Task(**fields) for fields in self._load("tasks.pickle")]
 
-    def lowered(self) -> tuple[Any, list[Task]]:
-        """The lowered model and its tasks. A build may come before the job has got that far."""
-        if (self.folder / "tasks.pickle").exists():
-            return self._load("lowered.pickle"), self.tasks()
-        return self.engine.lower(self.model, []), []
+    def pieces(self, contest: int) -> list[list[tuple[Piece, int]]]:
+        """What is no task on the library's side of a contest and on the other, each with its calls."""
+        return [[(Piece(**fields), calls) for fields, calls in side] for side in self._load("pieces.pickle")[contest]]
+
+    @property
+    def is_lowered(self) -> bool:
+        """A build may come before the job has got that far."""
+        return (self.folder / "tasks.pickle").exists()
+
+    def lowered(self, won: Sequence[int] = ()) -> tuple[Any, dict[str, str]]:
+        """The model to build when libraries have `won` these contests, and the library of each such kernel."""
+        if self.engine.setup.libraries:
+            return self._offers().lowered(won)
+        return self._load("lowered.pickle") if self.is_lowered else self.engine.lower(self.model, []), {}
+
+    def rewritten(self) -> Any:
+        """The module that records are applied to."""
+        return self.engine.rewritten(self._offers().rest(()) if self.engine.setup.libraries else self.lowered()[0])
+
+    def _offers(self) -> Offers:
+        if self.is_lowered:
+            return Offers(self.engine, **self._load("lowered.pickle"))
+        return Offers.partition(self.engine, self.model, [])
 
     def _load(self, name: str) -> Any:
         with (self.folder / name).open("rb") as file:

@@ -14,10 +14,10 @@ import numpy as np
 
 from .clock import undisturbed, with_load
 from .compare import mismatch
-from .engines.base import Argument, Candidate, Engine, Task
+from .engines.base import Argument, Candidate, Compiled, Engine, Piece, Task
 from .linking import Linker
 from .places import Place, Placed
-from .stopwatch import SLOW_SECONDS, RemoteStopwatch, Stopwatch, WeightPool, in_turns
+from .stopwatch import SLOW_SECONDS, DeviceStopwatch, Stopwatch, WeightPool, in_turns
 
 HOPELESS = 3  # times the best record: no drift of the machine's explains that
 CONTENDER = 1.2  # times the holder at a glance: anything slower is not timed in turns with it
@@ -73,6 +73,7 @@ def _values(position: int, argument: Argument, signed: bool) -> np.ndarray:
 
 class KernelService(Placed):
     def __init__(self, engine: Engine, tasks: Sequence[Task], weight_bytes: int, linker: Linker) -> None:
+        super().__init__(engine.setup.target["kind"])
         self._engine, self._tasks, self._pool, self._linker = engine, tasks, WeightPool(weight_bytes), linker
         self._tensors: dict[tuple[int, Argument], Any] = {}
 
@@ -85,7 +86,12 @@ class KernelService(Placed):
         return self._engine.adopt(self._tasks[task], schedule)
 
     def compile(self, task: int, schedule: str | None, pack: bool, path: Path) -> Kernel:
-        compiled = self._engine.compile(self._tasks[task], schedule, pack)
+        return self._linked(self._engine.compile(self._tasks[task], schedule, pack), path)
+
+    def compile_piece(self, piece: Piece, path: Path) -> Kernel:
+        return self._linked(self._engine.compile_alone(piece), path)
+
+    def _linked(self, compiled: Compiled, path: Path) -> Kernel:
         self._linker.link(compiled.module, path, LINK_OPTIONS)
         return Kernel(path, compiled.entry, compiled.arguments, compiled.packed, compiled.weights)
 
@@ -127,7 +133,7 @@ class KernelService(Placed):
             ratio = statistics.median(ours / other for ours, other in zip(own, theirs, strict=True))
             return ratio * statistics.median(theirs), statistics.median(theirs)
 
-        if self.place.remote:  # its clock is its own, and so is its load
+        if not self.place.is_our_cpu:
             return Timing(*measure(), 0, 0)
         (seconds, beside), core_seconds, foreign_seconds = undisturbed(lambda: with_load(measure))
         return Timing(seconds, beside, core_seconds, foreign_seconds)
@@ -136,14 +142,14 @@ class KernelService(Placed):
         cold: dict[int, Callable[[], Any]] = {
             position: functools.partial(self._pool.take, kernel.arguments[position][0])
             for position in kernel.weights
-            if self._pool.serves(kernel.arguments[position]) and not self.place.remote
+            if self._pool.serves(kernel.arguments[position]) and self.place.is_our_cpu
         }
         for key in enumerate(kernel.arguments):
             if key not in self._tensors and key[0] not in cold:
                 self._tensors[key] = self.place.tensor(_values(*key, signed))
         tensors = [self._tensors.get(key) for key in enumerate(kernel.arguments)]
-        if self.place.remote:
-            return RemoteStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device)
+        if not self.place.is_our_cpu:
+            return DeviceStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device)
         return Stopwatch(self.place.load(kernel.path), kernel.entry, tensors, cold)
 
     def _run(self, kernel: Kernel, signed: bool) -> tuple[list[np.ndarray], list[np.ndarray]]:

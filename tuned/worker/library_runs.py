@@ -18,8 +18,8 @@ from .stopwatch import calls_in
 SAMPLE_SECONDS = 0.1
 
 
-class RemoteLibrary(Library):
-    """A virtual machine's inputs and results have to stay on its side of the network."""
+class DeviceLibrary(Library):
+    """On a GPU or a server. A virtual machine's inputs and results have to stay on its side of the network."""
 
     def __init__(self, path: Path, input_names: Sequence[str], place: Place) -> None:
         self._place, self._latest = place, SAMPLE_SECONDS
@@ -49,7 +49,8 @@ class RemoteLibrary(Library):
 
 
 class LibraryRuns(Placed):
-    def __init__(self, model: PreparedModel) -> None:
+    def __init__(self, model: PreparedModel, kind: str) -> None:
+        super().__init__(kind)
         self._model = model
         self.loaded: dict[Path, Library] = {}
 
@@ -63,6 +64,7 @@ class LibraryRuns(Placed):
             library = self.loaded[path] = self._load(path)
             start = time.perf_counter()
             library.run()
+            library.device.sync()
             return time.perf_counter() - start
 
         seconds = undisturbed(first_run)
@@ -73,7 +75,7 @@ class LibraryRuns(Placed):
             self.check(path)
         library = self.loaded[path]
         return (
-            library.seconds() if isinstance(library, RemoteLibrary) else seconds_per_call(library.run, SAMPLE_SECONDS)
+            library.seconds() if isinstance(library, DeviceLibrary) else seconds_per_call(library.run, SAMPLE_SECONDS)
         )
 
     def profile(self, path: Path) -> dict[str, dict[str, float]] | None:
@@ -82,7 +84,7 @@ class LibraryRuns(Placed):
 
     def _load(self, path: Path) -> Library:
         names = [each["name"] for each in self._model.inputs]
-        library = RemoteLibrary(path, names, self.place) if self.place.remote else Library(path, names)
+        library = Library(path, names) if self.place.is_our_cpu else DeviceLibrary(path, names, self.place)
         library.set_inputs(self._arrays("inputs.npz"))
         return library
 

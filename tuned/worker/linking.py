@@ -1,9 +1,7 @@
 """From compiled code to a library: with this machine's compiler, a cross compiler, or the user's own function."""
 
 import contextlib
-import functools
 import os
-import runpy
 import sys
 import tempfile
 import traceback
@@ -12,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import Refusal, Verbatim, headline
+from .errors import Verbatim
+from .user_code import load_function
 
 MAX_OUTPUT_BYTES = 32 << 10
 
@@ -30,7 +29,7 @@ class Linker:
 
     @property
     def suffix(self) -> str:
-        declared = self.function and getattr(_load(self.function), "output_format", None)
+        declared = self.function and getattr(load_function(self.function, "link"), "output_format", None)
         return f".{self.format or declared or 'so'}"
 
     def link(self, module: Any, path: Path, usual_options: Sequence[str] = ()) -> None:
@@ -39,25 +38,11 @@ class Linker:
             module.export_library(str(path), options=list(usual_options))
             return
         settings: dict[str, Any] = {"options": list(self.options)} if self.options else {}
-        settings |= {"fcompile": _load(self.function)} if self.function else {"cc": self.compiler}
+        settings |= {"fcompile": load_function(self.function, "link")} if self.function else {"cc": self.compiler}
         with _reported(self.function or self.compiler or "The compiler"):
             module.export_library(str(path), **settings)
             if not path.exists():
                 raise FileNotFoundError(f"it returned without writing {path.name}")
-
-
-@functools.cache
-def _load(function: str) -> Any:
-    file, _, name = function.rpartition(":")
-    sys.path.append(os.path.dirname(file))
-    sys.dont_write_bytecode = True
-    try:
-        found = runpy.run_path(file).get(name)
-    except (Exception, SystemExit) as error:
-        raise Refusal(f"Cannot load the link function from {file}: {headline(error)}") from error
-    if not callable(found):
-        raise Refusal(f"{file} has no function called {name}. Name one that takes (output, objects, **options).")
-    return found
 
 
 @contextlib.contextmanager

@@ -26,6 +26,11 @@ class Worker:
 
         try_out()
 
+    def kind(self, target: str | dict[str, Any]) -> str:
+        from .targets import read
+
+        return str(read(target)["kind"])
+
     def examine(self, **job: Any) -> dict[str, Any]:
         from .probe import examine
 

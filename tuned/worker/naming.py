@@ -6,7 +6,10 @@ from collections.abc import Sequence
 
 Shapes = Sequence[Sequence[int]]
 
-_NOISE = {"fused", "nn", "vm", "mod", "tir", "contrib", "x86", "arm", "cpu", "pack", "nopack", "nchwc", "to", "strided"}
+_NOISE = {
+    "fused", "nn", "vm", "mod", "tir", "contrib", "x86", "arm", "cpu", "pack", "nopack", "nchwc", "to", "strided",
+    "cuda", "gpu", "nchw",
+}  # fmt: skip
 _MOVES = {"reshape", "transpose", "squeeze", "expand", "dims", "cast", "copy"}
 _ANCHORS = (
     "adaptive_avg_pool", "global_avg_pool", "max_pool", "avg_pool", "conv2d_transpose", "depthwise_conv", "conv",

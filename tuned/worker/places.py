@@ -16,9 +16,17 @@ class Place:
 
     remote = False
 
+    def __init__(self, kind: str) -> None:
+        self.kind = "cpu" if kind == "llvm" else kind
+
+    @property
+    def is_our_cpu(self) -> bool:
+        """Anything else has a clock of its own, and a load that /proc does not show."""
+        return self.kind == "cpu" and not self.remote
+
     @property
     def device(self) -> Any:
-        return import_tvm().cpu()
+        return import_tvm().device(self.kind, 0)
 
     def load(self, path: Path) -> Any:
         return import_tvm().runtime.load_module(str(path))
@@ -33,12 +41,13 @@ class Place:
 class Server(Place):
     remote = True
 
-    def __init__(self, session: Any) -> None:
+    def __init__(self, session: Any, kind: str) -> None:
+        super().__init__(kind)
         self._session, self._uploads = session, 0
 
     @property
     def device(self) -> Any:
-        return self._session.cpu()
+        return getattr(self._session, "cl" if self.kind == "opencl" else self.kind)()
 
     def load(self, path: Path) -> Any:
         self._uploads += 1  # the dynamic loader would hand back the old code for a name that it has seen
@@ -68,7 +77,8 @@ class Server(Place):
 class Placed:
     """A service that runs things, and keeps what it has loaded for as long as it stays in one place."""
 
-    place = Place()
+    def __init__(self, kind: str) -> None:
+        self.place = Place(kind)
 
     def move_to(self, place: Place) -> None:
         self.place = place

@@ -10,10 +10,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from . import targets
+from . import cuda, targets
 from .engines import ENGINES, load_engine
 from .errors import Refusal, Verbatim, headline
 from .linking import Linker
+from .offload import catalog
+from .tvm_import import import_tvm, tir
 
 
 def _version(distribution: str) -> str | None:
@@ -32,8 +34,6 @@ def _has(module: str) -> bool:
 
 def probe() -> dict[str, Any]:
     try:
-        from .tvm_import import import_tvm
-
         tvm = import_tvm()
         has_llvm = tvm.runtime.enabled("llvm")
     except Exception as error:
@@ -44,15 +44,26 @@ def probe() -> dict[str, Any]:
         "tvm": tvm.__version__,
         "torch": _version("torch"),
         "engines": [name for name, (_, needs) in ENGINES.items() if all(map(_has, needs))],
+        "targets": [kind for kind in ("llvm", *targets.GPU_KINDS) if _generates(kind)],
         "lacks": lacks if has_llvm else [*lacks, "LLVM support in TVM"],
     }
 
 
+def _generates(kind: str) -> bool:
+    return import_tvm().get_global_func(f"target.build.{kind}", allow_missing=True) is not None
+
+
 def examine(
-    engine: str, target: str | dict[str, Any], threads: int | None, remote: bool, link: dict[str, Any]
+    engine: str, remote: bool, link: dict[str, Any], libraries: list[dict[str, Any]], **target: Any
 ) -> dict[str, Any]:
     """The resolved target and link settings, and what the engine can import."""
-    kind, resolved = load_engine(engine), targets.resolve(target, threads, remote)
+    kind, resolved = load_engine(engine), targets.resolve(remote=remote, **target)
+    if not _generates(resolved["kind"]):
+        raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {cuda.OTHER_RUNTIME}")
+    if resolved["kind"] == "cuda":
+        cuda.require(remote, lambda: _any_kernel(resolved))
+    for library in libraries:
+        catalog.require(library["name"], kind.graphs, resolved, remote)
     return {
         "target": resolved,
         "link": vars(_settled(Linker(**link), resolved)),
@@ -61,8 +72,9 @@ def examine(
     }
 
 
-def _settled(linker: Linker, target: dict[str, Any]) -> Linker:
+def _settled(linker: Linker, whole: dict[str, Any]) -> Linker:
     """With a compiler for a foreign target and with its format, once it has linked something."""
+    target = targets.host_of(whole)
     if not (linker.compiler or linker.function or targets.is_local(target)):
         usual = re.sub("-(unknown|none|pc)-", "-", target["mtriple"]) + "-g++"
         if not (found := shutil.which(usual)):
@@ -73,7 +85,7 @@ def _settled(linker: Linker, target: dict[str, Any]) -> Linker:
         linker = dataclasses.replace(linker, compiler=found)
     if not linker.is_usual:
         try:
-            linker.link(_any_kernel(target), Path(f"trial{linker.suffix}").absolute())
+            linker.link(_any_kernel(whole), Path(f"trial{linker.suffix}").absolute())
         except Verbatim as error:
             raise Refusal(f"Cannot link for the target. {error}") from error
     return dataclasses.replace(linker, format=linker.suffix[1:])
@@ -82,8 +94,12 @@ def _settled(linker: Linker, target: dict[str, Any]) -> Linker:
 def _any_kernel(target: dict[str, Any]) -> Any:
     from tvm import te
 
-    from .tvm_import import import_tvm
-
-    tvm, source = import_tvm(), te.placeholder((1,), "float32")
-    function = te.create_prim_func([source, te.compute((1,), lambda i: source[i])])
-    return (tvm.tirx if hasattr(tvm, "tirx") else tvm).build(function, target=tvm.target.Target(target))
+    tvm, source = import_tvm(), te.placeholder((2,), "float32")
+    function = te.create_prim_func([source, te.compute((2,), lambda i: source[i], name="copy")])
+    if targets.is_gpu(target):
+        schedule = getattr(tvm, "s_tir", tir()).Schedule(function)
+        block = (getattr(schedule, "get_sblock", None) or schedule.get_block)("copy")
+        schedule.bind(schedule.get_loops(block)[0], "threadIdx.x")
+        function = schedule.mod
+    with tvm.target.Target(target) as current:
+        return getattr(tvm, "tirx", tvm).build(function, target=current)

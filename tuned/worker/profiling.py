@@ -63,6 +63,7 @@ def _relax(library: Library) -> Callable[[], Calls]:
 
     def hook(_: object, name: str, before: bool, *rest: object) -> None:
         nonlocal began
+        library.device.sync()
         if not before and not name.startswith("vm.builtin."):
             # A kernel whose weights are packed at build time is renamed.
             calls.append((name.removesuffix("_prepacked"), time.perf_counter() - began))

@@ -22,6 +22,8 @@ TRANSFER_SECONDS, BYTES_PER_SECOND = 10, 250_000  # allowed beside a call's own 
 class Remote:
     """Any thread may call. Each call in progress has a child and a server of its own."""
 
+    overlaps_compiles = False  # a wait for a server would count as the compile's time
+
     def __init__(self, service: Placed, address: Address, scratch: Path, losses: Path, keep: bool = False) -> None:
         self._address, self._scratch, self._losses, self._keep = address, scratch, losses, keep
         self._template = Template(Sessions(service, address), scratch)

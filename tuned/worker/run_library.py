@@ -17,10 +17,10 @@ import numpy as np
 
 
 class Library:
-    def __init__(self, path: Path, input_names: Sequence[str]) -> None:
+    def __init__(self, path: Path, input_names: Sequence[str], kind: str = "llvm") -> None:
         import tvm
 
-        self.open(tvm.runtime.load_module(str(path)), input_names, tvm.cpu())
+        self.open(tvm.runtime.load_module(str(path)), input_names, tvm.device("cpu" if kind == "llvm" else kind, 0))
 
     def open(self, module: Any, input_names: Sequence[str], device: Any) -> None:
         import tvm
@@ -42,7 +42,7 @@ class Library:
         import tvm
 
         if self.graph is None:
-            self._inputs = [tvm.runtime.tensor(array) for array in arrays]
+            self._inputs = [tvm.runtime.tensor(array, self.device) for array in arrays]
             return
         for name, array in zip(self._names, arrays, strict=True):
             if self.graph.get_input_index(name) >= 0:  # Relay drops inputs that nothing reads
@@ -75,7 +75,7 @@ def main() -> None:
     manifest = json.loads((folder / "manifest.json").read_text())
     os.environ.setdefault("TVM_NUM_THREADS", str(manifest["threads"]))
     names = [each["name"] for each in manifest["inputs"]]
-    library = Library(folder / manifest["file"], names)
+    library = Library(folder / manifest["file"], names, manifest["target"]["kind"])
     with np.load(sys.argv[1]) as given:
         library.set_inputs([given[name] for name in names])
     library.run()

@@ -70,7 +70,7 @@ class Sessions:
         return result
 
     def release(self) -> None:
-        self._service.move_to(Place())
+        self._service.move_to(Place(self._service.place.kind))
         if server := self._server:
             self._server = None
             with contextlib.suppress(Exception):  # it may be gone
@@ -86,7 +86,7 @@ class Sessions:
                 signal.alarm(QUEUE_SECONDS)
                 granted = tracker.request(address.host, address.port, address.key, order.priority)
                 with _seen_through(GREETING_SECONDS):
-                    server = Server(rpc.connect(*granted, seconds))
+                    server = Server(rpc.connect(*granted, seconds), self._service.place.kind)
                     server.use_threads(address.threads)
             except Exception as error:  # the daemon finds out why, and says so
                 if _OTHER_PROTOCOL.search(str(error)):

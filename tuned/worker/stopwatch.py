@@ -48,7 +48,7 @@ class Stopwatch:
 
     def __init__(self, module: Any, entry: str, tensors: Sequence[Any], cold: dict[int, Callable[[], Any]]) -> None:
         self._module, self._entry, self._tensors, self._cold = module, entry, list(tensors), cold
-        self._function = module[entry]
+        self._function = module.get_function(entry, query_imports=True)
         self.first = self._latest = self._call()
 
     def sample(self, seconds: float) -> float:
@@ -75,8 +75,8 @@ class Stopwatch:
         return time.perf_counter() - start
 
 
-class RemoteStopwatch(Stopwatch):
-    """The device times its own calls, so that the network's time does not show. TVM adds a call to warm up."""
+class DeviceStopwatch(Stopwatch):
+    """The device times its own calls, so that neither the network nor a launch that returns early misleads."""
 
     def __init__(self, module: Any, entry: str, tensors: Sequence[Any], device: Any) -> None:
         self._device = device

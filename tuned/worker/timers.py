@@ -1,12 +1,11 @@
-"""Getting a round's kernels run on the job's device: one by one, or on all of its servers at once."""
+"""Getting a round's kernels run on the job's device: one by one, or on all of its servers or GPUs at once."""
 
-import contextlib
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from .children import Pool
+from .gpus import LocalGpus
 from .kernels import Kernel
 from .remote import Remote
 
@@ -15,7 +14,9 @@ AHEAD, AWAITED = 1, 2  # priorities at the tracker; TVM's own scripts use 1
 
 
 class Timer:
-    """This machine."""
+    """This machine's CPU."""
+
+    overlaps_compiles = False
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
@@ -24,34 +25,38 @@ class Timer:
         """The result or a `Failure`. `suspect` names what is being run, the same for any worker."""
         return self._pool.call(call, timeout)
 
-    def first(self, index: int, timings: Sequence[Callable[[int], T]]) -> T:
-        """What one of the round's `timings` gives, each of which takes a priority. They are asked for in order."""
-        return timings[index](AWAITED)
+    def begin(self, index: int, timing: Callable[[int], T]) -> None:
+        """Take one of the round's timings ahead of its turn, if that can be done beside other work."""
+
+    def first(self, index: int, timing: Callable[[int], T]) -> T:
+        """What the timing gives, begun or not. It takes a priority."""
+        return timing(AWAITED)
 
     def end_round(self) -> None:
         pass
 
 
-class RemoteTimer(Timer):
-    def __init__(self, remote: Remote) -> None:
-        self._remote = remote
-        self._round = contextlib.ExitStack()
-        self._ahead: list[Future[Any]] | None = None
+class ParallelTimer(Timer):
+    def __init__(self, device: Remote | LocalGpus) -> None:
+        self._device, self.overlaps_compiles = device, device.overlaps_compiles
+        self._width, self._threads = 0, ThreadPoolExecutor(1)
+        self._ahead: dict[int, Future[Any]] = {}
 
     def call(self, call: tuple[Any, ...], timeout: float, suspect: str, priority: int = AWAITED) -> Any:
         size = sum(argument.size for argument in call if isinstance(argument, Kernel))
-        return self._remote.call(call, timeout, size, suspect, priority)
+        return self._device.call(call, timeout, size, suspect, priority)
 
-    def first(self, index: int, timings: Sequence[Callable[[int], T]]) -> T:
-        if self._ahead is None:
-            self._ahead = []
-            if (servers := self._remote.servers()) > 1:
-                threads = ThreadPoolExecutor(servers)
-                self._round.callback(functools.partial(threads.shutdown, cancel_futures=True))
-                self._ahead = [threads.submit(timing, AHEAD) for timing in timings]
-        result: T = self._ahead[index].result() if self._ahead else super().first(index, timings)
+    def begin(self, index: int, timing: Callable[[int], T]) -> None:
+        if not self._width:
+            self._width = self._device.servers()
+            self._threads = ThreadPoolExecutor(self._width)
+        if self._width > 1 and index not in self._ahead:
+            self._ahead[index] = self._threads.submit(timing, AHEAD)
+
+    def first(self, index: int, timing: Callable[[int], T]) -> T:
+        result: T = self._ahead[index].result() if index in self._ahead else timing(AWAITED)
         return result
 
     def end_round(self) -> None:
-        self._round.close()
-        self._ahead = None
+        self._threads.shutdown(cancel_futures=True)
+        self._width, self._ahead = 0, {}

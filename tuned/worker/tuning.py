@@ -9,16 +9,17 @@ import itertools
 import math
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .children import Failure, Pool, Template
-from .engines.base import Candidate, Outcome
+from .engines.base import Candidate, Outcome, Piece
 from .job import Job
 from .kernels import Baseline, Kernel, KernelService, Timing
-from .timers import AWAITED, RemoteTimer, Timer
+from .timers import AWAITED, ParallelTimer, Timer
 
 COMPILE_TIMEOUT = 30.0
 BASELINE_TIMEOUT = 900.0
@@ -64,17 +65,18 @@ def _candidate(record: dict[str, Any]) -> Candidate:
 class Tuning:
     def __init__(self, job: Job) -> None:
         self._engine, self._scratch, self._tasks = job.engine, job.scratch, job.tasks()
-        self._suffix = job.linker.suffix
+        self._suffix, self._pieces = job.linker.suffix, job.pieces
+        self._engine.warm_up()
         service = KernelService(self._engine, self._tasks, job.model.weight_bytes, job.linker)
-        remote, template = job.remote(service), Template(service, self._scratch)
+        device, template = job.device(service), Template(service, self._scratch)
         self._compilers = Pool(template, self._engine.setup.threads)
-        self._timer = RemoteTimer(remote) if remote else Timer(Pool(template, 1))
+        self._timer = ParallelTimer(device) if device else Timer(Pool(template, 1))
         self._history: list[list[Outcome]] = [[] for _ in self._tasks]
         self._baselines: dict[int, Baseline] = {}
         self._serial = itertools.count()
         self._task, self._limit = 0, MIN_RUN_TIMEOUT
         self._candidates: list[Candidate] = []
-        self._kernels: list[Kernel | Failure] = []
+        self._kernels: dict[int, Kernel | Failure] = {}
         self._held: dict[int, dict[str, Kernel]] = {}  # by task and schedule: its best kernel, and one that may be
         self._to_beat: tuple[Kernel | None, dict[str, Any] | None] = None, None
 
@@ -102,27 +104,40 @@ class Tuning:
     def default(self, task: int) -> dict[str, Any]:
         """Time the kernel that a build would use for the task if it had no record."""
         try:
-            return {
-                "seconds": self._run_untuned(task, True, "default", "time", None, None, True).seconds,
-                "error": None,
-            }
+            return {"seconds": self._seconds(lambda: self._compile_one(task, None, True, "default")), "error": None}
         except TrialFailed as failure:
             return {"seconds": None, "error": str(failure)}
+
+    def contest(self, index: int) -> dict[str, Any]:
+        """Time what is no task on either side of it."""
+
+        def side_ms(pieces: list[tuple[Piece, int]]) -> float:
+            return 1000 * sum(n * self._seconds(functools.partial(self._compile_piece, piece)) for piece, n in pieces)
+
+        try:
+            return dict(zip(("fixed_ms", "spared_ms"), map(side_ms, self._pieces(index)), strict=True))
+        except TrialFailed as failure:
+            return {"error": str(failure)}
 
     def baseline(self, task: int) -> str | None:
         """Run the task's plain kernel, whose output candidates are checked against. Returns any error."""
         try:
             if task not in self._baselines:
-                self._baselines[task] = self._run_untuned(task, False, "untuned", "baseline")
+                self._baselines[task] = self._run_untuned(
+                    lambda: self._compile_one(task, None, False, "untuned"), "baseline"
+                )
         except TrialFailed as failure:
             return str(failure)
         return None
 
-    def _run_untuned(self, task: int, pack: bool, purpose: str, method: str, *args: object) -> Any:
+    def _seconds(self, make: Callable[[], Kernel]) -> float:
+        return float(self._run_untuned(make, "time", None, None, True).seconds)
+
+    def _run_untuned(self, make: Callable[[], Kernel], method: str, *args: object) -> Any:
         """A failure sets the task aside, so it must not be one that a stray kill of a child or a linker explains."""
 
         def attempt() -> Any:
-            kernel = self._compile_one(task, None, pack, purpose)
+            kernel = make()
             return _result("run", self._timer.call((method, kernel, *args), BASELINE_TIMEOUT, str(kernel.path)))
 
         for _ in range(UNTUNED_TRIES - 1):
@@ -136,20 +151,30 @@ class Tuning:
         self._candidates = self._engine.propose(self._tasks[task], self._history[task], count)
         return len(self._candidates)
 
-    def compile(self) -> None:
+    def compile(self, best: dict[str, Any] | None = None, task_seconds: float | None = None) -> None:
+        """Given what `time` will be, a GPU times each candidate while the rest are compiled."""
         self.end_round()
+        self._kernels = {}
+        if overlap := self._timer.overlaps_compiles and task_seconds is not None:
+            self._aim(best, task_seconds or 0)
+
+        def compiled(index: int, kernel: Kernel | Failure) -> None:
+            self._kernels[index] = kernel
+            if overlap:
+                self._timer.begin(index, functools.partial(self._first_timing, index))
+
         calls = [("compile", self._task, c.schedule, True, self._path("candidate")) for c in self._candidates]
-        self._kernels = self._compilers.map(calls, COMPILE_TIMEOUT)
+        self._compilers.map(calls, COMPILE_TIMEOUT, compiled)
 
     def time(self, index: int, best: dict[str, Any] | None, task_seconds: float) -> dict[str, Any]:
         """One trial. `best` has the `schedule` and `seconds` of the record to beat."""
-        candidate, self._limit = self._candidates[index], max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * task_seconds)
+        candidate = self._candidates[index]
         trial = _record(candidate)
         try:
-            kernel, holder = _result("compile", self._kernels[index]), self._holder(best)
-            self._to_beat = holder, best
-            timings = [functools.partial(self._first_timing, each) for each in range(len(self._kernels))]
-            timing, beside = self._timer.first(index, timings)
+            kernel, holder = _result("compile", self._kernels[index]), self._aim(best, task_seconds)
+            for later in range(index, len(self._kernels)):
+                self._timer.begin(later, functools.partial(self._first_timing, later))
+            timing, beside = self._timer.first(index, functools.partial(self._first_timing, index))
             if best and best == beside and (timing.holder_seconds or math.inf) < REVISED * best["seconds"]:
                 assert timing.holder_seconds
                 timing = dataclasses.replace(timing, seconds=timing.seconds * timing.holder_seconds / best["seconds"])
@@ -177,6 +202,11 @@ class Tuning:
         for path in set(self._scratch.glob(f"*{self._suffix}")) - kept:
             path.unlink()
         return self._engine.learn(list(zip(self._tasks, self._history, strict=True)))
+
+    def _aim(self, best: dict[str, Any] | None, task_seconds: float) -> Kernel | None:
+        self._limit = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * task_seconds)
+        self._to_beat = self._holder(best), best
+        return self._to_beat[0]
 
     def _holder(self, best: dict[str, Any] | None) -> Kernel | None:
         """The kernel of the record to beat. If it no longer compiles, that is no fault of a candidate's."""
@@ -230,6 +260,11 @@ class Tuning:
     def _compile_one(self, task: int, schedule: str | None, pack: bool, purpose: str) -> Kernel:
         call = ("compile", task, schedule, pack, self._path(purpose))
         kernel: Kernel = _result("compile", self._compilers.call(call, 4 * COMPILE_TIMEOUT))
+        return kernel
+
+    def _compile_piece(self, piece: Piece) -> Kernel:
+        call = ("compile_piece", piece, self._path("piece"))
+        kernel: Kernel = _result("compile", self._compilers.call(call, BASELINE_TIMEOUT))
         return kernel
 
     def _path(self, purpose: str) -> Path:

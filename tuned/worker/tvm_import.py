@@ -22,8 +22,8 @@ def import_tvm() -> Any:
             del sys.modules["torch"]
 
 
-def register_cpu_intrinsics(triple: str) -> None:
-    """MetaSchedule 0.27 parses every vendor's tensor intrinsics, for 9 s or more. Load the target's only."""
+def register_intrinsics(triple: str) -> None:
+    """MetaSchedule 0.27 parses every vendor's tensor intrinsics, for 9 s or more. Load one CPU's or GPU kind's."""
     name = "tvm.s_tir.tensor_intrin"
     if name in sys.modules:
         return
@@ -32,7 +32,7 @@ def register_cpu_intrinsics(triple: str) -> None:
     package.__path__ = [f"{parent.__path__[0]}/tensor_intrin"]
     sys.modules[name] = package
     setattr(parent, "tensor_intrin", package)  # noqa: B010
-    families = {"x86": "x86", "aarch64": "arm_cpu", "arm": "arm_cpu", "riscv": "riscv_cpu"}
+    families = {"x86": "x86", "aarch64": "arm_cpu", "arm": "arm_cpu", "riscv": "riscv_cpu", "cuda": "cuda"}
     family = next((family for start, family in families.items() if triple.startswith(start)), None)
     if family:
         importlib.import_module(f"{name}.{family}")

@@ -39,6 +39,7 @@ def test_the_store_of_every_release_opens_whole(deck, version):
             assert (jobs[3].watch.path, jobs[3].trials) == ("/log.json", 2)
             assert [cursor.line for cursor in ledger.store.arrivals.cursors(4).values()] == [3]
             assert len(ledger.store.imports.sample(1, 10)) == 2
+        assert ledger.store.drained() == ({"GPU-aaaaaaaa"} if version >= 3 else set())
 
 
 def test_migrations_run_in_order_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import tvm
-from tvm import auto_scheduler, autotvm, relay
+from tvm import auto_scheduler, autotvm, relay, te
 from tvm.auto_scheduler import LayoutRewriteOption, _ffi_api
 from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
@@ -18,17 +18,52 @@ from ..naming import label
 from ..search.design import Design
 from . import ansor_designs as designs
 from . import relay_model
-from .base import FAILED_SECONDS, Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task, digest
+from .base import (
+    FAILED_SECONDS,
+    Built,
+    Candidate,
+    Compiled,
+    Histories,
+    Outcome,
+    Piece,
+    PreparedModel,
+    Setup,
+    Task,
+    digest,
+)
 from .evolution import Breeding, EvolvingEngine
 from .relay_fixes import forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 
 SKETCH_SAMPLES = 48
+PLAIN_THREADS = 64
+_GPU_LIMITS = ("max_shared_memory_per_block", "max_threads_per_block", "thread_warp_size")
+_REDUCES = 3  # the first of Relay's operator patterns that does
 _PRODUCTS = ("dense", "matmul", "batch_matmul")  # operators' tags
 _ANSOR_BUILD = {"relay.backend.use_auto_scheduler": True}
+_UNPACKED = {"config": _ANSOR_BUILD, "disabled_pass": ["AutoSchedulerLayoutRewrite"]}
 
 
 def _features(search_task: Any, states: Sequence[Any]) -> list[np.ndarray]:
     return [np.asarray(rows, "float32") for rows in get_per_store_features_from_states(states, search_task)]
+
+
+def _hardware(target: Any) -> Any:
+    """Left to itself, Ansor asks a GPU of this machine for its limits."""
+    if target.kind.name == "llvm":
+        return auto_scheduler.HardwareParams(num_cores=int(target.attrs["num-cores"]), target=target)
+    shared, threads, warp = (int(target.attrs[name]) for name in _GPU_LIMITS)
+    return auto_scheduler.HardwareParams(-1, 16, 64, shared, 2**31 - 1, threads, max(1, warp // 4), warp)
+
+
+def _plain_on_gpu(tensors: Any) -> Any:
+    """A thread for each element of each stage."""
+    schedule = te.create_schedule([tensor.op for tensor in tensors if isinstance(tensor.op, te.ComputeOp)])
+    for stage in schedule.stages:
+        if isinstance(stage.op, te.ComputeOp):
+            blocks, threads = stage.split(stage.fuse(*stage.op.axis), PLAIN_THREADS)
+            stage.bind(blocks, te.thread_axis("blockIdx.x"))
+            stage.bind(threads, te.thread_axis("threadIdx.x"))
+    return schedule
 
 
 class _Untransposer(DFPatternCallback):
@@ -44,7 +79,8 @@ class _Untransposer(DFPatternCallback):
 
 
 def _untransposed(module: Any) -> Any:
-    return tvm.IRModule.from_expr(rewrite(_Untransposer(), module["main"]))
+    others = {name: function for name, function in module.functions.items() if name.name_hint != "main"}
+    return tvm.IRModule.from_expr(rewrite(_Untransposer(), module["main"], module), others)
 
 
 class _Scorer(PythonBasedModel):
@@ -90,6 +126,7 @@ class _Records(auto_scheduler.DispatchContext):
 class Ansor(EvolvingEngine):
     """A task's handle is its `SearchTask` and the fused Relay function that it came from."""
 
+    graphs = "relay"
     stock_breeding = Breeding(population=2048, fresh=50, generations=4, random_share=0.05)
 
     def __init__(self, setup: Setup) -> None:
@@ -99,7 +136,7 @@ class Ansor(EvolvingEngine):
             forbid_winograd()
         if setup.recipe >= 2:
             keep_batch_matmul_layouts()
-        self._lowering = relay_model.lowering(setup.recipe)
+        self._lowering = relay_model.lowering(setup)
         autotvm.GLOBAL_SCOPE.silent = True
         self._target = tvm.target.Target(setup.target)
 
@@ -107,12 +144,14 @@ class Ansor(EvolvingEngine):
     def onnx_operators() -> list[str]:
         return relay_model.onnx_operators()
 
-    def lower(self, model: PreparedModel, notes: list[str]) -> Any:
+    def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
+        return relay_model.import_model(model, self.setup.recipe)
+
+    def apply_recipe(self, plain: Any, notes: list[str]) -> Any:
         """Recipe 1: convolutions channels-last, the only layout whose weights Ansor may lay out anew.
 
         Recipe 2 also has each batch_matmul read its second operand along the result's rows, so that it vectorizes.
         """
-        plain = relay_model.import_model(model, self.setup.recipe)
         if not self.setup.recipe:
             return {"plain": plain, "rewritten": plain}
         passes = [
@@ -123,15 +162,14 @@ class Ansor(EvolvingEngine):
             relay.transform.FoldConstant(),
         ]
         with tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL):
-            start = _untransposed(plain) if self.setup.recipe >= 2 else plain
+            start = _untransposed(plain) if self.setup.recipe >= 2 and not self.setup.on_gpu else plain
             return {"plain": plain, "rewritten": tvm.transform.Sequential(passes)(start)}
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
-        hardware = auto_scheduler.HardwareParams(num_cores=self.setup.target["num-cores"], target=self._target)
+        hardware = _hardware(self._target)
         found, weights = auto_scheduler.extract_tasks(lowered["rewritten"], {}, self._target, hardware_params=hardware)
         functions = {}
-        unpacked = {"config": _ANSOR_BUILD, "disabled_pass": ["AutoSchedulerLayoutRewrite"]}
-        for function in relay_model.fused_functions(lowered["rewritten"], self._target, **unpacked):
+        for function in relay_model.fused_functions(lowered["rewritten"], self._target, **_UNPACKED):
             functions[self._lower_default(function)[0]] = function
         tasks = []
         for task, weight in zip(found, weights, strict=True):
@@ -146,6 +184,13 @@ class Ansor(EvolvingEngine):
             tasks.append(Task(name, workload, weight, flops, shapes, handle, readable, str(dag)))
         return tasks
 
+    def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
+        functions = relay_model.fused_functions(lowered["rewritten"], self._target, **_UNPACKED)
+        return relay_model.untasked(functions, lambda operator: operator.get_attr("TOpPattern") >= _REDUCES)
+
+    def compile_alone(self, piece: Piece) -> Compiled:
+        return relay_model.compile_alone(piece, self.setup)
+
     def _lower_default(self, function: Any) -> tuple[str | None, Any]:
         """A fused function's workload, and what a build lowers it to if it has no record for that."""
         records, compiler = _Records({}), relay.backend.te_compiler.get()
@@ -155,8 +200,10 @@ class Ansor(EvolvingEngine):
         return next(iter(records.workloads.values()), None), lowered
 
     def sample(self, task: Task, count: int, **settings: int) -> list[Any]:
+        # Only the features show whether a state is within a GPU's limits.
+        scorer = _Scorer(CostModel(1)) if self.setup.on_gpu else auto_scheduler.RandomModel()
         try:
-            return list(self._policy(task, auto_scheduler.RandomModel(), count, **settings).sample_initial_population())
+            return list(self._policy(task, scorer, count, **settings).sample_initial_population())
         except tvm.TVMError as error:
             if "All states are invalid" in str(error):  # fatal to TVM 0.19, but only bad luck in a small sample
                 return []
@@ -211,7 +258,9 @@ class Ansor(EvolvingEngine):
             module = tvm.build(default.funcs, target=self._target)
             arguments = relay_model.arguments([*default.inputs, *default.outputs])
             return Compiled(module, default.prim_fn_var.name_hint, arguments, True, [1] if free else [])
-        if schedule is None:
+        if schedule is None and self.setup.on_gpu:
+            steps, tensors = _plain_on_gpu(dag.tensors), dag.tensors
+        elif schedule is None:
             steps, tensors = dag.apply_steps_from_state(dag.init_state)
         else:
             layout = task.handle[0].layout_rewrite_option if pack else LayoutRewriteOption.INSERT_TRANSFORM_STAGE
@@ -225,6 +274,8 @@ class Ansor(EvolvingEngine):
 
     def _packs(self, task: Task) -> bool:
         """TVM 0.19 cannot lay out a product's weights anew without our repair, which the stock recipe leaves out."""
+        if task.handle[0].layout_rewrite_option == LayoutRewriteOption.NO_REWRITE:  # as on a GPU
+            return False
         return bool(self.setup.recipe) or all(
             stage.op.tag not in _PRODUCTS for stage in task.handle[0].compute_dag.init_state.stages
         )
@@ -250,10 +301,12 @@ class Ansor(EvolvingEngine):
         states = {task.workload: self._state(task, history[0].candidate.schedule) for task, history in histories or ()}
         records = _Records(states, {task.workload for task in tasks if not self._packs(task)})
         if histories is None:
-            built = relay_model.build(lowered["plain"], self._target)
+            built = relay_model.build(lowered["plain"], relay_model.targets(self.setup))
         else:
             with records:
-                built = relay_model.build(lowered["rewritten"], self._target, _ANSOR_BUILD | self._lowering)
+                built = relay_model.build(
+                    lowered["rewritten"], relay_model.targets(self.setup), _ANSOR_BUILD | self._lowering
+                )
         workloads = {name: records.workloads.get(name) for name in relay_model.kernels(built)}
         return Built(built, workloads, records.tuned, relay_model.constants(built))
 

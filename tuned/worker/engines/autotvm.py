@@ -17,7 +17,7 @@ from ..naming import label
 from . import graph_tuner, relay_model
 from .autotvm_steps import index_of
 from .autotvm_tuners import Search, measurement
-from .base import Built, Candidate, Compiled, Engine, Histories, Outcome, PreparedModel, Setup, Task
+from .base import Built, Candidate, Compiled, Engine, Histories, Outcome, Piece, PreparedModel, Setup, Task
 
 _TEMPLATED = ("conv", "dense", "matmul")  # in the names of kernels that come from a template
 _KNOBS = {"sp": "split", "re": "reorder", "an": "annotation", "ot": "choice"}
@@ -45,6 +45,8 @@ class _Records(autotvm.task.DispatchContext):
 
 
 class AutoTvm(Engine):
+    graphs = "relay"
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._target = tvm.target.Target(setup.target)
@@ -56,9 +58,12 @@ class AutoTvm(Engine):
     def onnx_operators() -> list[str]:
         return relay_model.onnx_operators()
 
-    def lower(self, model: PreparedModel, notes: list[str]) -> Any:
-        """No recipe rewrites the graph: the templates choose their own layouts."""
+    def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
         return relay_model.import_model(model, self.setup.recipe)
+
+    def apply_recipe(self, module: Any, notes: list[str]) -> Any:
+        """No recipe rewrites the graph: the templates choose their own layouts."""
+        return module
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         """One task for each distinct operator call. TVM's own extraction does not count the calls."""
@@ -81,6 +86,13 @@ class AutoTvm(Engine):
             task.flops = float(self._task(task).flop) or None
             tasks.append(task)
         return tasks
+
+    def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
+        functions = relay_model.fused_functions(lowered, self._target, disabled_pass=["AlterOpLayout"])
+        return relay_model.untasked(functions, lambda operator: any(word in operator.name for word in _TEMPLATED))
+
+    def compile_alone(self, piece: Piece) -> Compiled:
+        return relay_model.compile_alone(piece, self.setup)
 
     def _template(self, call: Any) -> tuple[str, Any] | None:
         """The template, and its arguments, that an untuned build would use for this call."""
@@ -154,7 +166,9 @@ class AutoTvm(Engine):
                 notes.append(f"The graph tuner was left out: {headline(error)}")
         with context:
             built = relay_model.build(
-                lowered, self._target, None if histories is None else relay_model.lowering(self.setup.recipe)
+                lowered,
+                relay_model.targets(self.setup),
+                None if histories is None else relay_model.lowering(self.setup),
             )
         # A query does not say which kernel it is for, so each kernel is asked again which template it uses.
         known = {self._task(task).workload: task.workload for task in tasks}

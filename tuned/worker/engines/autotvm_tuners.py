@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import tvm
 from tvm import autotvm
 from tvm.autotvm.tuner.model_based_tuner import ModelBasedTuner
 from tvm.autotvm.tuner.sa_model_optimizer import SimulatedAnnealingOptimizer
@@ -30,6 +31,17 @@ def measurement(task: Any, outcome: Outcome) -> tuple[Any, Any]:
     config.cost, config.workload = outcome.seconds, task.workload
     result = autotvm.MeasureResult((outcome.seconds or 1e9,), 0 if outcome.seconds else outcome.error, 0, outcome.at)
     return autotvm.MeasureInput(task.target, task, config), result
+
+
+def _within_limits(task: Any, config: Any) -> bool:
+    limits = {name: int(task.target.attrs[name]) for name in ("max_shared_memory_per_block", "max_threads_per_block")}
+    verify = autotvm.measure.measure_methods.gpu_verify_pass(**limits, max_thread_z=64)
+    try:
+        with task.target, tvm.transform.PassContext(config={"tir.add_lower_pass": [(2, verify)]}):
+            tvm.lower(*task.instantiate(config))
+    except (tvm.TVMError, autotvm.task.space.InstantiationError):
+        return False
+    return bool(config.valid())
 
 
 class _KnobModel(XGBoostCostModel):
@@ -58,8 +70,9 @@ class Search:
     def __init__(self, task: Any, setup: Setup, history: Sequence[Outcome]) -> None:
         self._task, self._space = task, task.config_space
         self._outcomes = {int(outcome.candidate.hash): outcome for outcome in history}
+        self._on_gpu, self._invalid = setup.on_gpu, dict[int, Outcome]()
         self._drawn: list[int] = []  # the ga tuner matches results to configs by their order alone
-        own = setup.search == "fast" and setup.tuner == "xgb" and setup.guided
+        own = setup.search == "fast" and setup.tuner == "xgb" and setup.guided and not setup.on_gpu
         self._steps = Steps(self._space, targets.vectors(setup.target)) if own else None
         self._tuner = getattr(self, f"_{setup.tuner if setup.guided else 'random'}")(setup)
 
@@ -97,7 +110,7 @@ class Search:
 
     def catch_up(self, history: Sequence[Outcome]) -> bool:
         """Tell the tuner the last round's results. False if the round was cut short, which spoils it."""
-        self._outcomes = {int(outcome.candidate.hash): outcome for outcome in history}
+        self._outcomes = self._invalid | {int(outcome.candidate.hash): outcome for outcome in history}
         if any(index not in self._outcomes for index in self._drawn):
             return False
         self._report()
@@ -111,16 +124,23 @@ class Search:
                 break
             self._report()
             self._drawn = [config.index for config in self._tuner.next_batch(self._batch_size(count - len(own)))]
-            fresh = [index for index in dict.fromkeys(self._drawn) if index not in self._outcomes]
+            fresh = [index for index in dict.fromkeys(self._drawn) if index not in self._outcomes and self._fits(index)]
         fresh, self._drawn = own + fresh, own + self._drawn
         if not fresh:
-            for _ in range(count):
+            for _ in range(min(count, len(self._space) - len(self._outcomes))):
                 fresh.append(self._space.get_rand_index(to_exclude={*self._outcomes, *fresh}))
         scores = self._tuner.cost_model.predict(fresh).tolist() if fresh and self.trained else [None] * len(fresh)
         return [
             Candidate(str(index), json.dumps(self._space.get(int(index)).to_json_dict()), None, score)
             for index, score in zip(fresh, scores, strict=True)
         ]
+
+    def _fits(self, index: int) -> bool:
+        """Most configs of a GPU's template exceed its limits. The tuner hears of those, and they cost no trial."""
+        if not self._on_gpu or _within_limits(self._task, self._space.get(int(index))):
+            return True
+        self._outcomes[index] = self._invalid[index] = Outcome(Candidate(str(index), "", None), None)
+        return False
 
     def _own(self, count: int) -> list[int]:
         """Configs that suit the CPU, then steps from the best. A trained tuner is left half of the round."""

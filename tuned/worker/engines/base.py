@@ -3,7 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -26,6 +26,11 @@ class Setup:
     recipe: int  # 0 rewrites nothing
     search: str  # fast, or stock for TVM's own parameters
     guided: bool = True  # false once the cost model has failed
+    libraries: list[dict[str, Any]] = field(default_factory=list)  # each a name, a mode and options
+
+    @property
+    def on_gpu(self) -> bool:
+        return bool(self.target["kind"] != "llvm")
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,14 @@ class Task:
     handle: Any  # the engine's own, and picklable
     label: str
     computation: str  # as TVM prints it
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A kernel that is timed but not tuned: a library's, or one that the engine has no task for."""
+
+    module: Any  # a model that only calls it
+    weights: list[int]  # the positions of the arguments that are constants in the real model
 
 
 @dataclass(frozen=True)
@@ -94,6 +107,7 @@ Histories = Sequence[tuple[Task, Sequence[Outcome]]]
 
 
 class Engine(ABC):
+    graphs: ClassVar[str]  # relax or relay
     imports_torch: ClassVar[bool] = False  # whether it can take a torch.export program without ONNX
 
     def __init__(self, setup: Setup) -> None:
@@ -104,12 +118,25 @@ class Engine(ABC):
     def onnx_operators() -> list[str]:
         """The ONNX operators that its importer knows."""
 
-    @abstractmethod
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
-        """Import the model and apply the recipe. The result is pickled. `notes` go to the job's log."""
+        """The result is pickled. `notes` go to the job's log."""
+        return self.apply_recipe(self.import_model(model, notes), notes)
+
+    @abstractmethod
+    def import_model(self, model: PreparedModel, notes: list[str]) -> Any: ...
+
+    @abstractmethod
+    def apply_recipe(self, module: Any, notes: list[str]) -> Any: ...
 
     @abstractmethod
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]: ...
+
+    def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
+        """Each call of a kernel that it has no task for, under a key that equal kernels share."""
+        return []
+
+    @abstractmethod
+    def compile_alone(self, piece: Piece) -> Compiled: ...
 
     @abstractmethod
     def propose(self, task: Task, history: Sequence[Outcome], count: int) -> list[Candidate]:
@@ -142,6 +169,10 @@ class Engine(ABC):
     @abstractmethod
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
         """Each history starts with the record to apply. With None, this is TVM's untuned build."""
+
+    def warm_up(self) -> None:
+        """Load what every compile may need, before the children that compile are forked."""
+        return
 
     def rewritten(self, lowered: Any) -> Any:
         """The module that records are applied to."""

@@ -49,7 +49,7 @@ class EvolvingEngine(Engine):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.cost_model = CostModel(setup.threads)
-        self._cpu = targets.vectors(setup.target)
+        self._cpu = targets.vectors(targets.host_of(setup.target))
         self._histories: Histories = []
         self._sketches: dict[str, list[Design]] = {}
         self._hashes: dict[tuple[str, int], str | None] = {}  # by workload and design; None if it is not valid
@@ -106,6 +106,7 @@ class EvolvingEngine(Engine):
         guided, breeding = bool(fastest) and self.cost_model.trained, self.stock_breeding
         if self.setup.search == "fast":
             breeding = Breeding(max(64, 4 * count), max(16, count), 3, 0)  # about as long as the round's timings
+        if self.setup.search == "fast" and not self.setup.on_gpu:  # tiles and steps are reckoned in a CPU's registers
             evolving = guided and len(history) >= EVOLVE_FROM
             take(self._realized(task, self._first(task), known), count // 3 if fastest else count)
             steps = self._realized(task, self._steps(fastest), known)

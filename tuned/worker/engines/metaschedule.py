@@ -16,11 +16,24 @@ from tvm.s_tir import meta_schedule as ms
 
 from .. import fast_math
 from ..naming import label
+from ..offload import relax_graphs
 from ..search.design import Design
-from ..tvm_import import register_cpu_intrinsics
+from ..tvm_import import register_intrinsics
 from . import metaschedule_designs as designs
 from . import relax_constants, relax_model
-from .base import FAILED_SECONDS, Argument, Built, Candidate, Compiled, Histories, Outcome, PreparedModel, Setup, Task
+from .base import (
+    FAILED_SECONDS,
+    Argument,
+    Built,
+    Candidate,
+    Compiled,
+    Histories,
+    Outcome,
+    Piece,
+    PreparedModel,
+    Setup,
+    Task,
+)
 from .evolution import Breeding, EvolvingEngine
 
 _CHANNELS_LAST = "conv2d_nhwc"  # in the name of such a convolution's block
@@ -61,22 +74,30 @@ def _arguments(module: Any) -> list[Argument]:
 
 
 class MetaSchedule(EvolvingEngine):
-    imports_torch = True
+    graphs, imports_torch = "relax", True
     stock_breeding = Breeding(population=512, fresh=50, generations=4, random_share=0.05)
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        register_cpu_intrinsics(setup.target["mtriple"])
         self._target = tvm.target.Target(setup.target)
         self._extractor = ms.feature_extractor.PerStoreFeature()
         self._spaces: dict[str, tuple[Any, list[Any]]] = {}
+
+    def warm_up(self) -> None:
+        register_intrinsics(self.setup.target["kind" if self.setup.on_gpu else "mtriple"])
 
     @staticmethod
     def onnx_operators() -> list[str]:
         return relax_model.onnx_operators()
 
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relax_model.lower(model, self._target, self.setup.recipe, notes)
+        return relax_model.load(model, self.setup.recipe, notes, lambda module: self.apply_recipe(module, notes))
+
+    def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
+        return relax_model.load(model, self.setup.recipe, notes, lambda module: module)
+
+    def apply_recipe(self, module: Any, notes: list[str]) -> Any:
+        return relax_model.apply_recipe(module, self._target, self.setup.recipe, notes)
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         tasks = []
@@ -143,12 +164,18 @@ class MetaSchedule(EvolvingEngine):
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
         whole = self._replay(task, schedule).mod if schedule else task.handle
+        if self.setup.on_gpu and not schedule:
+            whole = relax_model.default_schedules(whole, self._target)
         module = s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(whole) if pack else whole
         packed = not tvm_ffi.structural_equal(module, whole)
         entry = str(module["main"].attrs["global_symbol"])
         weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
-        built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
+        with self._target:  # where TVM looks for a GPU's architecture
+            built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
         return Compiled(built, entry, _arguments(module), packed, weights)
+
+    def compile_alone(self, piece: Piece) -> Compiled:
+        return relax_graphs.compile_alone(piece, self.setup)
 
     def source(self, task: Task, schedule: str) -> str:
         return "\n".join(self._replay(task, schedule).trace.as_python())
@@ -169,10 +196,11 @@ class MetaSchedule(EvolvingEngine):
         tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
         module = relax_model.pack_weights(module)
         module = module if histories is None else self._with_fast_math(module)
-        return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
+        with self._target:
+            return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
 
     def _with_fast_math(self, module: Any) -> Any:
-        return fast_math.as_pass()(module) if self.setup.recipe >= 2 else module
+        return fast_math.as_pass()(module) if self.setup.recipe >= 2 and not self.setup.on_gpu else module
 
     def _space(self, task: Task) -> tuple[Any, list[Any]]:
         """A context for the task, and a schedule of each structure that it allows."""
@@ -182,6 +210,7 @@ class MetaSchedule(EvolvingEngine):
         return self._spaces[task.workload]
 
     def _context(self, task: Task, strategy: Any) -> Any:
+        self.warm_up()
         return ms.TuneContext(
             task.handle,
             target=self._target,
@@ -201,6 +230,8 @@ class MetaSchedule(EvolvingEngine):
             context.post_tuning()
 
     def _replay(self, task: Task, schedule: str) -> Any:
+        if "ensorize" in schedule:
+            self.warm_up()
         replayed = s_tir.Schedule(task.handle)
         s_tir.schedule.Trace.apply_json_to_schedule(json.loads(schedule), replayed)
         return replayed

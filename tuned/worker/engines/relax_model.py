@@ -3,6 +3,7 @@
 import contextlib
 import io
 import re
+from collections.abc import Callable
 from typing import Any
 
 import tvm
@@ -21,17 +22,18 @@ def onnx_operators() -> list[str]:
     return [*onnx_frontend._get_convert_map(), "If"]
 
 
-def lower(model: PreparedModel, target: Any, recipe: int, notes: list[str]) -> Any:
+def load(model: PreparedModel, recipe: int, notes: list[str], then: Callable[[Any], Any]) -> Any:
+    """What `then` makes of the imported model. Some faults of the torch importer only show there."""
     if model.exported_program.exists():
         try:
-            return _apply_recipe(_from_torch(model), target, recipe, notes)
+            return then(_from_torch(model))
         except Exception as error:
             if not model.onnx.exists():
                 raise import_failure(error) from error
             notes.append(f"Going through ONNX, because TVM's torch importer failed: {headline(error)}")
     module = _from_onnx(model, recipe)
     try:
-        return _apply_recipe(module, target, recipe, notes)
+        return then(module)
     except Refusal:
         raise
     except Exception as error:
@@ -58,7 +60,7 @@ def _from_onnx(model: PreparedModel, recipe: int) -> Any:
         raise import_failure(error, operator[1] if operator else None) from error
 
 
-def _apply_recipe(module: Any, target: Any, recipe: int, notes: list[str]) -> Any:
+def apply_recipe(module: Any, target: Any, recipe: int, notes: list[str]) -> Any:
     """The stock recipe is TVM's usual fusion. Recipe 1 marks constant weights as free to be laid out anew.
 
     Recipe 2 also folds batch norms into their convolutions, and makes those channels-last.
@@ -96,6 +98,16 @@ def _fuse(module: Any, target: Any, channels_last: bool) -> Any:
     ]
     with target:
         return tvm.transform.Sequential(passes)(module)
+
+
+def default_schedules(module: Any, target: Any) -> Any:
+    """A GPU cannot run a kernel without a schedule, so each that has none gets the one that a build would give it."""
+    from tvm.s_tir import dlight
+
+    gpu = dlight.gpu
+    with target:
+        rules = gpu.Matmul(), gpu.GEMV(), gpu.Reduction(), gpu.GeneralReduction(), gpu.Fallback()
+        return dlight.ApplyDefaultSchedule(*rules)(module.clone())  # it works in place
 
 
 def _vectors_stay(module: Any) -> Any:

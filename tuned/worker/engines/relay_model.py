@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections.abc import Callable
 from typing import Any
 
 import tvm
@@ -9,7 +10,8 @@ from tvm import autotvm, relay
 
 from .. import fast_math
 from ..errors import Refusal
-from .base import Argument, PreparedModel, import_failure
+from ..offload.catalog import library_options
+from .base import Argument, Compiled, Piece, PreparedModel, Setup, import_failure
 from .relay_constants import folding_without_growth, share_matrices
 from .relay_fixes import NO_VECTOR_VARIABLES, restore_onnx_mapping
 
@@ -80,9 +82,43 @@ def fused_functions(module: Any, target: Any, **context: Any) -> list[Any]:
     return [call.op for call in calls(optimized["main"]) if isinstance(call.op, relay.Function)]
 
 
-def lowering(recipe: int) -> dict[str, Any]:
+def lowering(setup: Setup) -> dict[str, Any]:
     """What the recipe adds to a pass context's config, for every kernel that is timed or delivered as tuned."""
-    return NO_VECTOR_VARIABLES | ({"tir.add_lower_pass": [(1, fast_math.as_pass())]} if recipe >= 2 else {})
+    if setup.on_gpu:
+        return {}
+    return NO_VECTOR_VARIABLES | ({"tir.add_lower_pass": [(1, fast_math.as_pass())]} if setup.recipe >= 2 else {})
+
+
+def targets(setup: Setup) -> list[Any]:
+    """For a build: the job's, and that of each library which takes its options so."""
+    own = tvm.target.Target(setup.target)
+    kinds = [each for each in setup.libraries if each["name"] in tvm.target.Target.list_kinds()]
+    return [
+        own,
+        *(tvm.target.Target({"kind": each["name"]} | library_options(each, setup), own.host) for each in kinds),
+    ]
+
+
+def untasked(functions: list[Any], is_task: Callable[[Any], bool]) -> list[tuple[str, Piece]]:
+    """Of the fused `functions`, those that do any work and call no operator that `is_task`."""
+    found = []
+    for function in functions:
+        operators = [call.op for call in calls(function) if isinstance(call.op, tvm.ir.Op)]
+        if not any(map(is_task, operators)) and "relay.reshape_only" not in function.attrs:
+            inputs = [relay.var(f"x{at}", each.checked_type) for at, each in enumerate(function.params)]
+            alone = tvm.IRModule.from_expr(relay.Function(inputs, relay.Call(function, inputs)))
+            found.append((str(tvm.ir.structural_hash(function)), Piece(alone, [])))
+    return found
+
+
+def compile_alone(piece: Piece, setup: Setup) -> Compiled:
+    built = build(piece.module, targets(setup), lowering(setup))
+    graph = json.loads(built.get_graph_json())
+    (node,) = (node for node in graph["nodes"] if node["op"] == "tvm_op")
+    rows = graph["node_row_ptr"]
+    entries = [rows[at] + output for at, output, _ in node["inputs"]] + list(range(rows[-2], rows[-1]))
+    found = [(tuple(graph["attrs"]["shape"][1][at]), graph["attrs"]["dltype"][1][at]) for at in entries]
+    return Compiled(built.get_lib(), node["attrs"]["func_name"], found, False, piece.weights)
 
 
 def build(module: Any, target: Any, config: dict[str, Any] | None = None) -> Any:
@@ -101,7 +137,7 @@ def kernels(built: Any) -> dict[str, Any]:
     return {
         name.removeprefix(KERNEL_PREFIX): built.function_metadata[name].relay_primfuncs.items()[0][1]
         for name in names
-        if name != "__nop"
+        if name in built.function_metadata and built.function_metadata[name].tir_primfuncs  # a library's has none
     }
 
 

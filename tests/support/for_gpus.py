@@ -1,0 +1,81 @@
+"""What can be done for a GPU without one, inside a runtime: CHECK MODEL ENGINE TARGET [LIBRARY...]. Prints JSON."""
+
+import contextlib
+import functools
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tuned.worker import targets
+from tuned.worker.engines import load_engine
+from tuned.worker.engines.base import Outcome, PreparedModel, Setup
+from tuned.worker.offload.contests import Offers
+from tuned.worker.tvm_import import import_tvm
+
+check, model, name, target, *libraries = sys.argv[1:]
+offered = [{"name": each.split(":")[0], "mode": each.split(":")[1], "options": {}} for each in libraries]
+setup = Setup(targets.resolve(target, 1, remote=True), 1, "xgb", False, 2, "fast", libraries=offered)
+engine, prepared = load_engine(name)(setup), PreparedModel(Path(model).parent, [], 0)
+
+
+def device_source(module):
+    (device,) = module.imports if hasattr(module, "imports") else module.imported_modules
+    return device.inspect_source() if hasattr(device, "inspect_source") else device.get_source()
+
+
+def nvcc_accepts(source):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "kernel.cu").write_text(source)
+        return not subprocess.run(
+            ["nvcc", "--cubin", f"-arch={setup.target['arch']}", "kernel.cu"], cwd=folder
+        ).returncode
+
+
+def kernels():
+    """For each task, the device's source of its reference, its default kernel and a candidate; then a build."""
+    lowered = engine.lower(prepared, [])
+    tasks, found, histories = engine.extract(lowered, []), {}, []
+    for task in tasks:
+        candidates = engine.propose(task, [], 6)
+        found[task.label] = [device_source(engine.compile(task, None, pack).module) for pack in (False, True)]
+        for candidate in candidates:
+            with contextlib.suppress(RuntimeError):  # not every schedule can be lowered
+                found[task.label].append(device_source(engine.compile(task, candidate.schedule, True).module))
+                histories.append((task, [Outcome(candidate, 1.0)]))
+                break
+    compiles = nvcc_accepts(found[tasks[0].label][-1]) if "cuda" in target and shutil.which("nvcc") else None
+    return {"sources": found, "tuned": len(engine.build(lowered, tasks, histories, []).tuned), "compiles": compiles}
+
+
+def lowered_kernels():
+    """For a TVM without the code generator: each task's first candidate, as far as TIR."""
+    found = {}
+    for task in engine.extract(engine.lower(prepared, []), []):
+        state = engine._state(task, engine.propose(task, [], 2)[0].schedule)
+        found[task.label] = str(import_tvm().lower(*task.handle[0].compute_dag.apply_steps_from_state(state)))
+    return found
+
+
+def offers():
+    if name != "metaschedule" and "tensorrt:offload" in libraries:
+        pretend_tensorrt()
+    tasks, contests, _ = Offers.partition(engine, prepared, []).survey([])
+    labels = [task.label for task in tasks]
+    named = [each | {side: [labels[at] for at in each[side]] for side in ("replaces", "leaves")} for each in contests]
+    return {"tasks": labels, "contests": named}
+
+
+def pretend_tensorrt():
+    """Relay's partitioning reads its settings from a kind of target that only a build with TensorRT has."""
+    from tvm.relay.op.contrib import tensorrt
+
+    settings = {"tensorrt_version": [8, 6, 1], "use_implicit_batch": True, "remove_no_mac_subgraphs": False}
+    pretended = type("Target", (contextlib.nullcontext,), {"attrs": settings | {"use_fp16": False}})()
+    tensorrt.is_tensorrt_compiler_enabled, tensorrt.get_tensorrt_target = lambda: True, lambda: pretended
+    tensorrt.partition_for_tensorrt = functools.partial(tensorrt.partition_for_tensorrt, target=pretended)
+
+
+print(json.dumps(globals()[check]()))

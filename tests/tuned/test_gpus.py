@@ -1,0 +1,109 @@
+"""Leasing this machine's GPUs. The GPUs are stand-ins; tests/gpu has the same path on hardware."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from tests.support.deck import alive, codes, until
+from tests.support.gpus import Gpus, build_driver
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    return build_driver(tmp_path_factory.mktemp("driver"))
+
+
+@pytest.fixture
+def gpus(driver, tmp_path, deck, monkeypatch):
+    made = Gpus(driver, tmp_path / "gpus", "NVIDIA A10", "NVIDIA A10", "NVIDIA T4")
+    for key, value in made.env.items():
+        monkeypatch.setenv(key, value)
+        deck.env[key] = value
+    return made
+
+
+def running(pids):
+    return [process for process in psutil.process_iter() if process.pid in pids and alive(process)]
+
+
+@pytest.mark.full
+def test_a_job_times_on_every_gpu_of_a_kind_and_its_library_runs_there(deck, gpus, dense, tmp_path):
+    assert "must be of one model" in deck.refusal("submit", dense, "--target", "cuda")
+    job = deck.done(deck.submit(dense, target="cuda", gpus="a10", trials=8))
+    assert (job.device, job.gpus, job.target["arch"]) == ("NVIDIA A10", gpus.uuids[:2], "sm_75")
+    assert (job.trials, job.failed_trials, job.build.verified) == (8, 0, True)
+    assert [bool(gpus.contexts(index)) for index in range(3)] == [True, True, False]
+    assert [kernel.calls for kernel in deck.client.get_build(job.build.id).kernels] == [1]
+
+    np.savez(tmp_path / "in.npz", x=np.zeros((16, 64), "float32"))
+    script = [sys.executable, Path(job.build.path, "run.py"), tmp_path / "in.npz", tmp_path / "out.npz"]
+    subprocess.run(script, env=deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[2]}, check=True)
+    assert gpus.contexts(2)
+    assert not np.load(tmp_path / "out.npz")["arr_0"].any()
+
+
+@pytest.mark.full
+def test_a_stranger_a_drain_a_pause_and_a_cuda_error_each_cost_what_they_should(deck, gpus, dense):
+    job = deck.submit(dense, target="cuda", gpus=[2], trials=10_000)
+
+    def goes_on():
+        trials = deck.client.job(job).trials
+        return deck.when(job, lambda found: found.trials > trials + 1 and "device_busy" not in codes(found))
+
+    def waits(words):
+        found = deck.when(job, lambda found: any(words in each.message for each in found.findings))
+        assert deck.when(job, lambda found: found.waiting_for == "a free GPU").trials == found.trials
+
+    goes_on()
+    with gpus.stranger(2) as stranger:
+        waits(f"GPU 2 is in use by process {stranger.pid} (sleep")
+        assert f"in use by process {stranger.pid}, sleep" in deck.cli("devices").stdout
+    goes_on()
+    deck.cli("drain", 2)
+    waits("GPU 2 is drained")
+    until(lambda: not running(gpus.contexts(2)))
+    deck.cli("daemon", "restart")
+    assert deck.client.devices()[3].gpu.drained
+    deck.cli("undrain", gpus.uuids[2][:6])
+    goes_on()
+    deck.client.pause(job)
+    until(lambda: not running(gpus.contexts(2)))
+    deck.client.resume(job)
+    assert goes_on().failed_trials == 0
+
+    before = gpus.contexts(2)
+    gpus.fault(2)
+    deck.when(job, lambda found: found.failed_trials)
+    assert goes_on().tasks[0].failures == {"run_error": 1}
+    assert not running(before)
+
+
+@pytest.mark.full
+def test_two_jobs_take_turns_on_one_gpu_and_one_may_share_it_with_a_stranger(deck, gpus, dense, mlp):
+    jobs = [deck.submit(model, target="cuda", gpus=0, trials=6) for model in (dense, mlp)]
+    while not all(deck.client.job(job).ended for job in jobs):
+        gpu = deck.client.devices()[1]
+        assert sum(lease.state == "timing" for lease in gpu.leases) <= 1
+    assert [(job.state, job.failed_trials) for job in map(deck.client.job, jobs)] == [("done", 0)] * 2
+    with gpus.stranger(0):
+        assert deck.done(deck.submit(dense, target="cuda", gpus=0, shared=True, trials=2)).build.verified
+
+
+def test_devices_shows_what_nvml_says_of_the_visible_ones(deck, gpus, dense):
+    deck.env["CUDA_VISIBLE_DEVICES"] = f"2,{gpus.uuids[0]}"
+    shown = deck.cli("devices").stdout
+    assert "GPU 2: NVIDIA T4, free" in shown
+    assert "load 37%, 1024 of 16384 MB, 83 C, throttled (heat)" in shown
+    assert [each["name"] for each in json.loads(deck.cli("devices", "--json").stdout)["devices"]] == [
+        "cpu", gpus.uuids[2], gpus.uuids[0],
+    ]  # fmt: skip
+    assert "names no single GPU" in deck.refusal("drain", 1)
+    assert "There is no GPU '1'" in deck.refusal("submit", dense, "--target", "cuda", "--gpu", 1)
+    lacking = deck.refusal("submit", dense, "--target", "cuda", "--gpu", 0, "--engine", "ansor")
+    assert "no code generator for cuda" in lacking
+    assert "tunedeck runtime add" in lacking

@@ -1,0 +1,86 @@
+"""Tasks, candidates, source and partitions for GPUs, none of which needs one."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+
+from tests.support import models
+from tests.support.deck import ROOT
+from tuned import runtimes
+
+CUDA, full = "cuda -arch=sm_87", pytest.mark.full
+
+
+def run(check, model, engine, *args):
+    runtime = runtimes.find(runtimes.usual_for(engine))
+    command = [runtime.python, "-m", "tests.support.for_gpus", check, model, engine, *args]
+    done = subprocess.run(command, env=runtime.environment(1), cwd=ROOT, stdout=subprocess.PIPE, check=True)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+@pytest.mark.parametrize(
+    ("engine", "target", "word"),
+    [
+        pytest.param("metaschedule", "nvidia/nvidia-h100", "__global__", marks=full),
+        pytest.param("metaschedule", "metal", "metal_stdlib", marks=full),
+        pytest.param("metaschedule", "opencl", "__kernel", marks=full),
+        pytest.param("ansor", "metal", "metal_stdlib", marks=full),
+        pytest.param("ansor", "opencl", "__kernel", marks=full),
+        pytest.param("autotvm", "metal", "metal_stdlib", marks=full),
+        ("autotvm", "opencl", "__kernel"),
+    ],
+)
+def test_every_kernel_of_a_task_becomes_device_source(tmp_path, engine, target, word):
+    found = run("kernels", models.convnet(tmp_path / "model.onnx"), engine, target)
+    assert sum("conv2d" in label for label in found["sources"]) == 2
+    assert all(len(sources) >= 3 and all(word in each for each in sources) for sources in found["sources"].values())
+    assert found["tuned"] >= 3
+    assert found["compiles"] is not False
+
+
+@full
+def test_ansor_searches_for_cuda_without_asking_a_gpu(tmp_path):
+    found = run("lowered_kernels", models.mlp(tmp_path / "model.onnx"), "ansor", CUDA)
+    assert [("threadIdx.x" in text) for text in found.values()] == [True, True]
+
+
+def half_product(path):
+    half = models.TensorProto.FLOAT16
+    nodes = [models.node("MatMul", ["x", "a"], ["h"]), models.node("Softmax", ["h"], ["y"], axis=-1)]
+    return models.save(path, nodes, {"x": (half, [16, 64])}, (half, None), a=np.ones((64, 32), "float16"))
+
+
+@full
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+@pytest.mark.parametrize(
+    ("library", "make", "operator"),
+    [("cudnn", models.convnet, "conv2d"), ("cublas", half_product, "@16"), ("cutlass", half_product, "@16")],
+)
+def test_a_vendors_library_is_offered_its_operators(tmp_path, engine, library, make, operator):
+    model = make(tmp_path / "model.onnx")
+    competing = run("offers", model, engine, CUDA, f"{library}:compete")
+    contests = [each for each in competing["contests"] if operator in each["name"]]
+    assert contests
+    assert all(each["library"] == library and operator in " ".join(each["replaces"]) for each in contests)
+    assert not any(operator in label for label in run("offers", model, engine, CUDA, f"{library}:offload")["tasks"])
+
+
+def split_model(path):
+    """TVM has no TensorRT pattern for its last operator."""
+    nodes = [
+        models.node("Conv", ["x", "w"], ["c"], kernel_shape=[3, 3], pads=[1, 1, 1, 1]),
+        models.node("Relu", ["c"], ["r"]),
+        models.node("ArgMax", ["r"], ["y"], axis=1),
+    ]
+    return models.save(path, nodes, {"x": (models.FLOAT, [1, 8, 8, 8])}, (models.INT64, None), w=(8, 8, 3, 3))
+
+
+@full
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_tensorrt_takes_its_part_and_the_rest_is_tuned_or_competed_for(tmp_path, engine):
+    found = run("offers", split_model(tmp_path / "model.onnx"), engine, CUDA, "tensorrt:offload", "cudnn:compete")
+    assert ("tensorrt", "offload") in [(each["library"], each["mode"]) for each in found["contests"]]
+    assert found["tasks"]
+    assert all("argmax" in label for label in found["tasks"])
