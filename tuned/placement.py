@@ -61,7 +61,8 @@ def remote_name(spec: JobSpec) -> str | None:
     if not spec.device or (spec.device.tracker is None and spec.device.key is None):
         return None
     if spec.device.tracker is None or spec.device.key is None:
-        raise TunedeckError("A remote device needs both a tracker and a key. Give the other.")
+        missing = "key" if spec.device.tracker else "tracker"
+        raise TunedeckError(f"The key 'device.{missing}' is missing: a remote device needs a tracker and a key.")
     if spec.device.gpus != [] or spec.device.shared:
         raise TunedeckError("gpus and shared are for this machine's GPUs. Remove them, or the tracker.")
     host, port = parse_tracker(spec.device.tracker)
