@@ -35,9 +35,8 @@ def main():
                     missed += [f"latency of {name} {engine} {seed}"] * (own_ms > their_ms)
     for engine, steps in spent.items():
         print(engine, ", ".join(f"{step} {seconds / steps.total():.0%}" for step, seconds in steps.most_common()))
-    latest = {(m, e): sorted(CACHE.glob(f"{m}-{e}-*.json")) for m in models.SMALL for e in ENGINES}
-    plot.draw(
-        {key: [json.loads(p.read_text()) for p in paths] for key, paths in latest.items() if paths},
-        ROOT / "docs/speed.svg",
-    )
+    for engine in spent:
+        runs = {name: sorted(CACHE.glob(f"{name}-{engine}-*.json")) for name in models.SMALL}
+        curves = {name: [json.loads(path.read_text()) for path in paths] for name, paths in runs.items() if paths}
+        plot.draw(engine, curves, ROOT / f"docs/speed-{engine}.svg")
     return missed

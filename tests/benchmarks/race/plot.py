@@ -1,4 +1,4 @@
-"""The race as a picture: a panel for each model and engine."""
+"""The race as a picture: one for an engine, with a panel for each model."""
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -7,13 +7,11 @@ from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 SIDES = {"stock": ("stock TVM", "tab:gray"), "ours": ("Tunedeck", "tab:blue")}
 
 
-def draw(results, path):
-    """`results` has a list of runs' curves for each (model, engine)."""
-    models, engines = (list(dict.fromkeys(key[part] for key in results)) for part in (0, 1))
-    figure = Figure((3.4 * len(engines), 2.5 * len(models)), layout="constrained")
-    panels = figure.subplots(len(models), len(engines), squeeze=False)
-    for (model, engine), runs in results.items():
-        panel = panels[models.index(model)][engines.index(engine)]
+def draw(engine, results, path):
+    """`results` has a list of runs' curves for each model."""
+    figure = Figure((3.2 * len(results), 2.8), layout="constrained")
+    (panels,) = figure.subplots(1, len(results), squeeze=False)
+    for panel, (model, runs) in zip(panels, results.items(), strict=True):
         for number, curves in enumerate(runs):
             for side, (name, colour) in SIDES.items():
                 style = {"color": colour, "marker": ".", "where": "post", "label": None if number else name}
@@ -21,9 +19,7 @@ def draw(results, path):
         panel.set(title=f"{model}, {engine}", yscale="log", xlim=(0, None))
         panel.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), major_formatter=ScalarFormatter())
         panel.yaxis.set_minor_formatter(NullFormatter())
-    for panel in panels.flat:
-        panel.set_visible(bool(panel.lines))
-    panels[0][0].legend()
+    panels[0].legend()
     figure.supxlabel("seconds from the start of the command")
     figure.supylabel("the model's latency, ms")
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}):
