@@ -1,5 +1,6 @@
 """The Python API."""
 
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -10,11 +11,12 @@ from . import messages as m
 from .connection import Connection
 from .errors import DaemonUnavailable, TunedeckError
 from .home import Home
-from .jobfile import absolute, load_job
+from .jobfile import absolute, changed, load_job, tidied
 from .spec import JobSpec, parse_duration
 from .state import (
     ENDED,
     Build,
+    Cleaned,
     DaemonInfo,
     Device,
     Exported,
@@ -25,6 +27,7 @@ from .state import (
     LogPage,
     Point,
     Snapshot,
+    Survey,
     TaskSource,
     Trial,
 )
@@ -78,11 +81,52 @@ class Client:
 
     def submit(self, job: JobSpec | str | Path, **settings: Any) -> Job:
         """Submit a spec, or a job file or model with `load_job`'s settings. Returns once the model is stored."""
-        if isinstance(job, JobSpec) and settings:
-            raise TypeError("settings go with a path, not with a JobSpec")
-        spec = job if isinstance(job, JobSpec) else load_job(job, **settings)
-        env = {key: value for key, value in os.environ.items() if (key + value).isprintable()}
-        return self._call(m.Submit(spec, env), Job)
+        return self._call(m.Submit(*_submission(job, settings)), Job)
+
+    def dry_run(self, job: JobSpec | str | Path, **settings: Any) -> Survey:
+        """What `submit` would tune. No job is made."""
+        return self._call(m.DryRun(*_submission(job, settings)), Survey)
+
+    def spec(self, job: m.Ref) -> JobSpec:
+        """The job as it now stands, with what was left to defaults filled in."""
+        return self._call(m.GetSpec(job), JobSpec)
+
+    def set(self, job: m.Ref, **settings: Any) -> None:
+        """Change settings, named as for `submit`. None puts one back to its default."""
+        self._call(m.Set(job, tidied(settings)), list[int])
+
+    def clone(self, job: m.Ref, **settings: Any) -> Job:
+        """Submit a job again, with these settings changed. If its model has gone, the job's own copy is taken."""
+        found, changes = self.job(job), tidied(settings)
+        spec, taken = self.spec(found.id), {each.name for each in self.jobs()}
+        names = (f"{found.name[:70]}-{copy}" for copy in itertools.count(2))
+        usual: dict[str, Any] = {"name": next(name for name in names if name not in taken)}
+        if changes.get("engine", found.engine) != found.engine:
+            usual |= dict.fromkeys(("runtime", "tuner", "graph_tuner"))
+        kept = [
+            path for name in ("model.onnx", "model.pt2") if (path := self.home.jobs / str(found.id) / name).exists()
+        ]
+        if kept and not os.path.exists(spec.model.path.partition(".py:")[0] + ".py" * (".py:" in spec.model.path)):
+            usual |= {"model.path": str(kept[0]), "model.outputs": None, "model.inputs": None}
+        return self.submit(changed(spec, usual | changes))
+
+    def retry(self, job: m.Ref) -> None:
+        self._call(m.Retry(job), list[int])
+
+    def repro(self, job: m.Ref, trial: int | None = None) -> str:
+        """A script that takes a trial again with nothing but TVM; by default the latest that failed."""
+        return self._call(m.Repro(job, trial), str)
+
+    def clean(self, *, imports: bool = False) -> Cleaned:
+        return self._call(m.Clean(imports), Cleaned)
+
+    def follow(self, job: m.Ref) -> Iterator[Job]:
+        """The job whenever it has changed, until it has ended."""
+        yield (shown := self.job(job))
+        while not shown.ended:
+            time.sleep(POLL_SECONDS)
+            if (found := self.job(shown.id)) != shown:
+                yield (shown := found)
 
     def watch(self, log: str | Path, name: str | None = None, stall: str | float | None = None) -> Job:
         """Follow a log, or a folder of them, that a script is writing. It need not exist yet."""
@@ -161,6 +205,13 @@ class Client:
 
     def history(self, job: m.Ref) -> list[HistoryEntry]:
         return self._call(m.GetHistory(job), list[HistoryEntry])
+
+
+def _submission(job: JobSpec | str | Path, settings: dict[str, Any]) -> tuple[JobSpec, dict[str, str]]:
+    if isinstance(job, JobSpec) and settings:
+        raise TypeError("settings go with a path, not with a JobSpec")
+    env = {key: value for key, value in os.environ.items() if (key + value).isprintable()}
+    return job if isinstance(job, JobSpec) else load_job(job, **settings), env
 
 
 def _until(fetch: Callable[[], T], ready: Callable[[T], bool], timeout: float | None) -> T:

@@ -1,43 +1,41 @@
 """From a job file or a model, and settings that override it, to a `JobSpec`."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from . import spec
 from .errors import TunedeckError
-from .spec import JobSpec
 from .tomlfile import convert, read_toml
 
-_TABLES = {
-    "inputs": "model",
-    "outputs": "model",
-    "data": "model",
-    "build_every": "build",
-    "build_gain": "build",
-    "trials": "budget",
-    "time": "budget",
-    "latency_ms": "budget",
-    "patience": "budget",
-    "task_patience": "budget",
-    "tracker": "device",
-    "key": "device",
-    "gpus": "device",
-    "shared": "device",
+_KINDS = {
+    "model": spec.ModelSpec,
+    "graph": spec.GraphSpec,
+    "tasks": spec.TasksSpec,
+    "tuning": spec.TuningSpec,
+    "budget": spec.BudgetSpec,
+    "device": spec.DeviceSpec,
 }
+_DOTTED = {key: f"{table}.{key}" for table, kind in _KINDS.items() for key in kind.__struct_fields__}
+_DOTTED |= {f"build_{key}": f"build.{key}" for key in spec.BuildSpec.__struct_fields__}
+_LISTS = ("logs", "libraries", "model.outputs", "graph.passes", "graph.disabled_passes", "tasks.only", "tasks.skip")
+_PATHS = ("logs", "setup", "model.path", "model.data", "graph.passes", "link.function")
+_CASES = dict.fromkeys(("engine", "tuner", "search", "recipe"), str.lower) | {"graph.layout": str.upper}
 
 
 def absolute(path: str | Path) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def _library(given: Any, folder: Path) -> Any:
-    """One that is a function has its file found from `folder`."""
-    if isinstance(given, dict) and "name" in given:
-        return given | {"name": _library(given["name"], folder)}
-    return str(folder / os.path.expanduser(given)) if isinstance(given, str) and ".py:" in given else given
+def dotted(key: str) -> str:
+    """A key with its table, which may be left out."""
+    return _DOTTED.get(key, key)
 
 
-def load_job(source: str | Path, **settings: Any) -> JobSpec:
+def load_job(source: str | Path, **settings: Any) -> spec.JobSpec:
     """`settings` are a job file's keys without their tables, such as `engine`, `trials` and `inputs`."""
     path = Path(absolute(source))
     is_file = path.suffix.lower() == ".toml"
@@ -46,34 +44,63 @@ def load_job(source: str | Path, **settings: Any) -> JobSpec:
         raise TunedeckError(f'{path} names no model. Add a [model] table with path = "model.onnx".')
     if isinstance(values.get("model"), str):
         values["model"] = {"path": values["model"]}
-    for key in ("logs", "libraries"):
-        if isinstance(values.get(key), str):
-            values[key] = [values[key]]
-    if isinstance(libraries := values.get("libraries"), list):
-        values["libraries"] = [_library(each, path.parent) for each in libraries]
-    if isinstance(logs := values.get("logs"), list):
-        values["logs"] = [str(path.parent / os.path.expanduser(log)) if isinstance(log, str) else log for log in logs]
+    _override(values, tidied({key: value for key, value in settings.items() if value is not None}))
+    return _converted(values, path.parent, str(path) if is_file else "Cannot submit")
+
+
+def tidied(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """By their dotted keys, and with paths found from the working folder."""
+    return {dotted(key): _tidied(dotted(key), value, Path.cwd()) for key, value in settings.items()}
+
+
+def changed(job: spec.JobSpec, settings: Mapping[str, Any]) -> spec.JobSpec:
+    """`settings` are `tidied`. None puts a key back to its default."""
+    values = msgspec.to_builtins(job)
+    _override(values, settings)
+    return _converted(values, Path("/"), "Cannot set that")
+
+
+def _override(values: dict[str, Any], settings: Mapping[str, Any]) -> None:
     for key, value in settings.items():
+        name, _, inner = key.partition(".")
+        table = values.setdefault(name, {}) if inner else values
+        if not isinstance(table, dict):
+            if name in ("target", "host", "search"):
+                raise TunedeckError(f"{name} is set as a whole, so there is no {key}.")
+            continue  # converting says what is wrong with it
         if value is None:
-            continue
-        table = values.setdefault(_TABLES[key], {}) if key in _TABLES else values
-        if isinstance(table, dict):
-            both_tables = key == "inputs" and isinstance(table.get(key), dict)
-            value = absolute(value) if key == "data" else list(map(absolute, value)) if key == "logs" else value
-            value = [_library(each, Path.cwd()) for each in value] if key == "libraries" else value
-            table[key.removeprefix("build_")] = table[key] | value if both_tables else value
-    for key in ("engine", "tuner", "search", "recipe"):
-        if isinstance(values.get(key), str):
-            values[key] = values[key].strip().lower()
-    if isinstance(recipe := values.get("recipe"), str) and recipe.isdecimal():
-        values["recipe"] = int(recipe[:9])
-    model = values.get("model")
-    for key in ("path", "data"):
-        if isinstance(model, dict) and isinstance(model.get(key), str):
-            model[key] = str(path.parent / os.path.expanduser(model[key]))
-    link = values.get("link")
-    for key in ("compiler", "function"):
-        # A compiler's bare name is looked up on the PATH.
-        if isinstance(link, dict) and isinstance(link.get(key), str) and (key == "function" or "/" in link[key]):
-            link[key] = str(path.parent / os.path.expanduser(link[key]))
-    return convert(values, JobSpec, str(path) if is_file else "Cannot submit")
+            table.pop(inner or name, None)
+        elif key == "model.inputs" and isinstance(table.get(inner), dict) and isinstance(value, dict):
+            table[inner] |= value
+        else:
+            table[inner or name] = value
+
+
+def _converted(values: dict[str, Any], folder: Path, source: str) -> spec.JobSpec:
+    for name, value in values.items():
+        if isinstance(value, dict):
+            values[name] = {key: _tidied(f"{name}.{key}", each, folder) for key, each in value.items()}
+        else:
+            values[name] = _tidied(name, value, folder)
+    return convert(values, spec.JobSpec, source)
+
+
+def _tidied(key: str, value: Any, folder: Path) -> Any:
+    """A value as people write it, in the one form that a spec has."""
+    if key in _LISTS and isinstance(value, str | int | Path):
+        value = [value]
+    if key in _LISTS and isinstance(value, list | tuple):
+        return [_one(key, each, folder) for each in value]
+    return _one(key, value, folder)
+
+
+def _one(key: str, value: Any, folder: Path) -> Any:
+    if key == "libraries" and isinstance(value, dict) and "name" in value:
+        return value | {"name": _one(key, value["name"], folder)}
+    if not isinstance(value, str | Path):
+        return value
+    text = _CASES[key](str(value).strip()) if key in _CASES else str(value)
+    # A compiler's bare name is looked up on the PATH.
+    if key in _PATHS or (key == "libraries" and ".py:" in text) or (key == "link.compiler" and "/" in text):
+        return absolute(folder / os.path.expanduser(text))
+    return int(text[:9]) if key == "recipe" and text.isdecimal() else text

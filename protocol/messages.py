@@ -1,6 +1,6 @@
 """The commands, replies and events on the wire. Each is one JSON object in one ZeroMQ frame."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
@@ -90,6 +90,33 @@ class Submit(Tagged, frozen=True, tag="submit"):
     env: dict[str, str] | None = None  # for the process that loads the model; never stored
 
 
+class DryRun(Tagged, frozen=True, tag="dry_run"):
+    spec: JobSpec
+    env: dict[str, str] | None = None
+
+
+class GetSpec(Tagged, frozen=True, tag="spec"):
+    job: Ref
+
+
+class Repro(Tagged, frozen=True, tag="repro"):
+    job: Ref
+    trial: Number | None = None  # none: the latest that failed
+
+
+class Set(Tagged, frozen=True, tag="set"):
+    job: Ref
+    settings: dict[str, Any]  # by a job file's dotted keys; null is the default
+
+
+class Retry(Tagged, frozen=True, tag="retry"):
+    job: Ref
+
+
+class Clean(Tagged, frozen=True, tag="clean"):
+    imports: bool = False
+
+
 class Watch(Tagged, frozen=True, tag="watch"):
     path: str
     name: str | None = None
@@ -148,10 +175,10 @@ class Drain(Tagged, frozen=True, tag="drain"):
     drained: bool = True
 
 
-JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory
+JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory | GetSpec
 Query = Ping | Shutdown | GetSnapshot | GetBuild | GetDevices | JobQuery
-Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain
-Slow = Submit | Import | Export  # answered with `pending` until they are done
+Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry | Clean
+Slow = Submit | DryRun | Import | Export | Repro  # answered with `pending` until they are done
 Command = Query | Change | Slow
 
 

@@ -38,6 +38,10 @@ class ModelSpec(Strict, frozen=True, kw_only=True):
     inputs: dict[str, list[Count] | str | InputSpec] = {}
     outputs: list[str] = []  # of a TensorFlow model; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
+    tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of that check; by default as the types allow
+    in_runtime: bool | None = (
+        None  # whether a .py file gives TVM's own objects; by default if it imports tvm, not torch
+    )
 
 
 class BudgetSpec(Strict, frozen=True, kw_only=True):
@@ -46,6 +50,33 @@ class BudgetSpec(Strict, frozen=True, kw_only=True):
     latency_ms: Positive | None = None
     patience: Count | None = None
     task_patience: Count | None = None
+    task_trials: Count | None = None
+
+
+class GraphSpec(Strict, frozen=True, kw_only=True):
+    layout: Literal["NCHW", "NHWC"] | None = None  # of convolutions; by default the recipe's
+    float16: bool = False
+    passes: list[str] = []  # each file.py:name, a pass or a function of the module
+    opt_level: Annotated[int, Meta(ge=0, le=4)] | None = None
+    config: dict[str, Any] = {}  # of TVM's pass context
+    disabled_passes: list[str] = []
+
+
+class TasksSpec(Strict, frozen=True, kw_only=True):
+    only: list[int | str] = []  # each a number, or a part of a name
+    skip: list[int | str] = []
+
+
+class TuningSpec(Strict, frozen=True, kw_only=True):
+    round_trials: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    seed: Annotated[int, Meta(ge=0, le=2**62)] | None = None
+    number: Annotated[int, Meta(ge=1, le=100_000)] | None = None  # calls in a sample
+    repeat: Annotated[int, Meta(ge=1, le=1000)] | None = None  # samples in a timing
+    min_repeat_ms: Annotated[float, Meta(ge=0, le=60_000)] | None = None  # of a sample
+    flush_cache: bool = False
+    cooldown: str | Annotated[float, Meta(ge=0, le=600)] | None = None
+    compile_timeout: str | Positive | None = None
+    run_timeout: str | Positive | None = None
 
 
 class BuildSpec(Strict, frozen=True, kw_only=True):
@@ -92,6 +123,10 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     tuner: TunerName | None = None
     graph_tuner: bool = False
     notify: list[str] | None = None
+    setup: str | None = None  # a Python file that every process of the job's runtime runs first
+    graph: GraphSpec = GraphSpec()
+    tasks: TasksSpec = TasksSpec()
+    tuning: TuningSpec = TuningSpec()
     budget: BudgetSpec = BudgetSpec()
     build: BuildSpec = BuildSpec()
     device: DeviceSpec | None = None

@@ -25,6 +25,7 @@ class Budget(Value, frozen=True, kw_only=True):
     latency_ms: float | None = None
     patience: int | None = None
     task_patience: int | None = None
+    task_trials: int | None = None
 
 
 class BuildSchedule(Value, frozen=True, kw_only=True):
@@ -47,7 +48,7 @@ class Task(Value, frozen=True, kw_only=True):
     shapes: list[list[int]] = []
     priority: int = DEFAULT_PRIORITY
     paused: bool = False
-    ended: str | None = None  # exhausted, converged, outdone or failed
+    ended: str | None = None  # exhausted, converged, outdone, capped, skipped or failed
     error: str | None = None
     trials: int = 0
     failed_trials: int = 0
@@ -186,6 +187,7 @@ class Job(Value, frozen=True, kw_only=True):
     target: dict[str, Any] = {}
     threads: int = 1
     search: str = "fast"
+    round_trials: int | None = None  # if the job fixes it
     recipe: int | str | None = None
     watch: Watched | None = None
     model: str = ""
@@ -340,6 +342,32 @@ class Exported(Value, frozen=True, kw_only=True):
     path: str
     records: int
     tasks: int
+
+
+class SurveyedTask(Value, frozen=True, kw_only=True):
+    index: int
+    name: str
+    label: str
+    weight: int
+    untuned_ms: float | None
+    share: float | None
+    trials: int  # that would be sensible; none for a task that the job skips
+
+
+class Survey(Value, frozen=True, kw_only=True):
+    """What a job would tune."""
+
+    framework: str
+    framework_ms: float | None
+    shares_of: str  # time, or flops where the device is not this machine's CPU
+    suggested_trials: int
+    tasks: list[SurveyedTask]
+    notes: list[str]
+
+
+class Cleaned(Value, frozen=True, kw_only=True):
+    builds: int
+    imported_records: int
 
 
 class Snapshot(Value, frozen=True, kw_only=True):

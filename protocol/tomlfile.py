@@ -62,6 +62,9 @@ def _explain(error: str, kind: type) -> str:
         here = [key.removeprefix(prefix) for key in keys if key.rpartition(".")[0] == place]
         elsewhere = [key for key in keys if key.rpartition(".")[2] == found[1]]
         close = [prefix + key for key in difflib.get_close_matches(found[1].lower(), here, 1)]
+        anywhere = {key.rpartition(".")[2]: key for key in keys}
+        near = [anywhere[key] for key in difflib.get_close_matches(found[1].lower(), anywhere, 1, 0.8)]
+        close = near if near and not difflib.get_close_matches(found[1].lower(), here, 1, 0.8) else close
         if elsewhere:
             table = elsewhere[0].rpartition(".")[0]
             hint = f"It belongs under [{table}]." if table else "It belongs at the top, before the first [table]."

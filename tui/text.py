@@ -16,6 +16,7 @@ _ENDINGS = {
     "target_latency": "it reached its target latency",
     "converged": "it converged",
     "exhausted": "no schedule is left to try",
+    "capped": "each task has had its trials",
     "outdone": "a library is far ahead on the tasks that are left",
     "set_aside": "the tasks that are left are set aside",
     "no_tuning": "it builds without tuning",

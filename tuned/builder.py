@@ -186,15 +186,16 @@ def finish(shop: Workshop, build: Build) -> None:
             ledger.move(build.job, "deliver")
         elif build.final:
             ledger.fail(build.job, f"The build failed: {build.error or build.findings[0].message}", "build")
-        _prune(shop, build.job)
+        prune(shop, build.job, shop.settings.keep_builds)
 
 
-def _prune(shop: Workshop, job: int) -> None:
-    """Keep the newest builds. Failed ones are counted apart, so that they never push out a good one."""
+def prune(shop: Workshop, job: int, keep: int) -> int:
+    """Keep the newest builds, and say how many went. Failed ones count apart, so as not to push out a good one."""
     ended = [build for build in shop.ledger.store.builds_of(job) if build.state in ENDED]
     for group in ([b for b in ended if b.verified], [b for b in ended if not b.verified]):
-        for build in group[: -shop.settings.keep_builds]:
+        for build in group[:-keep]:
             shop.ledger.store.remove_build(build.id)
             if build.path:
                 folder = shop.folder(job) / "builds" / Path(build.path).name
                 shop.ledger.after_commit(functools.partial(shutil.rmtree, folder, ignore_errors=True))
+    return len(ended) - sum(build.state in ENDED for build in shop.ledger.store.builds_of(job))

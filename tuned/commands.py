@@ -1,6 +1,7 @@
 """One small handler for each command that changes a job: check, act, reply. Each runs in a transaction."""
 
 import functools
+import json
 import shutil
 from collections.abc import Callable
 from typing import Any
@@ -9,9 +10,10 @@ from msgspec.structs import replace
 
 from protocol import messages as m
 from protocol.errors import TunedeckError
-from protocol.state import Build, Job, Task
+from protocol.jobfile import dotted
+from protocol.state import Build, Cleaned, Job, Task
 
-from . import watching
+from . import builder, job_settings, watching
 from .decide import gpus, lifecycle, progress
 from .workshop import Workshop
 
@@ -36,20 +38,20 @@ class Commands:
     def _pause(self, command: m.Pause) -> list[int]:
         jobs = self._jobs(command)
         for job in jobs:
-            self._set(job, "pause", command.task, "paused", paused=True)
+            self._steer(job, "pause", command.task, "paused", paused=True)
         return [job.id for job in jobs]
 
     def _resume(self, command: m.Resume) -> list[int]:
         jobs = self._jobs(command)
         for job in jobs:
-            self._set(job, "resume", command.task, "resumed", paused=False)
+            self._steer(job, "resume", command.task, "resumed", paused=False)
             if command.task is not None:
-                self._reopen(job, _find_task(self._ledger.jobs[job.id], command.task))
+                self._reopen(job, _find_task(self._ledger.jobs[job.id], command.task), "skipped")
         return [job.id for job in jobs]
 
     def _priority(self, command: m.SetPriority) -> list[int]:
         job = self._ledger.find(command.job)
-        self._set(job, "reprioritize", command.task, f"priority set to {command.priority}", priority=command.priority)
+        self._steer(job, "reprioritize", command.task, f"priority set to {command.priority}", priority=command.priority)
         return [job.id]
 
     def _extend(self, command: m.Extend) -> list[int]:
@@ -68,6 +70,34 @@ class Commands:
             f"{command.seconds or 0:g} s" * bool(command.seconds),
         ]
         return self.note(job, f"extended by {' and '.join(filter(None, amounts))}")
+
+    def _retry(self, command: m.Retry) -> list[int]:
+        job = self._ledger.find(command.job)
+        lifecycle.require_own(job, "retry")
+        if job.stage not in ("failed", "cancelled"):
+            hint = f"`tunedeck extend {job.id} --trials N` goes on with it" if job.ended else "it has not failed"
+            raise TunedeckError(f"Cannot retry {job.name}: it is {job.stage}, so {hint}.", "wrong_state")
+        budget = progress.refunded(job) if job.end_reason == "failures" else job.budget
+        self._ledger.move(job.id, "retry", budget=budget, end_reason=None, error=None, last_gain_trial=job.trials)
+        for task in job.tasks:
+            self._reopen(job, task)
+            self._ledger.update_task(job.id, task.index, last_gain_trial=task.trials)
+        return self.note(job, "retried")
+
+    def _set(self, command: m.Set) -> list[int]:
+        job = self._ledger.find(command.job)
+        lifecycle.require_own(job, "set")
+        settings = {dotted(key): value for key, value in command.settings.items()}
+        job_settings.change(self._ledger, job, settings)
+        return self.note(job, "set " + ", ".join(f"{key} = {json.dumps(value)}" for key, value in settings.items()))
+
+    def _clean(self, command: m.Clean) -> Cleaned:
+        store, building = self._ledger.store, {build.job for build in self._ledger.pending_builds.values()}
+        builds = sum(builder.prune(self._shop, job, 1) for job in self._ledger.jobs if job not in building)
+        unread = [job.id for job in self._ledger.jobs.values() if job.stage in ("queued", "preparing")]
+        keep = [task for job in unread for task in store.plan(job).log_tasks]
+        self._ledger.after_commit(store.database.compact)
+        return Cleaned(builds=builds, imported_records=store.imports.clear(keep) if command.imports else 0)
 
     def _build(self, command: m.StartBuild) -> Build:
         job = self._ledger.find(command.job)
@@ -121,7 +151,7 @@ class Commands:
             raise TunedeckError("A task belongs to one job. Name the job.")
         return [job for job in self._ledger.jobs.values() if not job.ended and not job.watch]
 
-    def _set(self, job: Job, event: str, task: m.Ref | None, what: str, **fields: Any) -> None:
+    def _steer(self, job: Job, event: str, task: m.Ref | None, what: str, **fields: Any) -> None:
         lifecycle.next_stage(job, event)
         if task is None:
             changed = self._ledger.update(job.id, **fields)
@@ -131,8 +161,8 @@ class Commands:
         if changed != job:
             self.note(job, what)
 
-    def _reopen(self, job: Job, task: Task) -> None:
-        if task.ended in ("failed", "converged", "outdone"):
+    def _reopen(self, job: Job, task: Task, *also: str) -> None:
+        if task.ended in ("failed", "converged", "outdone", *also):
             self._ledger.put_task(job.id, replace(task, ended=None, error=None, last_gain_trial=task.trials))
 
 

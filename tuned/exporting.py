@@ -1,4 +1,4 @@
-"""Writing a job's records in its engine's own format, which takes the job's TVM."""
+"""Writing a job's records in its engine's own format, and a trial as a script. Each takes the job's TVM."""
 
 import asyncio
 import shutil
@@ -7,7 +7,7 @@ from typing import Any
 
 from protocol import causes
 from protocol.errors import TunedeckError
-from protocol.messages import Export
+from protocol.messages import Export, Repro
 from protocol.state import Exported, Job
 
 from .child import CallFailed
@@ -56,3 +56,20 @@ async def export(shop: Workshop, command: Export) -> Exported:
         except (CallFailed, Refusal) as error:
             raise TunedeckError(f"Cannot export {job.name}: {error}") from error
     return Exported(path=str(dest), records=counts.total(), tasks=len(counts))
+
+
+async def repro(shop: Workshop, command: Repro) -> str:
+    job = shop.ledger.find(command.job)
+    lifecycle.require_own(job, "reproduce a trial of")
+    if not (trial := shop.ledger.store.records.trial(job.id, command.trial)):
+        lack = "no failed trial" if command.trial is None else f"no trial {command.trial}"
+        raise TunedeckError(f"{job.name} has {lack}. `tunedeck trials {job.id}` lists its trials.", "not_found")
+    outcome = f"It failed ({trial['cause']}): {trial['error']}" if trial["cause"] else "It did not fail."
+    about = f"A trial of {job.tasks[trial['task']].title}, under {job.engine}. {outcome}"
+    with shop.cpu.claim(lambda: WEIGHT, "export", job.id) as claim:
+        try:
+            async with shop.worker(job.id, "exporting", claim) as worker:
+                order = {"task": trial["task"], "schedule": trial["schedule"], "about": about}
+                return str(await worker.call("repro", timeout=STEP_TIMEOUT, **order))
+        except (CallFailed, Refusal) as error:
+            raise TunedeckError(f"Cannot write the trial out: {error}") from error

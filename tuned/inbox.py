@@ -15,7 +15,7 @@ from protocol.jobfile import load_job
 from protocol.messages import Submit
 from protocol.spec import JobSpec
 
-from . import settling, submission
+from . import model_files, settling, submission
 from .commands import Commands
 from .hints import Hints
 from .requests import refusal
@@ -32,7 +32,7 @@ def _is_job_file(path: Path) -> bool:
 
 
 def _needed(spec: JobSpec) -> list[Path]:
-    return [submission.model_file(spec.model.path)[0], *map(Path, filter(None, (spec.model.data, *spec.logs)))]
+    return [model_files.model_file(spec.model.path)[0], *map(Path, filter(None, (spec.model.data, *spec.logs)))]
 
 
 def _companions(model: Path) -> list[Path]:
@@ -119,10 +119,10 @@ class Inbox:
             if missing := next((file for file in _needed(spec) if not settling.look([file])), None):
                 return "waiting", f"{missing} does not exist. The job is submitted once it has arrived."
             before = settling.look(read := [path, _needed(spec)[0]])
-            async with submission.prepared(self._shop, Submit(spec)) as add:
+            async with submission.prepared(self._shop, Submit(spec)) as prepared:
                 if settling.look(read) != before:
                     raise TunedeckError("It or its model changed while it was being read.")
                 with self._shop.ledger.transaction():
-                    (number,) = Commands(self._shop, "the inbox").note(add(), "submitted")
+                    (number,) = Commands(self._shop, "the inbox").note(prepared.add(), "submitted")
                     self._arrivals.add_receipt(path.name, said, number)
         return "submitted", f"Submitted as job {number}. `tunedeck status {number}` shows it."

@@ -20,7 +20,7 @@ TIMEOUT = 60
 def occasion(old: Job, new: Job) -> str | None:
     if new.ended and not old.ended:
         return new.stage
-    stalls = (findings.STALLED, findings.DISK_FULL, findings.DEVICE_UNREACHABLE)
+    stalls = (findings.STALLED, findings.DISK_FULL, findings.DEVICE_UNREACHABLE, findings.DEVICE_BUSY)
     if any(findings.has(new.findings, code) and not findings.has(old.findings, code) for code in stalls):
         return "stalled"
     return None

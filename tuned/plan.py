@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ STOCK_RECIPE = 0  # rewrites nothing, so that its tasks are those of people's ow
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    """What was settled when a job was submitted, and never changes. Clients do not see it."""
+    """What was settled when a job was submitted. Only the spec changes later, and only where `job_settings` allows."""
 
     spec: JobSpec
     tvm_version: str
@@ -26,5 +26,5 @@ class Plan(Struct, frozen=True, kw_only=True):
         return f"model.{self.link.get('format', 'so')}"
 
     @property
-    def recipe_name(self) -> int | str:
+    def recipe_name(self) -> int | Literal["stock"]:
         return "stock" if self.recipe == STOCK_RECIPE else self.recipe

@@ -7,7 +7,7 @@ from protocol.state import Contest, Task
 from . import build_findings, libraries
 from .child import Child
 from .cpu import Claim
-from .decide import progress
+from .decide import choice, progress
 from .workshop import OPEN_TIMEOUT, STEP_TIMEOUT, Workshop
 
 
@@ -16,6 +16,7 @@ async def lower(shop: Workshop, job: int, claim: Claim) -> None:
     async with shop.worker(job, "lowering", claim) as worker:
         found = await worker.call("lower", timeout=OPEN_TIMEOUT)
     tasks = [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(found["tasks"])]
+    tasks = choice.applied(tasks, ledger.store.plan(job).spec.tasks)
     with ledger.transaction():
         ledger.store.add_tasks(ledger.jobs[job], ledger.store.plan(job), [task["workload"] for task in found["tasks"]])
         for index, task in enumerate(found["tasks"]):

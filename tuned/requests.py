@@ -12,9 +12,9 @@ from protocol.errors import TunedeckError
 from protocol.state import DaemonInfo, Device, Job, Snapshot
 from protocol.version import PROTOCOL
 
-from . import exporting, importing, submission
+from . import dry_run, exporting, importing, job_settings, submission
 from .commands import Commands
-from .decide import forecast
+from .decide import forecast, lifecycle
 from .publisher import Publisher
 from .workshop import Workshop
 
@@ -109,6 +109,9 @@ class Requests:
         match command:
             case m.GetJob():
                 return job
+            case m.GetSpec():
+                lifecycle.require_own(job, "give the settings of")
+                return job_settings.effective(job, self._store.plan(job.id))
             case m.GetBuilds():
                 return self._store.builds_of(job.id)
             case m.GetLogs(_, after, limit):
@@ -147,16 +150,22 @@ class Requests:
         return reply
 
     async def _carry_out(self, request: m.Request, command: m.Slow) -> m.Reply:
-        if isinstance(command, m.Import):
-            imported, _ = await importing.take_in(self._shop, command.path)
-            return self._commit(request, lambda _: imported)
-        if isinstance(command, m.Export):
-            exported = await exporting.export(self._shop, command)
-            return self._commit(request, lambda _: exported)
-        async with submission.prepared(self._shop, command) as add:
+        result: object
+        match command:
+            case m.Import():
+                result, _ = await importing.take_in(self._shop, command.path)
+            case m.Export():
+                result = await exporting.export(self._shop, command)
+            case m.Repro():
+                result = await exporting.repro(self._shop, command)
+            case m.DryRun():
+                result = await dry_run.survey(self._shop, command)
+            case m.Submit():
+                async with submission.prepared(self._shop, command) as prepared:
 
-            def act(commands: Commands) -> object:
-                commands.note(job := add(), "submitted")
-                return job
+                    def act(commands: Commands) -> object:
+                        commands.note(job := prepared.add(), "submitted")
+                        return job
 
-            return self._commit(request, act)
+                    return self._commit(request, act)
+        return self._commit(request, lambda _: result)

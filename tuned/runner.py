@@ -13,6 +13,7 @@ from .cpu import Claim
 from .decide import allocator, contests, lifecycle, progress
 from .decide.sharing import FairShare
 from .health import Health
+from .plan import Plan
 from .store import Measured
 from .worker.errors import IN_COST_MODEL
 from .workshop import STEP_TIMEOUT, Workshop
@@ -54,6 +55,7 @@ class Runner:
             if not (self._job.tasks or self._job.contests):
                 self._ledger.move(self._id, "tune")
                 return
+            plan = self._ledger.store.plan(self._id)
             guided = self._cost_model_strikes < COST_MODEL_STRIKES
             async with self._shop.worker(self._id, "tuning", claim, guided) as worker:
                 try:
@@ -61,7 +63,7 @@ class Runner:
                         await self._prepare(worker, claim)
                     self._claim, self._accounted = claim, claim.seconds
                     await self._restore(worker)
-                    await self._tune(worker, claim)
+                    await self._tune(worker, claim, plan)
                 except CallFailed as failure:
                     if (worker.scratch / IN_COST_MODEL).exists():
                         self._blame_cost_model(failure)
@@ -112,9 +114,9 @@ class Runner:
 
     async def _time_defaults(self, worker: Child) -> None:
         for task in self._job.tasks:
-            if task.untuned_ms is None and not task.ended and task.index not in self._defaults_tried:
+            if task.untuned_ms is None and task.ended in (None, "skipped") and task.index not in self._defaults_tried:
                 await preparation.time_default(self._shop, self._id, task.index, worker)
-                if not self._job.tasks[task.index].ended:
+                if self._job.tasks[task.index].ended != "failed":
                     self._defaults_tried.add(task.index)
 
     def _blame_cost_model(self, failure: CallFailed) -> None:
@@ -135,10 +137,12 @@ class Runner:
             after = page[-1]["id"]
         await self._learn(worker)
 
-    async def _tune(self, worker: Child, claim: Claim) -> None:
+    async def _tune(self, worker: Child, claim: Claim, plan: Plan) -> None:
         began, settled_mb = claim.seconds, None
         while True:
             await claim.held.wait()
+            if self._ledger.store.plan(self._id) != plan:
+                return
             await self._time_defaults(worker)  # of a task that was set aside and is resumed
             if progress.ending(self._job) or not (pick := allocator.pick(self._job, self._turns)):
                 return

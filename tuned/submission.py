@@ -6,19 +6,21 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from protocol.errors import TunedeckError
-from protocol.messages import Submit
-from protocol.spec import DEFAULT_TRIALS, MODEL_SUFFIXES, BudgetSpec, JobSpec, parse_duration, parse_input
-from protocol.state import Budget, BuildSchedule, Gpu, Job
+from protocol.messages import DryRun, Submit
+from protocol.spec import BudgetSpec, JobSpec, parse_input
+from protocol.state import Job
 
-from . import importing, placement, runtimes
-from .child import CallFailed, started
+from . import examining, importing, job_settings, model_files, placement, runtimes
+from .child import CallFailed, Launch, started
 from .cpu import Claim
 from .names import job_name
 from .plan import RECIPE, STOCK_RECIPE, Plan
@@ -29,17 +31,35 @@ WEIGHT = 30  # someone is waiting at a prompt
 LOAD_TIMEOUT = 1800
 
 
+@dataclass(frozen=True)
+class Prepared:
+    """A job that has no id or name yet, with its model in a scratch folder."""
+
+    shop: Workshop
+    job: Job
+    plan: Plan
+    folder: Path
+
+    def add(self) -> Job:
+        """Call this within a transaction."""
+        ledger, spec = self.shop.ledger, self.plan.spec
+        name = job_name(ledger, spec.name, model_files.locate(spec.model.path)[0].stem)
+        job = replace(self.job, id=ledger.store.add_job(self.plan), name=name)
+        shutil.rmtree(self.shop.folder(job.id), ignore_errors=True)  # left by a submit that did not commit
+        self.folder.rename(self.shop.folder(job.id))
+        return ledger.put(job)
+
+
 @contextlib.asynccontextmanager
-async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[], Job]]:
-    """Check the job and store its model. Yields the function that adds it, to call within a transaction."""
+async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Prepared]:
+    """Check the job and store its model."""
     spec = command.spec
     _check(shop, spec)
-    path, function = _locate(spec.model.path)
-    inputs = {name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()}
-    budget, remote = _budget(spec), placement.remote_name(spec)
+    path, function = model_files.locate(spec.model.path)
+    order: dict[str, Any] = {"path": str(path), "function": function, "outputs": spec.model.outputs}
+    order["inputs"] = {name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()}
+    fields, remote = job_settings.job_fields(spec), placement.remote_name(spec)
     threads = len(shop.cores) if remote else spec.threads or len(shop.cores)  # of this machine
-    every = None if spec.build.every is None else parse_duration(spec.build.every)
-    schedule = BuildSchedule(every_seconds=every, gain_percent=spec.build.gain)
     runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine))
     log_tasks = await _import_logs(shop, spec)
     env = runtimes.without_python_settings(command.env or os.environ)
@@ -47,73 +67,76 @@ async def prepared(shop: Workshop, command: Submit) -> AsyncIterator[Callable[[]
         env["PYTHONPATH"] = command.env["PYTHONPATH"]
 
     with tempfile.TemporaryDirectory(dir=shop.home.scratch) as scratch:
-        folder = Path(scratch, "job")
-        folder.mkdir()
+        (folder := Path(scratch, "job")).mkdir()
         with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
-            found = await _examine(shop, claim, runtime, spec, threads, env)
-            try:
-                async with started(shop.launch("intake", sys.executable, env, threads), claim) as intake:
-                    model = await intake.call(
-                        "load",
-                        timeout=LOAD_TIMEOUT,
-                        path=str(path),
-                        function=function,
-                        inputs=inputs,
-                        outputs=spec.model.outputs,
-                        data=spec.model.data,
-                        folder=str(folder),
-                        threads=threads,
-                        engine=spec.engine,
-                        operators=found["operators"],
-                        # A torch.export file is only sure to open in the torch that wrote it.
-                        imports_torch=found["imports_torch"] and runtime.python == sys.executable,
-                    )
-                    ((framework_ms, _),) = await latencies_ms(intake, [{}])
-            except Refusal as refusal:
-                raise TunedeckError(str(refusal)) from refusal
-            except CallFailed as failure:
-                raise TunedeckError(f"Cannot load {path}: {failure}") from failure
+            found = await examining.examine(shop, claim, runtime, spec, threads, env)
+            order |= {"data": spec.model.data, "folder": str(folder), "threads": threads, "engine": spec.engine}
+            # A torch.export file is only sure to open in the torch that wrote it.
+            order["imports_torch"] = found["imports_torch"] and runtime.python == sys.executable
+            order |= {"operators": found["operators"], "setup": spec.setup}
+            given = spec.model.in_runtime
+            order["in_runtime"] = bool(function) and (model_files.is_for_runtime(path) if given is None else given)
+            if order["in_runtime"]:
+                launch = shop.launch("intake", runtime.python, runtime.environment(threads), threads)
+            else:
+                launch = shop.launch("intake", sys.executable, env, threads)
+            model, framework_ms = await _load(launch, claim, order)
 
-        def add() -> Job:
-            name = job_name(shop.ledger, spec.name, path.stem)
-            device = remote or next((gpu.model for gpu in found["gpus"]), None)
-            settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
-            settled["libraries"] = placement.libraries(spec)
-            plan = Plan(spec=spec, recipe=_recipe(spec), device=device or shop.cpu_model, **settled)
-            job = Job(
-                id=shop.ledger.store.add_job(plan),
-                name=name,
-                engine=spec.engine,
-                paused=spec.paused,
-                priority=spec.priority,
-                runtime=runtime.name,
-                target=found["target"],
-                device=device or "cpu",
-                gpus=[gpu.uuid for gpu in found["gpus"]],
-                threads=found["target"].get("host", found["target"])["num-cores"],
-                search=spec.search,
-                recipe=plan.recipe_name,
-                model=spec.model.path,
-                framework=model["framework"] + (" on the host" if remote else " on the CPU" * bool(device)),
-                framework_ms=framework_ms,
-                submitted_at=time.time(),
-                budget=budget,
-                schedule=schedule,
-            )
-            shutil.rmtree(shop.folder(job.id), ignore_errors=True)  # left by a submit that did not commit
-            folder.rename(shop.folder(job.id))
-            return shop.ledger.put(job)
+        device = remote or next((gpu.model for gpu in found["gpus"]), None)
+        settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
+        settled["libraries"] = placement.libraries(spec)
+        plan = Plan(spec=spec, recipe=_recipe(spec), device=device or shop.cpu_model, **settled)
+        _check_kernel(plan)
+        job = Job(
+            id=0,
+            name="",
+            engine=spec.engine,
+            paused=spec.paused,
+            runtime=runtime.name,
+            target=found["target"],
+            device=device or "cpu",
+            gpus=[gpu.uuid for gpu in found["gpus"]],
+            threads=found["target"].get("host", found["target"])["num-cores"],
+            recipe=plan.recipe_name,
+            model=spec.model.path,
+            framework=model["framework"] + (" on the host" if remote else " on the CPU" * bool(device)),
+            framework_ms=framework_ms,
+            submitted_at=time.time(),
+            **fields,
+        )
+        yield Prepared(shop, job, plan, folder)
 
-        yield add
+
+async def _load(launch: Launch, claim: Claim, order: dict[str, Any]) -> tuple[dict[str, Any], float]:
+    """The model's description, and its framework's latency."""
+    try:
+        async with started(launch, claim) as intake:
+            model = await intake.call("load", timeout=LOAD_TIMEOUT, **order)
+            return model, (await latencies_ms(intake, [{}]))[0][0]
+    except Refusal as refusal:
+        raise TunedeckError(str(refusal)) from refusal
+    except CallFailed as failure:
+        raise TunedeckError(f"Cannot load {order['path']}: {failure}") from failure
+
+
+def _check_kernel(plan: Plan) -> None:
+    graph = plan.spec.graph
+    if plan.model.get("is_kernel") and (
+        plan.libraries or plan.spec.graph_tuner or graph.layout or graph.float16 or graph.passes
+    ):
+        raise TunedeckError("A single kernel has no graph. Remove libraries, graph_tuner, layout, float16 and passes.")
 
 
 def _check(shop: Workshop, spec: JobSpec) -> None:
     placement.libraries(spec)
+    job_settings.check(spec)
+    for function in spec.graph.passes:
+        placement.require_function(function, "pass")
+    if spec.setup is not None and not (os.path.isabs(spec.setup) and os.path.isfile(spec.setup)):
+        raise TunedeckError(f"The set-up file {spec.setup} does not exist. It is relative to the job file.")
     if spec.graph_tuner and (spec.device or spec.libraries):
         other = "[device]" if spec.device else "libraries"
         raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
-    if spec.engine != "autotvm" and (spec.tuner or spec.graph_tuner):
-        raise TunedeckError(f'tuner and graph_tuner are not for {spec.engine}. Remove them, or use engine = "autotvm".')
     if _recipe(spec) > RECIPE:
         raise TunedeckError(f'There is no recipe {spec.recipe}. Use "stock", or a number up to {RECIPE}.')
     if not spec.tune and spec.budget != BudgetSpec():
@@ -141,78 +164,3 @@ async def _import_logs(shop: Workshop, spec: JobSpec) -> list[int]:
             )
         tasks += own
     return tasks
-
-
-def model_file(text: str) -> tuple[Path, str]:
-    """The file, and the function to call if it is Python."""
-    file, colon, function = text.rpartition(":")
-    return (Path(file), function) if colon and file.endswith(".py") else (Path(text), "make")
-
-
-def _locate(text: str) -> tuple[Path, str | None]:
-    path, function = model_file(text)
-    if not path.is_absolute():
-        raise TunedeckError(f"The model's path {text!r} must be absolute.")
-    if os.path.isfile(path / "saved_model.pb") or (path.name == "saved_model.pb" and os.path.isfile(path)):
-        return path if os.path.isdir(path) else path.parent, None
-    if not os.path.isfile(path):
-        what = "is a folder, and no SavedModel" if os.path.isdir(path) else "does not exist"
-        raise TunedeckError(f"The model {path} {what}. Check the path; in a job file it is relative to that file.")
-    if path.suffix.lower() not in MODEL_SUFFIXES:
-        raise TunedeckError(
-            f"Cannot tell what kind of model {path} is. Use ONNX (.onnx), TorchScript (.pt), "
-            "torch.export (.pt2), model.py:make, or TensorFlow (.pb, .tflite or a SavedModel's folder)."
-        )
-    return path, function if path.suffix == ".py" else None
-
-
-def _budget(spec: JobSpec) -> Budget:
-    given = spec.budget
-    seconds = None if given.time is None else parse_duration(given.time)
-    return Budget(
-        trials=given.trials or (None if seconds else DEFAULT_TRIALS) if spec.tune else 0,
-        seconds=seconds,
-        latency_ms=given.latency_ms,
-        patience=given.patience,
-        task_patience=given.task_patience,
-    )
-
-
-async def _examine(
-    shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int, env: dict[str, str]
-) -> Any:
-    """Ask the runtime whether it can run this job."""
-    link = placement.link(spec, env.get("PATH"))
-    try:
-        async with started(shop.launch_in(runtime, threads), claim) as worker:
-            found = await worker.call("probe", timeout=runtimes.PROBE_TIMEOUT)
-            if spec.engine not in found["engines"]:
-                usual = runtimes.usual_for(spec.engine)
-                raise TunedeckError(
-                    f"The runtime {runtime.name} (TVM {found['tvm']}) lacks the engine {spec.engine}; it has "
-                    f"{' and '.join(found['engines']) or 'none'}. Use --runtime {usual}, or another engine."
-                )
-            if found["lacks"]:
-                raise TunedeckError(f"The runtime {runtime.name} lacks {' and '.join(found['lacks'])}. Add that to it.")
-            try:
-                kind = await worker.call("kind", timeout=runtimes.PROBE_TIMEOUT, target=spec.target)
-                found["gpus"] = gpus = await _gpus(shop, spec, kind, env)
-                job: dict[str, Any] = {"engine": spec.engine, "target": spec.target, "host": spec.host, "link": link}
-                job |= {"remote": spec.is_remote, "threads": spec.threads if spec.is_remote else threads}
-                job |= {"arch": gpus[0].arch if gpus else None, "libraries": placement.libraries(spec)}
-                return found | await worker.call("examine", timeout=runtimes.PROBE_TIMEOUT, **job)
-            except Refusal as refusal:
-                raise TunedeckError(str(refusal)) from refusal
-    except (CallFailed, Refusal) as error:
-        raise runtimes.unusable(runtime, error) from error
-
-
-async def _gpus(shop: Workshop, spec: JobSpec, kind: str, env: dict[str, str]) -> list[Gpu]:
-    if kind != "llvm" and spec.graph_tuner:
-        raise TunedeckError("The graph tuner is for CPUs. Remove graph_tuner.")
-    if kind != "cuda" and spec.device and (spec.device.gpus != [] or spec.device.shared):
-        raise TunedeckError(f'gpus and shared are for target = "cuda", not {kind}. Add that, or remove them.')
-    if kind != "cuda" or spec.is_remote:
-        return []
-    await shop.gpu_leases.gpus.refresh()
-    return placement.local_gpus(spec, shop.gpu_leases.gpus, env.get("CUDA_VISIBLE_DEVICES"))

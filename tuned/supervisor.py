@@ -29,6 +29,7 @@ ENDINGS = {
     "target_latency": "The target latency is reached",
     "converged": "The latency has converged",
     "exhausted": "No task has a schedule left to try",
+    "capped": "Each task has had its trials",
     "outdone": "A library is far ahead on the tasks that are left",
     "set_aside": "The tasks that are left are set aside",
     "nothing_to_tune": "There is nothing to tune",
@@ -214,5 +215,5 @@ class Supervisor:
 
 
 def _no_task_works(job: Job) -> str:
-    errors = [task.error or "" for task in job.tasks]
+    errors = [task.error or "" for task in job.tasks if task.ended == "failed"] or [""]
     return f"No task can be tuned. {max(errors, key=errors.count)}"

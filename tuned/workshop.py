@@ -5,17 +5,20 @@ import dataclasses
 import functools
 import shutil
 from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any
 
 from protocol.errors import TunedeckError
 from protocol.home import Home
+from protocol.state import Job
 
-from . import runtimes
+from . import job_settings, runtimes
 from .child import Child, Launch, started
 from .cpu import Claim, Cpu, cpu_model
 from .gpu_leases import GpuLeases, GpuWorker
 from .ledger import Ledger
+from .plan import Plan
 from .remote_devices import RemoteDevices, RemoteWorker, address
 from .settings import Settings
 
@@ -61,10 +64,16 @@ class Workshop:
     def launch_in(self, runtime: runtimes.Runtime, threads: int) -> Launch:
         return self.launch("worker", runtime.python, runtime.environment(threads), threads)
 
-    @contextlib.asynccontextmanager
-    async def worker(self, job_id: int, role: str, claim: Claim, guided: bool = True) -> AsyncIterator[Child]:
+    def worker(self, job: int, role: str, claim: Claim, guided: bool = True) -> AbstractAsyncContextManager[Child]:
         """A worker in the job's runtime, ready for `lowering`, `tuning`, `building` or `exporting`."""
-        job, plan = self.ledger.jobs[job_id], self.ledger.store.plan(job_id)
+        return self.worker_for(
+            self.ledger.jobs[job], self.ledger.store.plan(job), self.folder(job), role, claim, guided
+        )
+
+    @contextlib.asynccontextmanager
+    async def worker_for(
+        self, job: Job, plan: Plan, folder: Path, role: str, claim: Claim, guided: bool = True
+    ) -> AsyncIterator[Child]:
         threads = len(self.cores) if job.is_remote else job.threads
         kind: Callable[[Launch, Claim, Path], Child] = Child
         if job.is_remote:
@@ -80,11 +89,12 @@ class Workshop:
                 "open",
                 timeout=OPEN_TIMEOUT,
                 role=role,
-                folder=str(self.folder(job_id)),
+                folder=str(folder),
                 scratch=str(worker.scratch),
                 engine=job.engine,
                 tvm_version=plan.tvm_version,
                 link=plan.link,
+                tolerance=plan.spec.model.tolerance,
                 device=address(job.device) | {"threads": job.threads} if job.is_remote else None,
                 gpus={"socket": str(self.gpu_leases.socket), "uuids": job.gpus} if job.gpus else None,
                 setup={
@@ -96,6 +106,9 @@ class Workshop:
                     "search": plan.spec.search,
                     "guided": guided,
                     "libraries": plan.libraries,
+                    "setup_file": plan.spec.setup,
+                    "graph": plan.spec.graph,
+                    "tuning": job_settings.tuning(plan.spec),
                 },
             )
             yield worker

@@ -14,7 +14,7 @@ def link_and_sign(output, objects, options):
             tar.add(each, f"part{number}{Path(each).suffix}")
     steps = [
         'folder=$(mktemp -d) && trap \'rm -r "$folder"\' EXIT && cd "$folder" && tar x',
-        "xcrun -sdk iphoneos clang -dynamiclib -arch arm64 -undefined dynamic_lookup -o out.dylib part* >&2",
+        "xcrun -sdk iphoneos clang -dynamiclib -arch arm64 -o out.dylib part* >&2",
         f"codesign --force --sign {shlex.quote(identity)} out.dylib >&2",
         "cat out.dylib",
     ]

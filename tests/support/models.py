@@ -125,3 +125,13 @@ def other_templates(path):
         node("MatMul", ["b", "x"], ["y"]),
     ]
     return save(path, nodes, {"x": (FLOAT, [1, 16, 8, 8])}, deep=(16, 1, 3, 3), grouped=(16, 8, 3, 3))
+
+
+def quantized(path, form):
+    """The MLP, as ONNX Runtime's quantizer writes it."""
+    from onnxruntime import quantization
+
+    samples = iter([{"x": np.random.default_rng(seed).standard_normal((16, 64), "float32")} for seed in range(4)])
+    reader = type("Reader", (), {"get_next": lambda _: next(samples, None)})()
+    quantization.quantize_static(mlp(path), path, reader, quant_format=quantization.QuantFormat[form])
+    return path

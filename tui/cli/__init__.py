@@ -8,12 +8,14 @@ import click
 from protocol import TunedeckError
 from protocol.version import RELEASE
 
-from . import build, daemon, demo, export, logs, reports, runtime, steering, submit
+from . import build, daemon, demo, disk, export, helping, logs, reports, reworking, runtime, steering, submit
 from .attach import attach
 from .output import fail
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    invoke_without_command=True, epilog=helping.EXIT_STATUSES, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(RELEASE, prog_name="tunedeck")
 @click.option("--read-only", is_flag=True, help="Attach without the keys that change anything.")
 @click.pass_context
@@ -24,9 +26,10 @@ def cli(context: click.Context, read_only: bool) -> None:
 
 
 cli.add_command(attach)
-for module in (submit, reports, steering, build, logs, export, demo, runtime, daemon):
+for module in (submit, reports, steering, reworking, disk, build, logs, export, demo, runtime, daemon, helping):
     for command in module.COMMANDS:
         cli.add_command(command)
+helping.equip(cli)
 
 
 def main() -> None:

@@ -32,10 +32,7 @@ def _from_logs(client: Client, job: int, tuned: bool) -> Build:
 @click.option("--recipe", help="With --log; by default stock.")
 @json_option
 def build(source: str, wait: bool, tuned: bool, as_json: bool, **settings: Any) -> int:
-    """Build a library from the best records so far, check it and time it. The job goes on.
-
-    Example: tunedeck build model.onnx --log resnet-18.json
-    """
+    """Build a library from the best records so far, check it and time it. The job goes on."""
     if not settings["logs"] and any(settings.values()):
         raise click.UsageError("--input, --target, --runtime and --recipe go with --log.", click.get_current_context())
     spec = job_spec(source, tune=False, reuse=False, **settings) if settings["logs"] else None

@@ -51,10 +51,7 @@ def _export_logs(paths: tuple[str, ...], dest: Path, best: bool, as_csv: bool, f
 def export(
     sources: tuple[str, ...], dest: str, best: bool, as_csv: bool, module: str | None, force: bool, as_json: bool
 ) -> None:
-    """Write a job's records in its engine's own format, or merge and trim logs.
-
-    Example: tunedeck export resnet18 best.json --best
-    """
+    """Write a job's records in its engine's own format, or merge and trim logs."""
     job, path, as_csv = _job(sources), Path(absolute(dest)), as_csv or dest.lower().endswith(".csv")
     if module and (as_csv or not job or job.watch):
         raise click.UsageError("--module goes with the records of a job that has a model.", click.get_current_context())

@@ -54,10 +54,7 @@ def _describe(found: "Summary") -> str:
 @click.argument("log")
 @json_option
 def inspect(log: str, as_json: bool) -> None:
-    """Report on a log of Ansor, AutoTVM or MetaSchedule, or a folder of them.
-
-    Example: tunedeck inspect resnet-18.json
-    """
+    """Report on a log of Ansor, AutoTVM or MetaSchedule, or a folder of them."""
     from tuned.tvm_logs.summary import summarize
 
     found = summarize(Path(absolute(log)))
@@ -70,10 +67,7 @@ def inspect(log: str, as_json: bool) -> None:
 @click.option("--stall", metavar="TIME", help="Warn after this long without a new record; by default 30m.")
 @json_option
 def watch(log: str, name: str | None, stall: str | None, as_json: bool) -> None:
-    """Show a running script's log, or a folder of logs, as a job. It need not exist yet.
-
-    Example: tunedeck watch tuning_logs/
-    """
+    """Show a running script's log, or a folder of logs, as a job. It need not exist yet."""
     with connected() as client:
         job = client.watch(log, name, stall)
     missing = " It does not exist yet." * (not os.path.exists(job.model))
@@ -84,10 +78,7 @@ def watch(log: str, name: str | None, stall: str | None, as_json: bool) -> None:
 @click.argument("log")
 @json_option
 def import_log(log: str, as_json: bool) -> None:
-    """Take a log's records into the store, for later jobs to start from.
-
-    Example: tunedeck import resnet-18.json
-    """
+    """Take a log's records into the store, for later jobs to start from."""
     with connected() as client:
         found = client.import_log(log)
     known = found.records - found.failed - found.added

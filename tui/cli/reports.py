@@ -166,11 +166,13 @@ def trials(job: str, failed: bool, as_json: bool) -> None:
         parts = []
         for cause, count in Counter(trial.cause or "" for trial in found).most_common():
             parts.append(f"== {cause}: {text.counted(count, 'trial')}. {causes.advice(cause)}")
-            parts += [f"{text.moment(t.at)} {names[t.task]}:\n{t.error}" for t in found if t.cause == cause]
+            parts += [
+                f"{text.moment(t.at)} {names[t.task]}, trial {t.id}:\n{t.error}" for t in found if t.cause == cause
+            ]
         shown = "\n\n".join(parts)
     else:
-        rows = ((text.moment(t.at), names[t.task], t.cause or text.latency(t.latency_ms)) for t in found)
-        shown = table(("WHEN", "TASK", "RESULT"), rows)
+        rows = ((text.moment(t.at), names[t.task], t.cause or text.latency(t.latency_ms), str(t.id)) for t in found)
+        shown = table(("WHEN", "TASK", "RESULT", "ID"), rows)
     report(as_json, {"trials": found}, shown or "No trial has failed.")
 
 

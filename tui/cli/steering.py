@@ -80,17 +80,6 @@ def cancel(job: str, as_json: bool) -> None:
         _confirm(client, as_json, [client.job(job).id], "Cancelled")
 
 
-@click.command()
-@click.argument("job")
-@json_option
-def remove(job: str, as_json: bool) -> None:
-    """Delete a job that has ended, with its trials, log and builds."""
-    with connected() as client:
-        found = client.job(job)
-        client.remove(found.id)
-    report(as_json, {"id": found.id}, f"Removed job {found.id}, {found.name}.")
-
-
 def _drain(gpu: str, drained: bool, as_json: bool, verb: str) -> None:
     with connected() as client:
         uuid = client.drain(gpu, drained)
@@ -113,4 +102,4 @@ def undrain(gpu: str, as_json: bool) -> None:
     _drain(gpu, False, as_json, "Gave back")
 
 
-COMMANDS = [pause, resume, priority, extend, cancel, remove, drain, undrain]
+COMMANDS = [pause, resume, priority, extend, cancel, drain, undrain]

@@ -1,15 +1,18 @@
 """`tunedeck submit`."""
 
 import sys
+import tomllib
 from typing import Any
 
 import click
 
 from protocol import JobSpec, TunedeckError, load_job
+from protocol.jobfile import changed, dotted, tidied
+from protocol.state import Job, Survey
 
 from .. import text
 from .logs import settings_for
-from .output import connected, json_option, note, report
+from .output import connected, json_option, note, report, table
 
 
 def pairs(values: tuple[str, ...], example: str) -> dict[str, str]:
@@ -18,12 +21,28 @@ def pairs(values: tuple[str, ...], example: str) -> dict[str, str]:
     return dict(value.split("=", 1) for value in values)
 
 
-def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **settings: Any) -> JobSpec:
-    for key in ("outputs", "gpus", "libraries"):
+def assignments(values: tuple[str, ...]) -> dict[str, Any]:
+    """KEY=VALUE, with the value as in a job file, but for the quotes that text may do without."""
+
+    def read(text: str) -> Any:
+        try:
+            return None if text.lower() == "none" else tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            return text
+
+    return {dotted(key.strip().replace("-", "_")): read(text) for key, text in pairs(values, "trials=5000").items()}
+
+
+def job_spec(
+    source: str, inputs: tuple[str, ...], logs: tuple[str, ...], changes: tuple[str, ...] = (), **settings: Any
+) -> JobSpec:
+    for key in ("outputs", "gpus", "libraries", "only", "skip"):
         settings[key] = list(settings.get(key, ())) or None
     if logs and not source.lower().endswith(".toml"):
         settings |= {key: value for key, value in settings_for(logs).items() if settings.get(key) is None}
-    return load_job(source, inputs=pairs(inputs, "--input x=1x3x224x224") or None, logs=logs or None, **settings)
+    settings |= {"inputs": pairs(inputs, "--input x=1x3x224x224") or None, "logs": logs or None}
+    spec = load_job(source, **settings)
+    return changed(spec, tidied(assignments(changes))) if changes else spec
 
 
 @click.command()
@@ -63,26 +82,65 @@ def job_spec(source: str, inputs: tuple[str, ...], logs: tuple[str, ...], **sett
 @click.option("--reuse/--no-reuse", default=None, help="Start from earlier jobs' and imported records; the default.")
 @click.option("--tuner", help="For AutoTVM: xgb (the default), ga, random or grid.")
 @click.option("--graph-tuner", is_flag=True, default=None, help="For AutoTVM: choose layouts across the graph.")
+@click.option("--only", multiple=True, metavar="TASK", help="Tune only tasks with this number, or this in their name.")
+@click.option("--skip", multiple=True, metavar="TASK", help="Leave such tasks out.")
+@click.option("--seed", type=int, help="For the search's random choices.")
+@click.option("--setup", metavar="FILE.py", help="Run this first in the runtime: your own operators and rules.")
+@click.option(
+    "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Any key of a job file, such as float16=true."
+)
+@click.option("--dry-run", is_flag=True, help="List the tasks and suggest a budget. No job is made.")
 @click.option("--paused", is_flag=True, default=None, help="Do not start until resumed.")
 @json_option
-def submit(as_json: bool, **settings: Any) -> None:
-    """Tune a model: .onnx, TorchScript .pt, torch.export .pt2, model.py:make or TensorFlow.
+def submit(as_json: bool, dry_run: bool, **settings: Any) -> None:
+    """Tune a model: .onnx, TorchScript .pt, torch.export .pt2, TensorFlow, or file.py:function.
 
     Flags override a job file.
-
-    Example: tunedeck submit model.onnx --input x=1x3x224x224 --time 8h
     """
     spec = job_spec(**settings)
     if sys.stderr.isatty():
         note(f"Loading and running {spec.model.path} ...")
     with connected() as client:
-        job = client.submit(spec)
+        if dry_run:
+            survey = client.dry_run(spec)
+            report(as_json, survey, _surveyed(survey))
+        else:
+            job = client.submit(spec)
+            report(as_json, job, submitted(job, bool(spec.logs)))
+
+
+def _surveyed(survey: Survey) -> str:
+    rows = (
+        (
+            str(t.index),
+            t.label or t.name,
+            str(t.weight),
+            text.latency(t.untuned_ms),
+            text.percent(t.share),
+            str(t.trials or "skipped"),
+        )
+        for t in sorted(survey.tasks, key=lambda task: -(task.share or 0))
+    )
+    basis = (
+        "the default kernels' time" if survey.shares_of == "time" else "the arithmetic, since the device was not used"
+    )
+    return "\n".join(
+        [
+            *survey.notes,
+            table(("#", "TASK", "CALLS", "DEFAULT", "SHARE", "TRIALS"), rows),
+            f"Shares are of {basis}. {survey.framework} runs the model in {text.latency(survey.framework_ms)}.",
+            f"Suggested: --trials {survey.suggested_trials}" if survey.tasks else "There is nothing to tune.",
+        ]
+    )
+
+
+def submitted(job: Job, from_logs: bool = False) -> str:
     lines = [
         f"Submitted job {job.id}, {job.name}. {job.framework} runs the model in {text.latency(job.framework_ms)}.",
-        *[f"It starts from the log: {text.setting(job)}, recipe {job.recipe}."] * bool(spec.logs),
+        *[f"It starts from the log: {text.setting(job)}, recipe {job.recipe}."] * from_logs,
         f"`tunedeck resume {job.id}` starts it." if job.paused else "`tunedeck` attaches to it. You can log out.",
     ]
-    report(as_json, job, "\n".join(lines))
+    return "\n".join(lines)
 
 
 def spec_from(arguments: list[str]) -> JobSpec:
@@ -92,6 +150,8 @@ def spec_from(arguments: list[str]) -> JobSpec:
     except click.ClickException as error:
         raise TunedeckError(error.format_message()) from error
     del settings["as_json"]
+    if settings.pop("dry_run"):
+        raise TunedeckError("--dry-run is for the command line.")
     return job_spec(**settings)
 
 

@@ -40,7 +40,7 @@ def gain_per_second(task: Task) -> float:
 
 def first_round(job: Job) -> int:
     """Every core gets a candidate to compile. Stock TVM's rounds are all of the longest size."""
-    return MAX_ROUND if job.search == "stock" else min(MAX_ROUND, max(FIRST_ROUND, job.threads))
+    return job.round_trials or (MAX_ROUND if job.search == "stock" else min(MAX_ROUND, max(FIRST_ROUND, job.threads)))
 
 
 def _heaviness(task: Task) -> tuple[float, float, int]:
@@ -50,7 +50,9 @@ def _heaviness(task: Task) -> tuple[float, float, int]:
 def pick(job: Job, turns: FairShare[int]) -> Pick | None:
     """The next round, if a task is open. `turns` is the time used by each priority; the caller charges it."""
     tasks = open_tasks(job)
-    left = MAX_ROUND * len(tasks) if job.budget.trials is None else job.budget.trials - job.trials
+    left = (
+        max(MAX_ROUND, first_round(job)) * len(tasks) if job.budget.trials is None else job.budget.trials - job.trials
+    )
     if not tasks or left <= 0:
         return None
     if unmeasured := [
@@ -76,7 +78,8 @@ def pick(job: Job, turns: FairShare[int]) -> Pick | None:
     reason = f"highest expected gain, {gain_per_second(task) * 60:.2g} ms a minute"
     if len(pools) > 1:
         reason = f"priority {priority}'s turn, and its {reason}"
-    return Pick(task.index, min(left, max(MIN_ROUND, first_round(job), min(MAX_ROUND, task.trials // 3))), reason)
+    growing = max(MIN_ROUND, first_round(job), min(MAX_ROUND, task.trials // 3))
+    return Pick(task.index, min(left, job.round_trials or growing), reason)
 
 
 def likely_next(job: Job, turns: FairShare[int], current: Pick) -> Pick | None:

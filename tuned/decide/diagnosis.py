@@ -38,6 +38,8 @@ def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_ove
             return "TVM did not match its task's record"
         if task.record_ms is not None:
             return "it is faster than its task's best record"
+        if task.ended == "skipped":
+            return "its task is skipped"
         if task.ended == "failed" or task.paused:
             return f"its task is {'paused' if task.paused else 'set aside'}, and has no record"
         if task.unmatched and not task.trials:
@@ -96,7 +98,7 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
     else:
         whole = latency_ms or 0
     bare = [(task, spent[task.index] / whole if whole else None) for task in job.tasks if task.record_ms is None]
-    bare = [pair for pair in bare if not pair[0].unused or pair[0].unused < pair[0].weight]
+    bare = [(t, share) for t, share in bare if t.ended != "skipped" and (not t.unused or t.unused < t.weight)]
     bare = sorted((pair for pair in bare if pair[1] != 0), key=lambda pair: -(pair[1] or 0))
     found = [build_findings.uncovered_tasks(job, bare)] if bare else []
     untasked = [kernel for kernel in kernels if kernel.task is None and not kernel.library]

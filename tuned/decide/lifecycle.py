@@ -20,6 +20,7 @@ TRANSITIONS: dict[str, dict[str, str]] = {
     "pause": {stage: stage for stage in LIVE},
     "resume": {stage: stage for stage in LIVE},
     "reprioritize": {stage: stage for stage in LIVE},
+    "retry": dict.fromkeys(("failed", "cancelled"), "tuning"),
     "extend": {stage: stage for stage in LIVE} | dict.fromkeys(("building", *ENDED), "tuning"),
 }
 
@@ -42,7 +43,8 @@ def next_stage(job: Job, event: str) -> str:
         hint = f" `tunedeck extend {job.id} --trials N` goes on with it." if job.ended and event != "cancel" else ""
         raise TunedeckError(f"Cannot {event} {job.name}: it is {job.stage}.{hint}", "wrong_state")
     stage = TRANSITIONS[event][job.stage]
-    return "queued" if event == "extend" and stage == "tuning" and not job.tasks else stage
+    unprepared = not job.tasks or (event == "retry" and job.untuned_ms is None)
+    return "queued" if event in ("extend", "retry") and stage == "tuning" and unprepared else stage
 
 
 def is_held(job: Job) -> bool:

@@ -49,7 +49,7 @@ def budget_is_too_small(job: Job) -> bool:
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
-    return most < FEWEST_TRIALS * sum(task.ended != "exhausted" for task in job.tasks)
+    return most < FEWEST_TRIALS * sum(task.ended not in ("exhausted", "skipped") for task in job.tasks)
 
 
 def shares(jobs: Iterable[Job]) -> dict[int, float]:
@@ -93,6 +93,8 @@ def _only_failures(subject: Job | Task, limit: int) -> bool:
 def task_ending(task: Task, budget: Budget) -> str | None:
     if _only_failures(task, HOPELESS_TASK):
         return "failed"
+    if budget.task_trials is not None and task.trials >= budget.task_trials:
+        return "capped"
     return "converged" if _converged(task, budget.task_patience) else None
 
 
@@ -112,12 +114,20 @@ def ending(job: Job) -> str | None:
         reason = "converged"
     elif all(task.ended for task in job.tasks):
         endings = {task.ended for task in job.tasks}
-        reason = next((end for end in ("converged", "failed", "outdone") if end in endings), "exhausted")
+        reason = next((end for end in ("converged", "failed", "capped", "outdone") if end in endings), "exhausted")
         reason = "set_aside" if reason == "failed" else reason
-    all_set_aside = all(task.ended == "failed" for task in job.tasks) and job.trials == job.failed_trials
+    all_set_aside = all(task.ended in ("failed", "skipped") for task in job.tasks) and job.trials == job.failed_trials
     if all_set_aside or _only_failures(job, 1 if reason else HOPELESS_JOB):
         return "failures"
     return reason
+
+
+def refunded(job: Job) -> Budget:
+    """For a job whose every trial failed: what it spent on them does not count."""
+    old = job.budget
+    return replace(
+        old, trials=old.trials and old.trials + job.trials, seconds=old.seconds and old.seconds + job.tuning_seconds
+    )
 
 
 def extended(job: Job, trials: int | None, seconds: float | None) -> Budget:

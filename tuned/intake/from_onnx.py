@@ -65,4 +65,7 @@ def load(request: Request) -> Loaded:
         ) from error
     if any(isinstance(output, list | dict) for output in outputs):
         raise Refusal("The model returns a sequence or a map, which TVM cannot. Export it with tensors as outputs.")
-    return Loaded("onnxruntime", inputs, list(feed.values()), outputs, lambda: session.run(None, feed), weight_bytes)
+    traits = {"is_quantized": True} if onnx_graph.is_quantized(model) else {}
+    return Loaded(
+        "onnxruntime", inputs, list(feed.values()), outputs, lambda: session.run(None, feed), weight_bytes, traits
+    )

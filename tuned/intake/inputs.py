@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,7 @@ class Loaded:
     outputs: list[np.ndarray]
     run: Callable[[], object]
     weight_bytes: int
+    traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
 
 
 def settle(declared: Sequence[Declared], given: Given) -> list[Input]:

@@ -11,6 +11,8 @@ import numpy as np
 from ..worker.channel import serve
 from ..worker.clock import seconds_per_call
 from ..worker.errors import Refusal
+from ..worker.tvm_import import import_tvm
+from ..worker.user_code import load_setup
 from .data import read
 from .inputs import Loaded
 from .maker import call_maker
@@ -21,23 +23,33 @@ SAMPLE_SECONDS = 0.1
 
 def _digest(request: Request) -> str:
     """Of the model's file; for a module that a function made or a SavedModel's folder, of its export."""
-    exports = (request.folder / "model.onnx", request.folder / "model.pt2")
+    exports = [request.folder / name for name in ("model.onnx", "model.pt2", "native.pickle")]
     is_whole = request.path.suffix != ".py" and request.path.name != "saved_model.pb"
     path = request.path if is_whole else next(filter(Path.exists, exports))
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        digest = hashlib.sha256()
+        while part := file.read(1 << 20):
+            digest.update(part)
+    return digest.hexdigest()
 
 
 class Intake:
     _loaded: Loaded
 
-    def load(self, path: str, function: str | None, folder: str, data: str | None, **rest: Any) -> dict[str, Any]:
+    def load(
+        self, path: str, function: str | None, folder: str, data: str | None, setup: str | None, **rest: Any
+    ) -> dict[str, Any]:
         arrays = read(data)
+        if rest["in_runtime"]:
+            import_tvm()
+            load_setup(setup)
         made = call_maker(Path(path), function) if function else None
         source = Path(made if isinstance(made, str | Path) else path).absolute()
         source = source / "saved_model.pb" if source.is_dir() else source
-        request = Request(path=source, made=made, data=arrays, folder=Path(folder), **rest)
-        if request.path.suffix.lower() in (".pb", ".tflite"):
+        request = Request(path=source, function=function, made=made, data=arrays, folder=Path(folder), **rest)
+        if request.in_runtime and not request.outputs:
+            from .from_tvm import load
+        elif request.path.suffix.lower() in (".pb", ".tflite"):
             from .from_tensorflow import load
         elif request.outputs:
             raise Refusal("`outputs` is for TensorFlow models; others are tuned whole. Remove it.")
@@ -54,6 +66,7 @@ class Intake:
             "outputs": [{"shape": list(output.shape), "dtype": output.dtype.name} for output in loaded.outputs],
             "weight_bytes": loaded.weight_bytes,
             "model_sha256": _digest(request),
+            **loaded.traits,
         }
         (request.folder / "model.json").write_text(json.dumps(described))
         return described

@@ -39,6 +39,10 @@ def require_operators(model: Any, known: list[str], engine: str) -> None:
         )
 
 
+def is_quantized(model: Any) -> bool:
+    return any("QuantizeLinear" in node.op_type or node.op_type.startswith("QLinear") for node in _nodes(model.graph))
+
+
 def weight_bytes(model: Any) -> int:
     tensors = [attribute.t for node in _nodes(model.graph) for attribute in node.attribute if attribute.HasField("t")]
     return sum(

@@ -10,6 +10,7 @@ class Request:
     """A model to store in `folder`, and what the job's engine is able to import."""
 
     path: Path
+    function: str | None
     made: object  # what the function returned, if `path` is a .py file
     inputs: Given
     outputs: list[str]
@@ -19,3 +20,4 @@ class Request:
     engine: str
     operators: list[str]
     imports_torch: bool
+    in_runtime: bool

@@ -103,6 +103,13 @@ class Database:
         finally:
             self.connection.rollback()
 
+    def compact(self) -> None:
+        """Give free pages back to the disk. That takes room for a copy, and is left undone without it."""
+        if self.run("PRAGMA freelist_count")[0][0]:
+            with contextlib.suppress(sqlite3.OperationalError):
+                self.run("VACUUM")
+                self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def damaged(self, how: str) -> StoreDamaged:
         """Mark the store, so that no daemon writes to it again, and report it."""
         with contextlib.suppress(OSError):

@@ -27,8 +27,16 @@ class Imports:
         self._database.run_many("INSERT OR IGNORE INTO log_records VALUES (NULL, ?, ?, ?, ?)", rows)
         return self._database.connection.total_changes - before
 
+    def clear(self, keep: Sequence[int]) -> int:
+        """Forget the records of every task but these. Returns how many."""
+        before = self._database.connection.total_changes
+        self._run("DELETE FROM log_records WHERE task NOT IN (SELECT value FROM json_each(?))", str(list(keep)))
+        return self._database.connection.total_changes - before
+
     def has_any(self, engine: str) -> bool:
-        return bool(self._run("SELECT 1 FROM log_tasks WHERE engine = ? LIMIT 1", engine))
+        return bool(
+            self._run("SELECT 1 FROM log_tasks t JOIN log_records ON task = t.id WHERE engine = ? LIMIT 1", engine)
+        )
 
     def subjects(self, tasks: Sequence[int]) -> list[Subject]:
         rows = self._run("SELECT subject FROM log_tasks WHERE id IN (SELECT value FROM json_each(?))", str(list(tasks)))

@@ -46,6 +46,9 @@ class Store:
     def plan(self, job: int) -> Plan:
         return msgspec.json.decode(self._run("SELECT plan FROM jobs WHERE id = ?", job)[0][0], type=Plan)
 
+    def set_plan(self, job: int, plan: Plan) -> None:
+        self._run("UPDATE jobs SET plan = ? WHERE id = ?", _json(plan), job)
+
     def save_job(self, job: Job, changed: Sequence[Task]) -> None:
         self._run("UPDATE jobs SET state = ? WHERE id = ?", _json(replace(job, tasks=[])), job.id)
         rows = [(_json(task), job.id, task.index) for task in changed]

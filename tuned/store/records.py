@@ -138,6 +138,16 @@ class Records:
             for n, task, key, at, ms, ok, cause, text, x in rows
         ]
 
+    def trial(self, job: int, trial: int | None) -> dict[str, Any] | None:
+        """One by its id, or else the latest that failed."""
+        rows = self._run(
+            "SELECT m.id, task, schedule, cause, error FROM measurements m JOIN records r ON r.id = record "
+            "WHERE job = ?1 AND kind = 'trial' AND (m.id = ?2 OR ?2 IS NULL AND cause IS NOT NULL) "
+            "ORDER BY m.id DESC LIMIT 1",
+            *(job, trial),
+        )
+        return next((dict(zip(("id", "task", "schedule", "cause", "error"), row, strict=True)) for row in rows), None)
+
     def latest_causes(self, job: int, limit: int) -> list[str | None]:
         """How each of the latest trials failed, if it did."""
         query = "SELECT cause FROM measurements WHERE job = ? AND kind = 'trial' ORDER BY id DESC LIMIT ?"

@@ -18,7 +18,7 @@ class Building:
     """A library is compiled into a `folder` that the daemon gives, and run from its file there."""
 
     def __init__(self, job: Job) -> None:
-        self._job, self.runs = job, LibraryRuns(job.model, job.engine.setup.target["kind"])
+        self._job, self.runs = job, LibraryRuns(job.model, job.engine.setup.target["kind"], job.tolerance)
         self._remote = job.device(self.runs, keep=True)
 
     def compile(

@@ -155,7 +155,7 @@ class Pool:
                     results[index] = self._collect(pid, link)
                 elif clock.now() > deadline:
                     self._replace(pid, link)
-                    results[index] = Failure("timeout", f"no result within {timeout:.0f} s")
+                    results[index] = Failure("timeout", f"no result within {round(timeout, 1):g} s")
                 else:
                     continue
                 del busy[link]

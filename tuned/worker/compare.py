@@ -8,15 +8,17 @@ import numpy as np
 TOLERANCE = {"float16": 3e-2, "float32": 1e-3, "float64": 1e-6}
 
 
-def mismatch(actual: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> str | None:
-    """How `actual` differs from `expected`, or None where they agree."""
+def mismatch(
+    actual: Sequence[np.ndarray], expected: Sequence[np.ndarray], tolerance: float | None = None
+) -> str | None:
+    """How `actual` differs from `expected`, or None where they agree. With `tolerance`, bytes may be one apart."""
     if len(actual) != len(expected):
         return f"{len(actual)} outputs where {len(expected)} were expected"
     for number, (got, want) in enumerate(zip(actual, expected, strict=True)):
         if got.shape != want.shape and not got.size == want.size == 1:
             return f"output {number} has shape {got.shape} where {want.shape} was expected"
         got, want = got.ravel(), want.ravel()
-        wrong = np.flatnonzero(~_close(got, want))
+        wrong = np.flatnonzero(~_close(got, want, tolerance))
         if wrong.size:
             first = wrong[0]
             return (
@@ -26,10 +28,12 @@ def mismatch(actual: Sequence[np.ndarray], expected: Sequence[np.ndarray]) -> st
     return None
 
 
-def _close(got: np.ndarray, want: np.ndarray) -> np.ndarray:
-    tolerance = TOLERANCE.get(want.dtype.name)
-    if tolerance is None:
+def _close(got: np.ndarray, want: np.ndarray, given: float | None) -> np.ndarray:
+    if given and want.dtype.name in ("int8", "uint8"):
+        return np.asarray(np.abs(got.astype("int32") - want) <= 1)
+    if want.dtype.name not in TOLERANCE:
         return np.asarray(got == want)
+    tolerance = given or TOLERANCE[want.dtype.name]
     sizes = np.abs(want[np.isfinite(want)], dtype="float64")
     # A mask's fill value (-3e38, say) would otherwise excuse every other error.
     ordinary = sizes[sizes < np.finfo(want.dtype).max / 4]

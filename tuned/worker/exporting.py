@@ -1,8 +1,9 @@
-"""Writing a job's records, and the module that they apply to, for stock TVM."""
+"""Writing a job's records, the module that they apply to, and single trials, for stock TVM."""
 
 from pathlib import Path
 from typing import Any
 
+from .engines import repros
 from .engines.base import UNKNOWN_ERROR, Candidate, Outcome
 from .job import Job
 from .tvm_import import import_tvm
@@ -27,3 +28,17 @@ class Exporting:
         path = self._job.scratch / "module.json"
         path.write_text(import_tvm().ir.save_json(self._job.rewritten()))
         return str(path)
+
+    def repro(self, task: int, schedule: str, about: str) -> str:
+        engine = self._job.engine
+        own = [Path(engine.setup.setup_file).read_text()] if engine.setup.setup_file else []
+        if self._job.template:
+            file, _, function = self._job.template.rpartition(":")
+            own.append(f"{Path(file).read_text()}\n{function}()")
+        return repros.SCRIPT.format(
+            about="\n".join(f"# {line}" for line in about.replace("\0", "").splitlines()),
+            version=import_tvm().__version__,
+            target=engine.setup.target,
+            setup="".join(f"exec({text!r}, {{}})\n" for text in own),
+            engine=engine.repro(self._job.tasks()[task], schedule),
+        )

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from . import cuda
+from .compare import TOLERANCE
 from .engines import load_engine
-from .engines.base import Engine, Piece, PreparedModel, Setup, Task
+from .engines.base import Engine, Graph, Method, Piece, PreparedModel, Setup, Task
 from .errors import Refusal
 from .gpus import LocalGpus
 from .linking import Linker
@@ -18,6 +19,7 @@ from .places import Placed
 from .remote import Remote
 from .sessions import Address
 from .tvm_import import import_tvm
+from .user_code import load_function, load_setup
 
 
 class Job:
@@ -33,6 +35,7 @@ class Job:
         link: dict[str, Any] | None = None,
         device: dict[str, Any] | None = None,
         gpus: dict[str, Any] | None = None,
+        tolerance: float | None = None,
     ) -> None:
         self.folder, self.scratch, self._gpus = Path(folder), Path(scratch), gpus
         if setup["target"]["kind"] == "cuda":
@@ -44,10 +47,17 @@ class Job:
                 f"The job was submitted under TVM {tvm_version}, but its runtime now has {found}, and records "
                 "do not carry over between versions. Restore that version, or submit the model again."
             )
-        self.engine: Engine = load_engine(engine)(Setup(**setup))
-        for library in self.engine.setup.libraries:
-            catalog.partitioner(library["name"], self.engine.graphs)
         described = json.loads((self.folder / "model.json").read_text())
+        setup = setup | {"graph": Graph(**setup.get("graph", {})), "tuning": Method(**setup.get("tuning", {}))}
+        self.engine: Engine = load_engine(engine, described.get("is_kernel", False))(Setup(**setup))
+        load_setup(self.engine.setup.setup_file)
+        self.template: str | None = described.get("template")
+        if self.template:  # it is Python, which only its own file can register
+            load_function(self.template, "template's")()
+        is_rounded = self.engine.setup.graph.float16 or described.get("is_quantized")
+        self.tolerance = tolerance or (TOLERANCE["float16"] if is_rounded else None)
+        for library in self.engine.setup.libraries:
+            catalog.partitioner(library, self.engine.graphs)
         self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"])
 
     def device(self, service: Placed, keep: bool = False) -> Remote | LocalGpus | None:

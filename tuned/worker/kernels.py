@@ -5,6 +5,7 @@ import json
 import math
 import re
 import statistics
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from .compare import mismatch
 from .engines.base import Argument, Candidate, Compiled, Engine, Piece, Task
 from .linking import Linker
 from .places import Place, Placed
-from .stopwatch import SLOW_SECONDS, DeviceStopwatch, Stopwatch, WeightPool, in_turns
+from .stopwatch import SLOW_SECONDS, DeviceStopwatch, StatedStopwatch, Stopwatch, WeightPool, in_turns
 
 HOPELESS = 3  # times the best record: no drift of the machine's explains that
 CONTENDER = 1.2  # times the holder at a glance: anything slower is not timed in turns with it
@@ -119,6 +120,8 @@ class KernelService(Placed):
         # Candidates of one task share most arguments, and filling them costs more than timing.
         self._tensors = {key: tensor for key, tensor in self._tensors.items() if key in wanted}
 
+        time.sleep(self._engine.setup.tuning.cooldown or 0)
+
         def measure() -> tuple[float, float | None]:
             watch = self._stopwatch(kernel, signed)
             glance = watch.glance()
@@ -139,15 +142,19 @@ class KernelService(Placed):
         return Timing(seconds, beside, core_seconds, foreign_seconds)
 
     def _stopwatch(self, kernel: Kernel, signed: bool) -> Stopwatch:
+        method = self._engine.setup.tuning
+        is_stated = bool(method.number or method.repeat or method.min_repeat_ms or method.flush_cache)
         cold: dict[int, Callable[[], Any]] = {
             position: functools.partial(self._pool.take, kernel.arguments[position][0])
             for position in kernel.weights
-            if self._pool.serves(kernel.arguments[position]) and self.place.is_our_cpu
+            if self._pool.serves(kernel.arguments[position]) and self.place.is_our_cpu and not is_stated
         }
         for key in enumerate(kernel.arguments):
             if key not in self._tensors and key[0] not in cold:
                 self._tensors[key] = self.place.tensor(_values(*key, signed))
         tensors = [self._tensors.get(key) for key in enumerate(kernel.arguments)]
+        if is_stated:
+            return StatedStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device, method)
         if not self.place.is_our_cpu:
             return DeviceStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device)
         return Stopwatch(self.place.load(kernel.path), kernel.entry, tensors, cold)

@@ -49,9 +49,9 @@ class DeviceLibrary(Library):
 
 
 class LibraryRuns(Placed):
-    def __init__(self, model: PreparedModel, kind: str) -> None:
+    def __init__(self, model: PreparedModel, kind: str, tolerance: float | None) -> None:
         super().__init__(kind)
-        self._model = model
+        self._model, self._tolerance = model, tolerance
         self.loaded: dict[Path, Library] = {}
 
     def move_to(self, place: Place) -> None:
@@ -68,7 +68,10 @@ class LibraryRuns(Placed):
             return time.perf_counter() - start
 
         seconds = undisturbed(first_run)
-        return {"seconds": seconds, "mismatch": mismatch(self.loaded[path].outputs(), self._arrays("outputs.npz"))}
+        return {
+            "seconds": seconds,
+            "mismatch": mismatch(self.loaded[path].outputs(), self._arrays("outputs.npz"), self._tolerance),
+        }
 
     def time(self, path: Path) -> float:
         if path not in self.loaded:  # the process or the session that checked it has ended since

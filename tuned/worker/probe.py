@@ -1,6 +1,7 @@
 """What this runtime has, and whether it can run a job."""
 
 import dataclasses
+import difflib
 import importlib
 import importlib.metadata
 import importlib.util
@@ -12,10 +13,12 @@ from typing import Any
 
 from . import cuda, targets
 from .engines import ENGINES, load_engine
+from .engines.base import Graph, Setup, flattened
 from .errors import Refusal, Verbatim, headline
 from .linking import Linker
 from .offload import catalog
 from .tvm_import import import_tvm, tir
+from .user_code import load_function, load_setup
 
 
 def _version(distribution: str) -> str | None:
@@ -54,7 +57,13 @@ def _generates(kind: str) -> bool:
 
 
 def examine(
-    engine: str, remote: bool, link: dict[str, Any], libraries: list[dict[str, Any]], **target: Any
+    engine: str,
+    remote: bool,
+    link: dict[str, Any],
+    libraries: list[dict[str, Any]],
+    graph: dict[str, Any],
+    setup: str | None,
+    **target: Any,
 ) -> dict[str, Any]:
     """The resolved target and link settings, and what the engine can import."""
     kind, resolved = load_engine(engine), targets.resolve(remote=remote, **target)
@@ -62,14 +71,31 @@ def examine(
         raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {cuda.OTHER_RUNTIME}")
     if resolved["kind"] == "cuda":
         cuda.require(remote, lambda: _any_kernel(resolved))
+    load_setup(setup)
+    _check_graph(Setup(resolved, 1, "", False, 0, "", graph=Graph(**graph)))
     for library in libraries:
-        catalog.require(library["name"], kind.graphs, resolved, remote)
+        catalog.require(library, kind.graphs, resolved, remote)
+        if (library["name"], kind.graphs) == ("cutlass", "relay") and Linker(**link).is_usual:
+            link = link | {"compiler": shutil.which("nvcc")}  # its objects need the CUDA runtime linked in
     return {
         "target": resolved,
         "link": vars(_settled(Linker(**link), resolved)),
         "operators": kind.onnx_operators(),
         "imports_torch": kind.imports_torch,
     }
+
+
+def _check_graph(setup: Setup) -> None:
+    for function in setup.graph.passes:
+        load_function(function, "pass")
+    known = [str(key) for key in import_tvm().transform.PassContext.list_configs()]
+    for key in flattened(setup.graph.config).keys() - set(known):
+        close = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(key, known, 1))
+        raise Refusal(f"graph.config: this TVM has no pass setting {key!r}.{close}")
+    try:
+        setup.passes(0)
+    except Exception as error:
+        raise Refusal(f"graph.config: {headline(error)}") from error
 
 
 def _settled(linker: Linker, whole: dict[str, Any]) -> Linker:

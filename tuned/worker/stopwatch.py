@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .engines.base import Argument
+from .engines.base import Argument, Method
 from .tvm_import import import_tvm, view_as_tensor
 
 GLANCE_SECONDS = 0.003
@@ -45,6 +45,8 @@ class WeightPool:
 
 class Stopwatch:
     """`cold` makes the arguments, by position, that are to be new at every call."""
+
+    slices: int | None = None  # of a timing, if that is not left to `in_turns`
 
     def __init__(self, module: Any, entry: str, tensors: Sequence[Any], cold: dict[int, Callable[[], Any]]) -> None:
         self._module, self._entry, self._tensors, self._cold = module, entry, list(tensors), cold
@@ -90,12 +92,37 @@ class DeviceStopwatch(Stopwatch):
         return self._latest
 
 
+class StatedStopwatch(Stopwatch):
+    """Times as the job's [tuning] table says, with TVM's own timer."""
+
+    def __init__(self, module: Any, entry: str, tensors: Sequence[Any], device: Any, method: Method) -> None:
+        self._device, self._method = device, method
+        super().__init__(module, entry, tensors, {})
+        self.slices = method.repeat or SLICES
+
+    def sample(self, seconds: float) -> float:
+        method = self._method
+        if method.flush_cache:  # TVM flushes before each repeat, not before each call
+            how: dict[str, Any] = {
+                "number": 1,
+                "repeat": method.number or 1,
+                "f_preproc": "cache_flush_cpu_non_first_arg",
+            }
+        else:
+            least_ms = method.min_repeat_ms if method.number or method.min_repeat_ms else seconds * 1000
+            how = {"number": method.number or 1, "repeat": 1, "min_repeat_ms": math.ceil(least_ms or 0)}
+        return float(self._module.time_evaluator(self._entry, self._device, **how)(*self._tensors).mean)
+
+    def glance(self) -> float:
+        return self.sample(GLANCE_SECONDS)
+
+
 def calls_in(seconds: float, each: float) -> int:
     return max(1, min(math.ceil(seconds / max(each, 1e-8)), 100_000))
 
 
 def in_turns(watches: Sequence[Stopwatch]) -> list[list[float]]:
     """Each kernel's samples. Slow ones get fewer."""
-    slices = SLICES if min(watch.first for watch in watches) < SLOW_SECONDS else 3
+    slices = watches[0].slices or (SLICES if min(watch.first for watch in watches) < SLOW_SECONDS else 3)
     turns = [[watch.sample(SLICE_SECONDS) for watch in watches] for _ in range(slices)]
     return [list(samples) for samples in zip(*turns, strict=True)]

@@ -7,6 +7,7 @@ import functools
 import io
 import itertools
 import math
+import random
 import time
 import zlib
 from collections.abc import Callable
@@ -18,7 +19,8 @@ import numpy as np
 from .children import Failure, Pool, Template
 from .engines.base import Candidate, Outcome, Piece
 from .job import Job
-from .kernels import Baseline, Kernel, KernelService, Timing
+from .kernels import HOPELESS, Baseline, Kernel, KernelService, Timing
+from .stopwatch import SLICES
 from .timers import AWAITED, ParallelTimer, Timer
 
 COMPILE_TIMEOUT = 30.0
@@ -66,6 +68,8 @@ class Tuning:
     def __init__(self, job: Job) -> None:
         self._engine, self._scratch, self._tasks = job.engine, job.scratch, job.tasks()
         self._suffix, self._pieces = job.linker.suffix, job.pieces
+        self._method = job.engine.setup.tuning
+        self._compile_limit = self._method.compile_timeout or COMPILE_TIMEOUT
         self._engine.warm_up()
         service = KernelService(self._engine, self._tasks, job.model.weight_bytes, job.linker)
         device, template = job.device(service), Template(service, self._scratch)
@@ -89,7 +93,7 @@ class Tuning:
 
     def adopt(self, task: int, schedules: list[str]) -> list[dict[str, Any] | None]:
         """Schedules of a log as records, or None where one does not fit. A child reads them, in case TVM crashes."""
-        found = self._compilers.map([("adopt", task, schedule) for schedule in schedules], COMPILE_TIMEOUT)
+        found = self._compilers.map([("adopt", task, schedule) for schedule in schedules], self._compile_limit)
         return [None if isinstance(each, Failure) else _record(each) for each in found]
 
     def offer(self, task: int, records: list[dict[str, Any]]) -> None:
@@ -148,6 +152,9 @@ class Tuning:
     def search(self, task: int, count: int) -> int:
         """Propose up to `count` schedules that were never measured. None means that the space has run out."""
         self._task = task
+        if self._method.seed is not None:  # TVM's searches draw their own seeds from these
+            random.seed(f"{self._method.seed} {task} {len(self._history[task])}")
+            np.random.seed(random.getrandbits(32))
         self._candidates = self._engine.propose(self._tasks[task], self._history[task], count)
         return len(self._candidates)
 
@@ -164,7 +171,7 @@ class Tuning:
                 self._timer.begin(index, functools.partial(self._first_timing, index))
 
         calls = [("compile", self._task, c.schedule, True, self._path("candidate")) for c in self._candidates]
-        self._compilers.map(calls, COMPILE_TIMEOUT, compiled)
+        self._compilers.map(calls, self._compile_limit, compiled)
 
     def time(self, index: int, best: dict[str, Any] | None, task_seconds: float) -> dict[str, Any]:
         """One trial. `best` has the `schedule` and `seconds` of the record to beat."""
@@ -204,7 +211,11 @@ class Tuning:
         return self._engine.learn(list(zip(self._tasks, self._history, strict=True)))
 
     def _aim(self, best: dict[str, Any] | None, task_seconds: float) -> Kernel | None:
-        self._limit = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * task_seconds)
+        method = self._method
+        sample = max((method.number or 0) * task_seconds, (method.min_repeat_ms or 0) / 1000)
+        asked = 2 * HOPELESS * ((method.repeat or SLICES) + 1) * sample  # of two kernels, in turns
+        usual = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * task_seconds) + asked
+        self._limit = (method.run_timeout or usual) + (method.cooldown or 0)
         self._to_beat = self._holder(best), best
         return self._to_beat[0]
 
@@ -259,7 +270,7 @@ class Tuning:
 
     def _compile_one(self, task: int, schedule: str | None, pack: bool, purpose: str) -> Kernel:
         call = ("compile", task, schedule, pack, self._path(purpose))
-        kernel: Kernel = _result("compile", self._compilers.call(call, 4 * COMPILE_TIMEOUT))
+        kernel: Kernel = _result("compile", self._compilers.call(call, 4 * max(COMPILE_TIMEOUT, self._compile_limit)))
         return kernel
 
     def _compile_piece(self, piece: Piece) -> Kernel:

@@ -1,9 +1,10 @@
-"""Functions of the user's own that run in a worker, each named as file.py:function."""
+"""The user's own code in a worker: functions, each named as file.py:function, and their set-up file."""
 
 import functools
 import os
 import runpy
 import sys
+import traceback
 from typing import Any
 
 from .errors import Refusal, headline
@@ -26,3 +27,12 @@ def load_function(function: str, purpose: str) -> Any:
     if not callable(found):
         raise Refusal(f"{file} has no function called {name}. Name its {purpose} function.")
     return found
+
+
+def load_setup(file: str | None) -> dict[str, Any]:
+    try:
+        return run_file(file) if file else {}
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+        where = f" at line {lines[-1]}" if lines else ""
+        raise Refusal(f"The set-up file {file} failed{where}: {headline(error)}. Fix that and try again.") from error

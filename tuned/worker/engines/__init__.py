@@ -14,9 +14,12 @@ ENGINES = {
 }
 
 
-def load_engine(name: str) -> "type[Engine]":
+def load_engine(name: str, for_kernel: bool = False) -> "type[Engine]":
     from ..tvm_import import import_tvm
 
     import_tvm()
-    engine: type[Engine] = getattr(importlib.import_module(f".{name}", __name__), ENGINES[name][0])
+    module, kind = name, ENGINES[name][0]
+    if for_kernel and name != "metaschedule":
+        module, kind = "single_kernels", f"{kind}Kernel"
+    engine: type[Engine] = getattr(importlib.import_module(f".{module}", __name__), kind)
     return engine

@@ -17,7 +17,7 @@ from ..cost_model import CostModel
 from ..naming import label
 from ..search.design import Design
 from . import ansor_designs as designs
-from . import relay_model
+from . import relay_model, repros
 from .base import (
     FAILED_SECONDS,
     Built,
@@ -32,7 +32,7 @@ from .base import (
     digest,
 )
 from .evolution import Breeding, EvolvingEngine
-from .relay_fixes import forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
+from .relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 
 SKETCH_SAMPLES = 48
 PLAIN_THREADS = 64
@@ -40,14 +40,14 @@ _GPU_LIMITS = ("max_shared_memory_per_block", "max_threads_per_block", "thread_w
 _REDUCES = 3  # the first of Relay's operator patterns that does
 _PRODUCTS = ("dense", "matmul", "batch_matmul")  # operators' tags
 _ANSOR_BUILD = {"relay.backend.use_auto_scheduler": True}
-_UNPACKED = {"config": _ANSOR_BUILD, "disabled_pass": ["AutoSchedulerLayoutRewrite"]}
+_PACKING = "AutoSchedulerLayoutRewrite"
 
 
 def _features(search_task: Any, states: Sequence[Any]) -> list[np.ndarray]:
     return [np.asarray(rows, "float32") for rows in get_per_store_features_from_states(states, search_task)]
 
 
-def _hardware(target: Any) -> Any:
+def hardware(target: Any) -> Any:
     """Left to itself, Ansor asks a GPU of this machine for its limits."""
     if target.kind.name == "llvm":
         return auto_scheduler.HardwareParams(num_cores=int(target.attrs["num-cores"]), target=target)
@@ -145,7 +145,7 @@ class Ansor(EvolvingEngine):
         return relay_model.onnx_operators()
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relay_model.import_model(model, self.setup.recipe)
+        return relay_model.import_model(model, self.setup)
 
     def apply_recipe(self, plain: Any, notes: list[str]) -> Any:
         """Recipe 1: convolutions channels-last, the only layout whose weights Ansor may lay out anew.
@@ -158,7 +158,7 @@ class Ansor(EvolvingEngine):
             relay.transform.SimplifyInference(),
             relay.transform.FoldConstant(),
             relay.transform.FoldScaleAxis(),
-            relay.transform.ConvertLayout({"nn.conv2d": ["NHWC", "default"]}),
+            relay.transform.ConvertLayout({"nn.conv2d": [self.setup.graph.layout or "NHWC", "default"]}),
             relay.transform.FoldConstant(),
         ]
         with tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL):
@@ -166,10 +166,12 @@ class Ansor(EvolvingEngine):
             return {"plain": plain, "rewritten": tvm.transform.Sequential(passes)(start)}
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
-        hardware = _hardware(self._target)
-        found, weights = auto_scheduler.extract_tasks(lowered["rewritten"], {}, self._target, hardware_params=hardware)
+        with extracting_under(lambda: self.setup.passes(relay_model.OPT_LEVEL, _ANSOR_BUILD, [_PACKING])):
+            found, weights = auto_scheduler.extract_tasks(
+                lowered["rewritten"], {}, self._target, hardware_params=hardware(self._target)
+            )
         functions = {}
-        for function in relay_model.fused_functions(lowered["rewritten"], self._target, **_UNPACKED):
+        for function in relay_model.fused_functions(lowered["rewritten"], self.setup, _ANSOR_BUILD, _PACKING):
             functions[self._lower_default(function)[0]] = function
         tasks = []
         for task, weight in zip(found, weights, strict=True):
@@ -180,12 +182,12 @@ class Ansor(EvolvingEngine):
             )
             shapes = [list(shape) for shape, _ in relay_model.arguments(dag.tensors)]
             flops, handle = dag.flop_ct if dag.flop_ct > 0 else None, (task, functions.get(workload))
-            readable = label(name, shapes, str(dag), channels_last=True)
+            readable = label(name, shapes, str(dag), channels_last=self.setup.graph.layout != "NCHW")
             tasks.append(Task(name, workload, weight, flops, shapes, handle, readable, str(dag)))
         return tasks
 
     def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
-        functions = relay_model.fused_functions(lowered["rewritten"], self._target, **_UNPACKED)
+        functions = relay_model.fused_functions(lowered["rewritten"], self.setup, _ANSOR_BUILD, _PACKING)
         return relay_model.untasked(functions, lambda operator: operator.get_attr("TOpPattern") >= _REDUCES)
 
     def compile_alone(self, piece: Piece) -> Compiled:
@@ -195,7 +197,7 @@ class Ansor(EvolvingEngine):
         """A fused function's workload, and what a build lowers it to if it has no record for that."""
         records, compiler = _Records({}), relay.backend.te_compiler.get()
         compiler.clear()
-        with records, tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL, config=_ANSOR_BUILD | self._lowering):
+        with records, self.setup.passes(relay_model.OPT_LEVEL, _ANSOR_BUILD | self._lowering):
             lowered = compiler.lower(function, self._target)
         return next(iter(records.workloads.values()), None), lowered
 
@@ -267,7 +269,7 @@ class Ansor(EvolvingEngine):
             if not self._packs(task):
                 layout, pack = LayoutRewriteOption.NO_REWRITE, False
             steps, tensors = dag.apply_steps_from_state(self._state(task, schedule), layout)
-        with tvm.transform.PassContext(config=self._lowering if schedule else {}):
+        with self.setup.passes(relay_model.OPT_LEVEL, self._lowering if schedule else {}):
             module = tvm.build(steps, tensors, target=self._target, name="kernel")
         weights = [position for position, tensor in enumerate(dag.tensors) if any(tensor.op == t.op for t in free)]
         return Compiled(module, "kernel", relay_model.arguments(tensors), bool(pack and schedule and free), weights)
@@ -286,6 +288,11 @@ class Ansor(EvolvingEngine):
     def source(self, task: Task, schedule: str) -> str:
         return str(task.handle[0].compute_dag.print_python_code_from_state(self._state(task, schedule)))
 
+    def repro(self, task: Task, schedule: str) -> str:
+        dag, line = task.handle[0].compute_dag, json.dumps(self._serialize(task, self._state(task, schedule)))
+        layout = "INSERT_TRANSFORM_STAGE" if self._packs(task) else "NO_REWRITE"
+        return repros.ANSOR.format(tensors=tvm.ir.save_json(dag.tensors), line=line, layout=layout)
+
     def write_records(self, histories: Histories, folder: Path) -> None:
         pairs = [(task, outcome) for task, history in histories for outcome in history]
         auto_scheduler.save_records(
@@ -301,12 +308,10 @@ class Ansor(EvolvingEngine):
         states = {task.workload: self._state(task, history[0].candidate.schedule) for task, history in histories or ()}
         records = _Records(states, {task.workload for task in tasks if not self._packs(task)})
         if histories is None:
-            built = relay_model.build(lowered["plain"], relay_model.targets(self.setup))
+            built = relay_model.build(lowered["plain"], self.setup)
         else:
             with records:
-                built = relay_model.build(
-                    lowered["rewritten"], relay_model.targets(self.setup), _ANSOR_BUILD | self._lowering
-                )
+                built = relay_model.build(lowered["rewritten"], self.setup, _ANSOR_BUILD | self._lowering)
         workloads = {name: records.workloads.get(name) for name in relay_model.kernels(built)}
         return Built(built, workloads, records.tuned, relay_model.constants(built))
 
@@ -315,7 +320,9 @@ class Ansor(EvolvingEngine):
             "evolutionary_search_population": population,
             "sample_init_min_population": 1,  # one pass; a small space would otherwise be sampled for long
         }
-        return auto_scheduler.SketchPolicy(task.handle[0], scorer, settings, verbose=0)
+        return auto_scheduler.SketchPolicy(
+            task.handle[0], scorer, settings, verbose=0, init_search_callbacks=self.setup.own("sketch_rules")
+        )
 
     def _serialize(self, task: Task, state: Any) -> list[Any]:
         """[task, state], as the "i" of a line in Ansor's log."""

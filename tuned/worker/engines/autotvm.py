@@ -14,7 +14,7 @@ from tvm.relay.backend import te_compiler
 
 from ..errors import headline
 from ..naming import label
-from . import graph_tuner, relay_model
+from . import graph_tuner, relay_model, repros
 from .autotvm_steps import index_of
 from .autotvm_tuners import Search, measurement
 from .base import Built, Candidate, Compiled, Engine, Histories, Outcome, Piece, PreparedModel, Setup, Task
@@ -59,7 +59,7 @@ class AutoTvm(Engine):
         return relay_model.onnx_operators()
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relay_model.import_model(model, self.setup.recipe)
+        return relay_model.import_model(model, self.setup)
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
         """No recipe rewrites the graph: the templates choose their own layouts."""
@@ -69,7 +69,7 @@ class AutoTvm(Engine):
         """One task for each distinct operator call. TVM's own extraction does not count the calls."""
         weights: Counter[Any] = Counter()
         called = {}
-        for fused in relay_model.fused_functions(lowered, self._target, disabled_pass=["AlterOpLayout"]):
+        for fused in relay_model.fused_functions(lowered, self.setup, None, "AlterOpLayout"):
             for call in relay_model.calls(fused):
                 if handle := self._template(call):
                     weights[handle] += 1
@@ -82,13 +82,13 @@ class AutoTvm(Engine):
             with self._target:
                 tensors = self._task(task).func(*args)[1]
             task.computation = str(auto_scheduler.ComputeDAG(tensors))
-            task.label = label(name, shapes, task.computation, channels_last=False)
+            task.label = label(name, shapes, task.computation, channels_last="nhwc" in name)
             task.flops = float(self._task(task).flop) or None
             tasks.append(task)
         return tasks
 
     def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
-        functions = relay_model.fused_functions(lowered, self._target, disabled_pass=["AlterOpLayout"])
+        functions = relay_model.fused_functions(lowered, self.setup, None, "AlterOpLayout")
         return relay_model.untasked(functions, lambda operator: any(word in operator.name for word in _TEMPLATED))
 
     def compile_alone(self, piece: Piece) -> Compiled:
@@ -99,7 +99,7 @@ class AutoTvm(Engine):
         if not isinstance(call.op, tvm.ir.Op) or not any(word in call.op.name for word in _TEMPLATED):
             return None
         inputs = [te.placeholder(arg.checked_type.shape, arg.checked_type.dtype) for arg in call.args]
-        with self._target, tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL):
+        with self._target, self.setup.passes(relay_model.OPT_LEVEL):
             choice = (call.op, call.attrs, inputs, call.checked_type, self._target)
             implementation, _ = te_compiler.select_implementation(*choice, use_autotvm=False)
             tracer = TaskExtractEnv.get()
@@ -130,6 +130,10 @@ class AutoTvm(Engine):
             f"{knob} = {value!r}  # {_KNOBS.get(kind, kind)}" for knob, kind, value in json.loads(schedule)["entity"]
         )
 
+    def repro(self, task: Task, schedule: str) -> str:
+        record = measurement(self._task(task), Outcome(self.adopt(task, schedule), None))
+        return repros.AUTOTVM.format(line=autotvm.record.encode(*record))
+
     def write_records(self, histories: Histories, folder: Path) -> None:
         pairs = (measurement(self._task(task), outcome) for task, history in histories for outcome in history)
         (folder / "records.json").write_text("".join(autotvm.record.encode(*pair) + "\n" for pair in pairs))
@@ -146,7 +150,8 @@ class AutoTvm(Engine):
                 steps, tensors = template.instantiate(config)
                 if not config.valid():
                     raise ValueError("; ".join(config.errors))
-            module = tvm.build(steps, tensors, target=self._target, name="kernel")
+            with self.setup.passes(relay_model.OPT_LEVEL):
+                module = tvm.build(steps, tensors, target=self._target, name="kernel")
         return Compiled(module, "kernel", relay_model.arguments(tensors), pack, [] if "batch" in task.name else [1])
 
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
@@ -167,7 +172,7 @@ class AutoTvm(Engine):
         with context:
             built = relay_model.build(
                 lowered,
-                relay_model.targets(self.setup),
+                self.setup,
                 None if histories is None else relay_model.lowering(self.setup),
             )
         # A query does not say which kernel it is for, so each kernel is asked again which template it uses.

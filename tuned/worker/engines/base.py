@@ -10,11 +10,39 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..errors import Refusal, headline
+from ..tvm_import import import_tvm
+from ..user_code import load_setup
 
 MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
 UNKNOWN_ERROR, FAILED_SECONDS = 8, 1e10  # in TVM's logs
 
 Argument = tuple[tuple[int, ...], str]  # a shape and a type
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A job's [graph] table."""
+
+    layout: str | None = None
+    float16: bool = False
+    passes: Sequence[str] = ()
+    opt_level: int | None = None
+    config: dict[str, Any] = field(default_factory=dict)
+    disabled_passes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Method:
+    """A job's [tuning] table, with times in seconds. None leaves a thing to us."""
+
+    seed: int | None = None
+    number: int | None = None
+    repeat: int | None = None
+    min_repeat_ms: float | None = None
+    flush_cache: bool = False
+    cooldown: float | None = None
+    compile_timeout: float | None = None
+    run_timeout: float | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +55,23 @@ class Setup:
     search: str  # fast, or stock for TVM's own parameters
     guided: bool = True  # false once the cost model has failed
     libraries: list[dict[str, Any]] = field(default_factory=list)  # each a name, a mode and options
+    setup_file: str | None = None
+    graph: Graph = field(default_factory=Graph)
+    tuning: Method = field(default_factory=Method)
+
+    def own(self, name: str) -> list[Any]:
+        """A list that the set-up file defines."""
+        return list(load_setup(self.setup_file).get(name, ()))
+
+    def passes(self, opt_level: int, config: dict[str, Any] | None = None, disabled: Sequence[str] = ()) -> Any:
+        """The context for every lowering, so that tasks, trials and builds all get the job's pass settings."""
+        graph, own = self.graph, flattened(self.graph.config)
+        return import_tvm().transform.PassContext(
+            opt_level=opt_level if graph.opt_level is None else graph.opt_level,
+            config=(config or {}) | own,
+            required_pass=["ToANormalForm"],  # Ansor cannot find tasks without it, and level 0 leaves it out
+            disabled_pass=[*disabled, *graph.disabled_passes],
+        )
 
     @property
     def on_gpu(self) -> bool:
@@ -38,6 +83,11 @@ class PreparedModel:
     folder: Path
     inputs: list[dict[str, Any]]  # name, shape and dtype
     weight_bytes: int
+
+    @property
+    def native(self) -> Path:
+        """TVM's own objects, pickled, if the model was given as those."""
+        return self.folder / "native.pickle"
 
     @property
     def onnx(self) -> Path:
@@ -163,6 +213,11 @@ class Engine(ABC):
         """A schedule as Python, for people to read."""
 
     @abstractmethod
+    def repro(self, task: Task, schedule: str) -> str:
+        """Python that, given `target`, defines `scheduled()` and `plain()`. Each builds the kernel for a caller's
+        arguments, and gives it with their shapes and types."""
+
+    @abstractmethod
     def write_records(self, histories: Histories, folder: Path) -> None:
         """Write outcomes in the files that stock TVM keeps its own in."""
 
@@ -181,6 +236,17 @@ class Engine(ABC):
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """A kernel's output in a layout that does not depend on its schedule."""
         return output
+
+
+def flattened(config: dict[str, Any]) -> dict[str, Any]:
+    """TOML reads a key such as tir.disable_vectorize as a table, unless it is quoted."""
+    known, found = import_tvm().transform.PassContext.list_configs(), dict[str, Any]()
+    for key, value in config.items():
+        if key not in known and isinstance(value, dict):
+            found |= flattened({f"{key}.{inner}": each for inner, each in value.items()})
+        else:
+            found[key] = value
+    return found
 
 
 def digest(text: str) -> str:

@@ -19,8 +19,8 @@ from ..naming import label
 from ..offload import relax_graphs
 from ..search.design import Design
 from ..tvm_import import register_intrinsics
+from . import graph_changes, relax_constants, relax_model, repros
 from . import metaschedule_designs as designs
-from . import relax_constants, relax_model
 from .base import (
     FAILED_SECONDS,
     Argument,
@@ -36,6 +36,7 @@ from .base import (
 )
 from .evolution import Breeding, EvolvingEngine
 
+OPT_LEVEL = 2  # TVM's default
 _CHANNELS_LAST = "conv2d_nhwc"  # in the name of such a convolution's block
 
 
@@ -91,13 +92,21 @@ class MetaSchedule(EvolvingEngine):
         return relax_model.onnx_operators()
 
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relax_model.load(model, self.setup.recipe, notes, lambda module: self.apply_recipe(module, notes))
+        return relax_model.load(
+            model, self.setup.recipe, notes, lambda module: self.apply_recipe(self._changed(module), notes)
+        )
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relax_model.load(model, self.setup.recipe, notes, lambda module: module)
+        return relax_model.load(model, self.setup.recipe, notes, self._changed)
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
-        return relax_model.apply_recipe(module, self._target, self.setup.recipe, notes)
+        with self.setup.passes(OPT_LEVEL):
+            return relax_model.apply_recipe(
+                module, self._target, self.setup.recipe, notes, bool(self.setup.graph.layout)
+            )
+
+    def _changed(self, module: Any) -> Any:
+        return graph_changes.changed(module, self.setup, self.graphs)
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         tasks = []
@@ -170,7 +179,7 @@ class MetaSchedule(EvolvingEngine):
         packed = not tvm_ffi.structural_equal(module, whole)
         entry = str(module["main"].attrs["global_symbol"])
         weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
-        with self._target:  # where TVM looks for a GPU's architecture
+        with self._target, self.setup.passes(OPT_LEVEL):  # where TVM looks for a GPU's architecture
             built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
         return Compiled(built, entry, _arguments(module), packed, weights)
 
@@ -179,6 +188,9 @@ class MetaSchedule(EvolvingEngine):
 
     def source(self, task: Task, schedule: str) -> str:
         return "\n".join(self._replay(task, schedule).trace.as_python())
+
+    def repro(self, task: Task, schedule: str) -> str:
+        return repros.METASCHEDULE.format(module=tvm.ir.save_json(task.handle), trace=schedule)
 
     def write_records(self, histories: Histories, folder: Path) -> None:
         self._database(histories, ms.database.JSONDatabase(work_dir=str(folder)))
@@ -196,7 +208,7 @@ class MetaSchedule(EvolvingEngine):
         tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
         module = relax_model.pack_weights(module)
         module = module if histories is None else self._with_fast_math(module)
-        with self._target:
+        with self._target, self.setup.passes(OPT_LEVEL):
             return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
 
     def _with_fast_math(self, module: Any) -> Any:
@@ -211,10 +223,14 @@ class MetaSchedule(EvolvingEngine):
 
     def _context(self, task: Task, strategy: Any) -> Any:
         self.warm_up()
+        space: Any = "post-order-apply"
+        if own := self.setup.own("schedule_rules"):
+            usual = ms.TuneContext(task.handle, target=self._target, space_generator=space).space_generator.sch_rules
+            space = ms.space_generator.PostOrderApply(sch_rules=[*own, *usual])
         return ms.TuneContext(
             task.handle,
             target=self._target,
-            space_generator="post-order-apply",
+            space_generator=space,
             search_strategy=strategy,
             rand_state=random.randrange(1, 2**31 - 1),
             num_threads=self.setup.threads,

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import pickle
 import re
 from collections.abc import Callable
 from typing import Any
@@ -24,9 +25,13 @@ def onnx_operators() -> list[str]:
 
 def load(model: PreparedModel, recipe: int, notes: list[str], then: Callable[[Any], Any]) -> Any:
     """What `then` makes of the imported model. Some faults of the torch importer only show there."""
+    if model.native.exists():
+        return then(pickle.loads(model.native.read_bytes()))
     if model.exported_program.exists():
         try:
             return then(_from_torch(model))
+        except Refusal:
+            raise
         except Exception as error:
             if not model.onnx.exists():
                 raise import_failure(error) from error
@@ -60,7 +65,7 @@ def _from_onnx(model: PreparedModel, recipe: int) -> Any:
         raise import_failure(error, operator[1] if operator else None) from error
 
 
-def apply_recipe(module: Any, target: Any, recipe: int, notes: list[str]) -> Any:
+def apply_recipe(module: Any, target: Any, recipe: int, notes: list[str], keeps_layout: bool) -> Any:
     """The stock recipe is TVM's usual fusion. Recipe 1 marks constant weights as free to be laid out anew.
 
     Recipe 2 also folds batch norms into their convolutions, and makes those channels-last.
@@ -70,6 +75,8 @@ def apply_recipe(module: Any, target: Any, recipe: int, notes: list[str]) -> Any
         with target:
             passes = [*usual, relax.get_pipeline("zero"), relax.transform.DeadCodeElimination()]
             return tvm.transform.Sequential(passes)(module)
+    if recipe >= 2 and keeps_layout:
+        return _vectors_stay(_fuse(module, target, channels_last=False))
     if recipe >= 2:
         try:
             return _vectors_stay(_fuse(module, target, channels_last=True))

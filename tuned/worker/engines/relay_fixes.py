@@ -1,7 +1,9 @@
 """Workarounds for faults of TVM 0.19."""
 
+import contextlib
 import sys
 import types
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tvm import auto_scheduler, relay, te, tir, topi
@@ -108,3 +110,14 @@ def _matmul(
     if layout:
         product = auto_scheduler.rewrite_compute_body(product, layout)
     return product if bias is None else topi.add(product, bias.astype(dtype))
+
+
+@contextlib.contextmanager
+def extracting_under(context: Callable[[], Any]) -> Iterator[None]:
+    """Ansor finds its tasks under a pass context of its own, so a build with other settings would ask for others."""
+    stock = relay_integration.transform
+    relay_integration.transform = types.SimpleNamespace(PassContext=lambda **_: context())
+    try:
+        yield
+    finally:
+        relay_integration.transform = stock

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import pickle
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from tvm import autotvm, relay
 from .. import fast_math
 from ..errors import Refusal
 from ..offload.catalog import library_options
+from . import graph_changes
 from .base import Argument, Compiled, Piece, PreparedModel, Setup, import_failure
 from .relay_constants import folding_without_growth, share_matrices
 from .relay_fixes import NO_VECTOR_VARIABLES, restore_onnx_mapping
@@ -25,8 +27,20 @@ def onnx_operators() -> list[str]:
     return [*frontend._get_convert_map(18), *frontend._identity_list, "Constant"]
 
 
-def import_model(model: PreparedModel, recipe: int) -> Any:
+def import_model(model: PreparedModel, setup: Setup) -> Any:
     """The model with its weights as constants and every shape fixed."""
+    module = pickle.loads(model.native.read_bytes()) if model.native.exists() else _from_onnx(model, setup.recipe)
+    module = relay.transform.InferType()(module)
+    for call in calls(module["main"]):
+        if relay.ty.is_dynamic(call.checked_type):
+            raise Refusal(
+                f"The output shape of {_origin(call)} depends on the data, and Ansor and AutoTVM need every "
+                "shape fixed. Use the engine metaschedule, which tunes the rest, or cut the model before it."
+            )
+    return graph_changes.changed(share_matrices(module) if setup.recipe else module, setup, "relay")
+
+
+def _from_onnx(model: PreparedModel, recipe: int) -> Any:
     import onnx
     from tvm.relay.frontend.onnx import GraphProto
 
@@ -36,16 +50,9 @@ def import_model(model: PreparedModel, recipe: int) -> Any:
         with folding_without_growth() if recipe else contextlib.nullcontext():
             module, _ = relay.frontend.from_onnx(onnx.load(model.onnx), shapes, freeze_params=True)
         with tvm.transform.PassContext(opt_level=OPT_LEVEL):
-            module = relay.transform.InferType()(relay.transform.DynamicToStatic()(module))
+            return relay.transform.DynamicToStatic()(module)
     except Exception as error:
         raise import_failure(error, _failed_operator(error, GraphProto._convert_operator)) from error
-    for call in calls(module["main"]):
-        if relay.ty.is_dynamic(call.checked_type):
-            raise Refusal(
-                f"The output shape of {_origin(call)} depends on the data, and Ansor and AutoTVM need every "
-                "shape fixed. Use the engine metaschedule, which tunes the rest, or cut the model before it."
-            )
-    return share_matrices(module) if recipe else module
 
 
 def _failed_operator(error: Exception, converter: Any) -> str | None:
@@ -75,10 +82,10 @@ def arguments(tensors: Any) -> list[Argument]:
     return [(tuple(int(size) for size in tensor.shape), str(tensor.dtype)) for tensor in tensors]
 
 
-def fused_functions(module: Any, target: Any, **context: Any) -> list[Any]:
+def fused_functions(module: Any, setup: Setup, config: dict[str, Any] | None, *disabled: str) -> list[Any]:
     """The function of each kernel that a build would call, once for each call."""
-    with tvm.transform.PassContext(opt_level=OPT_LEVEL, **context):
-        optimized, _ = relay.optimize(module, target)
+    with setup.passes(OPT_LEVEL, config, disabled):
+        optimized, _ = relay.optimize(module, tvm.target.Target(setup.target))
     return [call.op for call in calls(optimized["main"]) if isinstance(call.op, relay.Function)]
 
 
@@ -89,7 +96,7 @@ def lowering(setup: Setup) -> dict[str, Any]:
     return NO_VECTOR_VARIABLES | ({"tir.add_lower_pass": [(1, fast_math.as_pass())]} if setup.recipe >= 2 else {})
 
 
-def targets(setup: Setup) -> list[Any]:
+def _targets(setup: Setup) -> list[Any]:
     """For a build: the job's, and that of each library which takes its options so."""
     own = tvm.target.Target(setup.target)
     kinds = [each for each in setup.libraries if each["name"] in tvm.target.Target.list_kinds()]
@@ -112,7 +119,7 @@ def untasked(functions: list[Any], is_task: Callable[[Any], bool]) -> list[tuple
 
 
 def compile_alone(piece: Piece, setup: Setup) -> Compiled:
-    built = build(piece.module, targets(setup), lowering(setup))
+    built = build(piece.module, setup, lowering(setup))
     graph = json.loads(built.get_graph_json())
     (node,) = (node for node in graph["nodes"] if node["op"] == "tvm_op")
     rows = graph["node_row_ptr"]
@@ -121,12 +128,12 @@ def compile_alone(piece: Piece, setup: Setup) -> Compiled:
     return Compiled(built.get_lib(), node["attrs"]["func_name"], found, False, piece.weights)
 
 
-def build(module: Any, target: Any, config: dict[str, Any] | None = None) -> Any:
+def build(module: Any, setup: Setup, config: dict[str, Any] | None = None) -> Any:
     """Build under whichever dispatch context is current."""
     autotvm.GLOBAL_SCOPE.silent = True
     relay.backend.te_compiler.get().clear()
-    with tvm.transform.PassContext(opt_level=OPT_LEVEL, config=config or {}):
-        return relay.build(module, target=target)
+    with setup.passes(OPT_LEVEL, config):
+        return relay.build(module, target=_targets(setup))
 
 
 def kernels(built: Any) -> dict[str, Any]:

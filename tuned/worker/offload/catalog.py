@@ -31,10 +31,13 @@ def graphs_of(name: str) -> Any:
     return importlib.import_module(f".{name}_graphs", __package__)
 
 
-def partitioner(name: str, graphs: str) -> Callable[[Any], Any]:
+def partitioner(library: dict[str, Any], graphs: str) -> Callable[[Any], Any]:
     """Getting it also registers the code generator, for a library that is not TVM's own."""
+    name = library["name"]
     function: Callable[[Any], Any] = (
-        graphs_of(graphs).partitioner(name) if name in LIBRARIES else load_function(name, "partition")
+        graphs_of(graphs).partitioner(name, library["options"])
+        if name in LIBRARIES
+        else load_function(name, "partition")
     )
     return function
 
@@ -50,12 +53,12 @@ def library_options(library: dict[str, Any], setup: "Setup") -> dict[str, Any]:
     }
 
 
-def require(name: str, graphs: str, target: dict[str, Any], remote: bool) -> None:
+def require(library: dict[str, Any], graphs: str, target: dict[str, Any], remote: bool) -> None:
     from ..tvm_import import import_tvm
     from . import openblas
 
-    partitioner(name, graphs)
-    if name not in LIBRARIES:
+    partitioner(library, graphs)
+    if (name := library["name"]) not in LIBRARIES:
         return
     kind, option = LIBRARIES[name]
     if kind != target["kind"]:

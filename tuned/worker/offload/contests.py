@@ -39,7 +39,7 @@ class Offers:
         module, modes = graphs.simplified(engine.import_model(model, notes), engine.setup), dict[str, str]()
         for library in engine.setup.libraries:
             try:
-                module = catalog.partitioner(library["name"], engine.graphs)(module)
+                module = catalog.partitioner(library, engine.graphs)(module)
                 fresh = set(map(graphs.owner, graphs.subgraphs(module).values())) - set(modes)
             except Exception as error:
                 raise Refusal(f"{library['name']} cannot partition the model: {headline(error)}") from error

@@ -29,7 +29,7 @@ def _tidied(module: Any) -> Any:
     return relax.transform.DeadCodeElimination()(relax.transform.FoldConstant()(module))
 
 
-def partitioner(name: str) -> Callable[[Any], Any]:
+def partitioner(name: str, options: dict[str, Any]) -> Callable[[Any], Any]:
     if name == "openblas":
         return _openblas()
     own: Callable[[Any], Any] = getattr(

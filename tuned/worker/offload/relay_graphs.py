@@ -27,12 +27,17 @@ def simplified(module: Any, setup: Setup) -> Any:
     return _run(module, relay.transform.SimplifyInference(), fold, relay.transform.FoldScaleAxis(), fold)
 
 
-def partitioner(name: str) -> Callable[[Any], Any]:
+def partitioner(name: str, options: dict[str, Any]) -> Callable[[Any], Any]:
     if name == "openblas":
         return _by_patterns(name, _openblas())
     own = importlib.import_module(f"tvm.relay.op.contrib.{name}")
     if name == "tensorrt":
-        return lambda module: own.partition_for_tensorrt(module)
+        settings = {"kind": name} | options
+        return lambda module: own.partition_for_tensorrt(
+            module, **{"target": tvm.target.Target(settings)} if options else {}
+        )
+    if name == "cutlass":
+        importlib.import_module("tvm.contrib.cutlass")  # registers the half of its code generator that is Python
     layout = relay.transform.ConvertLayout({"nn.conv2d": ["NHWC", "OHWI"]})  # CUTLASS's only one
     before = [layout, relay.transform.FoldConstant()] if name == "cutlass" else []
     return _by_patterns(name, relay.op.contrib.get_pattern_table(name), *before)

@@ -1,0 +1,102 @@
+"""What takes up the disk, and getting it back."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from protocol.home import xdg_folder
+
+from .. import text
+from .output import connected, json_option, report, table
+
+
+def size(*paths: Path) -> int:
+    total = 0
+    for path in paths:
+        for file in [os.path.join(at, name) for at, _, names in os.walk(path) for name in names] or [str(path)]:
+            with contextlib.suppress(OSError):  # a job may be writing and deleting meanwhile
+                total += os.lstat(file).st_size
+    return total
+
+
+def _shown(size_bytes: int) -> str:
+    return f"{size_bytes / 1e9:.1f} GB" if size_bytes >= 1e9 else f"{size_bytes / 1e6:.1f} MB"
+
+
+@click.command()
+@json_option
+def disk(as_json: bool) -> None:
+    """Show what takes up the disk."""
+    with connected() as client:
+        home, jobs = client.home, client.jobs()
+    own: list[dict[str, Any]] = []
+    for job in jobs:
+        folder = home.jobs / str(job.id)
+        builds = size(folder / "builds")
+        own.append({"id": job.id, "name": job.name, "model_bytes": size(folder) - builds, "builds_bytes": builds})
+    others = {
+        "store": size(*home.path.glob("store.sqlite*")),
+        "backup": size(*home.path.glob("store.backup*")),
+        "scratch": size(home.scratch, home.path / "reserve"),
+        "runtimes": size(xdg_folder("XDG_DATA_HOME", ".local/share")),
+    }
+    rows = [
+        (_shown(each[f"{part}_bytes"]), f"job {each['id']}, {each['name']}: {part}")
+        for each in own
+        for part in ("model", "builds")
+    ]
+    rows += [(_shown(size_bytes), name) for name, size_bytes in others.items()]
+    advice = f"The home is {home.path}. `tunedeck clean` drops old builds, and `tunedeck remove` a whole job."
+    report(
+        as_json,
+        {"jobs": own} | {f"{k}_bytes": v for k, v in others.items()},
+        f"{table(('SIZE', 'WHAT'), rows)}\n{advice}",
+    )
+
+
+@click.command()
+@click.option("--imports", is_flag=True, help="Also forget imported logs' records. Jobs keep those that they took.")
+@json_option
+def clean(imports: bool, as_json: bool) -> None:
+    """Delete each job's builds but its latest, and shrink the store. No trial is lost."""
+    with connected() as client:
+        before = size(client.home.path)
+        done = client.clean(imports=imports)
+        freed = max(0, before - size(client.home.path))
+    gone = (
+        text.counted(done.builds, "old build")
+        + f" and {text.counted(done.imported_records, 'imported record')}" * imports
+    )
+    report(
+        as_json,
+        {"builds": done.builds, "imported_records": done.imported_records, "freed_bytes": freed},
+        f"Deleted {gone}, which freed {_shown(freed)}.",
+    )
+
+
+@click.command()
+@click.argument("job")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask. It only asks at a terminal.")
+@json_option
+def remove(job: str, yes: bool, as_json: bool) -> None:
+    """Delete a job that has ended, with its trials, log and builds."""
+    with connected() as client:
+        found = client.job(job)
+        builds = sum(bool(build.path) for build in client.builds(found.id))
+        room = _shown(size(client.home.jobs / str(found.id)))
+        files = f"{text.counted(builds, 'build')} and its copy of the model ({room})"
+        lost = f"{text.counted(found.trials, 'trial')} ({text.duration(found.tuning_seconds)} of tuning), its log"
+        lost += f", {files}" * (not found.watch)
+        if found.ended and not yes and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+            question = f"Removing {found.name} deletes {lost}. `tunedeck export` can save its records first. Go on?"
+            if not click.confirm(text.plain(question)):
+                return
+        client.remove(found.id)
+    report(as_json, {"id": found.id}, f"Removed job {found.id}, {found.name}, with {lost}.")
+
+
+COMMANDS = [disk, clean, remove]

@@ -1,0 +1,40 @@
+"""Which of a job's tasks its settings leave to tune."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from protocol.errors import TunedeckError
+from protocol.spec import TasksSpec
+from protocol.state import Task
+
+LISTED = 30
+
+
+def _matches(task: Task, word: int | str) -> bool:
+    text = str(word).strip().lower()
+    return text == str(task.index) if text.isdecimal() else text in task.name.lower() or text in task.label.lower()
+
+
+def applied(tasks: Sequence[Task], wanted: TasksSpec) -> list[Task]:
+    """With those that are not wanted `skipped`, and no others."""
+    for word in (*wanted.only, *wanted.skip) if tasks else ():
+        if not any(_matches(task, word) for task in tasks):
+            listed = "; ".join(f"{task.index} {task.title}" for task in tasks[:LISTED])
+            raise TunedeckError(f"No task matches {word!r}. Correct [tasks]. The tasks are: {listed}.")
+
+    def is_wanted(task: Task) -> bool:
+        chosen = not wanted.only or any(_matches(task, word) for word in wanted.only)
+        return chosen and not any(_matches(task, word) for word in wanted.skip)
+
+    if tasks and not any(map(is_wanted, tasks)):
+        raise TunedeckError("[tasks] leaves no task to tune. Skip fewer.")
+    return [_ended(task, "skipped", not is_wanted(task)) for task in tasks]
+
+
+def capped(tasks: Sequence[Task], most_trials: int | None) -> list[Task]:
+    return [_ended(task, "capped", most_trials is not None and task.trials >= most_trials) for task in tasks]
+
+
+def _ended(task: Task, how: str, is_so: bool) -> Task:
+    return replace(task, ended=how if is_so else None) if task.ended in (None, how) else task
