@@ -140,7 +140,7 @@ async def _install(shop: Workshop, build: Build, chosen: Variant, scratch: Path)
     """Put the delivered library, with a manifest, where it stays. The folder appears whole or not at all."""
     made = chosen.folder
     if not made.is_relative_to(scratch):
-        made, leave_out = scratch / "delivered", shutil.ignore_patterns("compiled.json")
+        made, leave_out = scratch / "delivered", shutil.ignore_patterns("compiled.json", "passed.json")
         await asyncio.to_thread(shutil.copytree, chosen.folder, made, ignore=leave_out)
     job, plan = shop.ledger.jobs[build.job], shop.ledger.store.plan(build.job)
     about: dict[str, object] = {

@@ -31,6 +31,11 @@ def _seconds(value: str | float | None) -> float | None:
     return parse_duration(value) if value and value != "0" else None
 
 
+def _duration(seconds: float) -> str:
+    size, unit = next(((size, unit) for size, unit in ((3600, "h"), (60, "m")) if not seconds % size), (1, "s"))
+    return f"{seconds / size:.3f}".rstrip("0").rstrip(".") + unit
+
+
 def tuning(spec: JobSpec) -> dict[str, Any]:
     """As a worker takes them."""
     given = msgspec.structs.asdict(spec.tuning)
@@ -66,9 +71,7 @@ def effective(job: Job, plan: Plan) -> JobSpec:
     """A spec that would make the job as it now is."""
     limits = msgspec.structs.asdict(job.budget)
     seconds = limits.pop("seconds")
-    budget = BudgetSpec(
-        time=seconds and f"{seconds:.3f}".rstrip("0").rstrip(".") + "s", **limits | {"trials": limits["trials"] or None}
-    )
+    budget = BudgetSpec(time=seconds and _duration(seconds), **limits | {"trials": limits["trials"] or None})
     now: dict[str, Any] = {"name": job.name, "priority": job.priority, "runtime": job.runtime, "threads": job.threads}
     return replace(plan.spec, recipe=plan.recipe_name, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
 

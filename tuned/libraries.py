@@ -19,6 +19,7 @@ from .workshop import Workshop, latencies_ms
 
 COMPILE_TIMEOUT = 7200
 MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR = 600, 20  # the factor is on the sum of the default kernels' times
+SLOW_MS = 10_000  # a first run this long is its own timing
 SIZE_FACTOR, SIZE_SLACK = 1.2, 2_000_000
 
 Records = list[dict[str, Any]]
@@ -42,7 +43,10 @@ class Libraries:
         await self._stack.aclose()
 
     async def untuned(self) -> Variant:
-        """It never changes, so the job keeps it, once there are tasks for its kernels to refer to."""
+        """It never changes, so the job keeps it, once there are tasks for its kernels to refer to.
+
+        Under MetaSchedule a run of it may take minutes, so a slow one that was right is not run again.
+        """
         kept = self._shop.folder(self._job) / "untuned"
         if not kept.exists():
             early = not self._shop.ledger.jobs[self._job].tasks
@@ -56,7 +60,13 @@ class Libraries:
                 made.folder.rename(kept)
         described = tuple[list[Kernel], list[dict[str, Any]]]
         kernels, largest = msgspec.json.decode((kept / "compiled.json").read_bytes(), type=described)
-        return await self.checked(Variant(kept, kernels=kernels, largest=largest))
+        variant, passed = Variant(kept, kernels=kernels, largest=largest), kept / "passed.json"
+        with contextlib.suppress(OSError, ValueError):
+            variant.warmup_ms = float(passed.read_text())
+            return variant
+        if not (await self.checked(variant)).fault and (variant.warmup_ms or 0) >= SLOW_MS:
+            passed.write_text(str(variant.warmup_ms))
+        return variant
 
     async def tuned(self, records: Records, won: Sequence[int]) -> Variant:
         """`won` are the contests that go to their libraries."""
@@ -69,7 +79,10 @@ class Libraries:
 
     async def time(self, variants: Sequence[Variant]) -> None:
         """Time those that run, in turns."""
-        if running := [variant for variant in variants if variant.warmup_ms is not None]:
+        for variant in variants:
+            if (variant.warmup_ms or 0) >= SLOW_MS:
+                variant.latency_ms, variant.spread_ms = variant.warmup_ms, 0
+        if running := [each for each in variants if each.warmup_ms is not None and each.warmup_ms < SLOW_MS]:
             timed = await latencies_ms(await self._open(), [self._order(each) for each in running])
             for variant, (latency_ms, spread_ms) in zip(running, timed, strict=True):
                 variant.latency_ms, variant.spread_ms = latency_ms, spread_ms

@@ -66,6 +66,8 @@ async def has_reference(shop: Workshop, job: int, index: int, worker: Child) -> 
 
 async def time_untuned(shop: Workshop, job: int, claim: Claim) -> None:
     """A job goes on without this figure if it must: a tuned model may work where the untuned one does not."""
+    if (expected_ms := shop.ledger.jobs[job].estimate_ms or 0) >= libraries.SLOW_MS:
+        shop.ledger.log(job, "info", f"Running the untuned model once, which takes about {expected_ms / 1000:.0f} s")
     async with libraries.opened(shop, job, claim) as made:
         untuned = await made.untuned()
         await made.time([untuned])

@@ -21,7 +21,7 @@ def free_port():
 
 class Farm:
     def __init__(self, folder):
-        self.port, self._folder, self._started = free_port(), folder, []
+        self.port, self._folder, self._started, self.env = free_port(), folder, [], {}
         self.address = f"{HOST}:{self.port}"
 
     def __enter__(self):
@@ -73,7 +73,11 @@ class Farm:
     def _start(self, name, arguments, before=(), python=()):
         runtime = runtimes.find(name)
         with (self._folder / "farm.log").open("a") as log:
-            options = {"env": runtime.environment(1) | {"TMPDIR": str(self._folder)}, "stdout": log, "stderr": log}
+            options = {
+                "env": runtime.environment(1) | {"TMPDIR": str(self._folder)} | self.env,
+                "stdout": log,
+                "stderr": log,
+            }
             command = [*before, *(python or [runtime.python]), *map(str, arguments)]
             self._started.append(subprocess.Popen(command, cwd=self._folder, process_group=0, **options))
         return self._started[-1]

@@ -185,3 +185,19 @@ def test_every_task_is_found_again_among_a_build_s_kernels(shared_deck, tmp_path
     build = shared_deck.client.build(job.id, tuned=True, wait=True)
     assert sorted(kernel.task for kernel in build.kernels if kernel.source == "tuned") == [0, 1, 2]
     assert [task.weight for task in shared_deck.client.job(job.id).tasks] == [1, 1, 1]
+
+
+@pytest.mark.full
+def test_a_very_slow_untuned_library_is_run_once_in_a_job(deck, faults, dense):
+    (faults / "worker").write_text(
+        "import time\n"
+        "time.real = getattr(time, 'real', time.perf_counter)\n"
+        "slow = call['args'].get('folder', '').endswith('untuned')\n"
+        "time.perf_counter = (lambda: time.real() * 1e7) if slow else time.real\n"
+        "slow and print(call['method'], file=open(os.environ['FAULTS'] + '/runs', 'a'), flush=True)\n"
+    )
+    job = deck.done(deck.submit(dense, engine="autotvm", trials=2))
+    build = deck.client.build(job.id, tuned=True, wait=True)
+    assert (build.verified, build.untuned_ms) == (True, job.untuned_ms)
+    assert job.untuned_ms > 10_000
+    assert [word for word in (faults / "runs").read_text().split() if word != "profile"] == ["check"]

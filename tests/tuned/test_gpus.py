@@ -94,6 +94,17 @@ def test_two_jobs_take_turns_on_one_gpu_and_one_may_share_it_with_a_stranger(dec
         assert deck.done(deck.submit(dense, target="cuda", gpus=0, shared=True, trials=2)).build.verified
 
 
+@pytest.mark.full
+def test_a_server_compiles_and_times_cuda_for_a_machine_without_a_driver(deck, farm, driver, dense, tmp_path):
+    board = Gpus(driver, tmp_path / "gpus", "Orin")
+    farm.env = board.env | {"CUDA_VISIBLE_DEVICES": board.uuids[0], "TVM_CUDA_COMPILE_MODE": "nvcc"}
+    farm.tracker()
+    farm.server("metaschedule")
+    job = deck.done(deck.submit(dense, target="cuda -arch=sm_75", trials=3, threads=1, **farm.device()))
+    assert (job.failed_trials, job.build.verified) == (0, True)
+    assert board.contexts(0)
+
+
 def test_devices_shows_what_nvml_says_of_the_visible_ones(deck, gpus, dense):
     deck.env["CUDA_VISIBLE_DEVICES"] = f"2,{gpus.uuids[0]}"
     shown = deck.cli("devices").stdout

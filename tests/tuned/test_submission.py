@@ -20,6 +20,10 @@ def files(tmp_path_factory):
     np.savez(folder / "short.npz", x=np.ones((2, 64)))
     np.savez(folder / "pickled.npz", x=np.array([{}]))
     (folder / "crash.py").write_text("import os\ndef make(): os.abort()")
+    (folder / "lacking.py").write_text("import transformerz")
+    (folder / "named.py").write_text("from os.path import join\ndef bert(): pass\ndef vit(): pass")
+    optional = "class M(torch.nn.Module):\n  def forward(self, pixels=None, labels=None): pass"
+    (folder / "optional.py").write_text(f"import torch\n{optional}\nmake = M")
     (folder / "makers.py").symlink_to(torch_models.__file__)
     return folder
 
@@ -36,7 +40,13 @@ def files(tmp_path_factory):
         ("junk.pt", "not a readable TorchScript"),
         pytest.param("junk.pt2", "not a readable torch.export", marks=pytest.mark.full),
         ("makers.py:raises", "ValueError: no weights here"),
-        pytest.param("makers.py:absent", "no function called absent", marks=pytest.mark.full),
+        pytest.param(
+            "named.py",
+            "called make. Name one that returns the model: named.py:bert or named.py:vit.",
+            marks=pytest.mark.full,
+        ),
+        pytest.param("lacking.py", "bin/python", marks=pytest.mark.full),
+        pytest.param("optional.py", "It takes pixels, labels. Give those that you use", marks=pytest.mark.full),
         pytest.param("makers.py:not_a_model", "returned int", marks=pytest.mark.full),
         ("crash.py:make", "SIGABRT"),
         (

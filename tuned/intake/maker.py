@@ -1,6 +1,7 @@
 """Running the function that `model.py:make` names."""
 
 import importlib.util
+import inspect
 import os
 import sys
 import traceback
@@ -24,5 +25,9 @@ def call_maker(path: Path, function: str) -> Any:
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         where = f" at line {lines[-1]}" if lines else ""
-        raise Refusal(f"{path} failed{where}: {headline(error)}. Fix that and submit again.") from error
-    raise Refusal(f"{path} has no function called {function}. Name one that returns the model: {path.name}:NAME.")
+        lacking = isinstance(error, ModuleNotFoundError)
+        fix = f"It runs in {sys.executable}: install that there" if lacking else "Fix that"
+        raise Refusal(f"{path} failed{where}: {headline(error)}. {fix} and submit again.") from error
+    own = [name for name, each in vars(module).items() if inspect.isfunction(each) and each.__module__ == spec.name]
+    choices = " or ".join(f"{path.name}:{name}" for name in own[:5] or ["NAME"])
+    raise Refusal(f"{path} has no function called {function}. Name one that returns the model: {choices}.")

@@ -82,6 +82,11 @@ def _from_module(module: Any, examples: Any, given: Given) -> Source:
     by_position = names == known[: len(names)] or not set(names) <= set(known)
     if by_position and given and not set(given) & set(known) and len(names) in (0, len(given)):
         names = list(given)  # nobody knows that nn.Sequential calls its argument "input"
+    if examples is None and known and not names:  # as in Hugging Face's models, where every parameter is optional
+        raise Refusal(
+            f"The model does not say which inputs it needs. It takes {', '.join(known[:6])}. Give those that you "
+            f"use, as in --input {known[0]}=1x128:int64 or {known[0]}=1x3x224x224."
+        )
     if examples is None:
         declared = [Declared(name) for name in names]
     elif all(isinstance(example, torch.Tensor) for example in examples):

@@ -49,6 +49,7 @@ int cudaGetDevice(int* device) { return *device = 0; }
 int cudaSetDevice(int) { return context(); }
 int cudaMalloc(void** at, size_t size) { return context() ?: posix_memalign(at, 256, size + 256); }
 int cudaMemGetInfo(size_t* free, size_t* total) { return *free = *total = 1l << 34, context(); }
+int cudaDeviceGetAttribute(int* value, int which, int) { return *value = which == 75 ? 7 : 5, 0; }  // its capability
 int cudaFree(void* at) { return free(at), 0; }
 int cudaMemcpyAsync(void* to, void* from, size_t size, int, void*) { return memcpy(to, from, size), sticky; }
 int cudaStreamSynchronize(void*) { return sticky; }
@@ -80,7 +81,7 @@ int cuLaunchKernelEx(Launch* how, std::pair<void*, void*>* function, void** args
   return sticky;
 }
 #define UNUSED(name) int name() { return puts("the stand-in has no " #name), fflush(stdout), 1; }
-UNUSED(cuDeviceGetName) UNUSED(cuFuncSetAttribute) UNUSED(cuTensorMapEncodeTiled) UNUSED(cudaDeviceGetAttribute)
+UNUSED(cuDeviceGetName) UNUSED(cuFuncSetAttribute) UNUSED(cuTensorMapEncodeTiled)
 UNUSED(cudaFreeHost) UNUSED(cudaGetDeviceProperties) UNUSED(cudaGraphDestroy) UNUSED(cudaGraphExecDestroy)
 UNUSED(cudaGraphInstantiate) UNUSED(cudaGraphLaunch) UNUSED(cudaMallocHost)
 UNUSED(cudaMemcpyPeerAsync) UNUSED(cudaStreamBeginCapture) UNUSED(cudaStreamCreate) UNUSED(cudaStreamCreateWithFlags)
