@@ -14,7 +14,9 @@ from .output import fail
 
 
 @click.group(
-    invoke_without_command=True, epilog=helping.EXIT_STATUSES, context_settings={"help_option_names": ["-h", "--help"]}
+    invoke_without_command=True,
+    epilog=helping.EXIT_STATUSES,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(RELEASE, prog_name="tunedeck")
 @click.option("--read-only", is_flag=True, help="Attach without the keys that change anything.")

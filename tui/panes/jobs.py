@@ -79,7 +79,7 @@ class Jobs(Table[Job]):
             Column(
                 "DEVICE" if wide else "DEV",
                 6 if wide else 3,
-                lambda j: j.device.rpartition("@")[0] or j.device,
+                lambda j: "gpu" if j.gpus else j.device.rpartition("@")[0] or j.device,
                 left=True,
             ),
             Column("PRI", 3, lambda j: str(j.priority), lambda j: j.priority),
