@@ -89,6 +89,9 @@ class Commands:
         lifecycle.require_own(job, "set")
         settings = {dotted(key): value for key, value in command.settings.items()}
         job_settings.change(self._ledger, job, settings)
+        if job.stage == "building" and not progress.ending(self._ledger.jobs[job.id]):
+            self._ledger.cancel_builds(job.id, final_only=True)
+            self._ledger.move(job.id, "extend", end_reason=None)
         return self.note(job, "set " + ", ".join(f"{key} = {json.dumps(value)}" for key, value in settings.items()))
 
     def _clean(self, command: m.Clean) -> Cleaned:

@@ -78,6 +78,13 @@ def test_a_running_job_takes_up_new_settings(deck, mlp):
     assert found.tasks[0].state == "skipped"
     assert "round of 2" in deck.log(job)
 
+    deck.client.pause(job)
+    deck.client.set(job, trials=1)
+    deck.when(job, lambda found: found.stage == "building")
+    deck.client.set(job, trials=10_000)
+    found = deck.client.job(job)
+    assert (found.stage, found.build.state) == ("tuning", "cancelled")
+
 
 @pytest.mark.full
 def test_a_clone_starts_from_the_records_even_if_the_model_has_gone_and_cleaning_keeps_them(deck, dense):
