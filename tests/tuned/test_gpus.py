@@ -86,9 +86,14 @@ def test_a_stranger_a_drain_a_pause_and_a_cuda_error_each_cost_what_they_should(
 @pytest.mark.full
 def test_two_jobs_take_turns_on_one_gpu_and_one_may_share_it_with_a_stranger(deck, gpus, dense, mlp):
     jobs = [deck.submit(model, target="cuda", gpus=0, trials=6) for model in (dense, mlp)]
-    while not all(deck.client.job(job).ended for job in jobs):
-        gpu = deck.client.devices()[1]
-        assert sum(lease.state == "timing" for lease in gpu.leases) <= 1
+    holders = set()
+
+    def both_ended():
+        holders.update(lease.job for lease in deck.client.devices()[1].leases if lease.state == "timing")
+        return all(deck.client.job(job).ended for job in jobs)
+
+    until(both_ended, 500)
+    assert holders == set(jobs)
     assert [(job.state, job.failed_trials) for job in map(deck.client.job, jobs)] == [("done", 0)] * 2
     with gpus.stranger(0):
         assert deck.done(deck.submit(dense, target="cuda", gpus=0, shared=True, trials=2)).build.verified

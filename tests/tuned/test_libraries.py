@@ -25,7 +25,7 @@ def products(path):
     return models.save(path, nodes, {"x": (models.FLOAT, [33, 70])}, a=(130, 70), b=(3, 130, 40), split=split)
 
 
-@pytest.mark.parametrize("engine", engines("ansor"))
+@pytest.mark.parametrize("engine", engines())
 def test_what_is_offloaded_is_not_tuned(deck, two_cores, tmp_path, engine):
     model = products(tmp_path / "products.onnx")
     job = deck.done(deck.submit(model, engine=engine, trials=2, libraries=["OpenBLAS:offload"]))
