@@ -11,8 +11,9 @@ from pathlib import Path
 
 from tuned.worker import targets
 from tuned.worker.engines import load_engine
-from tuned.worker.engines.base import Outcome, PreparedModel, Setup
+from tuned.worker.engines.base import Outcome, PreparedModel
 from tuned.worker.offload.contests import Offers
+from tuned.worker.setup import Setup
 from tuned.worker.tvm_import import import_tvm
 
 check, model, name, target, *libraries = sys.argv[1:]

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from tuned.worker import fast_math, targets
 from tuned.worker.engines import load_engine
-from tuned.worker.engines.base import Outcome, PreparedModel, Setup
+from tuned.worker.engines.base import Outcome, PreparedModel
 from tuned.worker.search import registers
 from tuned.worker.search.design import neighbours
+from tuned.worker.setup import Setup
 from tuned.worker.tvm_import import import_tvm, to_tensor
 
 

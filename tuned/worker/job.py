@@ -9,7 +9,7 @@ from typing import Any
 from . import cuda
 from .compare import TOLERANCE
 from .engines import load_engine
-from .engines.base import Engine, Graph, Method, Piece, PreparedModel, Setup, Task
+from .engines.base import Engine, Piece, PreparedModel, Task
 from .errors import Refusal
 from .gpus import LocalGpus
 from .linking import Linker
@@ -18,6 +18,7 @@ from .offload.contests import Offers
 from .places import Placed
 from .remote import Remote
 from .sessions import Address
+from .setup import Graph, Method, Setup
 from .tvm_import import import_tvm
 from .user_code import load_function, load_setup
 

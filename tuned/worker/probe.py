@@ -13,10 +13,10 @@ from typing import Any
 
 from . import cuda, targets
 from .engines import ENGINES, load_engine
-from .engines.base import Graph, Setup, flattened
 from .errors import Refusal, Verbatim, headline
 from .linking import Linker
 from .offload import catalog
+from .setup import Graph, Setup, flattened
 from .tvm_import import import_tvm, tir
 from .user_code import load_function, load_setup
 

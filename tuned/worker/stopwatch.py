@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .engines.base import Argument, Method
+from .engines.base import Argument
+from .setup import Method
 from .tvm_import import import_tvm, view_as_tensor
 
 GLANCE_SECONDS = 0.003

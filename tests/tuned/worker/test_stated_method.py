@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tuned.worker.engines.base import Method
+from tuned.worker.setup import Method
 from tuned.worker.stopwatch import StatedStopwatch, in_turns
 from tuned.worker.tvm_import import import_tvm, to_tensor
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import tvm
-from tvm import auto_scheduler, autotvm, relay, te
+from tvm import auto_scheduler, autotvm, relay
 from tvm.auto_scheduler import LayoutRewriteOption, _ffi_api
 from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
@@ -16,27 +16,15 @@ from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildca
 from ..cost_model import CostModel
 from ..naming import label
 from ..search.design import Design
+from ..setup import Setup
 from . import ansor_designs as designs
 from . import relay_model, repros
-from .base import (
-    FAILED_SECONDS,
-    Built,
-    Candidate,
-    Compiled,
-    Histories,
-    Outcome,
-    Piece,
-    PreparedModel,
-    Setup,
-    Task,
-    digest,
-)
+from .ansor_devices import hardware, plain_on_gpu
+from .base import FAILED_SECONDS, Built, Candidate, Compiled, Histories, Outcome, Piece, PreparedModel, Task, digest
 from .evolution import Breeding, EvolvingEngine
 from .relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 
 SKETCH_SAMPLES = 48
-PLAIN_THREADS = 64
-_GPU_LIMITS = ("max_shared_memory_per_block", "max_threads_per_block", "thread_warp_size")
 _REDUCES = 3  # the first of Relay's operator patterns that does
 _PRODUCTS = ("dense", "matmul", "batch_matmul")  # operators' tags
 _ANSOR_BUILD = {"relay.backend.use_auto_scheduler": True}
@@ -45,25 +33,6 @@ _PACKING = "AutoSchedulerLayoutRewrite"
 
 def _features(search_task: Any, states: Sequence[Any]) -> list[np.ndarray]:
     return [np.asarray(rows, "float32") for rows in get_per_store_features_from_states(states, search_task)]
-
-
-def hardware(target: Any) -> Any:
-    """Left to itself, Ansor asks a GPU of this machine for its limits."""
-    if target.kind.name == "llvm":
-        return auto_scheduler.HardwareParams(num_cores=int(target.attrs["num-cores"]), target=target)
-    shared, threads, warp = (int(target.attrs[name]) for name in _GPU_LIMITS)
-    return auto_scheduler.HardwareParams(-1, 16, 64, shared, 2**31 - 1, threads, max(1, warp // 4), warp)
-
-
-def _plain_on_gpu(tensors: Any) -> Any:
-    """A thread for each element of each stage."""
-    schedule = te.create_schedule([tensor.op for tensor in tensors if isinstance(tensor.op, te.ComputeOp)])
-    for stage in schedule.stages:
-        if isinstance(stage.op, te.ComputeOp):
-            blocks, threads = stage.split(stage.fuse(*stage.op.axis), PLAIN_THREADS)
-            stage.bind(blocks, te.thread_axis("blockIdx.x"))
-            stage.bind(threads, te.thread_axis("threadIdx.x"))
-    return schedule
 
 
 class _Untransposer(DFPatternCallback):
@@ -261,7 +230,7 @@ class Ansor(EvolvingEngine):
             arguments = relay_model.arguments([*default.inputs, *default.outputs])
             return Compiled(module, default.prim_fn_var.name_hint, arguments, True, [1] if free else [])
         if schedule is None and self.setup.on_gpu:
-            steps, tensors = _plain_on_gpu(dag.tensors), dag.tensors
+            steps, tensors = plain_on_gpu(dag.tensors), dag.tensors
         elif schedule is None:
             steps, tensors = dag.apply_steps_from_state(dag.init_state)
         else:

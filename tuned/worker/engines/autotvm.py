@@ -14,10 +14,11 @@ from tvm.relay.backend import te_compiler
 
 from ..errors import headline
 from ..naming import label
+from ..setup import Setup
 from . import graph_tuner, relay_model, repros
 from .autotvm_steps import index_of
 from .autotvm_tuners import Search, measurement
-from .base import Built, Candidate, Compiled, Engine, Histories, Outcome, Piece, PreparedModel, Setup, Task
+from .base import Built, Candidate, Compiled, Engine, Histories, Outcome, Piece, PreparedModel, Task
 
 _TEMPLATED = ("conv", "dense", "matmul")  # in the names of kernels that come from a template
 _KNOBS = {"sp": "split", "re": "reorder", "an": "annotation", "ot": "choice"}

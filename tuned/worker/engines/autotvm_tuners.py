@@ -14,8 +14,9 @@ from tvm.autotvm.tuner.xgboost_cost_model import XGBoostCostModel
 
 from .. import targets
 from ..cost_model import marked
+from ..setup import Setup
 from .autotvm_steps import Steps
-from .base import Candidate, Outcome, Setup
+from .base import Candidate, Outcome
 
 # For the xgb tuner: the trials between fits, and its annealer's steps and chains.
 XGB_SETTINGS = {"fast": (16, 60, 64), "stock": (64, 500, 128)}

@@ -3,79 +3,19 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
 from ..errors import Refusal, headline
-from ..tvm_import import import_tvm
-from ..user_code import load_setup
+from ..setup import Setup
 
 MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
 UNKNOWN_ERROR, FAILED_SECONDS = 8, 1e10  # in TVM's logs
 
 Argument = tuple[tuple[int, ...], str]  # a shape and a type
-
-
-@dataclass(frozen=True)
-class Graph:
-    """A job's [graph] table."""
-
-    layout: str | None = None
-    float16: bool = False
-    passes: Sequence[str] = ()
-    opt_level: int | None = None
-    config: dict[str, Any] = field(default_factory=dict)
-    disabled_passes: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Method:
-    """A job's [tuning] table, with times in seconds. None leaves a thing to us."""
-
-    seed: int | None = None
-    number: int | None = None
-    repeat: int | None = None
-    min_repeat_ms: float | None = None
-    flush_cache: bool = False
-    cooldown: float | None = None
-    compile_timeout: float | None = None
-    run_timeout: float | None = None
-
-
-@dataclass(frozen=True)
-class Setup:
-    target: dict[str, Any]
-    threads: int  # of this machine's; the device's are in the target
-    tuner: str
-    graph_tuner: bool
-    recipe: int  # 0 rewrites nothing
-    search: str  # fast, or stock for TVM's own parameters
-    guided: bool = True  # false once the cost model has failed
-    libraries: list[dict[str, Any]] = field(default_factory=list)  # each a name, a mode and options
-    setup_file: str | None = None
-    graph: Graph = field(default_factory=Graph)
-    tuning: Method = field(default_factory=Method)
-
-    def own(self, name: str) -> list[Any]:
-        """A list that the set-up file defines."""
-        return list(load_setup(self.setup_file).get(name, ()))
-
-    def passes(self, opt_level: int, config: dict[str, Any] | None = None, disabled: Sequence[str] = ()) -> Any:
-        """The context for every lowering, so that tasks, trials and builds all get the job's pass settings."""
-        graph, own = self.graph, flattened(self.graph.config)
-        return import_tvm().transform.PassContext(
-            opt_level=opt_level if graph.opt_level is None else graph.opt_level,
-            config=(config or {}) | own,
-            required_pass=["ToANormalForm"],  # Ansor cannot find tasks without it, and level 0 leaves it out
-            disabled_pass=[*disabled, *graph.disabled_passes],
-        )
-
-    @property
-    def on_gpu(self) -> bool:
-        return bool(self.target["kind"] != "llvm")
 
 
 @dataclass(frozen=True)
@@ -236,17 +176,6 @@ class Engine(ABC):
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """A kernel's output in a layout that does not depend on its schedule."""
         return output
-
-
-def flattened(config: dict[str, Any]) -> dict[str, Any]:
-    """TOML reads a key such as tir.disable_vectorize as a table, unless it is quoted."""
-    known, found = import_tvm().transform.PassContext.list_configs(), dict[str, Any]()
-    for key, value in config.items():
-        if key not in known and isinstance(value, dict):
-            found |= flattened({f"{key}.{inner}": each for inner, each in value.items()})
-        else:
-            found[key] = value
-    return found
 
 
 def digest(text: str) -> str:

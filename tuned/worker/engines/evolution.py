@@ -18,7 +18,8 @@ from .. import targets
 from ..cost_model import CostModel
 from ..search import registers
 from ..search.design import Design, borrowed, neighbours
-from .base import Candidate, Engine, Histories, Outcome, Setup, Task
+from ..setup import Setup
+from .base import Candidate, Engine, Histories, Outcome, Task
 
 SAMPLING_TRIES = 5  # a space has run out when this many samplings in a row bring nothing new
 FITTED = 8  # first candidates from the preferred sketch; each other sketch gives one

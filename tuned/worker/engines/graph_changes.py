@@ -6,8 +6,8 @@ from typing import Any
 import tvm
 
 from ..errors import Refusal, headline
+from ..setup import Setup
 from ..user_code import load_function
-from .base import Setup
 
 _RELAX_WEIGHTS = {"NCHW": "OIHW", "NHWC": "HWIO"}
 _PRODUCTS = ("nn.conv2d", "nn.dense", "nn.matmul", "nn.batch_matmul")

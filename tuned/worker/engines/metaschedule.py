@@ -18,22 +18,11 @@ from .. import fast_math
 from ..naming import label
 from ..offload import relax_graphs
 from ..search.design import Design
+from ..setup import Setup
 from ..tvm_import import register_intrinsics
 from . import graph_changes, relax_constants, relax_model, repros
 from . import metaschedule_designs as designs
-from .base import (
-    FAILED_SECONDS,
-    Argument,
-    Built,
-    Candidate,
-    Compiled,
-    Histories,
-    Outcome,
-    Piece,
-    PreparedModel,
-    Setup,
-    Task,
-)
+from .base import FAILED_SECONDS, Argument, Built, Candidate, Compiled, Histories, Outcome, Piece, PreparedModel, Task
 from .evolution import Breeding, EvolvingEngine
 
 OPT_LEVEL = 2  # TVM's default

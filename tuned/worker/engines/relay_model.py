@@ -12,8 +12,9 @@ from tvm import autotvm, relay
 from .. import fast_math
 from ..errors import Refusal
 from ..offload.catalog import library_options
+from ..setup import Setup
 from . import graph_changes
-from .base import Argument, Compiled, Piece, PreparedModel, Setup, import_failure
+from .base import Argument, Compiled, Piece, PreparedModel, import_failure
 from .relay_constants import folding_without_growth, share_matrices
 from .relay_fixes import NO_VECTOR_VARIABLES, restore_onnx_mapping
 

@@ -11,7 +11,8 @@ from typing import Any
 import tvm
 from tvm import auto_scheduler
 
-from .ansor import Ansor, hardware
+from .ansor import Ansor
+from .ansor_devices import hardware
 from .autotvm import AutoTvm
 from .base import Built, Compiled, Engine, Histories, PreparedModel, Task
 from .relay_model import arguments

@@ -8,7 +8,7 @@ from ..errors import Refusal
 from ..user_code import load_function
 
 if TYPE_CHECKING:
-    from ..engines.base import Setup
+    from ..setup import Setup
 
 # name: (the kind of target that it runs on, the option that builds TVM with it)
 LIBRARIES = {

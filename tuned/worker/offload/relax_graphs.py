@@ -9,9 +9,10 @@ import tvm_ffi
 from tvm import relax, te
 from tvm.relax.dpl import is_op, wildcard
 
-from ..engines.base import Argument, Compiled, Piece, Setup
+from ..engines.base import Argument, Compiled, Piece
 from ..engines.relax_constants import hold_what_would_grow
 from ..engines.relax_norms import fold_batch_norms
+from ..setup import Setup
 from . import catalog, openblas
 
 _MODULES = {"tensorrt": "contrib.tensorrt", "cublas": "cuda.cublas", "cudnn": "cuda.cudnn", "cutlass": "cuda.cutlass"}

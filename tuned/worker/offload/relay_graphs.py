@@ -9,8 +9,9 @@ import tvm
 from tvm import relay
 from tvm.relay.dataflow_pattern import is_op, wildcard
 
-from ..engines.base import Argument, Piece, Setup
+from ..engines.base import Argument, Piece
 from ..engines.relay_model import KERNEL_PREFIX, OPT_LEVEL, calls
+from ..setup import Setup
 from . import openblas
 
 DEEPEST = 100_000  # Python's frames; Relay's mutator takes a few for each operator of a chain
