@@ -102,5 +102,5 @@ def _one(key: str, value: Any, folder: Path) -> Any:
     text = _CASES[key](str(value).strip()) if key in _CASES else str(value)
     # A compiler's bare name is looked up on the PATH.
     if key in _PATHS or (key == "libraries" and ".py:" in text) or (key == "link.compiler" and "/" in text):
-        return absolute(folder / os.path.expanduser(text))
+        return str(folder / os.path.expanduser(text))  # with its "..", in case the folder is a link
     return int(text[:9]) if key == "recipe" and text.isdecimal() else text

@@ -46,6 +46,8 @@ def tuning(spec: JobSpec) -> dict[str, Any]:
 def check(spec: JobSpec) -> None:
     if spec.engine != "autotvm" and (spec.tuner or spec.graph_tuner):
         raise TunedeckError(f'tuner and graph_tuner are not for {spec.engine}. Remove them, or use engine = "autotvm".')
+    if not spec.tune and spec.budget != BudgetSpec():
+        raise TunedeckError("A job with tune = false spends no budget. Remove one or the other, or `extend` the job.")
     if (tuning(spec)["cooldown"] or 0) > MAX_COOLDOWN_SECONDS:
         raise TunedeckError(f"The cooldown comes before every timing, and may be {MAX_COOLDOWN_SECONDS} s at most.")
 

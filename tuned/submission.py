@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from protocol.errors import TunedeckError
 from protocol.messages import DryRun, Submit
-from protocol.spec import BudgetSpec, JobSpec, parse_input
+from protocol.spec import JobSpec, parse_input
 from protocol.state import Job
 
 from . import examining, importing, job_settings, model_files, placement, runtimes
@@ -139,8 +139,6 @@ def _check(shop: Workshop, spec: JobSpec) -> None:
         raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
     if _recipe(spec) > RECIPE:
         raise TunedeckError(f'There is no recipe {spec.recipe}. Use "stock", or a number up to {RECIPE}.')
-    if not spec.tune and spec.budget != BudgetSpec():
-        raise TunedeckError("A job with tune = false spends no budget. Remove one or the other.")
     if spec.threads and spec.threads > len(shop.cores) and not spec.is_remote:
         raise TunedeckError(f"threads is {spec.threads}, but the daemon may use {len(shop.cores)} cores. Use fewer.")
     if shop.disk_is_full():

@@ -110,3 +110,11 @@ def test_bad_inputs(given):
 @pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.name)
 def test_the_examples_load(path):
     assert (ROOT / load_job(path).model.path.partition(":")[0]).is_file()
+
+
+def test_a_path_above_a_linked_folder_is_found_as_the_system_finds_it(tmp_path):
+    (tmp_path / "real/jobs").mkdir(parents=True)
+    (tmp_path / "real/model.onnx").touch()
+    (tmp_path / "real/jobs/job.toml").write_text('model = "../model.onnx"')
+    (tmp_path / "link").symlink_to("real/jobs")
+    assert (tmp_path / "real/model.onnx").samefile(load_job(tmp_path / "link/job.toml").model.path)
