@@ -1,3 +1,5 @@
+import types
+
 import numpy as np
 import pytest
 
@@ -34,9 +36,8 @@ def test_contenders_are_called_in_turns_each_with_new_weights():
     calls, weights = [], iter(range(10**9))
 
     def watch(name):
-        return stopwatch.Stopwatch(
-            {name: lambda *args: calls.append((name, *args))}, name, ["x", None], {1: weights.__next__}
-        )
+        module = types.SimpleNamespace(get_function=lambda entry, **_: lambda *args: calls.append((entry, *args)))
+        return stopwatch.Stopwatch(module, name, ["x", None], {1: weights.__next__})
 
     samples = stopwatch.in_turns([watch("a"), watch("b")])
     assert len(samples[0]) == len(samples[1]) > 1
