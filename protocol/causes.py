@@ -1,5 +1,17 @@
-"""Why a trial can fail, and what to do about each cause."""
+"""Why a job stops tuning; why a trial can fail, and what to do about each cause."""
 
+ENDINGS = {
+    "trials": "its trial budget is spent",
+    "time": "its time budget is spent",
+    "target_latency": "it reached its target latency",
+    "converged": "it converged",
+    "exhausted": "no schedule is left to try",
+    "capped": "each task has had its trials",
+    "outdone": "a library is far ahead on the tasks that are left",
+    "set_aside": "the tasks that are left are set aside",
+    "no_tuning": "it builds without tuning",
+    "nothing_to_tune": "there is nothing to tune",
+}
 ADVICE = {
     "compile_error": "A few are normal: not every schedule can be lowered. If it is the linker that complains, "
     "`tunedeck doctor` checks the compiler.",

@@ -8,7 +8,7 @@ from hypothesis import settings
 from tests.support import models
 from tests.support.deck import Deck
 from tests.support.rpc import Farm
-from tuned import runtimes
+from tuned.processes import runtimes
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")

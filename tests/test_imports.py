@@ -41,7 +41,7 @@ def test_a_worker_needs_only_what_a_runtime_has():
 
 
 def test_the_daemon_and_the_ui_load_no_heavy_library():
-    script = "import sys, tuned.daemon, tuned.doctor, tui.cli, tui.app; print(*sys.modules)"
+    script = "import sys, tuned.daemon, tuned.host.doctor, tui.cli, tui.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert HEAVY.isdisjoint(loaded.split())
 

@@ -15,7 +15,7 @@ from textual.filter import LineFilter
 GOOD, BAD, WARNING, ESTIMATE, MEASURED, FAINT = "green", "bold red", "magenta", "cyan", "green", "dim"
 
 STATES = {"failed": BAD, "paused": WARNING, "waiting": "", "done": GOOD, "next": ESTIMATE}
-STATES |= dict.fromkeys(("cancelled", "exhausted", "converged", "stopped"), FAINT)
+STATES |= dict.fromkeys(("cancelled", "exhausted", "converged", "outdone", "capped", "skipped", "stopped"), FAINT)
 STATES |= dict.fromkeys(
     ("watching", "preparing", "tuning", "building", "search", "compile", "time", "learn"), "bold cyan"
 )

@@ -4,24 +4,13 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 
+from protocol.causes import ENDINGS
 from protocol.state import BuildSummary, Contest, Device, Finding, Gap, Gpu, Job, Kernel, LogLine, Task
 
 UNKNOWN = "-"
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _STEPS = ("prepare", "start", "search", "compile", "time", "learn", "build")
-_ENDINGS = {
-    "trials": "its trial budget is spent",
-    "time": "its time budget is spent",
-    "target_latency": "it reached its target latency",
-    "converged": "it converged",
-    "exhausted": "no schedule is left to try",
-    "capped": "each task has had its trials",
-    "outdone": "a library is far ahead on the tasks that are left",
-    "set_aside": "the tasks that are left are set aside",
-    "no_tuning": "it builds without tuning",
-    "nothing_to_tune": "there is nothing to tune",
-}
 
 
 def plain(text: str) -> str:
@@ -149,7 +138,7 @@ def activity(job: Job) -> str:
     if job.waiting_for:
         return f"Waiting for {job.waiting_for}"
     if job.state in ("building", "done") and job.end_reason:
-        return f"{job.state.capitalize()}: {_ENDINGS.get(job.end_reason, job.end_reason)}"
+        return f"{job.state.capitalize()}: {ENDINGS.get(job.end_reason, job.end_reason)}"
     if job.state == "tuning" and job.current_task is not None:
         return f"Tuning {job.tasks[job.current_task].title} ({job.step}): {job.reason}"
     if job.watch and job.state == "watching":

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 
 from protocol.errors import TunedeckError
 
-from .child import CallFailed
+from .processes.child import CallFailed
 from .store import StoreDamaged
 from .worker.errors import Refusal, describe
 

@@ -18,16 +18,17 @@ from protocol.home import Home
 from protocol.state import DaemonInfo
 from protocol.version import RELEASE
 
-from . import housekeeping, server
-from .inbox import Inbox
+from .exchange.watching import Watchers
+from .host import housekeeping
+from .host.notifier import Notifier
 from .ledger import Ledger
-from .notifier import Notifier
-from .publisher import Publisher
-from .requests import Requests
+from .serving import server
+from .serving.inbox import Inbox
+from .serving.publisher import Publisher
+from .serving.requests import Requests
 from .settings import Settings, load_settings
 from .store import Database, Store, StoreDamaged
 from .supervisor import Supervisor
-from .watching import Watchers
 from .workshop import Workshop
 
 logger = logging.getLogger(__name__)

@@ -1,3 +1,5 @@
+"""What a job keeps of its submission."""
+
 from typing import Any, Literal
 
 from msgspec import Struct

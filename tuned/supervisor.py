@@ -9,32 +9,22 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from protocol.causes import ENDINGS
 from protocol.state import Build, Job
 
-from . import builder, findings
+from . import findings
 from .activity import Activity
+from .building import builder
 from .decide import lifecycle, progress
-from .runner import Runner
 from .store import StoreDamaged
-from .trials import commonest_error
+from .tuning.runner import Runner
+from .tuning.trials import commonest_error
 from .workshop import Workshop
 
 logger = logging.getLogger(__name__)
 TICK_SECONDS = 1.0
 MAX_BUILDS = 2
 UNMEASURED_WORKER_MB = 1024
-ENDINGS = {
-    "trials": "The trial budget is spent",
-    "time": "The time budget is spent",
-    "target_latency": "The target latency is reached",
-    "converged": "The latency has converged",
-    "exhausted": "No task has a schedule left to try",
-    "capped": "Each task has had its trials",
-    "outdone": "A library is far ahead on the tasks that are left",
-    "set_aside": "The tasks that are left are set aside",
-    "nothing_to_tune": "There is nothing to tune",
-    "no_tuning": "The job is to build without tuning",
-}
 
 
 @dataclass
@@ -136,7 +126,8 @@ class Supervisor:
             self._check_budget(job)
             ledger.look_ahead(job.id)
             ledger.move(job.id, "finish", end_reason=reason)
-            ledger.log(job.id, "info", f"{ENDINGS[reason]}, after {job.trials} trials and {job.tuning_seconds:.0f} s")
+            spent = f"{job.trials} trials and {job.tuning_seconds:.0f} s"
+            ledger.log(job.id, "info", f"Tuning ends after {spent}: {ENDINGS[reason]}")
             ledger.queue_build(job.id, final=True)
 
     def _reconcile_workers(self) -> None:

@@ -13,14 +13,15 @@ from protocol.errors import TunedeckError
 from protocol.home import Home
 from protocol.state import Job
 
-from . import job_settings, runtimes
-from .child import Child, Launch, started
-from .cpu import Claim, Cpu, cpu_model
-from .gpu_leases import GpuLeases, GpuWorker
+from .devices.cpu import Claim, Cpu, cpu_model
+from .devices.gpu_leases import GpuLeases, GpuWorker
+from .devices.remote_devices import RemoteDevices, RemoteWorker, address
 from .ledger import Ledger
 from .plan import Plan
-from .remote_devices import RemoteDevices, RemoteWorker, address
+from .processes import runtimes
+from .processes.child import Child, Launch, started
 from .settings import Settings
+from .submitting import job_settings
 
 OPEN_TIMEOUT = 1800  # a build may have to import the model first
 STEP_TIMEOUT = 7200  # compiles and timings have their own, in the worker; this is for a worker that hangs

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.support import logs
 from tests.support.deck import TUNEDECK
-from tuned import runtimes
+from tuned.processes import runtimes
 
 SIZES = (100_000_000, 1_000_000_000)
 MEMORY_MB, LINEAR, FASTER = 200, 1.25, 5

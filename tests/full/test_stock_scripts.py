@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import models
 from tests.support.deck import ENGINES, ROOT, codes
-from tuned import runtimes
+from tuned.processes import runtimes
 
 pytestmark = [pytest.mark.full, pytest.mark.parametrize("engine", ENGINES)]
 TARGET = "llvm -mcpu=haswell"  # the script's

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import models
 from tests.support.deck import ENGINES
-from tuned import nvml
+from tuned.devices import nvml
 
 pytestmark = [pytest.mark.full, pytest.mark.skipif(not nvml.read(), reason="this machine has no NVIDIA GPU")]
 

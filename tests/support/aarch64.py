@@ -7,13 +7,13 @@ import sys
 from pathlib import Path
 
 from tests.support.deck import ROOT
-from tuned import runtimes
+from tuned.processes import runtimes
 
 TOOLS = ("aarch64-linux-gnu-g++", "qemu-aarch64", "apt-get", "dpkg-deb")
 DEBS = "python3-minimal libpython3-stdlib libstdc++6 libzstd1 libxml2"
 WHEELS = {
     runtimes.DEFAULT: ["-c", ROOT / "constraints.txt", "apache-tvm", "cloudpickle", "psutil"],
-    runtimes.MANAGED: ["-r", ROOT / "tuned/tvm-0.19.txt"],
+    runtimes.MANAGED: ["-r", ROOT / "tuned/processes/tvm-0.19.txt"],
 }
 
 

@@ -19,9 +19,9 @@ TUNEDECK = str(Path(sys.executable).with_name("tunedeck"))
 ENGINES = ("metaschedule", "ansor", "autotvm")
 
 
-def engines(*quick):
+def engines(quick, *others):
     """Every engine as a parameter. Only `make test-full` runs those that are not named."""
-    return [pytest.param(engine, marks=[] if engine in quick else pytest.mark.full) for engine in ENGINES]
+    return [pytest.param(engine, marks=[] if engine in (quick, *others) else pytest.mark.full) for engine in ENGINES]
 
 
 def codes(subject):

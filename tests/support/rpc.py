@@ -7,7 +7,7 @@ import socket
 import subprocess
 
 from tests.support.deck import ROOT, until
-from tuned import runtimes
+from tuned.processes import runtimes
 from tuned.worker import tracker
 
 HOST = "127.0.0.1"

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from protocol.state import Budget, Build, Gap, Kernel
 from tests.support.ledgers import add_job, opened
-from tuned import build_findings, findings, trials
+from tuned import findings
+from tuned.building import build_findings
 from tuned.decide import progress
 from tuned.store import Measured
+from tuned.tuning import trials
 
 HOSTILE = "[/a/b] A[vi, vk] \u6f22"
 LABELS = ("conv2d 64→128 3x3/2 @28x28 +add+relu", "dense 512→1000", "max_pool2d 1x64x112x112")

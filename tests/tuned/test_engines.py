@@ -13,7 +13,7 @@ import pytest
 
 from tests.support import models
 from tests.support.deck import ENGINES, codes, engines
-from tuned import runtimes
+from tuned.processes import runtimes
 
 COUNT_RECORDS = {
     "metaschedule": "from tvm.s_tir import meta_schedule as m; print(len(m.database.JSONDatabase(work_dir='.')))",

@@ -12,11 +12,11 @@ from protocol import Replica, TunedeckError
 from protocol import messages as m
 from protocol.state import Snapshot
 from tests.support.ledgers import add_job, opened
-from tuned import trials
-from tuned.commands import Commands
 from tuned.decide import lifecycle, progress
-from tuned.health import Health
+from tuned.serving.commands import Commands
 from tuned.store import Measured
+from tuned.tuning import trials
+from tuned.tuning.health import Health
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import models
-from tests.support.deck import codes, engines
+from tests.support.deck import ENGINES, codes, engines
 
 
 def sources(build):
@@ -25,7 +25,8 @@ def products(path):
     return models.save(path, nodes, {"x": (models.FLOAT, [33, 70])}, a=(130, 70), b=(3, 130, 40), split=split)
 
 
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_what_is_offloaded_is_not_tuned(deck, two_cores, tmp_path, engine):
     model = products(tmp_path / "products.onnx")
     job = deck.done(deck.submit(model, engine=engine, trials=2, libraries=["OpenBLAS:offload"]))
@@ -100,7 +101,9 @@ def test_a_task_that_a_library_wins_by_far_gets_no_more_trials(deck, copier_job,
 
 
 @pytest.mark.full
-def test_a_library_that_gives_a_wrong_answer_loses(deck, copier_job, dense):
+@pytest.mark.parametrize("copied", ["16 * 64 * 4", "0"], ids=["a wrong answer", "none"])
+def test_a_library_that_does_not_give_the_right_answer_loses(deck, copier_job, dense, copied):
+    copier_job.with_name("copier.py").write_text(COPIER.replace("16 * 64 * 4", copied))
     job = deck.done(deck.submit(copier_job, trials=2))
     assert (job.contests[0].winner, job.build.verified) == ("tuned", True)
     assert "gave a wrong answer" in job.contests[0].error

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.deck import codes, engines, until
+from tests.support.deck import ENGINES, codes, engines, until
 
 
 def unreachable(deck, job, said):
@@ -67,7 +67,8 @@ def test_a_job_waits_for_its_device_and_loses_nothing_with_it(deck, farm, dense)
     assert "device_unreachable" not in codes(found)
 
 
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_candidate_that_keeps_killing_the_device_is_skipped(deck, farm, faults, dense, engine):
     (faults / "plan").write_text("ok crash\n")
     farm.tracker()

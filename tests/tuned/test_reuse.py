@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from tests.support import models
-from tests.support.deck import Deck, codes, engines
+from tests.support.deck import ENGINES, Deck, codes, engines
 
 
 def with_other_weights(path):
@@ -31,7 +31,8 @@ def test_a_network_that_was_tuned_before_is_built_before_any_trial(deck, tmp_pat
     assert early.delivered == "tuned" or engine != "metaschedule"  # the others' default kernels may win
 
 
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_an_export_builds_in_another_home(deck, tmp_path, engine):
     model, log = models.mlp(tmp_path / "m.onnx"), tmp_path / "log"
     job = deck.done(deck.submit(model, engine=engine, recipe="stock", trials=8))
@@ -50,7 +51,8 @@ def test_an_export_builds_in_another_home(deck, tmp_path, engine):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_log_that_does_not_fit_says_why(deck, tmp_path, engine):
     job = deck.done(deck.submit(models.mlp(tmp_path / "m.onnx"), engine=engine, recipe="stock", trials=4))
     deck.client.export(job.id, log := tmp_path / "log", best=True)

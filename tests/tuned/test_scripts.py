@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import models
 from tests.support.deck import ENGINES, ROOT, codes
-from tuned import runtimes
+from tuned.processes import runtimes
 
 KERNELS, full = ROOT / "examples/kernels/matmul.py", pytest.mark.full
 OWN = ROOT / "tests/support/own"

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.deck import codes, engines
+from tests.support.deck import ENGINES, codes
 
 
 def test_chosen_tasks_get_rounds_of_the_given_size_up_to_their_cap(shared_deck, mlp):
@@ -29,7 +29,8 @@ def test_a_word_that_matches_no_task_fails_the_job_until_it_is_set_right(deck, m
     assert [task.trials for task in deck.done(job.id).tasks] == [0, 2]
 
 
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_seed_repeats_the_first_candidates(shared_deck, dense, engine):
     def tried(seed):
         job = shared_deck.done(shared_deck.submit(dense, engine=engine, search="stock", seed=seed, trials=3, threads=1))
@@ -52,7 +53,8 @@ def test_time_outs(deck, faults, dense):
     assert (job.trials, job.failed_trials, job.build.verified) == (6, 3, True)
 
 
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_stated_method_works_from_end_to_end(shared_deck, dense, engine):
     job = shared_deck.done(shared_deck.submit(dense, engine=engine, trials=2, number=2, repeat=2, flush_cache=True))
     assert (job.failed_trials, job.tasks[0].record_ms > 0) == (0, True)

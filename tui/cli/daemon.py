@@ -103,7 +103,7 @@ def restore(as_json: bool) -> None:
 @json_option
 def install_service(as_json: bool) -> None:
     """Write a systemd user unit, so that the daemon outlives logouts and starts at boot."""
-    from tuned import service
+    from tuned.host import service
 
     path = service.install_unit(Home())
     told = (

@@ -21,7 +21,7 @@ TIME = "30s"  # each, so that a slow machine does fewer trials rather than take 
 @click.pass_context
 def demo(context: click.Context) -> int:
     """Submit one small real job for each engine, then attach. Without a terminal, wait for them."""
-    from tuned.runtime_install import install
+    from tuned.processes.runtime_install import install
 
     install(note)
     model = f"{resources.files('tuned') / 'demo_model.py'}:make"

@@ -30,7 +30,7 @@ def runtime() -> None:
 @json_option
 def list_runtimes(as_json: bool) -> None:
     """Try each runtime, and show what it has."""
-    from tuned import runtimes
+    from tuned.processes import runtimes
 
     known, described, rows = runtimes.runtimes(), [], []
     for name, each in known.items():
@@ -51,7 +51,7 @@ def list_runtimes(as_json: bool) -> None:
 @json_option
 def install(name: str, as_json: bool) -> None:
     """Install the runtime for Ansor and AutoTVM: the XTC project's third-party, CPU-only build of TVM 0.19."""
-    from tuned import runtime_install
+    from tuned.processes import runtime_install
 
     fresh = runtime_install.install(note)
     told = f"Installed {name}." if fresh else f"{name} is installed. {runtime_install.ORIGIN}"
@@ -65,7 +65,7 @@ def install(name: str, as_json: bool) -> None:
 @json_option
 def add(name: str, python: str, env: tuple[str, ...], as_json: bool) -> None:
     """Add your own build of TVM."""
-    from tuned import runtimes
+    from tuned.processes import runtimes
 
     path = shutil.which(os.path.expanduser(python))
     if path is None:
@@ -84,7 +84,7 @@ def add(name: str, python: str, env: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def doctor(as_json: bool) -> int:
     """Check the runtimes, compiler, device, disk and logout. The exit status is 1 if there is a problem."""
-    from tuned.doctor import checks
+    from tuned.host.doctor import checks
 
     found = list(checks(Home()))
     lines = [f"{c.status:8} {c.name}: {c.message}" + f"\n         {c.fix}" * bool(c.fix) for c in found]

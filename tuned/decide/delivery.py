@@ -7,7 +7,7 @@ from typing import Any
 
 from protocol.state import Build, Finding, Kernel
 
-from .. import build_findings
+from ..building import build_findings
 
 SAME = 1.03  # libraries this close are equally fast, however small their spread
 SLOWED, STEADY_FROM_MS = 1.05, 5  # a shorter latency varies by more than that on any machine

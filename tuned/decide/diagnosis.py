@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from protocol.state import Finding, Gap, Job, Kernel, Task
 
-from .. import build_findings
+from ..building import build_findings
 
 UNTASKED_SHARE = 0.4  # of the latency, from which kernels that are no tasks are worth a finding
 SLOWER_THAN_FRAMEWORK = 1.5

@@ -16,6 +16,11 @@ from .database import Database, backup_path, damage_mark, find_damage
 PAGES_PER_STEP = 256
 
 
+def _damage_in(copy: sqlite3.Connection) -> str | None:
+    copy.execute("PRAGMA locking_mode=EXCLUSIVE")  # a copy is in WAL mode too, and may be on NFS
+    return find_damage(copy)
+
+
 def back_up(database: Database, scratch: Path, abandon: threading.Event) -> str | None:
     """Replace the backup, unless the store turns out to be damaged: then say how. Runs in a thread."""
 
@@ -28,9 +33,8 @@ def back_up(database: Database, scratch: Path, abandon: threading.Event) -> str 
     try:
         with contextlib.closing(sqlite3.connect(fresh)) as copy:
             database.connection.backup(copy, pages=PAGES_PER_STEP, progress=between_steps, sleep=0.01)
-            copy.execute("PRAGMA locking_mode=EXCLUSIVE")
             copy.set_progress_handler(abandon.is_set, 10_000)
-            damage = find_damage(copy)
+            damage = _damage_in(copy)
         if abandon.is_set():
             return None
         if damage is None:
@@ -49,7 +53,7 @@ def restore(home: Home) -> tuple[float, Path]:
     fresh = home.scratch / "restored.sqlite"
     shutil.copyfile(backup, fresh)
     with contextlib.closing(sqlite3.connect(fresh)) as copy:
-        if damage := find_damage(copy):
+        if damage := _damage_in(copy):
             raise TunedeckError(f"The backup {backup} is damaged too ({damage}). Nothing was changed.")
         known = {str(job) for (job,) in copy.execute("SELECT id FROM jobs")}
     aside = home.path / f"set-aside-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.benchmarks.race.ours import Ours
 from tests.benchmarks.race.stock import THREADS, Stock
 from tests.support.deck import ROOT, Deck
-from tuned import runtimes
+from tuned.processes import runtimes
 
 TIME_TARGETS = {"metaschedule": 1 / 5, "ansor": 1 / 5, "autotvm": 1 / 2}
 WITHIN = 1.03

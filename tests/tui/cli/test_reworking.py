@@ -9,9 +9,9 @@ import pytest
 
 from protocol import load_job
 from tests.support import models
-from tests.support.deck import ROOT, TUNEDECK, engines
+from tests.support.deck import ENGINES, ROOT, TUNEDECK
 from tui.cli import cli, helping
-from tuned import runtimes
+from tuned.processes import runtimes
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +113,8 @@ def test_a_dry_run_lists_the_tasks_and_makes_no_job(deck, mlp):
     assert (deck.client.jobs(), list(deck.home.jobs.iterdir())) == ([], [])
 
 
-@pytest.mark.parametrize("engine", engines())
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_failed_trial_becomes_a_script_that_needs_only_tvm(deck, faults, own_runtimes, tmp_path, engine):
     (faults / "plan").write_text("ok crash\n")
     job = deck.done(deck.submit(models.wide_convolution(tmp_path / "conv.onnx"), engine=engine, trials=3))

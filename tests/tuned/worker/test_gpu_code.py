@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import models
 from tests.support.deck import ROOT
-from tuned import runtimes
+from tuned.processes import runtimes
 
 CUDA, full = "cuda -arch=sm_87", pytest.mark.full
 

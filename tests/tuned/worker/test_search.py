@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import models
 from tests.support.deck import ROOT
-from tuned import runtimes
+from tuned.processes import runtimes
 
 RECIPE_1 = {"softmax 1x16x6x6": "e3b0178f64a59f6e", "conv2d 4→16 3x3 @6x6 +norm": "fb98b12823ceb13b"}
 

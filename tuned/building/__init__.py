@@ -1,0 +1,1 @@
+"""Building a job's library, and judging it."""

@@ -1,0 +1,1 @@
+"""Looking after this machine and the home on it."""

@@ -1,0 +1,116 @@
+"""Checks of this machine, each with its fix."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from protocol.errors import TunedeckError
+from protocol.home import Home
+
+from ..devices import nvml
+from ..findings import first_line
+from ..processes import runtimes
+from ..settings import Settings, load_settings
+from ..store.database import check_header
+from . import service
+
+BUSY = 50  # percent
+
+
+class Check(msgspec.Struct, frozen=True):
+    name: str
+    status: str  # ok, warning or problem
+    message: str
+    fix: str | None = None
+
+
+def checks(home: Home) -> Iterator[Check]:
+    settings = Settings()
+    try:
+        settings = load_settings(home)
+        check_header(home.store)
+        yield Check("home", "ok", str(home.path))
+    except TunedeckError as error:
+        yield Check("home", "problem", "The daemon cannot start.", str(error))
+    yield _cpu(settings, home)
+    for gpu in nvml.read():
+        yield Check(f"GPU {gpu.index}", "ok", f"{gpu.model}, {gpu.arch}, {gpu.uuid}")
+    yield from _runtimes()
+    yield _compiler()
+    existing = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
+    yield _disk(existing, settings)
+    yield filesystem(existing, [(each.mountpoint, each.fstype) for each in psutil.disk_partitions(all=True)])
+    if risk := service.logout_risk(home.daemon_pid()):
+        fix = "Run `tunedeck daemon install-service` and follow its steps."
+        yield Check("logout", "warning", f"A logout would end the daemon: {risk}.", fix)
+    else:
+        yield Check("logout", "ok", "The daemon outlives a logout.")
+
+
+def _runtimes() -> Iterator[Check]:
+    known = runtimes.runtimes()
+    for name, runtime in known.items():
+        try:
+            found = runtimes.probe(runtime)
+        except TunedeckError as error:
+            yield Check(f"runtime {name}", "problem", "It does not work.", str(error))
+            continue
+        about = f"TVM {found['tvm']}: {', '.join(found['engines'])}; for {', '.join(found['targets'])}"
+        if found["lacks"]:
+            yield Check(f"runtime {name}", "problem", about, f"Add {' and '.join(found['lacks'])} to it.")
+        elif failure := found["cost_model_error"]:
+            yield Check(f"runtime {name}", "problem", f"Its cost model fails: {failure}", "Reinstall xgboost in it.")
+        else:
+            yield Check(f"runtime {name}", "ok", about)
+    if runtimes.MANAGED not in known:
+        fix = f"Run `tunedeck runtime install {runtimes.MANAGED}`."
+        yield Check(f"runtime {runtimes.MANAGED}", "warning", "Not installed; Ansor and AutoTVM need it.", fix)
+
+
+def _compiler() -> Check:
+    compiler = os.environ.get("CXX") or "g++"
+    with tempfile.TemporaryDirectory() as folder:
+        command = [compiler, "-shared", "-fPIC", "-x", "c++", "-", "-o", f"{folder}/test.so"]
+        try:
+            done = subprocess.run(command, input="int f() { return 1; }", capture_output=True, text=True, timeout=60)
+            trouble = (first_line(done.stderr) or "it failed") if done.returncode else None
+        except (OSError, subprocess.TimeoutExpired) as error:
+            trouble = str(error)
+    if trouble:
+        return Check("compiler", "problem", f"{compiler} cannot link: {trouble}", "Install g++, or set CXX.")
+    return Check("compiler", "ok", f"{compiler} links a shared library.")
+
+
+def _cpu(settings: Settings, home: Home) -> Check:
+    cores = settings.usable_cores()
+    loads = psutil.cpu_percent(0.3, percpu=True)
+    busy = sum(loads[core] for core in cores if core < len(loads)) / len(cores)
+    about = f"This machine's CPU: {len(cores)} cores, {busy:.0f}% busy."
+    if busy > BUSY and not home.daemon_pid():
+        return Check(
+            "device", "warning", about, "Other load spoils timings. Set `cores` in settings.toml to free ones."
+        )
+    return Check("device", "ok", about)
+
+
+def _disk(folder: Path, settings: Settings) -> Check:
+    free_mb = shutil.disk_usage(folder).free >> 20
+    about, fix = f"{free_mb / 1024:.1f} GB free.", f"Free some space: jobs pause below {settings.min_free_mb} MB."
+    if free_mb < 8 * settings.min_free_mb:
+        return Check("disk", "problem" if free_mb < settings.min_free_mb else "warning", about, fix)
+    return Check("disk", "ok", about)
+
+
+def filesystem(folder: Path, mounts: list[tuple[str, str]]) -> Check:
+    holding = [(len(point), kind) for point, kind in mounts if folder.is_relative_to(point)]
+    _, kind = max(reversed(holding), key=lambda mount: mount[0], default=(0, "unknown"))
+    if kind.startswith(("nfs", "cifs", "smb", "lustre", "fuse.sshfs")):
+        fix = "Set TUNEDECK_HOME to a folder on a local disk."
+        return Check("filesystem", "warning", f"The home is on {kind}, where every trial waits for the server.", fix)
+    return Check("filesystem", "ok", f"The home is on {kind}.")

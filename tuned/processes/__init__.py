@@ -1,0 +1,1 @@
+"""Child processes, and the runtimes that they run in."""

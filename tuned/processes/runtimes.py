@@ -1,0 +1,125 @@
+"""Runtimes: Python interpreters that have a TVM. All of a user's homes share them."""
+
+import asyncio
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from protocol.errors import TunedeckError
+from protocol.home import xdg_folder
+
+from ..devices.cpu import Cpu
+from ..worker.errors import Refusal
+from .child import CallFailed, Launch, started
+
+DEFAULT = "default"
+MANAGED = "tvm-0.19"
+TESTED = {"metaschedule": "0.27", "ansor": "0.19", "autotvm": "0.19"}
+PROBE_TIMEOUT = 120
+
+
+class Runtime(msgspec.Struct, frozen=True):
+    name: str
+    python: str
+    env: dict[str, str] = {}
+
+    def environment(self, threads: int) -> dict[str, str]:
+        return {
+            **without_python_settings(os.environ),
+            "TVM_NUM_THREADS": str(threads),
+            "TVM_BIND_THREADS": "0",  # TVM would pin to the machine's first cores, whichever ours are
+            "OMP_NUM_THREADS": str(threads),
+            "OMP_WAIT_POLICY": "passive",  # or xgboost's threads spin on into the next timing
+            "OPENBLAS_NUM_THREADS": "1",
+            "TOPHUB_LOCATION": "NONE",  # or AutoTVM tries to download records
+            "CUDA_VISIBLE_DEVICES": "",  # only a timing child sees a GPU: the one that it has leased
+            **self.env,
+        }
+
+
+def without_python_settings(env: Mapping[str, str]) -> dict[str, str]:
+    """A login's PYTHONPATH or TVM_LIBRARY_PATH may well point at another TVM."""
+    return {key: value for key, value in env.items() if not key.startswith(("PYTHON", "TVM_"))}
+
+
+def folder() -> Path:
+    return xdg_folder("XDG_DATA_HOME", ".local/share") / "runtimes"
+
+
+def runtimes() -> dict[str, Runtime]:
+    found = {DEFAULT: Runtime(DEFAULT, sys.executable)}
+    for path in sorted(folder().glob("*.json")):
+        try:
+            found[path.stem] = msgspec.json.decode(path.read_bytes(), type=Runtime)
+        except (OSError, msgspec.DecodeError):
+            continue  # as good as absent, and `runtime add` writes it anew
+    return found
+
+
+def find(name: str) -> Runtime:
+    known = runtimes()
+    if name in known:
+        return known[name]
+    if name == MANAGED:
+        raise TunedeckError(f"The runtime {MANAGED} is not installed. Run `tunedeck runtime install {MANAGED}`.")
+    raise TunedeckError(f"There is no runtime {name!r}. Use one of {', '.join(known)}, or `tunedeck runtime add`.")
+
+
+def usual_for(engine: str) -> str:
+    return DEFAULT if engine == "metaschedule" else MANAGED
+
+
+def register(runtime: Runtime) -> dict[str, Any]:
+    """Keep a runtime if it has any engine at all. Returns what it has."""
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,63}", runtime.name) or runtime.name == DEFAULT:
+        raise TunedeckError(f"{runtime.name!r} cannot name a runtime. Use letters, digits, . _ and -, but not default.")
+    found = probe(runtime)
+    if not found["engines"]:
+        raise TunedeckError(f"TVM {found['tvm']} has none of Tunedeck's engines. Use a build of 0.19 or 0.27.")
+    folder().mkdir(parents=True, exist_ok=True)
+    fresh = folder() / f".{runtime.name}.{os.getpid()}"
+    fresh.write_bytes(msgspec.json.encode(runtime))
+    fresh.replace(folder() / f"{runtime.name}.json")
+    return found
+
+
+def probe(runtime: Runtime) -> dict[str, Any]:
+    """Start a worker in the runtime, outside any daemon, and ask what it has."""
+
+    async def ask(scratch: Path) -> dict[str, Any]:
+        cores = sorted(os.sched_getaffinity(0))
+        launch = Launch(Path(__file__).parents[1], "worker", runtime.python, runtime.environment(1), cores, scratch)
+        with Cpu().claim(lambda: 1, "probe") as claim:
+            async with started(launch, claim) as worker:
+                found: dict[str, Any] = await worker.call("probe", timeout=PROBE_TIMEOUT) | {"cost_model_error": None}
+                try:
+                    if "xgboost" not in found["lacks"]:
+                        await worker.call("try_cost_model", timeout=PROBE_TIMEOUT)
+                except CallFailed as failure:
+                    found["cost_model_error"] = " ".join(str(failure).split())[:500]
+                return found
+
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            found = asyncio.run(ask(Path(scratch)))
+        except (CallFailed, Refusal) as error:
+            raise unusable(runtime, error) from error
+    untested = [name for name in found["engines"] if not found["tvm"].startswith(TESTED[name])]
+    return found | {"untested": untested}
+
+
+def unusable(runtime: Runtime, error: Exception) -> TunedeckError:
+    lines = str(error).splitlines()
+    cause = f"{lines[0]} {lines[-1]}" if len(lines) > 1 else str(error)
+    fix = (
+        f"Run `tunedeck runtime install {MANAGED}`."
+        if runtime.name == MANAGED
+        else "It must be Python 3.10 or later with TVM; `runtime add --env PYTHONPATH=...` finds a source build."
+    )
+    return TunedeckError(f"The runtime {runtime.name} ({runtime.python}) does not work: {cause}. {fix}")

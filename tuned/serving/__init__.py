@@ -1,0 +1,1 @@
+"""What clients reach: the sockets, the requests that arrive on them, and the inbox."""

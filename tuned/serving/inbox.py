@@ -1,0 +1,129 @@
+"""The folder in which a job file is submitted by being put there. What became of it is written beside it."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import sqlite3
+from collections import defaultdict
+from pathlib import Path
+
+import msgspec
+
+from protocol.errors import TunedeckError
+from protocol.jobfile import load_job
+from protocol.messages import Submit
+from protocol.spec import JobSpec
+
+from ..hints import Hints
+from ..store import StoreDamaged
+from ..submitting import model_files, submission
+from ..workshop import Workshop
+from . import settling
+from .commands import Commands
+from .requests import refusal
+
+logger = logging.getLogger(__name__)
+NOTES = ("submitted", "waiting", "rejected")
+
+
+def _is_job_file(path: Path) -> bool:
+    """rsync and editors keep their unfinished copies under names that start with a dot."""
+    return path.suffix.lower() == ".toml" and not path.name.startswith(".") and path.is_file()
+
+
+def _needed(spec: JobSpec) -> list[Path]:
+    return [model_files.model_file(spec.model.path)[0], *map(Path, filter(None, (spec.model.data, *spec.logs)))]
+
+
+def _companions(model: Path) -> list[Path]:
+    """ONNX's external weights under their usual names, and rsync's unfinished copy of the model."""
+    starts = (model.name, f"{model.stem}.data", f"{model.stem}.bin")
+    with contextlib.suppress(OSError, ValueError):
+        names = (name for name in os.listdir(model.parent) if name.lstrip(".").startswith(starts))
+        return sorted(model.with_name(name) for name in names if ".toml" not in name.lower())
+    return []
+
+
+def _note(path: Path, kind: str) -> Path:
+    return path.with_name(f"{path.name}.{kind}")
+
+
+def _write_note(path: Path, kind: str, text: str) -> None:
+    (draft := path.with_name(".note")).write_text(f"{text}\n", errors="replace")
+    draft.replace(_note(path, kind))
+    for other in set(NOTES) - {kind}:
+        _note(path, other).unlink(missing_ok=True)
+
+
+class Inbox:
+    def __init__(self, shop: Workshop) -> None:
+        self._shop, self._folder, self._arrivals = shop, shop.home.inbox, shop.ledger.store.arrivals
+        self._settling: dict[Path, settling.Settling] = defaultdict(settling.Settling)
+        self._dealt_with: dict[Path, tuple[list[Path], settling.Look]] = {}  # until one of these files changes
+
+    async def run(self) -> None:
+        with contextlib.closing(Hints(self._folder)) as hints:
+            while True:
+                try:
+                    await self._scan()
+                except (OSError, sqlite3.OperationalError, StoreDamaged) as error:
+                    logger.warning("Cannot go through the inbox: %s", error)
+                await hints.wait()
+
+    async def _scan(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+        present = sorted(filter(_is_job_file, self._folder.iterdir()))
+        for path in {*self._settling, *self._dealt_with} - set(present):
+            self._settling.pop(path, None)
+            self._dealt_with.pop(path, None)
+        for path in (self._folder / name for name in self._arrivals.receipts()):
+            if not path.exists() and not _note(path, "submitted").exists():
+                self._arrivals.remove_receipt(path.name)
+        for path in present:
+            try:
+                await self._consider(path)
+            except OSError as error:  # such as a name that leaves no room for a note's
+                logger.warning("Cannot deal with %r in the inbox: %s", path.name, error)
+
+    async def _consider(self, path: Path) -> None:
+        needed, then = self._dealt_with.get(path, ([], ()))
+        if then == self._look(path, needed):
+            return
+        try:
+            spec: JobSpec | Exception = load_job(path)
+        except Exception as error:
+            spec = error
+        needed = _needed(spec) if isinstance(spec, JobSpec) else []
+        if not self._settling[path].is_still(now := self._look(path, needed)):
+            return
+        if await asyncio.to_thread(settling.is_being_written, [file for file, *_ in now]):
+            return
+        self._dealt_with[path] = needed, now
+        try:
+            if isinstance(spec, Exception):
+                raise spec
+            kind, text = await self._submit(path, spec)
+        except Exception as error:
+            problem = refusal(None, error).error
+            kind, text = "rejected", f"{problem and problem.message}\nIt is tried again when it or its model changes."
+        _write_note(path, kind, text)
+
+    def _look(self, path: Path, needed: list[Path]) -> settling.Look:
+        return settling.look([path, *needed, *(_companions(needed[0]) if needed else ())])
+
+    async def _submit(self, path: Path, spec: JobSpec) -> tuple[str, str]:
+        """A note's kind and its text. A file that has been submitted with these settings is not submitted again."""
+        said = msgspec.json.encode(spec).decode()
+        earlier, number = self._arrivals.receipts().get(path.name, ("", 0))
+        if earlier != said:
+            if missing := next((file for file in _needed(spec) if not settling.look([file])), None):
+                return "waiting", f"{missing} does not exist. The job is submitted once it has arrived."
+            before = settling.look(read := [path, _needed(spec)[0]])
+            async with submission.prepared(self._shop, Submit(spec)) as prepared:
+                if settling.look(read) != before:
+                    raise TunedeckError("It or its model changed while it was being read.")
+                with self._shop.ledger.transaction():
+                    (number,) = Commands(self._shop, "the inbox").note(prepared.add(), "submitted")
+                    self._arrivals.add_receipt(path.name, said, number)
+        return "submitted", f"Submitted as job {number}. `tunedeck status {number}` shows it."

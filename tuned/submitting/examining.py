@@ -1,0 +1,54 @@
+"""Asking a runtime whether it can run a job."""
+
+from typing import Any
+
+from protocol.errors import TunedeckError
+from protocol.spec import JobSpec
+from protocol.state import Gpu
+
+from ..devices.cpu import Claim
+from ..processes import runtimes
+from ..processes.child import CallFailed, started
+from ..worker.errors import Refusal
+from ..workshop import Workshop
+from . import placement
+
+
+async def examine(
+    shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int, env: dict[str, str]
+) -> Any:
+    link = placement.link(spec, env.get("PATH"))
+    try:
+        async with started(shop.launch_in(runtime, threads), claim) as worker:
+            found = await worker.call("probe", timeout=runtimes.PROBE_TIMEOUT)
+            if spec.engine not in found["engines"]:
+                usual = runtimes.usual_for(spec.engine)
+                raise TunedeckError(
+                    f"The runtime {runtime.name} (TVM {found['tvm']}) lacks the engine {spec.engine}; it has "
+                    f"{' and '.join(found['engines']) or 'none'}. Use --runtime {usual}, or another engine."
+                )
+            if found["lacks"]:
+                raise TunedeckError(f"The runtime {runtime.name} lacks {' and '.join(found['lacks'])}. Add that to it.")
+            try:
+                kind = await worker.call("kind", timeout=runtimes.PROBE_TIMEOUT, target=spec.target)
+                found["gpus"] = gpus = await _gpus(shop, spec, kind, env)
+                job: dict[str, Any] = {"engine": spec.engine, "target": spec.target, "host": spec.host, "link": link}
+                job |= {"remote": spec.is_remote, "threads": spec.threads if spec.is_remote else threads}
+                job |= {"arch": gpus[0].arch if gpus else None, "libraries": placement.libraries(spec)}
+                job |= {"graph": spec.graph, "setup": spec.setup}
+                return found | await worker.call("examine", timeout=runtimes.PROBE_TIMEOUT, **job)
+            except Refusal as refusal:
+                raise TunedeckError(str(refusal)) from refusal
+    except (CallFailed, Refusal) as error:
+        raise runtimes.unusable(runtime, error) from error
+
+
+async def _gpus(shop: Workshop, spec: JobSpec, kind: str, env: dict[str, str]) -> list[Gpu]:
+    if kind != "llvm" and spec.graph_tuner:
+        raise TunedeckError("The graph tuner is for CPUs. Remove graph_tuner.")
+    if kind != "cuda" and spec.device and (spec.device.gpus != [] or spec.device.shared):
+        raise TunedeckError(f'gpus and shared are for target = "cuda", not {kind}. Add that, or remove them.')
+    if kind != "cuda" or spec.is_remote:
+        return []
+    await shop.gpu_leases.gpus.refresh()
+    return placement.local_gpus(spec, shop.gpu_leases.gpus, env.get("CUDA_VISIBLE_DEVICES"))

@@ -1,0 +1,166 @@
+"""Taking in a job: everything that can be known at submit time is checked before the job exists."""
+
+import contextlib
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from protocol.errors import TunedeckError
+from protocol.messages import DryRun, Submit
+from protocol.spec import JobSpec, parse_input
+from protocol.state import Job
+
+from ..devices.cpu import Claim
+from ..exchange import importing
+from ..plan import RECIPE, STOCK_RECIPE, Plan
+from ..processes import runtimes
+from ..processes.child import CallFailed, Launch, started
+from ..worker.errors import Refusal
+from ..workshop import Workshop, latencies_ms
+from . import examining, job_settings, model_files, placement
+from .names import job_name
+
+WEIGHT = 30  # someone is waiting at a prompt
+LOAD_TIMEOUT = 1800
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A job that has no id or name yet, with its model in a scratch folder."""
+
+    shop: Workshop
+    job: Job
+    plan: Plan
+    folder: Path
+
+    def add(self) -> Job:
+        """Call this within a transaction."""
+        ledger, spec = self.shop.ledger, self.plan.spec
+        name = job_name(ledger, spec.name, model_files.locate(spec.model.path)[0].stem)
+        job = replace(self.job, id=ledger.store.add_job(self.plan), name=name)
+        shutil.rmtree(self.shop.folder(job.id), ignore_errors=True)  # left by a submit that did not commit
+        self.folder.rename(self.shop.folder(job.id))
+        return ledger.put(job)
+
+
+@contextlib.asynccontextmanager
+async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Prepared]:
+    """Check the job and store its model."""
+    spec = command.spec
+    _check(shop, spec)
+    path, function = model_files.locate(spec.model.path)
+    order: dict[str, Any] = {"path": str(path), "function": function, "outputs": spec.model.outputs}
+    order["inputs"] = {name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()}
+    fields, remote = job_settings.job_fields(spec), placement.remote_name(spec)
+    threads = len(shop.cores) if remote else spec.threads or len(shop.cores)  # of this machine
+    runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine))
+    log_tasks = await _import_logs(shop, spec)
+    env = runtimes.without_python_settings(command.env or os.environ)
+    if function and command.env and "PYTHONPATH" in command.env:  # the model's own imports
+        env["PYTHONPATH"] = command.env["PYTHONPATH"]
+
+    with tempfile.TemporaryDirectory(dir=shop.home.scratch) as scratch:
+        (folder := Path(scratch, "job")).mkdir()
+        with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
+            found = await examining.examine(shop, claim, runtime, spec, threads, env)
+            order |= {"data": spec.model.data, "folder": str(folder), "threads": threads, "engine": spec.engine}
+            # A torch.export file is only sure to open in the torch that wrote it.
+            order["imports_torch"] = found["imports_torch"] and runtime.python == sys.executable
+            order |= {"operators": found["operators"], "setup": spec.setup}
+            given = spec.model.in_runtime
+            order["in_runtime"] = bool(function) and (model_files.is_for_runtime(path) if given is None else given)
+            if order["in_runtime"]:
+                launch = shop.launch("intake", runtime.python, runtime.environment(threads), threads)
+            else:
+                launch = shop.launch("intake", sys.executable, env, threads)
+            model, framework_ms = await _load(launch, claim, order)
+
+        device = remote or next((gpu.model for gpu in found["gpus"]), None)
+        settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
+        settled["libraries"] = placement.libraries(spec)
+        plan = Plan(spec=spec, recipe=_recipe(spec), device=device or shop.cpu_model, **settled)
+        _check_kernel(plan)
+        job = Job(
+            id=0,
+            name="",
+            engine=spec.engine,
+            paused=spec.paused,
+            runtime=runtime.name,
+            target=found["target"],
+            device=device or "cpu",
+            gpus=[gpu.uuid for gpu in found["gpus"]],
+            threads=found["target"].get("host", found["target"])["num-cores"],
+            recipe=plan.recipe_name,
+            model=spec.model.path,
+            framework=model["framework"] + (" on the host" if remote else " on the CPU" * bool(device)),
+            framework_ms=framework_ms,
+            submitted_at=time.time(),
+            **fields,
+        )
+        yield Prepared(shop, job, plan, folder)
+
+
+async def _load(launch: Launch, claim: Claim, order: dict[str, Any]) -> tuple[dict[str, Any], float]:
+    """The model's description, and its framework's latency."""
+    try:
+        async with started(launch, claim) as intake:
+            model = await intake.call("load", timeout=LOAD_TIMEOUT, **order)
+            return model, (await latencies_ms(intake, [{}]))[0][0]
+    except Refusal as refusal:
+        raise TunedeckError(str(refusal)) from refusal
+    except CallFailed as failure:
+        raise TunedeckError(f"Cannot load {order['path']}: {failure}") from failure
+
+
+def _check_kernel(plan: Plan) -> None:
+    graph = plan.spec.graph
+    if plan.model.get("is_kernel") and (
+        plan.libraries or plan.spec.graph_tuner or graph.layout or graph.float16 or graph.passes
+    ):
+        raise TunedeckError("A single kernel has no graph. Remove libraries, graph_tuner, layout, float16 and passes.")
+
+
+def _check(shop: Workshop, spec: JobSpec) -> None:
+    placement.libraries(spec)
+    job_settings.check(spec)
+    for function in spec.graph.passes:
+        placement.require_function(function, "pass")
+    if spec.setup is not None and not (os.path.isabs(spec.setup) and os.path.isfile(spec.setup)):
+        raise TunedeckError(f"The set-up file {spec.setup} does not exist. It is relative to the job file.")
+    if spec.graph_tuner and (spec.device or spec.libraries):
+        other = "[device]" if spec.device else "libraries"
+        raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
+    if _recipe(spec) > RECIPE:
+        raise TunedeckError(f'There is no recipe {spec.recipe}. Use "stock", or a number up to {RECIPE}.')
+    if spec.threads and spec.threads > len(shop.cores) and not spec.is_remote:
+        raise TunedeckError(f"threads is {spec.threads}, but the daemon may use {len(shop.cores)} cores. Use fewer.")
+    if shop.disk_is_full():
+        raise TunedeckError(f"The disk that holds {shop.home.path} is full. Free some space and submit again.")
+    job_name(shop.ledger, spec.name, "")
+
+
+def _recipe(spec: JobSpec) -> int:
+    if isinstance(spec.recipe, int):
+        return spec.recipe
+    return STOCK_RECIPE if spec.recipe or spec.logs else RECIPE
+
+
+async def _import_logs(shop: Workshop, spec: JobSpec) -> list[int]:
+    tasks = []
+    for log in spec.logs:
+        found, own = await importing.take_in(shop, log)
+        if all(subject.format != spec.engine for subject in shop.ledger.store.imports.subjects(own)):
+            raise TunedeckError(
+                f'{log} has records of {found.format}, not {spec.engine}. Use engine = "{found.format}".'
+            )
+        tasks += own
+    return tasks

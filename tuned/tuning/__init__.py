@@ -1,0 +1,1 @@
+"""Preparing and tuning a job: the daemon's side of each round."""

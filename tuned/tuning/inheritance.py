@@ -1,0 +1,117 @@
+"""Starting a job from the records of earlier jobs and of imported logs."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+from msgspec.structs import replace
+
+from .. import findings
+from ..decide import matching
+from ..processes.child import Child
+from ..store import Measured
+from ..workshop import STEP_TIMEOUT, Workshop
+from . import preparation, trials
+
+EARLIER = 500  # for each task; their features are stored, so they cost little
+LOGGED, LOGGED_WITHOUT_TUNING = 64, 24  # for each task and target
+RETIMED = 3  # of each source's best
+MOST_RETIMED = 12  # if those before them fail
+
+
+async def take_over(shop: Workshop, job: int, worker: Child) -> bool:
+    """Returns whether any task has a record now."""
+    ledger = shop.ledger
+    workloads = ledger.store.workloads(job)
+    for task in ledger.jobs[job].tasks:
+        if task.inherited is None and not task.ended:
+            await _Heir(shop, job, task.index, workloads[task.index], worker).inherit()
+    found = ledger.jobs[job]
+    covered, count = sum(bool(task.record_ms) for task in found.tasks), sum(t.inherited or 0 for t in found.tasks)
+    if any(task.unmatched for task in found.tasks):
+        ledger.set_finding(job, findings.RECORDS_UNMATCHED, findings.records_unmatched(found))
+    if covered:
+        ledger.log(job, "info", f"Starting from {count} earlier records, for {covered} of {len(found.tasks)} tasks")
+    elif found.recipe != "stock" and ledger.store.imports.has_any(found.engine):
+        ledger.log(job, "info", "No imported record fits. Those of a stock script's log need --recipe stock")
+    return bool(covered)
+
+
+@dataclass
+class _Heir:
+    shop: Workshop
+    job: int
+    index: int
+    workload: str
+    worker: Child
+    retimed: dict[str, Measured] = field(default_factory=dict)  # by hash
+
+    async def inherit(self) -> None:
+        sources = [source for source in await self._sources() if source]
+        if sources and await preparation.has_reference(self.shop, self.job, self.index, self.worker):
+            for source in sources:
+                await self._retime(source)
+        self._book(sources)
+
+    async def _sources(self) -> list[list[Measured]]:
+        """Each has times that can be compared with each other, the best first."""
+        store, job = self.shop.ledger.store, self.shop.ledger.jobs[self.job]
+        plan = store.plan(self.job)
+        sources = [store.records.of_other_jobs(self.job, self.index, EARLIER)] if plan.spec.reuse else []
+        for task, target in store.imports.tasks_of(job.engine, self.workload):
+            if (plan.spec.reuse or task in plan.log_tasks) and matching.serves(target, job.target):
+                logged = store.imports.sample(task, LOGGED if plan.spec.tune else LOGGED_WITHOUT_TUNING)
+                order = {"task": self.index, "schedules": [schedule for schedule, _ in logged]}
+                adopted = await self.worker.call("adopt", timeout=STEP_TIMEOUT, **order)
+                pairs = zip(adopted, logged, strict=True)
+                sources.append([msgspec.convert(each | {"seconds": s}, Measured) for each, (_, s) in pairs if each])
+        return sources
+
+    async def _retime(self, source: list[Measured]) -> None:
+        for start in range(0, min(len(source), MOST_RETIMED), RETIMED):
+            fresh = {each.hash: each for each in source[start : start + RETIMED] if each.hash not in self.retimed}
+            await self.worker.call("offer", timeout=STEP_TIMEOUT, task=self.index, records=list(fresh.values()))
+            await self.worker.call("compile", timeout=STEP_TIMEOUT)
+            for number, key in enumerate(fresh):
+                best = self._best()
+                order = {"index": number, "best": best and {"schedule": best.schedule, "seconds": _slower(best)}}
+                default_seconds = (self.shop.ledger.jobs[self.job].tasks[self.index].untuned_ms or 0) / 1000
+                timed = await self.worker.time("time", timeout=STEP_TIMEOUT, task_seconds=default_seconds, **order)
+                self.retimed[key] = msgspec.convert(timed, Measured)
+                if self.retimed[key].cause:
+                    self.shop.require_disk()
+            await self.worker.run("end_round", timeout=STEP_TIMEOUT)
+            if self._best():
+                return
+
+    def _best(self) -> Measured | None:
+        return min((each for each in self.retimed.values() if each.verified), key=_slower, default=None)
+
+    def _book(self, sources: list[list[Measured]]) -> None:
+        """All at once, so that a worker's death leaves nothing half done."""
+        ledger, best = self.shop.ledger, self._best()
+        guides = {each.hash: each for source in sources for each in self._scaled(source)} if best else {}
+        with ledger.transaction():
+            for trial in self.retimed.values():
+                trials.book_retiming(ledger, self.job, self.index, trial)
+            job, plan = ledger.jobs[self.job], ledger.store.plan(self.job)
+            for guide in guides.values():
+                ledger.store.records.add_trial(job, self.index, guide, "import")
+            unmatched = None
+            if plan.log_tasks and not best:
+                logged = [each for each in ledger.store.imports.subjects(plan.log_tasks) if each.format == job.engine]
+                unmatched = matching.why_not(job.tasks[self.index], self.workload, job.target, plan.tvm_version, logged)
+            count = len(guides) + sum(bool(each.seconds) for each in self.retimed.values())
+            ledger.update_task(self.job, self.index, inherited=count, unmatched=unmatched)
+
+    def _scaled(self, source: list[Measured]) -> list[Measured]:
+        """Those that were not timed here, in this machine's terms, and never ahead of those that were."""
+        timed = ((self.retimed[each.hash].seconds, each.seconds) for each in source if each.hash in self.retimed)
+        factor, best = next((here / there for here, there in timed if here and there), None), self._best()
+        if not factor or not best:
+            return []
+        rest = (each for each in source if each.hash not in self.retimed)
+        return [replace(each, seconds=max((each.seconds or 0) * factor, 1.01 * _slower(best))) for each in rest]
+
+
+def _slower(trial: Measured) -> float:
+    return max(trial.seconds or 0, trial.recheck_seconds or 0)
