@@ -18,7 +18,7 @@ from .compare import mismatch
 from .engines.base import Argument, Candidate, Compiled, Engine, Piece, Task
 from .linking import Linker
 from .places import Place, Placed
-from .stopwatch import SLOW_SECONDS, DeviceStopwatch, StatedStopwatch, Stopwatch, WeightPool, in_turns
+from .stopwatch import SLOW_SECONDS, DeviceStopwatch, StatedStopwatch, Stopwatch, WeightPool, alone, in_turns
 
 HOPELESS = 3  # times the best record: no drift of the machine's explains that
 CONTENDER = 1.2  # times the holder at a glance: anything slower is not timed in turns with it
@@ -128,7 +128,7 @@ class KernelService(Placed):
             if glance > (SLOW_SECONDS if best is None else HOPELESS * best):
                 return glance, None
             if holder is None:
-                return statistics.median(in_turns([watch])[0]), None
+                return alone(watch), None
             rival = self._stopwatch(holder, signed)
             if glance > CONTENDER * (beside := rival.glance()):
                 return glance, beside

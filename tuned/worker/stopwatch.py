@@ -14,7 +14,9 @@ from .tvm_import import import_tvm, view_as_tensor
 
 GLANCE_SECONDS = 0.003
 SLICE_SECONDS, SLICES = 0.004, 7  # contenders take turns in slices, so that the machine's drift hits them alike
-SLOW_SECONDS = 0.02  # a call this long says enough by itself, and needs no warm-up
+SLOW_SECONDS = 0.02  # a call this long needs no warm-up,
+STALL_SECONDS = 0.1  # but one under this may be a fast kernel whose thread waited for a core
+AGREE, MOST_TIMINGS = 1.1, 5
 DWARFS_NETWORK_SECONDS = 2.0
 COLD_KERNEL_BYTES = 64 << 10  # smaller weights cost next to nothing to fetch,
 COLD_MODEL_BYTES = 1 << 20  # and a smaller model stays in cache
@@ -65,6 +67,8 @@ class Stopwatch:
         return self._latest
 
     def glance(self) -> float:
+        if SLOW_SECONDS < self.first < STALL_SECONDS:
+            self.first = min(self.first, self.sample(0))
         if self.first > SLOW_SECONDS:
             return self.first
         self.sample(GLANCE_SECONDS / 3)  # the first call paid for loading, and for waking the threads
@@ -120,6 +124,16 @@ class StatedStopwatch(Stopwatch):
 
 def calls_in(seconds: float, each: float) -> int:
     return max(1, min(math.ceil(seconds / max(each, 1e-8)), 100_000))
+
+
+def alone(watch: Stopwatch) -> float:
+    """With no rival to share a stall with, a kernel is timed until its two fastest timings agree."""
+    timings: list[float] = []
+    for _ in range(1 if watch.slices else MOST_TIMINGS):
+        timings = sorted([*timings, statistics.median(in_turns([watch])[0])])
+        if timings[1:] and timings[1] < AGREE * timings[0]:
+            break
+    return timings[0]
 
 
 def in_turns(watches: Sequence[Stopwatch]) -> list[list[float]]:

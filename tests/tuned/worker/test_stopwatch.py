@@ -43,3 +43,22 @@ def test_contenders_are_called_in_turns_each_with_new_weights():
     assert len(samples[0]) == len(samples[1]) > 1
     assert [call[2] for call in calls] == list(range(len(calls)))
     assert "".join(call[0] for call in calls).count("ab") == 1 + len(samples[0])
+
+
+def stalling(monkeypatch, seconds_at):
+    """A kernel whose call takes `seconds_at(now)`, on a clock of its own."""
+    clock = types.SimpleNamespace(now=0.0, perf_counter=lambda: clock.now)
+    monkeypatch.setattr(stopwatch, "time", clock)
+
+    def kernel(*_):
+        clock.now += seconds_at(clock.now)
+
+    return stopwatch.Stopwatch(types.SimpleNamespace(get_function=lambda *_, **__: kernel), "k", [None], {0: object})
+
+
+def test_a_stalled_first_call_does_not_stand_for_the_kernel(monkeypatch):
+    assert stalling(monkeypatch, lambda now: 0.001 if now else 0.04).glance() == pytest.approx(0.001)
+
+
+def test_a_kernel_with_no_rival_is_timed_until_a_stall_is_over(monkeypatch):
+    assert stopwatch.alone(stalling(monkeypatch, lambda now: 0.005 if now < 0.04 else 0.001)) == pytest.approx(0.001)
