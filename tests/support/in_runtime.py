@@ -54,6 +54,15 @@ def knob_descent(model, name):
     return [vectors, [sum(other[knob] != best[knob] for knob in best) for other in others]]
 
 
+def flag_fetches(model, name):
+    """How often extracting a model's tasks had TVM list its build flags, and how often it wanted them."""
+    tasks_of(model, name)
+    from tvm.relay.backend import te_compiler
+
+    counts = te_compiler.libinfo.cache_info()
+    return [counts.misses, counts.misses + counts.hits]
+
+
 def polynomials(_, __):
     """By function: whether it is right, NaN and infinities too, and whether the C library is still called."""
     import numpy as np

@@ -68,6 +68,11 @@ def test_polynomials_stand_in_for_the_c_library(engine):
     assert found == {name: [True, False] for name in ("exp", "erf", "tanh", "sigmoid")}
 
 
+def test_relay_lists_its_build_flags_once(tmp_path):
+    fetched, wanted = in_runtime("flag_fetches", models.dense(tmp_path / "model.onnx"), "autotvm")
+    assert fetched == 1 < wanted
+
+
 def test_recipe_2_folds_a_batch_norm_and_recipe_1_keeps_its_workloads(tmp_path):
     model = models.normalized(tmp_path / "model.onnx")
     assert "conv2d 4→16 3x3 @6x6 +add" in in_runtime("workloads", model, "metaschedule", "2")

@@ -1,6 +1,7 @@
 """Workarounds for faults of TVM 0.19."""
 
 import contextlib
+import functools
 import sys
 import types
 from collections.abc import Callable, Iterator
@@ -8,6 +9,7 @@ from typing import Any
 
 from tvm import auto_scheduler, relay, te, tir, topi
 from tvm.auto_scheduler import relay_integration
+from tvm.relay.backend import te_compiler
 
 # TVM names a repeated vector of indices, with debug information that LLVM 22 rejects. LLVM finds such repeats itself.
 NO_VECTOR_VARIABLES = {"tir.disable_cse_tir": True}
@@ -23,6 +25,12 @@ def restore_onnx_mapping() -> None:
     table = {kind: onnx.helper.tensor_dtype_to_np_dtype(kind) for kind in onnx.helper.get_all_tensor_dtypes()}
     vars(mapping)["TENSOR_TYPE_TO_NP_TYPE"] = table
     sys.modules[mapping.__name__] = vars(onnx)["mapping"] = mapping
+
+
+def remember_build_flags() -> None:
+    """Relay fetches all of TVM's build flags for each dimension of each operator: a quarter of a build's time."""
+    if not hasattr(te_compiler.libinfo, "cache_info"):
+        te_compiler.libinfo = functools.cache(te_compiler.libinfo)
 
 
 def forbid_winograd() -> None:

@@ -16,10 +16,12 @@ from ..setup import Setup
 from . import graph_changes
 from .base import Argument, Compiled, Piece, PreparedModel, import_failure
 from .relay_constants import folding_without_growth, share_matrices
-from .relay_fixes import NO_VECTOR_VARIABLES, restore_onnx_mapping
+from .relay_fixes import NO_VECTOR_VARIABLES, remember_build_flags, restore_onnx_mapping
 
 OPT_LEVEL = 3
 KERNEL_PREFIX = "tvmgen_default_"
+
+remember_build_flags()
 
 
 def onnx_operators() -> list[str]:
