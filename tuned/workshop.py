@@ -1,10 +1,11 @@
 """What every activity of the daemon works with: the home, the settings, the ledger, the CPU and workers."""
 
+import asyncio
 import contextlib
 import dataclasses
 import functools
 import shutil
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 from typing import Any
@@ -65,16 +66,21 @@ class Workshop:
     def launch_in(self, runtime: runtimes.Runtime, threads: int) -> Launch:
         return self.launch("worker", runtime.python, runtime.environment(threads), threads)
 
-    def worker(self, job: int, role: str, claim: Claim, guided: bool = True) -> AbstractAsyncContextManager[Child]:
-        """A worker in the job's runtime, ready for `lowering`, `tuning`, `building` or `exporting`."""
-        return self.worker_for(
-            self.ledger.jobs[job], self.ledger.store.plan(job), self.folder(job), role, claim, guided
-        )
+    def worker(self, job: int, role: str, claim: Claim) -> AbstractAsyncContextManager[Child]:
+        """A worker in the job's runtime, ready for `tuning`, `building` or `exporting`."""
+        return self.worker_for(self.ledger.jobs[job], self.ledger.store.plan(job), self.folder(job), role, claim)
 
     @contextlib.asynccontextmanager
-    async def worker_for(
+    async def worker_for(self, job: Job, plan: Plan, folder: Path, role: str, claim: Claim) -> AsyncIterator[Child]:
+        async with self.starting(job, plan, folder, role, claim) as (worker, ready):
+            await ready()
+            yield worker
+
+    @contextlib.asynccontextmanager
+    async def starting(
         self, job: Job, plan: Plan, folder: Path, role: str, claim: Claim, guided: bool = True
-    ) -> AsyncIterator[Child]:
+    ) -> AsyncIterator[tuple[Child, Callable[[], Awaitable[None]]]]:
+        """A worker that imports TVM while the caller does other work, and what to await before its first call."""
         threads = len(self.cores) if job.is_remote else job.threads
         kind: Callable[[Launch, Claim, Path], Child] = Child
         if job.is_remote:
@@ -86,33 +92,42 @@ class Workshop:
             # Its code generator tries kernels on a GPU. Timings there meanwhile see a stranger, and are taken again.
             launch = dataclasses.replace(launch, env={**launch.env, "CUDA_VISIBLE_DEVICES": job.gpus[0]})
         async with started(launch, claim, kind) as worker:
-            await worker.call(
-                "open",
-                timeout=OPEN_TIMEOUT,
-                role=role,
-                folder=str(folder),
-                scratch=str(worker.scratch),
-                engine=job.engine,
-                tvm_version=plan.tvm_version,
-                link=plan.link,
-                tolerance=plan.spec.model.tolerance,
-                device=address(job.device) | {"threads": job.threads} if job.is_remote else None,
-                gpus={"socket": str(self.gpu_leases.socket), "uuids": job.gpus} if job.gpus else None,
-                setup={
-                    "target": job.target,
-                    "threads": threads,
-                    "tuner": plan.spec.tuner or "xgb",
-                    "graph_tuner": plan.spec.graph_tuner,
-                    "recipe": plan.recipe,
-                    "search": plan.spec.search,
-                    "guided": guided,
-                    "libraries": plan.libraries,
-                    "setup_file": plan.spec.setup,
-                    "graph": plan.spec.graph,
-                    "tuning": job_settings.tuning(plan.spec),
-                },
-            )
-            yield worker
+            loading = asyncio.ensure_future(worker.call("load", timeout=OPEN_TIMEOUT, engine=job.engine))
+
+            async def ready() -> None:
+                await loading
+                order = _described(job, plan, threads, guided) | {"folder": str(folder), "scratch": str(worker.scratch)}
+                order["gpus"] = {"socket": str(self.gpu_leases.socket), "uuids": job.gpus} if job.gpus else None
+                await worker.call("open", timeout=OPEN_TIMEOUT, role=role, **order)
+
+            try:
+                yield worker, ready
+            finally:
+                if not loading.cancel() and not loading.cancelled():
+                    loading.exception()  # or asyncio logs one that nobody came to await
+
+
+def _described(job: Job, plan: Plan, threads: int, guided: bool) -> dict[str, Any]:
+    return {
+        "engine": job.engine,
+        "tvm_version": plan.tvm_version,
+        "link": plan.link,
+        "tolerance": plan.spec.model.tolerance,
+        "device": address(job.device) | {"threads": job.threads} if job.is_remote else None,
+        "setup": {
+            "target": job.target,
+            "threads": threads,
+            "tuner": plan.spec.tuner or "xgb",
+            "graph_tuner": plan.spec.graph_tuner,
+            "recipe": plan.recipe,
+            "search": plan.spec.search,
+            "guided": guided,
+            "libraries": plan.libraries,
+            "setup_file": plan.spec.setup,
+            "graph": plan.spec.graph,
+            "tuning": job_settings.tuning(plan.spec),
+        },
+    }
 
 
 async def latencies_ms(child: Child, variants: list[dict[str, Any]]) -> list[tuple[float, float]]:

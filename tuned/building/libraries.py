@@ -15,7 +15,7 @@ from ..decide import diagnosis
 from ..decide.delivery import Variant
 from ..devices.cpu import Claim
 from ..processes.child import CallFailed, Child, ChildDied
-from ..workshop import Workshop, latencies_ms
+from ..workshop import OPEN_TIMEOUT, Workshop, latencies_ms
 
 COMPILE_TIMEOUT = 7200
 MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR = 600, 20  # the factor is on the sum of the default kernels' times
@@ -41,6 +41,10 @@ class Libraries:
     async def aclose(self) -> None:
         self._worker = None
         await self._stack.aclose()
+
+    async def lower(self) -> Any:
+        """Have the job keep its lowered model. Gives its tasks and contests, and the importer's notes."""
+        return await (await self._open()).call("lower", timeout=OPEN_TIMEOUT)
 
     async def untuned(self) -> Variant:
         """It never changes, so the job keeps it, once there are tasks for its kernels to refer to.

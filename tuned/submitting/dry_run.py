@@ -22,7 +22,7 @@ async def survey(shop: Workshop, command: DryRun) -> Survey:
     async with submission.prepared(shop, command) as made:
         with shop.cpu.claim(lambda: submission.WEIGHT, "submit") as claim:
             try:
-                async with shop.worker_for(made.job, made.plan, made.folder, "lowering", claim) as worker:
+                async with shop.worker_for(made.job, made.plan, made.folder, "building", claim) as worker:
                     found = await worker.call("lower", timeout=OPEN_TIMEOUT)
                 tasks = [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(found["tasks"])]
                 tasks = choice.applied(tasks, command.spec.tasks)

@@ -6,15 +6,12 @@ from protocol.state import Contest, Task
 
 from ..building import build_findings, libraries
 from ..decide import choice, progress
-from ..devices.cpu import Claim
 from ..processes.child import Child
-from ..workshop import OPEN_TIMEOUT, STEP_TIMEOUT, Workshop
+from ..workshop import STEP_TIMEOUT, Workshop
 
 
-async def lower(shop: Workshop, job: int, claim: Claim) -> None:
-    ledger = shop.ledger
-    async with shop.worker(job, "lowering", claim) as worker:
-        found = await worker.call("lower", timeout=OPEN_TIMEOUT)
+async def lower(shop: Workshop, job: int, made: libraries.Libraries) -> None:
+    ledger, found = shop.ledger, await made.lower()
     tasks = [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(found["tasks"])]
     tasks = choice.applied(tasks, ledger.store.plan(job).spec.tasks)
     with ledger.transaction():
@@ -64,13 +61,12 @@ async def has_reference(shop: Workshop, job: int, index: int, worker: Child) -> 
     return not error
 
 
-async def time_untuned(shop: Workshop, job: int, claim: Claim) -> None:
+async def time_untuned(shop: Workshop, job: int, made: libraries.Libraries) -> None:
     """A job goes on without this figure if it must: a tuned model may work where the untuned one does not."""
     if (expected_ms := shop.ledger.jobs[job].estimate_ms or 0) >= libraries.SLOW_MS:
         shop.ledger.log(job, "info", f"Running the untuned model once, which takes about {expected_ms / 1000:.0f} s")
-    async with libraries.opened(shop, job, claim) as made:
-        untuned = await made.untuned()
-        await made.time([untuned])
+    untuned = await made.untuned()
+    await made.time([untuned])
     with shop.ledger.transaction():
         shop.ledger.update(job, untuned_ms=untuned.latency_ms)
         if untuned.mismatch:

@@ -8,6 +8,7 @@ import msgspec
 from protocol.state import Job
 
 from .. import findings
+from ..building import libraries
 from ..decide import allocator, contests, lifecycle, progress
 from ..decide.sharing import FairShare
 from ..devices.cpu import Claim
@@ -50,18 +51,23 @@ class Runner:
 
     async def run(self) -> None:
         """Returns when the worker should be replaced. The supervisor cancels it when the job stops."""
-        with self._shop.cpu.claim(self._weight, "tuning", self._id) as claim:
-            if self._job.stage != "tuning" and not self._ledger.move(self._id, "prepare").tasks:
-                await preparation.lower(self._shop, self._id, claim)
-            if not (self._job.tasks or self._job.contests):
-                self._ledger.move(self._id, "tune")
-                return
-            plan = self._ledger.store.plan(self._id)
-            guided = self._cost_model_strikes < COST_MODEL_STRIKES
-            async with self._shop.worker(self._id, "tuning", claim, guided) as worker:
+        shop, plan = self._shop, self._ledger.store.plan(self._id)
+        guided = self._cost_model_strikes < COST_MODEL_STRIKES
+        with shop.cpu.claim(self._weight, "tuning", self._id) as claim:
+            async with shop.starting(self._job, plan, shop.folder(self._id), "tuning", claim, guided) as (
+                worker,
+                ready,
+            ):
                 try:
-                    if self._job.stage == "preparing":
-                        await self._prepare(worker, claim)
+                    async with libraries.opened(shop, self._id, claim) as made:
+                        if self._job.stage != "tuning" and not self._ledger.move(self._id, "prepare").tasks:
+                            await preparation.lower(shop, self._id, made)
+                        if not (self._job.tasks or self._job.contests):
+                            self._ledger.move(self._id, "tune")
+                            return
+                        await ready()
+                        if self._job.stage == "preparing":
+                            await self._prepare(worker, made, claim)
                     self._claim, self._accounted = claim, claim.seconds
                     await self._restore(worker)
                     await self._tune(worker, claim, plan)
@@ -90,14 +96,14 @@ class Runner:
         self._accounted = now
         self.seconds_since_trial += spent
 
-    async def _prepare(self, worker: Child, claim: Claim) -> None:
+    async def _prepare(self, worker: Child, made: libraries.Libraries, claim: Claim) -> None:
         if self._job.is_remote:
             await preparation.meet_device(self._shop, self._id, worker)
         await self._time_defaults(worker)
         await preparation.time_contests(self._shop, self._id, worker)
         has_records = await inheritance.take_over(self._shop, self._id, worker)
         if not all(task.ended for task in self._job.tasks):
-            await preparation.time_untuned(self._shop, self._id, claim)
+            await preparation.time_untuned(self._shop, self._id, made)
         with self._ledger.transaction():
             self._ledger.spend(self._id, "prepare", claim.seconds)
             self._ledger.move(self._id, "tune")

@@ -21,6 +21,9 @@ class Building:
         self._job, self.runs = job, LibraryRuns(job.model, job.engine.setup.target["kind"], job.tolerance)
         self._remote = job.device(self.runs, keep=True)
 
+    def lower(self) -> dict[str, Any]:
+        return self._job.lower()
+
     def compile(
         self, folder: str, records: list[dict[str, Any]] | None, size_limit: int, won: Sequence[int] = ()
     ) -> dict[str, Any]:

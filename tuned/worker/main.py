@@ -1,5 +1,6 @@
-"""The calls that a worker answers. One process lowers a job, tunes it, exports it or builds it once."""
+"""The calls that a worker answers. One process tunes a job, exports it, or lowers and builds it."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -36,19 +37,23 @@ class Worker:
 
         return examine(**job)
 
+    def load(self, engine: str) -> None:
+        """The imports of `open`, for a job that is not ready for it. If the engine is missing, `open` says why."""
+        from .engines import load_engine
+        from .tvm_import import import_tvm
+
+        import_tvm()
+        with contextlib.suppress(ImportError):
+            load_engine(engine)
+
     def open(self, role: str, **job: Any) -> None:
-        """Become the job's `lowering`, `tuning`, `building` or `exporting` process; later calls go to that object."""
+        """Become the job's `tuning`, `building` or `exporting` process; later calls go to that object."""
         from .building import Building
         from .exporting import Exporting
         from .job import Job
         from .tuning import Tuning
 
-        roles: dict[str, Callable[[Job], object]] = {
-            "lowering": lambda job: job,
-            "tuning": Tuning,
-            "building": Building,
-            "exporting": Exporting,
-        }
+        roles: dict[str, Callable[[Job], object]] = {"tuning": Tuning, "building": Building, "exporting": Exporting}
         self._role = roles[role](Job(**job))
 
 
