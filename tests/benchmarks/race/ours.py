@@ -28,10 +28,9 @@ class Ours:
             self.job, self.seconds = self._deck.client.job(self._id), time.monotonic() - start
             if self.job.estimate_ms is not None:
                 self.first_estimate = self.first_estimate or self.seconds
-            if self.job.covered_seconds is not None:
-                best = {t.index: t.best_record for t in self.job.tasks if t.best_record and t.best_ms == t.record_ms}
-                if not self._bests or best != self._bests[-1][1]:
-                    self._bests.append((self.seconds, best))
+            best = {t.index: t.best_record for t in self.job.tasks if t.best_record and t.best_ms == t.record_ms}
+            if best and (not self._bests or best != self._bests[-1][1]):
+                self._bests.append((self.seconds, best))
         assert not self.job.error, self.job.error
         self._deck.cli("daemon", "stop")
 
