@@ -5,7 +5,7 @@ import sys
 
 missed = []
 QUICK = ("logs", "scale", "tui", "resume", "sharing", "servers", "tuners", "forecast")
-for name in sys.argv[1:] or (*QUICK, "estimate", "deploy", "first_estimate", "speed"):
+for name in sys.argv[1:] or (*QUICK, "estimate", "deploy", "speed", "long_runs", "first_estimate"):
     benchmark = importlib.import_module(f"tests.benchmarks.{name}")
     print(f"\n{benchmark.__doc__}\n", flush=True)
     missed += benchmark.main()

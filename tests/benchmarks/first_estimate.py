@@ -4,9 +4,7 @@ import math
 import tempfile
 from pathlib import Path
 
-import torch
-
-from examples import resnet18
+from tests.benchmarks.race.large_models import LARGE
 from tests.benchmarks.race.ours import Ours
 from tests.benchmarks.race.stock import Stock
 from tests.support.deck import Deck
@@ -17,8 +15,7 @@ FACTOR = 10
 def main():
     missed = []
     with tempfile.TemporaryDirectory() as folder:
-        model = Path(folder, "resnet18.onnx")
-        torch.onnx.export(resnet18.make().eval(), (torch.zeros(1, 3, 224, 224),), model, dynamo=False)
+        model = LARGE["resnet18"](Path(folder, "resnet18.onnx"))
         for engine in ("metaschedule", "ansor"):  # stock AutoTVM never gives one
             with Deck(Path(folder, engine)) as deck:
                 ours = Ours(deck, engine, model)

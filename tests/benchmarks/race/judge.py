@@ -13,6 +13,7 @@ from tuned.worker.clock import seconds_per_call
 from tuned.worker.job import Job
 
 TURNS, TURN_SECONDS = 40, 0.02
+SLOW_TURNS, SLOW_SECONDS = 3, 0.25  # a library that has most of its default kernels left is no contender
 
 order = json.load(sys.stdin)
 with tempfile.TemporaryDirectory() as scratch:
@@ -27,8 +28,12 @@ with tempfile.TemporaryDirectory() as scratch:
         mismatch = building.runs.check(building.library(folder))["mismatch"]
         assert not mismatch, f"a library of {side} is wrong: {mismatch}"
     runs = [building.runs.loaded[building.library(folder)].run for _, _, folder in entries]
-    turns = [[seconds_per_call(run, TURN_SECONDS) for run in runs] for _ in range(TURNS)]
+    timings = [[] for _ in runs]
+    for turn in range(TURNS):
+        for run, samples in zip(runs, timings, strict=True):
+            if turn < SLOW_TURNS or min(samples) < SLOW_SECONDS:
+                samples.append(seconds_per_call(run, TURN_SECONDS))
 curves = {"ours": [], "stock": []}
-for (side, at, _), samples in zip(entries, zip(*turns, strict=True), strict=True):
-    curves[side].append((at, sorted(samples)[TURNS // 4] * 1000))
+for (side, at, _), samples in zip(entries, timings, strict=True):
+    curves[side].append((at, sorted(samples)[len(samples) // 4] * 1000))
 print(json.dumps(curves))

@@ -20,11 +20,12 @@ POLL_SECONDS = 0.5
 
 
 class Stock:
-    """One run, made unless the cache has it. `limit` cuts it short."""
+    """One run, made unless the cache has it. `limit` cuts it short; a whole run in the cache serves for it too."""
 
     def __init__(self, engine, model, seed, limit=None):
-        key = hashlib.sha256(f"{cpu_model()} {THREADS} {limit}".encode() + model.read_bytes()).hexdigest()[:12]
-        self._folder = folder = CACHE / f"{model.stem}-{engine}-{seed}-{key}"
+        key = hashlib.sha256(f"{cpu_model()} {THREADS}".encode() + model.read_bytes()).hexdigest()[:12]
+        whole = CACHE / f"{model.stem}-{engine}-{seed}-{key}"
+        self._folder = folder = Path(f"{whole}-{limit}s") if limit and not (whole / "run.json").exists() else whole
         self._log = folder / ("database_tuning_record.json" if engine == "metaschedule" else "records.json")
         runtime = runtimes.find(runtimes.usual_for(engine))
         self._command = [runtime.python, "-m", f"{__package__}.stock_script", engine, model, folder, str(THREADS)]
