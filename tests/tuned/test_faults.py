@@ -125,15 +125,18 @@ def test_a_worker_that_grows_is_replaced_between_rounds(deck, faults, dense):
 
 
 def test_other_load_raises_a_finding(deck, tmp_path):
-    job = deck.submit(models.wide_convolution(tmp_path / "m.onnx"), engine="autotvm", threads=1, time="10m")
+    model = models.wide_convolution(tmp_path / "m.onnx")
+    job = deck.submit(model, engine="autotvm", threads=1, time="10m")
     deck.when(job, lambda found: found.trials)
     with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as hog:
         try:
             os.sched_setaffinity(hog.pid, [min(os.sched_getaffinity(0))])
             (finding,) = deck.when(job, lambda found: found.findings).findings
+            second = deck.submit(model, engine="autotvm", threads=1, paused=True)
         finally:
             hog.kill()
     assert finding.code == "noisy_timings"
+    assert "onnxruntime was timed while other processes took" in deck.log(second)
 
 
 def test_killing_the_daemon_leaves_no_process_even_of_a_paused_job(deck, dense):

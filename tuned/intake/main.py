@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..worker.channel import serve
-from ..worker.clock import seconds_per_call
+from ..worker.clock import seconds_per_call, with_load
 from ..worker.errors import Refusal
 from ..worker.tvm_import import import_tvm
 from ..worker.user_code import load_setup
@@ -35,6 +35,7 @@ def _digest(request: Request) -> str:
 
 class Intake:
     _loaded: Loaded
+    _core_seconds = _foreign_seconds = 0.0
 
     def load(
         self, path: str, function: str | None, folder: str, data: str | None, setup: str | None, **rest: Any
@@ -72,7 +73,14 @@ class Intake:
         return described
 
     def time(self) -> float:
-        return seconds_per_call(self._loaded.run, SAMPLE_SECONDS)
+        seconds, total, foreign = with_load(lambda: seconds_per_call(self._loaded.run, SAMPLE_SECONDS))
+        self._core_seconds += total
+        self._foreign_seconds += foreign
+        return seconds
+
+    def foreign_share(self) -> float:
+        """Of our cores, what others took during the timings."""
+        return self._foreign_seconds / self._core_seconds
 
 
 def main() -> None:

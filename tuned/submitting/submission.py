@@ -24,6 +24,7 @@ from ..exchange import importing
 from ..plan import RECIPE, STOCK_RECIPE, Plan
 from ..processes import runtimes
 from ..processes.child import CallFailed, Launch, started
+from ..tuning.health import NOISY
 from ..worker.errors import Refusal
 from ..workshop import Workshop, latencies_ms
 from . import examining, job_settings, model_files, placement
@@ -41,6 +42,7 @@ class Prepared:
     job: Job
     plan: Plan
     folder: Path
+    foreign_share: float  # of the cores, while the framework was timed
 
     def add(self) -> Job:
         """Call this within a transaction."""
@@ -49,7 +51,11 @@ class Prepared:
         job = replace(self.job, id=ledger.store.add_job(self.plan), name=name)
         shutil.rmtree(self.shop.folder(job.id), ignore_errors=True)  # left by a submit that did not commit
         self.folder.rename(self.shop.folder(job.id))
-        return ledger.put(job)
+        job = ledger.put(job)
+        if self.foreign_share > NOISY:  # a framework's threads wait for each other, so load can cost it a hundredfold
+            load = f"other processes took {min(self.foreign_share, 1):.0%} of the cores"
+            ledger.log(job.id, "warning", f"{job.framework} was timed while {load}, so its figure may be far too slow")
+        return job
 
 
 @contextlib.asynccontextmanager
@@ -82,7 +88,7 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
                 launch = shop.launch("intake", runtime.python, runtime.environment(threads), threads)
             else:
                 launch = shop.launch("intake", sys.executable, env, threads)
-            model, framework_ms = await _load(launch, claim, order)
+            model, framework_ms, foreign_share = await _load(launch, claim, order)
 
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
@@ -106,15 +112,16 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
             submitted_at=time.time(),
             **fields,
         )
-        yield Prepared(shop, job, plan, folder)
+        yield Prepared(shop, job, plan, folder, foreign_share)
 
 
-async def _load(launch: Launch, claim: Claim, order: dict[str, Any]) -> tuple[dict[str, Any], float]:
-    """The model's description, and its framework's latency."""
+async def _load(launch: Launch, claim: Claim, order: dict[str, Any]) -> tuple[dict[str, Any], float, float]:
+    """The model's description, its framework's latency, and others' share of the cores meanwhile."""
     try:
         async with started(launch, claim) as intake:
             model = await intake.call("load", timeout=LOAD_TIMEOUT, **order)
-            return model, (await latencies_ms(intake, [{}]))[0][0]
+            ((latency_ms, _),) = await latencies_ms(intake, [{}])
+            return model, latency_ms, await intake.call("foreign_share", timeout=LOAD_TIMEOUT)
     except Refusal as refusal:
         raise TunedeckError(str(refusal)) from refusal
     except CallFailed as failure:
