@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from tuned.worker import targets
 from tuned.worker.engines import load_engine
 from tuned.worker.engines.base import Outcome, PreparedModel
 from tuned.worker.offload.contests import Offers
+from tuned.worker.proposals import Proposals
 from tuned.worker.setup import Setup
 from tuned.worker.tvm_import import import_tvm
 
@@ -58,6 +60,21 @@ def lowered_kernels():
         state = engine._state(task, engine.propose(task, [], 2)[0].schedule)
         found[task.label] = str(import_tvm().lower(*task.handle[0].compute_dag.apply_steps_from_state(state)))
     return found
+
+
+def ahead():
+    """Three rounds, the later ones made before the last had outcomes; and how often `take` had to search."""
+    task = max(engine.extract(engine.lower(prepared, []), []), key=lambda each: each.flops or 0)
+    proposals = Proposals(engine)
+    history, timing, searches = [], proposals.take(task, [], 4), 0
+    for _ in range(2):
+        proposals.make_ahead(task, history, 4, timing)
+        history += [Outcome(each, 1.0 + rank) for rank, each in enumerate(timing)]
+        engine.learn([(task, history)])
+        with mock.patch.object(engine, "propose", wraps=engine.propose) as propose:
+            timing = proposals.take(task, history, 4)
+        searches += propose.call_count
+    return {"hashes": [each.candidate.hash for each in history] + [each.hash for each in timing], "searches": searches}
 
 
 def offers():

@@ -179,6 +179,9 @@ class Runner:
         if count and self._is_open(index):
             self._begin("compile")
             await worker.call("compile", timeout=STEP_TIMEOUT, **self._to_beat(index))
+            if after_it and self._job.gpus and self._job.search == "fast":
+                self._begin("search")
+                await self._call_search(worker, "search_ahead", after_it)
             self._begin("time")
             with worker.at_device():
                 for number in range(count):
@@ -209,9 +212,18 @@ class Runner:
         ledger, index = self._ledger, pick.task
         if not await preparation.has_reference(self._shop, self._id, index, worker):
             return 0
+        count = int(await self._call_search(worker, "search", pick))
+        if not count:
+            with ledger.transaction():
+                task = ledger.update_task(self._id, index, ended="exhausted").tasks[index]
+                ledger.log(self._id, "info", f"{task.title}: every schedule has been tried", index)
+        return count
+
+    async def _call_search(self, worker: Child, method: str, pick: allocator.Pick) -> Any:
+        ledger, index = self._ledger, pick.task
         try:
             timeout = self._shop.settings.search_timeout_seconds
-            count = int(await worker.call("search", timeout=timeout, task=index, count=pick.trials))
+            answer = await worker.call(method, timeout=timeout, task=index, count=pick.trials)
         except CallFailed as failure:
             killed = isinstance(failure, ChildDied) and failure.killed
             if not killed and not (worker.scratch / IN_COST_MODEL).exists():
@@ -221,11 +233,7 @@ class Runner:
                     ledger.update_task(self._id, index, ended="failed", error=f"Its search keeps failing: {failure}")
             raise
         self._strikes.pop(index, None)
-        if not count:
-            with ledger.transaction():
-                task = ledger.update_task(self._id, index, ended="exhausted").tasks[index]
-                ledger.log(self._id, "info", f"{task.title}: every schedule has been tried", index)
-        return count
+        return answer
 
     def _to_beat(self, index: int) -> dict[str, Any]:
         task, best = self._job.tasks[index], None

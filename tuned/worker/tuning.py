@@ -7,7 +7,6 @@ import functools
 import io
 import itertools
 import math
-import random
 import time
 import zlib
 from collections.abc import Callable
@@ -20,6 +19,7 @@ from .children import Failure, Pool, Template
 from .engines.base import Candidate, Outcome, Piece
 from .job import Job
 from .kernels import HOPELESS, Baseline, Kernel, KernelService, Timing
+from .proposals import Proposals
 from .stopwatch import SLICES
 from .timers import AWAITED, ParallelTimer, Timer
 
@@ -76,6 +76,7 @@ class Tuning:
         self._compilers = Pool(template, self._engine.setup.threads)
         self._timer = ParallelTimer(device) if device else Timer(Pool(template, 1))
         self._history: list[list[Outcome]] = [[] for _ in self._tasks]
+        self._proposals = Proposals(self._engine)
         self._baselines: dict[int, Baseline] = {}
         self._serial = itertools.count()
         self._task, self._limit = 0, MIN_RUN_TIMEOUT
@@ -152,11 +153,13 @@ class Tuning:
     def search(self, task: int, count: int) -> int:
         """Propose up to `count` schedules that were never measured. None means that the space has run out."""
         self._task = task
-        if self._method.seed is not None:  # TVM's searches draw their own seeds from these
-            random.seed(f"{self._method.seed} {task} {len(self._history[task])}")
-            np.random.seed(random.getrandbits(32))
-        self._candidates = self._engine.propose(self._tasks[task], self._history[task], count)
+        self._candidates = self._proposals.take(self._tasks[task], self._history[task], count)
         return len(self._candidates)
+
+    def search_ahead(self, task: int, count: int) -> None:
+        """Make a later round's candidates, while a GPU times this one's."""
+        timing = self._candidates if task == self._task else []
+        self._proposals.make_ahead(self._tasks[task], self._history[task], count, timing)
 
     def compile(self, best: dict[str, Any] | None = None, task_seconds: float | None = None) -> None:
         """Given what `time` will be, a GPU times each candidate while the rest are compiled."""

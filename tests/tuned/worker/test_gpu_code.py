@@ -46,6 +46,13 @@ def test_ansor_searches_for_cuda_without_asking_a_gpu(tmp_path):
     assert [("threadIdx.x" in text) for text in found.values()] == [True, True]
 
 
+@pytest.mark.parametrize("engine", ["autotvm", *(pytest.param(each, marks=full) for each in ("ansor", "metaschedule"))])
+def test_a_round_that_was_made_ahead_needs_no_search_and_repeats_nothing(tmp_path, engine):
+    found = run("ahead", models.convnet(tmp_path / "model.onnx"), engine, "opencl")
+    assert found["searches"] == 0
+    assert len(set(found["hashes"])) == len(found["hashes"]) > 8
+
+
 def half_product(path):
     half = models.TensorProto.FLOAT16
     nodes = [models.node("MatMul", ["x", "a"], ["h"]), models.node("Softmax", ["h"], ["y"], axis=-1)]

@@ -112,7 +112,8 @@ class AutoTvm(Engine):
     def propose(self, task: Task, history: Sequence[Outcome], count: int) -> list[Candidate]:
         search = self._searches.get(task.workload)
         if search is None or not search.catch_up(history):
-            search = self._searches[task.workload] = Search(self._task(task), self.setup, history)
+            invalid = search.invalid if search else {}
+            search = self._searches[task.workload] = Search(self._task(task), self.setup, history, invalid)
         return search.propose(count)
 
     def adopt(self, task: Task, schedule: str) -> Candidate:
@@ -122,8 +123,8 @@ class AutoTvm(Engine):
 
     def learn(self, histories: Histories) -> bool:
         for task, history in histories:
-            if task.workload in self._searches and not self._searches[task.workload].catch_up(history):
-                del self._searches[task.workload]
+            if task.workload in self._searches:
+                self._searches[task.workload].catch_up(history)
         return any(search.trained for search in self._searches.values())
 
     def source(self, task: Task, schedule: str) -> str:

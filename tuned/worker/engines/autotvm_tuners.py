@@ -68,10 +68,10 @@ class _KnobModel(XGBoostCostModel):
 
 
 class Search:
-    def __init__(self, task: Any, setup: Setup, history: Sequence[Outcome]) -> None:
+    def __init__(self, task: Any, setup: Setup, history: Sequence[Outcome], invalid: dict[int, Outcome]) -> None:
         self._task, self._space = task, task.config_space
-        self._outcomes = {int(outcome.candidate.hash): outcome for outcome in history}
-        self._on_gpu, self._invalid = setup.on_gpu, dict[int, Outcome]()
+        self._outcomes = invalid | {int(outcome.candidate.hash): outcome for outcome in history}
+        self._on_gpu, self.invalid = setup.on_gpu, invalid  # configs that exceed a GPU's limits
         self._drawn: list[int] = []  # the ga tuner matches results to configs by their order alone
         own = setup.search == "fast" and setup.tuner == "xgb" and setup.guided and not setup.on_gpu
         self._steps = Steps(self._space, targets.vectors(setup.target)) if own else None
@@ -110,8 +110,8 @@ class Search:
         return tuner
 
     def catch_up(self, history: Sequence[Outcome]) -> bool:
-        """Tell the tuner the last round's results. False if the round was cut short, which spoils it."""
-        self._outcomes = self._invalid | {int(outcome.candidate.hash): outcome for outcome in history}
+        """Tell the tuner the last round's results. False while some are missing, and it cannot go on without them."""
+        self._outcomes = self.invalid | {int(outcome.candidate.hash): outcome for outcome in history}
         if any(index not in self._outcomes for index in self._drawn):
             return False
         self._report()
@@ -140,7 +140,7 @@ class Search:
         """Most configs of a GPU's template exceed its limits. The tuner hears of those, and they cost no trial."""
         if not self._on_gpu or _within_limits(self._task, self._space.get(int(index))):
             return True
-        self._outcomes[index] = self._invalid[index] = Outcome(Candidate(str(index), "", None), None)
+        self._outcomes[index] = self.invalid[index] = Outcome(Candidate(str(index), "", None), None)
         return False
 
     def _own(self, count: int) -> list[int]:
