@@ -23,7 +23,7 @@ def main():
             limit = 60 * math.ceil(FACTOR * ours.first_estimate / 60)
             stock = Stock(engine, model, 1, limit)
             theirs = (
-                f"{stock.covered():.0f} s" if stock.covered() else f"none after {limit} s and {stock.trials} trials"
+                f"{stock.covered():.0f} s" if stock.covered() else f"none after {limit} s and {stock.trials} records"
             )
             print(f"{engine}: {ours.first_estimate:.0f} s, and a record for every task at {ours.seconds:.0f} s")
             print(f"  stock, with {stock.tasks} tasks: {theirs}", flush=True)
