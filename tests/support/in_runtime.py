@@ -54,6 +54,21 @@ def knob_descent(model, name):
     return [vectors, [sum(other[knob] != best[knob] for knob in best) for other in others]]
 
 
+def unrolling(model, name):
+    """Under each search, how many copies of its body each config makes of a product's inner loop."""
+    found = {}
+    for search in ("stock", "fast"):
+        (engine, task), history = start(model, name, search=search), []
+        while len(history) < 100:  # the made-up times draw the search towards more copies
+            for candidate in engine.propose(task, history, 20):
+                tiles = {knob: value[-1] for knob, _, value in json.loads(candidate.schedule)["entity"]}
+                vectors = math.ceil(tiles["tile_x"] / targets.vectors(engine.setup.target).lanes)
+                history.append(Outcome(candidate, 1 / (copies := tiles["tile_y"] * tiles["tile_k"] * vectors)))
+                found.setdefault(search, []).append(copies)
+            engine.learn([(task, history)])
+    return found
+
+
 def flag_fetches(model, name):
     """How often extracting a model's tasks had TVM list its build flags, and how often it wanted them."""
     tasks_of(model, name)

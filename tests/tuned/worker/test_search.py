@@ -60,6 +60,11 @@ def test_so_does_autotvm_s_xgb_tuner(tmp_path):
     assert distances[-3:] == [1, 1, 1]
 
 
+def test_autotvm_s_fast_search_leaves_out_what_would_take_too_long_to_compile(tmp_path):
+    copies = in_runtime("unrolling", models.dense(tmp_path / "model.onnx", 64, 256), "autotvm")
+    assert 512 <= max(copies["fast"]) <= 1024 < max(copies["stock"])
+
+
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_polynomials_stand_in_for_the_c_library(engine):
     found = in_runtime("polynomials", "", engine)

@@ -1,12 +1,12 @@
 """AutoTVM's four tuners behind one face that resumes, and never proposes a measured config."""
 
+import functools
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import tvm
 from tvm import autotvm
 from tvm.autotvm.tuner.model_based_tuner import ModelBasedTuner
 from tvm.autotvm.tuner.sa_model_optimizer import SimulatedAnnealingOptimizer
@@ -15,6 +15,7 @@ from tvm.autotvm.tuner.xgboost_cost_model import XGBoostCostModel
 from .. import targets
 from ..cost_model import marked
 from ..setup import Setup
+from .autotvm_limits import fits_cpu, fits_gpu
 from .autotvm_steps import Steps
 from .base import Candidate, Outcome
 
@@ -32,17 +33,6 @@ def measurement(task: Any, outcome: Outcome) -> tuple[Any, Any]:
     config.cost, config.workload = outcome.seconds, task.workload
     result = autotvm.MeasureResult((outcome.seconds or 1e9,), 0 if outcome.seconds else outcome.error, 0, outcome.at)
     return autotvm.MeasureInput(task.target, task, config), result
-
-
-def _within_limits(task: Any, config: Any) -> bool:
-    limits = {name: int(task.target.attrs[name]) for name in ("max_shared_memory_per_block", "max_threads_per_block")}
-    verify = autotvm.measure.measure_methods.gpu_verify_pass(**limits, max_thread_z=64)
-    try:
-        with task.target, tvm.transform.PassContext(config={"tir.add_lower_pass": [(2, verify)]}):
-            tvm.lower(*task.instantiate(config))
-    except (tvm.TVMError, autotvm.task.space.InstantiationError):
-        return False
-    return bool(config.valid())
 
 
 class _KnobModel(XGBoostCostModel):
@@ -71,10 +61,13 @@ class Search:
     def __init__(self, task: Any, setup: Setup, history: Sequence[Outcome], invalid: dict[int, Outcome]) -> None:
         self._task, self._space = task, task.config_space
         self._outcomes = invalid | {int(outcome.candidate.hash): outcome for outcome in history}
-        self._on_gpu, self.invalid = setup.on_gpu, invalid  # configs that exceed a GPU's limits
+        self.invalid = invalid  # configs that exceed the limits
         self._drawn: list[int] = []  # the ga tuner matches results to configs by their order alone
         own = setup.search == "fast" and setup.tuner == "xgb" and setup.guided and not setup.on_gpu
         self._steps = Steps(self._space, targets.vectors(setup.target)) if own else None
+        self._within_limits: Callable[[Any, Any], bool] | None = fits_gpu if setup.on_gpu else None
+        if own:
+            self._within_limits = functools.partial(fits_cpu, cpu=targets.vectors(setup.target))
         self._tuner = getattr(self, f"_{setup.tuner if setup.guided else 'random'}")(setup)
 
     @property
@@ -137,8 +130,8 @@ class Search:
         ]
 
     def _fits(self, index: int) -> bool:
-        """Most configs of a GPU's template exceed its limits. The tuner hears of those, and they cost no trial."""
-        if not self._on_gpu or _within_limits(self._task, self._space.get(int(index))):
+        """The tuner hears of a config that exceeds the limits, and it costs no trial."""
+        if not self._within_limits or self._within_limits(self._task, self._space.get(int(index))):
             return True
         self._outcomes[index] = self.invalid[index] = Outcome(Candidate(str(index), "", None), None)
         return False
@@ -155,7 +148,7 @@ class Search:
             (steps, count // (1 + self.trained)),
         ):
             unseen = (index for index in source if index not in self._outcomes and index not in own)
-            own.extend(itertools.islice(unseen, max(0, limit - len(own))))
+            own.extend(itertools.islice(filter(self._fits, unseen), max(0, limit - len(own))))
         self._tuner.visited.update(own)
         return own
 
