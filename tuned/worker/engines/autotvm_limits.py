@@ -8,12 +8,13 @@ from tvm import autotvm, te
 
 from ..search.registers import Vectors
 
-# Copies of a loop's body. LLVM takes seconds to minutes over more, and the code outgrows the CPU's instruction caches.
+# Copies of a loop's body. Most configs with more take over 10 s to compile, and few of them are fast.
 MOST_UNROLLED = 1024
 _REFUSALS = (tvm.TVMError, autotvm.task.space.InstantiationError)
 
 
 def fits_gpu(task: Any, config: Any) -> bool:
+    """Most configs of a GPU's template exceed its limits."""
     limits = {name: int(task.target.attrs[name]) for name in ("max_shared_memory_per_block", "max_threads_per_block")}
     verify = autotvm.measure.measure_methods.gpu_verify_pass(**limits, max_thread_z=64)
     try:
