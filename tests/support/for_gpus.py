@@ -62,6 +62,16 @@ def lowered_kernels():
     return found
 
 
+def last_resort():
+    """Whether each of AutoTVM's candidates is within the GPU's limits, when its tuner has nothing more to offer."""
+    from tuned.worker.engines.autotvm_limits import fits_gpu
+
+    task = max(engine.extract(engine.lower(prepared, []), []), key=lambda each: each.flops or 0)
+    with mock.patch("tvm.autotvm.tuner.model_based_tuner.ModelBasedTuner.has_next", return_value=False):
+        candidates, own = engine.propose(task, [], 12), engine._task(task)
+    return [fits_gpu(own, own.config_space.get(int(each.hash))) for each in candidates]
+
+
 def ahead():
     """Three rounds, the later ones made before the last had outcomes; and how often `take` had to search."""
     task = max(engine.extract(engine.lower(prepared, []), []), key=lambda each: each.flops or 0)

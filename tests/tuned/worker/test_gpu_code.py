@@ -53,6 +53,10 @@ def test_a_round_that_was_made_ahead_needs_no_search_and_repeats_nothing(tmp_pat
     assert len(set(found["hashes"])) == len(found["hashes"]) > 8
 
 
+def test_autotvm_s_random_configs_keep_to_the_limits_too(tmp_path):
+    assert run("last_resort", models.convnet(tmp_path / "model.onnx"), "autotvm", "opencl") == [True] * 12
+
+
 def half_product(path):
     half = models.TensorProto.FLOAT16
     nodes = [models.node("MatMul", ["x", "a"], ["h"]), models.node("Softmax", ["h"], ["y"], axis=-1)]

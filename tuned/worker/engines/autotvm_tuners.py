@@ -120,14 +120,22 @@ class Search:
             self._drawn = [config.index for config in self._tuner.next_batch(self._batch_size(count - len(own)))]
             fresh = [index for index in dict.fromkeys(self._drawn) if index not in self._outcomes and self._fits(index)]
         fresh, self._drawn = own + fresh, own + self._drawn
-        if not fresh:
-            for _ in range(min(count, len(self._space) - len(self._outcomes))):
-                fresh.append(self._space.get_rand_index(to_exclude={*self._outcomes, *fresh}))
+        fresh = fresh or self._any(count)
         scores = self._tuner.cost_model.predict(fresh).tolist() if fresh and self.trained else [None] * len(fresh)
         return [
             Candidate(str(index), json.dumps(self._space.get(int(index)).to_json_dict()), None, score)
             for index, score in zip(fresh, scores, strict=True)
         ]
+
+    def _any(self, count: int) -> list[int]:
+        """Random configs, for when the tuner has no new ones."""
+        found: list[int] = []
+        for _ in range(MAX_REPEATS * count):
+            if len(found) == count or len(found) + len(self._outcomes) == len(self._space):
+                break
+            if self._fits(index := self._space.get_rand_index(to_exclude={*self._outcomes, *found})):
+                found.append(index)
+        return found
 
     def _fits(self, index: int) -> bool:
         """The tuner hears of a config that exceeds the limits, and it costs no trial."""
