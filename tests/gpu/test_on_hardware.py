@@ -14,7 +14,7 @@ import onnxruntime
 import pytest
 
 from tests.support import models
-from tests.support.deck import ENGINES, codes, until
+from tests.support.deck import ENGINES, until
 from tuned.devices import nvml
 
 pytestmark = [pytest.mark.full, pytest.mark.skipif(not nvml.read(), reason="this machine has no NVIDIA GPU")]
@@ -46,26 +46,22 @@ def test_a_model_is_tuned_built_and_verified(deck, gpu, tmp_path, engine):
 def test_a_job_gives_way_to_a_stranger_a_drain_and_a_pause_and_its_library_runs_alone(deck, gpu, mlp, tmp_path):
     job = deck.submit(mlp, target="cuda", gpus=gpu.uuid, trials=10_000)
 
-    def goes_on():
-        trials = deck.client.job(job).trials
-        deck.when(job, lambda found: found.trials > trials + 1 and "device_busy" not in codes(found))
-
     def waits(words):
         deck.when(job, lambda found: any(words in each.message for each in found.findings))
 
-    goes_on()
+    deck.goes_on(job)
     with stranger(gpu):
         waits("is in use by process")
-    goes_on()
+    deck.goes_on(job)
     deck.cli("drain", gpu.index)
     waits("is drained")
     until(lambda: not nvml.users(gpu.uuid))
     deck.cli("undrain", gpu.index)
-    goes_on()
+    deck.goes_on(job)
     deck.client.pause(job)
     until(lambda: not nvml.users(gpu.uuid))
     deck.client.resume(job)
-    goes_on()
+    deck.goes_on(job)
 
     build = deck.client.build(job, tuned=True, wait=True)
     deck.cli("cancel", job)

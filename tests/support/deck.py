@@ -90,6 +90,11 @@ class Deck:
 
         return until(check, timeout, f"job {job}")
 
+    def goes_on(self, job):
+        """The job, once it has its device and has measured more."""
+        trials = self.client.job(job).trials
+        return self.when(job, lambda found: found.trials > trials + 1 and "device_busy" not in codes(found))
+
     def done(self, job, timeout=400):
         return self.when(job, lambda found: found.state == "done", timeout)
 

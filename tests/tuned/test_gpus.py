@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 import pytest
 
-from tests.support.deck import alive, codes, until
+from tests.support.deck import alive, until
 from tests.support.gpus import Gpus, build_driver
 
 
@@ -66,35 +66,31 @@ def test_a_job_searches_while_its_gpu_times(deck, gpus, dense):
 def test_a_stranger_a_drain_a_pause_and_a_cuda_error_each_cost_what_they_should(deck, gpus, dense):
     job = deck.submit(dense, target="cuda", gpus=[2], trials=10_000)
 
-    def goes_on():
-        trials = deck.client.job(job).trials
-        return deck.when(job, lambda found: found.trials > trials + 1 and "device_busy" not in codes(found))
-
     def waits(words):
         found = deck.when(job, lambda found: any(words in each.message for each in found.findings))
         assert deck.when(job, lambda found: found.waiting_for == "a free GPU").trials == found.trials
 
-    goes_on()
+    deck.goes_on(job)
     with gpus.stranger(2) as stranger:
         waits(f"GPU 2 is in use by process {stranger.pid} (sleep")
         assert f"in use by process {stranger.pid}, sleep" in deck.cli("devices").stdout
-    goes_on()
+    deck.goes_on(job)
     deck.cli("drain", 2)
     waits("GPU 2 is drained")
     until(lambda: not running(gpus.contexts(2)))
     deck.cli("daemon", "restart")
     assert deck.client.devices()[3].gpu.drained
     deck.cli("undrain", gpus.uuids[2][:6])
-    goes_on()
+    deck.goes_on(job)
     deck.client.pause(job)
     until(lambda: not running(gpus.contexts(2)))
     deck.client.resume(job)
-    assert goes_on().failed_trials == 0
+    assert deck.goes_on(job).failed_trials == 0
 
     before = gpus.contexts(2)
     gpus.fault(2)
     deck.when(job, lambda found: found.failed_trials)
-    assert goes_on().tasks[0].failures == {"run_error": 1}
+    assert deck.goes_on(job).tasks[0].failures == {"run_error": 1}
     assert not running(before)
 
 
