@@ -54,6 +54,11 @@ def knob_descent(model, name):
     return [vectors, [sum(other[knob] != best[knob] for knob in best) for other in others]]
 
 
+def first_knobs(model, name):
+    engine, task = start(model, name)
+    return [{knob: value for knob, _, value in json.loads(c.schedule)["entity"]} for c in engine.propose(task, [], 4)]
+
+
 def unrolling(model, name):
     """Under each search, how many copies of its body each config makes of a product's inner loop."""
     found = {}

@@ -52,6 +52,11 @@ def convnet(path):
     )
 
 
+def convolution(path):
+    nodes = [node("Conv", ["x", "w"], ["y"], kernel_shape=[3, 3], pads=[1, 1, 1, 1])]
+    return save(path, nodes, {"x": (FLOAT, [1, 32, 12, 12])}, w=(32, 32, 3, 3))
+
+
 def normalized(path):
     """A convolution with a batch norm, then a softmax."""
     statistics = {name: np.linspace(0.5, 2, 16, dtype="float32") + turn for turn, name in enumerate("gsmv")}

@@ -60,6 +60,12 @@ def test_so_does_autotvm_s_xgb_tuner(tmp_path):
     assert distances[-3:] == [1, 1, 1]
 
 
+def test_autotvm_tries_a_convolution_s_first_block_with_its_window_unrolled_and_without(tmp_path):
+    first, second, *_ = in_runtime("first_knobs", models.convolution(tmp_path / "model.onnx"), "autotvm")
+    assert {first.pop("unroll_kw"), second.pop("unroll_kw")} == {True, False}
+    assert first == second
+
+
 def test_autotvm_s_fast_search_leaves_out_what_would_take_too_long_to_compile(tmp_path):
     copies = in_runtime("unrolling", models.dense(tmp_path / "model.onnx", 64, 256), "autotvm")
     assert 512 <= max(copies["fast"]) <= 1024 < max(copies["stock"])

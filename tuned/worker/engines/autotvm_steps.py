@@ -11,6 +11,8 @@ from ..search.design import moves
 # What the x86 templates call the loops of their block of registers. The input's channels are blocked as the output's
 # are, so that no layout change is needed between two convolutions.
 _WIDTH, _ROWS, _INPUT_WIDTH, _REDUCTION = ("tile_oc", "tile_x"), ("tile_ow", "tile_y"), "tile_ic", "tile_k"
+# Unrolling a convolution's window saves loads if the block leaves registers to spare, and spills them if it does not.
+_WINDOW = "unroll_kw"
 FITTED = 8
 NEAR = 0.7  # a step that keeps less than this of its origin's use of the registers is not worth compiling
 
@@ -50,7 +52,11 @@ class Steps:
             inner = {rows_at: rows, width_at: width}
             inner |= {at: width for at, name in enumerate(self._names) if name == _INPUT_WIDTH}
             inner |= {at: registers.UNROLLED_STEPS for at, name in enumerate(self._names) if name == _REDUCTION}
-            yield from self._valid([self._nearest(at, inner.get(at, 1)) for at in range(len(self._names))])
+            knobs = [self._nearest(at, inner.get(at, 1)) for at in range(len(self._names))]
+            yield from self._valid(knobs)
+            if (rows, width) in usual and _WINDOW in self._names:
+                knobs[self._names.index(_WINDOW)] = 0  # the templates list True first
+                yield from self._valid(knobs)
 
     def around(self, index: int) -> Iterator[int]:
         origin, steps = self._space.point2knob(index), []
