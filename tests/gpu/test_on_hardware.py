@@ -7,13 +7,12 @@ import contextlib
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
 
-from tests.support import models
+from tests.support import builds, models
 from tests.support.deck import ENGINES, until
 from tuned.devices import nvml
 
@@ -67,10 +66,8 @@ def test_a_job_gives_way_to_a_stranger_a_drain_and_a_pause_and_its_library_runs_
     deck.cli("cancel", job)
     reference = onnxruntime.InferenceSession(mlp)
     x = np.random.default_rng(0).standard_normal(reference.get_inputs()[0].shape, dtype="float32")
-    np.savez(tmp_path / "in.npz", x=x)
-    command = [sys.executable, Path(build.path, "run.py"), tmp_path / "in.npz", tmp_path / "out.npz"]
-    subprocess.run(command, env=os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid}, check=True)
-    assert np.allclose(np.load(tmp_path / "out.npz")["arr_0"], reference.run(None, {"x": x})[0], atol=1e-4)
+    output = builds.first_output(build.path, tmp_path, {"x": x}, env=os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid})
+    assert np.allclose(output, reference.run(None, {"x": x})[0], atol=1e-4)
 
 
 def test_a_server_times_on_its_gpu(deck, gpu, farm, dense):

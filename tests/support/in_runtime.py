@@ -44,19 +44,23 @@ def descent(model, name):
     return found
 
 
+def knobs_of(candidate):
+    return {knob: value for knob, _, value in json.loads(candidate.schedule)["entity"]}
+
+
 def knob_descent(model, name):
     """The first config's block of registers, and in how many knobs later configs differ from the best."""
     engine, task = start(model, name)
     first = engine.propose(task, [], 8)
     later = engine.propose(task, [Outcome(each, 1.0 + rank) for rank, each in enumerate(first)], 6)
-    best, *others = ({knob: value for knob, _, value in json.loads(c.schedule)["entity"]} for c in (first[0], *later))
+    best, *others = map(knobs_of, (first[0], *later))
     vectors = best["tile_y"][-1] * best["tile_x"][-1] / targets.vectors(engine.setup.target).lanes
     return [vectors, [sum(other[knob] != best[knob] for knob in best) for other in others]]
 
 
 def first_knobs(model, name):
     engine, task = start(model, name)
-    return [{knob: value for knob, _, value in json.loads(c.schedule)["entity"]} for c in engine.propose(task, [], 4)]
+    return [knobs_of(each) for each in engine.propose(task, [], 4)]
 
 
 def unrolling(model, name):
@@ -66,7 +70,7 @@ def unrolling(model, name):
         (engine, task), history = start(model, name, search=search), []
         while len(history) < 100:  # the made-up times draw the search towards more copies
             for candidate in engine.propose(task, history, 20):
-                tiles = {knob: value[-1] for knob, _, value in json.loads(candidate.schedule)["entity"]}
+                tiles = {knob: value[-1] for knob, value in knobs_of(candidate).items()}
                 vectors = math.ceil(tiles["tile_x"] / targets.vectors(engine.setup.target).lanes)
                 history.append(Outcome(candidate, 1 / (copies := tiles["tile_y"] * tiles["tile_k"] * vectors)))
                 found.setdefault(search, []).append(copies)

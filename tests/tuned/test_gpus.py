@@ -1,14 +1,12 @@
 """Leasing this machine's GPUs. The GPUs are stand-ins; tests/gpu has the same path on hardware."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
+from tests.support import builds
 from tests.support.deck import alive, until
 from tests.support.gpus import Gpus, build_driver
 
@@ -40,11 +38,10 @@ def test_a_job_times_on_every_gpu_of_a_kind_and_its_library_runs_there(deck, gpu
     assert [bool(gpus.contexts(index)) for index in range(3)] == [True, True, False]
     assert [kernel.calls for kernel in deck.client.get_build(job.build.id).kernels] == [1]
 
-    np.savez(tmp_path / "in.npz", x=np.zeros((16, 64), "float32"))
-    script = [sys.executable, Path(job.build.path, "run.py"), tmp_path / "in.npz", tmp_path / "out.npz"]
-    subprocess.run(script, env=deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[2]}, check=True)
+    env = deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[2]}
+    output = builds.first_output(job.build.path, tmp_path, {"x": np.zeros((16, 64), "float32")}, env=env)
     assert gpus.contexts(2)
-    assert not np.load(tmp_path / "out.npz")["arr_0"].any()
+    assert not output.any()
 
 
 @pytest.mark.full

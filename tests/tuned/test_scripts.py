@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import models
+from tests.support import builds, models
 from tests.support.deck import ENGINES, ROOT, codes
 from tuned.processes import runtimes
 
@@ -37,10 +37,9 @@ def test_a_single_kernel(shared_deck, tmp_path, engine, function):
     assert (len(job.tasks), job.failed_trials, job.framework) == (1, 0, "plain TVM")
     folder = Path(tuned_build(shared_deck, job).path)
     a, b = np.random.default_rng(0).random((2, 128, 128), "float32")
-    np.savez(tmp_path / "in.npz", A=a, B=b)
     python = runtimes.find(job.runtime).python
-    subprocess.run([python, folder / "run.py", tmp_path / "in.npz", tmp_path / "out.npz"], check=True)
-    np.testing.assert_allclose(np.load(tmp_path / "out.npz")["arr_0"], a @ b, rtol=1e-4)
+    output = builds.first_output(folder, tmp_path, {"A": a, "B": b}, python)
+    np.testing.assert_allclose(output, a @ b, rtol=1e-4)
     if function == "workload":  # as the script's own `apply_best` asks for it
         assert json.loads((folder / "records.json").read_text())["i"][0][0] == '["matmul", 128]'
 
