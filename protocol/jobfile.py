@@ -23,7 +23,8 @@ _DOTTED = {key: f"{table}.{key}" for table, kind in _KINDS.items() for key in ki
 _DOTTED |= {f"build_{key}": f"build.{key}" for key in spec.BuildSpec.__struct_fields__}
 _LISTS = ("logs", "libraries", "model.outputs", "graph.passes", "graph.disabled_passes", "tasks.only", "tasks.skip")
 _PATHS = ("logs", "setup", "model.path", "model.data", "graph.passes", "link.function")
-_CASES = dict.fromkeys(("engine", "tuner", "search", "recipe"), str.lower) | {"graph.layout": str.upper}
+_CASES = dict.fromkeys(("engine", "tuner", "search", "recipe", "cuda_compiler"), str.lower)
+_CASES |= {"graph.layout": str.upper}
 
 
 def absolute(path: str | Path) -> str:

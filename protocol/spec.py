@@ -111,6 +111,7 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     runtime: str | None = None
     target: str | dict[str, Any] = "native"
     host: str | dict[str, Any] | None = None  # the CPU beside a GPU
+    cuda_compiler: Literal["nvcc", "nvrtc"] | None = None  # by default the first that works
     libraries: list[str | LibrarySpec] = []
     priority: Priority = DEFAULT_PRIORITY
     threads: Count | None = None

@@ -61,6 +61,11 @@ def job_spec(
 @click.option("--build-gain", type=float, metavar="PERCENT", help="Build after each such gain.")
 @click.option("--target", help='"native" (the default), "cuda", or any TVM target.')
 @click.option("--host", help="With a GPU's target: the target of the CPU beside it.")
+@click.option(
+    "--cuda-compiler",
+    metavar="nvcc|nvrtc",
+    help="Which of NVIDIA's compilers to use; by default the first that works.",
+)
 @click.option("--gpu", "gpus", multiple=True, help="A number, a UUID or a model such as A100; by default all.")
 @click.option("--shared", is_flag=True, default=None, help="Use a GPU even while others do.")
 @click.option(

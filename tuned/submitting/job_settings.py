@@ -23,6 +23,7 @@ _OTHER_TIMES = "new timings would not compare with its records'"
 _FIXED = (
     dict.fromkeys(("model", "engine", "runtime", "recipe", "graph", "libraries", "setup"), _OTHER_TASKS)
     | dict.fromkeys(("target", "host", "threads", "device", "link", "tuning.flush_cache"), _OTHER_TIMES)
+    | {"cuda_compiler": _OTHER_TIMES}
     | {"graph_tuner": "its builds would not compare with each other"}
 )
 
