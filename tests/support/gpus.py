@@ -8,11 +8,13 @@ from pathlib import Path
 SOURCES = Path(__file__).with_name("gpu")
 
 
-def build_driver(folder):
-    (folder / "versions").write_text("libcudart.so.13 { global: cuda*; };")
+def build_driver(folder, cuda=13):
+    """The driver, NVML and that version of the CUDA runtime, as one library."""
+    (folder / "versions").write_text(f"libcudart.so.{cuda} {{ global: cuda*; }};")
     library = ["-shared", "-fPIC", f"-Wl,--version-script={folder / 'versions'}", "-o", folder / "libcuda.so.1"]
-    subprocess.run(["g++", "-std=c++17", "-w", SOURCES / "driver.cc", *library], check=True)
-    for name in ("libcudart.so.13", "libnvidia-ml.so.1"):
+    sources = [SOURCES / "driver.cc", SOURCES / "nvml.cc"]
+    subprocess.run(["g++", "-std=c++17", "-w", f"-DRUNTIME={cuda}", *sources, *library], check=True)
+    for name in (f"libcudart.so.{cuda}", "libnvidia-ml.so.1"):
         (folder / name).symlink_to("libcuda.so.1")
     return folder
 

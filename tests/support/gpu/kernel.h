@@ -27,7 +27,7 @@ static uint3 threadIdx, blockIdx, blockDim;
 static ucontext_t scheduler, fibers[1024];
 static bool ended[1024];
 static unsigned current;
-static void *arguments[16], *kernel;
+static void **arguments, *kernel;
 static void __syncthreads() { swapcontext(&fibers[current], &scheduler); }
 static float __shfl_sync(unsigned, float value, int lane, int = 32) {
   static float lanes[1024];
@@ -52,9 +52,7 @@ extern "C" void launch(void* function, uint3* sizes, void** given) {
   uint3 grid = sizes[0], block = blockDim = sizes[1];
   unsigned count = block.x * block.y * block.z;
   kernel = function;
-  // The driver is not told how many there are. TVM keeps them side by side.
-  for (int at = 0; at < 12 && (!at || (char*)given[at] > (char*)given[at - 1] && (char*)given[at] <= (char*)given[at - 1] + 16); at++)
-    arguments[at] = *(void**)given[at];
+  arguments = given;
   for (unsigned at = 0; at < grid.x * grid.y * grid.z; at++) {
     blockIdx = {at % grid.x, at / grid.x % grid.y, at / grid.x / grid.y};
     for (unsigned each = 0; each < count; each++) {
