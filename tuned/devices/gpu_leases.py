@@ -10,6 +10,7 @@ import json
 import logging
 import sqlite3
 import time
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -43,13 +44,29 @@ class GpuWorker(OffCpuChild):
 
 @dataclass(eq=False)
 class _Request:
-    worker: GpuWorker
+    worker: GpuWorker | None  # None for a loan
     gpus: list[str]
     shared: bool
-    priority: int  # among its worker's
-    prefer: str | None  # is waited for, if only another lease is in the way
+    priority: int = 0  # among its worker's
+    prefer: str | None = None  # is waited for, if only another lease is in the way
+    until_end: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     granted: asyncio.Future[str] = field(default_factory=asyncio.Future)
     spoiled: bool = False
+
+
+class Loan:
+    """A GPU that the daemon has to itself."""
+
+    def __init__(self, uuid: str, request: _Request, gpus: Gpus) -> None:
+        self.uuid, self._request, self._gpus = uuid, request, gpus
+
+    def note(self, pid: int) -> None:
+        """That process is ours, and may open a context. It is killed when the loan ends."""
+        self._gpus.children[self.uuid].note(pid, self._request)
+
+    async def was_alone(self) -> bool:
+        """Whether what was timed so far may be kept, as it always may on a shared GPU."""
+        return self._request.shared or not (await self._gpus.others_now(self.uuid) or self._request.spoiled)
 
 
 class GpuLeases:
@@ -75,8 +92,42 @@ class GpuLeases:
                 except (sqlite3.OperationalError, StoreDamaged) as error:
                     logger.warning("Cannot write to the store: %s", error)
 
+    @contextlib.asynccontextmanager
+    async def borrowed(self, uuids: Sequence[str], shared: bool, patience_seconds: float) -> AsyncIterator[Loan | None]:
+        """One of the GPUs, ahead of every job that waits, or None if none comes free in time."""
+        request = _Request(None, list(uuids), shared)
+        self._waiting.append(request)
+        try:
+            self.schedule()
+            if not request.granted.done():
+                for holder in [self._held[uuid] for uuid in uuids if uuid in self._held]:
+                    if holder.worker:  # the borrower may have the CPU, without which this call would never end
+                        holder.until_end.enter_context(holder.worker.claim.elsewhere())
+                await asyncio.wait([request.granted], timeout=patience_seconds)
+            if not request.granted.done():
+                self._forget(request)
+                yield None
+                return
+            children = self.gpus.children[uuid := request.granted.result()]
+            children.end()
+            await children.wait_for_ends()
+            try:
+                yield Loan(uuid, request, self.gpus)
+            finally:
+                children.end()
+        finally:
+            self._forget(request)
+
+    def _forget(self, request: _Request) -> None:
+        self._waiting = [each for each in self._waiting if each is not request]
+        self._held = {uuid: each for uuid, each in self._held.items() if each is not request}
+        request.until_end.close()
+        self.schedule()
+
     def listed(self) -> list[Device]:
         def lease(request: _Request, state: str) -> Lease:
+            if not request.worker:
+                return Lease(job=None, purpose="submit", state=state, priority=1)
             claim = request.worker.claim
             return Lease(job=claim.job, purpose=claim.purpose, state=state, priority=claim.weight())
 
@@ -97,13 +148,16 @@ class GpuLeases:
             {w: weight for w in self.workers.values() if (weight := w.claim.weight()) and self._is_at_device(w)}
         )
         while offers := [(request, uuid) for request in self._waiting if (uuid := self._offer(request))]:
-            request, uuid = min(offers, key=lambda offer: (self._shares.used(offer[0].worker), -offer[0].priority))
+            request, uuid = min(offers, key=lambda offer: self._rank(offer[0]))
             self._waiting.remove(request)
             self._held[uuid] = request
             request.granted.set_result(uuid)
         for worker in self.workers.values():
             wants, has = (any(r.worker is worker for r in each) for each in (self._waiting, self._held.values()))
             worker.claim.set_waiting(bool(worker.claim.away) and wants and not has)
+
+    def _rank(self, request: _Request) -> tuple[float, int]:
+        return self._shares.used(request.worker) if request.worker else -1, -request.priority
 
     def _is_at_device(self, worker: GpuWorker) -> bool:
         return bool(worker.claim.away) or any(r.worker is worker for r in (*self._waiting, *self._held.values()))
@@ -116,15 +170,14 @@ class GpuLeases:
                 self._held.pop(uuid).spoiled = True
             elif holder and gpu.others and not holder.shared:
                 holder.spoiled = True
-            for worker in paused:
-                self.gpus.evict(uuid, worker)
+            self.gpus.children[uuid].end(lambda owner: owner in paused)
             if gpu.drained and uuid not in self._held:
-                self.gpus.evict(uuid)
+                self.gpus.children[uuid].end()
 
     def _offer(self, request: _Request) -> str | None:
-        claim = request.worker.claim
+        claim = request.worker and request.worker.claim
         # One that is compiling may be stopped for another's turn, and would keep the GPU meanwhile.
-        if not claim.weight() or not (claim.away or self._cpu.is_only_for(claim)) or request.granted.done():
+        if claim and not (claim.weight() and (claim.away or self._cpu.is_only_for(claim))):
             return None
         usable = [uuid for uuid in request.gpus if not rules.obstacle(self.gpus.found.get(uuid), request.shared)]
         wanted = [request.prefer] if request.prefer in usable else usable
@@ -146,9 +199,7 @@ class GpuLeases:
                     await self._lend(request, answer, reader, writer)
             finally:
                 answer.cancel()
-                self._waiting = [each for each in self._waiting if each is not request]
-                self._held = {uuid: each for uuid, each in self._held.items() if each is not request}
-                self.schedule()
+                self._forget(request)
 
     async def _lend(
         self,
@@ -157,10 +208,11 @@ class GpuLeases:
         reader: asyncio.StreamReader,
         writer: asyncio.StreamWriter,
     ) -> None:
+        assert request.worker
         uuid, start = request.granted.result(), time.monotonic()
         with request.worker.claim.undisturbed():
             writer.write(f"{json.dumps(uuid)}\n".encode())
-            self.gpus.note_child(uuid, json.loads(await pid), request.worker)
+            self.gpus.children[uuid].note(json.loads(await pid), request.worker)
             if not request.spoiled:
                 writer.write(b"true\n")
                 await reader.readline()
@@ -174,7 +226,7 @@ class GpuLeases:
         return device is not None and device.shared
 
     def _report(self, job: Job) -> None:
-        waiting = [r for r in self._waiting if r.worker.claim.job == job.id and r.worker.claim.weight()]
+        waiting = [r for r in self._waiting if r.worker and r.worker.claim.job == job.id and r.worker.claim.weight()]
         found = [(self.gpus.found.get(uuid), uuid) for uuid in job.gpus] if waiting else []
         obstacles = {f"GPU {gpu.index}" if gpu else uuid: rules.obstacle(gpu, waiting[0].shared) for gpu, uuid in found}
         if not waiting or not all(obstacles.values()):
