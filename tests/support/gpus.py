@@ -26,6 +26,7 @@ class Gpus:
         for each in self._folders:
             each.mkdir(parents=True)
         self.env = {"GPUS": str(folder), "LD_LIBRARY_PATH": str(driver), "PATH": f"{SOURCES}:{os.environ['PATH']}"}
+        self.env["TVM_CUDA_COMPILE_MODE"] = "nvcc"  # the stand-in driver cannot run what NVRTC makes
 
     def contexts(self, index):
         """The process ids that have ever opened one."""
