@@ -16,12 +16,21 @@ from ..devices.gpus import Gpus
 from ..worker.offload.catalog import LIBRARIES
 
 
-def local_gpus(spec: JobSpec, known: Gpus, variable: str | None) -> list[Gpu]:
-    """Those that a job for a GPU may use. `variable` is the submitter's CUDA_VISIBLE_DEVICES."""
+def local_gpus(spec: JobSpec, known: Gpus, variable: str | None, dry_run: bool = False) -> list[Gpu]:
+    """Those that a job for a GPU may use. `variable` is the submitter's CUDA_VISIBLE_DEVICES.
+
+    A dry run times nothing there, so it may get none if its target says what they would be.
+    """
     own, names = list(known.found.values()), (spec.device or DeviceSpec()).gpus
     allowed = [gpu for gpu in rules.visible([*own, *known.hidden], variable) if gpu in own]
     if allowed:
         return rules.chosen(allowed, names if isinstance(names, list) else [names])
+    if dry_run:
+        if re.search(r"\barch\b|nvidia/", str(spec.target)):  # a tag such as nvidia/nvidia-h100 includes one
+            return []
+        raise TunedeckError(
+            'There is no GPU here to take the architecture from. Give one: --target "cuda -arch=sm_90".'
+        )
     if own or known.hidden:
         raise TunedeckError(
             "CUDA_VISIBLE_DEVICES, yours and the daemon's together, leaves no GPU. "
