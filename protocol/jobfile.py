@@ -1,6 +1,8 @@
 """From a job file or a model, and settings that override it, to a `JobSpec`."""
 
 import os
+import re
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -57,6 +59,8 @@ def tidied(settings: Mapping[str, Any]) -> dict[str, Any]:
 def changed(job: spec.JobSpec, settings: Mapping[str, Any]) -> spec.JobSpec:
     """`settings` are `tidied`. None puts a key back to its default."""
     values = msgspec.to_builtins(job)
+    if (model := settings.get("model.path")) and not re.search(r"\.py(:\w+)?$", str(model)):
+        values["model"].pop("python", None)  # it ran the function that this saved model replaces
     _override(values, settings)
     return _converted(values, Path("/"), "Cannot set that")
 
@@ -95,12 +99,22 @@ def _tidied(key: str, value: Any, folder: Path) -> Any:
     return _one(key, value, folder)
 
 
+def _program(text: str, folder: Path) -> str:
+    """As a shell finds it. Links stay, because a venv's python is one, and is only the venv's under that name."""
+    if "/" in text:
+        return str(folder / os.path.expanduser(text))
+    found = shutil.which(text)
+    return os.path.abspath(found) if found else text
+
+
 def _one(key: str, value: Any, folder: Path) -> Any:
     if key == "libraries" and isinstance(value, dict) and "name" in value:
         return value | {"name": _one(key, value["name"], folder)}
     if not isinstance(value, str | Path):
         return value
     text = _CASES[key](str(value).strip()) if key in _CASES else str(value)
+    if key == "model.python":
+        return _program(text, folder)
     # A compiler's bare name is looked up on the PATH.
     if key in _PATHS or (key == "libraries" and ".py:" in text) or (key == "link.compiler" and "/" in text):
         return str(folder / os.path.expanduser(text))  # with its "..", in case the folder is a link

@@ -39,6 +39,7 @@ class ModelSpec(Strict, frozen=True, kw_only=True):
     outputs: list[str] = []  # of a TensorFlow model; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of that check; by default as the types allow
+    python: str | None = None  # the interpreter that runs a .py file's function; by default Tunedeck's
     in_runtime: bool | None = (
         None  # whether a .py file gives TVM's own objects; by default if it imports tvm, not torch
     )

@@ -1,6 +1,7 @@
 import pytest
 
 from protocol import TunedeckError, load_job
+from protocol.jobfile import changed
 from protocol.spec import InputSpec, parse_duration, parse_input
 from tests.support.deck import ROOT
 
@@ -118,3 +119,28 @@ def test_a_path_above_a_linked_folder_is_found_as_the_system_finds_it(tmp_path):
     (tmp_path / "real/jobs/job.toml").write_text('model = "../model.onnx"')
     (tmp_path / "link").symlink_to("real/jobs")
     assert (tmp_path / "real/model.onnx").samefile(load_job(tmp_path / "link/job.toml").model.path)
+
+
+def test_the_python_is_found_like_a_program_and_its_link_is_kept(tmp_path, monkeypatch):
+    (python := tmp_path / "env" / "bin" / "python").parent.mkdir(parents=True)
+    python.symlink_to("/bin/sh")
+    job = '[model]\npath = "model.py:make"\npython = "{}"'
+    assert load(tmp_path, job.format("env/bin/python")).model.python == str(python)
+    monkeypatch.chdir(tmp_path / "env")
+    assert load(tmp_path, job.format("other"), python="bin/python").model.python == str(python)
+    monkeypatch.setenv("PATH", "bin")
+    assert load(tmp_path, job.format("python")).model.python == str(python)
+
+
+def test_the_cuda_compiler_is_one_of_two(tmp_path):
+    assert load(tmp_path, JOB).cuda_compiler is None
+    assert load(tmp_path, 'cuda_compiler = "NVRTC"\n' + JOB).cuda_compiler == "nvrtc"
+    with pytest.raises(TunedeckError, match="one of nvcc, nvrtc"):
+        load(tmp_path, JOB, cuda_compiler="clang")
+
+
+def test_a_saved_model_in_place_of_a_function_drops_its_python():
+    job = load_job("/model.py:make", python="/env/bin/python")
+    assert changed(job, {"model.path": "/jobs/1/model.onnx"}).model.python is None
+    for kept in ({"model.path": "/other.py:make"}, {"model.path": "/other.py"}, {"priority": 3}):
+        assert changed(job, kept).model.python == "/env/bin/python"

@@ -86,3 +86,36 @@ def many_layouts():
             return self.head(joined)[:, 1:, ::2].softmax(1), nn.functional.avg_pool2d(small, 2).flatten(1)
 
     return Network(), torch.randn(2, 3, 24, 20)
+
+
+class Positions(nn.Module):
+    """Keeps tensors and devices in the places that `Module.to` does not reach."""
+
+    def __init__(self, device="cpu"):
+        super().__init__()
+        torch.manual_seed(0)
+        self.linear = nn.Linear(8, 8).to(device)
+        self.register_buffer("bias", torch.randn(8).to(device))
+        self.scale, self.tables = torch.randn(8).to(device), {"shifts": [torch.randn(8).to(device)]}
+        self.device, self.device_name = torch.device(device), device
+
+    def forward(self, x):
+        positions = torch.arange(8, device=self.device) + torch.ones(8).to(self.device_name, torch.float32)
+        return self.linear(x) * self.scale + self.bias + self.tables["shifts"][0] + positions
+
+
+def positions(device="cpu"):
+    module = nn.Sequential(Positions(device))
+    return module, (torch.randn(2, 8).to(device),)
+
+
+def on_cuda():
+    return positions("cuda")
+
+
+def exported():
+    return torch.export.export(*positions())
+
+
+def exported_on_cuda():
+    return torch.export.export(*on_cuda())

@@ -57,6 +57,7 @@ def job_spec(
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="An input's shape and type.")
 @click.option("--output", "outputs", multiple=True, metavar="NAME", help="Of a TensorFlow model: tune up to this.")
 @click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on.")
+@click.option("--python", metavar="PATH", help="Run file.py:function in this interpreter, with its torch.")
 @click.option("--build-every", metavar="TIME", help="Build after each such stretch of tuning, such as 1h.")
 @click.option("--build-gain", type=float, metavar="PERCENT", help="Build after each such gain.")
 @click.option("--target", help='"native" (the default), "cuda", or any TVM target.')

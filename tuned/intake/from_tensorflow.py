@@ -4,7 +4,7 @@ import importlib.util
 import os
 
 from ..worker.errors import Refusal, headline
-from . import data, from_onnx, onnx_graph
+from . import data, onnx_file, onnx_graph
 from .inputs import Loaded, make_values, settle
 from .request import Request
 
@@ -36,7 +36,7 @@ def load(request: Request) -> Loaded:
     own = data.fitted(arrays, inputs)
     values = [own.get(each.name, value) for each, value in zip(inputs, generated, strict=True)]
     weight_bytes = onnx_graph.weight_bytes(model)
-    from_onnx.save(model, request.folder / "model.onnx")
+    onnx_file.save(model, request.folder / "model.onnx")
     try:
         run = source.runner(values)
         outputs = run()

@@ -1,16 +1,23 @@
 """Taking in a torch model: as a torch.export program where the engine imports one, and as ONNX."""
 
-from pathlib import Path
+import functools
+import re
+import sys
 from typing import Any
 
 import torch
 from torch.utils import _pytree as pytree
 
-from ..worker.errors import Refusal, headline
-from . import data, from_onnx, onnx_graph
-from .inputs import Input, Loaded, make_values, settle
+from ..worker.errors import Refusal
+from . import data, gpu, own_python
+from .inputs import Input, Loaded, Run, make_values, settle
 from .request import Request
+from .torch_devices import moved
+from .torch_exports import save_onnx, save_program
 from .torch_sources import Source, open_source
+
+OLDEST_TORCH = "2.3"
+_ABOUT_CUDA = re.compile(r"\bcuda\b|'CPU' backend|NVIDIA driver", re.IGNORECASE)
 
 
 class _Flat(torch.nn.Module):
@@ -27,9 +34,12 @@ class _Flat(torch.nn.Module):
 
 
 def load(request: Request) -> Loaded:
+    if torch.__version__ < OLDEST_TORCH:  # torch compares these as versions
+        raise Refusal(f"{sys.executable} has torch {torch.__version__}. Install {OLDEST_TORCH} or later there.")
     torch.set_num_threads(request.threads)
     by_name = {name: array for name, array in request.data.items() if not name.startswith("arr_")}
     source = open_source(request.path, request.made, data.with_shapes(request.inputs, by_name, []))
+    torch.cuda.empty_cache()  # what the function put on a GPU; this does nothing if CUDA was never started
     arrays = data.named(request.data, source.declared)
     inputs = settle(source.declared, data.with_shapes(request.inputs, arrays, source.declared))
     own = data.fitted(arrays, inputs)
@@ -40,27 +50,64 @@ def load(request: Request) -> Loaded:
 
     # The fused fast path of nn.TransformerEncoderLayer cannot be exported.
     torch.backends.mha.set_fastpath_enabled(False)
-    has_program = request.imports_torch and _save_program(source, flat, tensors, request.folder / "model.pt2")
-    stored = request.folder / "model.onnx"
-    try:
-        _save_onnx(source, flat, tensors, [each.name for each in inputs], stored)
-        graph = from_onnx.read(stored)
-        weight_bytes = weight_bytes or onnx_graph.weight_bytes(graph)  # a frozen module has no parameters
-        tensors = _tensors(source, inputs, own, onnx_graph.table_sizes(graph))
-        onnx_graph.require_operators(graph, request.operators, request.engine)
-        if onnx_graph.store_repeats_once(graph):
-            from_onnx.save(graph, stored)
-    except Refusal:
-        if not has_program:
-            raise
-        stored.unlink(missing_ok=True)
+    graph = _export(request, source, flat, tensors, [each.name for each in inputs])
     torch.backends.mha.set_fastpath_enabled(True)
 
+    weight_bytes = weight_bytes or graph["weight_bytes"]  # a frozen module has no parameters
+    tensors = _tensors(source, inputs, own, graph["table_sizes"])
     values = [tensor.numpy().copy() for tensor in tensors]
     outputs = [output.numpy() for output in _run(flat, tensors, inputs)]
     args, kwargs = source.arrange(tensors)
     torch.set_grad_enabled(False)
-    return Loaded("torch", inputs, values, outputs, lambda: source.module(*args, **kwargs), weight_bytes)
+    loaded = Loaded("torch", inputs, values, outputs, lambda: source.module(*args, **kwargs), weight_bytes)
+    loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
+    return loaded
+
+
+def _export(request: Request, source: Source, flat: _Flat, tensors: list[Any], names: list[str]) -> dict[str, Any]:
+    """Stores the model as the engine takes it, and returns what `export_checks.check` found."""
+    is_script = isinstance(source.module, torch.jit.ScriptModule)
+    folder, program, failure = str(request.folder), request.folder / "model.pt2", None
+    if request.imports_torch and not is_script:
+        save_program(flat, tensors, program)
+    try:
+        save_onnx(source.module if is_script else flat, tensors, names, request.folder / "model.onnx", source.exported)
+    except Refusal as refusal:
+        failure = str(refusal)
+    if request.own_python is None:
+        from .export_checks import check
+
+        return check(folder, request.operators, request.engine, failure)
+    if failure and not request.imports_torch and not is_script:
+        save_program(flat, tensors, program)  # Tunedeck's torch may be able to make ONNX of it
+    with own_python.intake_in(request.own_python) as call:
+        if program.exists():
+            failure = call("adopt_program", folder=folder, names=names, failure=failure, keep=request.imports_torch)
+        return dict(
+            call("check_exports", folder=folder, operators=request.operators, engine=request.engine, failure=failure)
+        )
+
+
+def _on_gpu(source: Source, tensors: list[Any], uuid: str) -> Run:
+    if not torch.version.cuda:
+        raise Refusal(f"torch {torch.__version__} in {sys.executable} is built without CUDA")
+    device = torch.device("cuda", gpu.device_number(uuid))
+    torch.cuda.init()  # or torch counts the GPUs by the variable as it is now, not as CUDA read it
+    torch.cuda.set_device(device)
+    args, kwargs = source.arrange([tensor.to(device) for tensor in tensors])
+
+    def run() -> None:
+        module(*args, **kwargs)
+        torch.cuda.synchronize(device)
+
+    try:
+        module = moved(source.module, device)
+        for _ in range(gpu.WARM_UP_CALLS):
+            run()
+    except Exception:
+        moved(source.module, "cpu")  # where it will be timed instead
+        raise
+    return run
 
 
 def _tensors(source: Source, inputs: list[Input], own: data.Arrays, table_sizes: dict[str, int]) -> list[Any]:
@@ -83,6 +130,12 @@ def _run(flat: _Flat, tensors: list[Any], inputs: list[Input]) -> tuple[Any, ...
     except Exception as error:
         given = ", ".join(f"{each.name}={'x'.join(map(str, each.shape))}:{each.dtype}" for each in inputs)
         cause = str(error).strip().rpartition("\n")[2]  # TorchScript puts its listing first
+        first = str(error).strip().partition("\n")[0]
+        if about_cuda := next((line for line in (first, cause) if _ABOUT_CUDA.search(line)), None):
+            raise Refusal(
+                f"The model does not run on the CPU, where it is exported and checked: {about_cuda[:200]}. Make "
+                "forward take its device from its input, and use no operator that only CUDA has."
+            ) from error
         raise Refusal(
             f"The model does not run on {given or 'no inputs'}: {cause[:300]}. "
             "Give each input's shape and type, as in --input ids=1x128:int64."
@@ -90,36 +143,3 @@ def _run(flat: _Flat, tensors: list[Any], inputs: list[Input]) -> tuple[Any, ...
     if not outputs:
         raise Refusal("The model returns no tensor. Make it return one, or a tuple or a dict of them.")
     return tuple(output.detach() for output in outputs)
-
-
-def _save_program(source: Source, flat: _Flat, tensors: list[Any], path: Path) -> bool:
-    if isinstance(source.module, torch.jit.ScriptModule):
-        return False
-    try:
-        torch.export.save(torch.export.export(flat, tuple(tensors)), path)
-    except Exception:  # tracing to ONNX copes with more, and reports its own failure
-        path.unlink(missing_ok=True)
-        return False
-    return True
-
-
-def _save_onnx(source: Source, flat: _Flat, tensors: list[Any], names: list[str], path: Path) -> None:
-    module = source.module if isinstance(source.module, torch.jit.ScriptModule) else flat
-    try:
-        # The tracing exporter is quicker and writes operators that both importers know best,
-        # but it cannot take a torch.export program.
-        torch.onnx.export(
-            module,
-            tuple(tensor.clone() for tensor in tensors),
-            path,
-            input_names=names,
-            dynamo=source.exported,
-            opset_version=18 if source.exported else 17,
-            do_constant_folding=False,  # it would store a mask once for each element of the batch
-            verbose=False,
-        )
-    except Exception as error:
-        raise Refusal(
-            f"The model cannot be exported to ONNX, its way into TVM: {headline(error.__cause__ or error)}. "
-            "Replace the operator that this names."
-        ) from error

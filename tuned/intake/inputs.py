@@ -11,6 +11,7 @@ from ..worker.errors import Refusal
 
 MAX_ELEMENTS = 2**30
 Given = dict[str, dict[str, Any]]  # by name: shape, dtype and range, each of which may be left out
+Run = Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,10 @@ class Loaded:
     inputs: list[Input]
     values: list[np.ndarray]
     outputs: list[np.ndarray]
-    run: Callable[[], object]
+    run: Run
     weight_bytes: int
     traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
+    on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
 
 
 def settle(declared: Sequence[Declared], given: Given) -> list[Input]:

@@ -1,7 +1,10 @@
 """The calls that the intake answers."""
 
 import hashlib
+import importlib.util
 import json
+import os
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -10,7 +13,7 @@ import numpy as np
 
 from ..worker.channel import serve
 from ..worker.clock import seconds_per_call, with_load
-from ..worker.errors import Refusal
+from ..worker.errors import Refusal, headline
 from ..worker.tvm_import import import_tvm
 from ..worker.user_code import load_setup
 from .data import read
@@ -33,6 +36,15 @@ def _digest(request: Request) -> str:
     return digest.hexdigest()
 
 
+def _require(request: Request, *packages: str) -> None:
+    """The user's interpreter may lack what Tunedeck's always has."""
+    if request.own_python and (lacking := [name for name in packages if not importlib.util.find_spec(name)]):
+        raise Refusal(
+            f"Taking in {request.path} needs {' and '.join(lacking)}. Install that: {sys.executable} -m pip install "
+            f"{' '.join(lacking)}. Or submit a model's file itself, without --python."
+        )
+
+
 class Intake:
     _loaded: Loaded
     _core_seconds = _foreign_seconds = 0.0
@@ -51,12 +63,15 @@ class Intake:
         if request.in_runtime and not request.outputs:
             from .from_tvm import load
         elif request.path.suffix.lower() in (".pb", ".tflite"):
+            _require(request, "tensorflow", "tf2onnx", "onnx")
             from .from_tensorflow import load
         elif request.outputs:
             raise Refusal("`outputs` is for TensorFlow models; others are tuned whole. Remove it.")
         elif request.path.suffix.lower() == ".onnx":
+            _require(request, "onnx", "onnxruntime")
             from .from_onnx import load
         else:
+            _require(request, "torch")
             from .from_torch import load
         loaded = self._loaded = load(request)
         np.savez(request.folder / "inputs.npz", *loaded.values)
@@ -71,6 +86,35 @@ class Intake:
         }
         (request.folder / "model.json").write_text(json.dumps(described))
         return described
+
+    def check_exports(self, **order: Any) -> dict[str, Any]:
+        """For an intake in the user's interpreter, as is `adopt_program`."""
+        from .export_checks import check
+
+        return check(**order)
+
+    def adopt_program(self, **order: Any) -> str | None:
+        from .export_checks import adopt_program
+
+        return adopt_program(**order)
+
+    def pid(self) -> int:
+        """The process that holds a GPU's context. The one that the daemon started may be a script around Python."""
+        return os.getpid()
+
+    def use_gpu(self, uuid: str) -> str | None:
+        """Makes `time` run the model on that GPU. Or returns why it cannot, and `time` stays on the CPU."""
+        loaded = self._loaded
+        if loaded.on_gpu is None:
+            return f"Tunedeck times {loaded.framework} on the CPU only"
+        try:
+            loaded.run = loaded.on_gpu(uuid)
+        except Refusal as refusal:
+            return str(refusal)
+        except Exception as error:
+            return f"{loaded.framework} cannot run the model on the GPU: {headline(error)[:200]}"
+        self._core_seconds = self._foreign_seconds = 0.0
+        return None
 
     def time(self) -> float:
         seconds, total, foreign = with_load(lambda: seconds_per_call(self._loaded.run, SAMPLE_SECONDS))

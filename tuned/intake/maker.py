@@ -11,6 +11,18 @@ from typing import Any
 from ..worker.errors import Refusal, headline
 
 
+def _advice(error: BaseException) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        return f"It runs in {sys.executable}: install that there, or name a Python that has it with --python."
+    torch = sys.modules.get("torch")
+    if torch and "cuda" in str(error).lower() and not torch.backends.cuda.is_built():
+        return (
+            f"It uses CUDA, and torch {torch.__version__} in {sys.executable} has none. Name a Python whose torch has "
+            'CUDA with --python, or keep the model on the CPU: no .cuda(), and map_location="cpu" in torch.load.'
+        )
+    return "Fix that and submit again."
+
+
 def call_maker(path: Path, function: str) -> Any:
     os.chdir(path.parent)
     sys.path.insert(0, str(path.parent))
@@ -25,9 +37,7 @@ def call_maker(path: Path, function: str) -> Any:
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         where = f" at line {lines[-1]}" if lines else ""
-        lacking = isinstance(error, ModuleNotFoundError)
-        fix = f"It runs in {sys.executable}: install that there" if lacking else "Fix that"
-        raise Refusal(f"{path} failed{where}: {headline(error)}. {fix} and submit again.") from error
+        raise Refusal(f"{path} failed{where}: {headline(error)}. {_advice(error)}") from error
     own = [name for name, each in vars(module).items() if inspect.isfunction(each) and each.__module__ == spec.name]
     choices = " or ".join(f"{path.name}:{name}" for name in own[:5] or ["NAME"])
     raise Refusal(f"{path} has no function called {function}. Name one that returns the model: {choices}.")

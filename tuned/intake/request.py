@@ -21,3 +21,4 @@ class Request:
     operators: list[str]
     imports_torch: bool
     in_runtime: bool
+    own_python: str | None = None  # Tunedeck's interpreter, if this process runs in the user's

@@ -11,6 +11,8 @@ from torch.utils import _pytree as pytree
 
 from ..worker.errors import Refusal
 from .inputs import Declared, Given
+from .torch_archive import load_on_cpu
+from .torch_devices import moved, retargeted_script
 
 Arrange = Callable[[list[Any]], tuple[tuple[Any, ...], dict[str, Any]]]
 
@@ -29,7 +31,7 @@ def _dtype(tensor: Any) -> str:
 
 
 def open_source(path: Path, made: Any, given: Given) -> Source:
-    """`made` is what the function in a .py file returned."""
+    """On the CPU. `made` is what the function in a .py file returned."""
     if path.suffix == ".py":
         module, examples = made if isinstance(made, tuple | list) and len(made) == 2 else (made, None)
         if isinstance(module, torch.export.ExportedProgram):
@@ -39,10 +41,10 @@ def open_source(path: Path, made: Any, given: Given) -> Source:
                 f"The function in {path} returned {type(module).__name__}. "
                 "Return a torch module, a module and its example inputs, or the path of a model file."
             )
-        return _from_module(module.eval(), examples, given)
+        return _from_module(moved(module, "cpu").eval(), examples, given)
     is_program = path.suffix.lower() == ".pt2"
     try:
-        opened = torch.export.load(path) if is_program else torch.jit.load(path, "cpu", _restore_shapes=True)
+        opened = load_on_cpu(path) if is_program else torch.jit.load(path, "cpu", _restore_shapes=True)
     except Exception as error:
         kind, saver = ("torch.export", "torch.export.save") if is_program else ("TorchScript", "torch.jit.save")
         raise Refusal(
@@ -55,7 +57,7 @@ def open_source(path: Path, made: Any, given: Given) -> Source:
     kinds = [each.type() for each in opened.graph.inputs()][1:]
     traced = all(isinstance(kind, torch.TensorType) and kind.sizes() is not None for kind in kinds)
     examples = [torch.zeros(kind.sizes(), dtype=kind.dtype()) for kind in kinds] if traced else None
-    return _from_module(opened.eval(), examples, given)
+    return _from_module(retargeted_script(opened, "cpu").eval(), examples, given)
 
 
 def _parameters(module: Any) -> list[tuple[str, bool]]:
@@ -120,4 +122,4 @@ def _from_program(program: Any) -> Source:
         return args, kwargs
 
     examples = [leaf for leaf in leaves if isinstance(leaf, torch.Tensor)] or None
-    return Source(program.module(), declared, examples, arrange, exported=True)
+    return Source(moved(program.module(), "cpu"), declared, examples, arrange, exported=True)

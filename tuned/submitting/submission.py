@@ -32,6 +32,7 @@ from .names import job_name
 
 WEIGHT = 30  # someone is waiting at a prompt
 LOAD_TIMEOUT = 1800
+_FIND_PACKAGES = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,13 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
     env = runtimes.without_python_settings(command.env or os.environ)
     if function and command.env and "PYTHONPATH" in command.env:  # the model's own imports
         env["PYTHONPATH"] = command.env["PYTHONPATH"]
+    given = spec.model.in_runtime
+    order["in_runtime"] = bool(function) and (model_files.is_for_runtime(path) if given is None else given)
+    python = sys.executable
+    if spec.model.python is not None:
+        _check_python_applies(path, function, order["in_runtime"])
+        env |= {key: value for key, value in (command.env or {}).items() if key in _FIND_PACKAGES}
+        python, order["own_python"] = await model_files.interpreter(spec.model.python, env), sys.executable
 
     with tempfile.TemporaryDirectory(dir=shop.home.scratch) as scratch:
         (folder := Path(scratch, "job")).mkdir()
@@ -82,12 +90,10 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
             # A torch.export file is only sure to open in the torch that wrote it.
             order["imports_torch"] = found["imports_torch"] and runtime.python == sys.executable
             order |= {"operators": found["operators"], "setup": spec.setup}
-            given = spec.model.in_runtime
-            order["in_runtime"] = bool(function) and (model_files.is_for_runtime(path) if given is None else given)
             if order["in_runtime"]:
                 launch = shop.launch("intake", runtime.python, runtime.environment(threads), threads)
             else:
-                launch = shop.launch("intake", sys.executable, env, threads)
+                launch = shop.launch("intake", python, env, threads)
             model, framework_ms, foreign_share = await _load(launch, claim, order)
 
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
@@ -126,6 +132,19 @@ async def _load(launch: Launch, claim: Claim, order: dict[str, Any]) -> tuple[di
         raise TunedeckError(str(refusal)) from refusal
     except CallFailed as failure:
         raise TunedeckError(f"Cannot load {order['path']}: {failure}") from failure
+
+
+def _check_python_applies(path: Path, function: str | None, in_runtime: bool) -> None:
+    if not function:
+        raise TunedeckError(
+            f"--python is for a function, as in model.py:make, and {path.name} is a saved model. "
+            "Remove it, or submit a function that returns this file's path."
+        )
+    if in_runtime:
+        raise TunedeckError(
+            f"{path.name} gives TVM's own objects, so it runs in the job's runtime. Remove --python, "
+            "or set in_runtime = false under [model] if it gives a torch module."
+        )
 
 
 def _check_kernel(plan: Plan) -> None:

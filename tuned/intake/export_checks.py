@@ -1,0 +1,55 @@
+"""What is done with a torch model's exports in Tunedeck's own Python, whichever torch wrote them."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from ..worker.errors import Refusal
+from . import onnx_file, onnx_graph
+
+
+def check(folder: str, operators: list[str], engine: str, failure: str | None) -> dict[str, Any]:
+    """Leaves only exports that the engine can use, and gives the ONNX graph's `weight_bytes` and `table_sizes`.
+
+    `failure` is why there is no ONNX file.
+    """
+    stored, found = Path(folder, "model.onnx"), dict[str, Any](weight_bytes=0, table_sizes={})
+    try:
+        if failure:
+            raise Refusal(failure)
+        graph = onnx_file.read(stored)
+        found = {"weight_bytes": onnx_graph.weight_bytes(graph), "table_sizes": onnx_graph.table_sizes(graph)}
+        onnx_graph.require_operators(graph, operators, engine)
+        if onnx_graph.store_repeats_once(graph):
+            onnx_file.save(graph, stored)
+    except Refusal:
+        if not Path(folder, "model.pt2").exists():
+            raise
+        stored.unlink(missing_ok=True)
+    return found
+
+
+def adopt_program(folder: str, names: list[str], failure: str | None, keep: bool) -> str | None:
+    """Keeps another torch's program only if it runs in ours, and makes the ONNX file of it if that torch could not.
+
+    Returns why there is still no ONNX file.
+    """
+    import torch
+
+    from .torch_exports import save_onnx
+
+    path = Path(folder, "model.pt2")
+    try:
+        program = torch.export.load(path)
+        module, tensors = program.module(), list(program.example_inputs[0])
+        module(*[tensor.clone() for tensor in tensors])
+    except Exception:
+        path.unlink()
+        return failure
+    if not keep:
+        path.unlink()
+    if failure:
+        with contextlib.suppress(Refusal):  # the words of the user's own torch are the ones to act on
+            save_onnx(program, tensors, names, Path(folder, "model.onnx"), is_exported=True)
+            return None
+    return failure
