@@ -9,7 +9,13 @@ from pathlib import Path
 from protocol.home import Home, xdg_folder
 
 UNIT = "tunedeck.service"
-_CARRIED = ("PATH", "CXX", "LD_LIBRARY_PATH", "XDG_DATA_HOME")
+# By name, not by prefix: a variable such as NVIDIA_API_KEY must not be written to a file.
+_FOR_CUDA = (
+    *("CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_MPS_PIPE_DIRECTORY"),
+    *("CUDA_PATH", "CUDA_HOME", "CUDA_CACHE_PATH", "CUDA_MODULE_LOADING"),
+    *("NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "TVM_CUDA_COMPILE_MODE", "TVM_CUDA_NVRTC_EXTRA_OPTS"),
+)
+_CARRIED = ("PATH", "CXX", "CPATH", "LIBRARY_PATH", "LD_LIBRARY_PATH", "XDG_DATA_HOME", *_FOR_CUDA)
 
 
 def _quote(text: str) -> str:

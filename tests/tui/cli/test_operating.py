@@ -91,6 +91,16 @@ def test_the_systemd_unit(deck, tmp_path):
     assert f'Environment="TUNEDECK_HOME={tmp_path}/100%% mine"\n' in unit
 
 
+def test_the_systemd_unit_keeps_cudas_variables_even_an_empty_one_but_no_key(deck, tmp_path):
+    deck.env |= {"XDG_CONFIG_HOME": str(tmp_path), "CUDA_VISIBLE_DEVICES": "", "CUDA_PATH": "/opt/cuda 13"}
+    deck.env["NVIDIA_API_KEY"] = "secret"
+    deck.cli("daemon", "install-service")
+    unit = (tmp_path / "systemd/user/tunedeck.service").read_text()
+    assert 'Environment="CUDA_VISIBLE_DEVICES="\n' in unit
+    assert 'Environment="CUDA_PATH=/opt/cuda 13"\n' in unit
+    assert "secret" not in unit
+
+
 def test_bad_settings_keep_the_daemon_from_starting_and_say_why(deck):
     deck.configure(nise=3)
     assert "Did you mean 'nice'?" in deck.refusal("status")
