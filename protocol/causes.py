@@ -7,7 +7,7 @@ ENDINGS = {
     "converged": "it converged",
     "exhausted": "no schedule is left to try",
     "capped": "each task has had its trials",
-    "outdone": "a library is far ahead on the tasks that are left",
+    "outdone": "a library or another template is far ahead on the tasks that are left",
     "set_aside": "the tasks that are left are set aside",
     "no_tuning": "it builds without tuning",
     "nothing_to_tune": "there is nothing to tune",

@@ -43,7 +43,8 @@ class Task(Value, frozen=True, kw_only=True):
     label: str = ""  # what it computes, for people
     state: str = "waiting"
     weight: int = 1
-    unused: int = 0  # of those calls, the ones on the losing side of a contest
+    unused: int = 0  # of those calls, the ones on the losing side of a contest, or all if another template has them
+    alternative_to: int | None = None  # the task whose calls this other template takes if it is faster
     flops: float | None = None
     shapes: list[list[int]] = []
     priority: int = DEFAULT_PRIORITY
@@ -162,6 +163,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     tuned_spread_ms: float | None = None
     untuned_spread_ms: float | None = None
     warmup_ms: float | None = None
+    cuda_graph: bool = False  # whether `latency_ms` is of the kernels launched as one graph, as run.py then does
     gap: Gap | None = None
     findings: list[Finding] = []
 
@@ -193,6 +195,7 @@ class Job(Value, frozen=True, kw_only=True):
     model: str = ""
     framework: str = ""
     framework_ms: float | None = None
+    framework_gpu: str | None = None  # the UUID of the GPU that it was timed on, if it was not the CPU
     submitted_at: float = 0.0
     budget: Budget = Budget()
     trials: int = 0
@@ -311,6 +314,11 @@ class Gpu(Value, frozen=True, kw_only=True):
     throttling: list[str] = []
     others: list[GpuUser] = []
     drained: bool = False
+    compute_mode: str = "default"  # or exclusive, or prohibited
+    mig: bool = False  # it is split into MIG instances
+    unexplained_mb: int | None = None  # memory and load of someone whom NVML does not list
+    unexplained_load: float | None = None
+    error: str | None = None  # why NVML cannot say who is on it
 
 
 class Device(Value, frozen=True, kw_only=True):

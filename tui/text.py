@@ -175,7 +175,8 @@ def setting(job: Job) -> str:
 def build_result(build: BuildSummary, framework: str) -> str:
     if build.state != "done":
         return f"{build.state}: {build.error}" if build.error else build.state
-    times = {"tuned": build.tuned_ms, "untuned": build.untuned_ms, framework: build.framework_ms}
+    times = {"as a CUDA graph": build.latency_ms} if build.cuda_graph else {}
+    times |= {"tuned": build.tuned_ms, "untuned": build.untuned_ms, framework: build.framework_ms}
     return f"{build.delivered}, {verdict(build)} ({', '.join(f'{name} {latency(ms)}' for name, ms in times.items())})"
 
 
@@ -232,6 +233,8 @@ def gpu(found: Gpu) -> list[str]:
     for other in found.others:
         who = f", {one_line(other.command, 40)} of {other.user}" if other.command else ""
         lines.append(f"in use by process {other.pid}{who}" + f", {other.memory_mb} MB" * bool(other.memory_mb))
+    if found.compute_mode == "exclusive":
+        lines.append("compute mode EXCLUSIVE_PROCESS: one context at a time")
     return [f"  {line}" for line in (found.uuid, *lines)]
 
 
@@ -245,6 +248,9 @@ def device(found: Device, jobs: Mapping[int, Job]) -> str:
     job = jobs.get(holder.job or 0) if holder else None
     held = f"held by {job.name if job else 'the daemon'} for {holder.purpose}" if holder else "free"
     if found.gpu:
-        idle = "drained" if found.gpu.drained else "in use by others" if found.gpu.others else held
-        return "\n".join([f"GPU {found.gpu.index}: {found.model}, {held if holder else idle}", *gpu(found.gpu)])
+        is_taken = found.gpu.others or found.gpu.unexplained_mb or found.gpu.unexplained_load
+        blocked = "drained" if found.gpu.drained else "in use by others" if is_taken else "unavailable"
+        state = blocked if found.problem and not holder else held
+        why = [f"  {found.problem}"] if found.problem and not (found.gpu.drained or found.gpu.others) else []
+        return "\n".join([f"GPU {found.gpu.index}: {found.model}, {state}", *gpu(found.gpu), *why])
     return f"{found.name}: {found.model}, {counted(len(found.cores), 'core')}, {held}"

@@ -21,6 +21,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     log_tasks: list[int] = []  # those of the spec's logs, in the store
     link: dict[str, Any] = {}  # the spec's, with its compiler and format settled
     libraries: list[dict[str, Any]] = []  # the spec's, each with its name, mode and options
+    cuda_compiler: dict[str, str] | None = None  # the one that worked: its name and its toolkit
 
     @property
     def library(self) -> str:

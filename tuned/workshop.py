@@ -112,6 +112,7 @@ def _described(job: Job, plan: Plan, threads: int, guided: bool) -> dict[str, An
         "engine": job.engine,
         "tvm_version": plan.tvm_version,
         "link": plan.link,
+        "cuda_compiler": plan.cuda_compiler,
         "tolerance": plan.spec.model.tolerance,
         "device": address(job.device) | {"threads": job.threads} if job.is_remote else None,
         "setup": {

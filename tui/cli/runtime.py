@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 from typing import Any
 
 import click
@@ -47,13 +48,22 @@ def list_runtimes(as_json: bool) -> None:
 
 
 @runtime.command()
-@click.argument("name", type=click.Choice(["tvm-0.19"]), default="tvm-0.19")
+@click.argument("name", type=click.Choice(["tvm-0.19", "tvm-0.19-cuda"]), default="tvm-0.19")
+@click.option(
+    "--from",
+    "bundle",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Install from a folder that `make bundle` wrote, with no network.",
+)
 @json_option
-def install(name: str, as_json: bool) -> None:
-    """Install the runtime for Ansor and AutoTVM: the XTC project's third-party, CPU-only build of TVM 0.19."""
-    from tuned.processes import runtime_install
+def install(name: str, bundle: Path | None, as_json: bool) -> None:
+    """Install the runtime for Ansor and AutoTVM: the XTC project's third-party build of TVM 0.19.
 
-    fresh = runtime_install.install(note)
+    tvm-0.19-cuda adds CUDA to it, for this machine's driver. It needs no GPU and no toolkit.
+    """
+    from tuned.processes import cuda_install, runtime_install, runtimes
+
+    fresh = (runtime_install if name == runtimes.MANAGED else cuda_install).install(note, bundle)
     told = f"Installed {name}." if fresh else f"{name} is installed. {runtime_install.ORIGIN}"
     report(as_json, {"name": name, "installed_now": fresh}, told)
 

@@ -1,6 +1,6 @@
 """Running one build: both libraries are compiled, checked, timed and profiled, and one is delivered."""
 
-import asyncio
+import copy
 import functools
 import shutil
 import time
@@ -55,10 +55,11 @@ async def run_build(shop: Workshop, build: Build) -> None:
             studied = tuned.variant if tuned.variant and not tuned.variant.fault else chosen
             for variant in (chosen,) if studied is chosen else (chosen, studied):
                 await made.profile(variant)
-            size = (chosen.folder / file).stat().st_size
-            build = _measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, chosen)
+            final = await _as_cuda_graph(ledger, build, made, chosen) if job.gpus and not chosen.fault else chosen
+            size = (final.folder / file).stat().st_size
+            build = _measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, final)
             build = _diagnosed(build, ledger.jobs[job.id], tuned, chosen, studied, made)
-            build = await _install(shop, build, chosen, made.scratch)
+            build = await _install(shop, build, final, made)
     with ledger.transaction():
         if build.gap:
             ledger.put(diagnosis.calibrated(ledger.jobs[job.id], tuned.job, studied.kernels, build.gap))
@@ -76,7 +77,8 @@ async def _time(
         ledger.jobs[build.job].untuned_ms,
     )
     if earlier := delivery.yardstick(ledger.store.builds_of(build.job)):
-        yardstick, before_ms = await made.checked(Variant(Path(earlier.path or ""))), earlier.latency_ms
+        yardstick = await made.checked(Variant(Path(earlier.path or ""), cuda_graph=earlier.cuda_graph))
+        before_ms = earlier.latency_ms
         variants.append(yardstick)
     timings = []
     for _ in range(TIMINGS):
@@ -98,6 +100,19 @@ async def _time(
         ledger.log(build.job, "info", f"Build {build.id}: the tuned library takes {beside}")
 
 
+async def _as_cuda_graph(ledger: Ledger, build: Build, made: libraries.Libraries, plain: Variant) -> Variant:
+    """Its twin that launches its kernels as one graph, if that is right and faster."""
+    twin, rival = await made.as_cuda_graph(plain), copy.copy(plain)
+    if twin.fault:
+        ledger.log(build.job, "warning", f"Build {build.id}: as a CUDA graph it {twin.fault}")
+        return plain
+    await made.time([rival, twin])
+    assert twin.latency_ms is not None and rival.latency_ms is not None
+    times = f"{twin.latency_ms:.4g} ms as a CUDA graph, and {rival.latency_ms:.4g} ms kernel by kernel"
+    ledger.log(build.job, "info", f"Build {build.id}: {times}")
+    return twin if twin.latency_ms < rival.latency_ms else plain
+
+
 def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Variant) -> Build:
     return replace(
         build,
@@ -108,6 +123,7 @@ def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Var
         verified=not chosen.fault,
         latency_ms=chosen.latency_ms,
         warmup_ms=chosen.warmup_ms,
+        cuda_graph=chosen.cuda_graph,
         tuned_ms=tuned.variant.latency_ms if tuned.variant else None,
         tuned_spread_ms=tuned.variant.spread_ms if tuned.variant else None,
         untuned_ms=untuned.latency_ms,
@@ -137,12 +153,9 @@ def _diagnosed(
     return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)
 
 
-async def _install(shop: Workshop, build: Build, chosen: Variant, scratch: Path) -> Build:
+async def _install(shop: Workshop, build: Build, chosen: Variant, source: libraries.Libraries) -> Build:
     """Put the delivered library, with a manifest, where it stays. The folder appears whole or not at all."""
-    made = chosen.folder
-    if not made.is_relative_to(scratch):
-        made, leave_out = scratch / "delivered", shutil.ignore_patterns("compiled.json", "passed.json")
-        await asyncio.to_thread(shutil.copytree, chosen.folder, made, ignore=leave_out)
+    made = chosen.folder if chosen.folder.is_relative_to(source.scratch) else await source.copied(chosen)
     job, plan = shop.ledger.jobs[build.job], shop.ledger.store.plan(build.job)
     about: dict[str, object] = {
         "name": job.name,

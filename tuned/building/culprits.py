@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from protocol.state import Job, Task
 
-from ..decide import contests
+from ..decide import contests, templates
 from ..decide.delivery import Variant
 from ..ledger import Ledger
 from ..tuning import trials
@@ -26,6 +26,8 @@ def _records(ledger: Ledger, job: Job, force: bool) -> list[Records]:
     """For each task whose record is to be applied, that record and any others that the engine may choose from."""
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
     tasks = [task for task in job.tasks if task.record_ms and (force or graph_tuner or task.record_ms == task.best_ms)]
+    losers = templates.losers(job.tasks)
+    tasks = [task for task in tasks if task.index not in losers]
     return [ledger.store.records.best_records(job.id, task, GRAPH_TUNER_RECORDS * graph_tuner) for task in tasks]
 
 
@@ -51,7 +53,7 @@ async def make_tuned(ledger: Ledger, libraries: Libraries, job: int, force: bool
             ledger.log(job, "warning", f"The libraries are left out, because with them the model {fault}")
             for index in won:
                 ledger.update_contest(job, index, error=f"with the libraries, the model {fault}")
-            await libraries.discard(variant)
+            libraries.discard(variant)
             continue
         if not count:
             return made
@@ -61,7 +63,7 @@ async def make_tuned(ledger: Ledger, libraries: Libraries, job: int, force: bool
             rejected.append((now.tasks[culprit["task"]], fault))
             trials.reject(ledger, job, culprit["task"], culprit["id"], fault)
         suspects.add(culprit["id"])
-        await libraries.discard(variant)
+        libraries.discard(variant)
 
 
 async def _fewest_that_fail(libraries: Libraries, groups: list[Records], won: list[int], fault: str) -> tuple[int, str]:
@@ -71,5 +73,5 @@ async def _fewest_that_fail(libraries: Libraries, groups: list[Records], won: li
         middle = (works + fails) // 2
         variant = await libraries.tuned(_joined(groups[:middle]), won)
         works, fails, fault = (works, middle, variant.fault) if variant.fault else (middle, fails, fault)
-        await libraries.discard(variant)
+        libraries.discard(variant)
     return fails, fault

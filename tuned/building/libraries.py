@@ -1,5 +1,6 @@
 """Making whole-model libraries in a worker, and running them. A fault in one may take the worker with it."""
 
+import asyncio
 import contextlib
 import shutil
 import tempfile
@@ -35,6 +36,7 @@ class Libraries:
         self.weight_bytes = int(shop.ledger.store.plan(job).model["weight_bytes"])
         self.size_limit = int(SIZE_FACTOR * self.weight_bytes + SIZE_SLACK)
         self.notes: list[str] = []  # of the latest compile
+        self._made_of: dict[Path, tuple[Records | None, Sequence[int]]] = {}
         self._stack = contextlib.AsyncExitStack()
         self._worker: Child | None = None
 
@@ -76,9 +78,27 @@ class Libraries:
         """`won` are the contests that go to their libraries."""
         return await self.checked(await self._compile(records, won))
 
-    async def discard(self, variant: Variant) -> None:
-        if self._worker:
-            await self._worker.call("forget", timeout=COMPILE_TIMEOUT, folder=str(variant.folder))
+    async def as_cuda_graph(self, plain: Variant) -> Variant:
+        """A checked twin of it, whose kernels are launched as one graph."""
+        twin = Variant(await self.copied(plain), kernels=plain.kernels, largest=plain.largest, cuda_graph=True)
+        records, won = self._made_of.get(plain.folder, (None, ()))
+        try:
+            async with self._attempt() as worker:
+                order = {"folder": str(twin.folder), "records": records, "won": won}
+                await worker.call("compile_for_cuda_graph", timeout=COMPILE_TIMEOUT, **order)
+        except Faulty as fault:
+            twin.build_error = str(fault)
+        return await self.checked(twin)
+
+    async def copied(self, variant: Variant) -> Path:
+        """Its files in a new scratch folder, without our notes on them."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        leave_out = shutil.ignore_patterns("compiled.json", "passed.json")
+        await asyncio.to_thread(shutil.copytree, variant.folder, folder, ignore=leave_out, dirs_exist_ok=True)
+        return folder
+
+    def discard(self, variant: Variant) -> None:
+        """Whichever process has it loaded lets go of it when it loads the next."""
         shutil.rmtree(variant.folder, ignore_errors=True)
 
     async def time(self, variants: Sequence[Variant]) -> None:
@@ -104,6 +124,7 @@ class Libraries:
 
     async def _compile(self, records: Records | None, won: Sequence[int] = ()) -> Variant:
         variant = Variant(Path(tempfile.mkdtemp(dir=self.scratch)))
+        self._made_of[variant.folder] = records, won
         order = {"folder": str(variant.folder), "records": records, "size_limit": self.size_limit, "won": won}
         try:
             async with self._attempt() as worker:
@@ -127,7 +148,8 @@ class Libraries:
         return variant
 
     def _order(self, variant: Variant) -> dict[str, Any]:
-        return {"folder": str(variant.folder), "seconds": self._run_timeout()}
+        graph = {"cuda_graph": True} if variant.cuda_graph else {}
+        return {"folder": str(variant.folder), "seconds": self._run_timeout()} | graph
 
     def _call_timeout(self) -> float | None:
         """A run on another device is limited in the worker, which knows when it has begun."""

@@ -7,11 +7,15 @@ from msgspec.structs import replace
 
 from protocol.state import Contest, Job, Task
 
+from . import templates
+
 FAR = 2  # times the library's time
 FAIR_TRIALS, SETTLED_GAIN = 32, 0.05  # what a task gets, and is down to, before it is judged
 
 
 def _side_ms(fixed_ms: float | None, calls: Mapping[int, int], tasks: Sequence[Task]) -> float | None:
+    losers = templates.losers(tasks)
+    calls = {index: count for index, count in calls.items() if index not in losers}
     if fixed_ms is None or any(tasks[index].best_ms is None for index in calls):
         return None
     return fixed_ms + sum(count * (tasks[index].best_ms or 0) for index, count in calls.items())
@@ -28,9 +32,10 @@ def _judged(contest: Contest, tasks: Sequence[Task]) -> Contest:
 
 def settled(job: Job) -> Job:
     """With each contest's times and winner as they follow from the tasks', and the calls that the losers give up."""
-    if not job.contests:
+    if not job.contests and not templates.families(job.tasks):
         return job
-    contests, unused = [_judged(contest, job.tasks) for contest in job.contests], Counter[int]()
+    contests = [_judged(contest, job.tasks) for contest in job.contests]
+    unused = Counter({index: job.tasks[index].weight for index in templates.losers(job.tasks)})
     for contest in contests:
         unused.update(contest.replaces if contest.winner == "library" else contest.leaves)
     tasks = [replace(task, unused=min(task.weight, unused[task.index])) for task in job.tasks]

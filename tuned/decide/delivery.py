@@ -26,6 +26,7 @@ class Variant:
     warmup_ms: float | None = None
     latency_ms: float | None = None
     spread_ms: float | None = None
+    cuda_graph: bool = False
 
     @property
     def fault(self) -> str | None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from protocol.state import Finding, Gap, Job, Kernel, Task
 
 from ..building import build_findings
+from . import templates
 
 UNTASKED_SHARE = 0.4  # of the latency, from which kernels that are no tasks are worth a finding
 SLOWER_THAN_FRAMEWORK = 1.5
@@ -76,6 +77,7 @@ def gap(job: Job, kernels: Sequence[Kernel], latency_ms: float) -> Gap:
 def calibrated(now: Job, built_from: Job, kernels: Sequence[Kernel], split: Gap) -> Job:
     """The job with the build's real call counts as weights, and an estimate that would have been right."""
     tasks, contested = [], {task for each in now.contests for task in each.replaces | each.leaves}
+    contested |= {task.index for family in templates.families(now.tasks) for task in family}
     for task, then in zip(now.tasks, built_from.tasks, strict=True):
         own = [kernel for kernel in kernels if kernel.task == task.index]
         alone = sum((kernel.calls or 0) * _alone_ms(then, kernel) for kernel in own)
@@ -109,7 +111,8 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
 
 
 def against_framework(job: Job, latency_ms: float | None) -> list[Finding]:
-    if not latency_ms or not job.framework_ms or job.device != "cpu":  # the framework ran on this machine's CPU
+    on_same_device = job.device == "cpu" or job.framework_gpu
+    if not latency_ms or not job.framework_ms or not on_same_device:
         return []
     slower = latency_ms > max(SLOWER_THAN_FRAMEWORK * job.framework_ms, job.framework_ms + NOTICEABLE_MS)
     return [build_findings.slower_than_framework(job, latency_ms, job.framework_ms)] * slower

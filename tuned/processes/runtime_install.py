@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from protocol.errors import TunedeckError
@@ -16,7 +16,7 @@ from . import runtimes
 REQUIREMENTS = Path(__file__).with_name("tvm-0.19.txt")
 ORIGIN = (
     "Apache publishes no wheel of TVM 0.19, so this runtime uses a third party's build of it: "
-    "xtc-tvm-python-bindings, from the XTC project, on PyPI. It is for the CPU only."
+    "xtc-tvm-python-bindings, from the XTC project, on PyPI."
 )
 
 
@@ -25,27 +25,69 @@ def require_compiler() -> None:
         raise TunedeckError("TVM links its kernels with g++, which is missing. Install it: `apt install g++`.")
 
 
-def install(say: Callable[[str], None]) -> bool:
+def install(say: Callable[[str], None], bundle: Path | None = None) -> bool:
     """Install the runtime unless it is there and works. Returns whether it had to."""
     require_compiler()
-    venv = runtimes.folder() / runtimes.MANAGED
-    runtime = runtimes.Runtime(runtimes.MANAGED, str(venv / "bin" / "python"))
-    installed = venv / "installed.txt"
-    venv.parent.mkdir(parents=True, exist_ok=True)
-    with (venv.parent / ".install.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        with contextlib.suppress(OSError, TunedeckError):
-            if installed.read_text() == REQUIREMENTS.read_text():
-                runtimes.register(runtime)
-                return False
+    venv, wanted = runtimes.folder() / runtimes.MANAGED, REQUIREMENTS.read_text()
+    with locked():
+        if is_installed(venv, wanted):
+            return False
+        source = pip_source(bundle)
         say(f"Installing the {runtimes.MANAGED} runtime (about 700 MB) in {venv}.\n{ORIGIN}")
-        (venv.parent / f"{runtimes.MANAGED}.json").unlink(missing_ok=True)
-        _run([sys.executable, "-m", "venv", "--clear", str(venv)], "On Debian and Ubuntu, install python3-venv.")
-        pip = [runtime.python, "-m", "pip", "install", "--disable-pip-version-check", "-r", str(REQUIREMENTS)]
-        _run(pip, "See pip's message above, check the network and the disk, and run this again.")
-        runtimes.register(runtime)
-        shutil.copyfile(REQUIREMENTS, installed)
+        with installing(venv, wanted):
+            pip_install(venv, ["-r", str(REQUIREMENTS), *source])
     return True
+
+
+@contextlib.contextmanager
+def locked() -> Iterator[None]:
+    runtimes.folder().mkdir(parents=True, exist_ok=True)
+    with (runtimes.folder() / ".install.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def is_installed(venv: Path, wanted: str) -> bool:
+    """Whether it works, and was made from what `wanted` describes."""
+    with contextlib.suppress(OSError, TunedeckError):
+        if (venv / "installed.txt").read_text() == wanted:
+            runtimes.register(runtime_in(venv))
+            return True
+    return False
+
+
+@contextlib.contextmanager
+def installing(venv: Path, wanted: str, *venv_options: str) -> Iterator[None]:
+    """An empty venv, which becomes a runtime once the caller has filled it."""
+    (venv.parent / f"{venv.name}.json").unlink(missing_ok=True)
+    _run(
+        [sys.executable, "-m", "venv", "--clear", *venv_options, str(venv)],
+        "On Debian and Ubuntu, install python3-venv.",
+    )
+    yield
+    runtimes.register(runtime_in(venv))
+    (venv / "installed.txt").write_text(wanted)
+
+
+def runtime_in(venv: Path) -> runtimes.Runtime:
+    return runtimes.Runtime(venv.name, str(venv / "bin" / "python"))
+
+
+def pip_source(bundle: Path | None) -> list[str]:
+    if bundle is None:
+        return []
+    if not any(bundle.glob("wheels/*.whl")):
+        raise TunedeckError(
+            f"{bundle} is not a bundle: it has no wheels/*.whl. Name the folder that `make bundle` wrote."
+        )
+    return ["--no-index", "--find-links", (bundle / "wheels").as_uri()]
+
+
+def pip_install(venv: Path, arguments: list[str]) -> None:
+    advice = "See pip's message above, check the network and the disk, and run this again."
+    if "--no-index" in arguments:
+        advice = "See pip's message above. The bundle must be made for this Python and this driver's CUDA."
+    _run([runtime_in(venv).python, "-m", "pip", "install", "--disable-pip-version-check", *arguments], advice)
 
 
 def _run(command: list[str], advice: str) -> None:

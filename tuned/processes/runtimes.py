@@ -15,11 +15,13 @@ from protocol.errors import TunedeckError
 from protocol.home import xdg_folder
 
 from ..devices.cpu import Cpu
+from ..worker.cuda import toolkits
 from ..worker.errors import Refusal
 from .child import CallFailed, Launch, started
 
 DEFAULT = "default"
 MANAGED = "tvm-0.19"
+MANAGED_CUDA = "tvm-0.19-cuda"
 TESTED = {"metaschedule": "0.27", "ansor": "0.19", "autotvm": "0.19"}
 PROBE_TIMEOUT = 120
 
@@ -32,6 +34,8 @@ class Runtime(msgspec.Struct, frozen=True):
     def environment(self, threads: int) -> dict[str, str]:
         return {
             **without_python_settings(os.environ),
+            **{key: value for key, value in os.environ.items() if key.startswith("TVM_CUDA_")},
+            toolkits.PACKAGES_VARIABLE: os.pathsep.join(map(str, toolkits.package_folders())),
             "TVM_NUM_THREADS": str(threads),
             "TVM_BIND_THREADS": "0",  # TVM would pin to the machine's first cores, whichever ours are
             "OMP_NUM_THREADS": str(threads),
@@ -66,13 +70,22 @@ def find(name: str) -> Runtime:
     known = runtimes()
     if name in known:
         return known[name]
-    if name == MANAGED:
-        raise TunedeckError(f"The runtime {MANAGED} is not installed. Run `tunedeck runtime install {MANAGED}`.")
+    if name in (MANAGED, MANAGED_CUDA):
+        raise TunedeckError(f"The runtime {name} is not installed. Run `tunedeck runtime install {name}`.")
     raise TunedeckError(f"There is no runtime {name!r}. Use one of {', '.join(known)}, or `tunedeck runtime add`.")
 
 
-def usual_for(engine: str) -> str:
-    return DEFAULT if engine == "metaschedule" else MANAGED
+def usual_for(engine: str, target: str | Mapping[str, Any] = "") -> str:
+    if engine == "metaschedule":
+        return DEFAULT
+    return MANAGED_CUDA if _is_cuda(target) else MANAGED
+
+
+def _is_cuda(target: str | Mapping[str, Any]) -> bool:
+    """As a job may write it: by kind, as JSON, or as one of TVM's tags."""
+    if not isinstance(target, str):
+        return target.get("kind") == "cuda"
+    return bool(re.match(r'\s*(cuda\b|nvidia/|\{.*"kind"\s*:\s*"cuda")', target, re.DOTALL))
 
 
 def register(runtime: Runtime) -> dict[str, Any]:
@@ -118,8 +131,8 @@ def unusable(runtime: Runtime, error: Exception) -> TunedeckError:
     lines = str(error).splitlines()
     cause = f"{lines[0]} {lines[-1]}" if len(lines) > 1 else str(error)
     fix = (
-        f"Run `tunedeck runtime install {MANAGED}`."
-        if runtime.name == MANAGED
+        f"Run `tunedeck runtime install {runtime.name}`."
+        if runtime.name in (MANAGED, MANAGED_CUDA)
         else "It must be Python 3.10 or later with TVM; `runtime add --env PYTHONPATH=...` finds a source build."
     )
     return TunedeckError(f"The runtime {runtime.name} ({runtime.python}) does not work: {cause}. {fix}")

@@ -18,7 +18,7 @@ FEWEST_TRIALS = 32
 
 
 async def survey(shop: Workshop, command: DryRun) -> Survey:
-    """Only this machine's CPU is used: a GPU or a board might keep the answer waiting for ever."""
+    """Tasks are timed only on this machine's CPU: a GPU or a board might keep the answer waiting for ever."""
     async with submission.prepared(shop, command) as made:
         with shop.cpu.claim(lambda: submission.WEIGHT, "submit") as claim:
             try:
@@ -46,5 +46,5 @@ async def survey(shop: Workshop, command: DryRun) -> Survey:
         shares_of="time" if timed else "flops",
         suggested_trials=sum(task.trials for task in listed),
         tasks=listed,
-        notes=found["notes"],
+        notes=[*made.warnings, *found["notes"]],
     )

@@ -12,17 +12,25 @@ from ..processes.child import CallFailed, started
 from ..worker.errors import Refusal
 from ..workshop import Workshop
 from . import placement
+from .on_gpu import GpuVisit
 
 
 async def examine(
-    shop: Workshop, claim: Claim, runtime: runtimes.Runtime, spec: JobSpec, threads: int, env: dict[str, str]
+    shop: Workshop,
+    claim: Claim,
+    runtime: runtimes.Runtime,
+    visit: GpuVisit,
+    threads: int,
+    env: dict[str, str],
+    dry_run: bool,
 ) -> Any:
+    spec = visit.spec
     link = placement.link(spec, env.get("PATH"))
     try:
         async with started(shop.launch_in(runtime, threads), claim) as worker:
             found = await worker.call("probe", timeout=runtimes.PROBE_TIMEOUT)
             if spec.engine not in found["engines"]:
-                usual = runtimes.usual_for(spec.engine)
+                usual = runtimes.usual_for(spec.engine, spec.target)
                 raise TunedeckError(
                     f"The runtime {runtime.name} (TVM {found['tvm']}) lacks the engine {spec.engine}; it has "
                     f"{' and '.join(found['engines']) or 'none'}. Use --runtime {usual}, or another engine."
@@ -31,19 +39,22 @@ async def examine(
                 raise TunedeckError(f"The runtime {runtime.name} lacks {' and '.join(found['lacks'])}. Add that to it.")
             try:
                 kind = await worker.call("kind", timeout=runtimes.PROBE_TIMEOUT, target=spec.target)
-                found["gpus"] = gpus = await _gpus(shop, spec, kind, env)
+                found["gpus"] = gpus = visit.gpus = await _gpus(shop, spec, kind, env, dry_run)
                 job: dict[str, Any] = {"engine": spec.engine, "target": spec.target, "host": spec.host, "link": link}
                 job |= {"remote": spec.is_remote, "threads": spec.threads if spec.is_remote else threads}
                 job |= {"arch": gpus[0].arch if gpus else None, "libraries": placement.libraries(spec)}
-                job |= {"graph": spec.graph, "setup": spec.setup}
-                return found | await worker.call("examine", timeout=runtimes.PROBE_TIMEOUT, **job)
+                job |= {"graph": spec.graph, "setup": spec.setup, "cuda_compiler": spec.cuda_compiler}
+                found |= await worker.call("examine", timeout=runtimes.PROBE_TIMEOUT, **job)
+                if gpus and (compiler := await visit.try_kernel(worker, found["target"])):
+                    found["cuda_compiler"] = compiler
+                return found
             except Refusal as refusal:
                 raise TunedeckError(str(refusal)) from refusal
     except (CallFailed, Refusal) as error:
         raise runtimes.unusable(runtime, error) from error
 
 
-async def _gpus(shop: Workshop, spec: JobSpec, kind: str, env: dict[str, str]) -> list[Gpu]:
+async def _gpus(shop: Workshop, spec: JobSpec, kind: str, env: dict[str, str], dry_run: bool) -> list[Gpu]:
     if kind != "llvm" and spec.graph_tuner:
         raise TunedeckError("The graph tuner is for CPUs. Remove graph_tuner.")
     if kind != "cuda" and spec.device and (spec.device.gpus != [] or spec.device.shared):
@@ -51,4 +62,4 @@ async def _gpus(shop: Workshop, spec: JobSpec, kind: str, env: dict[str, str]) -
     if kind != "cuda" or spec.is_remote:
         return []
     await shop.gpu_leases.gpus.refresh()
-    return placement.local_gpus(spec, shop.gpu_leases.gpus, env.get("CUDA_VISIBLE_DEVICES"))
+    return placement.local_gpus(spec, shop.gpu_leases.gpus, env.get("CUDA_VISIBLE_DEVICES"), dry_run)

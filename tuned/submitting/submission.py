@@ -29,6 +29,7 @@ from ..worker.errors import Refusal
 from ..workshop import Workshop, latencies_ms
 from . import examining, job_settings, model_files, placement
 from .names import job_name
+from .on_gpu import GpuVisit
 
 WEIGHT = 30  # someone is waiting at a prompt
 LOAD_TIMEOUT = 1800
@@ -43,7 +44,7 @@ class Prepared:
     job: Job
     plan: Plan
     folder: Path
-    foreign_share: float  # of the cores, while the framework was timed
+    warnings: list[str]
 
     def add(self) -> Job:
         """Call this within a transaction."""
@@ -53,9 +54,12 @@ class Prepared:
         shutil.rmtree(self.shop.folder(job.id), ignore_errors=True)  # left by a submit that did not commit
         self.folder.rename(self.shop.folder(job.id))
         job = ledger.put(job)
-        if self.foreign_share > NOISY:  # a framework's threads wait for each other, so load can cost it a hundredfold
-            load = f"other processes took {min(self.foreign_share, 1):.0%} of the cores"
-            ledger.log(job.id, "warning", f"{job.framework} was timed while {load}, so its figure may be far too slow")
+        for warning in self.warnings:
+            ledger.log(job.id, "warning", warning)
+        if compiler := self.plan.cuda_compiler:
+            ledger.log(
+                job.id, "info", f"CUDA is compiled by {compiler['name']}, with the toolkit in {compiler['toolkit']}"
+            )
         return job
 
 
@@ -69,7 +73,7 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
     order["inputs"] = {name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()}
     fields, remote = job_settings.job_fields(spec), placement.remote_name(spec)
     threads = len(shop.cores) if remote else spec.threads or len(shop.cores)  # of this machine
-    runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine))
+    runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine, spec.target))
     log_tasks = await _import_logs(shop, spec)
     env = runtimes.without_python_settings(command.env or os.environ)
     if function and command.env and "PYTHONPATH" in command.env:  # the model's own imports
@@ -85,7 +89,8 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
     with tempfile.TemporaryDirectory(dir=shop.home.scratch) as scratch:
         (folder := Path(scratch, "job")).mkdir()
         with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
-            found = await examining.examine(shop, claim, runtime, spec, threads, env)
+            visit = GpuVisit(shop.gpu_leases, spec)
+            found = await examining.examine(shop, claim, runtime, visit, threads, env, isinstance(command, DryRun))
             order |= {"data": spec.model.data, "folder": str(folder), "threads": threads, "engine": spec.engine}
             # A torch.export file is only sure to open in the torch that wrote it.
             order["imports_torch"] = found["imports_torch"] and runtime.python == sys.executable
@@ -94,11 +99,13 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
                 launch = shop.launch("intake", runtime.python, runtime.environment(threads), threads)
             else:
                 launch = shop.launch("intake", python, env, threads)
-            model, framework_ms, foreign_share = await _load(launch, claim, order)
+            model, framework_gpu, framework_ms = await _load(launch, claim, order, visit)
 
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
+        device = device or (found["target"]["arch"] if found["target"]["kind"] == "cuda" else None)  # a dry run's
+        where = " on the host" if remote else " on the GPU" if framework_gpu else " on the CPU" if device else ""
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
-        settled["libraries"] = placement.libraries(spec)
+        settled |= {"libraries": placement.libraries(spec), "cuda_compiler": found["cuda_compiler"]}
         plan = Plan(spec=spec, recipe=_recipe(spec), device=device or shop.cpu_model, **settled)
         _check_kernel(plan)
         job = Job(
@@ -113,21 +120,30 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
             threads=found["target"].get("host", found["target"])["num-cores"],
             recipe=plan.recipe_name,
             model=spec.model.path,
-            framework=model["framework"] + (" on the host" if remote else " on the CPU" * bool(device)),
+            framework=model["framework"] + where,
+            framework_gpu=framework_gpu,
             framework_ms=framework_ms,
             submitted_at=time.time(),
             **fields,
         )
-        yield Prepared(shop, job, plan, folder, foreign_share)
+        yield Prepared(shop, job, plan, folder, visit.warnings)
 
 
-async def _load(launch: Launch, claim: Claim, order: dict[str, Any]) -> tuple[dict[str, Any], float, float]:
-    """The model's description, its framework's latency, and others' share of the cores meanwhile."""
+async def _load(
+    launch: Launch, claim: Claim, order: dict[str, Any], visit: GpuVisit
+) -> tuple[dict[str, Any], str | None, float]:
+    """The model's description, the GPU that its framework was timed on if any, and its latency."""
     try:
         async with started(launch, claim) as intake:
             model = await intake.call("load", timeout=LOAD_TIMEOUT, **order)
             ((latency_ms, _),) = await latencies_ms(intake, [{}])
-            return model, latency_ms, await intake.call("foreign_share", timeout=LOAD_TIMEOUT)
+            foreign_share = await intake.call("foreign_share", timeout=LOAD_TIMEOUT)
+            if visit.gpus and (timed := await visit.time_framework(intake)):
+                return model, *timed
+            if foreign_share > NOISY:  # a framework's threads wait for each other, so load can cost it a hundredfold
+                load = f"other processes took {min(foreign_share, 1):.0%} of the cores"
+                visit.warnings.append(f"{model['framework']} was timed while {load}, so its figure may be far too slow")
+            return model, None, latency_ms
     except Refusal as refusal:
         raise TunedeckError(str(refusal)) from refusal
     except CallFailed as failure:

@@ -9,7 +9,7 @@ from protocol.state import Job
 
 from .. import findings
 from ..building import libraries
-from ..decide import allocator, contests, lifecycle, progress
+from ..decide import allocator, contests, lifecycle, progress, templates
 from ..decide.sharing import FairShare
 from ..devices.cpu import Claim
 from ..plan import Plan
@@ -200,7 +200,8 @@ class Runner:
         await self._learn(worker)
 
     def _stop_outdone(self) -> None:
-        for task in contests.outdone(self._job):
+        behind = contests.outdone(self._job)
+        for task in behind + [each for each in templates.outdone(self._job.tasks) if each not in behind]:
             self._ledger.update_task(self._id, task.index, ended="outdone")
             self._ledger.log(self._id, "info", f"{task.title}: tuning it further would not change who wins", task.index)
 

@@ -8,10 +8,19 @@ from typing import Any
 
 from . import constants
 from .children import Failure
-from .engines.base import Candidate, Outcome
+from .cuda import back_end
+from .engines.base import Candidate, Histories, Outcome, Task
 from .errors import Verbatim
 from .job import Job
 from .library_runs import LibraryRuns
+
+
+def _histories(tasks: Sequence[Task], records: list[dict[str, Any]]) -> Histories:
+    outcomes: dict[int, list[Outcome]] = {}
+    for record in records:
+        candidate = Candidate(record["hash"], record["schedule"], None)
+        outcomes.setdefault(record["task"], []).append(Outcome(candidate, record["seconds"]))
+    return [(tasks[index], history) for index, history in outcomes.items()]
 
 
 class Building:
@@ -32,17 +41,13 @@ class Building:
             self._remote.release()
         tasks = self._job.tasks() if self._job.is_lowered else []
         lowered, libraries = self._job.lowered(won)
-        outcomes: dict[int, list[Outcome]] = {}
-        for record in records or ():
-            candidate = Candidate(record["hash"], record["schedule"], None)
-            outcomes.setdefault(record["task"], []).append(Outcome(candidate, record["seconds"]))
-        histories = [(tasks[index], history) for index, history in outcomes.items()]
+        histories = _histories(tasks, records or [])
         notes: list[str] = []
         built = self._job.engine.build(lowered, tasks, None if records is None else histories, notes)
-        self._job.linker.link(built.module, library := self.library(folder))
-        with library.open("rb") as file:
-            os.fsync(file.fileno())  # or the kernel would write it out during a timing
+        library = self._link(built.module, folder)
         shutil.copyfile(Path(__file__).with_name("run_library.py"), Path(folder, "run.py"))
+        if self._job.engine.setup.target["kind"] == "cuda" and (plugin := back_end.plugin()):
+            shutil.copy(plugin, folder)
         if histories:
             self._job.engine.write_records(histories, Path(folder))
         numbers: dict[str | None, int] = {task.workload: index for index, task in enumerate(tasks)}
@@ -55,27 +60,36 @@ class Building:
         largest = constants.largest(built.constants, self._job.model.onnx) if oversize else []
         return {"kernels": kernels, "notes": notes, "largest": largest}
 
-    def check(self, folder: str, seconds: float) -> Any:
-        return self._run("check", folder, seconds)
+    def compile_for_cuda_graph(self, folder: str, records: list[dict[str, Any]] | None, won: Sequence[int]) -> None:
+        """`folder` has a copy of the build that `compile` made of these."""
+        histories = None if records is None else _histories(self._job.tasks() if records else [], records)
+        if built := self._job.engine.build_for_cuda_graph(self._job.lowered(won)[0], histories):
+            self._link(built.module, folder)
 
-    def time(self, folder: str, seconds: float) -> Any:
-        return self._run("time", folder, seconds)
+    def _link(self, module: Any, folder: str) -> Path:
+        self._job.linker.link(module, library := self.library(folder))
+        with library.open("rb") as file:
+            os.fsync(file.fileno())  # or the kernel would write it out during a timing
+        return library
+
+    def check(self, folder: str, seconds: float, cuda_graph: bool = False) -> Any:
+        return self._run("check", folder, seconds, cuda_graph)
+
+    def time(self, folder: str, seconds: float, cuda_graph: bool = False) -> Any:
+        return self._run("time", folder, seconds, cuda_graph)
 
     def profile(self, folder: str, seconds: float) -> Any:
         return self._run("profile", folder, seconds)
 
-    def _run(self, what: str, folder: str, seconds: float) -> Any:
+    def _run(self, what: str, folder: str, seconds: float, *args: object) -> Any:
         """A GPU or a remote device gets `seconds` for it."""
         path = self.library(folder)
         if not self._remote:
-            return getattr(self.runs, what)(path)
-        result = self._remote.call((what, path), seconds, path.stat().st_size, f"{self._job.scratch} {path}")
+            return getattr(self.runs, what)(path, *args)
+        result = self._remote.call((what, path, *args), seconds, path.stat().st_size, f"{self._job.scratch} {path}")
         if isinstance(result, Failure):
             raise Verbatim(result.text)
         return result
-
-    def forget(self, folder: str) -> None:
-        self.runs.loaded.pop(self.library(folder), None)
 
     def library(self, folder: str) -> Path:
         return Path(folder, f"model{self._job.linker.suffix}")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from . import cuda
 from .compare import TOLERANCE
+from .cuda import compilers, driver
 from .engines import load_engine
 from .engines.base import Engine, Piece, PreparedModel, Task
 from .errors import Refusal
@@ -37,10 +37,12 @@ class Job:
         device: dict[str, Any] | None = None,
         gpus: dict[str, Any] | None = None,
         tolerance: float | None = None,
+        cuda_compiler: dict[str, str] | None = None,
     ) -> None:
         self.folder, self.scratch, self._gpus = Path(folder), Path(scratch), gpus
         if setup["target"]["kind"] == "cuda":
-            cuda.choose_compiler()
+            version = driver.cuda_version() if gpus else None
+            compilers.resume(cuda_compiler, setup["target"], version[0] if version else None)
         self.linker, self._address = Linker(**link or {}), Address(**device) if device else None
         found = import_tvm().__version__
         if found != tvm_version:
@@ -88,6 +90,8 @@ class Job:
         self._save("lowered.pickle", lowered)
         self._save("tasks.pickle", [vars(task) for task in tasks])
         described = [{key: value for key, value in vars(task).items() if key != "handle"} for task in tasks]
+        numbers: dict[str | None, int] = {task.workload: index for index, task in enumerate(tasks)}
+        described = [each | {"alternative_to": numbers.get(each["alternative_to"])} for each in described]
         return {"tasks": described, "contests": contests, "notes": notes}
 
     def tasks(self) -> list[Task]:

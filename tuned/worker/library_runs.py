@@ -21,9 +21,9 @@ SAMPLE_SECONDS = 0.1
 class DeviceLibrary(Library):
     """On a GPU or a server. A virtual machine's inputs and results have to stay on its side of the network."""
 
-    def __init__(self, path: Path, input_names: Sequence[str], place: Place) -> None:
+    def __init__(self, path: Path, input_names: Sequence[str], place: Place, cuda_graph: bool) -> None:
         self._place, self._latest = place, SAMPLE_SECONDS
-        self.open(place.load(path), input_names, place.device)
+        self.open(place.load(path), input_names, place.device, cuda_graph)
 
     def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
         if self.graph is None:
@@ -31,18 +31,19 @@ class DeviceLibrary(Library):
         else:
             super().set_inputs(arrays)
 
-    def run(self) -> None:
+    def _run_kernels(self) -> None:
         if self.graph is None:
             self.machine.invoke_stateful("main")
         else:
-            super().run()
+            super()._run_kernels()
 
     def outputs(self) -> list[np.ndarray]:
         return flatten(self.machine.get_outputs("main")) if self.graph is None else super().outputs()
 
     def seconds(self) -> float:
         """Of a run, by the device's own clock."""
-        runner, *call = (self.graph, "run") if self.graph else (self.machine, "invoke_stateful", "main")
+        run = "run_cuda_graph" if self.cuda_graph else "run"
+        runner, *call = (self.graph, run) if self.graph else (self.machine, "invoke_stateful", "main")
         timer = runner.module.time_evaluator(call[0], self.device, calls_in(SAMPLE_SECONDS, self._latest), 1)
         self._latest = float(timer(*call[1:]).mean)
         return self._latest
@@ -57,11 +58,12 @@ class LibraryRuns(Placed):
     def move_to(self, place: Place) -> None:
         self.place, self.loaded = place, {}
 
-    def check(self, path: Path) -> dict[str, Any]:
+    def check(self, path: Path, cuda_graph: bool) -> dict[str, Any]:
         """Run it for the first time: how long that takes, and how its outputs differ from the framework's."""
 
         def first_run() -> float:
-            library = self.loaded[path] = self._load(path)
+            library = self._load(path, cuda_graph)
+            self.loaded[path] = library
             start = time.perf_counter()
             library.run()
             library.device.sync()
@@ -73,22 +75,27 @@ class LibraryRuns(Placed):
             "mismatch": mismatch(self.loaded[path].outputs(), self._arrays("outputs.npz"), self._tolerance),
         }
 
-    def time(self, path: Path) -> float:
+    def time(self, path: Path, cuda_graph: bool) -> float:
         if path not in self.loaded:  # the process or the session that checked it has ended since
-            self.check(path)
+            self.check(path, cuda_graph)
         library = self.loaded[path]
         return (
             library.seconds() if isinstance(library, DeviceLibrary) else seconds_per_call(library.run, SAMPLE_SECONDS)
         )
 
     def profile(self, path: Path) -> dict[str, dict[str, float]] | None:
-        library = self.loaded.pop(path, None) or self._load(path)
-        return profiling.profile(library, self._arrays("inputs.npz"), self.place.remote)
+        library = self.loaded.pop(path, None) or self._load(path, False)
+        return profiling.profile(library, self._arrays("inputs.npz"), self.place)
 
-    def _load(self, path: Path) -> Library:
-        names = [each["name"] for each in self._model.inputs]
-        library = Library(path, names) if self.place.is_our_cpu else DeviceLibrary(path, names, self.place)
-        library.set_inputs(self._arrays("inputs.npz"))
+    def _load(self, path: Path, cuda_graph: bool) -> Library:
+        # A build whose file is gone was discarded, and would keep its weights on the device.
+        self.loaded = {kept: library for kept, library in self.loaded.items() if kept.exists()}
+        names, inputs = [each["name"] for each in self._model.inputs], self._arrays("inputs.npz")
+        library = Library(path, names) if self.place.is_our_cpu else DeviceLibrary(path, names, self.place, cuda_graph)
+        if cuda_graph:  # recorded on other inputs, so that only a replay that reads the new ones can be right
+            library.set_inputs([np.zeros_like(array) for array in inputs])
+            library.run()
+        library.set_inputs(inputs)
         return library
 
     def _arrays(self, name: str) -> list[np.ndarray]:

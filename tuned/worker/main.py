@@ -37,6 +37,12 @@ class Worker:
 
         return examine(**job)
 
+    def try_gpu(self, uuid: str, target: dict[str, Any], wanted: str | None) -> dict[str, str]:
+        """Run a kernel there. Gives the compiler that made it. The process cannot fork afterwards."""
+        from .cuda.trial import run_on
+
+        return run_on(uuid, target, wanted).as_stored()
+
     def load(self, engine: str) -> None:
         """The imports of `open`, for a job that is not ready for it. If the engine is missing, `open` says why."""
         from .engines import load_engine

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .cuda import relay_faults
 from .tvm_import import import_tvm, to_tensor
 
 BIG_CORES = 1  # TVM's affinity mode, and its default
@@ -26,6 +27,7 @@ class Place:
 
     @property
     def device(self) -> Any:
+        relay_faults.show_gpus(import_tvm())
         return import_tvm().device(self.kind, 0)
 
     def load(self, path: Path) -> Any:

@@ -11,14 +11,21 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from . import cuda, targets
+from . import targets
+from .cuda import trial
 from .engines import ENGINES, load_engine
 from .errors import Refusal, Verbatim, headline
 from .linking import Linker
 from .offload import catalog
 from .setup import Graph, Setup, flattened
-from .tvm_import import import_tvm, tir
+from .small_kernels import gather
+from .tvm_import import import_tvm
 from .user_code import load_function, load_setup
+
+_OTHER_RUNTIME = (
+    "For CUDA, leave --runtime out. Otherwise build TVM with it, add that with "
+    "`tunedeck runtime add NAME --python PATH`, and submit with --runtime NAME."
+)
 
 
 def _version(distribution: str) -> str | None:
@@ -63,14 +70,16 @@ def examine(
     libraries: list[dict[str, Any]],
     graph: dict[str, Any],
     setup: str | None,
+    cuda_compiler: str | None = None,
     **target: Any,
 ) -> dict[str, Any]:
     """The resolved target and link settings, and what the engine can import."""
     kind, resolved = load_engine(engine), targets.resolve(remote=remote, **target)
     if not _generates(resolved["kind"]):
-        raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {cuda.OTHER_RUNTIME}")
+        raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {_OTHER_RUNTIME}")
+    compiler = None
     if resolved["kind"] == "cuda":
-        cuda.require(remote, lambda: _any_kernel(resolved))
+        compiler = trial.check_compiler(resolved, cuda_compiler, bool(target.get("arch")), remote)
     load_setup(setup)
     _check_graph(Setup(resolved, 1, "", False, 0, "", graph=Graph(**graph)))
     for library in libraries:
@@ -79,6 +88,7 @@ def examine(
             link = link | {"compiler": shutil.which("nvcc")}  # its objects need the CUDA runtime linked in
     return {
         "target": resolved,
+        "cuda_compiler": compiler and compiler.as_stored(),
         "link": vars(_settled(Linker(**link), resolved)),
         "operators": kind.onnx_operators(),
         "imports_torch": kind.imports_torch,
@@ -111,21 +121,7 @@ def _settled(linker: Linker, whole: dict[str, Any]) -> Linker:
         linker = dataclasses.replace(linker, compiler=found)
     if not linker.is_usual:
         try:
-            linker.link(_any_kernel(whole), Path(f"trial{linker.suffix}").absolute())
+            linker.link(gather(whole), Path(f"trial{linker.suffix}").absolute())
         except Verbatim as error:
             raise Refusal(f"Cannot link for the target. {error}") from error
     return dataclasses.replace(linker, format=linker.suffix[1:])
-
-
-def _any_kernel(target: dict[str, Any]) -> Any:
-    from tvm import te
-
-    tvm, source = import_tvm(), te.placeholder((2,), "float32")
-    function = te.create_prim_func([source, te.compute((2,), lambda i: source[i], name="copy")])
-    if targets.is_gpu(target):
-        schedule = getattr(tvm, "s_tir", tir()).Schedule(function)
-        block = (getattr(schedule, "get_sblock", None) or schedule.get_block)("copy")
-        schedule.bind(schedule.get_loops(block)[0], "threadIdx.x")
-        function = schedule.mod
-    with tvm.target.Target(target) as current:
-        return getattr(tvm, "tirx", tvm).build(function, target=current)

@@ -8,19 +8,22 @@ from collections.abc import Callable
 from typing import Any
 
 from .clock import undisturbed
+from .places import Place
 from .run_library import Library
 
 USUAL_RUNS, MAX_RUNS = 5, 15
 SECONDS = 0.5
+# Waiting for a GPU takes longer than a small kernel does, so such a kernel is launched many times for one wait.
+SHORT_SECONDS, REPEATS = 0.0005, 16
 
 Calls = list[tuple[str, float]]  # one run's kernels, each with its seconds
 
 
-def profile(library: Library, inputs: Any, remote: bool) -> dict[str, dict[str, float]] | None:
+def profile(library: Library, inputs: Any, place: Place) -> dict[str, dict[str, float]] | None:
     """By kernel: its `calls` and its `seconds` in one run. `library` is slower afterwards."""
-    if remote and library.graph is None:
+    if place.remote and library.graph is None:
         return None  # the virtual machine's hook cannot be set over RPC
-    run = _relay(library, inputs, remote) if library.graph is not None else _relax(library)
+    run = _relax(library, not place.is_our_cpu) if library.graph is None else _relay(library, inputs, place.remote)
     samples: dict[str, list[float]] = defaultdict(list)
     spent, start = 0.0, time.monotonic()
     for runs in range(1, MAX_RUNS + 1):
@@ -56,17 +59,24 @@ def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
     return run
 
 
-def _relax(library: Library) -> Callable[[], Calls]:
+def _relax(library: Library, on_gpu: bool) -> Callable[[], Calls]:
     """TVM 0.27's virtual machine has no profiler, only a hook around each call."""
     calls: Calls = []
-    began = 0.0
+    began, device = 0.0, library.device
 
-    def hook(_: object, name: str, before: bool, *rest: object) -> None:
+    def hook(kernel: Callable[..., object], name: str, before: bool, _: object, *arguments: object) -> None:
         nonlocal began
-        library.device.sync()
+        device.sync()
         if not before and not name.startswith("vm.builtin."):
+            seconds = time.perf_counter() - began
+            if on_gpu and seconds < SHORT_SECONDS:
+                began = time.perf_counter()
+                for _ in range(REPEATS):
+                    kernel(*arguments)
+                device.sync()
+                seconds = (time.perf_counter() - began) / REPEATS
             # A kernel whose weights are packed at build time is renamed.
-            calls.append((name.removesuffix("_prepacked"), time.perf_counter() - began))
+            calls.append((name.removesuffix("_prepacked"), seconds))
         began = time.perf_counter()
 
     def run() -> Calls:

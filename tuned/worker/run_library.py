@@ -6,28 +6,41 @@ INPUTS.npz holds an array for each input that manifest.json names. Set TVM_NUM_T
 manifest's `threads`, as this script does, to get the latency that was measured.
 """
 
+import contextlib
+import ctypes
 import json
 import os
+import shutil
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+WHEEL_CUDA = 13  # what apache-tvm is linked with
+
 
 class Library:
-    def __init__(self, path: Path, input_names: Sequence[str], kind: str = "llvm") -> None:
+    """`cuda_graph` is the manifest's."""
+
+    def __init__(self, path: Path, input_names: Sequence[str], kind: str = "llvm", cuda_graph: bool = False) -> None:
         import tvm
 
-        self.open(tvm.runtime.load_module(str(path)), input_names, tvm.device("cpu" if kind == "llvm" else kind, 0))
+        if kind == "cuda" and not tvm.runtime.enabled("cuda"):
+            load_cuda_back_end(tvm, Path(path).parent)
+        device = tvm.device("cpu" if kind == "llvm" else kind, 0)
+        self.open(tvm.runtime.load_module(str(path)), input_names, device, cuda_graph)
 
-    def open(self, module: Any, input_names: Sequence[str], device: Any) -> None:
+    def open(self, module: Any, input_names: Sequence[str], device: Any, cuda_graph: bool = False) -> None:
         import tvm
 
         self.module, self.device, self._names = module, device, input_names
         self.graph: Any = None
         self._result: Any = None
+        self.cuda_graph = cuda_graph
+        self._recorder: ThreadPoolExecutor | None = None
         if hasattr(tvm.runtime, "tensor"):  # MetaSchedule: a Relax virtual machine
             from tvm.runtime.vm import VirtualMachine
 
@@ -36,7 +49,7 @@ class Library:
         else:  # Ansor and AutoTVM: a Relay graph
             from tvm.contrib.graph_executor import GraphModule
 
-            self.graph = GraphModule(module["default"](device))
+            self.graph = GraphModule(module["cuda_graph_create" if cuda_graph else "default"](device))
 
     def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
         import tvm
@@ -49,10 +62,28 @@ class Library:
                 self.graph.set_input(name, array)
 
     def run(self) -> None:
+        if self.cuda_graph and not self._recorder:
+            # A graph keeps the addresses of its kernels' scratch memory. TVM takes that from a pool of the calling
+            # thread's, and may free it for another model. So a thread that does nothing else records the graph.
+            self._recorder = ThreadPoolExecutor(1)
+            self._recorder.submit(self._record).result()
+        if self.cuda_graph and self.graph is not None:
+            self.graph.module["run_cuda_graph"]()
+        else:
+            self._run_kernels()
+
+    def _run_kernels(self) -> None:
         if self.graph is None:
             self._result = self._main(*self._inputs)
         else:
             self.graph.run()
+
+    def _record(self) -> None:
+        self._run_kernels()  # it loads the kernels, and a virtual machine records by itself
+        self.device.sync()
+        if self.graph is not None:
+            for step in ("start_capture", "run", "end_capture"):
+                self.graph.module[step]()
 
     def outputs(self) -> list[np.ndarray]:
         if self.graph is None:
@@ -68,6 +99,40 @@ def flatten(result: Any) -> list[np.ndarray]:
     return [array for part in result or () for array in flatten(part)]
 
 
+def load_cuda_back_end(tvm: Any, folder: Path) -> None:
+    """TVM 0.27 does not look for the CUDA runtime in NVIDIA's packages. TVM 0.19's wheel needs Tunedeck's plug-in."""
+    if hasattr(tvm.runtime, "tensor"):
+        back_end, major = Path(tvm.__file__).parent / "lib/libtvm_runtime_cuda.so", WHEEL_CUDA
+    elif plugin := find_plugin(Path(sys.prefix)) or find_plugin(folder):
+        back_end, major = plugin, cuda_major_of(plugin)
+    else:
+        raise OSError("This TVM has no CUDA. Use the Python that `tunedeck runtime install tvm-0.19-cuda` makes.")
+    with contextlib.suppress(OSError):  # compiling needs no driver
+        ctypes.CDLL("libcuda.so.1", os.RTLD_GLOBAL)
+    _load_cuda_runtime(f"libcudart.so.{major}")
+    ctypes.CDLL(str(back_end), os.RTLD_LAZY)
+
+
+def find_plugin(folder: Path) -> Path | None:
+    return next(folder.glob("tvm-cuda[0-9][0-9].so"), None)
+
+
+def cuda_major_of(plugin: Path) -> int:
+    return int(plugin.stem.removeprefix("tvm-cuda"))
+
+
+def _load_cuda_runtime(name: str) -> None:
+    """From the library path, NVIDIA's packages or a toolkit. If none has it, the back end says so."""
+    toolkits = [folder for entry in sys.path for folder in Path(entry, "nvidia").glob("cu*")]
+    toolkits += [Path(os.environ[variable]) for variable in ("CUDA_PATH", "CUDA_HOME") if variable in os.environ]
+    toolkits += [Path(nvcc).resolve().parents[1] for nvcc in [shutil.which("nvcc")] if nvcc]
+    toolkits += Path("/usr/local").glob("cuda*")
+    for path in (name, *(path for toolkit in toolkits for path in toolkit.glob(f"lib*/{name}"))):
+        with contextlib.suppress(OSError):
+            ctypes.CDLL(str(path))
+            return
+
+
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
@@ -75,7 +140,7 @@ def main() -> None:
     manifest = json.loads((folder / "manifest.json").read_text())
     os.environ.setdefault("TVM_NUM_THREADS", str(manifest["threads"]))
     names = [each["name"] for each in manifest["inputs"]]
-    library = Library(folder / manifest["file"], names, manifest["target"]["kind"])
+    library = Library(folder / manifest["file"], names, manifest["target"]["kind"], manifest.get("cuda_graph", False))
     with np.load(sys.argv[1]) as given:
         library.set_inputs([given[name] for name in names])
     library.run()

@@ -70,7 +70,7 @@ class Tuning:
         self._suffix, self._pieces = job.linker.suffix, job.pieces
         self._method = job.engine.setup.tuning
         self._compile_limit = self._method.compile_timeout or COMPILE_TIMEOUT
-        self._engine.warm_up()
+        self._engine.warm_up(self._tasks)
         service = KernelService(self._engine, self._tasks, job.model.weight_bytes, job.linker)
         device, template = job.device(service), Template(service, self._scratch)
         self._compilers = Pool(template, self._engine.setup.threads)

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from .cuda import back_end
+
 
 @functools.cache
 def import_tvm() -> Any:
@@ -16,22 +18,28 @@ def import_tvm() -> Any:
     if hide:
         sys.modules["torch"] = None  # type: ignore[assignment]
     try:
-        return importlib.import_module("tvm")
+        tvm = importlib.import_module("tvm")
     finally:
         if hide:
             del sys.modules["torch"]
+    back_end.add_to(tvm)
+    return tvm
+
+
+def is_relay_tvm() -> bool:
+    """TVM 0.19 rather than 0.27."""
+    return not hasattr(import_tvm().runtime, "tensor")
 
 
 def register_intrinsics(triple: str) -> None:
     """MetaSchedule 0.27 parses every vendor's tensor intrinsics, for 9 s or more. Load one CPU's or GPU kind's."""
     name = "tvm.s_tir.tensor_intrin"
-    if name in sys.modules:
-        return
-    parent = importlib.import_module("tvm.s_tir")
-    package = types.ModuleType(name)
-    package.__path__ = [f"{parent.__path__[0]}/tensor_intrin"]
-    sys.modules[name] = package
-    setattr(parent, "tensor_intrin", package)  # noqa: B010
+    if name not in sys.modules:
+        parent = importlib.import_module("tvm.s_tir")
+        package = types.ModuleType(name)
+        package.__path__ = [f"{parent.__path__[0]}/tensor_intrin"]
+        sys.modules[name] = package
+        setattr(parent, "tensor_intrin", package)  # noqa: B010
     families = {"x86": "x86", "aarch64": "arm_cpu", "arm": "arm_cpu", "riscv": "riscv_cpu", "cuda": "cuda"}
     family = next((family for start, family in families.items() if triple.startswith(start)), None)
     if family:

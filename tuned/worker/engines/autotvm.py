@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ from .base import Built, Candidate, Compiled, Engine, Histories, Outcome, Piece,
 
 _TEMPLATED = ("conv", "dense", "matmul")  # in the names of kernels that come from a template
 _KNOBS = {"sp": "split", "re": "reorder", "an": "annotation", "ot": "choice"}
+
+Template = tuple[str, Any]  # its name and its arguments
 
 
 class _Records(autotvm.task.DispatchContext):
@@ -67,7 +69,7 @@ class AutoTvm(Engine):
         return module
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
-        """One task for each distinct operator call. TVM's own extraction does not count the calls."""
+        """A task for each template of each distinct operator call. TVM's own extraction does not count the calls."""
         weights: Counter[Any] = Counter()
         called = {}
         for fused in relay_model.fused_functions(lowered, self.setup, None, "AlterOpLayout"):
@@ -76,17 +78,27 @@ class AutoTvm(Engine):
                     weights[handle] += 1
                     called[handle] = call
         tasks = []
-        for (name, args), weight in weights.items():
-            call = called[name, args]
-            shapes = [[int(size) for size in each.checked_type.shape] for each in (*call.args, call)]
-            task = Task(name, json.dumps([name, args], default=str), weight, None, shapes, (name, args), name, "")
-            with self._target:
-                tensors = self._task(task).func(*args)[1]
-            task.computation = str(auto_scheduler.ComputeDAG(tensors))
-            task.label = label(name, shapes, task.computation, channels_last="nhwc" in name)
-            task.flops = float(self._task(task).flop) or None
-            tasks.append(task)
+        for handle, weight in weights.items():
+            call = called[handle]
+            tasks.append(usual := self._task_for(call, handle, weight))
+            # A CPU's templates differ in their layouts, so their times alone do not say which is the faster.
+            for other in self._templates(call) if self.setup.on_gpu else ():
+                if other != handle:
+                    tasks.append(task := self._task_for(call, other, weight))
+                    task.handle, task.alternative_to = (*other, handle), usual.workload
+                    task.label = f"{usual.label} as {other[0].partition('.')[0]}"
         return tasks
+
+    def _task_for(self, call: Any, handle: Template, weight: int) -> Task:
+        name, args = handle
+        shapes = [[int(size) for size in each.checked_type.shape] for each in (*call.args, call)]
+        task = Task(name, json.dumps([name, args], default=str), weight, None, shapes, handle, name, "")
+        with self._target:
+            tensors = self._task(task).func(*args)[1]
+        task.computation = str(auto_scheduler.ComputeDAG(tensors))
+        task.label = label(name, shapes, task.computation, channels_last="nhwc" in name)
+        task.flops = float(self._task(task).flop) or None
+        return task
 
     def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
         functions = relay_model.fused_functions(lowered, self.setup, None, "AlterOpLayout")
@@ -95,19 +107,29 @@ class AutoTvm(Engine):
     def compile_alone(self, piece: Piece) -> Compiled:
         return relay_model.compile_alone(piece, self.setup)
 
-    def _template(self, call: Any) -> tuple[str, Any] | None:
-        """The template, and its arguments, that an untuned build would use for this call."""
+    def _template(self, call: Any, by_records: bool = False) -> Template | None:
+        """The one that an untuned build would use for this call, or that a build with the current records would."""
+
+        def selected(*choice: Any) -> list[Any]:
+            return [te_compiler.select_implementation(*choice, use_autotvm=by_records)[0]]
+
+        return next(iter(self._traced(call, selected)), None)
+
+    def _templates(self, call: Any) -> list[Template]:
+        return self._traced(call, te_compiler.get_valid_implementations)
+
+    def _traced(self, call: Any, implementations: Callable[..., Sequence[Any]]) -> list[Template]:
         if not isinstance(call.op, tvm.ir.Op) or not any(word in call.op.name for word in _TEMPLATED):
-            return None
+            return []
         inputs = [te.placeholder(arg.checked_type.shape, arg.checked_type.dtype) for arg in call.args]
+        found, tracer = [], TaskExtractEnv.get()
         with self._target, self.setup.passes(relay_model.OPT_LEVEL):
-            choice = (call.op, call.attrs, inputs, call.checked_type, self._target)
-            implementation, _ = te_compiler.select_implementation(*choice, use_autotvm=False)
-            tracer = TaskExtractEnv.get()
-            tracer.reset()
-            with tracer:
-                implementation.compute(call.attrs, inputs, call.checked_type)
-        return next(iter(tracer.get_tasks()), None)
+            for implementation in implementations(call.op, call.attrs, inputs, call.checked_type, self._target):
+                tracer.reset()
+                with tracer:
+                    implementation.compute(call.attrs, inputs, call.checked_type)
+                found += tracer.get_tasks()[:1]
+        return list(dict.fromkeys(found))
 
     def propose(self, task: Task, history: Sequence[Outcome], count: int) -> list[Candidate]:
         search = self._searches.get(task.workload)
@@ -146,6 +168,8 @@ class AutoTvm(Engine):
         autotvm.GLOBAL_SCOPE.in_tuning = pack
         with self._target:
             if schedule is None:
+                if task.alternative_to:  # without a record, a build uses the usual template
+                    template = autotvm.task.create(*task.handle[2], target=self._target)
                 steps, tensors = template.func(*template.args)
             else:
                 config = template.config_space.get(json.loads(schedule)["index"])
@@ -182,12 +206,13 @@ class AutoTvm(Engine):
         asked: dict[str, Any] = {}
         for name, function in relay_model.kernels(built).items():
             with records:
-                found = next(filter(None, map(self._template, relay_model.calls(function))), None)
+                templates = (self._template(call, self.setup.on_gpu) for call in relay_model.calls(function))
+                found = next(filter(None, templates), None)
             asked[name] = found and records.origin((found[0], *found[1]))
         workloads = {name: known.get(workload) for name, workload in asked.items()}
         return Built(built, workloads, {name for name in asked if asked[name] in best}, relay_model.constants(built))
 
     def _task(self, task: Task) -> Any:
         if task.workload not in self._tasks:
-            self._tasks[task.workload] = autotvm.task.create(*task.handle, target=self._target)
+            self._tasks[task.workload] = autotvm.task.create(*task.handle[:2], target=self._target)
         return self._tasks[task.workload]

@@ -48,6 +48,7 @@ class Task:
     handle: Any  # the engine's own, and picklable
     label: str
     computation: str  # as TVM prints it
+    alternative_to: str | None = None  # the workload of the task whose calls this one takes if it is faster
 
 
 @dataclass(frozen=True)
@@ -165,8 +166,12 @@ class Engine(ABC):
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
         """Each history starts with the record to apply. With None, this is TVM's untuned build."""
 
-    def warm_up(self) -> None:
-        """Load what every compile may need, before the children that compile are forked."""
+    def build_for_cuda_graph(self, lowered: Any, histories: Histories | None) -> Built | None:
+        """None if the usual build can be run as a CUDA graph as it is."""
+        return None
+
+    def warm_up(self, tasks: Sequence[Task]) -> None:
+        """Load what their compiles may need, before the children that compile are forked."""
         return
 
     def rewritten(self, lowered: Any) -> Any:

@@ -63,6 +63,11 @@ def _arguments(module: Any) -> list[Argument]:
     ]
 
 
+def _suits_tensor_cores(task: Task) -> bool:
+    """Only such a task is worth the 14 s that their intrinsics take to load."""
+    return bool(re.search("float16|int8", task.computation))
+
+
 class MetaSchedule(EvolvingEngine):
     graphs, imports_torch = "relax", True
     stock_breeding = Breeding(population=512, fresh=50, generations=4, random_share=0.05)
@@ -73,8 +78,11 @@ class MetaSchedule(EvolvingEngine):
         self._extractor = ms.feature_extractor.PerStoreFeature()
         self._spaces: dict[str, tuple[Any, list[Any]]] = {}
 
-    def warm_up(self) -> None:
-        register_intrinsics(self.setup.target["kind" if self.setup.on_gpu else "mtriple"])
+    def warm_up(self, tasks: Sequence[Task]) -> None:
+        if not self.setup.on_gpu:
+            register_intrinsics(self.setup.target["mtriple"])
+        else:
+            register_intrinsics(self.setup.target["kind"] if any(map(_suits_tensor_cores, tasks)) else "")
 
     @staticmethod
     def onnx_operators() -> list[str]:
@@ -168,7 +176,7 @@ class MetaSchedule(EvolvingEngine):
         packed = not tvm_ffi.structural_equal(module, whole)
         entry = str(module["main"].attrs["global_symbol"])
         weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
-        with self._target, self.setup.passes(OPT_LEVEL):  # where TVM looks for a GPU's architecture
+        with self._target, self._passes():  # where TVM looks for a GPU's architecture
             built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
         return Compiled(built, entry, _arguments(module), packed, weights)
 
@@ -185,6 +193,12 @@ class MetaSchedule(EvolvingEngine):
         self._database(histories, ms.database.JSONDatabase(work_dir=str(folder)))
 
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
+        return self._build(lowered, histories, cuda_graph=False)
+
+    def build_for_cuda_graph(self, lowered: Any, histories: Histories | None) -> Built:
+        return self._build(lowered, histories, cuda_graph=True)
+
+    def _build(self, lowered: Any, histories: Histories | None, cuda_graph: bool) -> Built:
         module = lowered
         if histories:
             with self._target, self._database([(task, history[:1]) for task, history in histories]):
@@ -197,8 +211,14 @@ class MetaSchedule(EvolvingEngine):
         tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
         module = relax_model.pack_weights(module)
         module = module if histories is None else self._with_fast_math(module)
-        with self._target, self.setup.passes(OPT_LEVEL):
+        with self._target, self._passes({"relax.backend.use_cuda_graph": True} if cuda_graph else {}):
             return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
+
+    def _passes(self, config: dict[str, Any] | None = None) -> Any:
+        # TVM 0.27 lets shared buffers of different types reuse each other, and then refuses the tensor cores'
+        # pointers into them ("tvm_access_ptr element type must match"). This merges them as bytes instead.
+        merged = {"tirx.merge_static_smem": True} if self.setup.target["kind"] == "cuda" else {}
+        return self.setup.passes(OPT_LEVEL, merged | (config or {}))
 
     def _with_fast_math(self, module: Any) -> Any:
         return fast_math.as_pass()(module) if self.setup.recipe >= 2 and not self.setup.on_gpu else module
@@ -211,11 +231,13 @@ class MetaSchedule(EvolvingEngine):
         return self._spaces[task.workload]
 
     def _context(self, task: Task, strategy: Any) -> Any:
-        self.warm_up()
-        space: Any = "post-order-apply"
+        self.warm_up([task])
+        plain = self.setup.on_gpu and not _suits_tensor_cores(task)
+        kind = dict.fromkeys(("sch_rules", "postprocs", "mutator_probs"), "cuda" if plain else "from-target")
+        space = ms.space_generator.PostOrderApply(**kind)
         if own := self.setup.own("schedule_rules"):
             usual = ms.TuneContext(task.handle, target=self._target, space_generator=space).space_generator.sch_rules
-            space = ms.space_generator.PostOrderApply(sch_rules=[*own, *usual])
+            space = ms.space_generator.PostOrderApply(**kind | {"sch_rules": [*own, *usual]})
         return ms.TuneContext(
             task.handle,
             target=self._target,
@@ -236,7 +258,7 @@ class MetaSchedule(EvolvingEngine):
 
     def _replay(self, task: Task, schedule: str) -> Any:
         if "ensorize" in schedule:
-            self.warm_up()
+            self.warm_up([task])
         replayed = s_tir.Schedule(task.handle)
         s_tir.schedule.Trace.apply_json_to_schedule(json.loads(schedule), replayed)
         return replayed

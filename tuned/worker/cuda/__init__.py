@@ -1,0 +1,1 @@
+"""NVIDIA's tool chain: finding it, compiling with it, and trying it out."""
