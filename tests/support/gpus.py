@@ -2,10 +2,17 @@
 
 import contextlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
+import psutil
+
+from tests.support.deck import alive
+
 SOURCES = Path(__file__).with_name("gpu")
+PROHIBITED, EXCLUSIVE = 2, 3  # compute modes
+NOT_SUPPORTED, UNKNOWN_ERROR = 3, 999
 
 
 def build_driver(folder, cuda=13):
@@ -35,10 +42,33 @@ class Gpus:
     def fault(self, index):
         (self._folders[index] / "fault").touch()
 
+    def open_contexts(self, index):
+        opened = self.contexts(index)
+        return {process.pid for process in psutil.process_iter() if process.pid in opened and alive(process)}
+
+    def refusals(self, index):
+        """How often a process could not open a context."""
+        path = self._folders[index] / "refusals"
+        return len(path.read_text().split()) if path.exists() else 0
+
+    def set(self, index, **settings):
+        """`load` in percent, the compute `mode`, `mig`, NVML's `list_error` and `memory_error`, and `pids`.
+
+        That is how NVML lists processes: by their `own` ids, the `host`'s, all as `init`, or `none` of them.
+        With `taken`, the next context is refused as if someone had had the GPU for a moment.
+        """
+        for name, value in settings.items():
+            (self._folders[index] / "new").write_text(str(value))
+            (self._folders[index] / "new").rename(self._folders[index] / name)
+
     @contextlib.contextmanager
-    def stranger(self, index):
-        with subprocess.Popen(["sleep", "600"]) as process:
-            (self._folders[index] / str(process.pid)).touch()
+    def stranger(self, index, mb=512, kind="compute", command="sleep"):
+        """A `kind` is one of NVML's lists, compute, graphics or mps. Any other is in none, as in another container."""
+        program = self._folders[index] / command
+        if not program.exists():
+            program.symlink_to(shutil.which("sleep"))
+        with subprocess.Popen([program, "600"]) as process:
+            self.set(index, **{str(process.pid): f"{mb} {kind}"})
             try:
                 yield process
             finally:

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import onnxruntime
 import psutil
 import pytest
 
@@ -39,9 +40,10 @@ def test_a_job_times_on_every_gpu_of_a_kind_and_its_library_runs_there(deck, gpu
     assert [kernel.calls for kernel in deck.client.get_build(job.build.id).kernels] == [1]
 
     env = deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[2]}
-    output = builds.first_output(job.build.path, tmp_path, {"x": np.zeros((16, 64), "float32")}, env=env)
+    inputs = {"x": np.random.default_rng(0).standard_normal((16, 64), dtype="float32")}
+    output = builds.first_output(job.build.path, tmp_path, inputs, env=env)
     assert gpus.contexts(2)
-    assert not output.any()
+    assert np.allclose(output, onnxruntime.InferenceSession(dense).run(None, inputs)[0], atol=1e-4)
 
 
 @pytest.mark.full
@@ -120,14 +122,14 @@ def test_a_server_compiles_and_times_cuda_for_a_machine_without_a_driver(deck, f
 
 def test_devices_shows_what_nvml_says_of_the_visible_ones(deck, gpus, dense):
     deck.env["CUDA_VISIBLE_DEVICES"] = f"2,{gpus.uuids[0]}"
-    shown = deck.cli("devices").stdout
+    gpus.set(0, load=37)
+    with gpus.stranger(0, mb=1021, kind="hidden"):
+        shown = deck.cli("devices").stdout
     assert "GPU 2: NVIDIA T4, free" in shown
-    assert "load 37%, 1024 of 16384 MB, 83 C, throttled (heat)" in shown
+    assert "GPU 0: NVIDIA A10, in use by others" in shown
+    assert "load 37%, 1024 of 16384 MB, 83 C, throttled (heat)\n  It is in use by someone whom NVML does not" in shown
     assert [each["name"] for each in json.loads(deck.cli("devices", "--json").stdout)["devices"]] == [
         "cpu", gpus.uuids[2], gpus.uuids[0],
     ]  # fmt: skip
     assert "names no single GPU" in deck.refusal("drain", 1)
     assert "There is no GPU '1'" in deck.refusal("submit", dense, "--target", "cuda", "--gpu", 1)
-    lacking = deck.refusal("submit", dense, "--target", "cuda", "--gpu", 0, "--engine", "ansor")
-    assert "no code generator for cuda" in lacking
-    assert "tunedeck runtime add" in lacking

@@ -23,14 +23,16 @@ def local_gpus(spec: JobSpec, known: Gpus, variable: str | None, dry_run: bool =
     """
     own, names = list(known.found.values()), (spec.device or DeviceSpec()).gpus
     allowed = [gpu for gpu in rules.visible([*own, *known.hidden], variable) if gpu in own]
-    if allowed:
-        return rules.chosen(allowed, names if isinstance(names, list) else [names])
-    if dry_run:
+    names = names if isinstance(names, list) else [names]
+    if dry_run and all(map(rules.unfitness, allowed)):
         if re.search(r"\barch\b|nvidia/", str(spec.target)):  # a tag such as nvidia/nvidia-h100 includes one
             return []
         raise TunedeckError(
             'There is no GPU here to take the architecture from. Give one: --target "cuda -arch=sm_90".'
         )
+    if allowed:
+        return rules.chosen(allowed, names)
+    rules.require_no_mig(f"{variable},{known.variable}".split(","))
     if own or known.hidden:
         raise TunedeckError(
             "CUDA_VISIBLE_DEVICES, yours and the daemon's together, leaves no GPU. "

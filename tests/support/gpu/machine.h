@@ -1,6 +1,9 @@
 // The machine that the stand-ins for NVIDIA's driver and NVML share. The folder $GPUS has a folder for each GPU, named
-// INDEX-MODEL. A process with a context leaves a file there, and a file `fault` is an error.
+// INDEX-MODEL. A process with a context leaves a file there, which may give its MB and its kind, and a file `fault` is
+// an error. Other files there are settings: see `Gpus.set` in gpus.py.
 #pragma once
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -24,8 +27,32 @@ inline long index_of(const char* name) {
     if (uuid(at) == name) return at;
   return -1;
 }
+template <class T> T option(long index, const char* name, T usual) {
+  T given;
+  return std::ifstream(gpus()[index] / name) >> given ? given : usual;
+}
+struct User { unsigned pid; unsigned long long mb = 512; std::string kind = "compute"; };
+inline std::vector<User> users(long index) {
+  std::vector<User> found;
+  for (auto& file : fs::directory_iterator(gpus()[index])) {
+    User user{(unsigned)atoi(file.path().filename().c_str())};
+    std::string stat;
+    std::getline(std::ifstream("/proc/" + std::to_string(user.pid) + "/stat"), stat);
+    if (stat.empty() || stat[stat.rfind(')') + 2] == 'Z') continue;
+    std::ifstream(file.path()) >> user.mb >> user.kind;
+    found.push_back(user);
+  }
+  return found;
+}
 // Zero, or CUDA's error.
 inline int open_context(long index) {
-  std::ofstream(gpus()[index] / std::to_string(getpid()));
-  return 0;
+  const int PROHIBITED = 2, EXCLUSIVE = 3;
+  int mode = option(index, "mode", 0), lock = open(gpus()[index].c_str(), O_RDONLY);
+  flock(lock, LOCK_EX);
+  bool refused = mode == PROHIBITED || !unlink((gpus()[index] / "taken").c_str());
+  for (auto& user : users(index)) refused |= mode == EXCLUSIVE && user.pid != getpid() && user.kind != "graphics";
+  if (refused) std::ofstream(gpus()[index] / "refusals", std::ios::app) << getpid() << "\n";
+  else std::ofstream(gpus()[index] / std::to_string(getpid()));
+  close(lock);
+  return refused ? UNAVAILABLE : 0;
 }

@@ -2,7 +2,7 @@ import pytest
 
 from protocol import TunedeckError
 from protocol.state import Gpu, GpuUser
-from tuned.decide import gpus
+from tuned.decide import gpu_users, gpus
 
 MODELS = ("NVIDIA A100", "NVIDIA A100", "NVIDIA GeForce RTX 4090")
 GPUS = [Gpu(uuid=f"GPU-ab{index}f", index=index, model=model) for index, model in enumerate(MODELS)]
@@ -29,9 +29,13 @@ def test_a_choice_that_is_no_single_model_is_refused(names, words):
         gpus.chosen(GPUS, names)
 
 
+def others(listed, ours):
+    return gpu_users.others(gpu_users.Reading(Gpu(uuid="GPU-a", index=0, model="A10", others=listed)), ours)
+
+
 def test_our_own_children_are_no_strangers_in_a_container_either():
     ours, theirs = GpuUser(pid=10, command="python"), GpuUser(pid=20, command="train")
-    assert gpus.others([ours, theirs], {10}) == gpus.others([theirs], {10}) == [theirs]
+    assert others([ours, theirs], {10}) == others([theirs], {10}) == [theirs]
     old, new = GpuUser(pid=5000), GpuUser(pid=6000)
-    assert gpus.others([new], {10}) == []
-    assert gpus.others([old, new], {10}) == [old]
+    assert others([new], {10}) == []
+    assert others([old, new], {10}) == others([old, ours], {10}) == [old]
