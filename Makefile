@@ -1,11 +1,27 @@
 PYTHON ?= $(shell for p in python3.11 python3 python3.12 python3.13; do \
 	$$p -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' 2>/dev/null && echo $$p && break; done)
-BIN := .venv/bin
 
-.PHONY: setup system demo test test-full test-gpu lint bench soak screenshot
+# `make test-gpu VENV=FOLDER` uses a Tunedeck that is installed already, as from a bundle, and fetches no package for it.
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALLED := $(if $(filter command,$(origin VENV)),given-venv,.venv/installed)
 
-setup: .venv/installed
+# For `make bundle`; docs/installing.md explains them. Only the command line sets them, as shells export such names.
+FOLDER := bundle
+PYTHON_VERSION :=
+EXTRAS :=
+CUDA := 13
+HAVE :=
+
+.PHONY: setup cuda-runtime system given-venv bundle demo test test-full test-gpu lint bench bench-gpu soak screenshot
+
+setup: $(INSTALLED)
 	$(BIN)/tunedeck runtime install tvm-0.19
+	@if nvidia-smi -L >/dev/null 2>&1; then $(BIN)/tunedeck runtime install tvm-0.19-cuda || \
+		echo "Ansor and AutoTVM have no CUDA yet, for the reason above. Jobs for the CPU will work."; fi
+
+cuda-runtime: $(INSTALLED)
+	$(BIN)/tunedeck runtime install tvm-0.19-cuda
 
 system:
 	@test -n "$(PYTHON)" || { echo "Tunedeck needs Python 3.11, 3.12 or 3.13. Install one, or set PYTHON."; exit 1; }
@@ -18,6 +34,21 @@ system:
 	$(BIN)/python -m pip install -c constraints.txt -e '.[dev]'
 	touch $@
 
+given-venv:
+	@test -x $(BIN)/tunedeck || { echo "VENV=$(VENV) has no bin/tunedeck. Name the folder that you installed in."; exit 1; }
+	@$(BIN)/python -c 'import hypothesis, pytest, pytest_timeout' 2>/dev/null || \
+		{ echo "VENV=$(VENV) lacks the tests' packages. Install from a bundle made with EXTRAS=dev."; exit 1; }
+
+# A venv of its own, so that making a bundle does not first install torch.
+.venv-bundle/installed: constraints.txt | system
+	$(PYTHON) -m venv .venv-bundle
+	.venv-bundle/bin/python -m pip install -q -c constraints.txt --upgrade pip packaging
+	touch $@
+
+bundle: .venv-bundle/installed
+	@.venv-bundle/bin/python -m tools.make_bundle --folder="$(FOLDER)" --python-version="$(PYTHON_VERSION)" \
+		--extras="$(EXTRAS)" --cuda="$(CUDA)" --have="$(HAVE)"
+
 demo: setup
 	$(BIN)/tunedeck demo
 
@@ -29,10 +60,10 @@ test-full: setup
 	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/full
 	$(BIN)/pytest -s tests/full
 
-test-gpu: setup
+test-gpu: cuda-runtime
 	$(BIN)/pytest -rs tests/gpu
 
-lint: .venv/installed
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -40,6 +71,9 @@ lint: .venv/installed
 bench: setup
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[bench]'
 	$(BIN)/python -m tests.benchmarks
+
+bench-gpu: cuda-runtime
+	$(BIN)/python -m tests.benchmarks gpu
 
 soak: setup
 	$(BIN)/python -m tests.benchmarks soak

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -18,7 +19,9 @@ def test_the_demo_works_from(deck, tmp_path, source):
     if source == "wheel":
         subprocess.run([pip, "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True)
         (package,) = tmp_path.glob("tunedeck-*.whl")
-    subprocess.run([pip, "install", "-q", package], check=True)
+    # The rest is resolved as for a user, but another torch than the tests' own would be gigabytes to fetch.
+    torch = f"torch=={version('torch').partition('+')[0]}"
+    subprocess.run([pip, "install", "-q", package, torch], check=True)
     env = deck.env | {"XDG_DATA_HOME": str(tmp_path / "data")}
     done = subprocess.run([tunedeck, "demo"], env=env, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
