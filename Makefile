@@ -61,7 +61,7 @@ test-full: setup
 	$(BIN)/pytest -s tests/full
 
 test-gpu: cuda-runtime
-	$(BIN)/pytest -rs tests/gpu
+	$(BIN)/python -m pytest -rs tests/gpu
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

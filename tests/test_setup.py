@@ -22,7 +22,7 @@ def program(path, script):
 def venv(tmp_path):
     """One whose programs only print how they were called."""
     (tmp_path / "bin").mkdir()
-    for name in ("python", "pytest", "tunedeck"):
+    for name in ("python", "tunedeck"):
         program(tmp_path / "bin" / name, f'test "$1" = -c || echo {name} "$@"')
     return tmp_path
 
@@ -50,7 +50,8 @@ def test_a_gpu_that_cannot_be_used_does_not_fail_the_setup(venv):
 
 
 @pytest.mark.parametrize(
-    ("target", "command"), [("test-gpu", "pytest -rs tests/gpu"), ("bench-gpu", "python -m tests.benchmarks gpu")]
+    ("target", "command"),
+    [("test-gpu", "python -m pytest -rs tests/gpu"), ("bench-gpu", "python -m tests.benchmarks gpu")],
 )
 def test_the_gpu_targets_run_no_pip_in_a_given_venv(venv, target, command):
     done = make("--always-make", target, f"VENV={venv}", "PYTHON=false")
