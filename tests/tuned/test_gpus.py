@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import builds
 from tests.support.deck import alive, until
-from tests.support.gpus import Gpus, build_driver
+from tests.support.gpus import EXCLUSIVE, Gpus, build_driver
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +107,23 @@ def test_two_jobs_take_turns_on_one_gpu_and_one_may_share_it_with_a_stranger(dec
     assert [(job.state, job.failed_trials) for job in map(deck.client.job, jobs)] == [("done", 0)] * 2
     with gpus.stranger(0):
         assert deck.done(deck.submit(dense, target="cuda", gpus=0, shared=True, trials=2)).build.verified
+
+
+@pytest.mark.full
+def test_a_job_in_a_container_on_exclusive_gpus_goes_on_under_a_later_allocation(deck, gpus, dense):
+    for index in (0, 1):
+        gpus.set(index, mode=EXCLUSIVE, pids="none")
+    deck.env["CUDA_VISIBLE_DEVICES"] = "0"
+    deck.cli("daemon", "start")
+    job = deck.submit(dense, target="cuda", trials=10_000)
+    deck.goes_on(job)
+    deck.cli("daemon", "stop")
+    deck.env["CUDA_VISIBLE_DEVICES"] = "2,1"
+    deck.cli("daemon", "start")
+    assert deck.goes_on(job).gpus == [gpus.uuids[1]]
+    assert "Moving to GPU 1" in deck.log(job)
+    assert deck.client.build(job, tuned=True, wait=True).verified
+    assert (deck.client.job(job).failed_trials, gpus.refusals(0), gpus.refusals(1)) == (0, 0, 0)
 
 
 @pytest.mark.full
