@@ -55,6 +55,8 @@ def _move_module(module: Any, device: Any, seen: dict[int, tuple[Any, Any]]) -> 
             attributes[name] = _moved(value, device, seen)
     if isinstance(module, torch.fx.GraphModule):
         _retarget_graph(module, device)
+    elif isinstance(module, torch.nn.DataParallel):
+        module.device_ids = []  # or it would send its inputs to those GPUs
 
 
 def _names_a_device(value: Any) -> bool:

@@ -30,6 +30,11 @@ def save_onnx(module: Any, tensors: list[Any], names: list[str], path: Path, is_
     if "onnx" in lacking:
         _trace_without_onnx()
     has_choice = "dynamo" in inspect.signature(torch.onnx.export).parameters  # from torch 2.5
+    if is_exported and not has_choice:
+        raise Refusal(
+            f"torch {torch.__version__} cannot export a torch.export program to ONNX, its way into TVM. "
+            f"Return the module itself, or install torch 2.5 or later in {sys.executable}."
+        )
     try:
         torch.onnx.export(
             module,

@@ -88,6 +88,13 @@ def test_devices_that_a_module_remembers_are_moved_with_it():
     assert torch.equal(moved(module, "cpu")(x), expected)
 
 
+def test_a_module_that_was_spread_over_gpus_runs_on_one_device():
+    module, (x,) = torch_models.positions()
+    expected, spread = module(x), torch.nn.DataParallel(module)
+    spread.device_ids, spread.src_device_obj = [0, 1], torch.device("cuda:0")  # as on a machine with two
+    assert torch.equal(moved(spread, "cpu")(x), expected)
+
+
 @pytest.mark.parametrize("kind", ["module", "program"])
 def test_every_tensor_is_reached(kind):
     """`meta` holds no data, so this shows only where things end up."""

@@ -9,6 +9,7 @@ import pytest
 from tests.support import torch_models
 from tests.support.deck import engines
 from tests.support.intakes import intake, python_with
+from tuned.intake.torch_exports import save_onnx
 from tuned.worker.errors import Refusal
 
 MAKERS = torch_models.__file__
@@ -130,6 +131,13 @@ def test_a_program_that_our_torch_cannot_open_gives_way_to_onnx(python, tmp_path
 def test_an_operator_that_the_engine_lacks_is_refused_across_the_two(python, tmp_path):
     with intake(tmp_path, python) as theirs, pytest.raises(Refusal, match=r"cannot import .*Gather"):
         theirs.load(f"{MAKERS}:make", operators=[])
+
+
+def test_a_torch_with_only_the_tracing_exporter_is_asked_for_the_module(tmp_path, monkeypatch):
+    monkeypatch.setattr("torch.onnx.export", lambda model, args, f, **options: None)
+    module, examples = torch_models.positions()
+    with pytest.raises(Refusal, match="Return the module itself"):
+        save_onnx(module, list(examples), ["x"], tmp_path / "model.onnx", is_exported=True)
 
 
 def test_the_pid_is_pythons_own_behind_a_script(python, tmp_path):
