@@ -16,6 +16,7 @@ from .spec import JobSpec, parse_duration
 from .state import (
     ENDED,
     Build,
+    Check,
     Cleaned,
     DaemonInfo,
     Device,
@@ -198,6 +199,10 @@ class Client:
 
     def devices(self) -> list[Device]:
         return self._call(m.GetDevices(), list[Device])
+
+    def try_kernels(self) -> list[Check]:
+        """Have the daemon run a kernel in each runtime, on the CPU and on each model of GPU."""
+        return self._call(m.TryKernels(), list[Check])
 
     def drain(self, gpu: m.Ref, drained: bool = True) -> str:
         """Keep every job off a GPU, or give it back. Returns its UUID."""

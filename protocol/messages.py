@@ -95,6 +95,10 @@ class DryRun(Tagged, frozen=True, tag="dry_run"):
     env: dict[str, str] | None = None
 
 
+class TryKernels(Tagged, frozen=True, tag="try_kernels"):
+    pass
+
+
 class GetSpec(Tagged, frozen=True, tag="spec"):
     job: Ref
 
@@ -178,7 +182,7 @@ class Drain(Tagged, frozen=True, tag="drain"):
 JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory | GetSpec
 Query = Ping | Shutdown | GetSnapshot | GetBuild | GetDevices | JobQuery
 Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry | Clean
-Slow = Submit | DryRun | Import | Export | Repro  # answered with `pending` until they are done
+Slow = Submit | DryRun | Import | Export | Repro | TryKernels  # answered with `pending` until they are done
 Command = Query | Change | Slow
 
 

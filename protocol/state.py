@@ -331,6 +331,15 @@ class Device(Value, frozen=True, kw_only=True):
     gpu: Gpu | None = None
 
 
+class Check(Value, frozen=True):
+    """One of the doctor's."""
+
+    name: str
+    status: str  # ok, warning or problem
+    message: str
+    fix: str | None = None
+
+
 class HistoryEntry(Value, frozen=True, kw_only=True):
     at: float
     who: str

@@ -32,7 +32,8 @@ def test_layers(pattern, forbidden):
 
 def test_only_commands_that_need_no_daemon_call_into_it():
     users = {path for path, name in imports("tui/**/*.py") if name == "tuned"}
-    assert users == {f"tui/cli/{name}.py" for name in ("daemon", "runtime", "demo", "logs", "export", "csv_export")}
+    commands = ("daemon", "runtime", "selftest", "demo", "logs", "export", "csv_export")
+    assert users == {f"tui/cli/{name}.py" for name in commands}
 
 
 def test_a_worker_needs_only_what_a_runtime_has():

@@ -8,7 +8,7 @@ import click
 from protocol import TunedeckError
 from protocol.version import RELEASE
 
-from . import build, daemon, demo, disk, export, helping, logs, reports, reworking, runtime, steering, submit
+from . import build, daemon, demo, disk, export, helping, logs, reports, reworking, runtime, selftest, steering, submit
 from .attach import attach
 from .output import fail
 
@@ -28,7 +28,8 @@ def cli(context: click.Context, read_only: bool) -> None:
 
 
 cli.add_command(attach)
-for module in (submit, reports, steering, reworking, disk, build, logs, export, demo, runtime, daemon, helping):
+_MODULES = (submit, reports, steering, reworking, disk, build, logs, export, demo, runtime, selftest, daemon, helping)
+for module in _MODULES:
     for command in module.COMMANDS:
         cli.add_command(command)
 helping.equip(cli)

@@ -1,18 +1,12 @@
 """`tunedeck daemon`."""
 
-import contextlib
-import os
-import signal
-import time
-
 import click
 
 from protocol import Client, Home, TunedeckError
+from protocol.launch import stop_daemon
 
 from .. import text
 from .output import connected, json_option, note, report
-
-STOP_SECONDS = 20
 
 
 @click.group()
@@ -29,27 +23,11 @@ def start(as_json: bool) -> None:
     report(as_json, {"running": True, "pid": pid}, f"The daemon is running, as process {pid}.")
 
 
-def _stop(home: Home) -> int | None:
-    """By signal, which works on a daemon of any release, and on one that does not answer."""
-    if not (pid := home.daemon_pid()):
-        return None
-    for numbers in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
-        with contextlib.suppress(ProcessLookupError):
-            for number in numbers:
-                os.kill(pid, number)
-        deadline = time.monotonic() + STOP_SECONDS
-        while time.monotonic() < deadline:
-            if home.daemon_pid() != pid:
-                return pid
-            time.sleep(0.02)
-    raise TunedeckError(f"The daemon (process {pid}) does not stop. Is this home in use on another host?")
-
-
 @daemon.command()
 @json_option
 def stop(as_json: bool) -> None:
     """Stop the daemon. Its jobs go on from their last trial when it next starts."""
-    told = "Stopped the daemon." if _stop(Home()) else "The daemon is not running."
+    told = "Stopped the daemon." if stop_daemon(Home()) else "The daemon is not running."
     report(as_json, {"running": False, "pid": None}, told)
 
 
@@ -58,7 +36,7 @@ def stop(as_json: bool) -> None:
 @click.pass_context
 def restart(context: click.Context, as_json: bool) -> None:
     """Stop the daemon and start it again, after an upgrade or a change of settings."""
-    _stop(Home())
+    stop_daemon(Home())
     context.invoke(start, as_json=as_json)
 
 

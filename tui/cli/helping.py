@@ -46,6 +46,7 @@ EXAMPLES = {
     "export": "resnet18 best.json --best",
     "demo": "",
     "doctor": "",
+    "selftest": "--target cuda",
     "completion": "bash",
     "runtime list": "",
     "runtime install": "tvm-0.19",

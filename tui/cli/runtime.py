@@ -93,7 +93,10 @@ def add(name: str, python: str, env: tuple[str, ...], as_json: bool) -> None:
 @click.command()
 @json_option
 def doctor(as_json: bool) -> int:
-    """Check the runtimes, compiler, device, disk and logout. The exit status is 1 if there is a problem."""
+    """Check the runtimes, compilers, devices, disk and logout, and run a kernel.
+
+    The exit status is 1 if there is a problem.
+    """
     from tuned.host.doctor import checks
 
     found = list(checks(Home()))

@@ -1,5 +1,6 @@
 """Checks of this machine, each with its fix."""
 
+import asyncio
 import os
 import shutil
 import subprocess
@@ -7,27 +8,21 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 import psutil
 
+from protocol import Client
 from protocol.errors import TunedeckError
 from protocol.home import Home
+from protocol.state import Check
 
 from ..devices import nvml
 from ..findings import first_line
 from ..processes import runtimes
 from ..settings import Settings, load_settings
 from ..store.database import check_header
-from . import service
+from . import kernel_checks, service
 
 BUSY = 50  # percent
-
-
-class Check(msgspec.Struct, frozen=True):
-    name: str
-    status: str  # ok, warning or problem
-    message: str
-    fix: str | None = None
 
 
 def checks(home: Home) -> Iterator[Check]:
@@ -43,6 +38,7 @@ def checks(home: Home) -> Iterator[Check]:
         yield Check(f"GPU {gpu.index}", "ok", f"{gpu.model}, {gpu.arch}, {gpu.uuid}")
     yield from _runtimes()
     yield _compiler()
+    yield from _kernels(home)
     existing = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
     yield _disk(existing, settings)
     yield filesystem(existing, [(each.mountpoint, each.fstype) for each in psutil.disk_partitions(all=True)])
@@ -71,6 +67,16 @@ def _runtimes() -> Iterator[Check]:
     if runtimes.MANAGED not in known:
         fix = f"Run `tunedeck runtime install {runtimes.MANAGED}`."
         yield Check(f"runtime {runtimes.MANAGED}", "warning", "Not installed; Ansor and AutoTVM need it.", fix)
+
+
+def _kernels(home: Home) -> list[Check]:
+    if not home.daemon_pid():
+        return asyncio.run(kernel_checks.without_daemon())
+    try:
+        with Client(home, start=False) as client:
+            return client.try_kernels()
+    except TunedeckError as error:
+        return [Check("kernels", "warning", "The daemon did not try any.", str(error))]
 
 
 def _compiler() -> Check:

@@ -1,11 +1,12 @@
 """Runtimes: Python interpreters that have a TVM. All of a user's homes share them."""
 
 import asyncio
+import contextlib
 import os
 import re
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from protocol.home import xdg_folder
 from ..devices.cpu import Cpu
 from ..worker.cuda import toolkits
 from ..worker.errors import Refusal
-from .child import CallFailed, Launch, started
+from .child import CallFailed, Child, Launch, started
 
 DEFAULT = "default"
 MANAGED = "tvm-0.19"
@@ -102,27 +103,35 @@ def register(runtime: Runtime) -> dict[str, Any]:
     return found
 
 
+@contextlib.asynccontextmanager
+async def lone_worker(runtime: Runtime) -> AsyncIterator[Child]:
+    """A worker in the runtime, outside any daemon."""
+    cores = sorted(os.sched_getaffinity(0))
+    with tempfile.TemporaryDirectory() as scratch, Cpu().claim(lambda: 1, "probe") as claim:
+        launch = Launch(
+            Path(__file__).parents[1], "worker", runtime.python, runtime.environment(1), cores, Path(scratch)
+        )
+        async with started(launch, claim) as worker:
+            yield worker
+
+
 def probe(runtime: Runtime) -> dict[str, Any]:
-    """Start a worker in the runtime, outside any daemon, and ask what it has."""
+    """What the runtime has."""
 
-    async def ask(scratch: Path) -> dict[str, Any]:
-        cores = sorted(os.sched_getaffinity(0))
-        launch = Launch(Path(__file__).parents[1], "worker", runtime.python, runtime.environment(1), cores, scratch)
-        with Cpu().claim(lambda: 1, "probe") as claim:
-            async with started(launch, claim) as worker:
-                found: dict[str, Any] = await worker.call("probe", timeout=PROBE_TIMEOUT) | {"cost_model_error": None}
-                try:
-                    if "xgboost" not in found["lacks"]:
-                        await worker.call("try_cost_model", timeout=PROBE_TIMEOUT)
-                except CallFailed as failure:
-                    found["cost_model_error"] = " ".join(str(failure).split())[:500]
-                return found
+    async def ask() -> dict[str, Any]:
+        async with lone_worker(runtime) as worker:
+            found: dict[str, Any] = await worker.call("probe", timeout=PROBE_TIMEOUT) | {"cost_model_error": None}
+            try:
+                if "xgboost" not in found["lacks"]:
+                    await worker.call("try_cost_model", timeout=PROBE_TIMEOUT)
+            except CallFailed as failure:
+                found["cost_model_error"] = " ".join(str(failure).split())[:500]
+            return found
 
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            found = asyncio.run(ask(Path(scratch)))
-        except (CallFailed, Refusal) as error:
-            raise unusable(runtime, error) from error
+    try:
+        found = asyncio.run(ask())
+    except (CallFailed, Refusal) as error:
+        raise unusable(runtime, error) from error
     untested = [name for name in found["engines"] if not found["tvm"].startswith(TESTED[name])]
     return found | {"untested": untested}
 

@@ -14,6 +14,7 @@ from protocol.version import PROTOCOL
 
 from ..decide import forecast, lifecycle
 from ..exchange import exporting, importing
+from ..host import kernel_checks
 from ..submitting import dry_run, job_settings, submission
 from ..workshop import Workshop
 from .commands import Commands
@@ -161,6 +162,8 @@ class Requests:
                 result = await exporting.repro(self._shop, command)
             case m.DryRun():
                 result = await dry_run.survey(self._shop, command)
+            case m.TryKernels():
+                result = await kernel_checks.in_daemon(self._shop)
             case m.Submit():
                 async with submission.prepared(self._shop, command) as prepared:
 

@@ -45,11 +45,12 @@ async def examine(
                 job |= {"arch": gpus[0].arch if gpus else None, "libraries": placement.libraries(spec)}
                 job |= {"graph": spec.graph, "setup": spec.setup, "cuda_compiler": spec.cuda_compiler}
                 found |= await worker.call("examine", timeout=runtimes.PROBE_TIMEOUT, **job)
-                if gpus and (compiler := await visit.try_kernel(worker, found["target"])):
-                    found["cuda_compiler"] = compiler
-                return found
             except Refusal as refusal:
                 raise TunedeckError(str(refusal)) from refusal
+        if gpus:  # in a new worker, because CUDA may have started in that one, where it sees no GPU
+            async with started(shop.launch_in(runtime, threads), claim) as worker:
+                found["cuda_compiler"] = await visit.try_kernel(worker, found["target"]) or found["cuda_compiler"]
+        return found
     except (CallFailed, Refusal) as error:
         raise runtimes.unusable(runtime, error) from error
 

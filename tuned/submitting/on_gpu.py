@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from protocol.errors import TunedeckError
 from protocol.spec import JobSpec
 from protocol.state import Gpu
 
 from ..devices.gpu_leases import GpuLeases
 from ..processes.child import CallFailed, Child
+from ..worker.errors import Refusal
 from ..workshop import latencies_ms
 
 PATIENCE_SECONDS = 10  # someone is waiting at a prompt
@@ -24,7 +26,8 @@ class GpuVisit:
     warnings: list[str] = field(default_factory=list)  # for the job's log
 
     async def try_kernel(self, worker: Child, target: dict[str, Any]) -> dict[str, str] | None:
-        """The compiler whose kernel ran, or None if no GPU was free. A `Refusal` says why none did."""
+        """The compiler whose kernel ran, or None if no GPU was free."""
+        await worker.call("probe", timeout=CALL_TIMEOUT)  # it imports TVM, for which nobody should wait
         async with self._borrowed() as loan:
             if not loan:
                 self.warnings.append(
@@ -34,7 +37,10 @@ class GpuVisit:
                 return None
             loan.note(worker.pid)
             order = {"uuid": loan.uuid, "target": target, "wanted": self.spec.cuda_compiler}
-            compiler: dict[str, str] = await worker.call("try_gpu", timeout=CALL_TIMEOUT, **order)
+            try:
+                compiler: dict[str, str] = await worker.call("try_gpu", timeout=CALL_TIMEOUT, **order)
+            except (Refusal, CallFailed) as error:
+                raise TunedeckError(f"A kernel does not run on {loan.uuid}. {error}") from error
             return compiler
 
     async def time_framework(self, intake: Child) -> tuple[str, float] | None:

@@ -37,11 +37,24 @@ class Worker:
 
         return examine(**job)
 
-    def try_gpu(self, uuid: str, target: dict[str, Any], wanted: str | None) -> dict[str, str]:
+    def try_cpu(self) -> None:
+        from .small_kernels import require_right_answer
+        from .targets import resolve
+
+        require_right_answer(resolve("native", 1))
+
+    def try_gpu(self, uuid: str, target: str | dict[str, Any], wanted: str | None = None) -> dict[str, str]:
         """Run a kernel there. Gives the compiler that made it. The process cannot fork afterwards."""
         from .cuda.trial import run_on
+        from .targets import resolve
 
-        return run_on(uuid, target, wanted).as_stored()
+        return run_on(uuid, resolve(target, 1), wanted).as_stored()
+
+    def try_gpu_fault(self, uuid: str, target: str) -> str:
+        from .cuda.trial import survive_fault
+        from .targets import resolve
+
+        return survive_fault(uuid, resolve(target, 1))
 
     def load(self, engine: str) -> None:
         """The imports of `open`, for a job that is not ready for it. If the engine is missing, `open` says why."""

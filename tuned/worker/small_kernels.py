@@ -1,7 +1,12 @@
 """A kernel for trying out a compiler, a linker or a device."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
+
+from .places import Place
 from .targets import is_gpu
 from .tvm_import import import_tvm, tir
 
@@ -19,3 +24,19 @@ def gather(target: dict[str, Any]) -> Any:
         (function,) = schedule.mod.functions.values()
     with tvm.target.Target(target) as current:
         return getattr(tvm, "tirx", tvm).build(tvm.IRModule({"gather": function}), target=current)
+
+
+def gathered(target: dict[str, Any], indices: list[int]) -> list[float]:
+    """Compile, link, load and run it in this process, on the values 10 to 13."""
+    place = Place(target["kind"])
+    with TemporaryDirectory() as folder:
+        gather(target).export_library(path := f"{folder}/trial.so")
+        arrays = np.arange(10, 14, dtype="float32"), np.array(indices, "int64"), np.zeros(2, "float32")
+        tensors = [place.tensor(array) for array in arrays]
+        place.load(Path(path))["gather"](*tensors)
+        return [float(value) for value in tensors[-1].numpy()]
+
+
+def require_right_answer(target: dict[str, Any]) -> None:
+    if (found := gathered(target, [3, 0])) != [13, 10]:
+        raise ValueError(f"a kernel that should give [13, 10] gave {found}")

@@ -23,7 +23,7 @@ from .proposals import Proposals
 from .stopwatch import SLICES
 from .timers import AWAITED, ParallelTimer, Timer
 
-COMPILE_TIMEOUT = 30.0
+COMPILE_TIMEOUT, CUDA_COMPILE_TIMEOUT = 30.0, 60.0
 BASELINE_TIMEOUT = 900.0
 UNTUNED_TRIES = 3
 MIN_RUN_TIMEOUT = 5.0
@@ -69,7 +69,8 @@ class Tuning:
         self._engine, self._scratch, self._tasks = job.engine, job.scratch, job.tasks()
         self._suffix, self._pieces = job.linker.suffix, job.pieces
         self._method = job.engine.setup.tuning
-        self._compile_limit = self._method.compile_timeout or COMPILE_TIMEOUT
+        is_cuda = job.engine.setup.target["kind"] == "cuda"
+        self._compile_limit = self._method.compile_timeout or (CUDA_COMPILE_TIMEOUT if is_cuda else COMPILE_TIMEOUT)
         self._engine.warm_up(self._tasks)
         service = KernelService(self._engine, self._tasks, job.model.weight_bytes, job.linker)
         device, template = job.device(service), Template(service, self._scratch)

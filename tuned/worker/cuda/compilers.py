@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import Refusal, describe
 from ..tvm_import import import_tvm, is_relay_tvm
-from . import nvrtc, toolkits
+from . import nvrtc, relay_faults, toolkits
 from .toolkits import Toolkit
 
 CALLBACK = "tvm_callback_cuda_compile"
@@ -24,7 +24,8 @@ _GET_A_TOOLKIT = (
     "Run `pip install 'tunedeck[cuda]'` for NVIDIA's own packages, or `tunedeck runtime install tvm-0.19-cuda` for "
     "Ansor and AutoTVM, or name a toolkit with CUDA_PATH. Then run `tunedeck daemon restart`."
 )
-_GIVEN = {name: os.environ.get(name, "") for name in ("PATH", "TVM_CUDA_COMPILE_MODE", "TVM_CUDA_NVRTC_EXTRA_OPTS")}
+_VARIABLES = ("PATH", "NVCC_APPEND_FLAGS", "TVM_CUDA_COMPILE_MODE", "TVM_CUDA_NVRTC_EXTRA_OPTS")
+_GIVEN = {name: os.environ.get(name, "") for name in _VARIABLES}
 _toolkits = functools.cache(toolkits.find)  # using one changes the variables by which they are found
 
 
@@ -44,16 +45,18 @@ class Compiler:
     def use(self) -> None:
         """Every later compile of this process and of its children goes to this compiler."""
         os.environ["CUDA_PATH"], os.environ["TVM_CUDA_COMPILE_MODE"] = str(self.toolkit.root), self.name
+        os.environ["NVCC_APPEND_FLAGS"] = f"-w {_GIVEN['NVCC_APPEND_FLAGS']}"  # or warnings bury a trial's error
         if self.toolkit.nvcc:
             os.environ["PATH"] = f"{self.toolkit.nvcc.parent}{os.pathsep}{_GIVEN['PATH']}"
         library = nvrtc.load(self.file) if self.name == "nvrtc" else None
         if not is_relay_tvm():  # TVM 0.27 does not look for headers where NVIDIA's packages keep them
             includes = shlex.join(f"-I{folder}" for folder in self.toolkit.includes)
-            os.environ["TVM_CUDA_NVRTC_EXTRA_OPTS"] = f"{includes} {_GIVEN['TVM_CUDA_NVRTC_EXTRA_OPTS']}"
+            os.environ["TVM_CUDA_NVRTC_EXTRA_OPTS"] = f"-w {includes} {_GIVEN['TVM_CUDA_NVRTC_EXTRA_OPTS']}"
             return
         from tvm.contrib import nvcc
 
         def compiled(source: str, target: Any) -> Any:
+            source = relay_faults.without_clashes(source)
             if library:
                 return nvrtc.compile_cubin(library, source, target.arch, self.toolkit.includes)
             return nvcc.compile_cuda(source, target_format="cubin", arch=str(target.arch))

@@ -28,7 +28,7 @@ def compile_cubin(nvrtc: ctypes.CDLL, source: str, arch: str, includes: Sequence
         getattr(nvrtc, f"nvrtcGet{what}")(program, buffer)
         return buffer.raw
 
-    words = [f"--gpu-architecture={arch}", "-default-device", *(f"-I{folder}" for folder in includes)]
+    words = [f"--gpu-architecture={arch}", "-default-device", "-w", *(f"-I{folder}" for folder in includes)]
     options = (ctypes.c_char_p * len(words))(*(word.encode() for word in words))
     nvrtc.nvrtcCreateProgram(ctypes.byref(program), (_PREAMBLE + source).encode(), b"kernels.cu", 0, None, None)
     try:

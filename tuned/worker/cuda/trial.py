@@ -2,21 +2,19 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
-
+from .. import small_kernels
+from ..children import Failure, Pool, Template
 from ..errors import Refusal
-from ..places import Place
 from ..run_library import WHEEL_CUDA, cuda_major_of
-from ..small_kernels import gather
 from ..tvm_import import import_tvm, is_relay_tvm
 from . import back_end, compilers, driver
 from .compilers import Compiler
 
 _OLDEST_DRIVER = 580  # that runs WHEEL_CUDA
 _FAR_OUTSIDE = 1 << 44  # elements past the start of any buffer
+_KERNEL_SECONDS = 120
 
 
 def check_compiler(target: dict[str, Any], wanted: str | None, has_gpu: bool, remote: bool) -> Compiler | None:
@@ -32,29 +30,23 @@ def check_compiler(target: dict[str, Any], wanted: str | None, has_gpu: bool, re
 def run_on(gpu: str, target: dict[str, Any], wanted: str | None) -> Compiler:
     """The first compiler whose kernel gives the right answer there. This process then holds a context."""
     os.environ["CUDA_VISIBLE_DEVICES"] = gpu
-
-    def run() -> None:
-        if (found := _gathered(target, [3, 0])) != [13, 10]:
-            raise ValueError(f"a kernel that should give [13, 10] gave {found}")
-
-    return compilers.first_that_works(target, wanted, _require_driver(), run)
+    return compilers.first_that_works(
+        target, wanted, _require_driver(), lambda: small_kernels.require_right_answer(target)
+    )
 
 
-def fault_on(gpu: str, target: dict[str, Any], stored: dict[str, str] | None) -> None:
-    """Run a kernel that reads far outside its memory, which should raise."""
+def survive_fault(gpu: str, target: dict[str, Any]) -> str:
+    """The error of a kernel that reads far outside its memory. The child that then takes over must work."""
     os.environ["CUDA_VISIBLE_DEVICES"] = gpu
-    compilers.resume(stored, target, None)
-    _gathered(target, [_FAR_OUTSIDE, 0])
-
-
-def _gathered(target: dict[str, Any], indices: list[int]) -> list[float]:
-    place = Place("cuda")
-    with TemporaryDirectory() as folder:
-        gather(target).export_library(path := f"{folder}/trial.so")
-        arrays = np.arange(10, 14, dtype="float32"), np.array(indices, "int64"), np.zeros(2, "float32")
-        tensors = [place.tensor(array) for array in arrays]
-        place.load(Path(path))["gather"](*tensors)
-        return [float(value) for value in tensors[-1].numpy()]
+    compilers.first_that_works(target, None, _require_driver())
+    child = Pool(Template(small_kernels, Path.cwd()), 1)
+    fault = child.call(("gathered", target, [_FAR_OUTSIDE, 0]), _KERNEL_SECONDS)
+    if not isinstance(fault, Failure) or fault.how == "timeout":
+        raise Refusal(f"A kernel that reads outside its memory raised no error: {fault}")
+    child.renew()
+    if failure := child.call(("require_right_answer", target), _KERNEL_SECONDS):
+        raise Refusal(f"The next kernel failed too: {failure.text}")
+    return fault.text
 
 
 def _require_driver() -> int:

@@ -1,5 +1,6 @@
 """AutoTVM, on Relay."""
 
+import dataclasses
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -47,6 +48,23 @@ class _Records(autotvm.task.DispatchContext):
         return self._origins.get(workload, workload)
 
 
+def _workload(template: Template) -> str:
+    return json.dumps(template, default=str)
+
+
+def _alternative(usual: Task, template: Template) -> Task:
+    """Its handle ends with the usual template, whose kernel its own are checked against."""
+    name = template[0]
+    return dataclasses.replace(
+        usual,
+        name=name,
+        workload=_workload(template),
+        handle=(*template, usual.handle),
+        label=f"{usual.label.partition(' +')[0]} as {name.partition('.')[0]}",
+        alternative_to=usual.workload,
+    )
+
+
 class AutoTvm(Engine):
     graphs = "relay"
 
@@ -82,17 +100,14 @@ class AutoTvm(Engine):
             call = called[handle]
             tasks.append(usual := self._task_for(call, handle, weight))
             # A CPU's templates differ in their layouts, so their times alone do not say which is the faster.
-            for other in self._templates(call) if self.setup.on_gpu else ():
-                if other != handle:
-                    tasks.append(task := self._task_for(call, other, weight))
-                    task.handle, task.alternative_to = (*other, handle), usual.workload
-                    task.label = f"{usual.label} as {other[0].partition('.')[0]}"
+            others = [each for each in self._templates(call) if each != handle] if self.setup.on_gpu else []
+            tasks += [_alternative(usual, other) for other in others]
         return tasks
 
     def _task_for(self, call: Any, handle: Template, weight: int) -> Task:
         name, args = handle
         shapes = [[int(size) for size in each.checked_type.shape] for each in (*call.args, call)]
-        task = Task(name, json.dumps([name, args], default=str), weight, None, shapes, handle, name, "")
+        task = Task(name, _workload(handle), weight, None, shapes, handle, name, "")
         with self._target:
             tensors = self._task(task).func(*args)[1]
         task.computation = str(auto_scheduler.ComputeDAG(tensors))

@@ -1,0 +1,85 @@
+"""The doctor's checks that run a kernel: in each runtime, on the CPU and on each model of GPU."""
+
+import contextlib
+import os
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager
+
+from protocol.state import Check, Gpu
+
+from ..decide import gpus as rules
+from ..devices import nvml
+from ..processes import runtimes
+from ..processes.child import CallFailed, Child, started
+from ..submitting.on_gpu import CALL_TIMEOUT, PATIENCE_SECONDS
+from ..submitting.submission import WEIGHT
+from ..worker.errors import Refusal
+from ..workshop import Workshop
+
+Start = Callable[[runtimes.Runtime], AbstractAsyncContextManager[Child]]
+Lend = Callable[[list[Gpu], Child], AbstractAsyncContextManager[str | None]]  # one of them, if one is free
+
+
+async def in_daemon(shop: Workshop) -> list[Check]:
+    @contextlib.asynccontextmanager
+    async def lend(gpus: list[Gpu], worker: Child) -> AsyncIterator[str | None]:
+        async with shop.gpu_leases.borrowed([gpu.uuid for gpu in gpus], False, PATIENCE_SECONDS) as loan:
+            if loan:
+                loan.note(worker.pid)
+            yield loan.uuid if loan else None
+
+    await shop.gpu_leases.gpus.refresh()
+    gpus = list(shop.gpu_leases.gpus.found.values())
+    with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
+        return await _checks(lambda runtime: started(shop.launch_in(runtime, 1), claim), gpus, lend)
+
+
+async def without_daemon() -> list[Check]:
+    """In this process's environment, which a daemon that is started from here would have."""
+
+    def lend(gpus: list[Gpu], _: Child) -> AbstractAsyncContextManager[str | None]:
+        return contextlib.nullcontext(next((gpu.uuid for gpu in gpus if not rules.obstacle(gpu, False)), None))
+
+    return await _checks(runtimes.lone_worker, rules.visible(nvml.read(), os.environ.get("CUDA_VISIBLE_DEVICES")), lend)
+
+
+async def _checks(start: Start, gpus: list[Gpu], lend: Lend) -> list[Check]:
+    found, known = [], runtimes.runtimes()
+    for runtime in known.values():
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                worker = await stack.enter_async_context(start(runtime))
+                targets = (await worker.call("probe", timeout=CALL_TIMEOUT))["targets"]
+            except (CallFailed, Refusal):
+                continue  # the runtime's own check says why
+            found.append(await _on_cpu(runtime, worker))
+        for model in dict.fromkeys(gpu.model for gpu in gpus) if "cuda" in targets else ():
+            async with start(runtime) as worker:
+                found.append(await _on_gpu(runtime, worker, [gpu for gpu in gpus if gpu.model == model], lend))
+    if gpus and runtimes.MANAGED_CUDA not in known:
+        lacking, fix = "Not installed; Ansor and AutoTVM need it for CUDA.", "Run `tunedeck runtime install {}`."
+        found.append(Check(f"runtime {runtimes.MANAGED_CUDA}", "warning", lacking, fix.format(runtimes.MANAGED_CUDA)))
+    return found
+
+
+async def _on_cpu(runtime: runtimes.Runtime, worker: Child) -> Check:
+    name = f"kernel in {runtime.name} on the CPU"
+    try:
+        await worker.call("try_cpu", timeout=CALL_TIMEOUT)
+    except (CallFailed, Refusal) as error:
+        fix = "Install g++, or set CXX. Then run `tunedeck daemon restart`."
+        return Check(name, "problem", " ".join(str(error).split())[:300], fix)
+    return Check(name, "ok", "It gave the right answer.")
+
+
+async def _on_gpu(runtime: runtimes.Runtime, worker: Child, gpus: list[Gpu], lend: Lend) -> Check:
+    name, target = f"kernel in {runtime.name} on {gpus[0].model}", f"cuda -arch={gpus[0].arch}"
+    try:
+        await worker.call("probe", timeout=CALL_TIMEOUT)
+        async with lend(gpus, worker) as uuid:
+            if not uuid:
+                return Check(name, "warning", "Not tried: no such GPU is free.", "`tunedeck devices` says why.")
+            compiler = await worker.call("try_gpu", timeout=CALL_TIMEOUT, uuid=uuid, target=target)
+    except (CallFailed, Refusal) as error:
+        return Check(name, "problem", "It does not run.", str(error))
+    return Check(name, "ok", f"It gave the right answer, from {compiler['name']} in {compiler['toolkit']}.")

@@ -1,0 +1,59 @@
+"""The checks that only a GPU has."""
+
+import asyncio
+import re
+from typing import Any
+
+from .. import findings
+from ..processes import runtimes
+from .jobs import STEP_SECONDS, SmallJob
+from .report import Failed, Skipped
+
+OLDEST_TENSOR_CORES = 75  # that both engines have rules for
+
+
+def tensor_cores(job: SmallJob) -> str:
+    """`job` is one that has not been submitted."""
+    assert job.gpu
+    if job.engine == "ansor":
+        raise Skipped("Ansor does not use tensor cores.")
+    if int(re.sub(r"\D", "", job.gpu.arch or "0")) < OLDEST_TENSOR_CORES:
+        raise Skipped(f"{job.gpu.arch} has none that TVM uses.")
+    wanted = "tensorcore" if job.engine == "autotvm" else "matmul"
+    job.submit(graph={"float16": True}, tasks={"only": [wanted]})
+    task = job.until("its task", lambda: next((each for each in job.now.tasks if wanted in each.name), None))
+    trial = job.trial("a right answer", lambda each: each.verified, task.index)
+    if job.engine == "metaschedule" and "tensorize" not in (job.client.source(job.id, task.index).schedule or ""):
+        raise Failed("The best float16 candidate does not use them.")
+    return f"A float16 candidate on them gave the right answer, in {trial.latency_ms:.3g} ms."
+
+
+def faulting_kernel(job: SmallJob) -> str:
+    """Here and below `job` is paused, so that another process gets a context in exclusive mode too."""
+
+    async def fault() -> str:
+        async with runtimes.lone_worker(runtimes.find(job.now.runtime)) as worker:
+            return str(await worker.call("try_gpu_fault", **_order(job)))
+
+    return f"The next kernel ran, in a new process. The fault: {' '.join(asyncio.run(fault()).split())[:150]}"
+
+
+def another_process(job: SmallJob) -> str:
+    def complaint() -> str | None:
+        return next((each.message for each in job.now.findings if each.code == findings.DEVICE_BUSY), None)
+
+    async def intrude() -> str:
+        async with runtimes.lone_worker(runtimes.find(job.now.runtime)) as other:
+            await other.call("try_gpu", **_order(job))
+            job.client.resume(job.id)
+            return job.until("it to notice the other process", complaint, STEP_SECONDS / 3)
+
+    said = asyncio.run(intrude())
+    job.until("it to notice that the GPU is free", lambda: not complaint())
+    job.goes_on()
+    return f"The job waited, and went on afterwards. It said: {said}"
+
+
+def _order(job: SmallJob) -> dict[str, Any]:
+    assert job.gpu
+    return {"timeout": STEP_SECONDS, "uuid": job.gpu.uuid, "target": f"cuda -arch={job.gpu.arch}"}
