@@ -1,14 +1,16 @@
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tests.support import models
-from tests.support.deck import Deck
+from tests.support.deck import ROOT, Deck
+from tests.support.gpus import Gpus, build_driver
 from tests.support.rpc import Farm
-from tuned.processes import runtimes
+from tuned.processes import cuda_install, runtimes
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -81,3 +83,44 @@ def faults(tmp_path, own_runtimes):
 def farm(tmp_path):
     with Farm(tmp_path) as farm:
         yield farm
+
+
+@pytest.fixture(scope="session")
+def cuda_runtime():
+    """Ansor and AutoTVM with CUDA."""
+    cuda_install.install(print)
+    return runtimes.find(runtimes.MANAGED_CUDA)
+
+
+@pytest.fixture(scope="session")
+def driver(tmp_path_factory):
+    return build_driver(tmp_path_factory.mktemp("driver"))
+
+
+@pytest.fixture
+def stand_in(driver, cuda_runtime, tmp_path, deck, monkeypatch):
+    """Makes stand-in GPUs of the given models, with any further variables, for this test and its daemon."""
+
+    def make(*models, **variables):
+        made = Gpus(driver, tmp_path / "gpus", *models)
+        for key, value in (made.env | variables).items():
+            monkeypatch.setenv(key, value)
+            deck.env[key] = value
+        return made
+
+    return make
+
+
+@pytest.fixture
+def compiled(driver, cuda_runtime, tmp_path):
+    """What the real nvcc and the real NVRTC each made of that many candidates."""
+    gpus = Gpus(driver, tmp_path / "gpus", "unused")
+
+    def run(model, engine, arch, precision, count):
+        runtime = runtimes.find(runtimes.usual_for(engine, "cuda"))
+        env = runtime.environment(1) | {name: gpus.env[name] for name in ("GPUS", "LD_LIBRARY_PATH")}
+        command = [runtime.python, "-m", "tests.support.cuda_compiles", model, engine, arch, precision, str(count)]
+        done = subprocess.run([*command, "nvcc", "nvrtc"], env=env, cwd=ROOT, stdout=subprocess.PIPE, check=True)
+        return list(json.loads(done.stdout.splitlines()[-1]).values())
+
+    return run

@@ -3,10 +3,7 @@
 import contextlib
 import functools
 import json
-import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from unittest import mock
 
@@ -29,14 +26,6 @@ def device_source(module):
     return device.inspect_source() if hasattr(device, "inspect_source") else device.get_source()
 
 
-def nvcc_accepts(source):
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "kernel.cu").write_text(source)
-        return not subprocess.run(
-            ["nvcc", "--cubin", f"-arch={setup.target['arch']}", "kernel.cu"], cwd=folder
-        ).returncode
-
-
 def kernels():
     """For each task, the device's source of its reference, its default kernel and a candidate; then a build."""
     lowered = engine.lower(prepared, [])
@@ -49,8 +38,7 @@ def kernels():
                 found[task.label].append(device_source(engine.compile(task, candidate.schedule, True).module))
                 histories.append((task, [Outcome(candidate, 1.0)]))
                 break
-    compiles = nvcc_accepts(found[tasks[0].label][-1]) if "cuda" in target and shutil.which("nvcc") else None
-    return {"sources": found, "tuned": len(engine.build(lowered, tasks, histories, []).tuned), "compiles": compiles}
+    return {"sources": found, "tuned": len(engine.build(lowered, tasks, histories, []).tuned)}
 
 
 def lowered_kernels():

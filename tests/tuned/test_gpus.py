@@ -9,21 +9,12 @@ import pytest
 
 from tests.support import builds
 from tests.support.deck import alive, until
-from tests.support.gpus import EXCLUSIVE, Gpus, build_driver
-
-
-@pytest.fixture(scope="module")
-def driver(tmp_path_factory):
-    return build_driver(tmp_path_factory.mktemp("driver"))
+from tests.support.gpus import EXCLUSIVE, Gpus
 
 
 @pytest.fixture
-def gpus(driver, tmp_path, deck, monkeypatch):
-    made = Gpus(driver, tmp_path / "gpus", "NVIDIA A10", "NVIDIA A10", "NVIDIA T4")
-    for key, value in made.env.items():
-        monkeypatch.setenv(key, value)
-        deck.env[key] = value
-    return made
+def gpus(stand_in):
+    return stand_in("NVIDIA A10", "NVIDIA A10", "NVIDIA T4")
 
 
 def running(pids):

@@ -35,7 +35,7 @@ def faulting_kernel(job: SmallJob) -> str:
         async with runtimes.lone_worker(runtimes.find(job.now.runtime)) as worker:
             return str(await worker.call("try_gpu_fault", **_order(job)))
 
-    return f"The next kernel ran, in a new process. The fault: {' '.join(asyncio.run(fault()).split())[:150]}"
+    return f"The next kernel ran, in a new process. The fault: {asyncio.run(fault()).splitlines()[0][:200]}"
 
 
 def another_process(job: SmallJob) -> str:

@@ -83,6 +83,7 @@ int cuModuleLoadData(void** module, const char* image) {
   *module = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
   return context() ?: !*module;
 }
+int cuFuncSetAttribute(void*, int, int) { return 0; }
 int cuModuleUnload(void*) { return 0; }
 int cuModuleGetFunction(Function** function, void* module, const char* name) {
   return *function = new Function{(decltype(Function::launch))dlsym(module, "launch"), dlsym(module, name)}, 0;
@@ -113,7 +114,7 @@ int cudaGraphLaunch(Graph* graph, void*) {
   return sticky;
 }
 #define UNUSED(name) int name() { return puts("the stand-in has no " #name), fflush(stdout), 1; }
-UNUSED(cuDeviceGetName) UNUSED(cuFuncSetAttribute) UNUSED(cuMemsetD32_v2) UNUSED(cuModuleGetGlobal_v2)
+UNUSED(cuDeviceGetName) UNUSED(cuMemsetD32_v2) UNUSED(cuModuleGetGlobal_v2)
 UNUSED(cuTensorMapEncodeTiled) UNUSED(cudaFreeHost) UNUSED(cudaGetDeviceProperties) UNUSED(cudaMallocHost)
 UNUSED(cudaMemcpyPeerAsync) UNUSED(cudaStreamWaitEvent)
 }

@@ -1,9 +1,10 @@
-// Enough of CUDA's language for TVM's float32 kernels. A block's threads are fibers, which yield at each barrier.
+// Enough of CUDA's language for TVM's kernels. A block's threads are fibers, which yield at each barrier.
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 #include <ucontext.h>
 
+#define __CUDA_ARCH__ 750
 #define __global__
 #define __device__
 #define __host__
@@ -40,6 +41,8 @@ static float __shfl_sync(unsigned, float value, int lane, int = 32) {
 static float __shfl_down_sync(unsigned, float value, int by, int) {
   return __shfl_sync(0, value, current % 32 + by < 32 ? current + by : current);
 }
+
+#include "half.h"
 
 static void thread() {
   void** a = arguments;

@@ -54,6 +54,7 @@ def test_doctor(deck):
     deck.env["CXX"] = "false"
     checks = {check["name"]: check for check in deck.json("doctor", status=1)["checks"]}
     assert {name for name, check in checks.items() if check["status"] == "problem"} >= {"compiler", "disk"}
+    assert checks["kernel in default on the CPU"]["status"] == "problem"
     assert checks["runtime default"]["status"] == checks["runtime tvm-0.19"]["status"] == "ok"
     assert {"device", "filesystem", "logout"} <= set(checks)
     assert all(check["fix"] for check in checks.values() if check["status"] != "ok")

@@ -3,14 +3,9 @@ import ctypes
 import pynvml
 import pytest
 
-from tests.support.gpus import Gpus, build_driver
+from tests.support.gpus import Gpus
 from tuned.devices import gpu_leases, gpu_waits, nvml
 from tuned.devices import gpus as inventory
-
-
-@pytest.fixture(scope="session")
-def driver(tmp_path_factory):
-    return build_driver(tmp_path_factory.mktemp("driver"))
 
 
 @pytest.fixture

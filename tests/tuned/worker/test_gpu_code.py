@@ -1,4 +1,4 @@
-"""Tasks, candidates, source and partitions for GPUs, none of which needs one."""
+"""Tasks, candidates, source and partitions for GPUs, none of which needs one. See also test_cuda_compilers.py."""
 
 import json
 import subprocess
@@ -34,10 +34,9 @@ def run(check, model, engine, *args):
 )
 def test_every_kernel_of_a_task_becomes_device_source(tmp_path, engine, target, word):
     found = run("kernels", models.convnet(tmp_path / "model.onnx"), engine, target)
-    assert sum("conv2d" in label for label in found["sources"]) == 2
+    assert sum(label.startswith("conv2d") and " as " not in label for label in found["sources"]) == 2
     assert all(len(sources) >= 3 and all(word in each for each in sources) for sources in found["sources"].values())
     assert found["tuned"] >= 3
-    assert found["compiles"] is not False
 
 
 @full

@@ -15,7 +15,7 @@ from tvm.autotvm.tuner.xgboost_cost_model import XGBoostCostModel
 from .. import targets
 from ..cost_model import marked
 from ..setup import Setup
-from .autotvm_limits import fits_cpu, fits_gpu
+from .autotvm_limits import MOST_LOCAL_BYTES, fits_cpu, fits_gpu
 from .autotvm_steps import Steps
 from .base import Candidate, Outcome
 
@@ -62,10 +62,13 @@ class Search:
         self._task, self._space = task, task.config_space
         self._outcomes = invalid | {int(outcome.candidate.hash): outcome for outcome in history}
         self.invalid = invalid  # configs that exceed the limits
+        self._on_gpu = setup.on_gpu
         self._drawn: list[int] = []  # the ga tuner matches results to configs by their order alone
         own = setup.search == "fast" and setup.tuner == "xgb" and setup.guided and not setup.on_gpu
         self._steps = Steps(self._space, targets.vectors(setup.target)) if own else None
         self._within_limits: Callable[[Any, Any], bool] | None = fits_gpu if setup.on_gpu else None
+        if setup.on_gpu and setup.search == "fast":
+            self._within_limits = functools.partial(fits_gpu, most_local_bytes=MOST_LOCAL_BYTES)
         if own:
             self._within_limits = functools.partial(fits_cpu, cpu=targets.vectors(setup.target))
         self._tuner = getattr(self, f"_{setup.tuner if setup.guided else 'random'}")(setup)
@@ -119,6 +122,8 @@ class Search:
             self._report()
             self._drawn = [config.index for config in self._tuner.next_batch(self._batch_size(count - len(own)))]
             fresh = [index for index in dict.fromkeys(self._drawn) if index not in self._outcomes and self._fits(index)]
+        if self._on_gpu and not isinstance(self._tuner, autotvm.tuner.GATuner):
+            fresh = self._filled(fresh, count)
         fresh, self._drawn = own + fresh, own + self._drawn
         fresh = fresh or self._any(count)
         scores = self._tuner.cost_model.predict(fresh).tolist() if fresh and self.trained else [None] * len(fresh)
@@ -126,6 +131,17 @@ class Search:
             Candidate(str(index), json.dumps(self._space.get(int(index)).to_json_dict()), None, score)
             for index, score in zip(fresh, scores, strict=True)
         ]
+
+    def _filled(self, fresh: list[int], count: int) -> list[int]:
+        """Most of a GPU's configs exceed its limits, and a round of the few that are left would keep no core busy."""
+        for _ in range(MAX_REPEATS):
+            if len(fresh) >= count or not self._tuner.has_next():
+                break
+            drawn = [config.index for config in self._tuner.next_batch(count - len(fresh))]
+            new = [index for index in dict.fromkeys(drawn) if index not in self._outcomes and index not in fresh]
+            self._drawn += new
+            fresh = fresh + [index for index in new if self._fits(index)]
+        return fresh
 
     def _any(self, count: int) -> list[int]:
         """Random configs, for when the tuner has no new ones."""

@@ -20,7 +20,7 @@ from ..offload import relax_graphs
 from ..search.design import Design
 from ..setup import Setup
 from ..tvm_import import register_intrinsics
-from . import graph_changes, relax_constants, relax_model, repros
+from . import graph_changes, relax_constants, relax_model, repros, tensor_cores
 from . import metaschedule_designs as designs
 from .base import FAILED_SECONDS, Argument, Built, Candidate, Compiled, Histories, Outcome, Piece, PreparedModel, Task
 from .evolution import Breeding, EvolvingEngine
@@ -63,11 +63,6 @@ def _arguments(module: Any) -> list[Argument]:
     ]
 
 
-def _suits_tensor_cores(task: Task) -> bool:
-    """Only such a task is worth the 14 s that their intrinsics take to load."""
-    return bool(re.search("float16|int8", task.computation))
-
-
 class MetaSchedule(EvolvingEngine):
     graphs, imports_torch = "relax", True
     stock_breeding = Breeding(population=512, fresh=50, generations=4, random_share=0.05)
@@ -77,12 +72,14 @@ class MetaSchedule(EvolvingEngine):
         self._target = tvm.target.Target(setup.target)
         self._extractor = ms.feature_extractor.PerStoreFeature()
         self._spaces: dict[str, tuple[Any, list[Any]]] = {}
+        if setup.target["kind"] == "cuda":
+            tensor_cores.keep_shared_buffers_apart()
 
     def warm_up(self, tasks: Sequence[Task]) -> None:
         if not self.setup.on_gpu:
             register_intrinsics(self.setup.target["mtriple"])
         else:
-            register_intrinsics(self.setup.target["kind"] if any(map(_suits_tensor_cores, tasks)) else "")
+            register_intrinsics(self.setup.target["kind"] if any(map(tensor_cores.suit, tasks)) else "")
 
     @staticmethod
     def onnx_operators() -> list[str]:
@@ -176,7 +173,7 @@ class MetaSchedule(EvolvingEngine):
         packed = not tvm_ffi.structural_equal(module, whole)
         entry = str(module["main"].attrs["global_symbol"])
         weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
-        with self._target, self._passes():  # where TVM looks for a GPU's architecture
+        with self._target, self.setup.passes(OPT_LEVEL):  # where TVM looks for a GPU's architecture
             built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
         return Compiled(built, entry, _arguments(module), packed, weights)
 
@@ -211,14 +208,9 @@ class MetaSchedule(EvolvingEngine):
         tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
         module = relax_model.pack_weights(module)
         module = module if histories is None else self._with_fast_math(module)
-        with self._target, self._passes({"relax.backend.use_cuda_graph": True} if cuda_graph else {}):
+        config = {"relax.backend.use_cuda_graph": True} if cuda_graph else {}
+        with self._target, self.setup.passes(OPT_LEVEL, config):
             return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
-
-    def _passes(self, config: dict[str, Any] | None = None) -> Any:
-        # TVM 0.27 lets shared buffers of different types reuse each other, and then refuses the tensor cores'
-        # pointers into them ("tvm_access_ptr element type must match"). This merges them as bytes instead.
-        merged = {"tirx.merge_static_smem": True} if self.setup.target["kind"] == "cuda" else {}
-        return self.setup.passes(OPT_LEVEL, merged | (config or {}))
 
     def _with_fast_math(self, module: Any) -> Any:
         return fast_math.as_pass()(module) if self.setup.recipe >= 2 and not self.setup.on_gpu else module
@@ -232,7 +224,7 @@ class MetaSchedule(EvolvingEngine):
 
     def _context(self, task: Task, strategy: Any) -> Any:
         self.warm_up([task])
-        plain = self.setup.on_gpu and not _suits_tensor_cores(task)
+        plain = self.setup.on_gpu and not tensor_cores.suit(task)
         kind = dict.fromkeys(("sch_rules", "postprocs", "mutator_probs"), "cuda" if plain else "from-target")
         space = ms.space_generator.PostOrderApply(**kind)
         if own := self.setup.own("schedule_rules"):

@@ -1,0 +1,55 @@
+"""`tunedeck selftest`."""
+
+import pytest
+
+from tests.support.deck import ENGINES
+from tuned.devices import nvml
+from tuned.processes import runtimes
+
+STEPS = ("submit", "compile", "time", "check", "pause", "build", "run")
+
+
+def results(report):
+    return {check["name"]: check["result"] for check in report["checks"]}
+
+
+def test_an_installed_engine_passes_and_a_missing_one_is_skipped(deck, own_runtimes, tmp_path):
+    deck.env["TMPDIR"] = str(scratch := tmp_path / "tmp")
+    scratch.mkdir()
+    report = deck.json("selftest", "--engine", "metaschedule", "--engine", "ansor")
+    expected = {"metaschedule": "passed", "ansor": "skipped"}
+    assert results(report) == {f"{engine}: {step}": how for engine, how in expected.items() for step in STEPS}
+    assert report["ok"]
+    assert f"runtime install {runtimes.MANAGED}" in report["checks"][-1]["detail"]
+    assert not deck.home.path.exists()
+    assert not list(scratch.glob("tunedeck-selftest-*"))
+
+
+@pytest.mark.full
+def test_a_broken_linker_fails_one_check_and_skips_the_rest(deck):
+    deck.env["CXX"] = "false"
+    report = deck.json("selftest", "--engine", "autotvm", status=1)
+    assert list(results(report).values()) == ["passed", "failed", *["skipped"] * 5]
+    assert not report["ok"]
+    assert "false" in report["checks"][1]["detail"]
+
+
+@pytest.mark.skipif(bool(nvml.read()), reason="this machine has a GPU")
+def test_without_a_gpu_nothing_passes(deck):
+    report = deck.json("selftest", "--target", "cuda", status=1)
+    found = results(report)
+    assert found.pop("a free GPU") == "failed"
+    assert set(found.values()) == {"skipped"}
+    assert {"another process", "ansor: a faulting kernel", "metaschedule: tensor cores"} < set(found)
+    assert not report["ok"]
+
+
+@pytest.mark.full
+def test_on_the_stand_in_all_passes_but_ansor_s_tensor_cores(deck, stand_in):
+    gpus = stand_in("NVIDIA A10", "NVIDIA A10")
+    with gpus.stranger(0):
+        found = results(deck.json("selftest", "--target", "cuda"))
+    assert found.pop("ansor: tensor cores") == "skipped"
+    assert set(found.values()) == {"passed"}
+    assert len(found) == len(ENGINES) * (len(STEPS) + 2) + 1
+    assert len(gpus.contexts(0)) == 1

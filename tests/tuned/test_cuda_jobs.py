@@ -1,0 +1,128 @@
+"""Whole CUDA jobs on the stand-in driver, and what is refused before one begins."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+
+from tests.support import builds, models
+from tests.support.deck import engines
+from tuned.processes import runtimes
+from tuned.worker.cuda import toolkits
+
+full = pytest.mark.full
+
+
+def small_mlp(path):
+    """Its first product has 32 rows, from which AutoTVM has a second template. The stand-in's kernels are slow."""
+    nodes = [models.node("MatMul", ["x", "a"], ["h"]), models.node("Sigmoid", ["h"], ["s"])]
+    nodes += [models.node("ReduceMax", ["s"], ["m"], axes=[1]), models.node("Sub", ["s", "m"], ["y"])]
+    return models.save(path, nodes, {"x": (models.FLOAT, [32, 16])}, a=(16, 8))
+
+
+@pytest.mark.parametrize("engine", engines("autotvm"))
+def test_a_job_is_tuned_and_its_cuda_graph_runs_from_its_folder(deck, stand_in, tmp_path, engine):
+    gpus = stand_in("NVIDIA A10", "NVIDIA T4", GPUS_LAUNCH_US="20000")  # which a graph's kernels are spared
+    model = small_mlp(tmp_path / "model.onnx")
+    job = deck.done(deck.submit(model, engine=engine, target="cuda", gpus=0, trials=8))
+    build = deck.client.build(job.id, tuned=True, wait=True) if job.build.delivered != "tuned" else job.build
+    assert (job.runtime, job.trials, job.failed_trials) == (runtimes.usual_for(engine, "cuda"), 8, 0)
+    assert (job.framework, job.framework_gpu) == ("onnxruntime on the CPU", None)
+    assert "onnxruntime has no CUDA provider" in deck.log(job.id)
+    assert (build.verified, build.cuda_graph) == (True, True)
+    assert json.loads(Path(build.path, "manifest.json").read_text())["cuda_graph"]
+    assert not gpus.contexts(1)
+    kernels = deck.client.get_build(build.id).kernels
+    assert len(kernels) > 1 and all(kernel.calls == 1 and kernel.ms for kernel in kernels)
+    if engine == "autotvm":  # the usual template has 64 threads for each output
+        assert [(task.name, task.unused) for task in job.tasks] == [
+            ("dense_small_batch.gpu", 1),
+            ("dense_large_batch.gpu", 0),
+        ]
+        assert [kernel.task for kernel in kernels if kernel.source == "tuned"] == [1]
+
+    moved = shutil.copytree(build.path, tmp_path / "moved")
+    inputs = {"x": np.random.default_rng(7).standard_normal((32, 16), dtype="float32")}
+    python = runtimes.find(runtimes.usual_for(engine)).python  # TVM 0.19 with no plug-in of its own
+    output = builds.first_output(moved, tmp_path, inputs, python, deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[1]})
+    assert np.allclose(output, onnxruntime.InferenceSession(model).run(None, inputs)[0], atol=1e-5)
+    assert gpus.contexts(1)
+
+
+@full
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_a_cuda_graph_that_is_slower_is_not_delivered(deck, stand_in, tmp_path, engine):
+    stand_in("NVIDIA A10", GPUS_GRAPH_US="300000")
+    job = deck.done(deck.submit(models.mlp(tmp_path / "model.onnx", 1), engine=engine, target="cuda", trials=0))
+    assert (job.build.verified, job.build.cuda_graph) == (True, False)
+    assert "as a CUDA graph, and" in deck.log(job.id)
+
+
+@pytest.mark.parametrize("engine", engines("ansor"))
+def test_a_dry_run_needs_no_gpu(deck, cuda_runtime, dense, engine):
+    submit = ("submit", dense, "--dry-run", "--engine", engine, "--target")
+    (task,) = deck.json(*submit, "cuda -arch=sm_120")["tasks"]
+    assert "64→64" in task["label"]
+    assert "do not know the architecture sm_999" in deck.refusal(*submit, "cuda -arch=sm_999")
+    assert not deck.client.jobs()
+
+
+@pytest.mark.parametrize(
+    ("engine", "fix"),
+    [("metaschedule", "Install driver 580"), pytest.param("ansor", "runtime install tvm-0.19-cuda", marks=full)],
+)
+def test_an_old_driver_is_named_at_submit(deck, stand_in, dense, engine, fix):
+    stand_in("NVIDIA A10", GPUS_CUDA="12040")
+    refusal = deck.refusal("submit", dense, "--engine", engine, "--target", "cuda")
+    assert "too old: it runs CUDA 12.4" in refusal
+    assert fix in refusal
+    assert not deck.client.jobs()
+
+
+@full
+def test_code_that_the_gpu_cannot_load_is_found_at_submit(deck, stand_in, dense):
+    """It compiles, so only running it shows: the stand-in takes no real compiler's code."""
+    stand_in("NVIDIA A10")
+    refusal = deck.refusal("submit", dense, "--target", "cuda -arch=sm_90", "--cuda-compiler", "nvrtc")
+    assert "With nvrtc of CUDA" in refusal
+    assert "The GPU does not run code for sm_90" in refusal
+
+
+@full
+def test_a_toolkit_that_lacks_a_header_is_named_or_passed_over(deck, own_runtimes, dense, tmp_path):
+    whole = next(each for each in toolkits.find() if each.library("libnvrtc.so.*") and each.nvcc)
+    broken = tmp_path / "toolkit"
+    shutil.copytree(whole.root / "include", broken / "include", ignore=shutil.ignore_patterns("mma.h"))
+    (broken / "lib").symlink_to(whole.library("libnvrtc.so.*").parent)
+    base = own_runtimes[runtimes.MANAGED_CUDA].python
+    for name, others in (("alone", {toolkits.PACKAGES_VARIABLE: ""}), ("beside", {})):
+        env = {"CUDA_PATH": str(broken)} | others
+        (runtimes.folder() / f"{name}.json").write_text(json.dumps({"name": name, "python": base, "env": env}))
+    submit = ("submit", dense, "--dry-run", "--engine", "ansor", "--target", "cuda -arch=sm_90")
+    submit += ("--cuda-compiler", "nvrtc", "--runtime")
+    assert deck.json(*submit, "beside")["tasks"]
+    if any(each.header("mma.h") for each in toolkits.find() if "site-packages" not in each.root.parts):
+        pytest.skip("this machine's own toolkit has the header, and would be used")
+    refusal = deck.refusal(*submit, "alone")
+    assert "mma.h" in refusal
+    assert "A header is missing. Run `pip install 'tunedeck[cuda]'`" in refusal
+
+
+@full
+def test_doctor_runs_its_kernels_in_the_daemon_s_environment(deck, stand_in):
+    def on_gpu(status):
+        checks = deck.json("doctor", status=status)["checks"]
+        return {check["name"]: check for check in checks if check["name"].endswith("on NVIDIA A10")}
+
+    gpus = stand_in("NVIDIA A10")
+    assert [check["status"] for check in on_gpu(0).values()] == ["ok", "ok"]
+    assert gpus.contexts(0) and not deck.home.daemon_pid()
+    deck.env["GPUS_CUDA"] = "12040"
+    deck.cli("daemon", "start")
+    del deck.env["GPUS_CUDA"]
+    check = on_gpu(1)["kernel in default on NVIDIA A10"]
+    assert check["status"] == "problem"
+    assert "Install driver 580" in check["fix"]

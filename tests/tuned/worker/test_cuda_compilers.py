@@ -1,0 +1,36 @@
+"""Candidates under NVIDIA's real nvcc and NVRTC. Only the driver is a stand-in, and nothing runs."""
+
+import pytest
+
+from tests.support import models
+from tests.support.deck import ENGINES
+
+full = pytest.mark.full
+
+
+def product_and_softmax(path):
+    """The softmax sums across threads, which the workaround for tensor cores must leave alone."""
+    nodes = [models.node("MatMul", ["x", "a"], ["h"]), models.node("Softmax", ["h"], ["y"], axis=-1)]
+    return models.save(path, nodes, {"x": (models.FLOAT, [32, 64])}, a=(64, 512))
+
+
+@pytest.mark.parametrize(
+    ("engine", "arch", "count"),
+    [
+        ("autotvm", "sm_120", 3),
+        pytest.param("autotvm", "sm_90a", 6, marks=full),
+        pytest.param("ansor", "sm_90a", 6, marks=full),
+        pytest.param("ansor", "sm_100", 6, marks=full),
+        pytest.param("metaschedule", "sm_90", 16, marks=full),
+    ],
+)
+def test_every_float16_candidate_compiles(compiled, tmp_path, engine, arch, count):
+    for found in compiled(product_and_softmax(tmp_path / "model.onnx"), engine, arch, "float16", count):
+        assert (found["candidates"], found["failures"]) == (count, [])
+        assert bool(found["on_tensor_cores"]) == (engine != "ansor")
+
+
+@pytest.mark.parametrize("engine", ["metaschedule", *(pytest.param(each, marks=full) for each in ENGINES[1:])])
+def test_every_float32_candidate_compiles(compiled, tmp_path, engine):
+    for found in compiled(models.dense(tmp_path / "model.onnx"), engine, "sm_80", "float32", 2):
+        assert (found["candidates"], found["failures"], found["on_tensor_cores"]) == (2, [], 0)
