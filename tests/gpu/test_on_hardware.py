@@ -1,7 +1,4 @@
-"""`make test-gpu`: the whole path on this machine's GPUs, which nobody else may be using.
-
-RUNTIME may name a build of TVM 0.19 with CUDA.
-"""
+"""`make test-gpu`: the whole path on this machine's GPUs, which nobody else may be using."""
 
 import contextlib
 import os
@@ -13,11 +10,18 @@ import onnxruntime
 import pytest
 
 from tests.support import builds, models
-from tests.support.deck import ENGINES, until
+from tests.support.deck import ROOT, until
 from tuned.devices import nvml
+from tuned.processes import runtimes
+from tuned.worker.cuda import toolkits
 
 pytestmark = [pytest.mark.full, pytest.mark.skipif(not nvml.read(), reason="this machine has no NVIDIA GPU")]
-HOLD_A_CONTEXT = "import sys, tvm; held = tvm.runtime.empty((1,), device=tvm.cuda()); sys.stdin.read()"
+HOLD_A_CONTEXT = """
+import sys
+from tuned.worker.tvm_import import import_tvm
+held = import_tvm().runtime.empty((1,), device=import_tvm().cuda())
+sys.stdin.read()
+"""
 
 
 @pytest.fixture
@@ -28,29 +32,39 @@ def gpu(deck):
 @contextlib.contextmanager
 def stranger(gpu):
     env = os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid}
-    with subprocess.Popen([sys.executable, "-c", HOLD_A_CONTEXT], env=env, stdin=subprocess.PIPE):
+    with subprocess.Popen([sys.executable, "-c", HOLD_A_CONTEXT], env=env, cwd=ROOT, stdin=subprocess.PIPE):
         yield
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_a_model_is_tuned_built_and_verified(deck, gpu, tmp_path, engine):
-    runtime = None if engine == "metaschedule" else os.environ.get("RUNTIME") or pytest.skip("RUNTIME is not set")
-    settings = {"engine": engine, "runtime": runtime, "target": "cuda", "gpus": gpu.model, "trials": 48}
-    job = deck.done(deck.submit(models.convnet(tmp_path / "convnet.onnx"), **settings), timeout=580)
-    assert job.target["arch"] == gpu.arch
-    assert job.failed_trials < job.trials / 2
-    assert deck.client.build(job.id, tuned=True, wait=True).verified
+@pytest.mark.parametrize(("engine", "compiler"), [("metaschedule", "nvcc"), ("ansor", None), ("autotvm", None)])
+def test_a_model_is_tuned_built_and_verified(deck, gpu, tmp_path, engine, compiler):
+    """Where no compiler is named, NVRTC is tried first."""
+    model = models.convolution(tmp_path / "convolution.onnx")
+    settings = {"engine": engine, "cuda_compiler": compiler, "target": "cuda", "gpus": gpu.model}
+    job = deck.submit(model, trials=10_000, **settings)
+    found = deck.when(job, lambda found: found.tasks and all(task.record_ms for task in found.tasks))
+    deck.client.pause(job)
+    assert found.target["arch"] == gpu.arch
+    assert found.failed_trials < found.trials / 2
+    build = deck.client.build(job, tuned=True, wait=True)
+    assert build.verified
+    assert "ms as a CUDA graph" in deck.log(job)
+
+    x = np.random.default_rng(0).standard_normal((1, 32, 12, 12), dtype="float32")
+    env, python = os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid}, runtimes.find(found.runtime).python
+    output = builds.first_output(build.path, tmp_path, {"x": x}, python, env)
+    assert np.allclose(output, onnxruntime.InferenceSession(model).run(None, {"x": x})[0], atol=1e-3)
 
 
-def test_a_job_gives_way_to_a_stranger_a_drain_and_a_pause_and_its_library_runs_alone(deck, gpu, mlp, tmp_path):
-    job = deck.submit(mlp, target="cuda", gpus=gpu.uuid, trials=10_000)
+def test_a_job_gives_way_to_a_stranger_a_drain_and_a_pause(deck, gpu, dense):
+    job = deck.submit(dense, target="cuda", gpus=gpu.uuid, trials=10_000)
 
     def waits(words):
         deck.when(job, lambda found: any(words in each.message for each in found.findings))
 
     deck.goes_on(job)
     with stranger(gpu):
-        waits("is in use by process")
+        waits("is in use")
     deck.goes_on(job)
     deck.cli("drain", gpu.index)
     waits("is drained")
@@ -62,16 +76,11 @@ def test_a_job_gives_way_to_a_stranger_a_drain_and_a_pause_and_its_library_runs_
     deck.client.resume(job)
     deck.goes_on(job)
 
-    build = deck.client.build(job, tuned=True, wait=True)
-    deck.cli("cancel", job)
-    reference = onnxruntime.InferenceSession(mlp)
-    x = np.random.default_rng(0).standard_normal(reference.get_inputs()[0].shape, dtype="float32")
-    output = builds.first_output(build.path, tmp_path, {"x": x}, env=os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid})
-    assert np.allclose(output, reference.run(None, {"x": x})[0], atol=1e-4)
-
 
 def test_a_server_times_on_its_gpu(deck, gpu, farm, dense):
-    farm.env = {"CUDA_VISIBLE_DEVICES": gpu.uuid}
+    folders = [str(folder) for toolkit in toolkits.find() for folder in toolkit.library_folders]
+    libraries = ":".join(filter(None, [os.environ.get("LD_LIBRARY_PATH"), *folders]))  # a plain TVM looks nowhere else
+    farm.env = {"CUDA_VISIBLE_DEVICES": gpu.uuid, "LD_LIBRARY_PATH": libraries}
     farm.tracker()
     farm.server("metaschedule")
     job = deck.done(deck.submit(dense, target=f"cuda -arch={gpu.arch}", trials=8, **farm.device()))

@@ -8,6 +8,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
+from tests.benchmarks import gpu as benchmark
 from tests.support import builds, models
 from tests.support.deck import engines
 from tuned.processes import runtimes
@@ -126,3 +127,13 @@ def test_doctor_runs_its_kernels_in_the_daemon_s_environment(deck, stand_in):
     check = on_gpu(1)["kernel in default on NVIDIA A10"]
     assert check["status"] == "problem"
     assert "Install driver 580" in check["fix"]
+
+
+@full
+def test_the_gpu_benchmark_measures_a_job(deck, stand_in, dense, capsys):
+    stand_in("NVIDIA A10")
+    (gpu,) = (device.gpu for device in deck.client.devices() if device.gpu)
+    job, load, leased = benchmark.measure(deck, dense, gpu, trials=4, cooldown=1)
+    assert leased > 0.2
+    assert benchmark.report("dense", job, load, leased) == ["dense's framework on the GPU"]
+    assert "4 trials (0 failed)" in capsys.readouterr().out

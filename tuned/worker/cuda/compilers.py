@@ -1,5 +1,6 @@
 """Which of NVIDIA's compilers a job uses, and making TVM use it."""
 
+import ctypes
 import functools
 import importlib.util
 import os
@@ -49,10 +50,12 @@ class Compiler:
         if self.toolkit.nvcc:
             os.environ["PATH"] = f"{self.toolkit.nvcc.parent}{os.pathsep}{_GIVEN['PATH']}"
         library = nvrtc.load(self.file) if self.name == "nvrtc" else None
-        if not is_relay_tvm():  # TVM 0.27 does not look for headers where NVIDIA's packages keep them
-            includes = shlex.join(f"-I{folder}" for folder in self.toolkit.includes)
-            os.environ["TVM_CUDA_NVRTC_EXTRA_OPTS"] = f"-w {includes} {_GIVEN['TVM_CUDA_NVRTC_EXTRA_OPTS']}"
-            return
+        if is_relay_tvm():
+            self._use_in_relay_tvm(library)
+        else:
+            self._use_in_relax_tvm()
+
+    def _use_in_relay_tvm(self, library: ctypes.CDLL | None) -> None:
         from tvm.contrib import nvcc
 
         def compiled(source: str, target: Any) -> Any:
@@ -62,6 +65,16 @@ class Compiler:
             return nvcc.compile_cuda(source, target_format="cubin", arch=str(target.arch))
 
         import_tvm().register_func(CALLBACK, compiled, override=True)
+
+    def _use_in_relax_tvm(self) -> None:
+        from tvm.support import nvcc
+
+        # TVM 0.27 does not look for headers where NVIDIA's packages keep them.
+        includes = shlex.join(f"-I{folder}" for folder in self.toolkit.includes)
+        os.environ["TVM_CUDA_NVRTC_EXTRA_OPTS"] = f"-w {includes} {_GIVEN['TVM_CUDA_NVRTC_EXTRA_OPTS']}"
+        # A build and its twin for a CUDA graph have the same source, which may take minutes to compile.
+        compiled = functools.lru_cache(maxsize=2)(nvcc.tvm_callback_cuda_compile)
+        import_tvm().register_global_func(CALLBACK, lambda source: compiled(str(source)), override=True)
 
 
 def candidates(wanted: str | None, newest: int | None = None) -> list[Compiler]:
