@@ -185,7 +185,9 @@ def kernel_name(kernel: Kernel, tasks: Sequence[Task]) -> str:
 
 
 def verdict(build: BuildSummary) -> str:
-    return "verified" if build.verified else "NOT VERIFIED" if build.latency_ms is None else "WRONG OUTPUT"
+    if build.verified:
+        return "verified" if build.path else "deleted"
+    return "WRONG OUTPUT" if any(found.code == "wrong_output" for found in build.findings) else "NOT VERIFIED"
 
 
 def build_details(build: BuildSummary) -> list[str]:

@@ -1,6 +1,7 @@
 """The jobs as they stand. Every change goes through here: into the store first, then out as an event."""
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,10 +13,14 @@ from protocol.messages import Ref
 from protocol.state import ENDED, Build, BuildSummary, Finding, Job, Point, Task
 
 from . import findings
-from .decide import contests, forecast, lifecycle, progress
+from .decide import contests, delivery, forecast, lifecycle, progress
 from .store import Store
 
 MAX_LOG_CHARS = 4000
+
+
+def _summary(build: Build | None) -> BuildSummary | None:
+    return build and msgspec.convert(build, BuildSummary, from_attributes=True)
 
 
 class Ledger:
@@ -173,11 +178,18 @@ class Ledger:
             self.pending_builds[build.id] = build
             if build.state in ENDED:
                 del self.pending_builds[build.id]
-            newest = self.jobs[build.job].build
-            if newest is None or newest.id <= build.id or build.state == "done":
-                self.update(build.job, build=msgspec.convert(build, BuildSummary, from_attributes=True))
+            self.show_builds(build.job)
+
+    def show_builds(self, job: int) -> None:
+        """Bring what the job says of its builds up to date."""
+        builds = self.store.builds_of(job)
+        best, shown = delivery.best(self.jobs[job], builds), delivery.shown(self.jobs[job], builds)
+        ended = [each for each in builds if each.state in ENDED]
+        last = max(ended, key=lambda each: each.finished_at or 0, default=None)
+        fields = {"best_build": best and best.id, "built_ms": best and best.latency_ms}
+        self.update(job, build=_summary(shown), last_build=_summary(last), **fields)
 
     def cancel_builds(self, job: int, *, final_only: bool = False) -> None:
         for build in list(self.pending_builds.values()):
             if build.job == job and (build.final or not final_only):
-                self.put_build(replace(build, state="cancelled"))
+                self.put_build(replace(build, state="cancelled", finished_at=time.time()))

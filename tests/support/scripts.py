@@ -25,3 +25,14 @@ if call["method"] == "check":
     added = os.path.exists(call["args"]["folder"] + "/spoiled")
     Library.outputs = lambda self: [output + added for output in self.real()]
 """
+
+
+def slow_builds(condition):
+    """Whole models take a thousand times as long where that expression, of their `folder`, is true."""
+    return f"""
+if call["method"] == "open":
+    from tunedeck_child.worker.building import Building
+    def time(self, folder, real=Building.time, **rest):
+        return real(self, folder, **rest) * (1000 if {condition} else 1)
+    Building.time = time
+"""

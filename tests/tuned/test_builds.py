@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import models, torch_models
 from tests.support.deck import ENGINES, codes, engines, until
-from tests.support.scripts import slowed, spoiled
+from tests.support.scripts import slow_builds, slowed, spoiled
 
 
 def untuned_build(deck, model, **settings):
@@ -76,16 +76,17 @@ def test_a_build_after_one_trial_names_its_default_kernels_until_they_are_tuned(
 @pytest.mark.parametrize("engine", engines("metaschedule"))
 def test_a_task_keeps_its_default_kernel_where_tuning_has_not_beaten_it(deck, faults, mlp, engine):
     # One task's records always lose to its default kernel, and the other's always win.
-    (faults / "worker").write_text(slowed("default", "1 if (16, 32) in dict(kernel.arguments) else 1e-9"))
+    script = slow_builds('folder.endswith("untuned")')
+    (faults / "worker").write_text(slowed("default", "1 if (16, 32) in dict(kernel.arguments) else 1e-9") + script)
     job = deck.done(deck.submit(mlp, engine=engine, trials=2))
     winner, keeper = sorted(job.tasks, key=lambda task: task.best_ms == task.untuned_ms)
     assert winner.best_ms == winner.record_ms
     assert keeper.best_ms == keeper.untuned_ms < keeper.record_ms
     assert (job.build.gap.default_ms > 0, job.build.gap.tuned_ms != 0) == (True, True)
-    assert job.build.latency_ms == min(job.build.tuned_ms, job.build.untuned_ms)
+    assert (job.build.delivered, job.build.latency_ms) == ("tuned", job.build.tuned_ms)
     assert job.estimate_ms == pytest.approx(job.build.tuned_ms)
     whys = {kernel.task: kernel.why for kernel in deck.client.get_build(job.build.id).kernels}
-    assert keeper.index not in whys or whys[keeper.index] == "it is faster than its task's best record"
+    assert whys[keeper.index] == "it is faster than its task's best record"
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,8 @@ def test_what_no_record_is_to_blame_for(deck, faults, dense):
     assert (unrun["verified"], unrun["latency_ms"], unrun["findings"][0]["code"]) == (False, None, "unverified")
     assert "SIGILL" in unrun["findings"][0]["message"]
     assert Path(unrun["library"]).exists()
-    assert deck.client.job(job.id).built_ms == build.latency_ms
+    now = deck.client.job(job.id)
+    assert (now.build.verified, now.built_ms, now.last_build.id) == (True, now.build.latency_ms, unrun["id"])
 
 
 def test_a_library_that_disagrees_with_its_framework_is_never_called_good(deck, dense):

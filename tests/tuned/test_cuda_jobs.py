@@ -57,7 +57,7 @@ def test_a_job_is_tuned_and_its_cuda_graph_runs_from_its_folder(deck, stand_in, 
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_a_cuda_graph_that_is_slower_is_not_delivered(deck, stand_in, tmp_path, engine):
     stand_in("NVIDIA A10", GPUS_GRAPH_US="300000")
-    job = deck.done(deck.submit(models.mlp(tmp_path / "model.onnx", 1), engine=engine, target="cuda", trials=0))
+    job = deck.done(deck.submit(models.mlp(tmp_path / "model.onnx", 1), engine=engine, target="cuda", tune=False))
     assert (job.build.verified, job.build.cuda_graph) == (True, False)
     assert "as a CUDA graph, and" in deck.log(job.id)
 
@@ -97,6 +97,8 @@ def test_a_toolkit_that_lacks_a_header_is_named_or_passed_over(deck, own_runtime
     whole = next(each for each in toolkits.find() if each.library("libnvrtc.so.*") and each.nvcc)
     broken = tmp_path / "toolkit"
     shutil.copytree(whole.root / "include", broken / "include", ignore=shutil.ignore_patterns("mma.h"))
+    api = broken / "include/cuda_runtime_api.h"  # of a version of its own, so that no other toolkit borrows its NVRTC
+    api.write_text(f"#define CUDART_VERSION 13990\n#undef CUDART_VERSION\n{api.read_text()}")
     (broken / "lib").symlink_to(whole.library("libnvrtc.so.*").parent)
     base = own_runtimes[runtimes.MANAGED_CUDA].python
     for name, others in (("alone", {toolkits.PACKAGES_VARIABLE: ""}), ("beside", {})):
@@ -105,8 +107,8 @@ def test_a_toolkit_that_lacks_a_header_is_named_or_passed_over(deck, own_runtime
     submit = ("submit", dense, "--dry-run", "--engine", "ansor", "--target", "cuda -arch=sm_90")
     submit += ("--cuda-compiler", "nvrtc", "--runtime")
     assert deck.json(*submit, "beside")["tasks"]
-    if any(each.header("mma.h") for each in toolkits.find() if "site-packages" not in each.root.parts):
-        pytest.skip("this machine's own toolkit has the header, and would be used")
+    if any(each.library("libnvrtc.so.*") for each in toolkits.find() if "site-packages" not in each.root.parts):
+        pytest.skip("this machine's own toolkit has an NVRTC, which would be used")
     refusal = deck.refusal(*submit, "alone")
     assert "mma.h" in refusal
     assert "A header is missing. Run `pip install 'tunedeck[cuda]'`" in refusal

@@ -36,7 +36,7 @@ def test_what_is_offloaded_is_not_tuned(deck, two_cores, tmp_path, engine):
     assert "tuned_unusable" not in codes(build)
     assert sources(build).count("openblas") == 2
     assert [(each.winner, each.library_ms > 0) for each in build.contests] == [("library", True)] * 2
-    assert build.gap is None or build.gap.library_ms > 0
+    assert [kernel.ms > 0 for kernel in build.kernels if kernel.library] == [True, True]
 
 
 @pytest.mark.parametrize("engine", engines("metaschedule"))

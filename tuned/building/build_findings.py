@@ -10,7 +10,7 @@ from ..findings import first_line
 
 CODES = (
     "uncovered_tasks", "untunable_kernels", "untuned_faster", "slower_than_framework", "oversize_library",
-    "record_rejected", "tuned_unusable", "wrong_output", "unverified",
+    "record_rejected", "tuned_unusable", "wrong_output", "unverified", "needs_data",
 )  # fmt: skip
 LISTED = 5
 TRIALS_FOR_A_TASK = 32
@@ -111,4 +111,13 @@ def unverified(error: str) -> Finding:
         code="unverified",
         message=f"The library was built but could not be run, so it is not verified: {first_line(error)}",
         advice="Check its outputs with run.py on a machine that can run it, before you deploy it.",
+    )
+
+
+def needs_data(job: int, blind_spot: str) -> Finding:
+    return Finding(
+        code="needs_data",
+        message=f"No build can be verified, because a wrong one might agree too: in the source framework, {blind_spot} "
+        "on every input that was tried.",
+        advice=f"Give real inputs as `data`. `tunedeck clone {job} model.data=FILE.npz` keeps this job's records.",
     )

@@ -1,25 +1,22 @@
 """Running one build: both libraries are compiled, checked, timed and profiled, and one is delivered."""
 
-import copy
-import functools
-import shutil
+import asyncio
 import time
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from protocol.state import ENDED, Build, Job
+from protocol.state import Build, Finding, Job
 
 from .. import findings
 from ..decide import delivery, diagnosis, progress
 from ..decide.delivery import Variant
 from ..ledger import Ledger
+from ..worker import durable
 from ..worker.errors import Refusal
 from ..workshop import Workshop
-from . import build_findings, culprits, libraries
+from . import build_findings, culprits, kept, libraries, timing
 
-TIMINGS = 6  # at most, while the machine is slow
 _NOT_IN_MANIFEST = (
     "id",
     "job",
@@ -46,16 +43,18 @@ async def run_build(shop: Workshop, build: Build) -> None:
             tuned = await culprits.make_tuned(ledger, made, job.id, build.force_tuned, not untuned.fault)
             for note in made.notes:
                 ledger.log(job.id, "info", f"Build {build.id}: {note}")
-            await _time(ledger, build, made, tuned.variant, untuned)
-            name, noticed = delivery.choose(tuned.variant, untuned, build.force_tuned)
-            chosen = tuned.variant if tuned.variant and name == "tuned" else untuned
+            kept.look_for(shop, ledger.store.builds_of(job.id))
+            best = delivery.best(ledger.jobs[job.id], ledger.store.builds_of(job.id))
+            holder = await timing.holder_of(made, best, untuned)
+            await timing.time_in_turns(ledger, build, made, [untuned, *filter(None, [tuned.variant])], best, holder)
+            name, chosen, noticed = await _choose(made, build, tuned.variant, untuned)
             if chosen.build_error:
                 raise Refusal(chosen.build_error)
             # The estimate is of the tuned library, so that one explains it even when it is not delivered.
             studied = tuned.variant if tuned.variant and not tuned.variant.fault else chosen
             for variant in (chosen,) if studied is chosen else (chosen, studied):
                 await made.profile(variant)
-            final = await _as_cuda_graph(ledger, build, made, chosen) if job.gpus and not chosen.fault else chosen
+            final = await timing.as_cuda_graph(ledger, build, made, chosen) if job.gpus and not chosen.fault else chosen
             size = (final.folder / file).stat().st_size
             build = _measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, final)
             build = _diagnosed(build, ledger.jobs[job.id], tuned, chosen, studied, made)
@@ -64,53 +63,28 @@ async def run_build(shop: Workshop, build: Build) -> None:
         if build.gap:
             ledger.put(diagnosis.calibrated(ledger.jobs[job.id], tuned.job, studied.kernels, build.gap))
         ledger.spend(job.id, "build", claim.seconds)
+        if build.verified and delivery.takes_over(final, holder):
+            ledger.put_build(build)
+            ledger.update(job.id, best_build=build.id)
+        elif build.verified and best and holder:
+            times = f"{holder.latency_ms:.4g} ms against {final.latency_ms:.4g}, timed in turns"
+            ledger.log(job.id, "info", f"Build {build.id}: build {best.id} stays the job's best, with {times}")
         finish(shop, build)
 
 
-async def _time(
-    ledger: Ledger, build: Build, made: libraries.Libraries, tuned: Variant | None, untuned: Variant
-) -> None:
-    """A library that was timed before shows when the machine is slow, as a busy neighbour's guest is."""
-    variants, yardstick, before_ms = (
-        [untuned, tuned] if tuned else [untuned],
-        untuned,
-        ledger.jobs[build.job].untuned_ms,
-    )
-    if earlier := delivery.yardstick(ledger.store.builds_of(build.job)):
-        yardstick = await made.checked(Variant(Path(earlier.path or ""), cuda_graph=earlier.cuda_graph))
-        before_ms = earlier.latency_ms
-        variants.append(yardstick)
-    timings = []
-    for _ in range(TIMINGS):
-        await made.time(variants)
-        if not (factor := delivery.slowdown(yardstick.latency_ms, before_ms)):
-            break
-        timings.append((factor, [(each.latency_ms, each.spread_ms) for each in variants]))
-    else:
-        factor, quietest = min(timings, key=lambda timing: timing[0])
-        for variant, (latency_ms, spread_ms) in zip(variants, quietest, strict=True):
-            variant.latency_ms, variant.spread_ms = latency_ms, spread_ms
-        same = f"build {earlier.id}'s library" if earlier else "the untuned library"
-        slow = f"{same} takes {factor:.2f} times as long as it did, so the machine has become slower"
-        ledger.log(build.job, "warning", f"Build {build.id}: {slow}")
-    if earlier and tuned and tuned.latency_ms and yardstick.latency_ms:
-        beside = (
-            f"{tuned.latency_ms:.4g} ms, against {yardstick.latency_ms:.4g} for build {earlier.id} in turns with it"
-        )
-        ledger.log(build.job, "info", f"Build {build.id}: the tuned library takes {beside}")
-
-
-async def _as_cuda_graph(ledger: Ledger, build: Build, made: libraries.Libraries, plain: Variant) -> Variant:
-    """Its twin that launches its kernels as one graph, if that is right and faster."""
-    twin, rival = await made.as_cuda_graph(plain), copy.copy(plain)
-    if twin.fault:
-        ledger.log(build.job, "warning", f"Build {build.id}: as a CUDA graph it {twin.fault}")
-        return plain
-    await made.time([rival, twin])
-    assert twin.latency_ms is not None and rival.latency_ms is not None
-    times = f"{twin.latency_ms:.4g} ms as a CUDA graph, and {rival.latency_ms:.4g} ms kernel by kernel"
-    ledger.log(build.job, "info", f"Build {build.id}: {times}")
-    return twin if twin.latency_ms < rival.latency_ms else plain
+async def _choose(
+    made: libraries.Libraries, build: Build, tuned: Variant | None, untuned: Variant
+) -> tuple[str, Variant, list[Finding]]:
+    """The library to deliver, once it has been checked on every input, with its name and what was noticed."""
+    while True:
+        name, noticed = delivery.choose(tuned, untuned, build.force_tuned)
+        chosen = tuned if tuned and name == "tuned" else untuned
+        if chosen.fault:
+            return name, chosen, noticed
+        if not chosen.is_partial:
+            blind = [build_findings.needs_data(build.job, chosen.blind_spot)] if chosen.blind_spot else []
+            return name, chosen, blind + noticed
+        await made.checked(chosen, in_full=True)
 
 
 def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Variant) -> Build:
@@ -120,7 +94,7 @@ def _measured(build: Build, tuned: culprits.Tuned, untuned: Variant, chosen: Var
         trials=tuned.job.trials,
         tuning_seconds=tuned.job.tuning_seconds,
         estimate_ms=tuned.job.estimate_ms,
-        verified=not chosen.fault,
+        verified=not (chosen.fault or chosen.blind_spot),
         latency_ms=chosen.latency_ms,
         warmup_ms=chosen.warmup_ms,
         cuda_graph=chosen.cuda_graph,
@@ -169,7 +143,9 @@ async def _install(shop: Workshop, build: Build, chosen: Variant, source: librar
     (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
     folder = shop.folder(job.id) / "builds" / f"{time.strftime('%Y%m%d-%H%M%S')}-{build.id}"
     folder.parent.mkdir(exist_ok=True)
-    made.rename(folder)
+    await asyncio.to_thread(durable.sync_tree, made)
+    durable.sync(shop.folder(job.id))
+    durable.rename(made, folder)
     return replace(build, path=str(folder), library=str(folder / plan.library))
 
 
@@ -191,25 +167,18 @@ def finish(shop: Workshop, build: Build) -> None:
             noticed = {finding.code: finding for finding in build.findings}
             for code in build_findings.CODES:
                 ledger.set_finding(build.job, code, noticed.get(code))
-            if build.verified:
-                untuned_ms = build.untuned_ms or ledger.jobs[build.job].untuned_ms
-                ledger.update(build.job, built_ms=build.latency_ms, untuned_ms=untuned_ms)
+            if build.verified and build.untuned_ms:
+                ledger.update(build.job, untuned_ms=build.untuned_ms)
         else:
             ledger.log(build.job, "error", f"Build {build.id} failed: {build.error}")
+        if build.final:  # they would be of older records
+            for waiting in list(ledger.pending_builds.values()):
+                if waiting.job == build.job and waiting.scheduled:
+                    ledger.put_build(replace(waiting, state="cancelled", finished_at=time.time()))
         if build.final and build.verified:
             ledger.move(build.job, "deliver")
         elif build.final:
-            ledger.fail(build.job, f"The build failed: {build.error or build.findings[0].message}", "build")
-        prune(shop, build.job, shop.settings.keep_builds)
-
-
-def prune(shop: Workshop, job: int, keep: int) -> int:
-    """Keep the newest builds, and say how many went. Failed ones count apart, so as not to push out a good one."""
-    ended = [build for build in shop.ledger.store.builds_of(job) if build.state in ENDED]
-    for group in ([b for b in ended if b.verified], [b for b in ended if not b.verified]):
-        for build in group[:-keep]:
-            shop.ledger.store.remove_build(build.id)
-            if build.path:
-                folder = shop.folder(job) / "builds" / Path(build.path).name
-                shop.ledger.after_commit(functools.partial(shutil.rmtree, folder, ignore_errors=True))
-    return len(ended) - sum(build.state in ENDED for build in shop.ledger.store.builds_of(job))
+            why = build.error or build.findings[0].message
+            asks = not build.error and build.findings[0].code == "needs_data"
+            ledger.fail(build.job, f"{why} {build.findings[0].advice}" if asks else f"The build failed: {why}", "build")
+        kept.prune(shop, build.job, shop.settings.keep_builds)

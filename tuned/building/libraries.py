@@ -16,6 +16,7 @@ from ..decide import diagnosis
 from ..decide.delivery import Variant
 from ..devices.cpu import Claim
 from ..processes.child import CallFailed, Child, ChildDied
+from ..worker import durable
 from ..workshop import OPEN_TIMEOUT, Workshop, latencies_ms
 
 COMPILE_TIMEOUT = 7200
@@ -28,6 +29,16 @@ Records = list[dict[str, Any]]
 
 class Faulty(Exception):
     """What was asked of the worker is to blame, not the machine."""
+
+
+def _described(folder: Path) -> tuple[list[Kernel], list[dict[str, Any]]] | None:
+    """The kept untuned library's kernels and largest constants, if its files are whole."""
+    with contextlib.suppress(OSError, msgspec.DecodeError):
+        if all(path.stat().st_size for path in folder.iterdir()) and any(folder.glob("model.*")):
+            return msgspec.json.decode(
+                (folder / "compiled.json").read_bytes(), type=tuple[list[Kernel], list[dict[str, Any]]]
+            )
+    return None
 
 
 class Libraries:
@@ -54,6 +65,8 @@ class Libraries:
         Under MetaSchedule a run of it may take minutes, so a slow one that was right is not run again.
         """
         kept = self._shop.folder(self._job) / "untuned"
+        if kept.exists() and not _described(kept):  # a power cut under an earlier release may have left it empty
+            shutil.rmtree(kept)
         if not kept.exists():
             early = not self._shop.ledger.jobs[self._job].tasks
             made = await self._compile(None)
@@ -62,13 +75,13 @@ class Libraries:
             if made.build_error or early:
                 return await self.checked(made)
             (made.folder / "compiled.json").write_bytes(msgspec.json.encode([made.kernels, made.largest]))
+            await asyncio.to_thread(durable.sync_tree, made.folder)
             if not kept.exists():  # another build may have been quicker
-                made.folder.rename(kept)
-        described = tuple[list[Kernel], list[dict[str, Any]]]
-        kernels, largest = msgspec.json.decode((kept / "compiled.json").read_bytes(), type=described)
+                durable.rename(made.folder, kept)
+        kernels, largest = _described(kept) or ([], [])
         variant, passed = Variant(kept, kernels=kernels, largest=largest), kept / "passed.json"
         with contextlib.suppress(OSError, ValueError):
-            variant.warmup_ms = float(passed.read_text())
+            variant.warmup_ms, variant.is_partial = float(passed.read_text()), True
             return variant
         if not (await self.checked(variant)).fault and (variant.warmup_ms or 0) >= SLOW_MS:
             passed.write_text(str(variant.warmup_ms))
@@ -88,7 +101,7 @@ class Libraries:
                 await worker.call("compile_for_cuda_graph", timeout=COMPILE_TIMEOUT, **order)
         except Faulty as fault:
             twin.build_error = str(fault)
-        return await self.checked(twin)
+        return await self.checked(twin, in_full=True)
 
     async def copied(self, variant: Variant) -> Path:
         """Its files in a new scratch folder, without our notes on them."""
@@ -136,13 +149,16 @@ class Libraries:
         self.notes = compiled["notes"]
         return variant
 
-    async def checked(self, variant: Variant) -> Variant:
+    async def checked(self, variant: Variant, in_full: bool = False) -> Variant:
+        """Unless `in_full`, a slow library is run on only the first of the inputs."""
         if variant.build_error:
             return variant
+        order = self._order(variant) | {"slow_seconds": None if in_full else SLOW_MS / 1000}
         try:
             async with self._attempt() as worker:
-                first = await worker.time("check", timeout=self._call_timeout(), **self._order(variant))
+                first = await worker.time("check", timeout=self._call_timeout(), **order)
             variant.mismatch, variant.warmup_ms = first["mismatch"], first["seconds"] * 1000
+            variant.blind_spot, variant.is_partial = first["blind_spot"], first["is_partial"]
         except Faulty as fault:
             variant.run_error = str(fault)
         return variant

@@ -1,15 +1,16 @@
-"""Which of a build's two libraries the user gets."""
+"""Which of a build's two libraries the user gets, and which of a job's builds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from protocol.state import Build, Finding, Kernel
+from protocol.state import ENDED, Build, Finding, Job, Kernel
 
 from ..building import build_findings
 
 SAME = 1.03  # libraries this close are equally fast, however small their spread
+TIED = 1.005  # a new build this close to the best takes its place, since it has the later records
 SLOWED, STEADY_FROM_MS = 1.05, 5  # a shorter latency varies by more than that on any machine
 
 
@@ -27,6 +28,8 @@ class Variant:
     latency_ms: float | None = None
     spread_ms: float | None = None
     cuda_graph: bool = False
+    blind_spot: str | None = None  # why agreeing with the framework shows nothing
+    is_partial: bool = False  # it is slow, and has been checked on one input only
 
     @property
     def fault(self) -> str | None:
@@ -43,10 +46,29 @@ class Variant:
         return 0 if self.build_error else 1 if self.mismatch else 2 if self.run_error else 3
 
 
-def yardstick(builds: Sequence[Build]) -> Build | None:
-    """The latest tuned library that is worth timing again. What slows it may leave an untuned one as it was."""
-    tuned = [build for build in builds if build.verified and build.delivered == "tuned"]
-    return tuned[-1] if tuned and (tuned[-1].latency_ms or 0) >= STEADY_FROM_MS else None
+def best(job: Job, builds: Sequence[Build]) -> Build | None:
+    """The fastest verified build that is still there. Each is timed in turns with the one that held the title."""
+    kept = [build for build in builds if build.verified and build.path]
+    holder = next((build for build in kept if build.id == job.best_build), None)
+    return holder or min(reversed(kept), key=lambda build: build.latency_ms or 0, default=None)
+
+
+def shown(job: Job, builds: Sequence[Build]) -> Build | None:
+    """The job's build: one that is under way, or else its best, or else the latest."""
+    if builds and builds[-1].state not in ENDED:
+        return builds[-1]
+    return best(job, builds) or max(builds, key=lambda build: (build.state == "done", build.id), default=None)
+
+
+def takes_over(new: Variant, holder: Variant | None) -> bool:
+    if not holder or holder.fault or not holder.latency_ms:
+        return True
+    return bool(new.latency_ms and new.latency_ms <= holder.latency_ms * TIED)
+
+
+def is_yardstick(build: Build) -> bool:
+    """Whether timing it again shows the machine's speed. What slows it may leave an untuned one as it was."""
+    return build.delivered == "tuned" and (build.latency_ms or 0) >= STEADY_FROM_MS
 
 
 def slowdown(now_ms: float | None, before_ms: float | None) -> float | None:

@@ -2,6 +2,7 @@
 
 import functools
 
+import numpy as np
 import onnx
 import onnxruntime
 
@@ -23,9 +24,8 @@ def load(request: Request) -> Loaded:
         if each.name in shapes:
             fixed = onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name])
             each.type.CopyFrom(fixed)
-    feed = dict(zip(shapes, make_values(inputs, onnx_graph.table_sizes(model)), strict=True)) | data.fitted(
-        arrays, inputs
-    )
+    tables = onnx_graph.table_sizes(model)
+    feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | data.fitted(arrays, inputs)
     weight_bytes = onnx_graph.weight_bytes(model)
     stored = request.folder / "model.onnx"
     onnx_graph.store_repeats_once(model)
@@ -45,6 +45,13 @@ def load(request: Request) -> Loaded:
     if any(isinstance(output, list | dict) for output in outputs):
         raise Refusal("The model returns a sequence or a map, which TVM cannot. Export it with tensors as outputs.")
     traits = {"is_quantized": True} if onnx_graph.is_quantized(model) else {}
-    loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, lambda: session.run(None, feed), weight_bytes)
+    quiet = onnxruntime.RunOptions()
+    quiet.log_severity_level = 4
+
+    def compute(values: list[np.ndarray]) -> list[np.ndarray]:
+        return list(session.run(None, dict(zip(feed, values, strict=True)), quiet))
+
+    run = functools.partial(session.run, None, feed)
+    loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, run, weight_bytes, compute, tables)
     loaded.traits, loaded.on_gpu = traits, functools.partial(on_gpu, stored, feed, request.threads)
     return loaded

@@ -32,7 +32,7 @@ def load(request: Request) -> Loaded:
             "Check the inputs' shapes, or name `outputs` before the operator at fault."
         ) from error
     onnx_graph.require_operators(model, request.operators, request.engine)
-    generated = make_values(inputs, onnx_graph.table_sizes(model))
+    generated = make_values(inputs, tables := onnx_graph.table_sizes(model))
     own = data.fitted(arrays, inputs)
     values = [own.get(each.name, value) for each, value in zip(inputs, generated, strict=True)]
     weight_bytes = onnx_graph.weight_bytes(model)
@@ -45,4 +45,6 @@ def load(request: Request) -> Loaded:
             f"TensorFlow cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
             "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
         ) from error
-    return Loaded(source.framework, inputs, values, outputs, run, weight_bytes)
+    return Loaded(
+        source.framework, inputs, values, outputs, run, weight_bytes, lambda other: source.runner(other)(), tables
+    )

@@ -5,6 +5,7 @@ import re
 import sys
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
@@ -56,12 +57,21 @@ def load(request: Request) -> Loaded:
     weight_bytes = weight_bytes or graph["weight_bytes"]  # a frozen module has no parameters
     tensors = _tensors(source, inputs, own, graph["table_sizes"])
     values = [tensor.numpy().copy() for tensor in tensors]
-    outputs = [output.numpy() for output in _run(flat, tensors, inputs)]
+    outputs = [output.numpy().copy() for output in _run(flat, tensors, inputs)]
     args, kwargs = source.arrange(tensors)
     torch.set_grad_enabled(False)
-    loaded = Loaded("torch", inputs, values, outputs, lambda: source.module(*args, **kwargs), weight_bytes)
+    run, compute = functools.partial(source.module, *args, **kwargs), functools.partial(_compute, flat, inputs)
+    loaded = Loaded("torch", inputs, values, outputs, run, weight_bytes, compute, graph["table_sizes"])
     loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
     return loaded
+
+
+def _compute(flat: _Flat, inputs: list[Input], values: list[np.ndarray]) -> list[np.ndarray]:
+    torch.backends.mha.set_fastpath_enabled(False)  # it leaves padded positions at zero, and the export does not
+    try:
+        return [output.numpy().copy() for output in _run(flat, [torch.from_numpy(each) for each in values], inputs)]
+    finally:
+        torch.backends.mha.set_fastpath_enabled(True)
 
 
 def _export(request: Request, source: Source, flat: _Flat, tensors: list[Any], names: list[str]) -> dict[str, Any]:

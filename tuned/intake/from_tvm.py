@@ -1,5 +1,6 @@
 """Taking in TVM's own objects, inside the job's runtime. The reference is TVM's build of them without optimizations."""
 
+import functools
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ import tvm
 from tvm import te
 
 from ..worker.errors import Refusal, headline
+from ..worker.kernel_values import reads_by_index
 from ..worker.run_library import Library
 from ..worker.tvm_import import tir, to_tensor
 from . import data
@@ -37,6 +39,13 @@ class _Source:
     weight_bytes: int = 0
     traits: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def may_index(self) -> bool:
+        is_kernel = isinstance(self.stored, dict)
+        return reads_by_index(
+            " ".join(str(each.op) for each in self.stored["tensors"]) if is_kernel else str(self.stored)
+        )
+
 
 def load(request: Request) -> Loaded:
     made, params = request.made, dict[str, Any]()
@@ -61,7 +70,18 @@ def load(request: Request) -> Loaded:
     except Exception as error:
         raise Refusal(f"TVM cannot build and run what {request.path} gave: {headline(error)}") from error
     (request.folder / "native.pickle").write_bytes(pickle.dumps(source.stored))
-    return Loaded("plain TVM", inputs, list(feed.values()), outputs(), run, source.weight_bytes, source.traits)
+
+    def compute(values: list[np.ndarray]) -> list[np.ndarray]:
+        pairs = zip(inputs, values, strict=True)
+        changed = any("int" in each.dtype and not each.range and (new != feed[each.name]).any() for each, new in pairs)
+        if changed and source.may_index:
+            raise ValueError("plain TVM checks no bounds, so only the usual integers are safe")
+        other_run, other_outputs = source.ready(values)
+        other_run()
+        return other_outputs()
+
+    values = list(feed.values())
+    return Loaded("plain TVM", inputs, values, outputs(), run, source.weight_bytes, compute, {}, source.traits)
 
 
 def _declared(name: str, shape: Any, dtype: Any) -> Declared:
@@ -78,8 +98,10 @@ def _is_tensors(made: Any) -> bool:
 
 
 def _model(build: Callable[[], Any], inputs: list[Declared]) -> Ready:
+    built = functools.cache(build)
+
     def ready(values: list[np.ndarray]) -> Any:
-        library = _InMemory(build(), [each.name for each in inputs])
+        library = _InMemory(built(), [each.name for each in inputs])
         library.set_inputs(values)
         return library.run, library.outputs
 

@@ -15,6 +15,29 @@ Run = Callable[[], object]
 
 
 @dataclass(frozen=True)
+class Style:
+    """A kind of generated values, for inputs that have no range."""
+
+    floats: tuple[float, float] | None = None  # uniform between these; otherwise normal, times the scale
+    scale: float = 1.0
+    integers: tuple[int, int] = (1, 2)  # one is a valid mask, length, count and divisor
+
+
+# In the order in which they are tried, until a model's outputs are finite and varied.
+STYLES = (
+    Style(),
+    Style(floats=(0.1, 0.9)),
+    Style(floats=(1, 10)),
+    Style(integers=(1, 10)),
+    Style(integers=(0, 2)),
+    Style(scale=0.03),
+    Style(scale=30),
+    Style(scale=1000, integers=(0, 1000)),
+    Style(floats=(-10, -1)),
+)
+
+
+@dataclass(frozen=True)
 class Declared:
     """An input as the file has it. An open size is its name, and an unknown shape or type is None."""
 
@@ -41,6 +64,8 @@ class Loaded:
     outputs: list[np.ndarray]
     run: Run
     weight_bytes: int
+    compute: Callable[[list[np.ndarray]], list[np.ndarray]]  # the outputs for other values
+    table_sizes: dict[str, int]
     traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
 
@@ -91,19 +116,21 @@ def _how_to_give(name: str, example: str) -> str:
     return f"Give the shape that you will run, as in --input {name}={example}, or as `inputs` in the job file."
 
 
-def make_values(inputs: Sequence[Input], table_sizes: dict[str, int]) -> list[np.ndarray]:
+def make_values(
+    inputs: Sequence[Input], table_sizes: dict[str, int], style: Style = STYLES[0], seed: int = 0
+) -> list[np.ndarray]:
     """`table_sizes` has, for each input that is used as an index, the length of what it indexes."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     values = []
     for each in inputs:
         bounds = each.range or ((0, table_sizes[each.name]) if each.name in table_sizes else None)
         array: np.ndarray
-        if "float" in each.dtype:
-            array = random.uniform(bounds[0], bounds[1], each.shape) if bounds else random.standard_normal(each.shape)
-        elif bounds or each.dtype in ("int8", "uint8"):
-            low, high = bounds or (0, 128)
+        if "float" in each.dtype and (ends := bounds or style.floats):
+            array = random.uniform(ends[0], ends[1], each.shape)
+        elif "float" in each.dtype:
+            array = style.scale * random.standard_normal(each.shape)
+        else:
+            low, high = bounds or ((0, 128) if each.dtype in ("int8", "uint8") else style.integers)
             array = random.integers(low, high, each.shape)
-        else:  # one is a valid mask, length, count and divisor
-            array = np.ones(each.shape)
         values.append(np.asarray(array).astype(each.dtype))
     return values

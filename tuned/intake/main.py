@@ -9,30 +9,38 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from ..worker import durable, references
 from ..worker.channel import serve
 from ..worker.clock import seconds_per_call, with_load
+from ..worker.compare import blind_spot
 from ..worker.errors import Refusal, headline
 from ..worker.tvm_import import import_tvm
 from ..worker.user_code import load_setup
-from .data import read
-from .inputs import Loaded
+from .data import named, read
+from .inputs import Declared, Loaded
 from .maker import call_maker
+from .references import choose
 from .request import Request
 
 SAMPLE_SECONDS = 0.1
 
 
 def _digest(request: Request) -> str:
-    """Of the model's file; for a module that a function made or a SavedModel's folder, of its export."""
-    exports = [request.folder / name for name in ("model.onnx", "model.pt2", "native.pickle")]
-    is_whole = request.path.suffix != ".py" and request.path.name != "saved_model.pb"
-    path = request.path if is_whole else next(filter(Path.exists, exports))
-    with path.open("rb") as file:
-        digest = hashlib.sha256()
-        while part := file.read(1 << 20):
-            digest.update(part)
+    """Of the model's file and its external weights; for a function's module or a SavedModel, of its export."""
+    if request.path.suffix == ".py" or request.path.name == "saved_model.pb":
+        exports = [request.folder / name for name in ("model.onnx", "model.pt2", "native.pickle")]
+        paths = [next(filter(Path.exists, exports)), *sorted(set(request.folder.iterdir()) - set(exports))]
+    elif request.path.suffix.lower() == ".onnx":
+        from .onnx_file import external_files
+
+        paths = [request.path, *external_files(request.path)]
+    else:
+        paths = [request.path]
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            while part := file.read(1 << 20):
+                digest.update(part)
     return digest.hexdigest()
 
 
@@ -74,18 +82,22 @@ class Intake:
             _require(request, "torch")
             from .from_torch import load
         loaded = self._loaded = load(request)
-        np.savez(request.folder / "inputs.npz", *loaded.values)
-        np.savez(request.folder / "outputs.npz", *loaded.outputs)
+        digest, declared = _digest(request), [Declared(each.name) for each in loaded.inputs]
+        chosen = choose(loaded, named(arrays, declared).keys())
+        references.save(request.folder, chosen)
         described = {
             "framework": loaded.framework,
             "inputs": [{"name": each.name, "shape": each.shape, "dtype": each.dtype} for each in loaded.inputs],
             "outputs": [{"shape": list(output.shape), "dtype": output.dtype.name} for output in loaded.outputs],
             "weight_bytes": loaded.weight_bytes,
-            "model_sha256": _digest(request),
+            "model_sha256": digest,
+            "checked_inputs": len(chosen),
+            "own_data": bool(arrays),
             **loaded.traits,
         }
         (request.folder / "model.json").write_text(json.dumps(described))
-        return described
+        durable.sync_tree(request.folder)
+        return described | {"blind_spot": blind_spot([each.outputs for each in chosen], None, bool(arrays))}
 
     def check_exports(self, **order: Any) -> dict[str, Any]:
         """For an intake in the user's interpreter, as is `adopt_program`."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import onnx
 import onnx.inliner
+from onnx import external_data_helper
 
 from ..worker.errors import Refusal, headline
 from . import onnx_graph
@@ -23,6 +24,13 @@ def read(path: Path) -> Any:
     if not model.graph.output:
         raise Refusal(f"{path} holds no ONNX graph. It is empty or corrupt: export or download it again.")
     return onnx.inliner.inline_local_functions(model) if model.functions else model
+
+
+def external_files(path: Path) -> list[Path]:
+    """Those that hold its weights."""
+    tensors = external_data_helper._get_all_tensors(onnx.load(path, format="protobuf", load_external_data=False))
+    named = {entry.value for tensor in tensors for entry in tensor.external_data if entry.key == "location"}
+    return [path.parent / name for name in sorted(named)]
 
 
 def save(model: Any, path: Path) -> None:

@@ -1,12 +1,11 @@
 """Building the whole model, and running the library that comes out."""
 
-import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from . import constants
+from . import constants, durable
 from .children import Failure
 from .cuda import back_end
 from .engines.base import Candidate, Histories, Outcome, Task
@@ -68,12 +67,11 @@ class Building:
 
     def _link(self, module: Any, folder: str) -> Path:
         self._job.linker.link(module, library := self.library(folder))
-        with library.open("rb") as file:
-            os.fsync(file.fileno())  # or the kernel would write it out during a timing
+        durable.sync(library)  # or the kernel would write it out during a timing
         return library
 
-    def check(self, folder: str, seconds: float, cuda_graph: bool = False) -> Any:
-        return self._run("check", folder, seconds, cuda_graph)
+    def check(self, folder: str, seconds: float, cuda_graph: bool = False, slow_seconds: float | None = None) -> Any:
+        return self._run("check", folder, seconds, cuda_graph, slow_seconds)
 
     def time(self, folder: str, seconds: float, cuda_graph: bool = False) -> Any:
         return self._run("time", folder, seconds, cuda_graph)

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from . import durable
+from .children import Failure, Pool, Template
 from .compare import TOLERANCE
 from .cuda import compilers, driver
 from .engines import load_engine
 from .engines.base import Engine, Piece, PreparedModel, Task
-from .errors import Refusal
+from .errors import Refusal, Verbatim
 from .gpus import LocalGpus
 from .linking import Linker
 from .offload import catalog
@@ -21,6 +23,8 @@ from .sessions import Address
 from .setup import Graph, Method, Setup
 from .tvm_import import import_tvm
 from .user_code import load_function, load_setup
+
+LOWER_SECONDS = 1800
 
 
 class Job:
@@ -61,7 +65,8 @@ class Job:
         self.tolerance = tolerance or (TOLERANCE["float16"] if is_rounded else None)
         for library in self.engine.setup.libraries:
             catalog.partitioner(library, self.engine.graphs)
-        self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"])
+        own_data = described.get("own_data", True)
+        self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"], own_data)
 
     def device(self, service: Placed, keep: bool = False) -> Remote | LocalGpus | None:
         """The way to call `service` on the job's device, unless that is this machine's CPU."""
@@ -122,10 +127,20 @@ class Job:
         return Offers.partition(self.engine, self.model, [])
 
     def _load(self, name: str) -> Any:
+        try:
+            return self._read(name)
+        except (FileNotFoundError, EOFError, pickle.UnpicklingError):  # an earlier release did not sync them
+            # In a child: lowering starts TVM's threads, and a fork of this process would then wait for them for ever.
+            if isinstance(failure := Pool(Template(self, self.scratch), 1).call(("lower",), LOWER_SECONDS), Failure):
+                raise Verbatim(f"{name} is damaged, and cannot be made again: {failure.text}") from None
+            return self._read(name)
+
+    def _read(self, name: str) -> Any:
         with (self.folder / name).open("rb") as file:
             return pickle.load(file)
 
     def _save(self, name: str, value: object) -> None:
         with (self.scratch / name).open("wb") as file:
             pickle.dump(value, file)
-        (self.scratch / name).replace(self.folder / name)
+        durable.sync(self.scratch / name)
+        durable.rename(self.scratch / name, self.folder / name)

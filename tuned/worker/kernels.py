@@ -3,18 +3,20 @@
 import functools
 import json
 import math
+import pickle
 import re
 import statistics
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .clock import undisturbed, with_load
-from .compare import mismatch
+from . import kernel_values
+from .clock import undisturbed, with_load, with_stops
+from .compare import is_varied, mismatch
 from .engines.base import Argument, Candidate, Compiled, Engine, Piece, Task
 from .linking import Linker
 from .places import Place, Placed
@@ -36,6 +38,7 @@ class Kernel:
     arguments: list[Argument]
     packed: bool
     weights: list[int]
+    integers: tuple[int, int] | None = None  # a range that is safe for its arguments, if any of them are integers
 
     @property
     def size(self) -> int:
@@ -55,21 +58,23 @@ class Timing:
 
 @dataclass(frozen=True)
 class Baseline:
-    """A run of a task's plain kernel: the file that holds the arguments that it wrote."""
+    """Runs of a task's plain kernel. Each has its range of integers, and a file with the arguments that it wrote."""
 
-    outputs: Path
+    runs: list[tuple[tuple[int, int] | None, Path]]
     written: list[int]
-    signed: bool
+    style: str  # of its floats
 
 
-def _values(position: int, argument: Argument, signed: bool) -> np.ndarray:
-    shape, dtype = argument
-    random = np.random.default_rng(position)
-    if "float" not in dtype:
-        # Integers may be indices, and `take` is compiled without bounds checks.
-        return random.integers(0, 2, shape).astype(dtype)
-    values = random.random(shape, dtype="float32")
-    return np.asarray(values * 2 - 1 if signed else values + 0.1).astype(dtype)
+@dataclass(frozen=True)
+class _Run:
+    """Every argument before and after one call."""
+
+    before: list[np.ndarray]
+    after: list[np.ndarray]
+
+    @property
+    def written(self) -> dict[int, np.ndarray]:
+        return {at: array for at, array in enumerate(self.after) if not np.array_equal(array, self.before[at])}
 
 
 class KernelService(Placed):
@@ -87,7 +92,10 @@ class KernelService(Placed):
         return self._engine.adopt(self._tasks[task], schedule)
 
     def compile(self, task: int, schedule: str | None, pack: bool, path: Path) -> Kernel:
-        return self._linked(self._engine.compile(self._tasks[task], schedule, pack), path)
+        kernel = self._linked(self._engine.compile(self._tasks[task], schedule, pack), path)
+        if not any(map(kernel_values.is_integer, kernel.arguments)):
+            return kernel
+        return replace(kernel, integers=kernel_values.integer_range(self._tasks[task], kernel.arguments))
 
     def compile_piece(self, piece: Piece, path: Path) -> Kernel:
         return self._linked(self._engine.compile_alone(piece), path)
@@ -97,24 +105,34 @@ class KernelService(Placed):
         return Kernel(path, compiled.entry, compiled.arguments, compiled.packed, compiled.weights)
 
     def baseline(self, kernel: Kernel) -> Baseline:
-        # Signed inputs make the better test, but a root or a logarithm turns them into NaN.
-        for signed in (True, False):
-            before, after = self._run(kernel, signed)
-            if all(np.isfinite(array).all() for array in after):
+        """On the first style of floats that gives finite and varied outputs, or else on the best."""
+        tried: dict[str, tuple[bool, bool]] = {}
+        for style in kernel_values.FLOAT_STYLES:
+            outputs = (first := self._run(kernel, style, None)).written.values()
+            tried[style] = all(np.isfinite(each).all() for each in outputs), all(is_varied([each]) for each in outputs)
+            if all(tried[style]) or not any("float" in dtype for _, dtype in kernel.arguments):
                 break
-        written = [i for i, array in enumerate(after) if not np.array_equal(array, before[i])]
-        path = kernel.path.with_suffix(".npz")
-        np.savez(path, *[self._engine.plain_layout(after[i]) for i in written])
-        return Baseline(path, written, signed)
+        if (best := max(tried, key=lambda style: sum(tried[style]))) != style:
+            first = self._run(kernel, best, None)
+        runs = {None: first} | ({kernel.integers: self._run(kernel, best, kernel.integers)} if kernel.integers else {})
+        written = sorted({position for run in runs.values() for position in run.written})
+        if any(all(np.isnan(run.after[position]).all() for run in runs.values()) for position in written):
+            raise ValueError("its output is NaN on every kind of input that was tried")
+        paths = [kernel.path.with_suffix(f".{number}.pickle") for number in range(len(runs))]
+        for path, run in zip(paths, runs.values(), strict=True):  # pickled, because .npz has no bfloat16
+            path.write_bytes(pickle.dumps([self._engine.plain_layout(run.after[position]) for position in written]))
+        return Baseline(list(zip(runs, paths, strict=True)), written, best)
 
     def check(self, kernel: Kernel, baseline: Baseline) -> str | None:
         """How the kernel's output differs from the untuned kernel's, if it does."""
-        _, after = self._run(kernel, baseline.signed)
-        with np.load(baseline.outputs) as expected:
-            actual = [self._engine.plain_layout(after[i]) for i in baseline.written]
-            return mismatch(actual, list(expected.values()))
+        for integers, path in baseline.runs:
+            after = self._run(kernel, baseline.style, integers).after
+            actual = [self._engine.plain_layout(after[position]) for position in baseline.written]
+            if difference := mismatch(actual, pickle.loads(path.read_bytes())):
+                return difference
+        return None
 
-    def time(self, kernel: Kernel, holder: Kernel | None, best: float | None, signed: bool) -> Timing:
+    def time(self, kernel: Kernel, holder: Kernel | None, best: float | None, style: str) -> Timing:
         """`holder` is the kernel to beat, and `best` its time. A candidate that is far slower gets only a glance."""
         wanted = {key for each in (kernel, holder or kernel) for key in enumerate(each.arguments)}
         # Candidates of one task share most arguments, and filling them costs more than timing.
@@ -123,13 +141,13 @@ class KernelService(Placed):
         time.sleep(self._engine.setup.tuning.cooldown or 0)
 
         def measure() -> tuple[float, float | None]:
-            watch = self._stopwatch(kernel, signed)
+            watch = self._stopwatch(kernel, style)
             glance = watch.glance()
             if glance > (SLOW_SECONDS if best is None else HOPELESS * best):
                 return glance, None
             if holder is None:
                 return alone(watch), None
-            rival = self._stopwatch(holder, signed)
+            rival = self._stopwatch(holder, style)
             if glance > CONTENDER * (beside := rival.glance()):
                 return glance, beside
             own, theirs = in_turns([watch, rival])
@@ -141,7 +159,12 @@ class KernelService(Placed):
         (seconds, beside), core_seconds, foreign_seconds = undisturbed(lambda: with_load(measure))
         return Timing(seconds, beside, core_seconds, foreign_seconds)
 
-    def _stopwatch(self, kernel: Kernel, signed: bool) -> Stopwatch:
+    def run_once(self, kernel: Kernel) -> tuple[float, bool]:
+        """The seconds of one call, and whether this process was stopped meanwhile."""
+        self._tensors = {}
+        return with_stops(lambda: self._stopwatch(kernel, "signed").first)
+
+    def _stopwatch(self, kernel: Kernel, style: str) -> Stopwatch:
         method = self._engine.setup.tuning
         is_stated = bool(method.number or method.repeat or method.min_repeat_ms or method.flush_cache)
         cold: dict[int, Callable[[], Any]] = {
@@ -151,7 +174,7 @@ class KernelService(Placed):
         }
         for key in enumerate(kernel.arguments):
             if key not in self._tensors and key[0] not in cold:
-                self._tensors[key] = self.place.tensor(_values(*key, signed))
+                self._tensors[key] = self.place.tensor(kernel_values.values(*key, style))
         tensors = [self._tensors.get(key) for key in enumerate(kernel.arguments)]
         if is_stated:
             return StatedStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device, method)
@@ -159,9 +182,9 @@ class KernelService(Placed):
             return DeviceStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device)
         return Stopwatch(self.place.load(kernel.path), kernel.entry, tensors, cold)
 
-    def _run(self, kernel: Kernel, signed: bool) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """Every argument before and after one call."""
-        before = [_values(position, argument, signed) for position, argument in enumerate(kernel.arguments)]
+    def _run(self, kernel: Kernel, style: str, integers: tuple[int, int] | None) -> _Run:
+        """Outputs are filled like inputs, so that a kernel which writes nothing finds no earlier answer there."""
+        before = [kernel_values.values(*each, style, integers) for each in enumerate(kernel.arguments)]
         tensors = [self.place.tensor(array) for array in before]
         self.place.load(kernel.path)[kernel.entry](*tensors)
-        return before, [tensor.numpy() for tensor in tensors]
+        return _Run(before, [tensor.numpy() for tensor in tensors])

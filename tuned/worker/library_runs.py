@@ -1,18 +1,19 @@
 """Checking, timing and profiling a whole model's library, wherever it runs."""
 
+import itertools
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from . import profiling
+from . import profiling, references
 from .clock import seconds_per_call, undisturbed
-from .compare import mismatch
+from .compare import blind_spot, mismatch
 from .engines.base import PreparedModel
 from .places import Place, Placed
-from .run_library import Library, flatten
+from .run_library import Library, leaves
 from .stopwatch import calls_in
 
 SAMPLE_SECONDS = 0.1
@@ -37,8 +38,8 @@ class DeviceLibrary(Library):
         else:
             super()._run_kernels()
 
-    def outputs(self) -> list[np.ndarray]:
-        return flatten(self.machine.get_outputs("main")) if self.graph is None else super().outputs()
+    def output_tensors(self) -> list[Any]:
+        return leaves(self.machine.get_outputs("main")) if self.graph is None else super().output_tensors()
 
     def seconds(self) -> float:
         """Of a run, by the device's own clock."""
@@ -58,9 +59,29 @@ class LibraryRuns(Placed):
     def move_to(self, place: Place) -> None:
         self.place, self.loaded = place, {}
 
-    def check(self, path: Path, cuda_graph: bool) -> dict[str, Any]:
-        """Run it for the first time: how long that takes, and how its outputs differ from the framework's."""
+    def check(self, path: Path, cuda_graph: bool, slow_seconds: float | None) -> dict[str, Any]:
+        """Run it for the first time, and compare it with the framework. If that is slow, on the first input only."""
+        seconds = self._first_run(path, cuda_graph)
+        library, known = self.loaded[path], references.load(self._model.folder)
+        outputs = [each.outputs for each in known]
+        is_partial = bool(slow_seconds and seconds >= slow_seconds)
+        # An output that does not change with the input may be one of the library's constants, which must stay.
+        by_output = zip(*outputs, strict=True)
+        changing = [any(mismatch([other], [first]) for other in others) for first, *others in by_output]
+        difference = None
+        for number, reference in enumerate(known[:1] if is_partial else known):
+            if number:
+                library.set_inputs(reference.inputs)
+                library.run()
+            if difference := mismatch(library.outputs(), reference.outputs, self._tolerance):
+                difference = f"on input {number + 1} of {len(known)}, {difference}" if number else difference
+                break
+            _spoil(itertools.compress(library.output_tensors(), changing))
+        library.set_inputs(known[0].inputs)
+        blind = blind_spot(outputs, self._tolerance, self._model.own_data)
+        return {"seconds": seconds, "mismatch": difference, "is_partial": is_partial, "blind_spot": blind}
 
+    def _first_run(self, path: Path, cuda_graph: bool) -> float:
         def first_run() -> float:
             library = self._load(path, cuda_graph)
             self.loaded[path] = library
@@ -69,15 +90,11 @@ class LibraryRuns(Placed):
             library.device.sync()
             return time.perf_counter() - start
 
-        seconds = undisturbed(first_run)
-        return {
-            "seconds": seconds,
-            "mismatch": mismatch(self.loaded[path].outputs(), self._arrays("outputs.npz"), self._tolerance),
-        }
+        return undisturbed(first_run)
 
     def time(self, path: Path, cuda_graph: bool) -> float:
         if path not in self.loaded:  # the process or the session that checked it has ended since
-            self.check(path, cuda_graph)
+            self._first_run(path, cuda_graph)
         library = self.loaded[path]
         return (
             library.seconds() if isinstance(library, DeviceLibrary) else seconds_per_call(library.run, SAMPLE_SECONDS)
@@ -85,12 +102,12 @@ class LibraryRuns(Placed):
 
     def profile(self, path: Path) -> dict[str, dict[str, float]] | None:
         library = self.loaded.pop(path, None) or self._load(path, False)
-        return profiling.profile(library, self._arrays("inputs.npz"), self.place)
+        return profiling.profile(library, references.timing_inputs(self._model.folder), self.place)
 
     def _load(self, path: Path, cuda_graph: bool) -> Library:
         # A build whose file is gone was discarded, and would keep its weights on the device.
         self.loaded = {kept: library for kept, library in self.loaded.items() if kept.exists()}
-        names, inputs = [each["name"] for each in self._model.inputs], self._arrays("inputs.npz")
+        names, inputs = [each["name"] for each in self._model.inputs], references.timing_inputs(self._model.folder)
         library = Library(path, names) if self.place.is_our_cpu else DeviceLibrary(path, names, self.place, cuda_graph)
         if cuda_graph:  # recorded on other inputs, so that only a replay that reads the new ones can be right
             library.set_inputs([np.zeros_like(array) for array in inputs])
@@ -98,6 +115,10 @@ class LibraryRuns(Placed):
         library.set_inputs(inputs)
         return library
 
-    def _arrays(self, name: str) -> list[np.ndarray]:
-        with np.load(self._model.folder / name) as arrays:
-            return list(arrays.values())
+
+def _spoil(outputs: Iterable[Any]) -> None:
+    """TVM hands their memory to later runs, of any library. One that wrote nothing must not find the answer there."""
+    for tensor in outputs:
+        if hasattr(tensor, "copyfrom"):
+            array = tensor.numpy()
+            tensor.copyfrom(np.full_like(array, np.nan) if "float" in array.dtype.name else np.asarray(~array))

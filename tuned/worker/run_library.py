@@ -86,17 +86,23 @@ class Library:
                 self.graph.module[step]()
 
     def outputs(self) -> list[np.ndarray]:
+        return flatten(self.output_tensors())
+
+    def output_tensors(self) -> list[Any]:
         if self.graph is None:
-            return flatten(self._result)
-        return [self.graph.get_output(i).numpy() for i in range(self.graph.get_num_outputs())]
+            return leaves(self._result)
+        return [self.graph.get_output(i) for i in range(self.graph.get_num_outputs())]
 
 
 def flatten(result: Any) -> list[np.ndarray]:
-    if hasattr(result, "numpy"):
-        return [result.numpy()]
-    if isinstance(result, int | float):
-        return [np.asarray(result)]
-    return [array for part in result or () for array in flatten(part)]
+    return [each.numpy() if hasattr(each, "numpy") else np.asarray(each) for each in leaves(result)]
+
+
+def leaves(result: Any) -> list[Any]:
+    """The tensors and numbers in a nest of tuples."""
+    if hasattr(result, "numpy") or isinstance(result, int | float):
+        return [result]
+    return [each for part in result or () for each in leaves(part)]
 
 
 def load_cuda_back_end(tvm: Any, folder: Path) -> None:

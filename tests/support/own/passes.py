@@ -24,3 +24,29 @@ def relu_as_maximum(module):
 
 def forgets(module):
     pass
+
+
+def plus_as_minus(module):
+    """Makes the model wrong."""
+    return _replaced(module, "add", lambda op, left, right: op.subtract(left, right))
+
+
+def ignore_the_mask(module):
+    """Makes the model wrong only where its mask is not all ones."""
+    return _replaced(module, "multiply", lambda op, left, right: left)
+
+
+def _replaced(module, name, make):
+    if hasattr(tvm, "relay"):
+
+        class Rewriter(tvm.relay.ExprMutator):
+            def visit_call(self, call):
+                call = super().visit_call(call)
+                return make(tvm.relay, *call.args) if call.op.name == name else call
+
+        return tvm.IRModule.from_expr(Rewriter().visit(module["main"]))
+    from tvm.relax import dpl, op
+
+    pattern = dpl.is_op(f"relax.{name}")(dpl.wildcard(), dpl.wildcard())
+    module["main"] = dpl.rewrite_call(pattern, lambda call, _: make(op, *call.args), module["main"])
+    return module

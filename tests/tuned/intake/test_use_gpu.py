@@ -64,7 +64,8 @@ def test_a_silent_fall_back_to_the_cpu_is_noticed(dense, tmp_path, monkeypatch):
 
 def test_a_bound_call_computes_the_model(dense, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    binding, _ = bound_run(dense, FEED, 1, "CPUExecutionProvider", "cpu", 0)()
+    run = bound_run(dense, FEED, 1, "CPUExecutionProvider", "cpu", 0)  # its session must outlive the binding
+    binding, _ = run()
     assert np.allclose(
         binding.copy_outputs_to_cpu()[0], onnxruntime.InferenceSession(dense).run(None, FEED)[0], atol=1e-5
     )

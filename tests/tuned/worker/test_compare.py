@@ -1,7 +1,8 @@
+import ml_dtypes
 import numpy as np
 import pytest
 
-from tuned.worker.compare import mismatch
+from tuned.worker.compare import blind_spot, mismatch
 
 VALUES = np.array([100, -100, 0.001, np.nan, np.inf], "float32")
 
@@ -24,3 +25,54 @@ def test_rounding_is_not_a_mismatch():
 )
 def test_what_is_a_mismatch(actual, expected, said):
     assert said in mismatch(actual, expected)
+
+
+@pytest.mark.parametrize("fills", [[-1e9], [-1e4], [-100], [-1e4, -2e4, -1e9, -3.4e38], -1e4 * np.arange(1, 40)])
+@pytest.mark.parametrize("share", [0.001, 0.5, 0.99])
+@pytest.mark.parametrize("added", [False, True])
+def test_a_mask_s_fills_excuse_no_error(fills, share, added):
+    random = np.random.default_rng(0)
+    scores = random.standard_normal(1000)
+    masked = np.arange(1000) < share * 1000
+    want = np.where(masked, random.choice(fills, 1000) + (scores if added else 0), scores).astype("float32")
+    assert mismatch([want + np.where(masked, 0, 0.02).astype("float32")], [want])
+    assert mismatch([want + np.float32(1e-4)], [want]) is None
+
+
+def test_nor_beside_zeros():
+    want = np.array([0, -1e9, 0], "float32")
+    assert mismatch([want + np.float32(0.1)], [want])
+
+
+@pytest.mark.parametrize("size", [3, 10, 1000])
+def test_large_ordinary_values_are_no_fills(size):
+    for seed in range(200):
+        want = 500 * np.random.default_rng(seed).standard_normal(size).astype("float32")
+        assert mismatch([want + 5e-4 * np.abs(want).mean()], [want]) is None
+
+
+def test_bfloat16_has_a_tolerance():
+    want = np.linspace(-2, 2, 64).astype(ml_dtypes.bfloat16)
+    assert mismatch([(want.astype("float32") * 1.02).astype(want.dtype)], [want]) is None
+    assert "differs" in mismatch([(want.astype("float32") * 1.3).astype(want.dtype)], [want])
+
+
+RAMP, ZEROS, NANS = np.arange(4.0), np.zeros(4), np.full(4, np.nan)
+
+
+@pytest.mark.parametrize(
+    ("references", "own_data", "said"),
+    [
+        ([[RAMP]], False, None),
+        ([[np.array(1.0)], [np.array(2.0)]], False, None),
+        ([[RAMP, np.ones(4), np.zeros(4, "int64"), np.zeros(0)]], False, None),
+        ([[RAMP, ZEROS]], True, None),
+        ([[RAMP, ZEROS]], False, "output 1 is 0 throughout"),
+        ([[RAMP, NANS]], True, "output 1 is NaN or infinite throughout"),
+        ([[ZEROS], [ZEROS]], True, "output 0 is 0 throughout"),
+        ([[np.array(7)], [np.array(7)]], True, "output 0 is 7 throughout"),
+        ([[(1e6 + RAMP).astype("float32")]], True, "output 0 is 1e+06 throughout"),
+    ],
+)
+def test_which_references_could_not_show_a_fault(references, own_data, said):
+    assert blind_spot(references, None, own_data) == said

@@ -1,9 +1,12 @@
 """Candidates under NVIDIA's real nvcc and NVRTC. Only the driver is a stand-in, and nothing runs."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.support import models
-from tests.support.deck import ENGINES
+from tests.support.deck import ENGINES, ROOT
 
 full = pytest.mark.full
 
@@ -34,3 +37,18 @@ def test_every_float16_candidate_compiles(compiled, tmp_path, engine, arch, coun
 def test_every_float32_candidate_compiles(compiled, tmp_path, engine):
     for found in compiled(models.dense(tmp_path / "model.onnx"), engine, "sm_80", "float32", 2):
         assert (found["candidates"], found["failures"], found["on_tensor_cores"]) == (2, [], 0)
+
+
+def test_eight_float16_values_make_a_vector():
+    script = """
+from tuned.worker.cuda import compilers
+from tuned.worker.tvm_import import import_tvm
+compilers.first_that_works(target := {"kind": "cuda", "arch": "sm_90"}, "nvrtc", None)
+with import_tvm().target.Target(target):
+    import_tvm().get_global_func(compilers.CALLBACK)('''#include <cuda_fp16.h>
+        __device__ unsigned __pack_half2(const half x, const half y) { return 0; }
+        extern "C" __global__ void k(uint4* to, half* a) { *to = make_uint4(a[0],a[2],a[4],a[6],a[1],a[3],a[5],a[7]); }
+    ''')
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

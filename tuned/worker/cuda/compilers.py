@@ -21,6 +21,11 @@ _SAMPLE = """#include <cuda_fp16.h>
 #include <mma.h>
 extern "C" __global__ void sample(float* values) { values[threadIdx.x] = 1; }
 """
+_EIGHT_HALVES = """
+static inline __device__ uint4 make_uint4(half a, half b, half c, half d, half e, half f, half g, half h) {
+  return make_uint4(__pack_half2(a, b), __pack_half2(c, d), __pack_half2(e, f), __pack_half2(g, h));
+}
+"""
 _GET_A_TOOLKIT = (
     "Run `pip install 'tunedeck[cuda]'` for NVIDIA's own packages, or `tunedeck runtime install tvm-0.19-cuda` for "
     "Ansor and AutoTVM, or name a toolkit with CUDA_PATH. Then run `tunedeck daemon restart`."
@@ -74,7 +79,14 @@ class Compiler:
         os.environ["TVM_CUDA_NVRTC_EXTRA_OPTS"] = f"-w {includes} {_GIVEN['TVM_CUDA_NVRTC_EXTRA_OPTS']}"
         # A build and its twin for a CUDA graph have the same source, which may take minutes to compile.
         compiled = functools.lru_cache(maxsize=2)(nvcc.tvm_callback_cuda_compile)
-        import_tvm().register_global_func(CALLBACK, lambda source: compiled(str(source)), override=True)
+        import_tvm().register_global_func(
+            CALLBACK, lambda source: compiled(_with_half_vectors(str(source))), override=True
+        )
+
+
+def _with_half_vectors(source: str) -> str:
+    """TVM 0.27 gathers eight float16 values with a `make_uint4` that takes four, in one tensor-core kernel of eight."""
+    return source.replace('extern "C"', f'{_EIGHT_HALVES}extern "C"', 1) if "__pack_half2(const" in source else source
 
 
 def candidates(wanted: str | None, newest: int | None = None) -> list[Compiler]:

@@ -23,6 +23,7 @@ class PreparedModel:
     folder: Path
     inputs: list[dict[str, Any]]  # name, shape and dtype
     weight_bytes: int
+    own_data: bool = True  # whether the user gave the inputs that it is checked on
 
     @property
     def native(self) -> Path:
