@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -139,3 +140,15 @@ def test_the_gpu_benchmark_measures_a_job(deck, stand_in, dense, capsys):
     assert leased > 0.2
     assert benchmark.report("dense", job, load, leased) == ["dense's framework on the GPU"]
     assert "4 trials (0 failed)" in capsys.readouterr().out
+
+
+@full
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_a_trial_becomes_a_script_that_runs_on_the_gpu(deck, stand_in, dense, tmp_path, engine):
+    gpus = stand_in("NVIDIA A10")
+    job = deck.when(deck.submit(dense, engine=engine, target="cuda"), lambda found: found.trials)
+    deck.client.pause(job.id)
+    deck.cli("repro", job.id, next(deck.client.trials(job.id)).id, "-o", script := tmp_path / "trial.py")
+    env = deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[0]}
+    done = subprocess.run([runtimes.find(job.runtime).python, "-I", script], env=env, capture_output=True, text=True)
+    assert "It runs." in done.stdout, done.stderr

@@ -132,8 +132,11 @@ if call["method"] == "open":
 """
 
 
-def test_a_library_that_writes_nothing_finds_no_answer_in_reused_memory(deck, faults, dense):
+@pytest.mark.parametrize("has_one_input", [False, pytest.param(True, marks=full)])
+def test_a_library_that_writes_nothing_finds_no_answer_in_reused_memory(deck, faults, dense, has_one_input):
     job = deck.done(deck.submit(dense, trials=1))
+    if has_one_input:  # as a job from an earlier release has
+        (deck.home.jobs / str(job.id) / "inputs-2.npz").unlink()
     (faults / "worker").write_text(WRITES_NOTHING)
     build = deck.client.build(job.id, tuned=True, wait=True)
     (finding,) = [each for each in build.findings if each.code == "tuned_unusable"]

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from .cuda import script
 from .engines import repros
 from .engines.base import UNKNOWN_ERROR, Candidate, Outcome
 from .job import Job
@@ -35,10 +36,11 @@ class Exporting:
         if self._job.template:
             file, _, function = self._job.template.rpartition(":")
             own.append(f"{Path(file).read_text()}\n{function}()")
+        cuda = script.preamble() if engine.setup.target["kind"] == "cuda" else ""
         return repros.SCRIPT.format(
             about="\n".join(f"# {line}" for line in about.replace("\0", "").splitlines()),
             version=import_tvm().__version__,
             target=engine.setup.target,
-            setup="".join(f"exec({text!r}, {{}})\n" for text in own),
+            setup=cuda + "".join(f"exec({text!r}, {{}})\n" for text in own),
             engine=engine.repro(self._job.tasks()[task], schedule),
         )

@@ -17,6 +17,7 @@ from .run_library import Library, leaves
 from .stopwatch import calls_in
 
 SAMPLE_SECONDS = 0.1
+POOLED_ANSWERS = 4  # runs, which is more than the right answers that other libraries may have left in TVM's pool
 
 
 class DeviceLibrary(Library):
@@ -68,9 +69,12 @@ class LibraryRuns(Placed):
         # An output that does not change with the input may be one of the library's constants, which must stay.
         by_output = zip(*outputs, strict=True)
         changing = [any(mismatch([other], [first]) for other in others) for first, *others in by_output]
+        order = list(enumerate(known))
+        if len(known) == len(outputs[0]) == 1 and self._model.inputs:  # a job from an earlier release has one input
+            order, changing = order * POOLED_ANSWERS, [True]
         difference = None
-        for number, reference in enumerate(known[:1] if is_partial else known):
-            if number:
+        for turn, (number, reference) in enumerate(order[:1] if is_partial else order):
+            if turn:
                 library.set_inputs(reference.inputs)
                 library.run()
             if difference := mismatch(library.outputs(), reference.outputs, self._tolerance):

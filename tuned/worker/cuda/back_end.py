@@ -22,13 +22,13 @@ def add_to(tvm: Any) -> None:
         return
     if plugin():
         load_cuda_back_end(tvm, Path(sys.prefix))
-        tvm.register_func("target.build.cuda", functools.partial(_build, tvm))
+        tvm.register_func("target.build.cuda", functools.partial(build, tvm))
     if tvm.get_global_func("target.build.cuda", allow_missing=True):
         relay_faults.hide_gpus(tvm)
         relay_faults.read_any_architecture(tvm)
 
 
-def _build(tvm: Any, module: Any, target: Any) -> Any:
+def build(tvm: Any, module: Any, target: Any) -> Any:
     """The steps of TVM's own `BuildCUDA`."""
     names, kernels = zip(*module.functions.items(), strict=True)
     source = tvm.get_global_func("tunedeck.cuda.generate")(list(names), list(kernels))
