@@ -12,10 +12,10 @@ from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 
 from protocol import Home
-from protocol.state import ENDED
 
 from . import absence, look, terminal, text
 from .board import Board
+from .key_order import KeyOrder
 from .link import FRAME_SECONDS, Commands, Errands, Feed, Frame
 from .panes.base import Lines
 from .screen import Deck
@@ -60,12 +60,16 @@ class TunedeckApp(App[None]):
         self._commands = None if read_only else Commands(home, self._post, self._feed)
         self._deck = Deck(self.board, self._commands)
         self._redraw_due, self._drawn_at = False, 0.0
+        self._key_order = KeyOrder(self, super().on_event)
 
     def get_default_screen(self) -> Deck:
         return self._deck
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
+
+    async def on_event(self, event: events.Event) -> None:
+        await self._key_order.take(event)
 
     def on_mount(self) -> None:
         self._feed.start()
@@ -90,8 +94,8 @@ class TunedeckApp(App[None]):
             self._deck.say(news, stays=True)
         for job in frame.jobs.values():
             was = before.jobs.get(job.id)
-            if was and job.build and job.build != was.build and job.build.state in ENDED:
-                self._deck.say(f"Build {job.build.id} of {job.name}: {text.build_result(job.build, job.framework)}")
+            if was and (last := job.last_build) and last != was.last_build:
+                self._deck.say(f"Build {last.id} of {job.name}: {text.build_result(last, job.framework)}")
         self._redraw_soon()
 
     def _tick(self) -> None:
