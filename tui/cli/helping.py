@@ -7,6 +7,8 @@ from click.shell_completion import CompletionItem, get_completion_class
 
 from protocol import Client, TunedeckError
 
+from . import shells
+
 EXIT_STATUSES = """\b
 Exit status:
   0    success; for wait the job is done, for build --wait it is verified
@@ -81,6 +83,7 @@ def commands_of(group: click.Group, prefix: str = "") -> Iterator[tuple[str, cli
 
 
 def equip(group: click.Group) -> None:
+    shells.register()
     for name, command in commands_of(group):
         command.epilog = f"\b\nExample: tunedeck {name} {EXAMPLES.get(name, '')}".rstrip()
         for argument in (each for each in command.params if isinstance(each, click.Argument)):
