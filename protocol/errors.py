@@ -1,3 +1,6 @@
+MAX_LINE_CHARS = 800
+
+
 class TunedeckError(Exception):
     """Something that the user can act on. The message names the cause and the fix."""
 
@@ -9,3 +12,9 @@ class TunedeckError(Exception):
 class DaemonUnavailable(TunedeckError):
     def __init__(self, message: str) -> None:
         super().__init__(message, "unavailable")
+
+
+def shortened(message: str) -> str:
+    """Without its middle if it is long: the cause comes first, and the fix last."""
+    half = MAX_LINE_CHARS // 2
+    return message if len(message) <= MAX_LINE_CHARS else f"{message[: half - 5]} ... {message[-half:]}"

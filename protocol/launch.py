@@ -1,17 +1,13 @@
-"""Starting a daemon that outlives the login, and stopping it."""
+"""Starting a daemon that outlives the login."""
 
-import contextlib
 import os
-import signal
 import subprocess
 import sys
-import time
 
-from .errors import DaemonUnavailable, TunedeckError
+from .errors import DaemonUnavailable, shortened
 from .home import Home
 
 START_TIMEOUT = 60
-STOP_SECONDS = 20
 
 
 def start_daemon(home: Home) -> None:
@@ -19,6 +15,7 @@ def start_daemon(home: Home) -> None:
     home.create()
     if home.daemon_pid():
         return
+    home.forget_stop()
     try:
         # The daemon lets go of stderr when it is serving, or says there why it cannot.
         started = subprocess.run(
@@ -29,6 +26,7 @@ def start_daemon(home: Home) -> None:
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,
+            errors="replace",
             start_new_session=True,
             timeout=START_TIMEOUT,
         )
@@ -36,20 +34,4 @@ def start_daemon(home: Home) -> None:
         raise DaemonUnavailable(f"The daemon did not start within {START_TIMEOUT} s. See {home.log}.") from error
     if not home.daemon_pid():
         reason = started.stderr.strip().rpartition("\n")[2] or f"See {home.log}."
-        raise DaemonUnavailable(f"The daemon cannot start. {reason}")
-
-
-def stop_daemon(home: Home) -> int | None:
-    """By signal, which works on a daemon of any release, and on one that does not answer."""
-    if not (pid := home.daemon_pid()):
-        return None
-    for numbers in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
-        with contextlib.suppress(ProcessLookupError):
-            for number in numbers:
-                os.kill(pid, number)
-        deadline = time.monotonic() + STOP_SECONDS
-        while time.monotonic() < deadline:
-            if home.daemon_pid() != pid:
-                return pid
-            time.sleep(0.02)
-    raise TunedeckError(f"The daemon (process {pid}) does not stop. Is this home in use on another host?")
+        raise DaemonUnavailable(f"The daemon cannot start. {shortened(reason)}")

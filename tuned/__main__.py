@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from protocol.errors import TunedeckError
+from protocol.errors import TunedeckError, shortened
 from protocol.home import Home
 
 from . import daemon
@@ -28,7 +28,7 @@ def main() -> None:
         except TunedeckError as error:
             # Another daemon holds the lock but does not serve: it is just starting, or just stopping.
             if error.code != "running" or home.daemon_pid() or time.monotonic() > deadline:
-                sys.exit(str(error))
+                sys.exit(shortened(str(error)))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import click
 
 from protocol import Client, Home, TunedeckError
-from protocol.launch import stop_daemon
+from protocol.stopping import stop_daemon
 
 from .. import text
 from .output import connected, json_option, note, report
@@ -65,7 +65,7 @@ def run() -> None:
 @json_option
 def restore(as_json: bool) -> None:
     """Go back to the store's latest backup. The present store is set aside, not deleted."""
-    from tuned.daemon import locked
+    from tuned.host.home_lock import locked
     from tuned.store.backup import restore as restore_backup
 
     home = Home()
@@ -83,9 +83,10 @@ def install_service(as_json: bool) -> None:
     """Write a systemd user unit, so that the daemon outlives logouts and starts at boot."""
     from tuned.host import service
 
-    path = service.install_unit(Home())
+    path, earlier = service.install_unit(Home())
+    kept = f" The unit that was there is now {earlier.name}." if earlier else ""
     told = (
-        f"Wrote {path}. To use it:\n\n"
+        f"Wrote {path}.{kept} To use it:\n\n"
         "  tunedeck daemon stop\n"
         "  systemctl --user daemon-reload\n"
         f"  systemctl --user enable --now {service.UNIT}\n"
@@ -93,7 +94,7 @@ def install_service(as_json: bool) -> None:
         "Without lingering, systemd stops your services at your last logout and starts them only at a login.\n"
         "If the last command is refused, ask an administrator to run `loginctl enable-linger YOUR_NAME`."
     )
-    report(as_json, {"unit": str(path)}, told)
+    report(as_json, {"unit": str(path), "earlier": earlier and str(earlier)}, told)
 
 
 COMMANDS = [daemon]

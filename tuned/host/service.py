@@ -1,6 +1,7 @@
 """The systemd user unit, and whether a logout would end the daemon without one."""
 
 import getpass
+import itertools
 import os
 import re
 import sys
@@ -23,7 +24,9 @@ def _quote(text: str) -> str:
     return f'"{escaped}"'
 
 
-def install_unit(home: Home) -> Path:
+def install_unit(home: Home) -> tuple[Path, Path | None]:
+    """Gives the unit's path, and where a different unit that was there has been moved."""
+    home.check()
     env = {key: os.environ[key] for key in _CARRIED if key in os.environ}
     # The default home is named after the host. Left unsaid, one unit serves every host that shares $HOME.
     env |= {"TUNEDECK_HOME": str(home.path)} if os.environ.get("TUNEDECK_HOME") else {}
@@ -45,8 +48,15 @@ def install_unit(home: Home) -> Path:
     ]
     path = xdg_folder("XDG_CONFIG_HOME", ".config").parent / "systemd" / "user" / UNIT
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("\n".join(lines) + "\n")
-    return path
+    unit = os.fsencode("\n".join(lines) + "\n")
+    if path.is_file() and path.read_bytes() == unit:
+        return path, None
+    earlier = None
+    if os.path.lexists(path):  # the user may have edited it, or linked it to a file of their own
+        names = (path.with_name(f"{UNIT}.old-{number}") for number in itertools.count(1))
+        earlier = path.rename(next(name for name in names if not os.path.lexists(name)))
+    path.write_bytes(unit)
+    return path, earlier
 
 
 def logout_risk(pid: int | None, root: Path = Path("/")) -> str | None:

@@ -59,6 +59,11 @@ def is_installed(venv: Path, wanted: str) -> bool:
 @contextlib.contextmanager
 def installing(venv: Path, wanted: str, *venv_options: str) -> Iterator[None]:
     """An empty venv, which becomes a runtime once the caller has filled it."""
+    if not _may_replace(venv):
+        raise TunedeckError(
+            f"{venv} is not a folder that Tunedeck made, and installing would empty it. Move it away, "
+            "or use the TVM in it through `tunedeck runtime add`."
+        )
     (venv.parent / f"{venv.name}.json").unlink(missing_ok=True)
     _run(
         [sys.executable, "-m", "venv", "--clear", *venv_options, str(venv)],
@@ -67,6 +72,16 @@ def installing(venv: Path, wanted: str, *venv_options: str) -> Iterator[None]:
     yield
     runtimes.register(runtime_in(venv))
     (venv / "installed.txt").write_text(wanted)
+
+
+def _may_replace(venv: Path) -> bool:
+    """Whether it has no files, or is an install of ours, finished or not."""
+    if venv.is_symlink() or venv.is_file():  # `venv --clear` would empty a link's target, and then fail
+        return False
+    if (venv / "installed.txt").is_file() or all(path.is_dir() for path in venv.rglob("*")):
+        return True
+    added_by_hand, config = (venv.parent / f"{venv.name}.json").exists(), venv / "pyvenv.cfg"
+    return not added_by_hand and config.is_file() and b" --clear " in config.read_bytes()
 
 
 def runtime_in(venv: Path) -> runtimes.Runtime:

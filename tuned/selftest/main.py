@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 
 from protocol import Client, Home, TunedeckError
-from protocol.launch import stop_daemon
 from protocol.state import Gpu
+from protocol.stopping import stop_daemon
 from protocol.version import RELEASE
 
 from ..decide import gpus as rules

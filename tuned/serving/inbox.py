@@ -18,6 +18,7 @@ from protocol.spec import JobSpec
 from ..hints import Hints
 from ..store import StoreDamaged
 from ..submitting import model_files, submission
+from ..tvm_logs.placing import placed
 from ..workshop import Workshop
 from . import settling
 from .commands import Commands
@@ -50,8 +51,8 @@ def _note(path: Path, kind: str) -> Path:
 
 
 def _write_note(path: Path, kind: str, text: str) -> None:
-    (draft := path.with_name(".note")).write_text(f"{text}\n", errors="replace")
-    draft.replace(_note(path, kind))
+    with placed(_note(path, kind), ("note",), force=True) as files:
+        files["note"].write(f"{text}\n".encode(errors="replace"))
     for other in set(NOTES) - {kind}:
         _note(path, other).unlink(missing_ok=True)
 
@@ -61,15 +62,21 @@ class Inbox:
         self._shop, self._folder, self._arrivals = shop, shop.home.inbox, shop.ledger.store.arrivals
         self._settling: dict[Path, settling.Settling] = defaultdict(settling.Settling)
         self._dealt_with: dict[Path, tuple[list[Path], settling.Look]] = {}  # until one of these files changes
+        self._loading: dict[Path, asyncio.Task[None]] = {}
 
     async def run(self) -> None:
         with contextlib.closing(Hints(self._folder)) as hints:
-            while True:
-                try:
-                    await self._scan()
-                except (OSError, sqlite3.OperationalError, StoreDamaged) as error:
-                    logger.warning("Cannot go through the inbox: %s", error)
-                await hints.wait()
+            try:
+                while True:
+                    try:
+                        await self._scan()
+                    except (OSError, sqlite3.OperationalError, StoreDamaged) as error:
+                        logger.warning("Cannot go through the inbox: %s", error)
+                    await hints.wait()
+            finally:
+                for task in self._loading.values():
+                    task.cancel()
+                await asyncio.gather(*self._loading.values(), return_exceptions=True)
 
     async def _scan(self) -> None:
         self._folder.mkdir(exist_ok=True)
@@ -83,12 +90,12 @@ class Inbox:
         for path in present:
             try:
                 await self._consider(path)
-            except OSError as error:  # such as a name that leaves no room for a note's
+            except OSError as error:
                 logger.warning("Cannot deal with %r in the inbox: %s", path.name, error)
 
     async def _consider(self, path: Path) -> None:
         needed, then = self._dealt_with.get(path, ([], ()))
-        if then == self._look(path, needed):
+        if path in self._loading or then == self._look(path, needed):
             return
         try:
             spec: JobSpec | Exception = load_job(path)
@@ -100,6 +107,11 @@ class Inbox:
         if await asyncio.to_thread(settling.is_being_written, [file for file, *_ in now]):
             return
         self._dealt_with[path] = needed, now
+        task = self._loading[path] = asyncio.create_task(self._deal_with(path, spec))
+        task.add_done_callback(lambda _: self._loading.pop(path))
+        await self._shop.in_flight.done_or_asleep(task)  # a model.py that sleeps must not hold up the next file
+
+    async def _deal_with(self, path: Path, spec: JobSpec | Exception) -> None:
         try:
             if isinstance(spec, Exception):
                 raise spec
@@ -107,7 +119,10 @@ class Inbox:
         except Exception as error:
             problem = refusal(None, error).error
             kind, text = "rejected", f"{problem and problem.message}\nIt is tried again when it or its model changes."
-        _write_note(path, kind, text)
+        try:
+            _write_note(path, kind, text)
+        except (OSError, TunedeckError) as error:  # such as a name that leaves no room for a note's
+            logger.warning("Cannot write a note on %r in the inbox: %s", path.name, error)
 
     def _look(self, path: Path, needed: list[Path]) -> settling.Look:
         return settling.look([path, *needed, *(_companions(needed[0]) if needed else ())])
@@ -120,7 +135,10 @@ class Inbox:
             if missing := next((file for file in _needed(spec) if not settling.look([file])), None):
                 return "waiting", f"{missing} does not exist. The job is submitted once it has arrived."
             before = settling.look(read := [path, _needed(spec)[0]])
-            async with submission.prepared(self._shop, Submit(spec)) as prepared:
+            async with (
+                self._shop.in_flight.running("submit", spec.model.path, "the inbox"),
+                submission.prepared(self._shop, Submit(spec)) as prepared,
+            ):
                 if settling.look(read) != before:
                     raise TunedeckError("It or its model changed while it was being read.")
                 with self._shop.ledger.transaction():

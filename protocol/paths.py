@@ -1,0 +1,17 @@
+"""Paths as a user gives them. Only a relative one needs the working folder, which may have been deleted."""
+
+import os
+from pathlib import Path
+
+from .errors import TunedeckError
+
+
+def located(path: str | Path, folder: Path | None = None) -> Path:
+    """The path from `folder`, or from the working folder. It keeps its "..", in case the folder is a link."""
+    expanded = Path(os.path.expanduser(path))
+    try:
+        return folder / expanded if folder else expanded.absolute()
+    except FileNotFoundError as error:
+        raise TunedeckError(
+            f"Cannot find {path}: the working folder has been deleted. Give an absolute path, or `cd` to a folder."
+        ) from error
