@@ -1,15 +1,18 @@
 """Sending one command and getting its answer, across a daemon that is slow, dead or restarted."""
 
+import contextlib
 import getpass
 import os
 import time
 import uuid
+from collections.abc import Iterator
 from typing import TypeVar
 
 import msgspec
 import zmq
 
 from .errors import DaemonUnavailable, TunedeckError
+from .finite import require_finite
 from .home import Home
 from .launch import start_daemon
 from .messages import MAX_REQUEST_BYTES, Command, Reply, Request
@@ -18,6 +21,7 @@ from .version import PROTOCOL, RELEASE
 T = TypeVar("T")
 RESEND_MS = 1000
 MAX_STARTS = 3
+RESTART_SECONDS = 5  # after a stop, for whoever stopped the daemon to start it again
 
 
 def open_socket(kind: int, address: str, **options: int | bytes) -> zmq.Socket[bytes]:
@@ -43,14 +47,27 @@ class Connection:
         self.home, self._start, self._timeout = home, start, timeout
         self._socket: zmq.Socket[bytes] | None = None
         self.daemon_release: str | None = None
+        self._under_way: bool | None = None  # whether a daemon has answered in `one_operation`; None outside one
 
     def close(self) -> None:
         if self._socket:
             self._socket.close()
             self._socket = None
 
+    @contextlib.contextmanager
+    def one_operation(self, under_way: bool = False) -> Iterator[None]:
+        """Around calls that belong together. Once one is answered, a daemon that is stopped on purpose stays so."""
+        outer = self._under_way
+        self._under_way = outer or under_way
+        try:
+            yield
+        finally:
+            if outer is None:
+                self._under_way = None
+
     def call(self, command: Command, result: type[T], request_id: str | None = None, start: bool = True) -> T:
         """Without `start`, no daemon is started for this command, whatever the connection does for others."""
+        require_finite(msgspec.to_builtins(command))
         try:
             request = Request(
                 PROTOCOL, request_id or uuid.uuid4().hex, msgspec.Raw(msgspec.json.encode(command)), _who()
@@ -61,7 +78,8 @@ class Connection:
         if len(frame) > MAX_REQUEST_BYTES:
             raise TunedeckError(f"The request is over the limit of {MAX_REQUEST_BYTES} bytes.", "too_large")
         try:
-            reply = self._exchange(frame, request.id, start and self._start)
+            with self.one_operation():
+                reply = self._exchange(frame, request.id, start and self._start)
         except BaseException:
             self.close()  # or a queued copy might reach a later daemon
             raise
@@ -77,6 +95,14 @@ class Connection:
             "Run `tunedeck daemon restart`; jobs go on where they were."
         )
 
+    def _heed_stop(self) -> None:
+        """Return after a crash or a restart, and raise after a stop."""
+        deadline = time.monotonic() + RESTART_SECONDS
+        while self.home.was_stopped() and not self.home.daemon_pid():
+            if time.monotonic() > deadline:
+                raise DaemonUnavailable("The daemon was stopped. Its jobs go on after `tunedeck daemon start`.")
+            time.sleep(0.05)
+
     def _exchange(self, frame: bytes, request_id: str, start: bool) -> Reply:
         """Send until answered. The daemon acts on an id only once, and says `pending` while it works."""
         silent_ms, starts = 0, 0
@@ -84,6 +110,8 @@ class Connection:
             if (self._socket is None or silent_ms) and not self.home.daemon_pid():
                 if not start or starts == MAX_STARTS:
                     raise DaemonUnavailable("The daemon is not running. Start it with `tunedeck daemon start`.")
+                if self._under_way:
+                    self._heed_stop()
                 start_daemon(self.home)
                 starts += 1
             if self._socket is None:
@@ -100,6 +128,7 @@ class Connection:
             while self._socket.poll(max(0, round((deadline - time.monotonic()) * 1000))):
                 reply = msgspec.json.decode(self._socket.recv(), type=Reply)
                 if reply.id == request_id:
+                    self._under_way = True
                     if reply.status != "pending":
                         return reply
                     silent_ms = 0

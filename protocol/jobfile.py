@@ -11,6 +11,7 @@ import msgspec
 
 from . import spec
 from .errors import TunedeckError
+from .paths import located
 from .tomlfile import convert, read_toml
 
 _KINDS = {
@@ -30,7 +31,7 @@ _CASES |= {"graph.layout": str.upper}
 
 
 def absolute(path: str | Path) -> str:
-    return os.path.abspath(os.path.expanduser(path))
+    return os.path.abspath(located(path))
 
 
 def dotted(key: str) -> str:
@@ -53,7 +54,7 @@ def load_job(source: str | Path, **settings: Any) -> spec.JobSpec:
 
 def tidied(settings: Mapping[str, Any]) -> dict[str, Any]:
     """By their dotted keys, and with paths found from the working folder."""
-    return {dotted(key): _tidied(dotted(key), value, Path.cwd()) for key, value in settings.items()}
+    return {dotted(key): _tidied(dotted(key), value, None) for key, value in settings.items()}
 
 
 def changed(job: spec.JobSpec, settings: Mapping[str, Any]) -> spec.JobSpec:
@@ -90,7 +91,7 @@ def _converted(values: dict[str, Any], folder: Path, source: str) -> spec.JobSpe
     return convert(values, spec.JobSpec, source)
 
 
-def _tidied(key: str, value: Any, folder: Path) -> Any:
+def _tidied(key: str, value: Any, folder: Path | None) -> Any:
     """A value as people write it, in the one form that a spec has."""
     if key in _LISTS and isinstance(value, str | int | Path):
         value = [value]
@@ -99,15 +100,15 @@ def _tidied(key: str, value: Any, folder: Path) -> Any:
     return _one(key, value, folder)
 
 
-def _program(text: str, folder: Path) -> str:
+def _program(text: str, folder: Path | None) -> str:
     """As a shell finds it. Links stay, because a venv's python is one, and is only the venv's under that name."""
     if "/" in text:
-        return str(folder / os.path.expanduser(text))
+        return str(located(text, folder))
     found = shutil.which(text)
     return os.path.abspath(found) if found else text
 
 
-def _one(key: str, value: Any, folder: Path) -> Any:
+def _one(key: str, value: Any, folder: Path | None) -> Any:
     if key == "libraries" and isinstance(value, dict) and "name" in value:
         return value | {"name": _one(key, value["name"], folder)}
     if not isinstance(value, str | Path):
@@ -117,5 +118,5 @@ def _one(key: str, value: Any, folder: Path) -> Any:
         return _program(text, folder)
     # A compiler's bare name is looked up on the PATH.
     if key in _PATHS or (key == "libraries" and ".py:" in text) or (key == "link.compiler" and "/" in text):
-        return str(folder / os.path.expanduser(text))  # with its "..", in case the folder is a link
+        return str(located(text, folder))
     return int(text[:9]) if key == "recipe" and text.isdecimal() else text

@@ -11,7 +11,8 @@ from .errors import TunedeckError
 EngineName = Literal["metaschedule", "ansor", "autotvm"]
 TunerName = Literal["xgb", "ga", "random", "grid"]
 Priority = Annotated[int, Meta(ge=1, le=10)]
-Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+MAX_COUNT = 1_000_000_000
+Count = Annotated[int, Meta(ge=1, le=MAX_COUNT)]
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 
 DEFAULT_PRIORITY = 5

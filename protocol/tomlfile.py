@@ -11,6 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from .errors import TunedeckError
+from .finite import TOO_LONG, require_finite
 
 T = TypeVar("T")
 MAX_BYTES = 256 * 1024
@@ -42,13 +43,18 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         hint = "It has no-break spaces: use plain ones." if "\xa0" in text else 'Text needs "straight quotes".'
         raise TunedeckError(f"{path} is not valid TOML: {error}. {hint}") from error
+    except ValueError as error:
+        raise TunedeckError(f"{path} has {TOO_LONG}. Give a smaller one.") from error
     except RecursionError as error:
         raise TunedeckError(f"{path} is nested too deeply to be read.") from error
 
 
 def convert(values: dict[str, Any], kind: type[T], source: str) -> T:
     try:
+        require_finite(values)
         return msgspec.convert(values, kind)
+    except TunedeckError as error:
+        raise TunedeckError(f"{source}: {error}") from error
     except msgspec.ValidationError as error:
         raise TunedeckError(f"{source}: {_explain(str(error), kind)}") from error
 

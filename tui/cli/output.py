@@ -19,7 +19,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 @contextlib.contextmanager
 def connected() -> Iterator[Client]:
-    with Client() as client:
+    with Client() as client, client.connection.one_operation():
         yield client
         if client.connection.daemon_release not in (None, RELEASE):
             note(client.connection.upgrade_advice())

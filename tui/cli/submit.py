@@ -2,11 +2,13 @@
 
 import sys
 import tomllib
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from protocol import JobSpec, TunedeckError, load_job
+from protocol.finite import TOO_LONG
 from protocol.jobfile import changed, dotted, tidied
 from protocol.state import Job, Survey
 
@@ -15,22 +17,32 @@ from .logs import settings_for
 from .output import connected, json_option, note, report, table
 
 
-def pairs(values: tuple[str, ...], example: str) -> dict[str, str]:
+def pairs(values: tuple[str, ...], example: str, key_of: Callable[[str], str] = str) -> dict[str, str]:
+    """NAME=VALUE. `key_of` gives the one spelling of a name that has several."""
     if bad := [value for value in values if "=" not in value.strip("=")]:
         raise TunedeckError(f"{bad[0]!r} needs a name and a value, as in {example}.")
-    return dict(value.split("=", 1) for value in values)
+    found: dict[str, str] = {}
+    for name, value in (each.split("=", 1) for each in values):
+        if (first := found.setdefault(key := key_of(name), value)) != value:
+            raise TunedeckError(f"{key} is given twice, as {first!r} and as {value!r}. Keep one.")
+    return found
 
 
 def assignments(values: tuple[str, ...]) -> dict[str, Any]:
     """KEY=VALUE, with the value as in a job file, but for the quotes that text may do without."""
 
-    def read(text: str) -> Any:
+    def read(key: str, text: str) -> Any:
         try:
             return None if text.lower() == "none" else tomllib.loads(f"value = {text}")["value"]
         except tomllib.TOMLDecodeError:
             return text
+        except ValueError as error:
+            raise TunedeckError(f"{key} is {TOO_LONG}. Give a smaller one.") from error
+        except RecursionError as error:
+            raise TunedeckError(f"{key} is nested too deeply to be read.") from error
 
-    return {dotted(key.strip().replace("-", "_")): read(text) for key, text in pairs(values, "trials=5000").items()}
+    given = pairs(values, "trials=5000", lambda name: dotted(name.strip().replace("-", "_")))
+    return {key: read(key, text) for key, text in given.items()}
 
 
 def job_spec(
@@ -144,6 +156,7 @@ def submitted(job: Job, from_logs: bool = False) -> str:
     lines = [
         f"Submitted job {job.id}, {job.name}. {job.framework} runs the model in {text.latency(job.framework_ms)}.",
         *[f"It starts from the log: {text.setting(job)}, recipe {job.recipe}."] * from_logs,
+        *(f"! {text.finding(found)}" for found in job.findings),
         f"`tunedeck resume {job.id}` starts it." if job.paused else "`tunedeck` attaches to it. You can log out.",
     ]
     return "\n".join(lines)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from protocol import jobfile
 from protocol.errors import TunedeckError
-from protocol.spec import DEFAULT_TRIALS, BudgetSpec, JobSpec, parse_duration
+from protocol.spec import DEFAULT_TRIALS, MAX_COUNT, BudgetSpec, JobSpec, parse_duration
 from protocol.state import Budget, BuildSchedule, Job
 
 from ..decide import choice
@@ -74,7 +74,9 @@ def effective(job: Job, plan: Plan) -> JobSpec:
     """A spec that would make the job as it now is."""
     limits = msgspec.structs.asdict(job.budget)
     seconds = limits.pop("seconds")
-    budget = BudgetSpec(time=seconds and _duration(seconds), **limits | {"trials": limits["trials"] or None})
+    # A store may hold a budget that was extended past what a job file can say.
+    limits["trials"] = min(limits["trials"] or 0, MAX_COUNT) or None
+    budget = BudgetSpec(time=seconds and _duration(seconds), **limits)
     now: dict[str, Any] = {"name": job.name, "priority": job.priority, "runtime": job.runtime, "threads": job.threads}
     return replace(plan.spec, recipe=plan.recipe_name, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
 
