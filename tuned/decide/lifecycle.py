@@ -43,7 +43,9 @@ def next_stage(job: Job, event: str) -> str:
         hint = f" `tunedeck extend {job.id} --trials N` goes on with it." if job.ended and event != "cancel" else ""
         raise TunedeckError(f"Cannot {event} {job.name}: it is {job.stage}.{hint}", "wrong_state")
     stage = TRANSITIONS[event][job.stage]
-    unprepared = not job.tasks or (event == "retry" and job.untuned_ms is None)
+    # Preparation books its time as its last act. It leaves some steps out if every task has been set aside.
+    incomplete = job.untuned_ms is None and (event == "retry" or not job.trials)
+    unprepared = not job.tasks or "prepare" not in job.spent or incomplete
     return "queued" if event in ("extend", "retry") and stage == "tuning" and unprepared else stage
 
 

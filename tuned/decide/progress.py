@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from protocol.errors import TunedeckError
+from protocol.spec import MAX_COUNT
 from protocol.state import Budget, Job, Task
 
 from .lifecycle import wants_worker
@@ -15,6 +16,7 @@ T = TypeVar("T", Job, Task)
 
 MIN_GAIN = 0.01  # less than this does not put off convergence
 FEWEST_TRIALS = 12  # for each task
+MOST_SECONDS = 1e12  # in a budget, as in a job file
 HOPELESS_JOB = 16  # trials, all failed, after which a job fails
 HOPELESS_TASK = 32  # and after which a task is set aside
 
@@ -126,16 +128,52 @@ def refunded(job: Job) -> Budget:
     """For a job whose every trial failed: what it spent on them does not count."""
     old = job.budget
     return replace(
-        old, trials=old.trials and old.trials + job.trials, seconds=old.seconds and old.seconds + job.tuning_seconds
+        old,
+        trials=old.trials and min(old.trials + job.trials, MAX_COUNT),
+        seconds=old.seconds and min(old.seconds + job.tuning_seconds, MOST_SECONDS),
     )
 
 
 def extended(job: Job, trials: int | None, seconds: float | None) -> Budget:
     """A running job's limits grow. A stopped one gets this much more, and loses any limit that it has reached."""
-    old = job.budget
     if trials is None and seconds is None:
         raise TunedeckError("Say by how much, with --trials N or --time 2h.")
-    if not job.ended and job.stage != "building":
+    new = _raised(job, trials, seconds)
+    for unit, asked, total, most in (
+        ("trials", trials, new.trials, MAX_COUNT),
+        ("seconds", seconds, new.seconds, MOST_SECONDS),
+    ):
+        if asked and total and total > most:
+            room = math.floor(most - (total - asked))
+            advice = f"Extend it by {room} {unit} at most." if room > 0 else "It has that already."
+            raise TunedeckError(f"Cannot extend {job.name}: a budget is {most:,.0f} {unit} at most. {advice}")
+    return new
+
+
+def require_more_tuning(job: Job) -> None:
+    """Refuse an extension after which the job, given as it would then be, stops at once."""
+    if not job.tasks or not (reason := ending(job)):
+        return
+    ended, extend = {task.ended for task in job.tasks}, f"`tunedeck extend {job.id}"
+    if reason == "target_latency":
+        why, fix = "it has reached its latency_ms", f"Lower that with `tunedeck set {job.id} latency_ms=N`."
+    elif reason in ("trials", "time"):
+        amount = "--trials N" if reason == "trials" else "--time 2h"
+        why, fix = f"it has spent its {reason}", f"Give it more with {extend} {amount}`."
+    elif "capped" in ended:
+        why = f"each task that it can tune has had its {job.budget.task_trials} task_trials"
+        fix = f"Raise that with `tunedeck set {job.id} task_trials=N`, and extend it again."
+    elif "skipped" in ended:
+        why = "the tasks that it does not skip have no schedule left to try"
+        fix = f"Choose others with `tunedeck set {job.id} only=... skip=...`, and extend it again."
+    else:
+        why, fix = "it has no schedule left to try", f"`tunedeck build {job.id}` builds from what it found."
+    raise TunedeckError(f"More budget for {job.name} would not be spent: {why}. {fix}")
+
+
+def _raised(job: Job, trials: int | None, seconds: float | None) -> Budget:
+    old = job.budget
+    if not job.ended and job.stage != "building" and old.trials != 0:  # with tune = false, it has no limits to raise
         if (trials and old.trials is None) or (seconds and old.seconds is None):
             kind = "trials" if trials and old.trials is None else "time"
             raise TunedeckError(f"{job.name} is running with no limit on its {kind}, so there is none to extend.")

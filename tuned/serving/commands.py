@@ -1,8 +1,6 @@
 """One small handler for each command that changes a job: check, act, reply. Each runs in a transaction."""
 
-import functools
 import json
-import shutil
 from collections.abc import Callable
 from typing import Any
 
@@ -11,10 +9,9 @@ from msgspec.structs import replace
 from protocol import messages as m
 from protocol.errors import TunedeckError
 from protocol.jobfile import dotted
-from protocol.state import Build, Cleaned, Job, Task
+from protocol.state import Build, Job, Task
 
-from ..building import builder
-from ..decide import gpus, lifecycle, progress
+from ..decide import choice, gpus, lifecycle, progress
 from ..exchange import watching
 from ..submitting import job_settings
 from ..workshop import Workshop
@@ -60,13 +57,14 @@ class Commands:
         job = self._ledger.find(command.job)
         lifecycle.require_own(job, "extend")
         budget = progress.extended(job, command.trials, command.seconds)
-        if job.end_reason == "nothing_to_tune" or (job.tasks and all(t.ended == "exhausted" for t in job.tasks)):
+        if job.end_reason == "nothing_to_tune":
             raise TunedeckError(f"{job.name} has no schedule left to try, so more budget would not be spent.")
         self._ledger.cancel_builds(job.id, final_only=True)
         self._ledger.move(job.id, "extend", budget=budget, end_reason=None, error=None, last_gain_trial=job.trials)
-        if job.ended or job.stage == "building":
+        if job.ended or job.stage == "building" or all(task.ended for task in job.tasks):
             for task in job.tasks:
                 self._reopen(job, task)
+        progress.require_more_tuning(self._ledger.jobs[job.id])  # a refusal undoes the transaction
         amounts = [
             f"{command.trials} trials" * bool(command.trials),
             f"{command.seconds or 0:g} s" * bool(command.seconds),
@@ -95,14 +93,6 @@ class Commands:
             self._ledger.cancel_builds(job.id, final_only=True)
             self._ledger.move(job.id, "extend", end_reason=None)
         return self.note(job, "set " + ", ".join(f"{key} = {json.dumps(value)}" for key, value in settings.items()))
-
-    def _clean(self, command: m.Clean) -> Cleaned:
-        store, building = self._ledger.store, {build.job for build in self._ledger.pending_builds.values()}
-        builds = sum(builder.prune(self._shop, job, 1) for job in self._ledger.jobs if job not in building)
-        unread = [job.id for job in self._ledger.jobs.values() if job.stage in ("queued", "preparing")]
-        keep = [task for job in unread for task in store.plan(job).log_tasks]
-        self._ledger.after_commit(store.database.compact)
-        return Cleaned(builds=builds, imported_records=store.imports.clear(keep) if command.imports else 0)
 
     def _build(self, command: m.StartBuild) -> Build:
         job = self._ledger.find(command.job)
@@ -134,8 +124,7 @@ class Commands:
                 "wrong_state",
             )
         self._ledger.cancel_builds(job.id)
-        del self._ledger.jobs[job.id]
-        self._ledger.after_commit(functools.partial(shutil.rmtree, self._shop.folder(job.id), ignore_errors=True))
+        del self._ledger.jobs[job.id]  # its files and trials are left to the tidier
         return [job.id]
 
     def _drain(self, command: m.Drain) -> str:
@@ -168,7 +157,8 @@ class Commands:
 
     def _reopen(self, job: Job, task: Task, *also: str) -> None:
         if task.ended in ("failed", "converged", "outdone", *also):
-            self._ledger.put_task(job.id, replace(task, ended=None, error=None, last_gain_trial=task.trials))
+            reopened = replace(task, ended=None, error=None, last_gain_trial=task.trials)
+            self._ledger.put_task(job.id, *choice.capped([reopened], job.budget.task_trials))
 
 
 def _find_task(job: Job, ref: m.Ref) -> Task:
