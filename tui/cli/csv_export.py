@@ -1,5 +1,6 @@
 """Trials as CSV."""
 
+import codecs
 import csv
 import datetime
 from collections.abc import Iterable, Iterator
@@ -68,11 +69,8 @@ def write(rows: Iterable[Row], dest: Path, force: bool) -> Exported:
     from tuned.tvm_logs.placing import placed
 
     count, tasks = 0, set()
-    with (
-        placed(dest, ("trials.csv",), force) as folder,
-        (folder / "trials.csv").open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
-    ):
-        writer = csv.writer(file)
+    with placed(dest, ("trials.csv",), force) as files:
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(files["trials.csv"], "replace"))
         writer.writerow(Row._fields)
         for row in rows:
             writer.writerow(map(_cell, row))

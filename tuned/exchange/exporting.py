@@ -3,7 +3,8 @@
 import asyncio
 import shutil
 from collections import Counter
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from protocol import causes
 from protocol.errors import TunedeckError
@@ -12,7 +13,6 @@ from protocol.state import Exported, Job
 
 from ..decide import lifecycle
 from ..processes.child import CallFailed
-from ..submitting.submission import WEIGHT
 from ..tvm_logs import placing
 from ..worker.errors import Refusal
 from ..workshop import STEP_TIMEOUT, Workshop, absolute
@@ -28,6 +28,11 @@ def _exported(job: Job, row: dict[str, Any]) -> dict[str, Any]:
     return row | ({"seconds": None, "error": causes.tvm_number(row["cause"])} if row["cause"] else {"seconds": seconds})
 
 
+def _copy(source: Path, file: BinaryIO) -> None:
+    with source.open("rb") as made:
+        shutil.copyfileobj(made, file)
+
+
 async def export(shop: Workshop, command: Export) -> Exported:
     job, dest = shop.ledger.find(command.job), absolute(command.path)
     lifecycle.require_own(job, "export")
@@ -37,8 +42,8 @@ async def export(shop: Workshop, command: Export) -> Exported:
         placing.refuse_to_replace(module, command.force)
     names = placing.DATABASE if job.engine == "metaschedule" else (placing.RECORDS,)
     with (
-        placing.placed(dest, names, command.force) as folder,
-        shop.cpu.claim(lambda: WEIGHT, "export", job.id) as claim,
+        placing.placed(dest, names, command.force) as files,
+        shop.in_flight.claim("export", job.id) as claim,
     ):
         try:
             async with shop.worker(job.id, "exporting", claim) as worker:
@@ -48,11 +53,15 @@ async def export(shop: Workshop, command: Export) -> Exported:
                     await worker.call("add", timeout=STEP_TIMEOUT, records=kept)
                     after = page[-1]["id"]
                     counts.update(row["task"] for row in kept)
+                shop.ledger.find(job.id)  # if it has been removed meanwhile, some records were missed
+                (folder := worker.scratch / "export").mkdir()
                 await worker.call("write", timeout=STEP_TIMEOUT, folder=str(folder))
+                for name, file in files.items():
+                    await asyncio.to_thread(_copy, folder / name, file)
                 if module:
                     made = await worker.call("module", timeout=STEP_TIMEOUT)
                     with placing.placed(module, ("module.json",), command.force) as beside:
-                        await asyncio.to_thread(shutil.copyfile, made, beside / "module.json")
+                        await asyncio.to_thread(_copy, Path(made), beside["module.json"])
         except (CallFailed, Refusal) as error:
             raise TunedeckError(f"Cannot export {job.name}: {error}") from error
     return Exported(path=str(dest), records=counts.total(), tasks=len(counts))
@@ -66,7 +75,7 @@ async def repro(shop: Workshop, command: Repro) -> str:
         raise TunedeckError(f"{job.name} has {lack}. `tunedeck trials {job.id}` lists its trials.", "not_found")
     outcome = f"It failed ({trial['cause']}): {trial['error']}" if trial["cause"] else "It did not fail."
     about = f"A trial of {job.tasks[trial['task']].title}, under {job.engine}. {outcome}"
-    with shop.cpu.claim(lambda: WEIGHT, "export", job.id) as claim:
+    with shop.in_flight.claim("export", job.id) as claim:
         try:
             async with shop.worker(job.id, "exporting", claim) as worker:
                 order = {"task": trial["task"], "schedule": trial["schedule"], "about": about}

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from protocol.errors import TunedeckError
 from protocol.state import Exported
@@ -42,25 +43,25 @@ def write(logs: Sequence[Log], dest: Path, best: bool, force: bool) -> Exported:
     engine = (first := next(records)).subject.format
     names = placing.DATABASE if engine == "metaschedule" else (placing.RECORDS,)
     count, tasks, positions = 0, set[object](), dict[str, int]()
-    with placing.placed(dest, names, force) as folder:
-        with (folder / names[0]).open("wb") as file:
-            for record in itertools.chain([first], records):
-                subject, text = record.subject, record.text.strip()
-                if subject.format != engine:
-                    raise TunedeckError(f"One log cannot hold records of both {engine} and {subject.format}.")
-                if engine == "metaschedule":
-                    text = b"[%d,%b" % (positions.setdefault(subject.workload, len(positions)), text.partition(b",")[2])
-                file.write(text + b"\n")
-                count += 1
-                tasks.add(subject.key)
+    with placing.placed(dest, names, force) as files:
+        file = files[names[0]]
+        for record in itertools.chain([first], records):
+            subject, text = record.subject, record.text.strip()
+            if subject.format != engine:
+                raise TunedeckError(f"One log cannot hold records of both {engine} and {subject.format}.")
+            if engine == "metaschedule":
+                text = b"[%d,%b" % (positions.setdefault(subject.workload, len(positions)), text.partition(b",")[2])
+            file.write(text + b"\n")
+            count += 1
+            tasks.add(subject.key)
         if positions:
-            _write_workloads(logs, list(positions), folder / names[-1])
+            _write_workloads(logs, list(positions), files[names[-1]])
     return Exported(path=str(dest), records=count, tasks=len(tasks))
 
 
-def _write_workloads(logs: Sequence[Log], wanted: list[str], path: Path) -> None:
-    entries = (entry for log in logs for file in log.workload_files for entry in workloads.entries(file, Skips()))
+def _write_workloads(logs: Sequence[Log], wanted: list[str], file: BinaryIO) -> None:
+    entries = (entry for log in logs for path in log.workload_files for entry in workloads.entries(path, Skips()))
     texts = {entry[0]: entry[2] for entry in entries if entry and entry[0] in wanted}
     if missing := [name for name in wanted if name not in texts]:
         raise workloads.unlisted(missing[0])
-    path.write_bytes(b"".join(texts[name] + b"\n" for name in wanted))
+    file.write(b"".join(texts[name] + b"\n" for name in wanted))

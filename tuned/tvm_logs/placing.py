@@ -1,14 +1,21 @@
-"""Putting an export where the user asked for it: whole, and over nothing unless they said so."""
+"""Putting a file where the user asked for it: whole, and over nothing unless they said so.
+
+It is written without a name, and gets one when it is complete, so that not even `kill -9` leaves a part of it behind.
+"""
 
 import contextlib
-import tempfile
-from collections.abc import Iterator
+import os
+import subprocess
+import uuid
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from protocol.errors import TunedeckError
 
 RECORDS = "records.json"
 DATABASE = ("database_tuning_record.json", "database_workload.json")
+_JANITOR = 'read -r nothing; rm -f -- "$DRAFT"'  # its input ends when this process does
 
 
 def refuse_to_replace(path: Path, force: bool) -> None:
@@ -18,8 +25,8 @@ def refuse_to_replace(path: Path, force: bool) -> None:
 
 
 @contextlib.contextmanager
-def placed(dest: Path, names: tuple[str, ...], force: bool) -> Iterator[Path]:
-    """Yields a folder in which to make `names`. One name becomes the file `dest`, and several go into that folder."""
+def placed(dest: Path, names: tuple[str, ...], force: bool) -> Iterator[dict[str, BinaryIO]]:
+    """Yields an open file for each of `names`. One name becomes the file `dest`, and several go into that folder."""
     alone = len(names) == 1 and not dest.is_dir()
     if not alone and dest.exists() and not dest.is_dir():
         raise TunedeckError(f"{dest} is a file, and MetaSchedule's database is a folder. Give another name.", "exists")
@@ -27,11 +34,62 @@ def placed(dest: Path, names: tuple[str, ...], force: bool) -> Iterator[Path]:
     for place in places.values():
         refuse_to_replace(place, force)
     try:
-        dest.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".tunedeck-", dir=dest if dest.is_dir() else dest.parent) as folder:
-            yield Path(folder)
-            for name, place in places.items():
-                place.parent.mkdir(exist_ok=True)
-                Path(folder, name).replace(place)
+        with contextlib.ExitStack() as stack:
+            drafts = {name: stack.enter_context(_draft(place)) for name, place in places.items()}
+            yield {name: file for name, (file, _) in drafts.items()}
+            for name, (file, _) in drafts.items():
+                file.flush()
+                refuse_to_replace(places[name], force)  # it may have appeared meanwhile
+            for name, (_, give_name) in drafts.items():
+                places[name].parent.mkdir(parents=True, exist_ok=True)
+                give_name()
     except OSError as error:
         raise TunedeckError(f"Cannot write {dest}: {error.strerror}.") from error
+
+
+@contextlib.contextmanager
+def _draft(place: Path) -> Iterator[tuple[BinaryIO, Callable[[], object]]]:
+    """A file on the place's disk, and the function that puts it in the place."""
+    folder = next(each for each in place.parents if each.exists())
+    try:
+        descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    except OSError:  # NFS has no files without names; any other cause comes up again
+        descriptor = None
+    if descriptor is None:
+        with _passing_name(folder) as path, path.open("xb") as named:
+            yield named, lambda: path.replace(place)
+    else:
+        with open(descriptor, "wb") as file:
+            yield file, lambda: _link(descriptor, place)
+
+
+def _link(descriptor: int, place: Path) -> None:
+    def link(path: Path) -> None:
+        # Python follows the link in /proc only if it is given a descriptor, which an absolute path then overrides.
+        os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
+
+    if not os.path.lexists(place):
+        link(place)
+        return
+    with _passing_name(place.parent) as path:  # only a rename replaces a file in one step
+        link(path)
+        path.replace(place)
+
+
+@contextlib.contextmanager
+def _passing_name(folder: Path) -> Iterator[Path]:
+    """A name that is gone afterwards. If this process is killed, a shell that outlives it sees to that."""
+    path = folder / f".tunedeck-{uuid.uuid4().hex}"
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _JANITOR],
+        env={"DRAFT": str(path), "PATH": f"{os.defpath}:{os.environ.get('PATH', '')}"},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as janitor:
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+            janitor.kill()
