@@ -1,10 +1,7 @@
 """Checks of this machine, each with its fix."""
 
 import asyncio
-import os
 import shutil
-import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,11 +13,10 @@ from protocol.home import Home
 from protocol.state import Check
 
 from ..devices import nvml
-from ..findings import first_line
 from ..processes import runtimes
 from ..settings import Settings, load_settings
 from ..store.database import check_header
-from . import kernel_checks, service
+from . import disk_space, kernel_checks, service
 
 BUSY = 50  # percent
 
@@ -28,6 +24,7 @@ BUSY = 50  # percent
 def checks(home: Home) -> Iterator[Check]:
     settings = Settings()
     try:
+        home.check()
         settings = load_settings(home)
         check_header(home.store)
         yield Check("home", "ok", str(home.path))
@@ -37,7 +34,6 @@ def checks(home: Home) -> Iterator[Check]:
     for gpu in nvml.read():
         yield Check(f"GPU {gpu.index}", "ok", f"{gpu.model}, {gpu.arch}, {gpu.uuid}")
     yield from _runtimes()
-    yield _compiler()
     yield from _kernels(home)
     existing = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
     yield _disk(existing, settings)
@@ -76,21 +72,7 @@ def _kernels(home: Home) -> list[Check]:
         with Client(home, start=False) as client:
             return client.try_kernels()
     except TunedeckError as error:
-        return [Check("kernels", "warning", "The daemon did not try any.", str(error))]
-
-
-def _compiler() -> Check:
-    compiler = os.environ.get("CXX") or "g++"
-    with tempfile.TemporaryDirectory() as folder:
-        command = [compiler, "-shared", "-fPIC", "-x", "c++", "-", "-o", f"{folder}/test.so"]
-        try:
-            done = subprocess.run(command, input="int f() { return 1; }", capture_output=True, text=True, timeout=60)
-            trouble = (first_line(done.stderr) or "it failed") if done.returncode else None
-        except (OSError, subprocess.TimeoutExpired) as error:
-            trouble = str(error)
-    if trouble:
-        return Check("compiler", "problem", f"{compiler} cannot link: {trouble}", "Install g++, or set CXX.")
-    return Check("compiler", "ok", f"{compiler} links a shared library.")
+        return [Check("kernels", "warning", "The daemon tried neither its compiler nor a kernel.", str(error))]
 
 
 def _cpu(settings: Settings, home: Home) -> Check:
@@ -106,6 +88,8 @@ def _cpu(settings: Settings, home: Home) -> Check:
 
 
 def _disk(folder: Path, settings: Settings) -> Check:
+    if lack := disk_space.lack_of_inodes(folder):
+        return Check("disk", "problem", f"It has {lack}.", "Delete some files: jobs pause until then.")
     free_mb = shutil.disk_usage(folder).free >> 20
     about, fix = f"{free_mb / 1024:.1f} GB free.", f"Free some space: jobs pause below {settings.min_free_mb} MB."
     if free_mb < 8 * settings.min_free_mb:

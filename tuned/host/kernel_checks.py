@@ -1,7 +1,10 @@
-"""The doctor's checks that run a kernel: in each runtime, on the CPU and on each model of GPU."""
+"""The doctor's checks that depend on the daemon's environment: the compiler, and a kernel on each kind of device."""
 
+import asyncio
 import contextlib
 import os
+import subprocess
+import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager
 
@@ -9,11 +12,12 @@ from protocol.state import Check, Gpu
 
 from ..decide import gpus as rules
 from ..devices import nvml
+from ..findings import first_line
 from ..processes import runtimes
 from ..processes.child import CallFailed, Child, started
 from ..submitting.on_gpu import CALL_TIMEOUT, PATIENCE_SECONDS
-from ..submitting.submission import WEIGHT
 from ..worker.errors import Refusal
+from ..worker.linking import COMPILER_FIX, usual_compiler
 from ..workshop import Workshop
 
 Start = Callable[[runtimes.Runtime], AbstractAsyncContextManager[Child]]
@@ -30,7 +34,7 @@ async def in_daemon(shop: Workshop) -> list[Check]:
 
     await shop.gpu_leases.gpus.refresh()
     gpus = list(shop.gpu_leases.gpus.found.values())
-    with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
+    with shop.in_flight.claim("submit") as claim:
         return await _checks(lambda runtime: started(shop.launch_in(runtime, 1), claim), gpus, lend)
 
 
@@ -44,7 +48,7 @@ async def without_daemon() -> list[Check]:
 
 
 async def _checks(start: Start, gpus: list[Gpu], lend: Lend) -> list[Check]:
-    found, known = [], runtimes.runtimes()
+    found, known = [await asyncio.to_thread(compiler)], runtimes.runtimes()
     for runtime in known.values():
         async with contextlib.AsyncExitStack() as stack:
             try:
@@ -62,13 +66,31 @@ async def _checks(start: Start, gpus: list[Gpu], lend: Lend) -> list[Check]:
     return found
 
 
+def compiler() -> Check:
+    """In this process's environment."""
+    try:
+        name = usual_compiler()
+    except Refusal as refusal:
+        return Check("compiler", "problem", str(refusal).removesuffix(COMPILER_FIX).strip(), COMPILER_FIX)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            command = [name, "-shared", "-fPIC", "-x", "c++", "-", "-o", f"{folder}/test.so"]
+            done = subprocess.run(command, input="int f() { return 1; }", capture_output=True, text=True, timeout=60)
+        trouble = (first_line(done.stderr) or "it failed") if done.returncode else None
+    except (OSError, subprocess.TimeoutExpired) as error:
+        trouble = str(error)
+    if trouble:
+        return Check("compiler", "problem", f"{name} cannot link: {trouble}", COMPILER_FIX)
+    return Check("compiler", "ok", f"{name} links a shared library.")
+
+
 async def _on_cpu(runtime: runtimes.Runtime, worker: Child) -> Check:
     name = f"kernel in {runtime.name} on the CPU"
     try:
         await worker.call("try_cpu", timeout=CALL_TIMEOUT)
     except (CallFailed, Refusal) as error:
-        fix = "Install g++, or set CXX. Then run `tunedeck daemon restart`."
-        return Check(name, "problem", " ".join(str(error).split())[:300], fix)
+        said = " ".join(str(error).removesuffix(COMPILER_FIX).split())[:300]
+        return Check(name, "problem", said, COMPILER_FIX)
     return Check(name, "ok", "It gave the right answer.")
 
 

@@ -10,8 +10,9 @@ from protocol.state import Survey, SurveyedTask, Task
 from ..decide import choice
 from ..findings import SENSIBLE_TRIALS
 from ..processes.child import CallFailed
+from ..tuning import preparation
 from ..worker.errors import Refusal
-from ..workshop import OPEN_TIMEOUT, STEP_TIMEOUT, Workshop
+from ..workshop import OPEN_TIMEOUT, Workshop
 from . import submission
 
 FEWEST_TRIALS = 32
@@ -20,7 +21,7 @@ FEWEST_TRIALS = 32
 async def survey(shop: Workshop, command: DryRun) -> Survey:
     """Tasks are timed only on this machine's CPU: a GPU or a board might keep the answer waiting for ever."""
     async with submission.prepared(shop, command) as made:
-        with shop.cpu.claim(lambda: submission.WEIGHT, "submit") as claim:
+        with shop.in_flight.claim("submit") as claim:
             try:
                 async with shop.worker_for(made.job, made.plan, made.folder, "building", claim) as worker:
                     found = await worker.call("lower", timeout=OPEN_TIMEOUT)
@@ -29,7 +30,7 @@ async def survey(shop: Workshop, command: DryRun) -> Survey:
                 if timed := made.job.device == "cpu":
                     async with shop.worker_for(made.job, made.plan, made.folder, "tuning", claim) as worker:
                         for task in tasks:
-                            seconds = (await worker.time("default", timeout=STEP_TIMEOUT, task=task.index))["seconds"]
+                            seconds = (await preparation.default_kernel(worker, task.index))["seconds"]
                             tasks[task.index] = replace(task, untuned_ms=seconds and seconds * 1000)
             except (CallFailed, Refusal) as error:
                 raise TunedeckError(f"Cannot find the tasks: {error}") from error

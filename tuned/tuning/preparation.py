@@ -1,5 +1,7 @@
 """What comes before a job's first search: its tasks, their default kernels' times, and the untuned model's."""
 
+from typing import Any
+
 import msgspec
 
 from protocol.state import Contest, Task
@@ -31,13 +33,21 @@ async def meet_device(shop: Workshop, job: int, worker: Child) -> None:
         shop.ledger.log(job, "warning", f"The job is for {wanted} threads, but its server has {threads}. {advice}")
 
 
+async def default_kernel(worker: Child, index: int) -> Any:
+    """Its `seconds`, or an `error`. It may hang, so it first runs once while other jobs have their turns."""
+    await worker.call("rehearse_default", timeout=STEP_TIMEOUT, task=index)
+    return await worker.time("default", timeout=STEP_TIMEOUT, task=index)
+
+
 async def time_default(shop: Workshop, job: int, index: int, worker: Child) -> None:
     """This is also the first use of the tool chain and the device, so a broken one shows here."""
-    default = await worker.time("default", timeout=STEP_TIMEOUT, task=index)
+    default = await default_kernel(worker, index)
     task = shop.ledger.jobs[job].tasks[index]
     if not default["error"]:
         shop.ledger.put_task(job, progress.with_times(task, untuned_ms=default["seconds"] * 1000))
-    elif await has_reference(shop, job, index, worker):
+        return
+    shop.require_disk()
+    if await has_reference(shop, job, index, worker):
         shop.ledger.log(job, "warning", f"{task.title}: its default kernel does not work: {default['error']}", index)
 
 
@@ -45,6 +55,7 @@ async def time_contests(shop: Workshop, job: int, worker: Child) -> None:
     """The libraries' calls, and the kernels on either side that are no tasks."""
     for contest in shop.ledger.jobs[job].contests:
         if contest.fixed_ms is None and not contest.error:
+            await worker.call("rehearse_contest", timeout=STEP_TIMEOUT, index=contest.index)
             timed = await worker.time("contest", timeout=STEP_TIMEOUT, index=contest.index)
             if timed.get("error"):
                 shop.require_disk()

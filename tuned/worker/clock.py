@@ -12,14 +12,18 @@ T = TypeVar("T")
 
 def undisturbed(measure: Callable[[], T]) -> T:
     """Call `measure`, and again for as long as the process was stopped in the middle of it."""
+    while True:
+        result, was_stopped = with_stops(measure)
+        if not was_stopped:
+            return result
+
+
+def with_stops(measure: Callable[[], T]) -> tuple[T, bool]:
+    """Its result, and whether the process was stopped in the middle of it."""
     continued: list[int] = []
     previous = signal.signal(signal.SIGCONT, lambda number, _: continued.append(number))
     try:
-        while True:
-            continued.clear()
-            result = measure()
-            if not continued:
-                return result
+        return measure(), bool(continued)
     finally:
         signal.signal(signal.SIGCONT, previous)
 

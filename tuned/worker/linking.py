@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import sys
 import tempfile
 import traceback
@@ -10,10 +11,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import Verbatim
+from .errors import Refusal, Verbatim
 from .user_code import load_function
 
 MAX_OUTPUT_BYTES = 32 << 10
+_COMPILERS = ("g++", "gcc", "clang++", "clang", "c++", "cc")  # in the order in which TVM looks for them
+COMPILER_FIX = "Install g++, or set CXX. Then run `tunedeck daemon restart` from a shell that has it."
+
+
+def usual_compiler() -> str:
+    """The one that TVM links with. Where there is none, TVM itself only says that None is not a path."""
+    named = next((name for name in ("CXX", "CC") if os.environ.get(name)), None)
+    if found := next(filter(shutil.which, [os.environ[named]] if named else _COMPILERS), None):
+        return found
+    path = f"the daemon's PATH ({os.environ.get('PATH', 'it has none')[:300]})"
+    if named:
+        raise Refusal(f"{named} is {os.environ[named]!r}, which is no program on {path}. {COMPILER_FIX}")
+    raise Refusal(f"TVM links with a C++ compiler, and there is none on {path}. {COMPILER_FIX}")
 
 
 @dataclass(frozen=True)
@@ -32,8 +46,13 @@ class Linker:
         declared = self.function and getattr(load_function(self.function, "link"), "output_format", None)
         return f".{self.format or declared or 'so'}"
 
+    def require_compiler(self) -> None:
+        if not (self.compiler or self.function):
+            usual_compiler()
+
     def link(self, module: Any, path: Path, usual_options: Sequence[str] = ()) -> None:
         """`usual_options` are for a job that says nothing about linking."""
+        self.require_compiler()
         if self.is_usual:
             module.export_library(str(path), options=list(usual_options))
             return

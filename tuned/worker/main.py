@@ -38,9 +38,11 @@ class Worker:
         return examine(**job)
 
     def try_cpu(self) -> None:
+        from .linking import usual_compiler
         from .small_kernels import require_right_answer
         from .targets import resolve
 
+        usual_compiler()
         require_right_answer(resolve("native", 1))
 
     def try_gpu(self, uuid: str, target: str | dict[str, Any], wanted: str | None = None) -> dict[str, str]:

@@ -77,6 +77,8 @@ def examine(
     kind, resolved = load_engine(engine), targets.resolve(remote=remote, **target)
     if not _generates(resolved["kind"]):
         raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {_OTHER_RUNTIME}")
+    if targets.is_local(targets.host_of(resolved)):
+        Linker(**link).require_compiler()
     compiler = None
     if resolved["kind"] == "cuda":
         compiler = trial.check_compiler(resolved, cuda_compiler, bool(target.get("arch")), remote)

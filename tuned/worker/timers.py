@@ -16,7 +16,7 @@ AHEAD, AWAITED = 1, 2  # priorities at the tracker; TVM's own scripts use 1
 class Timer:
     """This machine's CPU."""
 
-    overlaps_compiles = False
+    is_our_cpu, overlaps_compiles = True, False
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
@@ -37,6 +37,8 @@ class Timer:
 
 
 class ParallelTimer(Timer):
+    is_our_cpu = False
+
     def __init__(self, device: Remote | LocalGpus) -> None:
         self._device, self.overlaps_compiles = device, device.overlaps_compiles
         self._width, self._threads = 0, ThreadPoolExecutor(1)

@@ -9,7 +9,7 @@ import itertools
 import math
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,26 +22,14 @@ from .kernels import HOPELESS, Baseline, Kernel, KernelService, Timing
 from .proposals import Proposals
 from .stopwatch import SLICES
 from .timers import AWAITED, ParallelTimer, Timer
+from .untuned import TIMEOUT, TrialFailed, Untuned, result_of
 
 COMPILE_TIMEOUT, CUDA_COMPILE_TIMEOUT = 30.0, 60.0
-BASELINE_TIMEOUT = 900.0
-UNTUNED_TRIES = 3
 MIN_RUN_TIMEOUT = 5.0
 BEATS = 0.995  # anything closer is not worth a check
 REVISED = 0.9  # a holder that now takes less than this of its record was timed while the machine was slow
 RUN_TIMEOUT_FACTOR = 20  # times the task's latency so far
-
-
-class TrialFailed(Exception):
-    def __init__(self, cause: str, text: str) -> None:
-        super().__init__(text)
-        self.cause = cause
-
-
-def _result(step: str, result: Any) -> Any:
-    if isinstance(result, Failure):
-        raise TrialFailed(f"{step}_{result.how}", result.text)
-    return result
+_SIDES = ("fixed_ms", "spared_ms")  # of a contest
 
 
 def _encode(features: np.ndarray | None) -> str | None:
@@ -66,6 +54,7 @@ def _candidate(record: dict[str, Any]) -> Candidate:
 
 class Tuning:
     def __init__(self, job: Job) -> None:
+        job.linker.require_compiler()
         self._engine, self._scratch, self._tasks = job.engine, job.scratch, job.tasks()
         self._suffix, self._pieces = job.linker.suffix, job.pieces
         self._method = job.engine.setup.tuning
@@ -76,6 +65,7 @@ class Tuning:
         device, template = job.device(service), Template(service, self._scratch)
         self._compilers = Pool(template, self._engine.setup.threads)
         self._timer = ParallelTimer(device) if device else Timer(Pool(template, 1))
+        self._untuned = Untuned(self._timer, lambda each: self._asked_seconds(each) + (self._method.cooldown or 0))
         self._history: list[list[Outcome]] = [[] for _ in self._tasks]
         self._proposals = Proposals(self._engine)
         self._baselines: dict[int, Baseline] = {}
@@ -107,49 +97,49 @@ class Tuning:
         found = self._timer.call(("threads",), MIN_RUN_TIMEOUT, f"threads {time.time()}")
         return None if isinstance(found, Failure) else int(found)
 
+    def rehearse_default(self, task: int) -> None:
+        self._untuned.rehearse(task, self._default_kernel(task))
+
     def default(self, task: int) -> dict[str, Any]:
         """Time the kernel that a build would use for the task if it had no record."""
         try:
-            return {"seconds": self._seconds(lambda: self._compile_one(task, None, True, "default")), "error": None}
+            return {"seconds": self._untuned.seconds(task, self._default_kernel(task)), "error": None}
         except TrialFailed as failure:
             return {"seconds": None, "error": str(failure)}
 
+    def rehearse_contest(self, index: int) -> None:
+        for key, make, _ in self._contest_kernels(index):
+            if not self._untuned.rehearse(key, make):
+                return
+
     def contest(self, index: int) -> dict[str, Any]:
         """Time what is no task on either side of it."""
-
-        def side_ms(pieces: list[tuple[Piece, int]]) -> float:
-            return 1000 * sum(n * self._seconds(functools.partial(self._compile_piece, piece)) for piece, n in pieces)
-
+        sides = dict.fromkeys(_SIDES, 0.0)
         try:
-            return dict(zip(("fixed_ms", "spared_ms"), map(side_ms, self._pieces(index)), strict=True))
+            for key, make, calls in self._contest_kernels(index):
+                sides[key[0]] += 1000 * calls * self._untuned.seconds(key, make)
         except TrialFailed as failure:
             return {"error": str(failure)}
+        return sides
 
     def baseline(self, task: int) -> str | None:
         """Run the task's plain kernel, whose output candidates are checked against. Returns any error."""
         try:
             if task not in self._baselines:
-                self._baselines[task] = self._run_untuned(
-                    lambda: self._compile_one(task, None, False, "untuned"), "baseline"
-                )
+                make = functools.partial(self._compile_one, task, None, False, "untuned")
+                self._baselines[task] = self._untuned.run(make, "baseline")
         except TrialFailed as failure:
             return str(failure)
         return None
 
-    def _seconds(self, make: Callable[[], Kernel]) -> float:
-        return float(self._run_untuned(make, "time", None, None, True).seconds)
+    def _default_kernel(self, task: int) -> Callable[[], Kernel]:
+        return functools.partial(self._compile_one, task, None, True, "default")
 
-    def _run_untuned(self, make: Callable[[], Kernel], method: str, *args: object) -> Any:
-        """A failure sets the task aside, so it must not be one that a stray kill of a child or a linker explains."""
-
-        def attempt() -> Any:
-            kernel = make()
-            return _result("run", self._timer.call((method, kernel, *args), BASELINE_TIMEOUT, str(kernel.path)))
-
-        for _ in range(UNTUNED_TRIES - 1):
-            with contextlib.suppress(TrialFailed):
-                return attempt()
-        return attempt()
+    def _contest_kernels(self, index: int) -> Iterator[tuple[tuple[str, int, int], Callable[[], Kernel], int]]:
+        """For each piece: a key that starts with its side, how to make its kernel, and its calls."""
+        for side, pieces in zip(_SIDES, self._pieces(index), strict=True):
+            for number, (piece, calls) in enumerate(pieces):
+                yield (side, index, number), functools.partial(self._compile_piece, piece), calls
 
     def search(self, task: int, count: int) -> int:
         """Propose up to `count` schedules that were never measured. None means that the space has run out."""
@@ -182,7 +172,7 @@ class Tuning:
         candidate = self._candidates[index]
         trial = _record(candidate)
         try:
-            kernel, holder = _result("compile", self._kernels[index]), self._aim(best, task_seconds)
+            kernel, holder = result_of("compile", self._kernels[index]), self._aim(best, task_seconds)
             for later in range(index, len(self._kernels)):
                 self._timer.begin(later, functools.partial(self._first_timing, later))
             timing, beside = self._timer.first(index, functools.partial(self._first_timing, index))
@@ -214,11 +204,15 @@ class Tuning:
             path.unlink()
         return self._engine.learn(list(zip(self._tasks, self._history, strict=True)))
 
-    def _aim(self, best: dict[str, Any] | None, task_seconds: float) -> Kernel | None:
+    def _asked_seconds(self, task_seconds: float) -> float:
+        """What the job's own way of timing may take, for two kernels in turns."""
         method = self._method
         sample = max((method.number or 0) * task_seconds, (method.min_repeat_ms or 0) / 1000)
-        asked = 2 * HOPELESS * ((method.repeat or SLICES) + 1) * sample  # of two kernels, in turns
-        usual = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * task_seconds) + asked
+        return 2 * HOPELESS * ((method.repeat or SLICES) + 1) * sample
+
+    def _aim(self, best: dict[str, Any] | None, task_seconds: float) -> Kernel | None:
+        method = self._method
+        usual = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * task_seconds) + self._asked_seconds(task_seconds)
         self._limit = (method.run_timeout or usual) + (method.cooldown or 0)
         self._to_beat = self._holder(best), best
         return self._to_beat[0]
@@ -244,7 +238,7 @@ class Tuning:
         # Packed arguments cannot be compared, so the same schedule is built again with the packing inside.
         plain = self._compile_one(self._task, candidate.schedule, False, "check") if kernel.packed else kernel
         check = ("check", plain, self._baselines[self._task])
-        if difference := _result("run", self._timer.call(check, 2 * self._limit, f"{self._task} {candidate.hash}")):
+        if difference := result_of("run", self._timer.call(check, 2 * self._limit, f"{self._task} {candidate.hash}")):
             raise TrialFailed("wrong_answer", f"the result is not the untuned kernel's: {difference}")
         self._held.setdefault(self._task, {})[candidate.schedule] = kernel
         source = self._engine.source(self._tasks[self._task], candidate.schedule)
@@ -252,15 +246,17 @@ class Tuning:
 
     def _first_timing(self, index: int, priority: int) -> tuple[Timing, dict[str, Any] | None]:
         """And the record that it was taken against, which may be beaten before the trial's turn comes."""
-        (holder, best), kernel = self._to_beat, _result("compile", self._kernels[index])
+        (holder, best), kernel = self._to_beat, result_of("compile", self._kernels[index])
         return self._time(self._candidates[index], kernel, holder, best, priority), best
 
     def _time(
         self, candidate: Candidate, kernel: Kernel, holder: Kernel | None, best: dict[str, Any] | None, priority: int
     ) -> Timing:
         """A time taken beside the holder is scaled to the holder's record, which takes the machine's drift out."""
-        call = ("time", kernel, holder, best and best["seconds"], self._baselines[self._task].signed)
-        timing: Timing = _result("run", self._timer.call(call, self._limit, f"{self._task} {candidate.hash}", priority))
+        call = ("time", kernel, holder, best and best["seconds"], self._baselines[self._task].style)
+        timing: Timing = result_of(
+            "run", self._timer.call(call, self._limit, f"{self._task} {candidate.hash}", priority)
+        )
         if not best or not timing.holder_seconds:
             return timing
         return dataclasses.replace(timing, seconds=timing.seconds * best["seconds"] / timing.holder_seconds)
@@ -274,12 +270,12 @@ class Tuning:
 
     def _compile_one(self, task: int, schedule: str | None, pack: bool, purpose: str) -> Kernel:
         call = ("compile", task, schedule, pack, self._path(purpose))
-        kernel: Kernel = _result("compile", self._compilers.call(call, 4 * max(COMPILE_TIMEOUT, self._compile_limit)))
+        kernel: Kernel = result_of("compile", self._compilers.call(call, 4 * max(COMPILE_TIMEOUT, self._compile_limit)))
         return kernel
 
     def _compile_piece(self, piece: Piece) -> Kernel:
         call = ("compile_piece", piece, self._path("piece"))
-        kernel: Kernel = _result("compile", self._compilers.call(call, BASELINE_TIMEOUT))
+        kernel: Kernel = result_of("compile", self._compilers.call(call, TIMEOUT))
         return kernel
 
     def _path(self, purpose: str) -> Path:
