@@ -1,8 +1,10 @@
 """The Python API."""
 
+import contextlib
 import itertools
 import os
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -31,10 +33,12 @@ from .state import (
     Survey,
     TaskSource,
     Trial,
+    Work,
 )
 
 T = TypeVar("T")
 POLL_SECONDS = 0.25
+WITHDRAW_SECONDS = 2  # how long Ctrl-C waits for a daemon that does not answer
 
 
 class Client:
@@ -82,11 +86,11 @@ class Client:
 
     def submit(self, job: JobSpec | str | Path, **settings: Any) -> Job:
         """Submit a spec, or a job file or model with `load_job`'s settings. Returns once the model is stored."""
-        return self._call(m.Submit(*_submission(job, settings)), Job)
+        return self._call_slow(m.Submit(*_submission(job, settings)), Job)
 
     def dry_run(self, job: JobSpec | str | Path, **settings: Any) -> Survey:
         """What `submit` would tune. No job is made."""
-        return self._call(m.DryRun(*_submission(job, settings)), Survey)
+        return self._call_slow(m.DryRun(*_submission(job, settings)), Survey)
 
     def spec(self, job: m.Ref) -> JobSpec:
         """The job as it now stands, with what was left to defaults filled in."""
@@ -116,17 +120,19 @@ class Client:
 
     def repro(self, job: m.Ref, trial: int | None = None) -> str:
         """A script that takes a trial again with nothing but TVM; by default the latest that failed."""
-        return self._call(m.Repro(job, trial), str)
+        return self._call_slow(m.Repro(job, trial), str)
 
     def clean(self, *, imports: bool = False) -> Cleaned:
-        return self._call(m.Clean(imports), Cleaned)
+        return self._call_slow(m.Clean(imports), Cleaned)
 
     def follow(self, job: m.Ref) -> Iterator[Job]:
         """The job whenever it has changed, until it has ended."""
         yield (shown := self.job(job))
         while not shown.ended:
             time.sleep(POLL_SECONDS)
-            if (found := self.job(shown.id)) != shown:
+            with self.connection.one_operation(under_way=True):
+                found = self.job(shown.id)
+            if found != shown:
                 yield (shown := found)
 
     def watch(self, log: str | Path, name: str | None = None, stall: str | float | None = None) -> Job:
@@ -134,12 +140,13 @@ class Client:
         return self._call(m.Watch(absolute(log), name, None if stall is None else parse_duration(stall)), Job)
 
     def import_log(self, log: str | Path) -> Imported:
-        return self._call(m.Import(absolute(log)), Imported)
+        return self._call_slow(m.Import(absolute(log)), Imported)
 
     def export(
         self, job: m.Ref, dest: str | Path, *, best: bool = False, force: bool = False, module: str | Path | None = None
     ) -> Exported:
-        return self._call(m.Export(job, absolute(dest), best, force, absolute(module) if module else None), Exported)
+        command = m.Export(job, absolute(dest), best, force, absolute(module) if module else None)
+        return self._call_slow(command, Exported)
 
     def pause(self, job: m.Ref | None, task: m.Ref | None = None) -> list[int]:
         """Pause a job, one of its tasks, or with None every job. Returns the ids of the jobs."""
@@ -157,6 +164,14 @@ class Client:
     def cancel(self, job: m.Ref) -> None:
         self._call(m.Cancel(job), list[int])
 
+    def in_flight(self) -> list[Work]:
+        """The submits, imports, exports and the like that have not been answered yet."""
+        return self.snapshot().in_flight
+
+    def cancel_work(self, work: int) -> Work:
+        """End one of those. Whoever waits for it gets an error with the code `cancelled`."""
+        return self._call(m.CancelWork(work), Work)
+
     def remove(self, job: m.Ref) -> None:
         self._call(m.Remove(job), list[int])
 
@@ -168,12 +183,14 @@ class Client:
         return self._call(m.GetBuild(build), Build)
 
     def wait_for_build(self, build: int, timeout: float | None = None) -> Build:
-        return _until(lambda: self.get_build(build), lambda found: found.state in ENDED, timeout)
+        with self.connection.one_operation():
+            return _until(lambda: self.get_build(build), lambda found: found.state in ENDED, timeout)
 
     def wait(self, job: m.Ref, timeout: float | None = None) -> Job:
         """The job once it has ended, however it ended. Past `timeout`, an error with the code `timeout`."""
-        job_id = self.job(job).id
-        return _until(lambda: self.job(job_id), lambda found: found.ended, timeout)
+        with self.connection.one_operation():
+            job_id = self.job(job).id
+            return _until(lambda: self.job(job_id), lambda found: found.ended, timeout)
 
     def logs(self, job: m.Ref, after: int | None = None, limit: int = m.MAX_PAGE) -> list[LogLine]:
         """The lines that follow the line numbered `after`, or the last ones."""
@@ -202,7 +219,7 @@ class Client:
 
     def try_kernels(self) -> list[Check]:
         """Have the daemon run a kernel in each runtime, on the CPU and on each model of GPU."""
-        return self._call(m.TryKernels(), list[Check])
+        return self._call_slow(m.TryKernels(), list[Check])
 
     def drain(self, gpu: m.Ref, drained: bool = True) -> str:
         """Keep every job off a GPU, or give it back. Returns its UUID."""
@@ -210,6 +227,17 @@ class Client:
 
     def history(self, job: m.Ref) -> list[HistoryEntry]:
         return self._call(m.GetHistory(job), list[HistoryEntry])
+
+    def _call_slow(self, command: m.Command, result: type[T]) -> T:
+        """Ctrl-C ends the daemon's work too, and not only the wait for it."""
+        request = uuid.uuid4().hex
+        try:
+            return self._call(command, result, request)
+        except KeyboardInterrupt:
+            connection = Connection(self.home, False, WITHDRAW_SECONDS)
+            with contextlib.closing(connection), contextlib.suppress(TunedeckError):
+                connection.call(m.CancelWork(request), Work)
+            raise
 
 
 def _submission(job: JobSpec | str | Path, settings: dict[str, Any]) -> tuple[JobSpec, dict[str, str]]:

@@ -170,6 +170,10 @@ class Cancel(Tagged, frozen=True, tag="cancel"):
     job: Ref
 
 
+class CancelWork(Tagged, frozen=True, tag="cancel_work"):
+    work: Number | Label  # its number, or the id of its request
+
+
 class Remove(Tagged, frozen=True, tag="remove"):
     job: Ref
 
@@ -180,9 +184,9 @@ class Drain(Tagged, frozen=True, tag="drain"):
 
 
 JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory | GetSpec
-Query = Ping | Shutdown | GetSnapshot | GetBuild | GetDevices | JobQuery
-Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry | Clean
-Slow = Submit | DryRun | Import | Export | Repro | TryKernels  # answered with `pending` until they are done
+Query = Ping | Shutdown | CancelWork | GetSnapshot | GetBuild | GetDevices | JobQuery  # they leave the store alone
+Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry
+Slow = Submit | DryRun | Import | Export | Repro | TryKernels | Clean  # answered with `pending` until they are done
 Command = Query | Change | Slow
 
 

@@ -205,7 +205,7 @@ class Job(Value, frozen=True, kw_only=True):
     estimate_ms: float | None = None
     rest_ms: float = 0.0  # the part of the estimate that is no task's, as the latest build measured it
     untuned_ms: float | None = None  # measured, as is the next
-    built_ms: float | None = None  # the latest verified library's
+    built_ms: float | None = None  # its best build's
     trend: list[float] = []  # the sum of the tasks' times, at even steps through the trials
     forecast: Forecast | None = None
     eta_seconds: float | None = None
@@ -223,7 +223,9 @@ class Job(Value, frozen=True, kw_only=True):
     end_reason: str | None = None
     error: str | None = None
     findings: list[Finding] = []
-    build: BuildSummary | None = None  # the newest
+    build: BuildSummary | None = None  # the one that is under way, or else the best, or else the latest
+    best_build: int | None = None  # the id of its fastest verified build
+    last_build: BuildSummary | None = None  # the one that ended last, whatever came of it
     contests: list[Contest] = []
     tasks: list[Task] = []
 
@@ -288,8 +290,8 @@ class LogPage(Value, frozen=True, kw_only=True):
 
 class Lease(Value, frozen=True, kw_only=True):
     job: int | None
-    purpose: str  # tuning, build, submit, backup, import, export or watch
-    state: str  # holding, timing, remote (it is timing elsewhere), waiting or paused
+    purpose: str  # tuning, build, submit, backup, import, export, clean or watch
+    state: str  # holding, timing, remote (it is timing elsewhere), waiting, asleep or paused
     priority: int  # 0 while it is paused
 
 
@@ -387,10 +389,23 @@ class Cleaned(Value, frozen=True, kw_only=True):
     imported_records: int
 
 
+class Work(Value, frozen=True, kw_only=True):
+    """A submit, an import, an export or the like that has not been answered yet."""
+
+    id: int
+    kind: str  # its command's type
+    subject: str  # the model, the log or the job
+    who: str
+    since: float
+    request: str | None = None  # the id of the request that asked for it; the inbox makes none
+    state: str = "queued"  # or running, or asleep while its processes use no CPU
+
+
 class Snapshot(Value, frozen=True, kw_only=True):
     boot: str
     seq: int
     jobs: list[Job]
+    in_flight: list[Work] = []
 
 
 class DaemonInfo(Value, frozen=True, kw_only=True):

@@ -47,6 +47,7 @@ def main() -> None:
         where = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "tunedeck"
         fail(f"{error.format_message()} See `{where} --help`.", "usage", 2)
     except click.Abort:
-        fail("Interrupted. Whatever the daemon had begun goes on: see `tunedeck status`.", "interrupted", 130)
+        told = "Interrupted. That cancels an unfinished submit, import or export; jobs go on. See `tunedeck status`."
+        fail(told, "interrupted", 130)
     except OSError as error:
         fail(f"{error.filename or 'The system refused'}: {error.strerror}.", "system", 1)

@@ -71,13 +71,22 @@ def extend(job: str, trials: int | None, time: str | None, as_json: bool) -> Non
 
 
 @click.command()
-@click.argument("job")
+@click.argument("job", required=False)
+@click.option(
+    "--work", type=click.IntRange(0, 2**62), metavar="N", help="A submit, import or export that `status` lists."
+)
 @json_option
-def cancel(job: str, as_json: bool) -> None:
+def cancel(job: str | None, work: int | None, as_json: bool) -> None:
     """End a job. It keeps its trials, and can still be built or extended."""
+    if (job is None) == (work is None):
+        raise click.UsageError("Name one job, or give --work.", click.get_current_context())
     with connected() as client:
-        client.cancel(job)
-        _confirm(client, as_json, [client.job(job).id], "Cancelled")
+        if job is not None:
+            client.cancel(job)
+            _confirm(client, as_json, [client.job(job).id], "Cancelled")
+        elif work is not None:
+            ended = client.cancel_work(work)
+            report(as_json, {"work": ended}, f"Cancelled work {ended.id}: {ended.kind} {ended.subject}".rstrip() + ".")
 
 
 def _drain(gpu: str, drained: bool, as_json: bool, verb: str) -> None:

@@ -10,7 +10,7 @@ import msgspec
 
 from protocol.state import Job
 
-from .. import findings
+from .. import clock, findings
 from ..worker.errors import describe_exit
 from ..workshop import Workshop
 
@@ -60,7 +60,7 @@ class Notifier:
             process_group=0,
         )
         try:
-            _, errors = await asyncio.wait_for(process.communicate(msgspec.json.encode(job) + b"\n"), TIMEOUT)
+            _, errors = await clock.wait_for(process.communicate(msgspec.json.encode(job) + b"\n"), TIMEOUT)
         except TimeoutError:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)

@@ -16,6 +16,7 @@ from typing import Any
 import msgspec
 import psutil
 
+from ..clock import TICK_SECONDS
 from ..devices.cpu import Claim
 from ..worker.errors import Refusal, describe_exit
 
@@ -43,11 +44,13 @@ class Launch:
     env: Mapping[str, str]
     cores: Sequence[int]
     scratch: Path
+    code_is_whole: Callable[[], bool] = lambda: True
 
 
 class Child:
     def __init__(self, launch: Launch, claim: Claim, scratch: Path) -> None:
         self.scratch, self._claim, self._output = scratch, claim, b""
+        self._code_is_whole = launch.code_is_whole
         self._link, theirs = socket.socketpair()
         with theirs:
             try:
@@ -77,17 +80,22 @@ class Child:
     async def call(self, method: str, *, timeout: float | None = None, **args: Any) -> Any:
         """`timeout` counts only the time in which the claim holds the CPU."""
         exchange = asyncio.ensure_future(self._exchange(msgspec.json.encode({"method": method, "args": args})))
-        start = self._claim.seconds
+        self._claim.wake()
+        start, ended = self._claim.seconds, False
         try:
-            while not exchange.done():
-                left = None if timeout is None else timeout - (self._claim.seconds - start)
-                if left is not None and left <= 0:
+            while not exchange.done() and not ended:
+                if timeout is not None and self._claim.seconds - start >= timeout:
                     self._kill()
                     raise CallFailed(f"the step `{method}` gave no result within {timeout:g} s")
-                await asyncio.wait([exchange], timeout=left and max(left, 0.5))
+                ended = self._has_ended()  # its socket stays open for as long as a process that it forked lives
+                await asyncio.wait([exchange], timeout=TICK_SECONDS)
+            answer = exchange.result() if exchange.done() else None
         finally:
             exchange.cancel()
-        if (answer := exchange.result()) is None:
+        if not (self.scratch.is_dir() and self._code_is_whole()):  # so a failure would not be the job's
+            self._kill()
+            raise ChildDied("its files in the home's tmp folder were deleted", -signal.SIGKILL)
+        if answer is None:
             code = self._kill()
             self._read_output()
             output = self._output.decode(errors="replace").strip()
@@ -100,6 +108,7 @@ class Child:
 
     async def time(self, method: str, **args: Any) -> Any:
         """A call that measures something, and so keeps the CPU until it is over."""
+        self._claim.wake()
         await self._claim.held.wait()
         with self._claim.undisturbed():
             return await self.call(method, **args)
@@ -141,6 +150,11 @@ class Child:
         except OSError:
             return None
         return msgspec.json.decode(answer)
+
+    def _has_ended(self) -> bool:
+        """It is left unreaped, so that `_kill` can still name its group."""
+        flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
+        return self._process.returncode is not None or os.waitid(os.P_PID, self.pid, flags) is not None
 
     def _kill(self) -> int:
         if self._process.returncode is None:  # not reaped yet, so the id is still this group's

@@ -14,6 +14,8 @@ from pathlib import Path
 from protocol.errors import TunedeckError
 from protocol.spec import MODEL_SUFFIXES
 
+from .. import clock
+
 OLDEST_PYTHON = (3, 10)
 ANSWER_TIMEOUT = 60
 
@@ -91,7 +93,7 @@ async def _answer(command: list[str], env: Mapping[str, str]) -> tuple[int, str]
     except OSError as error:
         raise TunedeckError(f"Cannot run {command[0]} as a Python: {error.strerror}.") from error
     try:
-        output, _ = await asyncio.wait_for(process.communicate(), ANSWER_TIMEOUT)
+        output, _ = await clock.wait_for(process.communicate(), ANSWER_TIMEOUT)
     except TimeoutError as error:
         raise TunedeckError(f"{command[0]} gave no answer in {ANSWER_TIMEOUT} s. Is it a Python?") from error
     finally:

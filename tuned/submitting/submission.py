@@ -19,19 +19,20 @@ from protocol.messages import DryRun, Submit
 from protocol.spec import JobSpec, parse_input
 from protocol.state import Job
 
+from ..building import build_findings
 from ..devices.cpu import Claim
 from ..exchange import importing
 from ..plan import RECIPE, STOCK_RECIPE, Plan
 from ..processes import runtimes
 from ..processes.child import CallFailed, Launch, started
 from ..tuning.health import NOISY
+from ..worker import durable
 from ..worker.errors import Refusal
 from ..workshop import Workshop, latencies_ms
 from . import examining, job_settings, model_files, placement
 from .names import job_name
 from .on_gpu import GpuVisit
 
-WEIGHT = 30  # someone is waiting at a prompt
 LOAD_TIMEOUT = 1800
 _FIND_PACKAGES = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
 
@@ -45,6 +46,7 @@ class Prepared:
     plan: Plan
     folder: Path
     warnings: list[str]
+    blind_spot: str | None  # why no build of it can be verified
 
     def add(self) -> Job:
         """Call this within a transaction."""
@@ -52,15 +54,17 @@ class Prepared:
         name = job_name(ledger, spec.name, model_files.locate(spec.model.path)[0].stem)
         job = replace(self.job, id=ledger.store.add_job(self.plan), name=name)
         shutil.rmtree(self.shop.folder(job.id), ignore_errors=True)  # left by a submit that did not commit
-        self.folder.rename(self.shop.folder(job.id))
+        durable.rename(self.folder, self.shop.folder(job.id))
         job = ledger.put(job)
+        if self.blind_spot:
+            ledger.set_finding(job.id, "needs_data", build_findings.needs_data(job.id, self.blind_spot))
         for warning in self.warnings:
             ledger.log(job.id, "warning", warning)
         if compiler := self.plan.cuda_compiler:
             ledger.log(
                 job.id, "info", f"CUDA is compiled by {compiler['name']}, with the toolkit in {compiler['toolkit']}"
             )
-        return job
+        return ledger.jobs[job.id]
 
 
 @contextlib.asynccontextmanager
@@ -88,7 +92,7 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
 
     with tempfile.TemporaryDirectory(dir=shop.home.scratch) as scratch:
         (folder := Path(scratch, "job")).mkdir()
-        with shop.cpu.claim(lambda: WEIGHT, "submit") as claim:
+        with shop.in_flight.claim("submit") as claim:
             visit = GpuVisit(shop.gpu_leases, spec)
             found = await examining.examine(shop, claim, runtime, visit, threads, env, isinstance(command, DryRun))
             order |= {"data": spec.model.data, "folder": str(folder), "threads": threads, "engine": spec.engine}
@@ -104,6 +108,7 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
         device = device or (found["target"]["arch"] if found["target"]["kind"] == "cuda" else None)  # a dry run's
         where = " on the host" if remote else " on the GPU" if framework_gpu else " on the CPU" if device else ""
+        blind_spot = model.pop("blind_spot")
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
         settled |= {"libraries": placement.libraries(spec), "cuda_compiler": found["cuda_compiler"]}
         plan = Plan(spec=spec, recipe=_recipe(spec), device=device or shop.cpu_model, **settled)
@@ -126,7 +131,7 @@ async def prepared(shop: Workshop, command: Submit | DryRun) -> AsyncIterator[Pr
             submitted_at=time.time(),
             **fields,
         )
-        yield Prepared(shop, job, plan, folder, visit.warnings)
+        yield Prepared(shop, job, plan, folder, visit.warnings, blind_spot)
 
 
 async def _load(
