@@ -29,10 +29,10 @@ def first_line(text: str) -> str:
     return text.strip().partition("\n")[0][:300]
 
 
-def disk_full(folder: str, needed_mb: int) -> Finding:
+def disk_full(folder: str, lack: str) -> Finding:
     return Finding(
         code=DISK_FULL,
-        message=f"The disk that holds {folder} has less than {needed_mb} MB free, so the job is paused.",
+        message=f"The disk that holds {folder} has {lack}, so the job is paused.",
         advice="Free some space, with `tunedeck remove` for instance. The job resumes by itself.",
     )
 

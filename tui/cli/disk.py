@@ -41,7 +41,7 @@ def disk(as_json: bool) -> None:
     others = {
         "store": size(*home.path.glob("store.sqlite*")),
         "backup": size(*home.path.glob("store.backup*")),
-        "scratch": size(home.scratch, home.path / "reserve"),
+        "scratch": size(home.scratch, home.reserve),
         "runtimes": size(xdg_folder("XDG_DATA_HOME", ".local/share")),
     }
     rows = [

@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
-import os
 import shutil
 import sqlite3
 import threading
@@ -17,9 +17,9 @@ from ..store import StoreDamaged
 from ..store.backup import back_up
 from ..store.database import backup_path
 from ..workshop import Workshop
+from . import disk_space
 
 logger = logging.getLogger(__name__)
-RESERVE_BYTES = 8 << 20
 DISK_CHECK_SECONDS = 1.0
 FIRST_BACKUP_SECONDS = 60
 BACKUP_WEIGHT = 10
@@ -36,20 +36,18 @@ def sweep(home: Home, ledger: Ledger) -> None:
 
 
 async def watch_disk(shop: Workshop) -> None:
-    """Pause jobs while the disk is nearly full. A reserve is given up then, so that the store can say so."""
-    reserve = shop.home.path / "reserve"
-    finding = findings.disk_full(str(shop.home.path), shop.settings.min_free_mb)
+    """Pause jobs while the disk is nearly full, and keep the reserve with which the store can say so."""
+    ledger = shop.ledger
     while True:
-        full = shop.disk_is_full()
         try:
-            if full:
-                reserve.unlink(missing_ok=True)
-            elif not reserve.exists() and not shop.disk_is_full(after_bytes=RESERVE_BYTES):
-                with reserve.open("wb") as file:
-                    os.posix_fallocate(file.fileno(), 0, RESERVE_BYTES)
-            for job in list(shop.ledger.jobs.values()):
+            lack = disk_space.lack(shop.home.path, shop.settings.min_free_mb)
+            finding = findings.disk_full(str(shop.home.path), lack) if lack else None
+            for job in list(ledger.jobs.values()):
                 if not job.ended:
-                    shop.ledger.set_finding(job.id, finding.code, finding if full else None)
+                    shop.reserve.write(functools.partial(ledger.set_finding, job.id, findings.DISK_FULL, finding))
+            shop.reserve.take()
+            if lack:
+                ledger.store.database.checkpoint()  # the write-ahead log may not be able to grow, so it starts again
         except (OSError, sqlite3.OperationalError, StoreDamaged) as error:
             logger.warning("Cannot write to the home: %s", error)
         await asyncio.sleep(DISK_CHECK_SECONDS)
@@ -65,20 +63,27 @@ async def keep_backups(shop: Workshop) -> None:
         changes = database.connection.total_changes
         if recent or changes == saved_changes or shop.disk_is_full(after_bytes=database.path.stat().st_size):
             continue
-        abandon = threading.Event()
+        try:
+            damage = await _back_up(shop)
+        except (OSError, sqlite3.Error) as error:
+            logger.warning("Cannot back up the store: %s", error)
+            continue
+        if damage:
+            database.damaged(damage)
+        saved_changes = changes
+
+
+async def _back_up(shop: Workshop) -> str | None:
+    """Returns how the store is damaged, if it is."""
+    database, abandon = shop.ledger.store.database, threading.Event()
+    async with database.copying:
         with shop.cpu.claim(lambda: BACKUP_WEIGHT, "backup") as claim:
             await claim.held.wait()
             copying = asyncio.ensure_future(asyncio.to_thread(back_up, database, shop.home.scratch, abandon))
             try:
                 with claim.undisturbed():  # a thread cannot be stopped for a job's timing
-                    damage = await asyncio.shield(copying)
-            except (OSError, sqlite3.Error) as error:
-                logger.warning("Cannot back up the store: %s", error)
-                continue
+                    return await asyncio.shield(copying)
             finally:
                 abandon.set()
                 with contextlib.suppress(OSError, sqlite3.Error):
                     await copying  # the connection must not close under it
-        if damage:
-            database.damaged(damage)
-        saved_changes = changes

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 import msgspec
 
@@ -12,9 +12,12 @@ from protocol.errors import TunedeckError
 from protocol.state import DaemonInfo, Device, Job, Snapshot
 from protocol.version import PROTOCOL
 
+from .. import in_flight
+from ..building import kept
 from ..decide import forecast, lifecycle
 from ..exchange import exporting, importing
 from ..host import kernel_checks
+from ..host.tidying import Tidier, delete_folders
 from ..submitting import dry_run, job_settings, submission
 from ..workshop import Workshop
 from .commands import Commands
@@ -22,7 +25,6 @@ from .publisher import Publisher
 
 logger = logging.getLogger(__name__)
 MAX_SLOW = 64
-MAX_LOADING = 2  # each holds a model and a framework in memory
 REFUSAL_SECONDS = 30  # how long a refused slow command is remembered, for a copy of it that is on its way
 
 _REQUEST = msgspec.json.Decoder(m.Request)
@@ -47,19 +49,34 @@ def refusal(request: str | None, error: Exception) -> m.Reply:
     return m.Reply(id=request, status="error", error=problem)
 
 
+def _subject(command: m.Slow) -> str:
+    match command:
+        case m.Submit(spec) | m.DryRun(spec):
+            return spec.model.path
+        case m.Import() | m.Export():
+            return command.path
+        case m.Repro(job):
+            return f"job {job}"
+        case _:
+            return ""
+
+
 class Requests:
-    def __init__(self, shop: Workshop, info: DaemonInfo, publisher: Publisher, shut_down: Callable[[], None]) -> None:
+    def __init__(
+        self, shop: Workshop, info: DaemonInfo, publisher: Publisher, tidier: Tidier, shut_down: Callable[[], None]
+    ) -> None:
         self._shop, self._ledger, self._store = shop, shop.ledger, shop.ledger.store
-        self._info, self._publisher, self._shut_down = info, publisher, shut_down
+        self._info, self._publisher, self._tidier, self._shut_down = info, publisher, tidier, shut_down
         self._slow: dict[str, asyncio.Task[m.Reply]] = {}
-        self._loading = asyncio.Semaphore(MAX_LOADING)
+        self._withdrawn: dict[str, str] = {}  # requests that were cancelled before they had begun, and by whom
 
     async def stop(self) -> None:
         for task in self._slow.values():
             task.cancel()
         await asyncio.gather(*self._slow.values(), return_exceptions=True)
 
-    def answer(self, frame: bytes, send_later: Send) -> m.Reply:
+    def answer(self, frame: bytes, send_later: Send) -> m.Reply | None:
+        """None if the only reply comes later: clients need not expect `pending` to `remove` or `clean`."""
         request_id = None
         try:
             if len(frame) > m.MAX_REQUEST_BYTES:
@@ -71,36 +88,52 @@ class Requests:
                 raise TunedeckError(f"The daemon speaks protocol {PROTOCOL}, not {request.v}. {advice}", "version")
             command = _COMMAND.decode(request.command)
             if isinstance(command, m.Query):
-                return _ok(request.id, msgspec.json.encode(self._query(command)))
+                return _ok(request.id, msgspec.json.encode(self._query(command, request.who)))
             if (earlier := self._store.answer_to(request.id)) is not None:
                 return _ok(request.id, earlier)
             if isinstance(command, m.Slow):
                 return self._begin(request, command, send_later)
-            return self._commit(request, lambda commands: commands.apply(command))
+            reply = self._commit(request, lambda commands: commands.apply(command))
+            if not isinstance(command, m.Remove):
+                return reply
+            self._keep(request.id, self._when_files_have_gone(reply), send_later)
+            return None
         except Exception as error:
             return refusal(request_id, error)
 
     def _commit(self, request: m.Request, act: Callable[[Commands], object]) -> m.Reply:
-        with self._ledger.transaction():
-            result = msgspec.json.encode(act(Commands(self._shop, request.who)))
-            self._store.add_answer(request.id, result)
+        def transaction() -> bytes:
+            with self._ledger.transaction():
+                result = msgspec.json.encode(act(Commands(self._shop, request.who)))
+                self._store.add_answer(request.id, result)
+            return result
+
+        result = self._shop.reserve.write(transaction)
         self._shop.cpu.schedule()  # a pause has stopped its processes before it is confirmed
         return _ok(request.id, result)
 
-    def _query(self, command: m.Query) -> object:
+    def _query(self, command: m.Query, who: str) -> object:
         match command:
             case m.Ping():
                 return self._info
             case m.Shutdown():
                 self._shut_down()
                 return self._info
+            case m.CancelWork(work):
+                if isinstance(work, str):  # it comes over another connection, and may be ahead of the request itself
+                    self._withdrawn[work] = who
+                    asyncio.get_running_loop().call_later(REFUSAL_SECONDS, self._withdrawn.pop, work, None)
+                return self._shop.in_flight.cancel(work, who)
             case m.GetSnapshot():
-                return Snapshot(boot=self._info.boot, seq=self._publisher.seq, jobs=list(self._ledger.jobs.values()))
+                kept.look_for(self._shop, [job.build for job in self._ledger.jobs.values()])
+                jobs, pieces = list(self._ledger.jobs.values()), self._shop.in_flight.listed()
+                return Snapshot(boot=self._info.boot, seq=self._publisher.seq, jobs=jobs, in_flight=pieces)
             case m.GetDevices():
                 shop, leases = self._shop, self._shop.cpu.leases()
                 cpu = Device(name="cpu", model=shop.cpu_model, cores=shop.cores, leases=leases)
                 return [cpu, *shop.gpu_leases.listed(), *shop.remotes.listed(leases)]
             case m.GetBuild(number):
+                kept.look_for(self._shop, [self._store.build(number)])
                 if build := self._store.build(number):
                     return build
                 raise TunedeckError(f"There is no build {number}.", "not_found")
@@ -110,11 +143,13 @@ class Requests:
     def _about(self, job: Job, command: m.JobQuery) -> object:
         match command:
             case m.GetJob():
-                return job
+                kept.look_for(self._shop, [job.build])
+                return self._ledger.jobs[job.id]
             case m.GetSpec():
                 lifecycle.require_own(job, "give the settings of")
                 return job_settings.effective(job, self._store.plan(job.id))
             case m.GetBuilds():
+                kept.look_for(self._shop, self._store.builds_of(job.id))
                 return self._store.builds_of(job.id)
             case m.GetLogs(_, after, limit):
                 return self._store.logs.page(job.id, after, limit)
@@ -131,25 +166,39 @@ class Requests:
                     return source
                 raise TunedeckError(f"{job.name} has no task {task}.", "not_found")
 
-    def _begin(self, request: m.Request, command: m.Slow, send_later: Send) -> m.Reply:
+    def _begin(self, request: m.Request, command: m.Slow, send_later: Send) -> m.Reply | None:
         if request.id not in self._slow:
             if sum(not task.done() for task in self._slow.values()) >= MAX_SLOW:
-                raise TunedeckError(
-                    f"{MAX_SLOW} submits, imports and exports are in progress. Try again later.", "busy"
-                )
-            self._slow[request.id] = asyncio.create_task(self._answer_later(request, command, send_later))
+                advice = "`tunedeck status` lists them, and `tunedeck cancel --work N` ends one."
+                raise TunedeckError(f"{MAX_SLOW} submits, imports and exports are in progress. {advice}", "busy")
+            self._keep(request.id, self._in_flight(request, command), send_later)
+            if isinstance(command, m.Clean):
+                return None
         task = self._slow[request.id]
         return task.result() if task.done() else m.Reply(id=request.id, status="pending")
 
-    async def _answer_later(self, request: m.Request, command: m.Slow, send_later: Send) -> m.Reply:
-        try:
-            async with self._loading:
-                reply = await self._carry_out(request, command)
-        except Exception as error:
-            reply = refusal(request.id, error)
-        send_later(reply)
-        asyncio.get_running_loop().call_later(REFUSAL_SECONDS, self._slow.pop, request.id)
-        return reply
+    def _keep(self, request: str, work: Awaitable[m.Reply], send_later: Send) -> None:
+        async def answer_later() -> m.Reply:
+            try:
+                reply = await work
+            except Exception as error:
+                reply = refusal(request, error)
+            send_later(reply)
+            asyncio.get_running_loop().call_later(REFUSAL_SECONDS, self._slow.pop, request, None)
+            return reply
+
+        self._slow[request] = asyncio.create_task(answer_later())
+
+    async def _when_files_have_gone(self, removed: m.Reply) -> m.Reply:
+        await delete_folders(map(self._shop.folder, msgspec.json.decode(removed.result, type=list[int])))
+        return removed
+
+    async def _in_flight(self, request: m.Request, command: m.Slow) -> m.Reply:
+        if request.id in self._withdrawn:
+            raise in_flight.cancelled(self._withdrawn[request.id])
+        kind = str(command.__struct_config__.tag)
+        async with self._shop.in_flight.running(kind, _subject(command), request.who, request.id):
+            return await self._carry_out(request, command)
 
     async def _carry_out(self, request: m.Request, command: m.Slow) -> m.Reply:
         result: object
@@ -164,6 +213,8 @@ class Requests:
                 result = await dry_run.survey(self._shop, command)
             case m.TryKernels():
                 result = await kernel_checks.in_daemon(self._shop)
+            case m.Clean():
+                result = await self._tidier.clean(command.imports)
             case m.Submit():
                 async with submission.prepared(self._shop, command) as prepared:
 

@@ -8,6 +8,8 @@ from ..tvm_logs.formats import Record
 from ..tvm_logs.subjects import Subject
 from .database import Database
 
+CLEARED_AT_ONCE = 200
+
 
 class Imports:
     def __init__(self, database: Database) -> None:
@@ -27,11 +29,12 @@ class Imports:
         self._database.run_many("INSERT OR IGNORE INTO log_records VALUES (NULL, ?, ?, ?, ?)", rows)
         return self._database.connection.total_changes - before
 
-    def clear(self, keep: Sequence[int]) -> int:
-        """Forget the records of every task but these. Returns how many."""
-        before = self._database.connection.total_changes
-        self._run("DELETE FROM log_records WHERE task NOT IN (SELECT value FROM json_each(?))", str(list(keep)))
-        return self._database.connection.total_changes - before
+    def clear_page(self, after: int, keep: Sequence[int]) -> tuple[int, int]:
+        """Forget some records, but none of `keep`'s tasks. Returns the next `after`, 0 at the end, and how many."""
+        rows = self._run("SELECT id, task FROM log_records WHERE id > ? ORDER BY id LIMIT ?", after, CLEARED_AT_ONCE)
+        gone = [(number,) for number, task in rows if task not in keep]
+        self._database.run_many("DELETE FROM log_records WHERE id = ?", gone)
+        return rows[-1][0] if rows else 0, len(gone)
 
     def has_any(self, engine: str) -> bool:
         return bool(

@@ -15,6 +15,7 @@ from .database import Database
 from .imports import Imports
 from .logs import Logs
 from .records import Records
+from .removal import Removal
 
 KEPT_REQUESTS = 10_000
 MAX_SOURCE_CHARS = 50_000
@@ -29,6 +30,7 @@ class Store:
         self.database = database
         self.records, self.logs = Records(database), Logs(database)
         self.imports, self.arrivals = Imports(database), Arrivals(database)
+        self.removal = Removal(database)
         self._run, self._insert = database.run, database.insert
 
     def jobs(self) -> dict[int, Job]:
@@ -37,7 +39,7 @@ class Store:
             tasks.setdefault(job, []).append(msgspec.json.decode(state, type=Task))
         return {
             job: replace(msgspec.json.decode(state, type=Job), tasks=tasks.get(job, []))
-            for job, state in self._run("SELECT id, state FROM jobs ORDER BY id")
+            for job, state in self._run("SELECT id, state FROM jobs WHERE state != '' ORDER BY id")
         }
 
     def add_job(self, plan: Plan) -> int:
@@ -55,12 +57,7 @@ class Store:
         self.database.run_many("UPDATE tasks SET state = ? WHERE job = ? AND number = ?", rows)
 
     def remove_job(self, job: int) -> None:
-        records = self._run("SELECT DISTINCT record FROM measurements WHERE job = ?", job)
-        self._run("DELETE FROM jobs WHERE id = ?", job)
-        unused = (
-            "DELETE FROM records WHERE id = ? AND NOT EXISTS (SELECT 1 FROM measurements WHERE record = records.id)"
-        )
-        self.database.run_many(unused, records)
+        self.removal.begin(job)
 
     def add_tasks(self, job: Job, plan: Plan, workloads: Sequence[str], first: int = 0) -> None:
         for number, workload in enumerate(workloads, first):
