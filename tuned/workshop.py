@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import dataclasses
 import functools
-import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -17,10 +16,14 @@ from protocol.state import Job
 from .devices.cpu import Claim, Cpu, cpu_model
 from .devices.gpu_leases import GpuLeases, GpuWorker
 from .devices.remote_devices import RemoteDevices, RemoteWorker, address
+from .host import disk_space
+from .host.reserve import Reserve
+from .in_flight import InFlight
 from .ledger import Ledger
 from .plan import Plan
 from .processes import runtimes
 from .processes.child import Child, Launch, started
+from .processes.code_copy import CodeCopy
 from .settings import Settings
 from .submitting import job_settings
 
@@ -43,17 +46,16 @@ class Workshop:
         self.home, self.settings, self.ledger = home, settings, ledger
         self.cores = settings.usable_cores()
         self.cpu, self.cpu_model = Cpu(), cpu_model()
+        self.in_flight, self.reserve = InFlight(self.cpu), Reserve(home, ledger.store.database)
         self.remotes = RemoteDevices(ledger)
         self.gpu_leases = GpuLeases(ledger, self.cpu, home.sockets / "gpus")
-        # Children run a copy of our code, so an upgrade under a running daemon cannot mix two releases.
-        self._code = home.scratch / "code"
-        shutil.copytree(Path(__file__).parent, self._code, dirs_exist_ok=True)
+        self.code = CodeCopy(Path(__file__).parent, home.scratch / "code")
 
     def folder(self, job: int) -> Path:
         return self.home.jobs / str(job)
 
     def disk_is_full(self, after_bytes: int = 0) -> bool:
-        return shutil.disk_usage(self.home.path).free - after_bytes < self.settings.min_free_mb << 20
+        return disk_space.lack(self.home.path, self.settings.min_free_mb, after_bytes) is not None
 
     def require_disk(self) -> None:
         """What fails on a full disk is nobody's fault, and costs no budget."""
@@ -61,7 +63,7 @@ class Workshop:
             raise OSError("the disk is full")
 
     def launch(self, kind: str, python: str, env: Mapping[str, str], threads: int) -> Launch:
-        return Launch(self._code, kind, python, env, self.cores[:threads], self.home.scratch)
+        return Launch(self.code.folder, kind, python, env, self.cores[:threads], self.home.scratch, self.code.lend())
 
     def launch_in(self, runtime: runtimes.Runtime, threads: int) -> Launch:
         return self.launch("worker", runtime.python, runtime.environment(threads), threads)

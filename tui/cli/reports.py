@@ -1,5 +1,6 @@
 """The commands that only look."""
 
+import math
 import time
 from collections import Counter
 
@@ -8,9 +9,10 @@ import click
 from protocol import TunedeckError, causes
 from protocol.client import POLL_SECONDS
 from protocol.messages import MAX_PAGE
-from protocol.state import Build, Job, Task
+from protocol.state import Build, Job, Task, Work
 
 from .. import text
+from .other_homes import other_homes
 from .output import connected, json_option, report, table
 
 
@@ -32,6 +34,15 @@ def _jobs_table(jobs: list[Job]) -> str:
     return table(
         ("ID", "NAME", "ENGINE", "STATE", "PRI", "TRIALS", "ESTIMATE", "BUILT", "UNTUNED", "ETA"), map(row, jobs)
     )
+
+
+def _work_table(in_flight: list[Work]) -> str:
+    def row(work: Work) -> tuple[str, ...]:
+        age, who = text.duration(max(0, time.time() - work.since)), text.one_line(work.who, 40)
+        return str(work.id), work.kind.replace("_", " "), work.state, age, who, text.one_line(work.subject, 200)
+
+    listed = table(("WORK", "KIND", "STATE", "FOR", "WHO", "OF"), map(row, in_flight))
+    return f"{listed}\n`tunedeck cancel --work N` ends one."
 
 
 def _tasks_table(job: Job) -> str:
@@ -99,15 +110,20 @@ def describe(job: Job) -> str:
 @click.argument("job", required=False)
 @json_option
 def status(job: str | None, as_json: bool) -> None:
-    """List the jobs, or show one with its tasks. JOB is an id or a name."""
+    """List the jobs and the work in flight, or show one job with its tasks. JOB is an id or a name."""
     with connected() as client:
         if job is not None:
             found = client.job(job)
             report(as_json, found, describe(found))
-        elif jobs := client.jobs():
-            report(as_json, {"jobs": jobs}, _jobs_table(jobs))
         else:
-            report(as_json, {"jobs": []}, "No jobs. Try `tunedeck submit MODEL`, or `tunedeck demo`.")
+            jobs, work = (now := client.snapshot()).jobs, now.in_flight
+            listed = _jobs_table(jobs) if jobs else "No jobs. Try `tunedeck submit MODEL`, or `tunedeck demo`."
+            if work:
+                report(as_json, {"jobs": jobs, "in_flight": work}, f"{listed}\n\n{_work_table(work)}")
+            else:
+                report(as_json, {"jobs": jobs}, listed)
+        if job is None and (beside := other_homes(client.home, bool(jobs))):
+            click.echo(text.plain(beside), err=as_json or bool(jobs))
 
 
 @click.command()
@@ -116,6 +132,8 @@ def status(job: str | None, as_json: bool) -> None:
 @json_option
 def wait(job: str, timeout: float | None, as_json: bool) -> int:
     """Wait for a job to end. The exit status is 0 only if it ends as done."""
+    if timeout is not None and math.isnan(timeout):
+        raise click.BadParameter("nan is not a number of seconds.", param_hint="--timeout")
     with connected() as client:
         try:
             found = client.wait(job, timeout)
@@ -196,6 +214,9 @@ def builds(job: str, as_json: bool) -> None:
         found, made = client.job(job), client.builds(job)
     lines = [f"Build {build.id}: {text.build_result(build, found.framework)}" for build in made[:-1]]
     lines += [describe_build(build, found) for build in made[-1:]]
+    lines += [
+        f"\nThe job's best is build {each.id}, in {each.path}" for each in made[:-1] if each.id == found.best_build
+    ]
     report(as_json, {"builds": made}, "\n".join(lines) or f"None yet. `tunedeck build {found.id}` makes one.")
 
 

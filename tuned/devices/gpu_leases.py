@@ -88,9 +88,14 @@ class GpuLeases:
 
     async def run(self) -> None:
         self._update_jobs()  # before any worker starts, because the GPUs may not be those of the last daemon
-        with contextlib.closing(await asyncio.start_unix_server(self._serve, self.socket)):
+        with contextlib.ExitStack() as listening:
+            listening.callback((await asyncio.start_unix_server(self._serve, self.socket)).close)
             while True:
                 await asyncio.sleep(READ_SECONDS)
+                if not self.socket.exists():  # as after a cleaner of old files
+                    listening.close()
+                    with contextlib.suppress(OSError):  # its folder is not back yet
+                        listening.callback((await asyncio.start_unix_server(self._serve, self.socket)).close)
                 if self.gpus.found or self.workers:
                     await self.gpus.refresh()
                 self._update_jobs()

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import functools
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 
 import msgspec
 import zmq
@@ -40,14 +41,26 @@ def bound(home: Home) -> Iterator[tuple[zmq.asyncio.Socket, zmq.Socket[bytes]]]:
                 home.sockets.rmdir()
 
 
-async def serve(socket: zmq.asyncio.Socket, requests: Requests) -> None:
+def mend(home: Home, commands: zmq.asyncio.Socket, events: zmq.Socket[bytes]) -> None:
+    """Bind again whichever socket's file has been deleted. Its clients connect again by themselves."""
+    for socket, address in ((commands, home.commands), (events, home.events)):
+        if not os.path.exists(address.removeprefix("ipc://")):
+            home.create()
+            with contextlib.suppress(zmq.ZMQError):  # an earlier try got this far
+                socket.unbind(address)
+            socket.bind(address)
+
+
+async def serve(socket: zmq.asyncio.Socket, requests: Requests, before_each: Callable[[], None]) -> None:
     def send(route: list[bytes], reply: m.Reply) -> None:
         socket.send_multipart([*route, msgspec.json.encode(reply)])  # a ROUTER drops rather than blocks
 
     while True:
         *route, frame = await socket.recv_multipart()
+        before_each()
         if route[1:] in ([], [b""]):
-            send(route, requests.answer(frame, functools.partial(send, route)))
+            if reply := requests.answer(frame, functools.partial(send, route)):
+                send(route, reply)
         else:
             send(route[:1], refusal(None, TunedeckError("A request is one frame.", "malformed")))
         await asyncio.sleep(0)  # a flood of requests must not starve the jobs
