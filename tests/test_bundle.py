@@ -53,7 +53,10 @@ def test_a_folder_of_other_files_is_not_written_over(order, tmp_path):
     (tmp_path / "bundle/wheels").mkdir(parents=True)
     with pytest.raises(SystemExit, match="neither empty nor an earlier bundle"):
         order()
-    (tmp_path / "bundle/bundle.json").touch()
+    (tmp_path / "bundle/bundle.json").write_text('{"name": "another tool\'s"}')
+    with pytest.raises(SystemExit, match="neither empty nor an earlier bundle"):
+        order()
+    (tmp_path / "bundle/bundle.json").write_text('{"uses_server_packages": false}')
     assert order().folder == tmp_path / "bundle"
 
 
@@ -152,3 +155,10 @@ def test_only_an_earlier_install_is_replaced(refusal, tmp_path):
     assert "holds the Python that runs this" in refusal(sys.prefix)
     (tmp_path / "bundle.json").touch()
     assert "would delete this bundle" in refusal(tmp_path)
+
+
+def test_an_earlier_install_that_holds_someone_s_files_is_not_emptied(refusal, tmp_path):
+    (tmp_path / "venv").mkdir()
+    for name in ("pyvenv.cfg", "bundle.json", "notes.txt"):
+        (tmp_path / "venv" / name).touch()
+    assert "notes.txt" in refusal(tmp_path / "venv")

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 MANIFEST = "bundle.json"  # a copy marks a venv as this script's
+_IN_A_VENV = {MANIFEST, ".gitignore", "bin", "etc", "include", "lib", "lib64", "pyvenv.cfg", "share"}
 
 
 def read_manifest(bundle: Path) -> dict[str, Any]:
@@ -34,13 +35,17 @@ def read_manifest(bundle: Path) -> dict[str, Any]:
     return manifest
 
 
-def check_destination(folder: Path) -> None:
+def check_destination(folder: Path, bundle: Path) -> None:
     if folder.resolve() == Path(sys.prefix).resolve():
         sys.exit(f"{folder} holds the Python that runs this. Name a new folder, or run this with another Python.")
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     if not ((folder / MANIFEST).is_file() and (folder / "pyvenv.cfg").is_file()):
         sys.exit(f"{folder} is neither empty nor an earlier install from a bundle. Name a new folder.")
+    if bundle.is_relative_to(folder.resolve()):
+        sys.exit(f"Replacing {folder} would delete this bundle. Move the bundle out of it.")
+    if added := sorted({path.name for path in folder.iterdir()} - _IN_A_VENV):
+        sys.exit(f"Installing again would delete {', '.join(added)} in {folder}. Move that away, or name a new folder.")
 
 
 def install(bundle: Path, manifest: dict[str, Any], folder: Path) -> None:
@@ -102,9 +107,7 @@ def main() -> None:
     folder, bundle = parser.parse_args().venv.absolute(), Path(__file__).resolve().parent
     manifest = read_manifest(bundle)
     try:
-        check_destination(folder)
-        if bundle.is_relative_to(folder.resolve()):
-            sys.exit(f"Replacing {folder} would delete this bundle. Move the bundle out of it.")
+        check_destination(folder, bundle)
         install(bundle, manifest, folder)
     except OSError as error:
         sys.exit(f"Cannot install in {folder}: {error}")

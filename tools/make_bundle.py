@@ -55,9 +55,16 @@ def parse(arguments: list[str]) -> Order:
     if not given.folder:
         sys.exit("FOLDER is empty. Name the folder to write.")
     folder = Path(given.folder).expanduser().absolute()
-    if folder.exists() and not (folder / MANIFEST).is_file() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and not _is_a_bundle(folder) and (not folder.is_dir() or any(folder.iterdir())):
         sys.exit(f"FOLDER={given.folder} is neither empty nor an earlier bundle. Name a new folder.")
     return Order(folder, python, sorted(extras), None if given.cuda == "none" else given.cuda, have)
+
+
+def _is_a_bundle(folder: Path) -> bool:
+    """Other tools write a bundle.json too."""
+    manifest = folder / MANIFEST
+    has_only_wheels = all(path.suffix == ".whl" for path in folder.glob("wheels/*"))
+    return manifest.is_file() and b'"uses_server_packages"' in manifest.read_bytes() and has_only_wheels
 
 
 def write(order: Order) -> None:

@@ -175,8 +175,13 @@ class Supervisor:
             held = (build.final or build.scheduled) and lifecycle.is_held(self._ledger.jobs[build.job])
             if held or self._shop.disk_is_full():
                 activity.stop()
-            elif activity.ready and sum(each.running for each in self._builds.values()) < MAX_BUILDS:
+            elif activity.ready and self._has_room_for(build):
                 activity.start(self._wake.set)
+
+    def _has_room_for(self, build: Build) -> bool:
+        """A job's builds come one at a time, so that each is timed beside the best before it."""
+        running = [self._ledger.pending_builds.get(key) for key, each in self._builds.items() if each.running]
+        return len(running) < MAX_BUILDS and all(not each or each.job != build.job for each in running)
 
     def _new_build(self, build: Build) -> Activity:
         return Activity(

@@ -19,7 +19,10 @@ full = pytest.mark.full
 
 
 def small_mlp(path):
-    """Its first product has 32 rows, from which AutoTVM has a second template. The stand-in's kernels are slow."""
+    """Its first product has 32 rows, from which AutoTVM has a second template. The stand-in's kernels are slow.
+
+    MetaSchedule's graph takes only kernels that touch no input or output, as the middle one does not.
+    """
     nodes = [models.node("MatMul", ["x", "a"], ["h"]), models.node("Sigmoid", ["h"], ["s"])]
     nodes += [models.node("ReduceMax", ["s"], ["m"], axes=[1]), models.node("Sub", ["s", "m"], ["y"])]
     return models.save(path, nodes, {"x": (models.FLOAT, [32, 16])}, a=(16, 8))
@@ -58,7 +61,7 @@ def test_a_job_is_tuned_and_its_cuda_graph_runs_from_its_folder(deck, stand_in, 
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_a_cuda_graph_that_is_slower_is_not_delivered(deck, stand_in, tmp_path, engine):
     stand_in("NVIDIA A10", GPUS_GRAPH_US="300000")
-    job = deck.done(deck.submit(models.mlp(tmp_path / "model.onnx", 1), engine=engine, target="cuda", tune=False))
+    job = deck.done(deck.submit(small_mlp(tmp_path / "model.onnx"), engine=engine, target="cuda", tune=False))
     assert (job.build.verified, job.build.cuda_graph) == (True, False)
     assert "as a CUDA graph, and" in deck.log(job.id)
 

@@ -76,7 +76,8 @@ def test_a_model_is_tuned_and_its_library_gives_the_right_answers(two_cores, dec
     assert gap.pop("measured_ms") == build["latency_ms"] == pytest.approx(sum(gap.values()))
     assert (gap["untasked_ms"] > 0) == (engine != "metaschedule")
     assert min(build["warmup_ms"], build["tuned_spread_ms"], build["untuned_spread_ms"]) > 0
-    assert deck.json("status", job)["built_ms"] == build["latency_ms"]
+    now = deck.json("status", job)
+    assert (now["last_build"]["id"], now["built_ms"]) == (build["id"], now["build"]["latency_ms"])
     assert "The tasks alone take" in deck.cli("builds", job).stdout
     assert Path(build["library"]).stat().st_size == build["size_bytes"]
 

@@ -60,9 +60,12 @@ def test_an_extension_that_no_task_could_spend_is_refused_and_changes_nothing(le
     assert ledger.jobs[job] == ledger.store.jobs()[job] == before
 
 
-def test_the_fix_for_capped_tasks_works(ledger):
-    job = with_endings(ledger, ["capped", "capped"], stage="done", budget=Budget(trials=100, task_trials=4))
-    apply(ledger, m.Set(job, {"task_trials": 9}))
+@pytest.mark.parametrize(
+    ("ending", "task_trials", "fix"), [("capped", 4, {"task_trials": 9}), ("skipped", None, {"only": [0], "skip": []})]
+)
+def test_the_fixes_work(ledger, ending, task_trials, fix):
+    job = with_endings(ledger, [ending, "exhausted"], stage="done", budget=Budget(trials=100, task_trials=task_trials))
+    apply(ledger, m.Set(job, fix))
     found = apply(ledger, m.Extend(job, 10))
     assert (found.stage, progress.ending(found)) == ("tuning", None)
 

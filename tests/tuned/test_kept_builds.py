@@ -84,3 +84,15 @@ def test_what_the_store_names_has_been_synced_and_an_empty_file_is_made_again(de
     deck.client.extend(1, trials=1)
     job = deck.done(1)
     assert (job.trials, job.last_build.verified, bool(job.last_build.untuned_ms)) == (2, True, True)
+
+
+def test_the_builds_of_a_store_that_was_moved_away_are_set_aside(deck, dense):
+    deck.home.create()
+    for job in ("1", "7"):
+        (deck.home.jobs / job / "builds").mkdir(parents=True)
+    (deck.home.jobs / "8").mkdir()
+    (deck.home.jobs / "8/model.onnx").touch()  # of a submit that did not commit
+    assert deck.submit(dense, engine="autotvm", paused=True) == 1
+    deck.cli("daemon", "restart")
+    assert sorted(path.parent.name for path in deck.home.path.glob("set-aside-*/*/builds")) == ["1", "7"]
+    assert [path.name for path in deck.home.jobs.iterdir()] == ["1"]

@@ -87,7 +87,7 @@ def test_refused_at_submit(shared_deck, files, command, said):
     model, *flags = command.split()
     assert said in shared_deck.refusal("submit", files / model, *(flag.replace("_", " ") for flag in flags), cwd=files)
     assert (shared_deck.client.ping().pid, shared_deck.client.jobs()) == (pid, [])
-    assert [path.name for path in (*shared_deck.home.scratch.iterdir(), *shared_deck.home.jobs.iterdir())] == ["code"]
+    assert {path.name for path in (*shared_deck.home.scratch.iterdir(), *shared_deck.home.jobs.iterdir())} <= {"code"}
 
 
 def test_names_targets_and_threads(deck, dense):

@@ -59,5 +59,7 @@ def look_for(shop: Workshop, builds: Iterable[BuildSummary | None]) -> None:
 
 def _library(shop: Workshop, build: BuildSummary) -> str | None:
     """Where it is now."""
-    path = build.library and shop.folder(build.job).joinpath("builds", *Path(build.library).parts[-2:])
-    return str(path) if path and path.exists() else None
+    if not (build.library and _FOLDER.fullmatch(Path(build.library).parent.name)):
+        return build.library
+    path = shop.folder(build.job).joinpath("builds", *Path(build.library).parts[-2:])
+    return str(path) if path.exists() else None

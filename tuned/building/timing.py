@@ -11,6 +11,7 @@ from ..ledger import Ledger
 from .libraries import Libraries
 
 TIMINGS = 6  # at most, while the machine is slow
+WORTH_A_GRAPH = 0.98  # of the plain latency; anything closer is noise
 
 
 async def holder_of(made: Libraries, best: Build | None, untuned: Variant) -> Variant | None:
@@ -54,4 +55,4 @@ async def as_cuda_graph(ledger: Ledger, build: Build, made: Libraries, plain: Va
     twin.latency_ms *= plain.latency_ms / rival.latency_ms  # as if it had been timed with the others
     times = f"{twin.latency_ms:.4g} ms as a CUDA graph, and {plain.latency_ms:.4g} ms kernel by kernel"
     ledger.log(build.job, "info", f"Build {build.id}: {times}")
-    return twin if twin.latency_ms < plain.latency_ms else plain
+    return twin if twin.latency_ms < WORTH_A_GRAPH * plain.latency_ms else plain

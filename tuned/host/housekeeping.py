@@ -17,7 +17,7 @@ from ..store import StoreDamaged
 from ..store.backup import back_up
 from ..store.database import backup_path
 from ..workshop import Workshop
-from . import disk_space
+from . import disk_space, strays
 
 logger = logging.getLogger(__name__)
 DISK_CHECK_SECONDS = 1.0
@@ -30,9 +30,10 @@ def sweep(home: Home, ledger: Ledger) -> None:
     shutil.rmtree(home.scratch, ignore_errors=True)
     home.scratch.mkdir(exist_ok=True)
     home.jobs.mkdir(exist_ok=True)
-    for folder in home.jobs.iterdir():
-        if ledger.jobs and folder.name.isdigit() and int(folder.name) not in ledger.jobs:
-            shutil.rmtree(folder, ignore_errors=True)
+    known = {*ledger.jobs, *ledger.store.removal.unfinished()}
+    for folder in list(home.jobs.iterdir()):
+        if ledger.jobs and folder.name.isdecimal() and int(folder.name) not in known:
+            strays.clear_away(folder)
 
 
 async def watch_disk(shop: Workshop) -> None:

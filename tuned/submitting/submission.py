@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import sys
 import tempfile
 import time
@@ -22,6 +21,7 @@ from protocol.state import Job
 from ..building import build_findings
 from ..devices.cpu import Claim
 from ..exchange import importing
+from ..host import strays
 from ..plan import RECIPE, STOCK_RECIPE, Plan
 from ..processes import runtimes
 from ..processes.child import CallFailed, Launch, started
@@ -53,7 +53,7 @@ class Prepared:
         ledger, spec = self.shop.ledger, self.plan.spec
         name = job_name(ledger, spec.name, model_files.locate(spec.model.path)[0].stem)
         job = replace(self.job, id=ledger.store.add_job(self.plan), name=name)
-        shutil.rmtree(self.shop.folder(job.id), ignore_errors=True)  # left by a submit that did not commit
+        strays.clear_away(self.shop.folder(job.id))
         durable.rename(self.folder, self.shop.folder(job.id))
         job = ledger.put(job)
         if self.blind_spot:

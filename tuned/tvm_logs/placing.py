@@ -19,8 +19,9 @@ _JANITOR = 'read -r nothing; rm -f -- "$DRAFT"'  # its input ends when this proc
 
 
 def refuse_to_replace(path: Path, force: bool) -> None:
-    if path.is_dir() or (path.exists() and not force):
-        advice = "Give another name." if path.is_dir() else "Give another name, or --force to replace it."
+    is_special = path.exists() and not path.is_file()  # a folder, a device or a pipe
+    if is_special or (os.path.lexists(path) and not force):
+        advice = "Give another name." if is_special else "Give another name, or --force to replace it."
         raise TunedeckError(f"{path} exists. {advice}", "exists")
 
 

@@ -47,7 +47,7 @@ class Linker:
         return f".{self.format or declared or 'so'}"
 
     def require_compiler(self) -> None:
-        if not (self.compiler or self.function):
+        if not (self.compiler or self.function or self.format == "tar"):  # TVM packs an archive by itself
             usual_compiler()
 
     def link(self, module: Any, path: Path, usual_options: Sequence[str] = ()) -> None:

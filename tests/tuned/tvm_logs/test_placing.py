@@ -57,3 +57,11 @@ def test_a_daemon_that_is_killed_in_an_export_leaves_nothing(deck, faults, dense
     with Client(deck.home, start=False) as client, pytest.raises(TunedeckError, match="not running"):
         client.export(job, folder / "log.json", module=folder / "module.json")
     assert os.listdir(folder) == []
+
+
+def test_a_dangling_link_and_a_pipe_are_not_replaced(tmp_path):
+    (tmp_path / "link").symlink_to("gone")
+    os.mkfifo(tmp_path / "pipe")
+    for name, force in (("link", False), ("pipe", True)):
+        with pytest.raises(TunedeckError, match="exists"), placing.placed(tmp_path / name, ("records",), force):
+            pass

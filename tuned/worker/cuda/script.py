@@ -41,5 +41,5 @@ def preamble() -> str:
         loader=inspect.getsource(run_library),
         plugins=str(plugin.parent) if plugin else ".",
     )
-    functions = "\n\n".join(map(inspect.getsource, (back_end.build, relay_faults.without_clashes)))
+    functions = f"{inspect.getsource(back_end.build)}\n\n{inspect.getsource(relay_faults.without_clashes)}"
     return text + (_REGISTER.format(functions=functions) if plugin else "")
