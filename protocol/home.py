@@ -62,6 +62,9 @@ class Home:
                 "Set TUNEDECK_HOME to a new or empty folder."
             )
 
+    def job_folder(self, job: int) -> Path:
+        return self.jobs / str(job)
+
     def create(self) -> None:
         """Make the home and the sockets' folder, for their owner alone."""
         self.check()

@@ -15,3 +15,10 @@ def located(path: str | Path, folder: Path | None = None) -> Path:
         raise TunedeckError(
             f"Cannot find {path}: the working folder has been deleted. Give an absolute path, or `cd` to a folder."
         ) from error
+
+
+def from_client(text: str) -> Path:
+    """For the daemon, which does not know a client's working folder."""
+    if not Path(text).is_absolute() or "\0" in text:
+        raise TunedeckError(f"The path {text!r} must be absolute.")
+    return Path(text)

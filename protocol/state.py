@@ -139,6 +139,14 @@ class Watched(Value, frozen=True, kw_only=True):
     skipped_lines: int = 0
 
 
+class TaskInFlight(Value, frozen=True, kw_only=True):
+    """A task that has work under way."""
+
+    task: int
+    candidates: int  # that are being searched for, compiled or timed, or that wait for one of these
+    steps: dict[str, int] = {}  # how many pieces of each step are running
+
+
 class BuildSummary(Value, frozen=True, kw_only=True):
     id: int
     job: int
@@ -214,8 +222,10 @@ class Job(Value, frozen=True, kw_only=True):
     last_gain_ms: float | None = None
     last_gain_at: float | None = None
     schedule: BuildSchedule = BuildSchedule()
-    current_task: int | None = None
-    step: str | None = None
+    in_flight: list[TaskInFlight] = []
+    limited_by: str | None = None  # the stage that gets through the fewest trials: search, compile or time
+    current_task: int | None = None  # that of its latest round
+    step: str | None = None  # the one that most of its running work is in
     reason: str | None = None  # why the allocator picked the current task
     next_task: int | None = None  # its likely pick after that
     next_reason: str | None = None
@@ -293,6 +303,15 @@ class Lease(Value, frozen=True, kw_only=True):
     purpose: str  # tuning, build, submit, backup, import, export, clean or watch
     state: str  # holding, timing, remote (it is timing elsewhere), waiting, asleep or paused
     priority: int  # 0 while it is paused
+    task: int | None = None  # that it is timing on a GPU
+
+
+class CoreUse(Value, frozen=True, kw_only=True):
+    job: int | None
+    purpose: str  # as a lease's, or "another daemon"
+    step: str
+    task: int | None
+    cores: list[int]  # a timing's include those that stay idle for it
 
 
 class GpuUser(Value, frozen=True, kw_only=True):
@@ -331,6 +350,7 @@ class Device(Value, frozen=True, kw_only=True):
     servers: int | None = None  # of a remote device, as its tracker last said
     problem: str | None = None
     gpu: Gpu | None = None
+    uses: list[CoreUse] = []  # of the CPU's cores
 
 
 class Check(Value, frozen=True):

@@ -11,6 +11,7 @@ from tests.support.deck import ROOT, Deck
 from tests.support.gpus import Gpus, build_driver
 from tests.support.rpc import Farm
 from tuned.processes import cuda_install, runtimes
+from tuned.resources import machine_locks
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -23,6 +24,13 @@ def own_core():
     """Tests that run side by side each keep to a core, so that their daemons do not spoil each other's timings."""
     if worker := os.environ.get("PYTEST_XDIST_WORKER"):
         os.sched_setaffinity(0, [CORES[int(worker.removeprefix("gw")) % len(CORES)]])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_locks(tmp_path_factory):
+    """Their stand-in GPUs have the same names, and must not keep each other waiting."""
+    (path := tmp_path_factory.mktemp("locks") / "locks").touch()
+    os.environ[machine_locks.VARIABLE] = str(path)
 
 
 @pytest.fixture

@@ -1,10 +1,8 @@
-"""The import rules of docs/architecture.md."""
+"""What our code imports from outside. The layers inside are in pyproject.toml, and `make lint` holds them."""
 
 import ast
 import subprocess
 import sys
-
-import pytest
 
 from tests.support.deck import ROOT, TUNEDECK
 
@@ -22,14 +20,6 @@ def imports(pattern):
             yield from ((str(path.relative_to(ROOT)), name.partition(".")[0]) for name in names)
 
 
-@pytest.mark.parametrize(
-    ("pattern", "forbidden"),
-    [("protocol/**/*.py", {"tuned", "tui"}), ("tuned/**/*.py", {"tui"}), ("tuned/intake/*.py", {"protocol", "tuned"})],
-)
-def test_layers(pattern, forbidden):
-    assert [pair for pair in imports(pattern) if pair[1] in forbidden] == []
-
-
 def test_only_commands_that_need_no_daemon_call_into_it():
     users = {path for path, name in imports("tui/**/*.py") if name == "tuned"}
     commands = ("daemon", "runtime", "selftest", "demo", "logs", "export", "csv_export")
@@ -38,11 +28,12 @@ def test_only_commands_that_need_no_daemon_call_into_it():
 
 def test_a_worker_needs_only_what_a_runtime_has():
     used = {name for _, name in imports("tuned/worker/**/*.py")}
+    assert {name for _, name in imports("tuned/wire/*.py")} <= sys.stdlib_module_names
     assert used - sys.stdlib_module_names <= HEAVY - {"onnxruntime"}
 
 
 def test_the_daemon_and_the_ui_load_no_heavy_library():
-    script = "import sys, tuned.daemon, tuned.host.doctor, tui.cli, tui.app; print(*sys.modules)"
+    script = "import sys, tuned.daemon, tuned.host.doctor, tui.cli, tui.app.application; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert HEAVY.isdisjoint(loaded.split())
 

@@ -2,15 +2,16 @@
 
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from protocol.causes import ENDINGS
-from protocol.state import BuildSummary, Contest, Device, Finding, Gap, Gpu, Job, Kernel, LogLine, Task
+from protocol.state import BuildSummary, Contest, Finding, Gap, Job, Kernel, LogLine, Task
 
 UNKNOWN = "-"
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _STEPS = ("prepare", "start", "search", "compile", "time", "learn", "build")
+_STAGES = {"search": "searching", "compile": "compiling", "time": "timing"}
 
 
 def plain(text: str) -> str:
@@ -116,6 +117,8 @@ def task_share(job: Job, task: Task) -> float | None:
 
 
 def task_state(job: Job, task: Task) -> str:
+    if task.state == "tuning" and (work := next((each for each in job.in_flight if each.task == task.index), None)):
+        return max(work.steps, key=lambda step: work.steps[step], default="queued")
     if task.state == "tuning" and job.step:
         return job.step
     return "next" if task.state == "waiting" and task.index == job.next_task else task.state
@@ -140,7 +143,9 @@ def activity(job: Job) -> str:
     if job.state in ("building", "done") and job.end_reason:
         return f"{job.state.capitalize()}: {ENDINGS.get(job.end_reason, job.end_reason)}"
     if job.state == "tuning" and job.current_task is not None:
-        return f"Tuning {job.tasks[job.current_task].title} ({job.step}): {job.reason}"
+        others = sum(each.task != job.current_task for each in job.in_flight)
+        more = f" and {others} more" if others else ""
+        return f"Tuning {job.tasks[job.current_task].title}{more} ({job.step}): {job.reason}"
     if job.watch and job.state == "watching":
         skipped = f", {counted(job.watch.skipped_lines, 'line')} skipped" * bool(job.watch.skipped_lines)
         news = f"last grew at {moment(job.watch.grew_at)}" if job.trials else "no record yet"
@@ -149,6 +154,15 @@ def activity(job: Job) -> str:
         doing = "timing the default kernels and the untuned model" if job.tasks else "importing the model"
         return f"Preparing: {doing}"
     return job.state.capitalize()
+
+
+def pipeline(job: Job) -> str | None:
+    """How much is under way, and what holds it back."""
+    if job.state != "tuning" or not job.in_flight:
+        return None
+    trials = counted(sum(each.candidates for each in job.in_flight), "trial")
+    limit = f"; limited by {_STAGES.get(job.limited_by, job.limited_by)}" if job.limited_by else ""
+    return f"{trials} of {counted(len(job.in_flight), 'task')} in flight{limit}"
 
 
 def spent(job: Job) -> str:
@@ -225,34 +239,3 @@ def contest(found: Contest) -> str:
 
 def finding(found: Finding) -> str:
     return f"{found.code}: {found.message} {found.advice}"
-
-
-def gpu(found: Gpu) -> list[str]:
-    memory = f"{found.memory_mb} of {found.total_memory_mb} MB" if found.total_memory_mb else None
-    parts = [f"load {percent(found.load)}", memory, None if found.celsius is None else f"{found.celsius} C"]
-    parts += [f"throttled ({', '.join(found.throttling)})"] * bool(found.throttling)
-    lines = [", ".join(filter(None, parts))]
-    for other in found.others:
-        who = f", {one_line(other.command, 40)} of {other.user}" if other.command else ""
-        lines.append(f"in use by process {other.pid}{who}" + f", {other.memory_mb} MB" * bool(other.memory_mb))
-    if found.compute_mode == "exclusive":
-        lines.append("compute mode EXCLUSIVE_PROCESS: one context at a time")
-    return [f"  {line}" for line in (found.uuid, *lines)]
-
-
-def device(found: Device, jobs: Mapping[int, Job]) -> str:
-    if found.servers is not None:
-        users = ", ".join(sorted({job.name for lease in found.leases if (job := jobs.get(lease.job or 0))}))
-        return f"{found.name}: " + (
-            found.problem or counted(found.servers, "server") + f", timing {users}" * bool(users)
-        )
-    holder = next((lease for lease in found.leases if lease.state in ("holding", "timing")), None)
-    job = jobs.get(holder.job or 0) if holder else None
-    held = f"held by {job.name if job else 'the daemon'} for {holder.purpose}" if holder else "free"
-    if found.gpu:
-        is_taken = found.gpu.others or found.gpu.unexplained_mb or found.gpu.unexplained_load
-        blocked = "drained" if found.gpu.drained else "in use by others" if is_taken else "unavailable"
-        state = blocked if found.problem and not holder else held
-        why = [f"  {found.problem}"] if found.problem and not (found.gpu.drained or found.gpu.others) else []
-        return "\n".join([f"GPU {found.gpu.index}: {found.model}, {state}", *gpu(found.gpu), *why])
-    return f"{found.name}: {found.model}, {counted(len(found.cores), 'core')}, {held}"

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 import logging.handlers
 import os
+import resource
 import shutil
 import signal
 import sqlite3
@@ -19,24 +21,34 @@ from protocol.home import Home
 from protocol.state import DaemonInfo
 from protocol.version import RELEASE
 
-from .exchange.watching import Watchers
+from .api import server
+from .api.inbox import Inbox
+from .api.parts import Parts
+from .api.publisher import Publisher
+from .api.requests import Requests
 from .host import housekeeping, reserve
 from .host.home_lock import HomeLock, locked
 from .host.mending import Mender
 from .host.notifier import Notifier
-from .host.tidying import Tidier
-from .ledger import Ledger
-from .serving import server
-from .serving.inbox import Inbox
-from .serving.publisher import Publisher
-from .serving.requests import Requests
+from .jobs.records.watching import Watchers
+from .jobs.supervisor import Supervisor
+from .jobs.tidying import Tidier
+from .processes.launcher import Launcher
+from .resources import machine
+from .resources.cpu import Cpu
+from .resources.disk import Disk
+from .resources.gpu_leases import GpuLeases
+from .resources.in_flight import InFlight
+from .resources.machine_locks import MachineLocks
+from .resources.process_group import pin_this_process
+from .resources.trackers import Trackers
 from .settings import Settings, load_settings
 from .store import Database, Store
-from .supervisor import Supervisor
-from .workshop import Workshop
+from .store.ledger import Ledger
 
 logger = logging.getLogger(__name__)
 LOG_BYTES = 1 << 20
+OPEN_FILES = 1 << 16  # two for each child, and the usual limit is 1024
 
 
 def run(home: Home, on_serving: Callable[[], None]) -> None:
@@ -50,6 +62,8 @@ def run(home: Home, on_serving: Callable[[], None]) -> None:
             logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s", handlers=[handler])
             settings = load_settings(home)
             os.nice(max(0, settings.nice - os.nice(0)))
+            most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, OPEN_FILES), most_files))
 
             def serving() -> None:
                 lock.announce()
@@ -61,6 +75,17 @@ def run(home: Home, on_serving: Callable[[], None]) -> None:
     except (OSError, sqlite3.OperationalError, zmq.ZMQError) as error:
         fix = "Its disk is full: free some space." if home.has_no_room() else "Check the disk and the folder's owner."
         raise TunedeckError(shortened(f"Cannot use {home.path}: {error}. {fix}")) from error
+
+
+def _assembled(home: Home, settings: Settings, ledger: Ledger) -> Parts:
+    locks, allowed = MachineLocks(), os.sched_getaffinity(0)
+    cpu = Cpu(machine.topology(settings.usable_cores()), locks, settings.quiet_timings)
+    gpu_leases, kept = GpuLeases(ledger, locks), reserve.Reserve(home, ledger.store.database)
+    cpu.on_weights.append(gpu_leases.schedule)
+    cpu.on_timing_cores = lambda timing: pin_this_process(allowed - timing or allowed)
+    launcher = Launcher(home, ledger, cpu, gpu_leases, Trackers(ledger), settings.memory_mb, settings.worker_growth_mb)
+    disk, tidier = Disk(home.path, settings.min_free_mb), Tidier(home, ledger, cpu, kept)
+    return Parts(ledger, launcher, InFlight(cpu), disk, kept, tidier, settings.stall_seconds)
 
 
 async def _serve(
@@ -82,25 +107,25 @@ async def _serve(
     database.on_damage = end
     ledger = Ledger(Store(database), settings.log_lines)
     housekeeping.sweep(home, ledger)
-    shop = Workshop(home, settings, ledger)
+    parts = _assembled(home, settings, ledger)
+    launcher, disk = parts.launcher, parts.disk
     info = DaemonInfo(pid=os.getpid(), boot=uuid.uuid4().hex, release=RELEASE, started_at=time.time())
     with server.bound(home) as (commands, events):
         publisher = Publisher(events, info.boot)
         ledger.publish = publisher.publish
-        tidier = Tidier(shop)
-        supervisor, requests = Supervisor(shop), Requests(shop, info, publisher, tidier, stop)
-        Notifier(shop)
-        watchers = Watchers(shop)
-        mender = Mender(shop, lock, commands, events)
+        supervisor, requests = Supervisor(launcher, disk, settings), Requests(parts, info, publisher, stop)
+        Notifier(ledger, home.path, settings.notify)
+        watchers = Watchers(ledger, launcher.cpu)
+        mender = Mender(home, lock, launcher.code, disk, functools.partial(server.mend, home, commands, events))
         duties = (
             mender.run(),
-            shop.gpu_leases.run(),  # its socket needs an inode, before the reserve may take the last ones
-            housekeeping.watch_disk(shop),
-            housekeeping.keep_backups(shop),
-            tidier.run(),
-            shop.remotes.watch(),
+            launcher.gpu_leases.run(),
+            housekeeping.watch_disk(ledger, disk, parts.reserve),
+            housekeeping.keep_backups(database, launcher.cpu, disk, home.scratch, settings.backup_seconds),
+            parts.tidier.run(),
+            launcher.trackers.watch(),
             supervisor.run(),
-            Inbox(shop).run(),
+            Inbox(parts).run(),
             publisher.beat(),
             server.serve(commands, requests, mender.mend_scratch),
         )

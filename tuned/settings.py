@@ -3,7 +3,6 @@
 import os
 from typing import Annotated
 
-import psutil
 from msgspec import Meta
 
 from protocol.errors import TunedeckError
@@ -11,11 +10,14 @@ from protocol.home import Home
 from protocol.spec import Count, Positive, Strict
 from protocol.tomlfile import convert, read_toml
 
+from .resources import machine
+
 
 class Settings(Strict, frozen=True, kw_only=True):
     cores: Count | list[int] | None = None
+    quiet_timings: bool = False
     nice: Annotated[int, Meta(ge=0, le=19)] = 0
-    memory_mb: Count = psutil.virtual_memory().total // 2**21
+    memory_mb: Count = machine.memory_bytes() // 2**21
     worker_growth_mb: Count = 1024
     idle_seconds: Positive = 600
     search_timeout_seconds: Positive = 600
@@ -27,6 +29,9 @@ class Settings(Strict, frozen=True, kw_only=True):
     notify: list[str] = []  # noqa: RUF012  (msgspec copies it)
 
     def usable_cores(self) -> list[int]:
+        return machine.within_quota(self.allowed_cores())
+
+    def allowed_cores(self) -> list[int]:
         allowed = sorted(os.sched_getaffinity(0))
         if not isinstance(self.cores, list):
             return allowed[: self.cores]
@@ -37,5 +42,5 @@ class Settings(Strict, frozen=True, kw_only=True):
 
 def load_settings(home: Home) -> Settings:
     settings = convert(read_toml(home.settings), Settings, str(home.settings)) if home.settings.exists() else Settings()
-    settings.usable_cores()
+    settings.allowed_cores()
     return settings

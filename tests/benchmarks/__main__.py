@@ -4,7 +4,20 @@ import importlib
 import sys
 
 missed = []
-QUICK = ("logs", "scale", "tidying", "tui", "resume", "sharing", "servers", "tuners", "forecast")
+QUICK = (
+    "logs",
+    "scale",
+    "tidying",
+    "tui",
+    "resume",
+    "sharing",
+    "side_by_side",
+    "neighbours",
+    "big_server",
+    "servers",
+    "tuners",
+    "forecast",
+)
 for name in sys.argv[1:] or (*QUICK, "estimate", "deploy", "speed", "long_runs", "first_estimate"):
     benchmark = importlib.import_module(f"tests.benchmarks.{name}")
     print(f"\n{benchmark.__doc__}\n", flush=True)

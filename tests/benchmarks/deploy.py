@@ -16,7 +16,7 @@ from examples import resnet18
 from tests.benchmarks.race.stock import THREADS
 from tests.support.deck import ROOT, Deck
 from tui import text
-from tuned.worker.clock import seconds_per_call
+from tuned.worker.measure.clock import seconds_per_call
 from tuned.worker.run_library import Library
 
 TURNS, TURN_SECONDS = 9, 0.4

@@ -5,7 +5,7 @@ import json
 import statistics
 from pathlib import Path
 
-from tuned.decide import forecast
+from tuned.rules import forecast
 
 RUNS = Path(__file__).with_name("recorded_runs.json")
 FITTED = "fitted-"  # starts the names of the runs that the forecast's constants were chosen on

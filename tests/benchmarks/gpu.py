@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from tests.support.deck import ROOT, Deck
-from tuned.devices import nvml
+from tuned.resources import nvml
 
 MODELS = Path(__file__).with_name("gpu_models.py")
 TUNING_SECONDS, TARGET_SECONDS = 60, 480

@@ -30,13 +30,13 @@ def multiply(home, job_id):
     chance, noise = random.Random(0), np.random.default_rng(0)
     with opened(home.store) as ledger, ledger.transaction():
         job = ledger.jobs[job_id]
-        real = [row for row in ledger.store.records.outcomes(job_id, 0, RECORDS) if row["seconds"]]
-        unused = [n for n in range(2 * RECORDS) if str(n) not in {row["hash"] for row in real}]
+        real = [row for row in ledger.store.records.outcomes(job_id, 0, RECORDS).values() if row.seconds]
+        unused = [n for n in range(2 * RECORDS) if str(n) not in {row.candidate.hash for row in real}]
         for number in chance.sample(unused, RECORDS - job.trials):
             row = chance.choice(real)
-            schedule = row["schedule"] if row["features"] else json.dumps({"index": number})
-            features = row["features"] and jittered(row["features"], noise)
-            copy = Measured(str(number), schedule, features, seconds=row["seconds"] * chance.uniform(1, 1.5))
+            schedule = row.candidate.schedule if row.candidate.features else json.dumps({"index": number})
+            features = row.candidate.features and jittered(row.candidate.features, noise)
+            copy = Measured(str(number), schedule, features, seconds=row.seconds * chance.uniform(1, 1.5))
             ledger.store.records.add_trial(job, 0, copy)
         ledger.update_task(job_id, 0, trials=RECORDS)
         ledger.update(job_id, trials=RECORDS)

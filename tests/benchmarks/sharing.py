@@ -1,4 +1,4 @@
-"""Three real jobs for five minutes: each one's share of the CPU, as the kernel's process states show it."""
+"""Three real jobs for five minutes, each for every core: their shares, as the kernel's process states show them."""
 
 import contextlib
 import tempfile
@@ -14,12 +14,15 @@ SECONDS, TOLERANCE, PAUSE_LIMIT = 300, 0.15, 2
 
 
 def running(deck, workers):
-    """The engines whose workers are not stopped. A worker that was replaced is followed."""
+    """For each engine, the cores of its processes that are not stopped. A worker that was replaced is followed."""
     for engine in [engine for engine, worker in workers.items() if not alive(worker)]:
         workers[engine] = next(iter(set(deck.workers()) - set(workers.values())), workers[engine])
+    cores = Counter()
     with contextlib.suppress(psutil.NoSuchProcess):
-        return [engine for engine, worker in workers.items() if worker.status() != psutil.STATUS_STOPPED]
-    return []
+        for engine, worker in workers.items():
+            awake = (each for each in worker.children() if alive(each) and each.status() != psutil.STATUS_STOPPED)
+            cores[engine] = len({core for each in awake for core in each.cpu_affinity()})
+    return +cores
 
 
 def main():

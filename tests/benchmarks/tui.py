@@ -14,7 +14,7 @@ from tests.support import models
 from tests.support.deck import ENGINES, ROOT, TUNEDECK, Deck
 from tests.support.ledgers import add_job, opened
 from tests.support.terminal import Terminal
-from tuned.decide import progress
+from tuned.rules import progress
 
 STORED_JOBS, TASKS, MILLION = 47, 500, 1_000_000  # three real jobs make up the fifty
 WATCH_SECONDS, QUIET_SECONDS = 20, 0.08

@@ -60,6 +60,6 @@ def test_stock_tvm_applies_an_export_to_the_same_kernels(deck, tmp_path, engine,
         kernel.task for kernel in deck.client.build(job.id, tuned=True, wait=True).kernels if kernel.source == "tuned"
     }
     deck.cli("export", job.id, log_in(tmp_path, engine), "--module", tmp_path / "module.json")
-    shutil.copy(ROOT / "tuned/worker/engines/relay_fixes.py", tmp_path)
+    shutil.copy(ROOT / "tuned/worker/compat/relay_fixes.py", tmp_path)
     with stock(engine, "apply", model if recipe == "stock" else "module.json", tmp_path) as script:
         assert int(script.communicate()[0].split()[-1]) == len(tuned) == len(job.tasks) >= 2

@@ -7,7 +7,7 @@ import torch
 
 from tests.support import models, torch_models
 from tests.support.intakes import intake, python_with
-from tuned.devices import nvml
+from tuned.resources import nvml
 
 pytestmark = [
     pytest.mark.full,

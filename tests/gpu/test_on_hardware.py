@@ -11,14 +11,14 @@ import pytest
 
 from tests.support import builds, models
 from tests.support.deck import ROOT, until
-from tuned.devices import nvml
 from tuned.processes import runtimes
-from tuned.worker.cuda import toolkits
+from tuned.resources import nvml
+from tuned.worker.compile.cuda import toolkits
 
 pytestmark = [pytest.mark.full, pytest.mark.skipif(not nvml.read(), reason="this machine has no NVIDIA GPU")]
 HOLD_A_CONTEXT = """
 import sys
-from tuned.worker.tvm_import import import_tvm
+from tuned.worker.compat.tvm_import import import_tvm
 held = import_tvm().runtime.empty((1,), device=import_tvm().cuda())
 sys.stdin.read()
 """

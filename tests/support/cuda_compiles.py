@@ -3,23 +3,24 @@
 python -m tests.support.cuda_compiles MODEL ENGINE ARCH float32|float16 COUNT COMPILER...
 """
 
+import functools
 import itertools
 import json
-import os
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tuned.worker import targets
-from tuned.worker.children import Failure, Pool, Template
-from tuned.worker.cuda import compilers
+from tuned.wire.errors import RunFailed
+from tuned.wire.runtime import Graph
+from tuned.worker.compat.tvm_import import import_tvm
+from tuned.worker.compile import targets
+from tuned.worker.compile.cuda import compilers
 from tuned.worker.engines import load_engine
-from tuned.worker.engines.base import PreparedModel
-from tuned.worker.setup import Graph, Setup
-from tuned.worker.tuning import CUDA_COMPILE_TIMEOUT
-from tuned.worker.tvm_import import import_tvm
+from tuned.worker.isolation.forks import in_fork
+from tuned.worker.setup import Setup
+from tuned.worker.values import PreparedModel
 
+SECONDS = 60  # as a job allows a compile
 HEAVIEST = 8  # tasks, which share the candidates that are left when each task has one
 
 model, name, arch, precision, count, *wanted = sys.argv[1:]
@@ -34,26 +35,25 @@ shares = Counter(itertools.islice(turns, int(count)))
 candidates = [(at, each.schedule) for at, share in shares.items() for each in engine.propose(tasks[at], [], share)]
 
 
-class Service:
-    def compile(self, task, schedule):
-        """The CUDA source that the compiler took."""
-        module = engine.compile(tasks[task], schedule, True).module
-        (device,) = module.imports if hasattr(module, "imports") else module.imported_modules
-        return str(device.inspect_source() if hasattr(device, "inspect_source") else device.get_source())
+def source_of(task, schedule):
+    """The CUDA source that the compiler took."""
+    module = engine.compile(tasks[task], schedule, True).module
+    (device,) = module.imports if hasattr(module, "imports") else module.imported_modules
+    return str(device.inspect_source() if hasattr(device, "inspect_source") else device.get_source())
 
 
 found = {}
 for compiler in wanted:
     compilers.first_that_works(target, compiler, None)
-    with tempfile.TemporaryDirectory() as scratch:
-        pool = Pool(Template(Service(), Path(scratch)), len(os.sched_getaffinity(0)))
-        results = pool.map([("compile", *each) for each in candidates], CUDA_COMPILE_TIMEOUT)
-    failures = [
-        (tasks[at], each) for (at, _), each in zip(candidates, results, strict=True) if isinstance(each, Failure)
-    ]
+    results, failures = [], []
+    for at, schedule in candidates:
+        try:
+            results.append(in_fork(functools.partial(source_of, at, schedule), SECONDS))
+        except RunFailed as failure:
+            failures.append((tasks[at], failure))
     found[compiler] = {
         "candidates": len(candidates),
-        "failures": [f"{task.label}: {failure.text[:600]}" for task, failure in failures],
-        "on_tensor_cores": sum(isinstance(each, str) and "wmma::mma_sync" in each for each in results),
+        "failures": [f"{task.label}: {str(failure)[:600]}" for task, failure in failures],
+        "on_tensor_cores": sum("wmma::mma_sync" in each for each in results),
     }
 print(json.dumps(found))

@@ -62,6 +62,14 @@ class Deck:
         self.home.create()
         self.home.settings.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
 
+    def start_with(self, code):
+        """Start a daemon that has first run this Python."""
+        script = f"{code}\nfrom tuned.__main__ import main\nmain()"
+        done = subprocess.run(
+            [sys.executable, "-c", script, "--detach"], env=self.env, cwd=ROOT, stderr=subprocess.PIPE
+        )
+        assert not done.stderr, done.stderr.decode()
+
     def cli(self, *args, status=0, **options):
         done = subprocess.run([TUNEDECK, *map(str, args)], env=self.env, capture_output=True, text=True, **options)
         assert "Traceback" not in done.stdout + done.stderr
@@ -110,6 +118,20 @@ class Deck:
 
     def workers(self):
         return [process for process in self.daemon().children() if alive(process)]
+
+    def forked(self):
+        """What the workers have started."""
+        workers = self.workers()
+        return [process for process in self.processes() if process not in workers]
+
+    def running_jobs(self):
+        """The workers that have a process which is not stopped."""
+        found = set()
+        for worker in self.workers():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if any(alive(each) and each.status() != psutil.STATUS_STOPPED for each in worker.children()):
+                    found.add(worker)
+        return found
 
     def kill(self, process):
         with contextlib.suppress(psutil.NoSuchProcess):

@@ -7,13 +7,12 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-from tuned.worker import targets
+from tuned.worker.compat.tvm_import import import_tvm
+from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
-from tuned.worker.engines.base import Outcome, PreparedModel
-from tuned.worker.offload.contests import Offers
-from tuned.worker.proposals import Proposals
+from tuned.worker.services.offers import Offers
 from tuned.worker.setup import Setup
-from tuned.worker.tvm_import import import_tvm
+from tuned.worker.values import Outcome, PreparedModel
 
 check, model, name, target, *libraries = sys.argv[1:]
 offered = [{"name": each.split(":")[0], "mode": each.split(":")[1], "options": {}} for each in libraries]
@@ -52,7 +51,7 @@ def lowered_kernels():
 
 def last_resort():
     """Whether each of AutoTVM's candidates is within the GPU's limits, when its tuner has nothing more to offer."""
-    from tuned.worker.engines.autotvm_limits import fits_gpu
+    from tuned.worker.engines.autotvm.limits import fits_gpu
 
     task = max(engine.extract(engine.lower(prepared, []), []), key=lambda each: each.flops or 0)
     with mock.patch("tvm.autotvm.tuner.model_based_tuner.ModelBasedTuner.has_next", return_value=False):
@@ -60,19 +59,16 @@ def last_resort():
     return [fits_gpu(own, own.config_space.get(int(each.hash))) for each in candidates]
 
 
-def ahead():
-    """Three rounds, the later ones made before the last had outcomes; and how often `take` had to search."""
+def in_flight():
+    """The hashes of four rounds, each proposed while the one before had no outcomes."""
     task = max(engine.extract(engine.lower(prepared, []), []), key=lambda each: each.flops or 0)
-    proposals = Proposals(engine)
-    history, timing, searches = [], proposals.take(task, [], 4), 0
-    for _ in range(2):
-        proposals.make_ahead(task, history, 4, timing)
-        history += [Outcome(each, 1.0 + rank) for rank, each in enumerate(timing)]
+    history, timing = [], engine.propose(task, [], 4)
+    for _ in range(3):
+        later = engine.propose(task, history, 4, [each.hash for each in timing])
+        history += [Outcome(each, 1.0 + rank) for rank, each in enumerate(reversed(timing))]
         engine.learn([(task, history)])
-        with mock.patch.object(engine, "propose", wraps=engine.propose) as propose:
-            timing = proposals.take(task, history, 4)
-        searches += propose.call_count
-    return {"hashes": [each.candidate.hash for each in history] + [each.hash for each in timing], "searches": searches}
+        timing = later
+    return [each.candidate.hash for each in history] + [each.hash for each in timing]
 
 
 def offers():

@@ -1,4 +1,4 @@
-"""The daemon's leases and real workers' side of them, on stand-in GPUs, without a daemon or TVM."""
+"""The daemon's leases and its real way to a GPU, on stand-in GPUs, without a daemon or TVM."""
 
 import asyncio
 import contextlib
@@ -13,10 +13,16 @@ from msgspec.structs import replace
 
 from protocol.spec import DeviceSpec
 from tests.support import ledgers, states
+from tests.support.gpu.boot import OpenContext
 from tests.support.gpus import SOURCES
-from tuned.devices.cpu import Cpu
-from tuned.devices.gpu_leases import GpuLeases, GpuWorker
-from tuned.processes.child import Launch, started
+from tests.support.machines import cpu_of
+from tuned.processes.child import CallFailed
+from tuned.processes.devices.local_gpus import GpuPool
+from tuned.processes.devices.pool import Use
+from tuned.processes.interpreter import Launch, started
+from tuned.processes.worker import Worker
+from tuned.resources.gpu_leases import GpuLeases
+from tuned.resources.machine_locks import MachineLocks
 
 PATIENCE = 30
 
@@ -41,19 +47,22 @@ class Tenant:
     """A job and its worker."""
 
     def __init__(self, ledger, job):
-        self._ledger, self.id, self.weight, self.worker = ledger, job, 1, None
+        self._ledger, self.id, self.weight, self.pool = ledger, job, 1, None
 
     @property
     def job(self):
         return self._ledger.jobs[self.id]
 
     async def calls(self, count):
-        """As a round's are: at once, with one in line for each that runs."""
-        return await self.worker.run("run", gates=[None] * count)
+        """As a round's are: all at once."""
+        return await asyncio.gather(*(self.call() for _ in range(count)))
 
     def call(self, gate=None):
         async def one():
-            return (await self.worker.run("run", gates=[gate and str(gate)]))[0]
+            try:
+                return (await self.pool.run(lambda: OpenContext(gate), Use(60))).result
+            except CallFailed as failure:
+                return {"failure": str(failure)}
 
         return asyncio.ensure_future(one())
 
@@ -69,8 +78,9 @@ class Landlord:
 
     def __init__(self, gpus, folder, stack):
         self._gpus, self._folder, self._stack = gpus, folder, stack
-        self.ledger, self.cpu = stack.enter_context(ledgers.opened(folder / "store")), Cpu()
-        self.leases = GpuLeases(self.ledger, self.cpu, folder / "gpus")
+        self.ledger, self.cpu = stack.enter_context(ledgers.opened(folder / "store")), cpu_of(8)
+        self.leases = GpuLeases(self.ledger, stack.enter_context(contextlib.closing(MachineLocks())))
+        self.cpu.on_weights.append(self.leases.schedule)
 
     def gpu(self, index):
         return self.leases.gpus.found[self._gpus.uuids[index]]
@@ -82,11 +92,11 @@ class Landlord:
             number = self.ledger.store.add_job(plan)
             self.ledger.put(states.job(id=number, name=f"job{number}", gpus=uuids, device=model))
         tenant = Tenant(self.ledger, number)
-        claim = self._stack.enter_context(self.cpu.claim(lambda: tenant.weight, "tuning", number))
-        env = os.environ | self._gpus.env | {"LEASES": str(self.leases.socket), "UUIDS": " ".join(uuids)}
-        launch = Launch(SOURCES, "worker", sys.executable, env, list(os.sched_getaffinity(0)), self._folder)
-        kind = functools.partial(GpuWorker, leases=self.leases)
-        tenant.worker = await self._stack.enter_async_context(started(launch, claim, kind))
+        enter = self._stack.enter_context
+        account = enter(self.cpu.account(lambda: tenant.weight, "tuning", number))
+        process = enter(started(Launch(SOURCES, "worker", sys.executable, os.environ | self._gpus.env, self._folder)))
+        worker = enter(contextlib.closing(Worker(process, account, 1024, print)))
+        tenant.pool = GpuPool(worker, "kernel_runs", self.leases, enter(self.leases.tenant(account)), keep=False)
         return tenant
 
 
@@ -96,6 +106,6 @@ async def landlord(gpus):
         made = Landlord(gpus, Path(stack.enter_context(tempfile.TemporaryDirectory())), stack)
         running = asyncio.create_task(made.leases.run())
         stack.callback(running.cancel)
-        await until(made.leases.socket.exists)
+        await asyncio.sleep(0)
         yield made
         assert not running.done(), running.exception()

@@ -6,13 +6,14 @@ import math
 import sys
 from pathlib import Path
 
-from tuned.worker import fast_math, targets
+from tuned.worker.compat.tvm_import import import_tvm, to_tensor
+from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
-from tuned.worker.engines.base import Outcome, PreparedModel
+from tuned.worker.graph import fast_math
 from tuned.worker.search import registers
 from tuned.worker.search.design import neighbours
 from tuned.worker.setup import Setup
-from tuned.worker.tvm_import import import_tvm, to_tensor
+from tuned.worker.values import Outcome, PreparedModel
 
 
 def tasks_of(model, engine, tuner="xgb", recipe=2, search="fast"):
@@ -113,14 +114,17 @@ def polynomials(_, __):
 
 
 def search(model, name, tuner):
-    """Search with made-up times, starting the engine anew once and cutting one round short."""
-    (engine, task), history = start(model, name, tuner), []
+    """Search with made-up times: starting the engine anew once, dropping some candidates, and with some in flight."""
+    (engine, task), history, in_flight = start(model, name, tuner), [], []
     for turn in range(1, 200):
         if turn == 4:
             engine = start(model, name, tuner)[0]
-        if not (candidates := engine.propose(task, history, 12)):
+        candidates = engine.propose(task, history, 12, [each.hash for each in in_flight])
+        if not (candidates or in_flight):
             break
-        kept = candidates[:5] if turn == 6 else candidates
+        kept, in_flight = [*in_flight, *(candidates[:5] if turn == 6 else candidates)], []
+        if turn in (2, 8, 9):
+            kept, in_flight = kept[:-3], kept[-3:]
         history += [Outcome(c, None if int(c.hash) % 11 == 0 else 2 + math.sin(int(c.hash))) for c in kept]
         engine.learn([(task, history)])
     search = engine._searches[task.workload]

@@ -15,7 +15,7 @@ import onnx.defs
 from packaging.requirements import Requirement
 
 from tests.support.deck import ROOT
-from tuned.worker.errors import Refusal
+from tuned.wire.errors import Refusal
 
 
 def python_with(folder, *packages):
@@ -44,7 +44,7 @@ class Intake:
         self._link.sendall(json.dumps({"method": method, "args": args}).encode() + b"\n")
         answer = json.loads(self._answers.readline())
         if "error" in answer:
-            raise (Refusal if answer["refused"] else RuntimeError)(answer["error"])
+            raise (Refusal if answer["how"] == "refused" else RuntimeError)(answer["error"])
         return answer["result"]
 
     def load(self, model, **changes):

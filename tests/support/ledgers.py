@@ -4,11 +4,13 @@ import contextlib
 
 from protocol.spec import JobSpec, ModelSpec
 from tests.support import states
-from tuned.ledger import Ledger
-from tuned.plan import Plan
 from tuned.store import Database, Store
+from tuned.store.ledger import Ledger
+from tuned.store.plan import Plan
 
-PLAN = Plan(spec=JobSpec(model=ModelSpec(path="/models/m.onnx")), tvm_version="0.19.0", device="cpu", model={})
+PLAN = Plan(
+    spec=JobSpec(model=ModelSpec(path="/models/m.onnx")), tvm_version="0.19.0", device="cpu", model={"weight_bytes": 0}
+)
 
 
 @contextlib.contextmanager

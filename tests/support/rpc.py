@@ -8,7 +8,7 @@ import subprocess
 
 from tests.support.deck import ROOT, until
 from tuned.processes import runtimes
-from tuned.worker import tracker
+from tuned.wire import tracker
 
 HOST = "127.0.0.1"
 SERVER = ROOT / "examples/remote/server.py"

@@ -8,11 +8,9 @@ from msgspec.structs import replace
 
 from protocol.state import Budget, Build, Gap, Kernel
 from tests.support.ledgers import add_job, opened
-from tuned import findings
-from tuned.building import build_findings
-from tuned.decide import progress
+from tuned.jobs.records import booking
+from tuned.rules import build_findings, findings, progress
 from tuned.store import Measured
-from tuned.tuning import trials
 
 HOSTILE = "[/a/b] A[vi, vk] \u6f22"
 LABELS = ("conv2d 64→128 3x3/2 @28x28 +add+relu", "dense 512→1000", "max_pool2d 1x64x112x112")
@@ -34,7 +32,7 @@ def _tune(ledger, name, engine, count):
             trial = Measured(str(number), "[]", cause="run_crash", error=f"killed at 0x{number}\nthe second line")
         elif ms < (task.record_ms or 99):
             trial = replace(trial, verified=True, source=f"sch.split(loop, factors=[{number}, 8])")
-        trials.book(ledger, job, task.index, trial)
+        booking.book(ledger, job, task.index, trial)
     return job
 
 

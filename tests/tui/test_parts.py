@@ -10,10 +10,11 @@ from rich.cells import cell_len
 from protocol import TunedeckError
 from protocol.state import Trial
 from tests.support import states
-from tui import steering, text
-from tui.panes.table import fitted
-from tui.plot import Axis, Plot
-from tui.trial_history import TrialHistory
+from tui import text
+from tui.app import steering
+from tui.app.panes.table import fitted
+from tui.model.trial_history import TrialHistory
+from tui.widgets.plot import Axis, Plot
 
 latencies = st.floats(1e-4, 1e6)
 

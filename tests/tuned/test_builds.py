@@ -136,7 +136,7 @@ def test_what_no_record_is_to_blame_for(deck, faults, dense):
     assert (build.delivered, build.verified, "tuned_unusable" in codes(build)) == ("untuned", True, True)
     assert deck.client.job(job.id).tasks[0].best_record == job.tasks[0].best_record
 
-    (faults / "worker").write_text("if call['method'] == 'check': os.kill(os.getpid(), 4)")
+    (faults / "worker").write_text("if call['method'] == 'check_build': os.kill(os.getpid(), 4)")
     unrun = deck.json("build", job.id, "--wait", status=1)
     assert (unrun["verified"], unrun["latency_ms"], unrun["findings"][0]["code"]) == (False, None, "unverified")
     assert "SIGILL" in unrun["findings"][0]["message"]
@@ -194,7 +194,7 @@ def test_a_very_slow_untuned_library_is_run_once_in_a_job(deck, faults, dense):
     (faults / "worker").write_text(
         "import time\n"
         "time.real = getattr(time, 'real', time.perf_counter)\n"
-        "slow = call['args'].get('folder', '').endswith('untuned')\n"
+        "slow = os.path.dirname(call['args'].get('path', '')).endswith('untuned')\n"
         "time.perf_counter = (lambda: time.real() * 1e7) if slow else time.real\n"
         "slow and print(call['method'], file=open(os.environ['FAULTS'] + '/runs', 'a'), flush=True)\n"
     )
@@ -202,4 +202,4 @@ def test_a_very_slow_untuned_library_is_run_once_in_a_job(deck, faults, dense):
     build = deck.client.build(job.id, tuned=True, wait=True)
     assert (build.verified, build.untuned_ms) == (True, job.untuned_ms)
     assert job.untuned_ms > 10_000
-    assert [word for word in (faults / "runs").read_text().split() if word != "profile"] == ["check"]
+    assert [word for word in (faults / "runs").read_text().split() if word != "profile_build"] == ["check_build"]

@@ -1,4 +1,4 @@
-"""Kills at random moments, over real jobs of all three engines."""
+"""Kills at random moments, over real jobs of all three engines with work in flight on two cores."""
 
 import contextlib
 import random
@@ -13,9 +13,9 @@ from tests.support.deck import ENGINES, alive, until
 
 @pytest.mark.timeout(3600)
 @pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.full)])
-def test_kills_lose_nothing(deck, mlp, kills):
+def test_kills_lose_nothing(two_cores, deck, mlp, kills):
     chance, client = random.Random(kills), deck.client
-    jobs = [deck.submit(mlp, engine=engine, trials=10_000) for engine in ENGINES]
+    jobs = [deck.submit(mlp, engine=engine, trials=10_000, threads=1 + (engine == "ansor")) for engine in ENGINES]
     paused = deck.submit(mlp, engine="autotvm", paused=True)
     shown, seen, victims = {job: [] for job in jobs}, set(), []
 

@@ -13,7 +13,7 @@ from tests.benchmarks import gpu as benchmark
 from tests.support import builds, models
 from tests.support.deck import engines
 from tuned.processes import runtimes
-from tuned.worker.cuda import toolkits
+from tuned.worker.compile.cuda import toolkits
 
 full = pytest.mark.full
 

@@ -1,15 +1,13 @@
 """`extend` and `retry` lead to more tuning, or are refused with the fix."""
 
-import types
-
 import pytest
 
 from protocol import TunedeckError
 from protocol import messages as m
 from protocol.state import Budget
 from tests.support.ledgers import add_job, opened
-from tuned.decide import progress
-from tuned.serving.commands import Commands
+from tuned.api.commands import Commands
+from tuned.rules import progress
 
 PREPARED = {"spent": {"prepare": 1.0}, "untuned_ms": 5.0}
 TUNED = PREPARED | {"trials": 8, "tuning_seconds": 10.0}
@@ -23,7 +21,7 @@ def ledger(tmp_path):
 
 def apply(ledger, command):
     with ledger.transaction():
-        Commands(types.SimpleNamespace(ledger=ledger), "a test").apply(command)
+        Commands(ledger, None, 0, "a test").apply(command)
     return ledger.jobs[command.job]
 
 

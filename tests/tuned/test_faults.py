@@ -100,7 +100,7 @@ def test_time_outs_follow_the_task_s_measured_time(deck, faults, dense, engine):
 @pytest.mark.parametrize("engine", engines("ansor"))
 def test_a_job_goes_on_unguided_when_xgboost_dies_and_is_guided_again_once_it_works(deck, faults, dense, engine):
     (faults / "worker").write_text(
-        "if call['method'] in ('restore', 'search'): __import__('xgboost').train = lambda *_, **__: os._exit(3)"
+        "if call['method'] in ('learn', 'search'): __import__('xgboost').train = lambda *_, **__: os._exit(3)"
     )
     job = deck.submit(dense, engine=engine, time="1h")
     blamed = deck.when(job, lambda found: "cost_model_failed" in codes(found))
@@ -114,13 +114,13 @@ def test_a_job_goes_on_unguided_when_xgboost_dies_and_is_guided_again_once_it_wo
 
 
 @pytest.mark.full
-def test_a_worker_that_grows_is_replaced_between_rounds(deck, faults, dense):
+def test_a_searcher_that_grows_is_replaced(deck, faults, dense):
     deck.configure(worker_growth_mb=100)
     (faults / "worker").write_text(
         "if call['method'] == 'search': vars(os).setdefault('leak', []).append(b'x' * 150_000_000)"
     )
     job = deck.done(deck.submit(dense, engine="autotvm", trials=14))
-    assert "Replacing the worker" in deck.log(job.id)
+    assert "Replacing a process (searcher)" in deck.log(job.id)
     assert len({trial.hash for trial in deck.client.trials(job.id)}) == job.trials == 14
 
 
@@ -145,7 +145,7 @@ def test_killing_the_daemon_leaves_no_process_even_of_a_paused_job(deck, dense):
     deck.client.pause(paused)
     deck.when(running, lambda job: job.step == "compile")
     processes = deck.processes()
-    assert any(process.status() == psutil.STATUS_STOPPED for process in deck.workers())
+    assert any(process.status() == psutil.STATUS_STOPPED for process in processes)
     deck.kill(deck.daemon())
     until(lambda: not any(map(alive, processes)), 30)
     assert deck.client.job(paused).state == "paused"

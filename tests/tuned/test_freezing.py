@@ -6,9 +6,10 @@ import types
 
 import pytest
 
+from tests.support.machines import cpu_of
 from tuned import clock
-from tuned.devices.cpu import Cpu
 from tuned.processes import runtimes
+from tuned.wire.runtime import TargetKind
 
 
 @pytest.fixture
@@ -22,17 +23,21 @@ def freeze(monkeypatch):
 
 
 def test_a_claim_is_not_charged_for_it(freeze):
-    with Cpu().claim(lambda: 1, "tuning") as claim:
-        before = claim.seconds
-        freeze(3600)
-        assert 0 < claim.seconds - before < 60
+    async def scenario():
+        with cpu_of(1).claim(lambda: 1, "tuning") as claim:
+            await claim.held.wait()
+            freeze(3600)
+            assert 0 < claim.seconds < 60
+            assert 0 < claim.account.seconds < 60
+
+    asyncio.run(scenario())
 
 
 def test_neither_a_call_nor_a_wait_times_out(freeze):
     async def scenario():
         async with runtimes.lone_worker(runtimes.find(runtimes.DEFAULT)) as worker:
             asyncio.get_running_loop().call_soon(freeze, 3600)
-            assert await worker.call("kind", timeout=600, target="llvm") == "llvm"
+            assert await worker.call(TargetKind("llvm"), 600) == "llvm"
         asyncio.get_running_loop().call_soon(freeze, 3600)
         assert await clock.wait_for(asyncio.sleep(2 * clock.TICK_SECONDS, "in time"), 600) == "in time"
         with pytest.raises(TimeoutError):

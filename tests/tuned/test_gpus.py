@@ -22,7 +22,7 @@ def running(pids):
 
 
 @pytest.mark.full
-def test_a_job_times_on_every_gpu_of_a_kind_and_its_library_runs_there(deck, gpus, dense, tmp_path):
+def test_a_job_times_on_every_gpu_of_a_kind_and_its_library_runs_there(two_cores, deck, gpus, dense, tmp_path):
     assert "must be of one model" in deck.refusal("submit", dense, "--target", "cuda")
     job = deck.done(deck.submit(dense, target="cuda", gpus="a10", trials=8, cooldown=1))  # timings outlast compiles
     assert (job.device, job.gpus, job.target["arch"]) == ("NVIDIA A10", gpus.uuids[:2], "sm_75")
@@ -38,16 +38,14 @@ def test_a_job_times_on_every_gpu_of_a_kind_and_its_library_runs_there(deck, gpu
 
 
 @pytest.mark.full
-def test_a_job_searches_while_its_gpu_times(deck, gpus, dense):
+def test_a_job_compiles_while_its_gpu_times(two_cores, deck, gpus, dense):
     job = deck.submit(dense, target="cuda", gpus=0, trials=10_000)
 
     def overlap():
-        steps = [deck.client.job(job)]
-        timing = any(lease.state == "timing" for lease in deck.client.devices()[1].leases)
-        steps.append(deck.client.job(job))
-        # The reference is run in a task's first search, so that one does not count.
-        return timing and all(each.trials and each.step == "search" for each in steps)
+        cpu, gpu = deck.client.devices()[:2]
+        return any(lease.state == "timing" for lease in gpu.leases) and any(use.step == "compile" for use in cpu.uses)
 
+    deck.when(job, lambda found: found.trials)
     until(overlap, 300)
     assert deck.client.job(job).failed_trials == 0
 

@@ -16,8 +16,9 @@ from protocol.spec import DEFAULT_PRIORITY
 from protocol.state import Imported, Work
 from tests.support import logs, models
 from tests.support.deck import TUNEDECK, alive, until
-from tuned import in_flight
-from tuned.devices.cpu import Cpu
+from tests.support.machines import cpu_of
+from tuned.resources import in_flight
+from tuned.resources.process_group import ProcessGroup
 
 SLEEPER = """
 import os, pathlib, time
@@ -116,7 +117,7 @@ def test_a_cancellation_that_overtakes_its_request_still_ends_it(deck, tmp_path)
 
 def test_work_waits_only_for_its_own_queue_and_can_be_cancelled_there():
     async def scenario():
-        flight = in_flight.InFlight(Cpu())
+        flight = in_flight.InFlight(cpu_of(1))
 
         async def endless(kind):
             async with flight.running(kind, "", "a test"):
@@ -141,12 +142,16 @@ async def eventually(condition):
 
 def test_a_sleeper_runs_beside_a_job_but_not_its_timings_and_takes_turns_again_once_it_works(monkeypatch):
     async def scenario(process):
-        cpu, watched = Cpu(), psutil.Process(process.pid)
-        with cpu.claim(lambda: 5, "tuning") as job, in_flight.InFlight(cpu).claim("submit") as submit:
-            submit.add_group(process.pid)
-            await eventually(lambda: submit.asleep and watched.status() == psutil.STATUS_SLEEPING)
+        cpu, watched = cpu_of(1), psutil.Process(process.pid)
+        with (
+            cpu.claim(lambda: 5, "tuning") as job,
+            in_flight.InFlight(cpu).account("submit") as submit,
+            submit.claim("submit") as loading,
+        ):
+            loading.add_group(ProcessGroup(process.pid))
+            await eventually(lambda: loading.seconds_asleep and watched.status() == psutil.STATUS_SLEEPING)
             assert job.held.is_set()
-            with job.undisturbed():
+            async with job.timing(1):
                 await eventually(lambda: watched.status() == psutil.STATUS_STOPPED)
             process.stdin.close()
             await eventually(lambda: not job.held.is_set())

@@ -54,7 +54,7 @@ def test_a_scheduled_build_that_is_slow_does_not_outlive_the_final_one(deck, fau
     gate, first = faults / "gate", faults / "first"
     (faults / "worker").write_text(
         "import time\n"
-        f"if call['args'].get('records') and call['method'] == 'compile' and not os.path.exists({str(first)!r}):\n"
+        f"if call['method'] == 'compile_build' and call['args']['records'] and not os.path.exists({str(first)!r}):\n"
         f"    os.mkdir({str(first)!r})\n"
         f"    while not os.path.exists({str(gate)!r}): time.sleep(0.05)\n"
     )

@@ -1,6 +1,5 @@
 import contextlib
 import tempfile
-import types
 from pathlib import Path
 
 import pytest
@@ -12,11 +11,11 @@ from protocol import Replica, TunedeckError
 from protocol import messages as m
 from protocol.state import Snapshot
 from tests.support.ledgers import add_job, opened
-from tuned.decide import lifecycle, progress
-from tuned.serving.commands import Commands
+from tuned.api.commands import Commands
+from tuned.jobs.records import booking
+from tuned.jobs.records.health import Health
+from tuned.rules import lifecycle, progress
 from tuned.store import Measured
-from tuned.tuning import trials
-from tuned.tuning.health import Health
 
 
 @pytest.fixture
@@ -30,12 +29,12 @@ def test_nothing_is_published_before_its_commit_and_a_failure_undoes_all(ledger)
     ledger.publish = lambda kind, **_: heard.append((kind, ledger.store.database.connection.in_transaction))
     before = dict(ledger.jobs)
     with pytest.raises(ZeroDivisionError), ledger.transaction():
-        trials.book(ledger, job, 0, Measured("a", "[]", seconds=1.0))
+        booking.book(ledger, job, 0, Measured("a", "[]", seconds=1.0))
         ledger.queue_build(job)
         raise ZeroDivisionError
     assert (heard, ledger.jobs, ledger.store.jobs(), ledger.pending_builds) == ([], before, before, {})
     assert ledger.store.records.trials(job, 0, 10) == []
-    trials.book(ledger, job, 0, Measured("a", "[]", seconds=1.0))
+    booking.book(ledger, job, 0, Measured("a", "[]", seconds=1.0))
     assert heard == [("job", False)]
 
 
@@ -51,16 +50,16 @@ def test_a_log_is_bounded(ledger):
 def test_one_lucky_timing_never_wins(ledger):
     job = add_job(ledger, tasks=1)
 
-    def challenge(name, seconds, recheck, holder):
-        timings = {"seconds": seconds, "recheck_seconds": recheck, "holder_seconds": holder}
-        trials.book(ledger, job, 0, Measured(name, name, verified=True, **timings))
+    def challenge(name, seconds, recheck):
+        booking.book(ledger, job, 0, Measured(name, name, verified=True, seconds=seconds, recheck_seconds=recheck))
         task = ledger.jobs[job].tasks[0]
         return ledger.store.records.schedule(task.best_record), task.best_ms
 
-    assert challenge("first", 2.0, 1.0, None) == ("first", 2000)
-    assert challenge("lucky", 0.1, 3.0, None) == ("first", 2000)
-    assert challenge("on a faster day", 1.5, 1.5, 1.0) == ("first", 1000)
-    assert challenge("better", 0.5, 0.75, None) == ("better", 750)
+    assert challenge("first", 2.0, 1.0) == ("first", 2000)
+    assert challenge("lucky", 0.1, 3.0) == ("first", 2000)
+    booking.revise(ledger, job, 0, 1.0)
+    assert challenge("on a faster day", 1.5, 1.5) == ("first", 1000)
+    assert challenge("better", 0.5, 0.75) == ("better", 750)
     assert ledger.jobs[job].trials == 4
 
 
@@ -69,8 +68,9 @@ def test_a_best_record_that_proves_faster_is_no_gain_and_leaves_a_corrected_esti
     ledger, built_ms, estimate_ms
 ):
     job = add_job(ledger, tasks=1, built_ms=built_ms)
-    trials.book(ledger, job, 0, Measured("a", "a", verified=True, seconds=2.0, recheck_seconds=2.0))
-    trials.book(ledger, job, 0, Measured("b", "b", seconds=1.1, holder_seconds=1.0))
+    booking.book(ledger, job, 0, Measured("a", "a", verified=True, seconds=2.0, recheck_seconds=2.0))
+    booking.revise(ledger, job, 0, 1.0)
+    booking.book(ledger, job, 0, Measured("b", "b", seconds=1.1))
     (task,) = ledger.jobs[job].tasks
     assert (task.record_ms, task.last_gain_trial, ledger.jobs[job].estimate_ms) == (1000, 1, estimate_ms)
 
@@ -78,8 +78,8 @@ def test_a_best_record_that_proves_faster_is_no_gain_and_leaves_a_corrected_esti
 def test_the_commonest_error_ignores_numbers(ledger):
     job = add_job(ledger)
     for number, error in enumerate(["no room for 1 block", "no room for 22 block", "other"]):
-        trials.book(ledger, job, 0, Measured(str(number), "[]", cause="run_error", error=error))
-    assert trials.commonest_error(ledger.store, job) == "The commonest error, 2 of 3 (run_error): no room for 22 block"
+        booking.book(ledger, job, 0, Measured(str(number), "[]", cause="run_error", error=error))
+    assert booking.commonest_error(ledger.store, job) == "The commonest error, 2 of 3 (run_error): no room for 22 block"
 
 
 maybe_task = st.none() | st.integers(0, 2)
@@ -101,7 +101,7 @@ def test_whatever_happens_to_a_job_the_store_the_ledger_and_a_replica_agree(happ
             m.Event(v=1, boot="b", seq=replica.seq + 1, type=kind, **rest)
         )
         add_job(ledger, stage="queued")
-        commands = Commands(types.SimpleNamespace(ledger=ledger, folder=lambda job: Path(folder, "none")), "test")
+        commands = Commands(ledger, None, 0, "test")
         for happening in happenings:
             if not (before := ledger.jobs.get(1)):
                 break
@@ -120,7 +120,7 @@ def test_whatever_happens_to_a_job_the_store_the_ledger_and_a_replica_agree(happ
 
 
 def book(ledger, job, name, seconds, task=0):
-    trials.book(ledger, job, task, Measured(name, name, seconds=seconds, recheck_seconds=seconds, verified=True))
+    booking.book(ledger, job, task, Measured(name, name, seconds=seconds, recheck_seconds=seconds, verified=True))
     return ledger.jobs[job].tasks[task]
 
 
@@ -140,7 +140,7 @@ def test_a_rejected_record_gives_way_to_the_next_best_and_never_comes_back(ledge
         book(ledger, job, name, seconds)
     while (task := ledger.jobs[job].tasks[0]).best_record:
         heirs.append((ledger.store.records.schedule(task.best_record), task.best_ms))
-        trials.reject(ledger, job, 0, task.best_record, "gave a wrong answer")
+        booking.reject(ledger, job, 0, task.best_record, "gave a wrong answer")
     assert heirs == [("first", 1000), ("second", 2000), ("third", 3000)]
     assert (task.best_ms, task.trials, len(ledger.store.records.trials(job, 0, 10))) == (None, 3, 3)
 
@@ -152,7 +152,7 @@ def test_the_finding_on_failures_groups_them_and_clears(ledger):
     def run(*causes):
         for cause in causes:
             trial = Measured(str(ledger.jobs[job].trials), "[]", seconds=None if cause else 1.0, cause=cause)
-            trials.book(ledger, job, 0, trial)
+            booking.book(ledger, job, 0, trial)
             health.after_trial(trial)
         return ledger.jobs[job].findings
 

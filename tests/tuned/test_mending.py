@@ -29,7 +29,6 @@ def test_the_lock_and_the_sockets_come_back(tmp_path, name):
                 with Client(home) as client, Follower(home) as follower:
                     assert client.ping().pid == home.daemon_pid() == daemon.pid
                     until(lambda: client.set_priority(1, 9) or client.set_priority(1, priority) or follower.poll(0.1))  # noqa: B023
-            until((home.sockets / "gpus").exists)
             delete(home.lock)
             assert "Stopped" in deck.cli("daemon", "stop").stdout
             until(lambda: not alive(daemon))

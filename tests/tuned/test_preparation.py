@@ -4,12 +4,6 @@ import pytest
 
 from tests.support.deck import Deck, until
 
-SHORT_TIMEOUT = """
-if call["method"] == "open":
-    from tunedeck_child.worker import untuned
-    untuned.TIMEOUT = 1.0
-"""
-
 
 def test_a_default_kernel_that_hangs_holds_up_nothing_and_extend_prepares_the_rest(deck, faults, dense):
     (faults / "plan").write_text("default hang\n")
@@ -22,7 +16,8 @@ def test_a_default_kernel_that_hangs_holds_up_nothing_and_extend_prepares_the_re
 
     deck.client.cancel(job)
     linked.unlink()
-    (faults / "worker").write_text(SHORT_TIMEOUT)
+    deck.cli("daemon", "stop")
+    deck.start_with("from tuned.rules import timeouts; timeouts.UNTUNED = 1.0")
     deck.client.extend(job, trials=100)
     found = deck.when(job, lambda found: found.trials)
     assert (found.untuned_ms is not None, found.tasks[0].inherited) == (True, 0)

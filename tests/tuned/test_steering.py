@@ -21,7 +21,7 @@ def test_a_paused_job_stands_still_in_any_step_and_loses_nothing(deck, dense, en
     for step in ("compile", "time", "search"):
         deck.when(job, lambda found, step=step: found.step == step)
         deck.client.pause(job)
-        until(lambda: {process.status() for process in deck.processes()} == {psutil.STATUS_STOPPED}, 10)
+        until(lambda: {process.status() for process in deck.forked()} == {psutil.STATUS_STOPPED}, 10)
         if step == "time":
             before, used = deck.client.job(job), cpu_seconds(deck.processes())
             time.sleep(6)  # longer than a timing may take
@@ -41,7 +41,8 @@ def test_a_paused_job_stands_still_in_any_step_and_loses_nothing(deck, dense, en
     ]
 
 
-def test_jobs_share_the_cpu_by_priority_and_only_one_runs_at_a_time(deck, dense):
+def test_jobs_that_need_the_same_core_take_turns_by_priority(deck, dense):
+    deck.configure(cores=1)
     low, high = deck.submit(dense, engine="ansor", time="1h"), deck.submit(dense, engine="autotvm", time="1h")
     for job in (low, high):
         deck.when(job, lambda found: found.trials)
@@ -51,7 +52,7 @@ def test_jobs_share_the_cpu_by_priority_and_only_one_runs_at_a_time(deck, dense)
     overlaps = []
 
     def gained():
-        overlaps.append(sum(worker.status() != psutil.STATUS_STOPPED for worker in deck.workers()) > 1)
+        overlaps.append(len(deck.running_jobs()) > 1)
         gains = {job.id: job.tuning_seconds - start[job.id] for job in deck.client.jobs()}
         return sum(gains.values()) > 20 and gains
 

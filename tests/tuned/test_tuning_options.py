@@ -34,7 +34,7 @@ def test_a_word_that_matches_no_task_fails_the_job_until_it_is_set_right(deck, m
 def test_a_seed_repeats_the_first_candidates(shared_deck, dense, engine):
     def tried(seed):
         job = shared_deck.done(shared_deck.submit(dense, engine=engine, search="stock", seed=seed, trials=3, threads=1))
-        return [trial.hash for trial in shared_deck.client.trials(job.id)]
+        return {trial.hash for trial in shared_deck.client.trials(job.id)}
 
     assert tried(1) == tried(1) != tried(2)
 

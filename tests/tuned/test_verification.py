@@ -109,7 +109,7 @@ def test_where_no_input_would_show_a_fault_the_job_asks_for_data(deck, tmp_path)
 WRITES_NOTHING = """
 if call["method"] == "open":
     import tvm
-    from tunedeck_child.worker.engines import relax_model
+    from tunedeck_child.worker.graph import relax_model
 
     def emptied(module):
         for name, kernel in module.functions_items():
@@ -119,16 +119,16 @@ if call["method"] == "open":
 
     relax_model.pack_weights = emptied
 
-    from tunedeck_child.worker.library_runs import LibraryRuns
+    from tunedeck_child.worker.measure.build_runs import BuildRuns, CheckBuild
 
-    def check(self, path, *rest, real=LibraryRuns.check):
-        found = real(self, path, *rest)
+    def check(self, order: CheckBuild, real=BuildRuns.check_build):
+        found, path = real(self, order), order.path
         for _ in range(3):
             self.loaded[path].run()
         del self.loaded[path]
         return found
 
-    LibraryRuns.check = check
+    BuildRuns.check_build = check
 """
 
 
@@ -148,16 +148,16 @@ def test_a_library_that_writes_nothing_finds_no_answer_in_reused_memory(deck, fa
 WRONG_KERNELS = """
 if call["method"] == "open":
     import numpy as np
-    from tunedeck_child.worker import kernels
+    from tunedeck_child.worker.measure.kernel_runs import KernelRuns
 
-    def run(self, kernel, *rest, real=kernels.KernelService._run):
+    def run(self, kernel, *rest, real=KernelRuns._run):
         found = real(self, kernel, *rest)
         given, right = found.before[0], found.after[-1]
         if not kernel.path.name.startswith("untuned"):
             found.after[-1] = {}
         return found
 
-    kernels.KernelService._run = run
+    KernelRuns._run = run
 """
 
 

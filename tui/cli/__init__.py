@@ -8,14 +8,28 @@ import click
 from protocol import TunedeckError
 from protocol.version import RELEASE
 
-from . import build, daemon, demo, disk, export, helping, logs, reports, reworking, runtime, selftest, steering, submit
+from . import (
+    build,
+    completion,
+    configure,
+    daemon,
+    demo,
+    disk,
+    export,
+    logs,
+    reports,
+    runtime,
+    selftest,
+    steering,
+    submit,
+)
 from .attach import attach
 from .output import fail
 
 
 @click.group(
     invoke_without_command=True,
-    epilog=helping.EXIT_STATUSES,
+    epilog=completion.EXIT_STATUSES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(RELEASE, prog_name="tunedeck")
@@ -28,11 +42,25 @@ def cli(context: click.Context, read_only: bool) -> None:
 
 
 cli.add_command(attach)
-_MODULES = (submit, reports, steering, reworking, disk, build, logs, export, demo, runtime, selftest, daemon, helping)
+_MODULES = (
+    submit,
+    reports,
+    steering,
+    configure,
+    disk,
+    build,
+    logs,
+    export,
+    demo,
+    runtime,
+    selftest,
+    daemon,
+    completion,
+)
 for module in _MODULES:
     for command in module.COMMANDS:
         cli.add_command(command)
-helping.equip(cli)
+completion.equip(cli)
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ import click
 from protocol import TunedeckError
 
 from .output import connected
+from .submit import spec_from
 
 
 def has_terminal() -> bool:
@@ -24,11 +25,11 @@ def attach(read_only: bool, ascii_only: bool) -> None:
         raise TunedeckError("The TUI needs a terminal. Use `tunedeck status`, or `ssh -t`.")
     os.environ.setdefault("TEXTUAL_FPS", "250")  # at its 60, a key waits up to 17 ms for a frame; idle costs nothing
     # Textual takes longer to import than any other command takes to run.
-    from .. import look, terminal
-    from ..app import TunedeckApp
+    from ..app.application import TunedeckApp
+    from ..widgets import terminal, theme
 
     with connected() as client:
         client.ping()
         gc.freeze()  # or each full collection walks all that was imported, in the middle of some key
         terminal.tolerate_any_bytes()
-        TunedeckApp(client.home, read_only, ascii_only or not look.terminal_has_utf8()).run()
+        TunedeckApp(client.home, spec_from, read_only, ascii_only or not theme.terminal_has_utf8()).run()

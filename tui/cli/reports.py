@@ -11,7 +11,7 @@ from protocol.client import POLL_SECONDS
 from protocol.messages import MAX_PAGE
 from protocol.state import Build, Job, Task, Work
 
-from .. import text
+from .. import device_text, text
 from .other_homes import other_homes
 from .output import connected, json_option, report, table
 
@@ -84,6 +84,7 @@ def describe(job: Job) -> str:
     lines = [
         f"Job {job.id}, {job.name}: {text.setting(job)}" + f", priority {job.priority}" * (not job.watch),
         text.activity(job),
+        *([f"Pipeline:  {pipeline}"] if (pipeline := text.pipeline(job)) else []),
         f"Trials:    {trials}, {job.failed_trials} failed",
         f"Time:      {spent}" + f", about {text.duration(job.eta_seconds)} to go" * bool(job.eta_seconds),
     ]
@@ -223,10 +224,10 @@ def builds(job: str, as_json: bool) -> None:
 @click.command()
 @json_option
 def devices(as_json: bool) -> None:
-    """List the devices, and who holds each."""
+    """List the devices, and what each core and GPU is doing."""
     with connected() as client:
         found, jobs = client.devices(), {job.id: job for job in client.jobs()}
-    report(as_json, {"devices": found}, "\n".join(text.device(device, jobs) for device in found))
+    report(as_json, {"devices": found}, "\n".join(device_text.device(device, jobs) for device in found))
 
 
 COMMANDS = [status, wait, logs, trials, history, builds, devices]

@@ -12,11 +12,11 @@ from protocol.errors import TunedeckError
 from protocol.home import Home
 from protocol.state import Check
 
-from ..devices import nvml
 from ..processes import runtimes
+from ..resources import disk, nvml
 from ..settings import Settings, load_settings
 from ..store.database import check_header
-from . import disk_space, kernel_checks, service
+from . import kernel_checks, service
 
 BUSY = 50  # percent
 
@@ -88,7 +88,7 @@ def _cpu(settings: Settings, home: Home) -> Check:
 
 
 def _disk(folder: Path, settings: Settings) -> Check:
-    if lack := disk_space.lack_of_inodes(folder):
+    if lack := disk.lack_of_inodes(folder):
         return Check("disk", "problem", f"It has {lack}.", "Delete some files: jobs pause until then.")
     free_mb = shutil.disk_usage(folder).free >> 20
     about, fix = f"{free_mb / 1024:.1f} GB free.", f"Free some space: jobs pause below {settings.min_free_mb} MB."

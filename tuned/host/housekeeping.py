@@ -8,16 +8,19 @@ import shutil
 import sqlite3
 import threading
 import time
+from pathlib import Path
 
 from protocol.home import Home
 
-from .. import findings
-from ..ledger import Ledger
-from ..store import StoreDamaged
+from ..resources.cpu import Cpu
+from ..resources.disk import Disk, lack
+from ..rules import findings
+from ..store import Database, StoreDamaged
 from ..store.backup import back_up
 from ..store.database import backup_path
-from ..workshop import Workshop
-from . import disk_space, strays
+from ..store.ledger import Ledger
+from . import strays
+from .reserve import Reserve
 
 logger = logging.getLogger(__name__)
 DISK_CHECK_SECONDS = 1.0
@@ -36,36 +39,34 @@ def sweep(home: Home, ledger: Ledger) -> None:
             strays.clear_away(folder)
 
 
-async def watch_disk(shop: Workshop) -> None:
+async def watch_disk(ledger: Ledger, disk: Disk, reserve: Reserve) -> None:
     """Pause jobs while the disk is nearly full, and keep the reserve with which the store can say so."""
-    ledger = shop.ledger
     while True:
         try:
-            lack = disk_space.lack(shop.home.path, shop.settings.min_free_mb)
-            finding = findings.disk_full(str(shop.home.path), lack) if lack else None
+            lacking = lack(disk.folder, disk.min_free_mb)
+            finding = findings.disk_full(str(disk.folder), lacking) if lacking else None
             for job in list(ledger.jobs.values()):
                 if not job.ended:
-                    shop.reserve.write(functools.partial(ledger.set_finding, job.id, findings.DISK_FULL, finding))
-            shop.reserve.take()
-            if lack:
+                    reserve.write(functools.partial(ledger.set_finding, job.id, findings.DISK_FULL, finding))
+            reserve.take()
+            if lacking:
                 ledger.store.database.checkpoint()  # the write-ahead log may not be able to grow, so it starts again
         except (OSError, sqlite3.OperationalError, StoreDamaged) as error:
             logger.warning("Cannot write to the home: %s", error)
         await asyncio.sleep(DISK_CHECK_SECONDS)
 
 
-async def keep_backups(shop: Workshop) -> None:
+async def keep_backups(database: Database, cpu: Cpu, disk: Disk, scratch: Path, interval: float) -> None:
     """Back up a store that has changed, at the interval that the settings give."""
-    database, interval = shop.ledger.store.database, shop.settings.backup_seconds
     backup, saved_changes = backup_path(database.path), -1
     while True:
         await asyncio.sleep(min(interval, FIRST_BACKUP_SECONDS))
         recent = backup.exists() and time.time() - backup.stat().st_mtime < interval
         changes = database.connection.total_changes
-        if recent or changes == saved_changes or shop.disk_is_full(after_bytes=database.path.stat().st_size):
+        if recent or changes == saved_changes or disk.is_full(after_bytes=database.path.stat().st_size):
             continue
         try:
-            damage = await _back_up(shop)
+            damage = await _back_up(database, cpu, scratch)
         except (OSError, sqlite3.Error) as error:
             logger.warning("Cannot back up the store: %s", error)
             continue
@@ -74,17 +75,16 @@ async def keep_backups(shop: Workshop) -> None:
         saved_changes = changes
 
 
-async def _back_up(shop: Workshop) -> str | None:
+async def _back_up(database: Database, cpu: Cpu, scratch: Path) -> str | None:
     """Returns how the store is damaged, if it is."""
-    database, abandon = shop.ledger.store.database, threading.Event()
+    abandon = threading.Event()
     async with database.copying:
-        with shop.cpu.claim(lambda: BACKUP_WEIGHT, "backup") as claim:
-            await claim.held.wait()
-            copying = asyncio.ensure_future(asyncio.to_thread(back_up, database, shop.home.scratch, abandon))
-            try:
-                with claim.undisturbed():  # a thread cannot be stopped for a job's timing
+        with cpu.claim(lambda: BACKUP_WEIGHT, "backup") as claim:
+            async with claim.uninterrupted():
+                copying = asyncio.ensure_future(asyncio.to_thread(back_up, database, scratch, abandon))
+                try:
                     return await asyncio.shield(copying)
-            finally:
-                abandon.set()
-                with contextlib.suppress(OSError, sqlite3.Error):
-                    await copying  # the connection must not close under it
+                finally:
+                    abandon.set()
+                    with contextlib.suppress(OSError, sqlite3.Error):
+                        await copying  # the connection must not close under it

@@ -10,32 +10,42 @@ from contextlib import AbstractAsyncContextManager
 
 from protocol.state import Check, Gpu
 
-from ..decide import gpus as rules
-from ..devices import nvml
-from ..findings import first_line
 from ..processes import runtimes
-from ..processes.child import CallFailed, Child, started
-from ..submitting.on_gpu import CALL_TIMEOUT, PATIENCE_SECONDS
-from ..worker.errors import Refusal
-from ..worker.linking import COMPILER_FIX, usual_compiler
-from ..workshop import Workshop
+from ..processes.child import CallFailed, Child
+from ..processes.interpreter import started_under
+from ..processes.launcher import Launcher
+from ..resources import nvml
+from ..resources.gpu_leases import PATIENCE_SECONDS
+from ..resources.in_flight import InFlight
+from ..rules import gpu_selection as rules
+from ..rules import timeouts
+from ..rules.findings import first_line
+from ..wire.errors import Refusal
+from ..wire.runtime import Probe, TryCpu, TryGpu
+from ..worker.compile.linking import COMPILER_FIX, usual_compiler
 
 Start = Callable[[runtimes.Runtime], AbstractAsyncContextManager[Child]]
 Lend = Callable[[list[Gpu], Child], AbstractAsyncContextManager[str | None]]  # one of them, if one is free
 
 
-async def in_daemon(shop: Workshop) -> list[Check]:
+async def in_daemon(launcher: Launcher, in_flight: InFlight) -> list[Check]:
     @contextlib.asynccontextmanager
     async def lend(gpus: list[Gpu], worker: Child) -> AsyncIterator[str | None]:
-        async with shop.gpu_leases.borrowed([gpu.uuid for gpu in gpus], False, PATIENCE_SECONDS) as loan:
+        async with launcher.gpu_leases.borrowed([gpu.uuid for gpu in gpus], False, PATIENCE_SECONDS) as loan:
             if loan:
                 loan.note(worker.pid)
             yield loan.uuid if loan else None
 
-    await shop.gpu_leases.gpus.refresh()
-    gpus = list(shop.gpu_leases.gpus.found.values())
-    with shop.in_flight.claim("submit") as claim:
-        return await _checks(lambda runtime: started(shop.launch_in(runtime, 1), claim), gpus, lend)
+    await launcher.gpu_leases.gpus.refresh()
+    gpus = list(launcher.gpu_leases.gpus.found.values())
+    with in_flight.account("submit") as account:
+
+        @contextlib.asynccontextmanager
+        async def start(runtime: runtimes.Runtime) -> AsyncIterator[Child]:
+            with account.claim("submit") as claim, started_under(launcher.launch_in(runtime, 1), claim) as worker:
+                yield worker
+
+        return await _checks(start, gpus, lend)
 
 
 async def without_daemon() -> list[Check]:
@@ -53,7 +63,7 @@ async def _checks(start: Start, gpus: list[Gpu], lend: Lend) -> list[Check]:
         async with contextlib.AsyncExitStack() as stack:
             try:
                 worker = await stack.enter_async_context(start(runtime))
-                targets = (await worker.call("probe", timeout=CALL_TIMEOUT))["targets"]
+                targets = (await worker.call(Probe(), timeouts.TRY))["targets"]
             except (CallFailed, Refusal):
                 continue  # the runtime's own check says why
             found.append(await _on_cpu(runtime, worker))
@@ -87,7 +97,7 @@ def compiler() -> Check:
 async def _on_cpu(runtime: runtimes.Runtime, worker: Child) -> Check:
     name = f"kernel in {runtime.name} on the CPU"
     try:
-        await worker.call("try_cpu", timeout=CALL_TIMEOUT)
+        await worker.call(TryCpu(), timeouts.TRY)
     except (CallFailed, Refusal) as error:
         said = " ".join(str(error).removesuffix(COMPILER_FIX).split())[:300]
         return Check(name, "problem", said, COMPILER_FIX)
@@ -97,11 +107,11 @@ async def _on_cpu(runtime: runtimes.Runtime, worker: Child) -> Check:
 async def _on_gpu(runtime: runtimes.Runtime, worker: Child, gpus: list[Gpu], lend: Lend) -> Check:
     name, target = f"kernel in {runtime.name} on {gpus[0].model}", f"cuda -arch={gpus[0].arch}"
     try:
-        await worker.call("probe", timeout=CALL_TIMEOUT)
+        await worker.call(Probe(), timeouts.TRY)
         async with lend(gpus, worker) as uuid:
             if not uuid:
                 return Check(name, "warning", "Not tried: no such GPU is free.", "`tunedeck devices` says why.")
-            compiler = await worker.call("try_gpu", timeout=CALL_TIMEOUT, uuid=uuid, target=target)
+            compiler = await worker.call(TryGpu(uuid, target), timeouts.TRY)
     except (CallFailed, Refusal) as error:
         return Check(name, "problem", "It does not run.", str(error))
     return Check(name, "ok", f"It gave the right answer, from {compiler['name']} in {compiler['toolkit']}.")

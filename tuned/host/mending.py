@@ -2,17 +2,16 @@
 
 import asyncio
 import contextlib
-import functools
 import logging
 from collections.abc import Callable
 
 import zmq
-import zmq.asyncio
 
 from protocol.errors import TunedeckError
+from protocol.home import Home
 
-from ..serving import server
-from ..workshop import Workshop
+from ..processes.code_copy import CodeCopy
+from ..resources.disk import Disk
 from .home_lock import HomeLock
 
 logger = logging.getLogger(__name__)
@@ -20,12 +19,14 @@ CHECK_SECONDS = 0.5
 
 
 class Mender:
-    def __init__(self, shop: Workshop, lock: HomeLock, commands: zmq.asyncio.Socket, events: zmq.Socket[bytes]) -> None:
-        self._shop, self._home, self._lock = shop, shop.home, lock
+    def __init__(
+        self, home: Home, lock: HomeLock, code: CodeCopy, disk: Disk, mend_sockets: Callable[[], None]
+    ) -> None:
+        self._home, self._lock, self._code, self._disk = home, lock, code, disk
         self._steps: dict[str, Callable[[], None]] = {
             "the home's mark": self._mend_mark,
             "the lock file": lock.mend,
-            "the sockets": functools.partial(server.mend, shop.home, commands, events),
+            "the sockets": mend_sockets,
             "the tmp folder": self._mend_code,
         }
 
@@ -57,7 +58,7 @@ class Mender:
             self._home.mark.touch()
 
     def _mend_code(self) -> None:
-        """Children look at every file, when they start and after each call. This is light enough beside a timing."""
+        """Every file is looked at when a child starts or an order fails. This is light enough beside a timing."""
         self.mend_scratch()
-        if not (self._shop.code.folder / "boot.py").exists() and not self._shop.disk_is_full():
-            self._shop.code.mend()
+        if not (self._code.folder / "boot.py").exists() and not self._disk.is_full():
+            self._code.mend()

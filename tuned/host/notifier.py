@@ -5,14 +5,16 @@ import contextlib
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import msgspec
 
 from protocol.state import Job
 
-from .. import clock, findings
-from ..worker.errors import describe_exit
-from ..workshop import Workshop
+from .. import clock
+from ..rules import findings
+from ..store.ledger import Ledger
+from ..wire.errors import describe_exit
 
 TIMEOUT = 60
 
@@ -27,15 +29,15 @@ def occasion(old: Job, new: Job) -> str | None:
 
 
 class Notifier:
-    def __init__(self, shop: Workshop) -> None:
-        self._shop = shop
+    def __init__(self, ledger: Ledger, folder: Path, usual_command: list[str]) -> None:
+        self._ledger, self._folder, self._usual_command = ledger, folder, usual_command
         self._running: set[asyncio.Task[None]] = set()
-        shop.ledger.watchers.append(self._job_changed)
+        ledger.watchers.append(self._job_changed)
 
     def _job_changed(self, old: Job | None, new: Job | None) -> None:
         if old and new and (event := occasion(old, new)):
-            own = self._shop.ledger.store.plan(new.id).spec.notify
-            if command := self._shop.settings.notify if own is None else own:
+            own = self._ledger.store.plan(new.id).spec.notify
+            if command := self._usual_command if own is None else own:
                 task = asyncio.create_task(self._notify(command, event, new))
                 self._running.add(task)
                 task.add_done_callback(self._running.discard)
@@ -45,8 +47,8 @@ class Notifier:
             problem = await self._run(command, event, job)
         except (OSError, ValueError) as error:
             problem = f"cannot be run: {error}"
-        if problem and job.id in self._shop.ledger.jobs:
-            self._shop.ledger.log(job.id, "warning", f"The notify command {command[0]} {problem}")
+        if problem and job.id in self._ledger.jobs:
+            self._ledger.log(job.id, "warning", f"The notify command {command[0]} {problem}")
 
     async def _run(self, command: list[str], event: str, job: Job) -> str | None:
         process = await asyncio.create_subprocess_exec(
@@ -55,7 +57,7 @@ class Notifier:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            cwd=self._shop.home.path,
+            cwd=self._folder,
             env={**os.environ, "TUNEDECK_EVENT": event},
             process_group=0,
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..worker.errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 from .inputs import Declared, Given, Input
 
 Arrays = dict[str, np.ndarray]

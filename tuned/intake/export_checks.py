@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
 from . import onnx_file, onnx_graph
 
 

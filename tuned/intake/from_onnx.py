@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from ..worker.errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 from . import data, onnx_file, onnx_graph
 from .inputs import Loaded, make_values, settle
 from .onnx_on_gpu import on_gpu

@@ -3,7 +3,7 @@
 import importlib.util
 import os
 
-from ..worker.errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 from . import data, onnx_file, onnx_graph
 from .inputs import Loaded, make_values, settle
 from .request import Request

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
+from ..wire.intake import AdoptProgram, CheckExports
 from . import data, gpu, own_python
 from .inputs import Input, Loaded, Run, make_values, settle
 from .request import Request
@@ -92,10 +93,8 @@ def _export(request: Request, source: Source, flat: _Flat, tensors: list[Any], n
         save_program(flat, tensors, program)  # Tunedeck's torch may be able to make ONNX of it
     with own_python.intake_in(request.own_python) as call:
         if program.exists():
-            failure = call("adopt_program", folder=folder, names=names, failure=failure, keep=request.imports_torch)
-        return dict(
-            call("check_exports", folder=folder, operators=request.operators, engine=request.engine, failure=failure)
-        )
+            failure = call(AdoptProgram(folder, names, failure, request.imports_torch))
+        return dict(call(CheckExports(folder, request.operators, request.engine, failure)))
 
 
 def _on_gpu(source: Source, tensors: list[Any], uuid: str) -> Run:

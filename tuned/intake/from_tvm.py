@@ -10,10 +10,10 @@ import numpy as np
 import tvm
 from tvm import te
 
-from ..worker.errors import Refusal, headline
-from ..worker.kernel_values import reads_by_index
+from ..wire.errors import Refusal, headline
+from ..worker.compat.tvm_import import tir, to_tensor
+from ..worker.measure.kernel_values import reads_by_index
 from ..worker.run_library import Library
-from ..worker.tvm_import import tir, to_tensor
 from . import data
 from .inputs import Declared, Loaded, make_values, settle
 from .request import Request

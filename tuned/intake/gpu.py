@@ -3,7 +3,7 @@
 import ctypes
 import os
 
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
 
 WARM_UP_CALLS = 5  # the first ones load kernels, choose algorithms and let TorchScript optimise
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
 
 MAX_ELEMENTS = 2**30
 Given = dict[str, dict[str, Any]]  # by name: shape, dtype and range, each of which may be left out

@@ -9,12 +9,14 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from ..worker import durable, references
-from ..worker.channel import serve
-from ..worker.clock import seconds_per_call, with_load
-from ..worker.compare import blind_spot
-from ..worker.errors import Refusal, headline
-from ..worker.tvm_import import import_tvm
+from .. import durable
+from ..wire.channel import Channel
+from ..wire.errors import Refusal, headline
+from ..wire.intake import AdoptProgram, CheckExports, ForeignShare, Load, Pid, Time, UseGpu
+from ..worker.compat.tvm_import import import_tvm
+from ..worker.measure import references
+from ..worker.measure.clock import seconds_per_call, with_load
+from ..worker.measure.compare import blind_spot
 from ..worker.user_code import load_setup
 from .data import named, read
 from .inputs import Declared, Loaded
@@ -57,17 +59,16 @@ class Intake:
     _loaded: Loaded
     _core_seconds = _foreign_seconds = 0.0
 
-    def load(
-        self, path: str, function: str | None, folder: str, data: str | None, setup: str | None, **rest: Any
-    ) -> dict[str, Any]:
-        arrays = read(data)
-        if rest["in_runtime"]:
+    def load(self, order: Load) -> dict[str, Any]:
+        arrays = read(order.data)
+        if order.in_runtime:
             import_tvm()
-            load_setup(setup)
-        made = call_maker(Path(path), function) if function else None
-        source = Path(made if isinstance(made, str | Path) else path).absolute()
+            load_setup(order.setup)
+        made = call_maker(order.path, order.function) if order.function else None
+        source = Path(made if isinstance(made, str | Path) else order.path).absolute()
         source = source / "saved_model.pb" if source.is_dir() else source
-        request = Request(path=source, function=function, made=made, data=arrays, folder=Path(folder), **rest)
+        given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "setup")}
+        request = Request(path=source, made=made, data=arrays, **given)
         if request.in_runtime and not request.outputs:
             from .from_tvm import load
         elif request.path.suffix.lower() in (".pb", ".tflite"):
@@ -99,28 +100,25 @@ class Intake:
         durable.sync_tree(request.folder)
         return described | {"blind_spot": blind_spot([each.outputs for each in chosen], None, bool(arrays))}
 
-    def check_exports(self, **order: Any) -> dict[str, Any]:
-        """For an intake in the user's interpreter, as is `adopt_program`."""
+    def check_exports(self, order: CheckExports) -> dict[str, Any]:
         from .export_checks import check
 
-        return check(**order)
+        return check(order.folder, order.operators, order.engine, order.failure)
 
-    def adopt_program(self, **order: Any) -> str | None:
+    def adopt_program(self, order: AdoptProgram) -> str | None:
         from .export_checks import adopt_program
 
-        return adopt_program(**order)
+        return adopt_program(order.folder, order.names, order.failure, order.keep)
 
-    def pid(self) -> int:
-        """The process that holds a GPU's context. The one that the daemon started may be a script around Python."""
+    def pid(self, order: Pid) -> int:
         return os.getpid()
 
-    def use_gpu(self, uuid: str) -> str | None:
-        """Makes `time` run the model on that GPU. Or returns why it cannot, and `time` stays on the CPU."""
+    def use_gpu(self, order: UseGpu) -> str | None:
         loaded = self._loaded
         if loaded.on_gpu is None:
             return f"Tunedeck times {loaded.framework} on the CPU only"
         try:
-            loaded.run = loaded.on_gpu(uuid)
+            loaded.run = loaded.on_gpu(order.uuid)
         except Refusal as refusal:
             return str(refusal)
         except Exception as error:
@@ -128,18 +126,16 @@ class Intake:
         self._core_seconds = self._foreign_seconds = 0.0
         return None
 
-    def time(self) -> float:
+    def time(self, order: Time) -> float:
         seconds, total, foreign = with_load(lambda: seconds_per_call(self._loaded.run, SAMPLE_SECONDS))
         self._core_seconds += total
         self._foreign_seconds += foreign
         return seconds
 
-    def foreign_share(self) -> float:
-        """Of our cores, what others took during the timings."""
+    def foreign_share(self, order: ForeignShare) -> float:
         return self._foreign_seconds / self._core_seconds
 
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    intake = Intake()
-    serve(lambda method: getattr(intake, method))
+    Channel.from_arguments().serve(Intake())

@@ -8,7 +8,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from ..worker.errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 
 
 def _advice(error: BaseException) -> str:

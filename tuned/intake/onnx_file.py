@@ -7,7 +7,7 @@ import onnx
 import onnx.inliner
 from onnx import external_data_helper
 
-from ..worker.errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 from . import onnx_graph
 
 _PROTOBUF_LIMIT = 2**31 - 2**24

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from ..worker.engines.base import MAX_FOLDED_GROWTH
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
+from ..worker.values import MAX_FOLDED_GROWTH
 from .inputs import Declared
 
 _KEEPS_VALUES = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Slice"}

@@ -8,7 +8,7 @@ from typing import Any
 
 import onnxruntime
 
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
 from . import gpu
 from .data import Arrays
 from .inputs import Run

@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..worker.errors import Refusal, Verbatim, describe_exit
+from ..wire.errors import Refusal, Verbatim, describe_exit
+from ..wire.orders import Order, request
 
 
 @contextlib.contextmanager
-def intake_in(python: str) -> Iterator[Callable[..., Any]]:
-    """Gives `call(method, **args)`. The child is in our process group, so the daemon stops and ends it with us."""
+def intake_in(python: str) -> Iterator[Callable[[Order[Any]], Any]]:
+    """Gives a function that sends an order. The child is in our process group, so it stops and ends with us."""
     env = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
     ours, theirs = socket.socketpair()
     with theirs:
@@ -28,16 +29,16 @@ def intake_in(python: str) -> Iterator[Callable[..., Any]]:
 
     with child, ours, ours.makefile("rb") as answers:
 
-        def call(method: str, **args: Any) -> Any:
+        def call(order: Order[Any]) -> Any:
             line = b""
             with contextlib.suppress(OSError):
-                ours.sendall(json.dumps({"method": method, "args": args}).encode() + b"\n")
+                ours.sendall(request(order))
                 line = answers.readline()
             if not line:
                 raise Verbatim(f"{python} {describe_exit(child.wait())} while it checked the model's export")
             answer = json.loads(line)
             if "error" in answer:
-                raise (Refusal if answer["refused"] else Verbatim)(answer["error"])
+                raise (Refusal if answer["how"] == "refused" else Verbatim)(answer["error"])
             return answer["result"]
 
         yield call

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from ..worker.compare import has_nan, is_varied, mismatch
-from ..worker.references import Reference
+from ..worker.measure.compare import has_nan, is_varied, mismatch
+from ..worker.measure.references import Reference
 from .inputs import STYLES, Input, Loaded, make_values
 
 Values = list[np.ndarray]

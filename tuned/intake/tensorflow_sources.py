@@ -11,7 +11,7 @@ import tensorflow as tf
 import tf2onnx
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
-from ..worker.errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 from .inputs import Declared, Input
 
 OPSET = 17

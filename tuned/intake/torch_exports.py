@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from ..worker.errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 
 # Where the tracing exporter keeps `_add_onnxscript_fn`, from torch 2.9 on and before.
 _PROTO_UTILS = ("torch.onnx._internal.torchscript_exporter.onnx_proto_utils", "torch.onnx._internal.onnx_proto_utils")

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch.utils import _pytree as pytree
 
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
 from .inputs import Declared, Given
 from .torch_archive import load_on_cpu
 from .torch_devices import moved, retargeted_script

@@ -1,199 +1,197 @@
-"""The daemon's end of a child process: calls over a private socket, under a claim on the CPU."""
+"""The daemon's end of a child process: orders over a private socket, under a claim on the CPU."""
 
 import asyncio
 import contextlib
 import os
-import shutil
 import signal
 import socket
-import subprocess
-import tempfile
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import msgspec
-import psutil
 
-from ..clock import TICK_SECONDS
-from ..devices.cpu import Claim
-from ..worker.errors import Refusal, describe_exit
+from ..resources.claims import Claim, Mode
+from ..resources.process_group import ProcessGroup
+from ..wire.errors import Refusal, describe_exit
+from ..wire.orders import Notice, Order, Terms, request
 
+R = TypeVar("R")
 MAX_ANSWER_BYTES = 64 << 20
 KEPT_OUTPUT_BYTES = 2000
+LOOK_SECONDS = 0.5
 
 
 class CallFailed(Exception):
     """The call raised, overran, or its process died. Unlike a `Refusal`, it may work another time."""
 
+    def __init__(self, text: str, how: str = "error", reason: str | None = None) -> None:
+        super().__init__(text)
+        self.how = how  # error, timeout or crash
+        self.reason = reason or text  # for a trial, which says by itself what step it was in
+        self.killed = False  # from outside, so what it was doing is not to blame
+
 
 class ChildDied(CallFailed):
-    def __init__(self, text: str, code: int) -> None:
-        super().__init__(text)
-        self.killed = code == -signal.SIGKILL  # from outside, so what it was doing is not to blame
+    def __init__(self, code: int, output: str) -> None:
+        ending = f"the process {describe_exit(code)}"
+        text = f"{ending}. Its last output:\n{output}" if output else ending
+        super().__init__(text, "crash", f"{ending}\n{output}".strip())
+        self.killed = code == -signal.SIGKILL
 
 
-@dataclass(frozen=True)
-class Launch:
-    """How to start a child. `code` is a folder that holds this package."""
+class WorkerLost(CallFailed):
+    """All of the job's processes must start again, and no candidate is to blame."""
 
-    code: Path
-    kind: str  # worker or intake
-    python: str
-    env: Mapping[str, str]
-    cores: Sequence[int]
-    scratch: Path
-    code_is_whole: Callable[[], bool] = lambda: True
+    def __init__(self, text: str) -> None:
+        super().__init__(text, "crash")
+        self.killed = True
 
 
-class Child:
-    def __init__(self, launch: Launch, claim: Claim, scratch: Path) -> None:
-        self.scratch, self._claim, self._output = scratch, claim, b""
-        self._code_is_whole = launch.code_is_whole
-        self._link, theirs = socket.socketpair()
-        with theirs:
-            try:
-                self._process = subprocess.Popen(
-                    [launch.python, str(launch.code / "boot.py"), launch.kind, str(theirs.fileno())],
-                    env={**launch.env, "TMPDIR": str(scratch)},
-                    cwd=scratch,
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.STDOUT,
-                    pass_fds=[theirs.fileno()],
-                    process_group=0,
-                )
-            except OSError as error:
-                self._link.close()
-                raise CallFailed(f"cannot run {launch.python}: {error.strerror}") from error
-        self.pid = self._process.pid
-        with contextlib.suppress(OSError):
-            os.sched_setaffinity(self.pid, launch.cores)  # Ansor's search heeds nothing else
-        claim.add_group(self.pid)
-        assert self._process.stdout
-        self._pipe = self._process.stdout
-        os.set_blocking(self._pipe.fileno(), False)
-        self._link.setblocking(False)
-        asyncio.get_running_loop().add_reader(self._pipe, self._read_output)
+class Child(ABC):
+    """It takes one order at a time."""
 
-    async def call(self, method: str, *, timeout: float | None = None, **args: Any) -> Any:
-        """`timeout` counts only the time in which the claim holds the CPU."""
-        exchange = asyncio.ensure_future(self._exchange(msgspec.json.encode({"method": method, "args": args})))
-        self._claim.wake()
-        start, ended = self._claim.seconds, False
+    def __init__(self, pid: int, link: socket.socket, output: int, has_its_files: Callable[[], bool]) -> None:
+        self.pid, self.group = pid, ProcessGroup(pid)
+        self.claim: Claim | None = None
+        self.has_its_files = has_its_files
+        self.is_gone = self._is_closed = False
+        self._link, self._pipe, self._output, self._received = link, output, b"", bytearray()
+        self._answer: asyncio.Future[dict[str, Any] | None] | None = None
+        self._on_notice: Callable[[Notice], None] = lambda _: None
+        link.setblocking(False)
+        os.set_blocking(output, False)
+        asyncio.get_running_loop().add_reader(link, self._read_link)
+        asyncio.get_running_loop().add_reader(output, self._read_output)
+
+    @contextlib.contextmanager
+    def under(self, claim: Claim) -> Iterator[None]:
+        """Meanwhile it runs whenever the claim holds cores. Then it is stopped, because TVM's idle threads spin."""
+        self.claim = claim
+        claim.add_group(self.group)
         try:
-            while not exchange.done() and not ended:
-                if timeout is not None and self._claim.seconds - start >= timeout:
-                    self._kill()
-                    raise CallFailed(f"the step `{method}` gave no result within {timeout:g} s")
-                ended = self._has_ended()  # its socket stays open for as long as a process that it forked lives
-                await asyncio.wait([exchange], timeout=TICK_SECONDS)
-            answer = exchange.result() if exchange.done() else None
+            yield
+        finally:
+            self.claim = None
+            claim.remove_group(self.group)
+            if claim.mode is not Mode.AWAY:
+                self.group.stop()
+
+    async def call(
+        self,
+        order: Order[R],
+        timeout: float | None,
+        terms: Terms | None = None,
+        on_notice: Callable[[Notice], None] = lambda _: None,
+        descriptors: Sequence[int] = (),
+    ) -> R:
+        """`timeout` counts only the time in which its claim holds cores."""
+        self._answer, self._on_notice, self._output = asyncio.get_running_loop().create_future(), on_notice, b""
+        exchange = asyncio.ensure_future(self._exchange(request(order, terms), descriptors, self._answer))
+        try:
+            answer = await self._await_answer(exchange, order, timeout)
         finally:
             exchange.cancel()
-        if not (self.scratch.is_dir() and self._code_is_whole()):  # so a failure would not be the job's
-            self._kill()
-            raise ChildDied("its files in the home's tmp folder were deleted", -signal.SIGKILL)
+        if answer and "result" in answer:
+            result: R = msgspec.convert(answer["result"], order.result_type, dec_hook=lambda kind, text: kind(text))
+            return result
+        if not self.has_its_files():
+            raise WorkerLost("its files in the home's tmp folder were deleted")
         if answer is None:
-            code = self._kill()
+            code = await self.end()
             self._read_output()
-            output = self._output.decode(errors="replace").strip()
-            raise ChildDied(
-                f"the process {describe_exit(code)}" + (f". Its last output:\n{output}" if output else ""), code
-            )
-        if "error" in answer:
-            raise (Refusal if answer["refused"] else CallFailed)(answer["error"])
-        return answer["result"]
+            raise ChildDied(code, self._output.decode(errors="replace").strip())
+        raise Refusal(answer["error"]) if answer["how"] == "refused" else CallFailed(answer["error"], answer["how"])
 
-    async def time(self, method: str, **args: Any) -> Any:
-        """A call that measures something, and so keeps the CPU until it is over."""
-        self._claim.wake()
-        await self._claim.held.wait()
-        with self._claim.undisturbed():
-            return await self.call(method, **args)
-
-    async def run(self, method: str, **args: Any) -> Any:
-        """A call that uses the job's device without measuring."""
-        return await self.call(method, **args)
-
-    def at_device(self) -> contextlib.AbstractContextManager[None]:
-        """Around a series of calls that use the job's device."""
-        return contextlib.nullcontext()
-
-    def memory_mb(self) -> float:
-        """What the child and its own children use, with shared pages counted once."""
-        total = 0
-        with contextlib.suppress(psutil.Error):
-            leader = psutil.Process(self.pid)
-            for process in (leader, *leader.children(recursive=True)):
-                total += process.memory_full_info().pss
-        return total / 2**20
+    @abstractmethod
+    async def end(self) -> int:
+        """Kill it with all that it has started. Gives its exit code."""
 
     def close(self) -> None:
-        self._kill()
-        loop = asyncio.get_running_loop()
-        loop.remove_reader(self._pipe)
-        loop.remove_reader(self._link)
-        loop.remove_writer(self._link)
-        self._pipe.close()
-        self._link.close()
-
-    async def _exchange(self, call: bytes) -> Any:
-        loop, answer = asyncio.get_running_loop(), bytearray()
-        try:
-            await loop.sock_sendall(self._link, call + b"\n")
-            while not answer.endswith(b"\n"):
-                if not (part := await loop.sock_recv(self._link, 1 << 16)) or len(answer) > MAX_ANSWER_BYTES:
-                    return None
-                answer += part
-        except OSError:
-            return None
-        return msgspec.json.decode(answer)
+        if not self._is_closed:
+            self.is_gone = self._is_closed = True
+            loop = asyncio.get_running_loop()
+            loop.remove_reader(self._pipe)
+            loop.remove_reader(self._link)
+            loop.remove_writer(self._link)
+            os.close(self._pipe)
+            self._link.close()
+            self._deliver(None)
 
     def _has_ended(self) -> bool:
-        """It is left unreaped, so that `_kill` can still name its group."""
-        flags = os.WEXITED | os.WNOHANG | os.WNOWAIT
-        return self._process.returncode is not None or os.waitid(os.P_PID, self.pid, flags) is not None
+        """Its socket stays open for as long as a process that it forked lives."""
+        return False
 
-    def _kill(self) -> int:
-        if self._process.returncode is None:  # not reaped yet, so the id is still this group's
-            self._claim.remove_group(self.pid)
-            os.killpg(self.pid, signal.SIGKILL)
-        return self._process.wait()
+    async def _await_answer(self, exchange: "asyncio.Future[Any]", order: Order[Any], timeout: float | None) -> Any:
+        if claim := self.claim:
+            claim.wake()
+        deadline = claim.seconds + timeout if claim and timeout is not None else None
+        while not exchange.done():
+            left = deadline - claim.seconds if claim and deadline is not None else LOOK_SECONDS
+            if left <= 0:
+                await self.end()
+                reason = f"no result within {round(timeout or 0, 1):g} s"
+                raise CallFailed(f"the step `{order.method}` gave {reason}", "timeout", reason)
+            has_ended = self._has_ended()
+            is_stopped = claim is not None and not claim.held.is_set()
+            await asyncio.wait([exchange], timeout=LOOK_SECONDS if is_stopped else min(left, LOOK_SECONDS))
+            if has_ended and not exchange.done():
+                return None
+        return exchange.result()
+
+    async def _exchange(self, line: bytes, descriptors: Sequence[int], answer: "asyncio.Future[Any]") -> Any:
+        if self.is_gone:
+            return None
+        try:
+            sent = socket.send_fds(self._link, [line], descriptors) if descriptors else 0
+            await asyncio.get_running_loop().sock_sendall(self._link, line[sent:])
+        except OSError:
+            return None
+        return await answer
+
+    def _read_link(self) -> None:
+        try:
+            part = self._link.recv(1 << 18)
+        except BlockingIOError:
+            return
+        except OSError:
+            part = b""
+        if not part or len(self._received) > MAX_ANSWER_BYTES:
+            self._hung_up()
+            return
+        self._received += part
+        if b"\n" in part:
+            *lines, self._received = self._received.split(b"\n")
+            for line in lines:
+                self._take(line)
+
+    def _take(self, line: bytearray) -> None:
+        try:
+            message = msgspec.json.decode(line)
+        except msgspec.DecodeError as error:
+            message = {"error": f"its answer cannot be read: {error}", "how": "error"}
+        if "notice" in message:
+            self._on_notice(Notice(message["notice"]))
+        else:
+            self._deliver(message)
+
+    def _hung_up(self) -> None:
+        self.is_gone = True
+        self.group.kill()
+        asyncio.get_running_loop().remove_reader(self._link)
+        self._deliver(None)
+
+    def _deliver(self, answer: dict[str, Any] | None) -> None:
+        if self._answer and not self._answer.done():
+            self._answer.set_result(answer)
 
     def _read_output(self) -> None:
+        if self._is_closed:
+            return
         try:
-            part = os.read(self._pipe.fileno(), 1 << 16)
+            part = os.read(self._pipe, 1 << 16)
         except BlockingIOError:
             return
         self._output = (self._output + part)[-KEPT_OUTPUT_BYTES:]
         if not part:
             asyncio.get_running_loop().remove_reader(self._pipe)
-
-
-class OffCpuChild(Child):
-    """Its job's device is not this machine's CPU, which others have while it is used."""
-
-    def at_device(self) -> contextlib.AbstractContextManager[None]:
-        return self._claim.elsewhere()
-
-    async def time(self, method: str, **args: Any) -> Any:
-        return await self.run(method, **args)
-
-    async def run(self, method: str, **args: Any) -> Any:
-        with self.at_device():
-            return await self.call(method, **args)
-
-
-@contextlib.asynccontextmanager
-async def started(
-    launch: Launch, claim: Claim, kind: Callable[[Launch, Claim, Path], Child] = Child
-) -> AsyncIterator[Child]:
-    """A child with a scratch folder. Both are gone afterwards, with everything that the child started."""
-    scratch = Path(tempfile.mkdtemp(prefix=f"{launch.kind}-", dir=launch.scratch))
-    try:
-        with contextlib.closing(kind(launch, claim, scratch)) as child:
-            yield child
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from protocol.errors import TunedeckError
 
-from ..worker.cuda import driver, toolkits
-from ..worker.cuda.toolkits import Toolkit
+from ..worker import cuda_driver
+from ..worker.compile.cuda import toolkits
+from ..worker.compile.cuda.toolkits import Toolkit
 from . import cuda_plugin, runtime_install, runtimes
 
 OLDEST_CUDA, NEWEST_CUDA = 12, 13
@@ -43,7 +44,7 @@ def install(say: Callable[[str], None], bundle: Path | None = None) -> bool:
 
 def _cuda_to_install() -> int:
     """The driver's. A login node has none, and gets that of its toolkit, or the newest."""
-    if version := driver.cuda_version():
+    if version := cuda_driver.cuda_version():
         if version[0] < OLDEST_CUDA:
             raise TunedeckError(
                 "The NVIDIA driver is too old: it runs CUDA {}.{}. Install driver 525 or later.".format(*version)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from protocol.errors import TunedeckError
 
-from ..worker.cuda.toolkits import Toolkit
+from ..worker.compile.cuda.toolkits import Toolkit
 
 SOURCE = Path(__file__).with_suffix(".cc")
 WHEEL, VERSION = "xtc-tvm-python-bindings", "0.19.0.12"  # whose code generator the source declares

@@ -15,10 +15,14 @@ import msgspec
 from protocol.errors import TunedeckError
 from protocol.home import xdg_folder
 
-from ..devices.cpu import Cpu
-from ..worker.cuda import toolkits
-from ..worker.errors import Refusal
-from .child import CallFailed, Child, Launch, started
+from ..resources import machine
+from ..resources.cpu import Cpu
+from ..rules.core_allocation import Want
+from ..wire.errors import Refusal
+from ..wire.runtime import Probe, TryCostModel
+from ..worker.compile.cuda import toolkits
+from .child import CallFailed, Child
+from .interpreter import Launch, started_under
 
 DEFAULT = "default"
 MANAGED = "tvm-0.19"
@@ -106,12 +110,10 @@ def register(runtime: Runtime) -> dict[str, Any]:
 @contextlib.asynccontextmanager
 async def lone_worker(runtime: Runtime) -> AsyncIterator[Child]:
     """A worker in the runtime, outside any daemon."""
-    cores = sorted(os.sched_getaffinity(0))
-    with tempfile.TemporaryDirectory() as scratch, Cpu().claim(lambda: 1, "probe") as claim:
-        launch = Launch(
-            Path(__file__).parents[1], "worker", runtime.python, runtime.environment(1), cores, Path(scratch)
-        )
-        async with started(launch, claim) as worker:
+    cpu = Cpu(machine.topology(os.sched_getaffinity(0)))
+    with tempfile.TemporaryDirectory() as scratch, cpu.account(lambda: 1, "probe") as account:
+        launch = Launch(Path(__file__).parents[1], "worker", runtime.python, runtime.environment(1), Path(scratch))
+        with account.claim("probe", want=Want(1, len(cpu.cores))) as claim, started_under(launch, claim) as worker:
             yield worker
 
 
@@ -120,10 +122,10 @@ def probe(runtime: Runtime) -> dict[str, Any]:
 
     async def ask() -> dict[str, Any]:
         async with lone_worker(runtime) as worker:
-            found: dict[str, Any] = await worker.call("probe", timeout=PROBE_TIMEOUT) | {"cost_model_error": None}
+            found: dict[str, Any] = await worker.call(Probe(), PROBE_TIMEOUT) | {"cost_model_error": None}
             try:
                 if "xgboost" not in found["lacks"]:
-                    await worker.call("try_cost_model", timeout=PROBE_TIMEOUT)
+                    await worker.call(TryCostModel(), PROBE_TIMEOUT)
             except CallFailed as failure:
                 found["cost_model_error"] = " ".join(str(failure).split())[:500]
             return found

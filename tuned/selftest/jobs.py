@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from protocol import Client, TunedeckError
 from protocol.state import Gpu, Job, Trial
 
-from ..devices import nvml
 from ..processes import runtimes
+from ..resources import nvml
 from . import model
 from .report import Failed, Step
 

@@ -13,11 +13,12 @@ from protocol.state import Gpu
 from protocol.stopping import stop_daemon
 from protocol.version import RELEASE
 
-from ..decide import gpus as rules
-from ..devices import nvml
-from ..devices.cpu import cpu_model
 from ..processes import runtimes
-from ..worker.cuda import driver, toolkits
+from ..resources import nvml
+from ..resources.machine import cpu_model
+from ..rules import gpu_selection as rules
+from ..worker import cuda_driver
+from ..worker.compile.cuda import toolkits
 from . import model, on_gpu
 from .jobs import SmallJob
 from .report import Failed, Report, Result, Step
@@ -33,7 +34,7 @@ def machine(target: str) -> dict[str, str]:
         "runtimes": ", ".join(runtimes.runtimes()),
     }
     if target == "cuda":
-        version = driver.cuda_version()
+        version = cuda_driver.cuda_version()
         kits = ("{} (CUDA {}.{})".format(each.root, *each.version) for each in toolkits.find() if each.version)
         found["gpus"] = ", ".join(f"{gpu.model} ({gpu.arch}, {gpu.compute_mode})" for gpu in nvml.read()) or "none"
         found["driver"] = "for CUDA {}.{}".format(*version) if version else "none"

@@ -2,10 +2,10 @@
 
 import asyncio
 import re
-from typing import Any
 
-from .. import findings
 from ..processes import runtimes
+from ..rules import findings
+from ..wire.runtime import TryGpu, TryGpuFault
 from .jobs import STEP_SECONDS, SmallJob
 from .report import Failed, Skipped
 
@@ -33,7 +33,7 @@ def faulting_kernel(job: SmallJob) -> str:
 
     async def fault() -> str:
         async with runtimes.lone_worker(runtimes.find(job.now.runtime)) as worker:
-            return str(await worker.call("try_gpu_fault", **_order(job)))
+            return await worker.call(TryGpuFault(*_gpu_and_target(job)), STEP_SECONDS)
 
     return f"The next kernel ran, in a new process. The fault: {asyncio.run(fault()).splitlines()[0][:200]}"
 
@@ -44,7 +44,7 @@ def another_process(job: SmallJob) -> str:
 
     async def intrude() -> str:
         async with runtimes.lone_worker(runtimes.find(job.now.runtime)) as other:
-            await other.call("try_gpu", **_order(job))
+            await other.call(TryGpu(*_gpu_and_target(job)), STEP_SECONDS)
             job.client.resume(job.id)
             return job.until("it to notice the other process", complaint, STEP_SECONDS / 3)
 
@@ -54,6 +54,6 @@ def another_process(job: SmallJob) -> str:
     return f"The job waited, and went on afterwards. It said: {said}"
 
 
-def _order(job: SmallJob) -> dict[str, Any]:
+def _gpu_and_target(job: SmallJob) -> tuple[str, str]:
     assert job.gpu
-    return {"timeout": STEP_SECONDS, "uuid": job.gpu.uuid, "target": f"cuda -arch={job.gpu.arch}"}
+    return job.gpu.uuid, f"cuda -arch={job.gpu.arch}"

@@ -9,7 +9,7 @@ import msgspec
 from protocol.errors import TunedeckError
 
 from ..processes.child import CallFailed
-from ..worker.errors import Refusal
+from ..wire.errors import Refusal
 
 
 class Failed(Exception):

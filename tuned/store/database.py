@@ -11,7 +11,7 @@ from typing import Any
 
 from protocol.errors import TunedeckError
 
-from ..worker import durable
+from .. import durable
 from . import schema
 
 CHECK_AT_START_BYTES = 32 << 20  # a larger store is checked when it is backed up, so that start-up stays quick

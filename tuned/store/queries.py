@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from protocol.state import ENDED, Build, HistoryEntry, Job, Point, Task, TaskSource
 
-from ..plan import Plan
 from .arrivals import Arrivals
 from .database import Database
 from .imports import Imports
 from .logs import Logs
+from .plan import Plan
 from .records import Records
 from .removal import Removal
 

@@ -12,6 +12,7 @@ import msgspec
 from protocol.state import Job, Task, Trial
 
 from ..tvm_logs.formats import Record
+from ..wire.tuning import Known, Proposal
 from .database import Database
 
 _REJECTED = "EXISTS (SELECT 1 FROM measurements WHERE record = m.record AND job = m.job AND kind = 'rejection')"
@@ -20,7 +21,7 @@ _SLOWEST = "(SELECT MAX(seconds) FROM measurements WHERE record = m.record AND j
 
 
 class Measured(msgspec.Struct, frozen=True):
-    """A trial as a worker reports it."""
+    """A trial that has ended."""
 
     hash: str
     schedule: str
@@ -30,7 +31,6 @@ class Measured(msgspec.Struct, frozen=True):
     verified: bool = False
     source: str | None = None  # the schedule for people to read, if it is verified
     recheck_seconds: float | None = None  # a would-be best is timed twice
-    holder_seconds: float | None = None  # a new time for the best so far, if that proved clearly faster
     cause: str | None = None
     error: str | None = None
     core_seconds: float = 0.0
@@ -89,15 +89,15 @@ class Records:
     def schedule(self, record: int) -> str:
         return str(self._run("SELECT schedule FROM records WHERE id = ?", record)[0][0])
 
-    def outcomes(self, job: int, after: int, limit: int) -> list[dict[str, Any]]:
-        """A page of trials with what a worker needs to learn from them again."""
+    def outcomes(self, job: int, after: int, limit: int) -> dict[int, Known]:
+        """A page of trials by their ids, with what a searcher needs to learn from them."""
         rows = self._run(
             f"SELECT m.id, task, hash, schedule, features, {_SLOWEST} FROM measurements m "
             f"JOIN records r ON r.id = record WHERE job = ? AND m.id > ? AND ({_TIMED} OR kind = 'import') "
             "ORDER BY m.id LIMIT ?",
             *(job, after, limit),
         )
-        return [dict(zip(("id", "task", "hash", "schedule", "features", "seconds"), row, strict=True)) for row in rows]
+        return {number: Known(task, Proposal(*candidate), seconds) for number, task, *candidate, seconds in rows}
 
     def timed(self, job: int, after: int, limit: int) -> list[dict[str, Any]]:
         """A page of the records that the job has timed. One that spoiled a build has failed."""

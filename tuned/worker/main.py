@@ -1,82 +1,89 @@
-"""The calls that a worker answers. One process tunes a job, exports it, or lowers and builds it."""
+"""The process that the daemon starts in a runtime. It answers questions about the runtime, or is a job's worker."""
 
-import contextlib
-from collections.abc import Callable
-from typing import Any
+import functools
+from typing import TYPE_CHECKING, Any
 
-from .channel import serve
+from ..wire import runtime as orders
+from ..wire.channel import Channel
+from .isolation import forks
+
+if TYPE_CHECKING:
+    from .services.job import Job
+    from .values import Task
 
 
-class Worker:
-    """Imports wait for the call that needs them, so that `probe` can report a missing numpy or TVM."""
+class Runtime:
+    """Imports wait for the order that needs them, so that `probe` can report a missing numpy or TVM."""
 
-    def __init__(self) -> None:
-        self._role: object = None
-
-    def find(self, method: str) -> Callable[..., Any]:
-        function: Callable[..., Any] = getattr(self._role or self, method)
-        return function
-
-    def probe(self) -> dict[str, Any]:
-        from .probe import probe
+    def probe(self, order: orders.Probe) -> dict[str, Any]:
+        from .services.probe import probe
 
         return probe()
 
-    def try_cost_model(self) -> None:
-        from .cost_model import try_out
+    def try_cost_model(self, order: orders.TryCostModel) -> None:
+        from .search.cost_model import try_out
 
         try_out()
 
-    def kind(self, target: str | dict[str, Any]) -> str:
-        from .targets import read
+    def target_kind(self, order: orders.TargetKind) -> str:
+        from .compile.targets import read
 
-        return str(read(target)["kind"])
+        return str(read(order.target)["kind"])
 
-    def examine(self, **job: Any) -> dict[str, Any]:
-        from .probe import examine
+    def examine(self, order: orders.Examine) -> dict[str, Any]:
+        from .services.probe import examine
 
-        return examine(**job)
+        return examine(order)
 
-    def try_cpu(self) -> None:
-        from .linking import usual_compiler
-        from .small_kernels import require_right_answer
-        from .targets import resolve
+    def try_cpu(self, order: orders.TryCpu) -> None:
+        from .compile.linking import usual_compiler
+        from .compile.small_kernels import require_right_answer
+        from .compile.targets import resolve
 
         usual_compiler()
         require_right_answer(resolve("native", 1))
 
-    def try_gpu(self, uuid: str, target: str | dict[str, Any], wanted: str | None = None) -> dict[str, str]:
-        """Run a kernel there. Gives the compiler that made it. The process cannot fork afterwards."""
-        from .cuda.trial import run_on
-        from .targets import resolve
+    def try_gpu(self, order: orders.TryGpu) -> dict[str, str]:
+        from .compile.targets import resolve
+        from .services.cuda_checks import run_on
 
-        return run_on(uuid, resolve(target, 1), wanted).as_stored()
+        return run_on(order.uuid, resolve(order.target, 1), order.wanted).as_stored()
 
-    def try_gpu_fault(self, uuid: str, target: str) -> str:
-        from .cuda.trial import survive_fault
-        from .targets import resolve
+    def try_gpu_fault(self, order: orders.TryGpuFault) -> str:
+        from .compile.targets import resolve
+        from .services.cuda_checks import survive_fault
 
-        return survive_fault(uuid, resolve(target, 1))
+        return survive_fault(order.uuid, resolve(order.target, 1))
 
-    def load(self, engine: str) -> None:
-        """The imports of `open`, for a job that is not ready for it. If the engine is missing, `open` says why."""
-        from .engines import load_engine
-        from .tvm_import import import_tvm
 
-        import_tvm()
-        with contextlib.suppress(ImportError):
-            load_engine(engine)
+class Worker(Runtime):
+    """Once it is open it only loads and forks. It runs no pass and no kernel, which would start threads."""
 
-    def open(self, role: str, **job: Any) -> None:
-        """Become the job's `tuning`, `building` or `exporting` process; later calls go to that object."""
-        from .building import Building
-        from .exporting import Exporting
-        from .job import Job
-        from .tuning import Tuning
+    _job: "Job"
 
-        roles: dict[str, Callable[[Job], object]] = {"tuning": Tuning, "building": Building, "exporting": Exporting}
-        self._role = roles[role](Job(**job))
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._tasks: list[Task] = []
+
+    def open(self, order: orders.Open) -> None:
+        from .services import forked
+        from .services.job import Job
+
+        self._job, self._serve = Job(order), forked.serve
+
+    def load_tasks(self, order: orders.LoadTasks) -> None:
+        self._job.linker.require_compiler()
+        self._tasks = self._job.tasks()
+        self._job.engine.warm_up(self._tasks)
+
+    def fork(self, order: orders.Fork) -> int:
+        serve = functools.partial(self._serve, order=order, job=self._job, tasks=self._tasks)
+        return forks.fork_for_daemon(self._channel, serve)
+
+    def reap(self, order: orders.Reap) -> int:
+        return forks.reap(order.pid)
 
 
 def main() -> None:
-    serve(Worker().find)
+    channel = Channel.from_arguments()
+    channel.serve(Worker(channel))

@@ -1,53 +1,17 @@
 """A job's settings, as a worker has them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from .tvm_import import import_tvm
+from ..wire.recipes import RECIPES, Recipe
+from ..wire.runtime import Settings
+from .compat.tvm_import import import_tvm
 from .user_code import load_setup
 
 
 @dataclass(frozen=True)
-class Graph:
-    """A job's [graph] table."""
-
-    layout: str | None = None
-    float16: bool = False
-    passes: Sequence[str] = ()
-    opt_level: int | None = None
-    config: dict[str, Any] = field(default_factory=dict)
-    disabled_passes: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Method:
-    """A job's [tuning] table, with times in seconds. None leaves a thing to us."""
-
-    seed: int | None = None
-    number: int | None = None
-    repeat: int | None = None
-    min_repeat_ms: float | None = None
-    flush_cache: bool = False
-    cooldown: float | None = None
-    compile_timeout: float | None = None
-    run_timeout: float | None = None
-
-
-@dataclass(frozen=True)
-class Setup:
-    target: dict[str, Any]
-    threads: int  # of this machine's; the device's are in the target
-    tuner: str
-    graph_tuner: bool
-    recipe: int  # 0 rewrites nothing
-    search: str  # fast, or stock for TVM's own parameters
-    guided: bool = True  # false once the cost model has failed
-    libraries: list[dict[str, Any]] = field(default_factory=list)  # each a name, a mode and options
-    setup_file: str | None = None
-    graph: Graph = field(default_factory=Graph)
-    tuning: Method = field(default_factory=Method)
-
+class Setup(Settings):
     def own(self, name: str) -> list[Any]:
         """A list that the set-up file defines."""
         return list(load_setup(self.setup_file).get(name, ()))
@@ -61,6 +25,17 @@ class Setup:
             required_pass=["ToANormalForm"],  # Ansor cannot find tasks without it, and level 0 leaves it out
             disabled_pass=[*disabled, *graph.disabled_passes],
         )
+
+    def library_options(self, library: dict[str, Any]) -> dict[str, Any]:
+        """CUTLASS would otherwise profile every kernel that it has, for an architecture of its own choosing."""
+        if library["name"] != "cutlass":
+            return dict(library["options"])
+        architecture = int("".join(filter(str.isdigit, self.target["arch"])))
+        return {"sm": architecture, "find_first_valid": True, **library["options"]}
+
+    @property
+    def rewrites(self) -> Recipe:
+        return RECIPES[self.recipe]
 
     @property
     def on_gpu(self) -> bool:

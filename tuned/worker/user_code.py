@@ -7,7 +7,7 @@ import sys
 import traceback
 from typing import Any
 
-from .errors import Refusal, headline
+from ..wire.errors import Refusal, headline
 
 
 @functools.cache

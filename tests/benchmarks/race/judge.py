@@ -8,26 +8,31 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tuned.worker.building import Building
-from tuned.worker.clock import seconds_per_call
-from tuned.worker.job import Job
+from tuned.wire.building import CheckBuild, CompileBuild
+from tuned.wire.orders import decoded
+from tuned.wire.runtime import Open
+from tuned.worker.measure.build_runs import BuildRuns
+from tuned.worker.measure.clock import seconds_per_call
+from tuned.worker.services.builder import Builder
+from tuned.worker.services.job import Job
 
 TURNS, TURN_SECONDS = 40, 0.02
 SLOW_TURNS, SLOW_SECONDS = 3, 0.25  # a library that has most of its default kernels left is no contender
 
 order = json.load(sys.stdin)
 with tempfile.TemporaryDirectory() as scratch:
-    building, entries = Building(Job(scratch=scratch, **order["job"])), []
+    job, entries = Job(decoded(order["job"] | {"scratch": scratch}, Open)), []
     for at, records in order["points"]:
-        building.compile(folder := tempfile.mkdtemp(dir=scratch), records, sys.maxsize)
-        entries.append(("ours", at, folder))
-    for at, library in order["stock"]:
-        Path(folder := tempfile.mkdtemp(dir=scratch), "model.so").symlink_to(library)
-        entries.append(("stock", at, folder))
-    for side, _, folder in entries:
-        mismatch = building.runs.check(building.library(folder))["mismatch"]
+        Builder(job).compile_build(
+            CompileBuild(folder := Path(tempfile.mkdtemp(dir=scratch)), records, [], sys.maxsize)
+        )
+        entries.append(("ours", at, folder / "model.so"))
+    entries += [("stock", at, Path(library)) for at, library in order["stock"]]
+    builds = BuildRuns(job.model, "llvm", None)
+    for side, _, library in entries:
+        mismatch = builds.check_build(CheckBuild(library, False, None)).mismatch
         assert not mismatch, f"a library of {side} is wrong: {mismatch}"
-    runs = [building.runs.loaded[building.library(folder)].run for _, _, folder in entries]
+    runs = [builds.loaded[library].run for _, _, library in entries]
     timings = [[] for _ in runs]
     for turn in range(TURNS):
         for run, samples in zip(runs, timings, strict=True):

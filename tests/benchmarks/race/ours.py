@@ -43,9 +43,10 @@ class Ours:
         with contextlib.closing(sqlite3.connect(self._deck.home.store)) as store:
             schedules = {row[0]: row[1:] for row in store.execute("SELECT id, hash, schedule FROM records")}
             plan = json.loads(store.execute("SELECT plan FROM jobs").fetchone()[0])
-        setup = {"target": self.job.target, "threads": THREADS, "tuner": "xgb", "graph_tuner": False}
+        setup = {"target": self.job.target, "search_threads": THREADS, "tuner": "xgb", "graph_tuner": False}
         job = {"folder": str(self._deck.home.jobs / str(self._id)), "engine": self.job.engine}
-        job |= {"tvm_version": plan["tvm_version"], "setup": setup | {"recipe": plan["recipe"], "search": "fast"}}
+        job |= {"tvm_version": plan["tvm_version"], "settings": setup | {"recipe": plan["recipe"], "search": "fast"}}
+        job |= {"link": {}, "tolerance": None, "cuda_compiler": None, "has_driver": False}
         points = [
             (
                 at,

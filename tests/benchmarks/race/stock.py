@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 from tests.support.deck import ROOT
-from tuned.devices.cpu import cpu_model
 from tuned.processes import runtimes
+from tuned.resources.machine import cpu_model
 
 THREADS = len(os.sched_getaffinity(0))
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "tunedeck-bench")

@@ -15,7 +15,7 @@ import numpy as np
 import onnx
 import tvm
 
-from tuned.worker import targets
+from tuned.worker.compile import targets
 
 ROUND = 64  # TVM's default
 
@@ -61,7 +61,7 @@ class Relay:
     def __init__(self):
         from tvm import relay
 
-        from tuned.worker.engines import relay_fixes
+        from tuned.worker.compat import relay_fixes
 
         relay_fixes.restore_onnx_mapping()
         relay_fixes.repair_layout_rewrite()

@@ -1,42 +1,49 @@
-"""A worker without TVM, for tests of leases: the real `LocalGpus`, whose children only open a context."""
+"""A worker without TVM, for tests of leases. It forks as a real one does, and its measurers only open a context."""
 
 import contextlib
 import ctypes
-import json
 import os
-import socket
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[3]))
-from tuned.worker.children import Failure
-from tuned.worker.gpus import LocalGpus
+from tuned.wire.channel import Channel
+from tuned.wire.orders import Order
+from tuned.wire.runtime import Fork, Reap
+from tuned.worker.executors.local import GpuExecutor
+from tuned.worker.isolation import forks
 
 
-class Service:
-    def run(self, gate=None):
-        """It writes its process id to the file `gate`, and goes on for as long as that is there."""
+@dataclass(frozen=True)
+class OpenContext(Order[dict]):
+    """It writes its process id to the file `gate`, and goes on for as long as that is there."""
+
+    gate: Path | None
+
+
+class Measurer:
+    def open_context(self, order: OpenContext):
         cuda = ctypes.CDLL("libcuda.so.1")
         cuda.cudaGetErrorString.restype = ctypes.c_char_p
         if error := cuda.cudaSetDevice(0):
             raise RuntimeError(cuda.cudaGetErrorString(error).decode())
-        if gate:
-            with contextlib.suppress(FileNotFoundError), open(gate, "r+") as file:
+        if order.gate:
+            with contextlib.suppress(FileNotFoundError), order.gate.open("r+") as file:
                 file.write(str(os.getpid()))
-        while gate and os.path.exists(gate):
+        while order.gate and order.gate.exists():
             time.sleep(0.01)
         return {"pid": os.getpid(), "uuid": os.environ["CUDA_VISIBLE_DEVICES"]}
 
 
-def run(gate):
-    result = gpus.call(("run", gate), 60, 0, "")
-    return {"failure": result.text} if isinstance(result, Failure) else result
+class Worker:
+    def fork(self, order: Fork):
+        return forks.fork_for_daemon(Channel.current, lambda own: own.serve(Measurer(), GpuExecutor(order.gpu).run))
+
+    def reap(self, order: Reap):
+        return forks.reap(order.pid)
 
 
-gpus = LocalGpus(Service(), Path.cwd(), False, os.environ["LEASES"], os.environ["UUIDS"].split())
-with socket.socket(fileno=int(sys.argv[2])).makefile("rw") as daemon, ThreadPoolExecutor(gpus.servers()) as threads:
-    for line in daemon:
-        gates = json.loads(line)["args"]["gates"]
-        print(json.dumps({"result": list(threads.map(run, gates))}), file=daemon, flush=True)
+if __name__ == "__main__":
+    Channel(int(sys.argv[2])).serve(Worker())

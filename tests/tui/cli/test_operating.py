@@ -10,10 +10,10 @@ import pytest
 from protocol import state
 from protocol.causes import ADVICE
 from tests.support.deck import ROOT
-from tui.actions import ACTIONS
+from tui.app.actions import ACTIONS
 from tui.cli import cli
-from tuned.building import build_findings
 from tuned.host import doctor, service
+from tuned.rules import build_findings
 from tuned.settings import Settings
 
 
@@ -125,8 +125,8 @@ def test_the_manual_has_every_command_flag_setting_and_finding():
     ]
     names = [command.name for command in commands] + list(Settings.__struct_fields__)
     names += [flag for command in commands for option in command.params for flag in option.opts if flag[0] == "-"]
-    names += re.findall(r'(?:code=| = )"(\w+)"', (ROOT / "tuned" / "findings.py").read_text())
-    raised = re.findall(r'code="(\w+)"', (ROOT / "tuned" / "building" / "build_findings.py").read_text())
+    names += re.findall(r'(?:code=| = )"(\w+)"', (ROOT / "tuned/rules/findings.py").read_text())
+    raised = re.findall(r'code="(\w+)"', (ROOT / "tuned/rules/build_findings.py").read_text())
     assert sorted(raised) == sorted(build_findings.CODES)
     names += [*raised, *ADVICE, *(f"`{action.shown.split()[0]}`" for action in ACTIONS if not action.shown.isdigit())]
     names += [f"`{field}`" for kind in vars(state).values() for field in getattr(kind, "__struct_fields__", ())]

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.deck import ENGINES
-from tuned.devices import nvml
 from tuned.processes import runtimes
+from tuned.resources import nvml
 
 STEPS = ("submit", "compile", "time", "check", "pause", "build", "run")
 

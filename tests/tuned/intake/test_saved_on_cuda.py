@@ -12,7 +12,7 @@ from tests.support import torch_models
 from tests.support.intakes import intake
 from tuned.intake.torch_archive import load_on_cpu
 from tuned.intake.torch_devices import moved
-from tuned.worker.errors import Refusal
+from tuned.wire.errors import Refusal
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::torch.jit.TracerWarning")
 without_cuda = pytest.mark.skipif(torch.backends.cuda.is_built(), reason="this torch has CUDA")

@@ -12,7 +12,7 @@ from tests.support import torch_models
 from tests.support.deck import ROOT
 from tests.support.intakes import intake
 from tuned.intake.onnx_on_gpu import CUDA, bound_run
-from tuned.worker.errors import Refusal
+from tuned.wire.errors import Refusal
 
 UUID = "GPU-01010101-0101-0101-0101-010101010101"
 FEED = {"x": np.random.default_rng(0).standard_normal((16, 64), dtype="float32")}

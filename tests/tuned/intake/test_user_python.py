@@ -10,7 +10,7 @@ from tests.support import torch_models
 from tests.support.deck import engines
 from tests.support.intakes import intake, python_with
 from tuned.intake.torch_exports import save_onnx
-from tuned.worker.errors import Refusal
+from tuned.wire.errors import Refusal
 
 MAKERS = torch_models.__file__
 MODEL = """

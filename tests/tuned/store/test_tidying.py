@@ -12,12 +12,12 @@ import pytest
 from protocol import Home
 from tests.support.deck import until
 from tests.support.ledgers import add_job, opened
+from tests.support.machines import cpu_of
 from tests.support.stores import add_trials, contents
-from tuned.host.tidying import Tidier
-from tuned.settings import Settings
+from tuned.host.reserve import Reserve
+from tuned.jobs.tidying import Tidier
 from tuned.store import compaction, removal
 from tuned.store.database import compacting_path
-from tuned.workshop import Workshop
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_no_turn_of_the_event_loop_deletes_more_than_a_step_s_rows(ledger, tmp_p
         rows.append(sum(database.run(f"SELECT COUNT(*) FROM {table}")[0][0] for table in tables))
 
     async def scenario():
-        tidier = Tidier(Workshop(Home(tmp_path), Settings(), ledger))
+        tidier = Tidier(home := Home(tmp_path), ledger, cpu_of(1), Reserve(home, ledger.store.database))
         count()
         remove(ledger, gone)
         assert (list(ledger.store.jobs()), ledger.store.records.of_other_jobs(kept, 0, 10)) == ([kept], [])

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from protocol.state import Watched
 from tests.support import logs
 from tests.support.ledgers import add_job, opened
-from tuned.exchange.watched_trials import WatchedTrials
+from tuned.jobs.records.watched_trials import WatchedTrials
 from tuned.tvm_logs.following import Follower
 
 

@@ -52,7 +52,7 @@ def test_a_daemon_that_is_killed_in_an_export_leaves_nothing(deck, faults, dense
     job = deck.submit(dense, engine="autotvm")
     deck.when(job, lambda found: found.tasks and found.tasks[0].record_ms)
     deck.client.pause(job)
-    (faults / "worker").write_text("if call['method'] == 'module': os.kill(os.getppid(), 9)")
+    (faults / "worker").write_text(f"if call['method'] == 'write_module': os.kill({deck.daemon().pid}, 9)")
     (folder := tmp_path / "mine").mkdir()
     with Client(deck.home, start=False) as client, pytest.raises(TunedeckError, match="not running"):
         client.export(job, folder / "log.json", module=folder / "module.json")

@@ -1,8 +1,7 @@
 import os
 import signal
-import time
 
-from tuned.worker.clock import LeasedClock, undisturbed
+from tuned.worker.measure.clock import undisturbed
 
 
 def test_a_timing_that_was_stopped_is_taken_again():
@@ -15,9 +14,3 @@ def test_a_timing_that_was_stopped_is_taken_again():
         return calls[-1]
 
     assert undisturbed(measure) == 2
-
-
-def test_a_time_out_does_not_count_a_stop():
-    clock = LeasedClock()
-    time.sleep(6 * LeasedClock.TICK)
-    assert clock.now() == 2 * LeasedClock.TICK

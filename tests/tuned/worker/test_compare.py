@@ -2,7 +2,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from tuned.worker.compare import blind_spot, mismatch
+from tuned.worker.measure.compare import blind_spot, mismatch
 
 VALUES = np.array([100, -100, 0.001, np.nan, np.inf], "float32")
 

@@ -1,7 +1,7 @@
 import numpy as np
 
-from tuned.worker.cost_model import CostModel
-from tuned.worker.engines.base import Candidate, Outcome
+from tuned.worker.search.cost_model import CostModel
+from tuned.worker.values import Candidate, Outcome
 
 
 def schedules(random, count):

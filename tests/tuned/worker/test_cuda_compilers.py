@@ -41,8 +41,8 @@ def test_every_float32_candidate_compiles(compiled, tmp_path, engine):
 
 def test_eight_float16_values_make_a_vector():
     script = """
-from tuned.worker.cuda import compilers
-from tuned.worker.tvm_import import import_tvm
+from tuned.worker.compile.cuda import compilers
+from tuned.worker.compat.tvm_import import import_tvm
 compilers.first_that_works(target := {"kind": "cuda", "arch": "sm_90"}, "nvrtc", None)
 with import_tvm().target.Target(target):
     import_tvm().get_global_func(compilers.CALLBACK)('''#include <cuda_fp16.h>

@@ -46,10 +46,9 @@ def test_ansor_searches_for_cuda_without_asking_a_gpu(tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["autotvm", *(pytest.param(each, marks=full) for each in ("ansor", "metaschedule"))])
-def test_a_round_that_was_made_ahead_needs_no_search_and_repeats_nothing(tmp_path, engine):
-    found = run("ahead", models.convnet(tmp_path / "model.onnx"), engine, "opencl")
-    assert found["searches"] == 0
-    assert len(set(found["hashes"])) == len(found["hashes"]) > 8
+def test_a_search_repeats_nothing_that_is_in_flight(tmp_path, engine):
+    hashes = run("in_flight", models.convnet(tmp_path / "model.onnx"), engine, "opencl")
+    assert len(set(hashes)) == len(hashes) > 12
 
 
 def test_autotvm_s_random_configs_keep_to_the_limits_too(tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from tuned.worker.naming import label
+from tuned.worker.graph.naming import label
 
 NCHW, NHWC = [[1, 64, 56, 56], [128, 64, 3, 3], [1, 128, 28, 28]], [[1, 56, 56, 64], [3, 3, 64, 128], [1, 28, 28, 128]]
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tuned.worker.setup import Method
-from tuned.worker.stopwatch import StatedStopwatch, in_turns
-from tuned.worker.tvm_import import import_tvm, to_tensor
+from tuned.wire.runtime import Method
+from tuned.worker.compat.tvm_import import import_tvm, to_tensor
+from tuned.worker.measure.stopwatch import StatedStopwatch, in_turns
 
 
 @pytest.fixture(scope="module")

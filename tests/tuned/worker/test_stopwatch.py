@@ -3,7 +3,7 @@ import types
 import numpy as np
 import pytest
 
-from tuned.worker import stopwatch
+from tuned.worker.measure import stopwatch
 
 
 @pytest.fixture(autouse=True)

@@ -15,10 +15,10 @@ ENGINES = {
 
 
 def load_engine(name: str, for_kernel: bool = False) -> "type[Engine]":
-    from ..tvm_import import import_tvm
+    from ..compat.tvm_import import import_tvm
 
     import_tvm()
-    module, kind = name, ENGINES[name][0]
+    module, kind = f"{name}.engine", ENGINES[name][0]
     if for_kernel and name != "metaschedule":
         module, kind = "single_kernels", f"{kind}Kernel"
     engine: type[Engine] = getattr(importlib.import_module(f".{module}", __name__), kind)

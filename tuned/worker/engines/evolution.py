@@ -8,18 +8,19 @@ import dataclasses
 import itertools
 import random
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .. import targets
-from ..cost_model import CostModel
+from ..compile import targets
 from ..search import registers
+from ..search.cost_model import CostModel
 from ..search.design import Design, borrowed, neighbours
 from ..setup import Setup
-from .base import Candidate, Engine, Histories, Outcome, Task
+from ..values import Candidate, Histories, Outcome, Task
+from .base import Engine
 
 SAMPLING_TRIES = 5  # a space has run out when this many samplings in a row bring nothing new
 FITTED = 8  # first candidates from the preferred sketch; each other sketch gives one
@@ -49,7 +50,7 @@ class EvolvingEngine(Engine):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.cost_model = CostModel(setup.threads)
+        self.cost_model = CostModel(setup.search_threads)
         self._cpu = targets.vectors(targets.host_of(setup.target))
         self._histories: Histories = []
         self._sketches: dict[str, list[Design]] = {}
@@ -85,8 +86,10 @@ class EvolvingEngine(Engine):
     @abstractmethod
     def candidates(self, task: Task, states: dict[str, Any]) -> list[Candidate]: ...
 
-    def propose(self, task: Task, history: Sequence[Outcome], count: int) -> list[Candidate]:
-        known, fastest = {outcome.candidate.hash for outcome in history}, _fastest(history)
+    def propose(
+        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str] = ()
+    ) -> list[Candidate]:
+        known, fastest = {*in_flight, *(outcome.candidate.hash for outcome in history)}, _fastest(history)
         chosen: list[Candidate] = []
 
         def take(states: Iterable[tuple[str, Any]], limit: int, screened: int = 1) -> bool:

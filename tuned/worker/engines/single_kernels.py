@@ -11,11 +11,12 @@ from typing import Any
 import tvm
 from tvm import auto_scheduler
 
-from .ansor import Ansor
-from .ansor_devices import hardware
-from .autotvm import AutoTvm
-from .base import Built, Compiled, Engine, Histories, PreparedModel, Task
-from .relay_model import arguments
+from ..graph.relay_model import arguments
+from ..values import Built, Compiled, Histories, PreparedModel, Task
+from .ansor.devices import hardware
+from .ansor.engine import Ansor
+from .autotvm.engine import AutoTvm
+from .base import Engine
 
 
 class _SingleKernel(Engine):

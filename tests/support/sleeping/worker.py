@@ -1,0 +1,89 @@
+"""A worker without TVM whose stages only sleep, to load the real daemon as a large server would.
+
+The job's folder has `stages.json`, with the range of each stage's seconds, and any compiles that take longer by their
+candidates' numbers. Each second of compiling adds a byte to its file `compiled`.
+"""
+
+import json
+import random
+import sys
+import time
+import uuid
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[3]))
+from tuned.wire import runtime, tuning
+from tuned.wire.channel import Channel
+from tuned.worker.isolation import forks
+
+SLICE_SECONDS = 0.1  # a stop takes away no more than this of a sleep
+FEATURE_BYTES = 8000
+
+
+class Stages:
+    def __init__(self, folder):
+        self._folder, self._plan = folder, json.loads((folder / "stages.json").read_text())
+        self._proposed, self._unreported = 0, random.random()
+
+    def _work(self, stage, seconds=None):
+        left = seconds or random.uniform(*self._plan[stage])
+        while left > 0:
+            time.sleep(part := min(left, SLICE_SECONDS))
+            left -= part
+            self._unreported += part if stage == "compile" else 0
+            if self._unreported >= 1:
+                self._unreported -= 1
+                with (self._folder / "compiled").open("ab") as file:
+                    file.write(b".")
+
+    def remember(self, order: tuning.Remember):
+        pass
+
+    def learn(self, order: tuning.Learn):
+        return False
+
+    def search(self, order: tuning.Search):
+        self._work("search")
+        found = []
+        for _ in range(order.count):
+            self._proposed += 1
+            schedule = {"seconds": random.uniform(1, 3) / 1000, "compile": self._plan.get(str(self._proposed))}
+            found.append(tuning.Proposal(uuid.uuid4().hex, json.dumps(schedule), random.randbytes(FEATURE_BYTES)))
+        return found
+
+    def compile_kernel(self, order: tuning.CompileKernel):
+        schedule = json.loads(order.schedule or '{"seconds": 0.01}')
+        self._work("compile", schedule.get("compile"))
+        order.path.write_text(str(schedule["seconds"]))
+        return tuning.Kernel(order.path, "kernel", [], False, [])
+
+    def describe(self, order: tuning.Describe):
+        return order.schedule
+
+    def make_reference(self, order: tuning.MakeReference):
+        return tuning.Reference([], [], "signed")
+
+    def time_kernel(self, order: tuning.TimeKernel):
+        self._work("time")
+        own, rival = (each and float(each.path.read_text()) for each in (order.kernel, order.rival))
+        return tuning.Timing(own, rival, 0, 0)
+
+    def check_kernel(self, order: tuning.CheckKernel):
+        return None
+
+
+class Worker:
+    def open(self, order: runtime.Open):
+        self._folder = order.folder
+
+    def load_tasks(self, order: runtime.LoadTasks):
+        pass
+
+    def fork(self, order: runtime.Fork):
+        return forks.fork_for_daemon(Channel.current, lambda own: own.serve(Stages(self._folder)))
+
+    def reap(self, order: runtime.Reap):
+        return forks.reap(order.pid)
+
+
+Channel(int(sys.argv[-1])).serve(Worker())

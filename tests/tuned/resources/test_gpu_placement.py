@@ -1,0 +1,52 @@
+"""Which GPUs `submit` gives a job, and which it refuses."""
+
+import pytest
+
+from protocol import TunedeckError
+from protocol.spec import DeviceSpec, JobSpec, ModelSpec
+from tests.support import ledgers
+from tests.support.gpus import EXCLUSIVE, PROHIBITED
+from tuned.jobs.submit.placement import local_gpus
+from tuned.resources.gpu_inventory import Gpus
+
+
+@pytest.fixture
+def place(gpus, tmp_path):
+    def placed(names=(), variable=None, target="cuda", dry_run=False):
+        spec = JobSpec(model=ModelSpec(path="m.onnx"), target=target, device=DeviceSpec(gpus=list(names)))
+        return [gpu.index for gpu in local_gpus(spec, Gpus(ledger.store), variable, dry_run)]
+
+    with ledgers.opened(tmp_path / "store") as ledger:
+        yield placed
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [({"mig": 1}, "GPU 0 is split into MIG .* -mig 0"), ({"mode": PROHIBITED}, "GPU 0 .*PROHIBITED")],
+)
+def test_an_unfit_gpu_is_passed_over_or_refused_by_name(gpus, place, setting, words):
+    gpus.set(0, **setting)
+    gpus.set(1, mode=EXCLUSIVE)
+    assert place(["a10"]) == place(variable="0,1") == [1]
+    for choice in ({"names": [0, 1]}, {"variable": "0"}):
+        with pytest.raises(TunedeckError, match=words):
+            place(**choice)
+
+
+def test_a_mig_instance_is_refused_by_name_wherever_it_is_named(place, monkeypatch):
+    for choice in ({"names": ["MIG-1a2b"]}, {"variable": "MIG-1a2b"}):
+        with pytest.raises(TunedeckError, match="MIG-1a2b is a MIG instance"):
+            place(**choice)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-3c4d")
+    with pytest.raises(TunedeckError, match="MIG-3c4d is a MIG instance"):
+        place()
+
+
+def test_a_dry_run_needs_a_gpu_or_an_architecture(place):
+    assert place([2], dry_run=True) == [2]
+    for target in ("cuda -arch=sm_90", {"kind": "cuda", "arch": "sm_90"}, "nvidia/nvidia-h100"):
+        assert place(variable="", target=target, dry_run=True) == []
+    with pytest.raises(TunedeckError, match='Give one: --target "cuda -arch=sm_90"'):
+        place(variable="", dry_run=True)
+    with pytest.raises(TunedeckError, match="leaves no GPU"):
+        place(variable="", target="cuda -arch=sm_90")

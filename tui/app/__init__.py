@@ -1,0 +1,1 @@
+"""The Textual app: its screen, its actions and its panes."""

@@ -1,0 +1,99 @@
+"""The lines around the panes: the views above, and the last result and the keys below."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual import events
+
+from .. import text
+from ..model.view_state import Board
+from ..widgets import theme
+from .actions import Action
+from .panes.base import Lines
+from .views import PARENTS, TABS
+
+MAX_STATUS_LINES = 4
+
+
+class Bar(Lines):
+    """One line of words that can be clicked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._spots: list[tuple[range, str]] = []
+
+    def _joined(self, items: Sequence[tuple[Text, str]], width: int) -> Text:
+        line, self._spots = Text(), []
+        for words, call in items:
+            if line.cell_len + words.cell_len <= width:
+                self._spots.append((range(line.cell_len, line.cell_len + words.cell_len), call))
+                line.append(words)
+        return line
+
+    async def on_click(self, event: events.Click) -> None:
+        for spot, call in self._spots:
+            if event.x in spot:
+                await self.app.run_action(call, self.screen)
+
+
+class Tabs(Bar):
+    def __init__(self, board: Board, read_only: bool) -> None:
+        super().__init__()
+        self._board, self._read_only, self.view = board, read_only, TABS[0]
+
+    def all_lines(self, width: int, height: int) -> list[Text]:
+        if not self._board.frame.connected:
+            banner = " NO DAEMON: this is stale. `tunedeck daemon start` brings it back."
+            return [Text(banner.ljust(width), f"{theme.BAD} reverse")]
+        jobs, tabs = self._board.jobs.values(), []
+        troubles = sum(len(job.findings) + bool(job.error) for job in jobs)
+        for number, tab in enumerate(TABS, 1):
+            name = tab.capitalize() + f"({troubles})" * bool(tab == "findings" and troubles)
+            here = tab == PARENTS.get(self.view, self.view)
+            words = (
+                Text(f"[{number} {name}]", "bold reverse")
+                if here
+                else Text.assemble((f" {number} ", theme.FAINT), name, " ")
+            )
+            tabs.append((words, f"view('{tab}')"))
+        line, mode = self._joined(tabs, width), "read-only " * self._read_only
+        states = Counter(job.state for job in jobs).items()
+        census = f"{', '.join(f'{count} {state}' for state, count in states)}  {mode}"
+        right = next((each for each in (census, mode, mode.strip()) if line.cell_len + len(each) <= width), "")
+        return [line.append(right.rjust(width - line.cell_len))]
+
+
+class Keys(Bar):
+    def __init__(self, actions: Sequence[Action]) -> None:
+        super().__init__()
+        self._actions, self.pane = actions, ""
+
+    def all_lines(self, width: int, height: int) -> list[Text]:
+        here = (action for action in self._actions if action.hint and (not action.panes or self.pane in action.panes))
+        hints = [
+            (
+                Text.assemble(
+                    (f" {each.shown}", "bold"), (" " * each.hint[0].isalpha() + f"{each.hint} ", theme.FAINT)
+                ),
+                each.call,
+            )
+            for each in here
+        ]
+        return [self._joined(hints, width)]
+
+
+class Status(Lines):
+    """What the last action came to. An error stays until Esc or the next action."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.message, self.is_error = "", False
+
+    def wrapped(self, width: int) -> list[Text]:
+        words = "Error: " * self.is_error + text.one_line(self.message, MAX_STATUS_LINES * width)
+        lines = Text(words, theme.BAD if self.is_error else "bold").wrap(self.app.console, max(1, width - 1))
+        return [Text.assemble(" ", line) for line in lines[:MAX_STATUS_LINES]]
+
+    def all_lines(self, width: int, height: int) -> list[Text]:
+        return self.wrapped(width)

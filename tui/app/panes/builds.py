@@ -1,0 +1,89 @@
+"""A job's builds, and what one of them is made of."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.text import Text
+
+from protocol.state import ENDED, Build, Kernel
+
+from ... import text
+from ...model.view_state import Board
+from ...widgets import theme
+from .curve import builds_of
+from .document import Document, paragraphs
+from .findings import finding_lines
+from .table import Column, Table, fitted
+
+
+def _result(build: Build) -> tuple[str, str]:
+    if build.state != "done":
+        return build.state, theme.STATES.get(build.state, "")
+    return f"{build.delivered}, {text.verdict(build)}", theme.GOOD if build.verified else theme.BAD
+
+
+class Builds(Table[Build]):
+    def subject(self) -> str:
+        return "Builds"
+
+    def rows(self) -> Mapping[int, Build]:
+        return {build.id: build for build in reversed((self.board.job and builds_of(self.board, self.board.job)) or [])}
+
+    def words(self, row: Build) -> str:
+        return f"{row.id} {_result(row)[0]}"
+
+    def without_rows(self) -> str:
+        return "None yet. Press b to build from the best records so far."
+
+    def copied(self) -> str | None:
+        return (self.selected.error or self.selected.library) if self.selected else None
+
+    def columns(self, width: int) -> Sequence[Column[Build]]:
+        framework = text.one_line(self.board.job.framework.upper() if self.board.job else "", 11)
+        return [
+            Column("ID", 3, lambda b: str(b.id), lambda b: b.id),
+            Column("FINISHED", 11, lambda b: text.moment(b.finished_at)[5:16] if b.finished_at else "-", left=True),
+            Column("RESULT", 20, _result, lambda b: _result(b)[0], True, 22),
+            Column("TRIALS", 6, lambda b: text.UNKNOWN if b.trials is None else str(b.trials), lambda b: b.trials),
+            Column("TUNED", 8, lambda b: text.latency(b.tuned_ms), lambda b: b.tuned_ms),
+            Column("UNTUNED", 8, lambda b: text.latency(b.untuned_ms), lambda b: b.untuned_ms),
+            Column(framework, max(8, len(framework)), lambda b: text.latency(b.framework_ms)),
+            Column("!", 1, lambda b: ("!" * bool(b.findings), f"bold {theme.WARNING}")),
+            Column("FOLDER", 20, lambda b: text.one_line(b.path or "", 200), None, True, 200, 120),
+        ]
+
+
+class BuildDetails(Document):
+    def __init__(self, board: Board, builds: Builds) -> None:
+        super().__init__(board)
+        self._of = builds
+
+    def heading(self) -> str:
+        return f"Build {self._of.selected.id}" if self._of.selected else "Build"
+
+    def copied(self) -> str | None:
+        return self._of.copied()
+
+    def content(self) -> Sequence[Text]:
+        if not (build := self._of.selected):
+            return []
+        if build.state not in ENDED:
+            return [Text(f"It is {build.state}. The log (view 4) says how it goes.", theme.FAINT)]
+        lines = paragraphs(build.error, theme.BAD) if build.error else []
+        lines += [line for words in text.build_details(build) for line in paragraphs(words)]
+        lines += [line for contest in build.contests for line in paragraphs(text.contest(contest))]
+        lines += [line for finding in build.findings for line in finding_lines(finding)]
+        if build.kernels:
+            width = min(48, max(20, self._drawn_size.width - 56))
+            lines += [Text(), Text(f"{'KERNEL':{width}} CALLS     TIME SHARE SOURCE", "bold")]
+            lines += [self._kernel(kernel, build, width) for kernel in build.kernels]
+        return lines
+
+    def _kernel(self, kernel: Kernel, build: Build, width: int) -> Text:
+        tasks = self.board.job.tasks if self.board.job else []
+        name = text.one_line(text.kernel_name(kernel, tasks), 200)
+        share = text.percent(kernel.ms / build.latency_ms if kernel.ms and build.latency_ms else None)
+        return Text.assemble(
+            f"{fitted(name, width)} {kernel.calls or text.UNKNOWN:>5} {text.latency(kernel.ms):>8} {share:>5} ",
+            (kernel.source, theme.GOOD if kernel.source == "tuned" else ""),
+            (f": {because}" if (because := kernel.why or kernel.library) else "", theme.FAINT),
+        )

@@ -1,0 +1,141 @@
+"""A job's log: following it, scrolling back, and searching all of it."""
+
+import time
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual import events
+
+from protocol import TunedeckError
+from protocol.state import LogLine, LogPage
+
+from ... import text
+from ...model.log_window import LogWindow
+from ...model.view_state import Board
+from ...widgets import theme
+from .base import Pane, empty, with_cursor
+from .document import Document, paragraphs
+
+LEVELS = ("info", "warning", "error")
+_STYLES = {"warning": theme.WARNING, "error": theme.BAD}
+
+
+class Log(Pane):
+    filter_text: str | None = ""
+
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.level, self.only_task = LEVELS[0], False
+        self._window, self._subject = LogWindow(), self._asked()
+        self._heard: object = None
+        self._row = 0  # the cursor's, on the screen
+        self._shown: list[LogLine] = []
+
+    @property
+    def selected(self) -> LogLine | None:
+        return self._window.lines[self._window.index] if self._window.lines else None
+
+    def _asked(self) -> tuple[int | None, str, int | None, str]:
+        task = self.board.task.index if self.only_task and self.board.task else None
+        return self.board.job_id, self.level, task, self.filter_text or ""
+
+    def title(self) -> str:
+        _, level, task, words = self._subject
+        filters = [f"{level}s" + " and errors" * (level == "warning")] * (level != "info")
+        filters += [f"task {task}"] * (task is not None) + [f"/{words}/"] * bool(words)
+        place = "following" if self._window.cursor is None else f"line {self.selected.number if self.selected else 1}"
+        return ", ".join(["Log", *filters, place])
+
+    def copied(self) -> str | None:
+        return self.selected.text if self.selected else None
+
+    def move(self, lines: int) -> None:
+        before = self._window.index
+        self._window.move(lines)
+        self._row += self._window.index - before
+
+    def jump(self, to_end: bool) -> None:
+        self._window, self._heard = LogWindow() if to_end else LogWindow.around(1), None
+
+    def open(self) -> None:
+        """Show the selected line among all the others."""
+        if line := self.selected:
+            self.level, self.only_task, self.filter_text = LEVELS[0], False, ""
+            self._window, self._subject = LogWindow.around(line.number), self._asked()
+            self._row = self.size.height // 2
+
+    def on_click(self, event: events.Click) -> None:
+        if 0 < event.y <= len(self._shown):
+            self._window.cursor, self._row = self._shown[event.y - 1].number, event.y - 1
+            self.board.changed()
+
+    def draw(self, width: int, height: int) -> list[Text]:
+        if self._subject != self._asked():
+            self._subject = self._asked()
+            self.jump(to_end=True)
+        if not self.board.job:
+            return []
+        self._fetch()
+        window = self._window
+        if not window.lines:
+            return empty(
+                "Searching..."
+                if window.asking
+                else "No line matches."
+                if self._subject[1:] != ("info", None, "")
+                else "Empty."
+            )
+        if window.cursor is None:
+            self._row = height - 1
+        self._row = max(0, min(self._row, height - 1))
+        top = max(0, min(window.index - self._row, len(window.lines) - height))
+        self._shown = window.lines[top : top + height]
+        lines = [self._line(line, width) for line in self._shown]
+        if window.cursor is not None and lines:
+            lines[window.index - top] = with_cursor(lines[window.index - top], width, self.is_active)
+        if not window.asking:
+            self._row = window.index - top
+        return lines
+
+    def _line(self, line: LogLine, width: int) -> Text:
+        moment, style = time.localtime(line.at), _STYLES.get(line.level, "")
+        clock = time.strftime(" %H:%M:%S " if moment[:3] == time.localtime()[:3] else " %b %d %H:%M:%S ", moment)
+        words = f"{line.level}: " * bool(style) + text.one_line(line.text, 2 * width)
+        shown = Text.assemble((clock, theme.FAINT), (words, style))
+        if self.filter_text:
+            shown.highlight_words([self.filter_text], "bold underline", case_sensitive=False)
+        shown.truncate(width, overflow="ellipsis")
+        return shown
+
+    def _fetch(self) -> None:
+        window, frame, (job, level, task, words) = self._window, self.board.frame, self._subject
+        if window.asking or not frame.connected or job is None:
+            return
+        if self._heard != (heard := (frame.epoch, frame.log_ends.get(job))):
+            self._heard, window.has_newer = heard, window.low is not None
+        if not (step := window.wanted()):
+            return
+
+        def arrived(page: LogPage | TunedeckError) -> None:
+            window.asking = False
+            if not isinstance(page, TunedeckError):
+                window.take(page, step["backward"])
+                self.board.changed()
+
+        window.asking = True
+        self.board.queries.send(lambda c: c.search_logs(job, level=level, task=task, text=words, **step), arrived)
+
+
+class LogEntry(Document):
+    """The log's selected line in full."""
+
+    def __init__(self, board: Board, log: Log) -> None:
+        super().__init__(board)
+        self._of = log
+
+    def heading(self) -> str:
+        line = self._of.selected
+        return f"Line {line.number}, {text.moment(line.at)}" if line else "Line"
+
+    def content(self) -> Sequence[Text]:
+        return paragraphs(line.text) if (line := self._of.selected) else []

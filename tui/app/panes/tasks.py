@@ -1,0 +1,88 @@
+"""The task scheduler: a job's tasks, and which of them runs now and next."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from protocol.state import Task
+
+from ... import text
+from ...widgets import plot, theme
+from .table import Column, Table
+
+WIDE = 112
+
+
+def _since_gain(task: Task) -> float | None:
+    return None if task.last_gain_at is None else time.time() - task.last_gain_at
+
+
+def _best(task: Task) -> str:
+    return text.latency(task.best_ms) + ("*" if task.best_ms and task.best_ms != task.record_ms else " ")
+
+
+class Tasks(Table[Task]):
+    @property
+    def cursor(self) -> Any:
+        return self.board.task.index if self.board.task else None
+
+    @cursor.setter
+    def cursor(self, key: Any) -> None:
+        self.board.task_indexes[self.board.job_id or 0] = key
+
+    def subject(self) -> str:
+        return "Tasks"
+
+    def title(self) -> str:
+        defaults = any(task.best_ms != task.record_ms for task in self.rows().values())
+        return super().title() + " (* still the default kernel)" * defaults
+
+    def rows(self) -> Mapping[int, Task]:
+        return dict(enumerate(self.board.job.tasks)) if self.board.job else {}
+
+    def words(self, row: Task) -> str:
+        return f"{row.index} {row.label} {row.name} {row.state}"
+
+    def without_rows(self) -> str:
+        return (
+            "None yet: they are found while the job prepares."
+            if self.board.job and not self.board.job.ended
+            else "None."
+        )
+
+    def copied(self) -> str | None:
+        return (self.selected.error or self.selected.name) if self.selected else None
+
+    def columns(self, width: int) -> Sequence[Column[Task]]:
+        if not (job := self.board.job):
+            return []
+        wide = width >= WIDE
+
+        def state(task: Task) -> tuple[str, str]:
+            return (name := text.task_state(job, task)), theme.STATES.get(name, "")
+
+        def share(task: Task) -> float | None:
+            return text.task_share(job, task)
+
+        def failed(task: Task) -> tuple[str, str]:
+            return str(task.failed_trials), theme.WARNING if task.failed_trials else theme.FAINT
+
+        longest = max((len(task.title) for task in job.tasks), default=0)
+        widths = {"STATE": 9 if wide else 7, "TRIALS": 6 if wide else 5}
+        return [
+            Column("#", len(str(len(job.tasks) - 1)), lambda t: str(t.index), lambda t: t.index),
+            Column("TASK", 12, lambda t: text.one_line(t.title, 80), lambda t: t.title, True, longest + 1),
+            Column("STATE", widths["STATE"], state, lambda t: t.state, True),
+            Column("PRI" if wide else "P", 3 if wide else 2, lambda t: str(t.priority), lambda t: t.priority),
+            Column("WEIGHT" if wide else "WT", 6 if wide else 2, lambda t: str(t.weight), lambda t: t.weight),
+            Column("SHARE" if wide else "SHR", 5 if wide else 4, lambda t: text.percent(share(t)), share),
+            Column("", 10, lambda t: (plot.bar(share(t), 10), theme.FAINT), needs=140),
+            Column("BEST ", 8, _best, lambda t: t.best_ms),
+            Column("DEFAULT", 8, lambda t: text.latency(t.untuned_ms), lambda t: t.untuned_ms, needs=WIDE),
+            Column("GFLOPS", 6, lambda t: text.figure(text.gflops(t)), text.gflops),
+            Column("TRIALS" if wide else "TRIAL", widths["TRIALS"], lambda t: str(t.trials), lambda t: t.trials),
+            Column("FAILED" if wide else "BAD", 6 if wide else 3, failed, lambda t: t.failed_trials),
+            Column("GAINED" if wide else "GAIN", 6 if wide else 5, lambda t: text.rough(_since_gain(t)), _since_gain),
+            Column("TIME", 7, lambda t: text.duration(t.tuning_seconds), lambda t: t.tuning_seconds, needs=140),
+            Column("KERNEL", 12, lambda t: (text.one_line(t.name, 80), theme.FAINT), None, True, 80, 160),
+        ]

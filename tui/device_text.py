@@ -1,0 +1,66 @@
+"""How devices are shown, in the TUI and the CLI alike."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+from protocol.state import CoreUse, Device, Gpu, Job
+
+from .text import counted, one_line, percent
+
+
+def gpu(found: Gpu) -> list[str]:
+    memory = f"{found.memory_mb} of {found.total_memory_mb} MB" if found.total_memory_mb else None
+    parts = [f"load {percent(found.load)}", memory, None if found.celsius is None else f"{found.celsius} C"]
+    parts += [f"throttled ({', '.join(found.throttling)})"] * bool(found.throttling)
+    lines = [", ".join(filter(None, parts))]
+    for other in found.others:
+        who = f", {one_line(other.command, 40)} of {other.user}" if other.command else ""
+        lines.append(f"in use by process {other.pid}{who}" + f", {other.memory_mb} MB" * bool(other.memory_mb))
+    if found.compute_mode == "exclusive":
+        lines.append("compute mode EXCLUSIVE_PROCESS: one context at a time")
+    return [f"  {line}" for line in (found.uuid, *lines)]
+
+
+def device(found: Device, jobs: Mapping[int, Job]) -> str:
+    if found.servers is not None:
+        users = ", ".join(sorted({job.name for lease in found.leases if (job := jobs.get(lease.job or 0))}))
+        return f"{found.name}: " + (
+            found.problem or counted(found.servers, "server") + f", timing {users}" * bool(users)
+        )
+    holder = next((lease for lease in found.leases if lease.state in ("holding", "timing")), None)
+    job = jobs.get(holder.job or 0) if holder else None
+    held = f"held by {job.name if job else 'the daemon'} for {holder.purpose}" if holder else "free"
+    held += f", timing {_title(job, holder.task)}" if holder and holder.task is not None else ""
+    if found.gpu:
+        is_taken = found.gpu.others or found.gpu.unexplained_mb or found.gpu.unexplained_load
+        blocked = "drained" if found.gpu.drained else "in use by others" if is_taken else "unavailable"
+        state = blocked if found.problem and not holder else held
+        why = [f"  {found.problem}"] if found.problem and not (found.gpu.drained or found.gpu.others) else []
+        return "\n".join([f"GPU {found.gpu.index}: {found.model}, {state}", *gpu(found.gpu), *why])
+    busy = sum(len(use.cores) for use in found.uses)
+    state = f"{busy} in use" if busy else "free"
+    uses = [
+        f"  {core_use(use, jobs)}" for use in sorted(found.uses, key=lambda use: (use.job or 0, use.step, use.cores))
+    ]
+    return "\n".join([f"{found.name}: {found.model}, {counted(len(found.cores), 'core')}, {state}", *uses])
+
+
+def core_use(use: CoreUse, jobs: Mapping[int, Job]) -> str:
+    job = jobs.get(use.job or 0)
+    who = one_line(job.name, 80) if job else use.purpose
+    if job and use.purpose != "tuning":
+        who += f"'s {use.purpose}"
+    doing = f": {use.step}" if use.step != use.purpose else ""
+    task = f" {_title(job, use.task)}" if use.task is not None else ""
+    return f"{who}{doing}{task}, on {'core' if len(use.cores) == 1 else 'cores'} {ranges(use.cores)}"
+
+
+def ranges(numbers: Sequence[int]) -> str:
+    """As Linux writes a list of CPUs: 0-3,8."""
+    runs = itertools.groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    spans = ([number for _, number in run] for _, run in runs)
+    return ",".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
+
+
+def _title(job: Job | None, task: int) -> str:
+    return one_line(job.tasks[task].title, 80) if job and task < len(job.tasks) else f"task {task}"

@@ -1,0 +1,1 @@
+"""What the app knows: its link to the daemon, and what the user has selected."""

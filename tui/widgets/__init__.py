@@ -1,0 +1,1 @@
+"""Plots, colours and the terminal. Nothing here reads a job."""

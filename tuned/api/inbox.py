@@ -1,0 +1,148 @@
+"""The folder in which a job file is submitted by being put there. What became of it is written beside it."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import sqlite3
+from collections import defaultdict
+from pathlib import Path
+
+import msgspec
+
+from protocol.errors import TunedeckError
+from protocol.jobfile import load_job
+from protocol.messages import Submit
+from protocol.spec import JobSpec
+
+from ..folder_watch import Hints
+from ..jobs.submit import model_files, submission
+from ..store import StoreDamaged
+from ..tvm_logs.placing import placed
+from . import inbox_files
+from .parts import Parts
+from .requests import refusal
+
+logger = logging.getLogger(__name__)
+NOTES = ("submitted", "waiting", "rejected")
+
+
+def _is_job_file(path: Path) -> bool:
+    """rsync and editors keep their unfinished copies under names that start with a dot."""
+    return path.suffix.lower() == ".toml" and not path.name.startswith(".") and path.is_file()
+
+
+def _needed(spec: JobSpec) -> list[Path]:
+    return [model_files.model_file(spec.model.path)[0], *map(Path, filter(None, (spec.model.data, *spec.logs)))]
+
+
+def _companions(model: Path) -> list[Path]:
+    """ONNX's external weights under their usual names, and rsync's unfinished copy of the model."""
+    starts = (model.name, f"{model.stem}.data", f"{model.stem}.bin")
+    with contextlib.suppress(OSError, ValueError):
+        names = (name for name in os.listdir(model.parent) if name.lstrip(".").startswith(starts))
+        return sorted(model.with_name(name) for name in names if ".toml" not in name.lower())
+    return []
+
+
+def _note(path: Path, kind: str) -> Path:
+    return path.with_name(f"{path.name}.{kind}")
+
+
+def _write_note(path: Path, kind: str, text: str) -> None:
+    with placed(_note(path, kind), ("note",), force=True) as files:
+        files["note"].write(f"{text}\n".encode(errors="replace"))
+    for other in set(NOTES) - {kind}:
+        _note(path, other).unlink(missing_ok=True)
+
+
+class Inbox:
+    def __init__(self, parts: Parts) -> None:
+        self._parts, self._folder, self._arrivals = parts, parts.launcher.home.inbox, parts.ledger.store.arrivals
+        self._settling: dict[Path, inbox_files.Settling] = defaultdict(inbox_files.Settling)
+        self._dealt_with: dict[Path, tuple[list[Path], inbox_files.Look]] = {}  # until one of these files changes
+        self._loading: dict[Path, asyncio.Task[None]] = {}
+
+    async def run(self) -> None:
+        with contextlib.closing(Hints(self._folder)) as hints:
+            try:
+                while True:
+                    try:
+                        await self._scan()
+                    except (OSError, sqlite3.OperationalError, StoreDamaged) as error:
+                        logger.warning("Cannot go through the inbox: %s", error)
+                    await hints.wait()
+            finally:
+                for task in self._loading.values():
+                    task.cancel()
+                await asyncio.gather(*self._loading.values(), return_exceptions=True)
+
+    async def _scan(self) -> None:
+        self._folder.mkdir(exist_ok=True)
+        present = sorted(filter(_is_job_file, self._folder.iterdir()))
+        for path in {*self._settling, *self._dealt_with} - set(present):
+            self._settling.pop(path, None)
+            self._dealt_with.pop(path, None)
+        for path in (self._folder / name for name in self._arrivals.receipts()):
+            if not path.exists() and not _note(path, "submitted").exists():
+                self._arrivals.remove_receipt(path.name)
+        for path in present:
+            try:
+                await self._consider(path)
+            except OSError as error:
+                logger.warning("Cannot deal with %r in the inbox: %s", path.name, error)
+
+    async def _consider(self, path: Path) -> None:
+        needed, then = self._dealt_with.get(path, ([], ()))
+        if path in self._loading or then == self._look(path, needed):
+            return
+        try:
+            spec: JobSpec | Exception = load_job(path)
+        except Exception as error:
+            spec = error
+        needed = _needed(spec) if isinstance(spec, JobSpec) else []
+        if not self._settling[path].is_still(now := self._look(path, needed)):
+            return
+        if await asyncio.to_thread(inbox_files.is_being_written, [file for file, *_ in now]):
+            return
+        self._dealt_with[path] = needed, now
+        task = self._loading[path] = asyncio.create_task(self._deal_with(path, spec))
+        task.add_done_callback(lambda _: self._loading.pop(path))
+        await self._parts.in_flight.done_or_asleep(task)  # a model.py that sleeps must not hold up the next file
+
+    async def _deal_with(self, path: Path, spec: JobSpec | Exception) -> None:
+        try:
+            if isinstance(spec, Exception):
+                raise spec
+            kind, text = await self._submit(path, spec)
+        except Exception as error:
+            problem = refusal(None, error).error
+            kind, text = "rejected", f"{problem and problem.message}\nIt is tried again when it or its model changes."
+        try:
+            _write_note(path, kind, text)
+        except (OSError, TunedeckError) as error:  # such as a name that leaves no room for a note's
+            logger.warning("Cannot write a note on %r in the inbox: %s", path.name, error)
+
+    def _look(self, path: Path, needed: list[Path]) -> inbox_files.Look:
+        return inbox_files.look([path, *needed, *(_companions(needed[0]) if needed else ())])
+
+    async def _submit(self, path: Path, spec: JobSpec) -> tuple[str, str]:
+        """A note's kind and its text. A file that has been submitted with these settings is not submitted again."""
+        said = msgspec.json.encode(spec).decode()
+        earlier, number = self._arrivals.receipts().get(path.name, ("", 0))
+        if earlier != said:
+            if missing := next((file for file in _needed(spec) if not inbox_files.look([file])), None):
+                return "waiting", f"{missing} does not exist. The job is submitted once it has arrived."
+            before = inbox_files.look(read := [path, _needed(spec)[0]])
+            async with (
+                self._parts.in_flight.running("submit", spec.model.path, "the inbox"),
+                submission.prepared(
+                    self._parts.launcher, self._parts.in_flight, self._parts.disk, Submit(spec)
+                ) as prepared,
+            ):
+                if inbox_files.look(read) != before:
+                    raise TunedeckError("It or its model changed while it was being read.")
+                with self._parts.ledger.transaction():
+                    (number,) = self._parts.commands("the inbox").note(prepared.add(), "submitted")
+                    self._arrivals.add_receipt(path.name, said, number)
+        return "submitted", f"Submitted as job {number}. `tunedeck status {number}` shows it."

@@ -1,0 +1,25 @@
+"""The parts of the daemon that requests reach."""
+
+from dataclasses import dataclass
+
+from ..host.reserve import Reserve
+from ..jobs.tidying import Tidier
+from ..processes.launcher import Launcher
+from ..resources.disk import Disk
+from ..resources.in_flight import InFlight
+from ..store.ledger import Ledger
+from .commands import Commands
+
+
+@dataclass(frozen=True)
+class Parts:
+    ledger: Ledger
+    launcher: Launcher
+    in_flight: InFlight
+    disk: Disk
+    reserve: Reserve
+    tidier: Tidier
+    stall_seconds: float
+
+    def commands(self, who: str) -> Commands:
+        return Commands(self.ledger, self.launcher.gpu_leases.gpus, self.stall_seconds, who)

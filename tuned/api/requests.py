@@ -1,0 +1,225 @@
+"""From a request's bytes to its reply. A command that changes something is acted on once for each id."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Awaitable, Callable
+
+import msgspec
+
+from protocol import messages as m
+from protocol.errors import TunedeckError
+from protocol.state import DaemonInfo, Job, Snapshot
+from protocol.version import PROTOCOL
+
+from ..host import kernel_checks
+from ..jobs.build import kept
+from ..jobs.records import exporting, importing
+from ..jobs.submit import dry_run, job_settings, submission
+from ..jobs.tidying import delete_folders
+from ..resources import in_flight
+from ..rules import forecast, lifecycle
+from .commands import Commands
+from .parts import Parts
+from .publisher import Publisher
+
+logger = logging.getLogger(__name__)
+MAX_SLOW = 64
+REFUSAL_SECONDS = 30  # how long a refused slow command is remembered, for a copy of it that is on its way
+
+_REQUEST = msgspec.json.Decoder(m.Request)
+_COMMAND: msgspec.json.Decoder[m.Command] = msgspec.json.Decoder(m.Command)
+Send = Callable[[m.Reply], None]
+
+
+def _ok(request: str, result: bytes) -> m.Reply:
+    return m.Reply(id=request, status="ok", result=msgspec.Raw(result))
+
+
+def refusal(request: str | None, error: Exception) -> m.Reply:
+    if isinstance(error, TunedeckError):
+        problem = m.Problem(error.code, str(error))
+    elif isinstance(error, msgspec.DecodeError | UnicodeError | RecursionError):
+        problem = m.Problem("malformed", f"The daemon does not accept the request: {str(error)[:300]}")
+    elif isinstance(error, sqlite3.OperationalError | OSError):
+        problem = m.Problem("storage", f"The daemon cannot use its home ({error}). Check the disk.")
+    else:
+        logger.error("A request failed", exc_info=error)
+        problem = m.Problem("internal", f"A fault in the daemon ({error!r}). Its log has the details.")
+    return m.Reply(id=request, status="error", error=problem)
+
+
+def _subject(command: m.Slow) -> str:
+    match command:
+        case m.Submit(spec) | m.DryRun(spec):
+            return spec.model.path
+        case m.Import() | m.Export():
+            return command.path
+        case m.Repro(job):
+            return f"job {job}"
+        case _:
+            return ""
+
+
+class Requests:
+    def __init__(self, parts: Parts, info: DaemonInfo, publisher: Publisher, shut_down: Callable[[], None]) -> None:
+        self._parts, self._launcher = parts, parts.launcher
+        self._home, self._ledger, self._store = parts.launcher.home, parts.ledger, parts.ledger.store
+        self._info, self._publisher, self._shut_down = info, publisher, shut_down
+        self._slow: dict[str, asyncio.Task[m.Reply]] = {}
+        self._withdrawn: dict[str, str] = {}  # requests that were cancelled before they had begun, and by whom
+
+    async def stop(self) -> None:
+        for task in self._slow.values():
+            task.cancel()
+        await asyncio.gather(*self._slow.values(), return_exceptions=True)
+
+    def answer(self, frame: bytes, send_later: Send) -> m.Reply | None:
+        """None if the only reply comes later: clients need not expect `pending` to `remove` or `clean`."""
+        request_id = None
+        try:
+            if len(frame) > m.MAX_REQUEST_BYTES:
+                raise TunedeckError(f"The request is over the limit of {m.MAX_REQUEST_BYTES} bytes.", "too_large")
+            request = _REQUEST.decode(frame)
+            request_id = request.id
+            if request.v != PROTOCOL:
+                advice = "Run `tunedeck daemon restart`." if request.v > PROTOCOL else "Upgrade the client."
+                raise TunedeckError(f"The daemon speaks protocol {PROTOCOL}, not {request.v}. {advice}", "version")
+            command = _COMMAND.decode(request.command)
+            if isinstance(command, m.Query):
+                return _ok(request.id, msgspec.json.encode(self._query(command, request.who)))
+            if (earlier := self._store.answer_to(request.id)) is not None:
+                return _ok(request.id, earlier)
+            if isinstance(command, m.Slow):
+                return self._begin(request, command, send_later)
+            reply = self._commit(request, lambda commands: commands.apply(command))
+            if not isinstance(command, m.Remove):
+                return reply
+            self._keep(request.id, self._when_files_have_gone(reply), send_later)
+            return None
+        except Exception as error:
+            return refusal(request_id, error)
+
+    def _commit(self, request: m.Request, act: Callable[[Commands], object]) -> m.Reply:
+        def transaction() -> bytes:
+            with self._ledger.transaction():
+                result = msgspec.json.encode(act(self._parts.commands(request.who)))
+                self._store.add_answer(request.id, result)
+            return result
+
+        result = self._parts.reserve.write(transaction)
+        self._launcher.cpu.schedule()  # a pause has stopped its processes before it is confirmed
+        return _ok(request.id, result)
+
+    def _query(self, command: m.Query, who: str) -> object:
+        match command:
+            case m.Ping():
+                return self._info
+            case m.Shutdown():
+                self._shut_down()
+                return self._info
+            case m.CancelWork(work):
+                if isinstance(work, str):  # it comes over another connection, and may be ahead of the request itself
+                    self._withdrawn[work] = who
+                    asyncio.get_running_loop().call_later(REFUSAL_SECONDS, self._withdrawn.pop, work, None)
+                return self._parts.in_flight.cancel(work, who)
+            case m.GetSnapshot():
+                kept.look_for(self._ledger, self._home, [job.build for job in self._ledger.jobs.values()])
+                jobs, pieces = list(self._ledger.jobs.values()), self._parts.in_flight.listed()
+                return Snapshot(boot=self._info.boot, seq=self._publisher.seq, jobs=jobs, in_flight=pieces)
+            case m.GetDevices():
+                cpu = self._launcher.cpu.listed()
+                return [cpu, *self._launcher.gpu_leases.listed(), *self._launcher.trackers.listed()]
+            case m.GetBuild(number):
+                kept.look_for(self._ledger, self._home, [self._store.build(number)])
+                if build := self._store.build(number):
+                    return build
+                raise TunedeckError(f"There is no build {number}.", "not_found")
+            case _:
+                return self._about(self._ledger.find(command.job), command)
+
+    def _about(self, job: Job, command: m.JobQuery) -> object:
+        match command:
+            case m.GetJob():
+                kept.look_for(self._ledger, self._home, [job.build])
+                return self._ledger.jobs[job.id]
+            case m.GetSpec():
+                lifecycle.require_own(job, "give the settings of")
+                return job_settings.effective(job, self._store.plan(job.id))
+            case m.GetBuilds():
+                kept.look_for(self._ledger, self._home, self._store.builds_of(job.id))
+                return self._store.builds_of(job.id)
+            case m.GetLogs(_, after, limit):
+                return self._store.logs.page(job.id, after, limit)
+            case m.SearchLogs():
+                return self._store.logs.search(job.id, command)
+            case m.GetTrials(_, after, limit, task):
+                return self._store.records.trials(job.id, after, limit, task)
+            case m.GetCurve():
+                return forecast.thinned(self._store.points(job.id), m.MAX_PAGE)
+            case m.GetHistory():
+                return self._store.history(job.id, m.MAX_PAGE)
+            case m.GetSource(_, task):
+                if source := self._store.source(job.id, task):
+                    return source
+                raise TunedeckError(f"{job.name} has no task {task}.", "not_found")
+
+    def _begin(self, request: m.Request, command: m.Slow, send_later: Send) -> m.Reply | None:
+        if request.id not in self._slow:
+            if sum(not task.done() for task in self._slow.values()) >= MAX_SLOW:
+                advice = "`tunedeck status` lists them, and `tunedeck cancel --work N` ends one."
+                raise TunedeckError(f"{MAX_SLOW} submits, imports and exports are in progress. {advice}", "busy")
+            self._keep(request.id, self._in_flight(request, command), send_later)
+            if isinstance(command, m.Clean):
+                return None
+        task = self._slow[request.id]
+        return task.result() if task.done() else m.Reply(id=request.id, status="pending")
+
+    def _keep(self, request: str, work: Awaitable[m.Reply], send_later: Send) -> None:
+        async def answer_later() -> m.Reply:
+            try:
+                reply = await work
+            except Exception as error:
+                reply = refusal(request, error)
+            send_later(reply)
+            asyncio.get_running_loop().call_later(REFUSAL_SECONDS, self._slow.pop, request, None)
+            return reply
+
+        self._slow[request] = asyncio.create_task(answer_later())
+
+    async def _when_files_have_gone(self, removed: m.Reply) -> m.Reply:
+        await delete_folders(map(self._home.job_folder, msgspec.json.decode(removed.result, type=list[int])))
+        return removed
+
+    async def _in_flight(self, request: m.Request, command: m.Slow) -> m.Reply:
+        if request.id in self._withdrawn:
+            raise in_flight.cancelled(self._withdrawn[request.id])
+        kind = str(command.__struct_config__.tag)
+        async with self._parts.in_flight.running(kind, _subject(command), request.who, request.id):
+            return await self._carry_out(request, command)
+
+    async def _carry_out(self, request: m.Request, command: m.Slow) -> m.Reply:
+        launcher, work, disk = self._launcher, self._parts.in_flight, self._parts.disk
+        result: object
+        match command:
+            case m.Import():
+                result, _ = await importing.take_in(self._ledger, launcher.cpu, disk, command.path)
+            case m.Export():
+                result = await exporting.export(launcher, work, command)
+            case m.Repro():
+                result = await exporting.repro(launcher, work, command)
+            case m.DryRun():
+                result = await dry_run.survey(launcher, work, disk, command)
+            case m.TryKernels():
+                result = await kernel_checks.in_daemon(launcher, work)
+            case m.Clean():
+                result = await self._parts.tidier.clean(command.imports)
+            case m.Submit():
+                async with submission.prepared(launcher, work, disk, command) as prepared:
+
+                    def act(commands: Commands) -> object:
+                        commands.note(job := prepared.add(), "submitted")
+                        return job
+
+                    return self._commit(request, act)
+        return self._commit(request, lambda _: result)

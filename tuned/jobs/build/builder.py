@@ -1,0 +1,184 @@
+"""Running one build: both libraries are compiled, checked, timed and profiled, and one is delivered."""
+
+import asyncio
+import time
+
+import msgspec
+from msgspec.structs import replace
+
+from protocol.home import Home
+from protocol.state import Build, Finding, Job
+
+from ... import durable
+from ...processes.launcher import Launcher
+from ...resources.disk import Disk
+from ...rules import build_findings, delivery, diagnosis, findings, progress
+from ...rules.delivery import Variant
+from ...store.ledger import Ledger
+from ...wire.errors import Refusal
+from . import bisect, kept, timing, variants
+
+_NOT_IN_MANIFEST = (
+    "id",
+    "job",
+    "state",
+    "final",
+    "scheduled",
+    "force_tuned",
+    "error",
+    "path",
+    "library",
+    "finished_at",
+)
+
+
+async def run_build(launcher: Launcher, disk: Disk, build: Build, keep_builds: int) -> None:
+    ledger, home, job = launcher.ledger, launcher.home, launcher.ledger.jobs[build.job]
+    file = ledger.store.plan(job.id).library
+    with ledger.transaction():
+        ledger.put_build(replace(build, state="running"))
+        ledger.log(job.id, "info", f"Build {build.id}: starting")
+    with launcher.cpu.account(lambda: ledger.jobs.get(job.id, job).priority, "build", job.id) as account:
+        async with launcher.worker(job.id, account) as worker, variants.opened(launcher, disk, job.id, worker) as made:
+            untuned = await made.untuned()
+            tuned = await bisect.make_tuned(ledger, made, job.id, build.force_tuned, not untuned.fault)
+            for note in made.notes:
+                ledger.log(job.id, "info", f"Build {build.id}: {note}")
+            kept.look_for(ledger, home, ledger.store.builds_of(job.id))
+            best = delivery.best(ledger.jobs[job.id], ledger.store.builds_of(job.id))
+            holder = await timing.holder_of(made, best, untuned)
+            await timing.time_in_turns(ledger, build, made, [untuned, *filter(None, [tuned.variant])], best, holder)
+            name, chosen, noticed = await _choose(made, build, tuned.variant, untuned)
+            if chosen.build_error:
+                raise Refusal(chosen.build_error)
+            # The estimate is of the tuned library, so that one explains it even when it is not delivered.
+            studied = tuned.variant if tuned.variant and not tuned.variant.fault else chosen
+            for variant in (chosen,) if studied is chosen else (chosen, studied):
+                await made.profile(variant)
+            final = await timing.as_cuda_graph(ledger, build, made, chosen) if job.gpus and not chosen.fault else chosen
+            size = (final.folder / file).stat().st_size
+            build = _measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, final)
+            build = _diagnosed(build, ledger.jobs[job.id], tuned, chosen, studied, made)
+            build = await _install(ledger, home, build, final, made)
+    with ledger.transaction():
+        if build.gap:
+            ledger.put(diagnosis.calibrated(ledger.jobs[job.id], tuned.job, studied.kernels, build.gap))
+        ledger.spend(job.id, "build", account.seconds)
+        if build.verified and delivery.takes_over(final, holder):
+            ledger.put_build(build)
+            ledger.update(job.id, best_build=build.id)
+        elif build.verified and best and holder:
+            times = f"{holder.latency_ms:.4g} ms against {final.latency_ms:.4g}, timed in turns"
+            ledger.log(job.id, "info", f"Build {build.id}: build {best.id} stays the job's best, with {times}")
+        finish(ledger, home, build, keep_builds)
+
+
+async def _choose(
+    made: variants.Variants, build: Build, tuned: Variant | None, untuned: Variant
+) -> tuple[str, Variant, list[Finding]]:
+    """The library to deliver, once it has been checked on every input, with its name and what was noticed."""
+    while True:
+        name, noticed = delivery.choose(tuned, untuned, build.force_tuned)
+        chosen = tuned if tuned and name == "tuned" else untuned
+        if chosen.fault:
+            return name, chosen, noticed
+        if not chosen.is_partial:
+            blind = [build_findings.needs_data(build.job, chosen.blind_spot)] if chosen.blind_spot else []
+            return name, chosen, blind + noticed
+        await made.checked(chosen, in_full=True)
+
+
+def _measured(build: Build, tuned: bisect.Tuned, untuned: Variant, chosen: Variant) -> Build:
+    return replace(
+        build,
+        state="done",
+        trials=tuned.job.trials,
+        tuning_seconds=tuned.job.tuning_seconds,
+        estimate_ms=tuned.job.estimate_ms,
+        verified=not (chosen.fault or chosen.blind_spot),
+        latency_ms=chosen.latency_ms,
+        warmup_ms=chosen.warmup_ms,
+        cuda_graph=chosen.cuda_graph,
+        tuned_ms=tuned.variant.latency_ms if tuned.variant else None,
+        tuned_spread_ms=tuned.variant.spread_ms if tuned.variant else None,
+        untuned_ms=untuned.latency_ms,
+        untuned_spread_ms=untuned.spread_ms,
+        framework_ms=tuned.job.framework_ms,
+    )
+
+
+def _diagnosed(
+    build: Build, now: Job, tuned: bisect.Tuned, chosen: Variant, studied: Variant, made: variants.Variants
+) -> Build:
+    job, noticed = replace(now, tasks=tuned.job.tasks, contests=tuned.job.contests), list(build.findings)
+    if not job.tasks:  # the build came before the job had found them
+        chosen.kernels = [replace(kernel, task=None) for kernel in chosen.kernels]
+    if tuned.rejected:
+        noticed.append(build_findings.record_rejected(tuned.rejected))
+    noticed += diagnosis.coverage(job, studied.kernels, studied.latency_ms)
+    noticed += [findings.records_unmatched(job)] * any(task.unmatched and not task.record_ms for task in job.tasks)
+    noticed += diagnosis.against_framework(job, build.latency_ms)
+    if build.size_bytes and build.size_bytes > made.size_limit:
+        noticed.append(build_findings.oversize_library(build.size_bytes, made.weight_bytes, chosen.largest))
+    of_tasks = any(kernel.task is not None and kernel.calls for kernel in studied.kernels)
+    gap = diagnosis.gap(job, studied.kernels, studied.latency_ms) if of_tasks and studied.latency_ms else None
+    kernels = diagnosis.explained(job, chosen.kernels, tuned.applied, tuned.variant not in (None, chosen))
+    passed_over = {"winner": "untuned"} if chosen is not tuned.variant else {}
+    contests = [replace(each, **passed_over) if each.mode == "compete" else each for each in tuned.job.contests]
+    return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)
+
+
+async def _install(ledger: Ledger, home: Home, build: Build, chosen: Variant, source: variants.Variants) -> Build:
+    """Put the delivered library, with a manifest, where it stays. The folder appears whole or not at all."""
+    made = chosen.folder if chosen.folder.is_relative_to(source.scratch) else await source.copied(chosen)
+    job, plan = ledger.jobs[build.job], ledger.store.plan(build.job)
+    about: dict[str, object] = {
+        "name": job.name,
+        "engine": job.engine,
+        "tvm": plan.tvm_version,
+        "recipe": plan.recipe_name,
+    }
+    results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
+    about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
+    manifest = about | plan.model | results
+    (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+    folder = home.job_folder(job.id) / "builds" / f"{time.strftime('%Y%m%d-%H%M%S')}-{build.id}"
+    folder.parent.mkdir(exist_ok=True)
+    await asyncio.to_thread(durable.sync_tree, made)
+    durable.sync(home.job_folder(job.id))
+    durable.rename(made, folder)
+    return replace(build, path=str(folder), library=str(folder / plan.library))
+
+
+def queue_if_due(ledger: Ledger, job: Job) -> None:
+    if progress.build_is_due(job) and all(build.job != job.id for build in ledger.pending_builds.values()):
+        with ledger.transaction():
+            build = ledger.queue_build(job.id, scheduled=True)
+            ledger.store.add_history(job.id, "its schedule", f"build {build.id} requested")
+
+
+def finish(ledger: Ledger, home: Home, build: Build, keep_builds: int) -> None:
+    """Book a build that is done or has failed, and end its job if it was the job's last step."""
+    with ledger.transaction():
+        ledger.put_build(replace(build, finished_at=time.time()))
+        if build.state == "done":
+            result = f"{build.latency_ms:.4g} ms, verified" if build.verified else "NOT VERIFIED"
+            ledger.log(build.job, "info", f"Build {build.id}: {build.delivered}, {result}, in {build.path}")
+            noticed = {finding.code: finding for finding in build.findings}
+            for code in build_findings.CODES:
+                ledger.set_finding(build.job, code, noticed.get(code))
+            if build.verified and build.untuned_ms:
+                ledger.update(build.job, untuned_ms=build.untuned_ms)
+        else:
+            ledger.log(build.job, "error", f"Build {build.id} failed: {build.error}")
+        if build.final:  # they would be of older records
+            for waiting in list(ledger.pending_builds.values()):
+                if waiting.job == build.job and waiting.scheduled:
+                    ledger.put_build(replace(waiting, state="cancelled", finished_at=time.time()))
+        if build.final and build.verified:
+            ledger.move(build.job, "deliver")
+        elif build.final:
+            why = build.error or build.findings[0].message
+            asks = not build.error and build.findings[0].code == "needs_data"
+            ledger.fail(build.job, f"{why} {build.findings[0].advice}" if asks else f"The build failed: {why}", "build")
+        kept.prune(ledger, home, build.job, keep_builds)

@@ -1,0 +1,58 @@
+"""Timing a build's libraries in turns: against each other, against the job's best so far, and as a CUDA graph."""
+
+import copy
+from pathlib import Path
+
+from protocol.state import Build
+
+from ...rules import delivery
+from ...rules.delivery import Variant
+from ...store.ledger import Ledger
+from .variants import Variants
+
+TIMINGS = 6  # at most, while the machine is slow
+WORTH_A_GRAPH = 0.98  # of the plain latency; anything closer is noise
+
+
+async def holder_of(made: Variants, best: Build | None, untuned: Variant) -> Variant | None:
+    """The library of the job's best build, checked as the new ones are."""
+    if not (best and best.path):
+        return None
+    if best.delivered == "untuned" and not best.cuda_graph:
+        return untuned
+    return await made.checked(Variant(Path(best.path), cuda_graph=best.cuda_graph))
+
+
+async def time_in_turns(
+    ledger: Ledger, build: Build, made: Variants, new: list[Variant], best: Build | None, holder: Variant | None
+) -> None:
+    """`new` starts with the untuned one. One that was timed before shows when the machine is slow."""
+    variants = [*new, holder] if holder and holder is not new[0] else new
+    yardstick, before_ms, same = new[0], ledger.jobs[build.job].untuned_ms, "the untuned library"
+    if best and holder and delivery.is_yardstick(best):
+        yardstick, before_ms, same = holder, best.latency_ms, f"build {best.id}'s library"
+    timings = []
+    for _ in range(TIMINGS):
+        await made.time(variants)
+        if not (factor := delivery.slowdown(yardstick.latency_ms, before_ms)):
+            return
+        timings.append((factor, [(each.latency_ms, each.spread_ms) for each in variants]))
+    factor, quietest = min(timings, key=lambda timing: timing[0])
+    for variant, (latency_ms, spread_ms) in zip(variants, quietest, strict=True):
+        variant.latency_ms, variant.spread_ms = latency_ms, spread_ms
+    slow = f"{same} takes {factor:.2f} times as long as it did, so the machine has become slower"
+    ledger.log(build.job, "warning", f"Build {build.id}: {slow}")
+
+
+async def as_cuda_graph(ledger: Ledger, build: Build, made: Variants, plain: Variant) -> Variant:
+    """Its twin that launches its kernels as one graph, if that is right and faster."""
+    twin, rival = await made.as_cuda_graph(plain), copy.copy(plain)
+    if twin.fault:
+        ledger.log(build.job, "warning", f"Build {build.id}: as a CUDA graph it {twin.fault}")
+        return plain
+    await made.time([rival, twin])
+    assert twin.latency_ms and rival.latency_ms and plain.latency_ms
+    twin.latency_ms *= plain.latency_ms / rival.latency_ms  # as if it had been timed with the others
+    times = f"{twin.latency_ms:.4g} ms as a CUDA graph, and {plain.latency_ms:.4g} ms kernel by kernel"
+    ledger.log(build.job, "info", f"Build {build.id}: {times}")
+    return twin if twin.latency_ms < WORTH_A_GRAPH * plain.latency_ms else plain

@@ -1,0 +1,66 @@
+"""What a job would tune, and a budget for it, without making the job."""
+
+import msgspec
+from msgspec.structs import replace
+
+from protocol.errors import TunedeckError
+from protocol.messages import DryRun
+from protocol.state import Survey, SurveyedTask, Task
+
+from ...processes.child import CallFailed
+from ...processes.forks import Forks
+from ...processes.launcher import Launcher
+from ...resources.disk import Disk
+from ...resources.in_flight import InFlight
+from ...rules import task_filter, timeouts
+from ...rules.findings import SENSIBLE_TRIALS
+from ...rules.placement import LocalCpu, placement_of
+from ...wire.building import Lower
+from ...wire.errors import Refusal
+from ...wire.runtime import Fork
+from ..together import all_of
+from ..tune import stages
+from ..tune.untuned import Untuned
+from . import submission
+
+FEWEST_TRIALS = 32
+
+
+async def _with_default_time(untuned: Untuned, task: Task) -> Task:
+    try:
+        return replace(task, untuned_ms=1000 * await untuned.default_seconds(task.index))
+    except stages.TrialFailed:
+        return task
+
+
+async def survey(launcher: Launcher, in_flight: InFlight, disk: Disk, command: DryRun) -> Survey:
+    """Tasks are timed only on this machine's CPU: a GPU or a board might keep the answer waiting for ever."""
+    async with submission.prepared(launcher, in_flight, disk, command) as made:
+        timed = isinstance(placement_of(made.job), LocalCpu)
+        try:
+            with in_flight.account("submit") as account:
+                async with launcher.worker_for(made.job, made.plan, made.folder, account) as worker:
+                    with account.claim("build") as claim:
+                        found = await Forks(worker, Fork("builder")).call(Lower(), claim, timeouts.OPEN)
+                    tasks = [msgspec.convert({"index": at, **task}, Task) for at, task in enumerate(found.tasks)]
+                    tasks = task_filter.applied(tasks, command.spec.tasks)
+                    if timed:
+                        async with stages.opened(launcher, made.job, made.plan, worker) as ready:
+                            tasks = await all_of(_with_default_time(Untuned(ready), task) for task in tasks)
+        except (CallFailed, Refusal) as error:
+            raise TunedeckError(f"Cannot find the tasks: {error}") from error
+    sizes = [task.weight * ((task.untuned_ms if timed else task.flops) or 0) for task in tasks]
+    listed = []
+    for task, size in zip(tasks, sizes, strict=True):
+        share = size / sum(sizes) if size else None
+        trials = 0 if task.ended else max(FEWEST_TRIALS, round((share or 0) * SENSIBLE_TRIALS * len(tasks)))
+        about = {key: getattr(task, key) for key in ("index", "name", "label", "weight", "untuned_ms")}
+        listed.append(SurveyedTask(share=share, trials=trials, **about))
+    return Survey(
+        framework=made.job.framework,
+        framework_ms=made.job.framework_ms,
+        shares_of="time" if timed else "flops",
+        suggested_trials=sum(task.trials for task in listed),
+        tasks=listed,
+        notes=[*made.warnings, *found.notes],
+    )

@@ -1,0 +1,99 @@
+"""A job's settings after it is submitted: what follows from them, which may change, and how they now stand."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from protocol import jobfile
+from protocol.errors import TunedeckError
+from protocol.spec import DEFAULT_TRIALS, MAX_COUNT, BudgetSpec, JobSpec, parse_duration
+from protocol.state import Budget, BuildSchedule, Job
+
+from ...rules import task_filter
+from ...rules.timeouts import method_of
+from ...store.ledger import Ledger
+from ...store.plan import Plan
+from ..names import job_name
+
+MAX_COOLDOWN_SECONDS = 600
+_FREE = ("name", "priority", "notify", "search", "tuner", "budget", "build", "tasks", "tuning", "device.shared")
+_OTHER_TASKS = "its tasks would be other ones, which its records do not fit"
+_OTHER_TIMES = "new timings would not compare with its records'"
+_FIXED = (
+    dict.fromkeys(("model", "engine", "runtime", "recipe", "graph", "libraries", "setup"), _OTHER_TASKS)
+    | dict.fromkeys(("target", "host", "threads", "device", "link", "tuning.flush_cache"), _OTHER_TIMES)
+    | {"cuda_compiler": _OTHER_TIMES}
+    | {"graph_tuner": "its builds would not compare with each other"}
+)
+
+
+def _duration(seconds: float) -> str:
+    size, unit = next(((size, unit) for size, unit in ((3600, "h"), (60, "m")) if not seconds % size), (1, "s"))
+    return f"{seconds / size:.3f}".rstrip("0").rstrip(".") + unit
+
+
+def check(spec: JobSpec) -> None:
+    if spec.engine != "autotvm" and (spec.tuner or spec.graph_tuner):
+        raise TunedeckError(f'tuner and graph_tuner are not for {spec.engine}. Remove them, or use engine = "autotvm".')
+    if not spec.tune and spec.budget != BudgetSpec():
+        raise TunedeckError("A job with tune = false spends no budget. Remove one or the other, or `extend` the job.")
+    if (method_of(spec).cooldown or 0) > MAX_COOLDOWN_SECONDS:
+        raise TunedeckError(f"The cooldown comes before every timing, and may be {MAX_COOLDOWN_SECONDS} s at most.")
+
+
+def job_fields(spec: JobSpec) -> dict[str, Any]:
+    """Those of a job's state that its spec sets."""
+    limits, every = msgspec.structs.asdict(spec.budget), spec.build.every
+    time = limits.pop("time")
+    seconds = None if time is None else parse_duration(time)
+    limits["trials"] = limits["trials"] or (None if seconds else DEFAULT_TRIALS) if spec.tune else 0
+    return {
+        "priority": spec.priority,
+        "search": spec.search,
+        "round_trials": spec.tuning.round_trials,
+        "budget": Budget(seconds=seconds, **limits),
+        "schedule": BuildSchedule(
+            every_seconds=None if every is None else parse_duration(every), gain_percent=spec.build.gain
+        ),
+    }
+
+
+def effective(job: Job, plan: Plan) -> JobSpec:
+    """A spec that would make the job as it now is."""
+    limits = msgspec.structs.asdict(job.budget)
+    seconds = limits.pop("seconds")
+    # A store may hold a budget that was extended past what a job file can say.
+    limits["trials"] = min(limits["trials"] or 0, MAX_COUNT) or None
+    budget = BudgetSpec(time=seconds and _duration(seconds), **limits)
+    now: dict[str, Any] = {"name": job.name, "priority": job.priority, "runtime": job.runtime, "threads": job.threads}
+    return replace(plan.spec, recipe=plan.recipe_name, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
+
+
+def change(ledger: Ledger, job: Job, settings: Mapping[str, Any]) -> None:
+    """A worker sees the new plan after its round, and makes way for one that has it."""
+    if not settings:
+        raise TunedeckError("Say what to set, as in trials=5000.")
+    plan = ledger.store.plan(job.id)
+    before = effective(job, plan)
+    spec = jobfile.changed(before, settings)
+    for key in settings:
+        table = key.partition(".")[0]
+        if key in _FIXED or not (key in _FREE or table in _FREE):
+            why = _FIXED.get(key) or _FIXED.get(table) or "it only counts when a job is submitted"
+            raise TunedeckError(
+                f"Cannot set {key} of {job.name}: {why}. `tunedeck clone {job.id} {key}=...` makes a job that has it."
+            )
+    if spec.tuning.flush_cache != before.tuning.flush_cache:
+        raise TunedeckError(f"Cannot set tuning.flush_cache of {job.name}: {_OTHER_TIMES}.")
+    check(spec)
+    fields = job_fields(spec)
+    fields["schedule"] = replace(
+        fields["schedule"], last_seconds=job.schedule.last_seconds, last_ms=job.schedule.last_ms
+    )
+    fields["name"] = job.name if spec.name in (None, job.name) else job_name(ledger, spec.name, "")
+    tasks = task_filter.applied(job.tasks, spec.tasks) if spec.tasks != before.tasks else job.tasks
+    fields["tasks"] = task_filter.capped(tasks, spec.budget.task_trials)
+    ledger.store.set_plan(job.id, replace(plan, spec=spec))
+    ledger.update(job.id, **fields)

@@ -1,0 +1,128 @@
+"""The slow part of `remove` and `clean`. It is done in threads or in short steps, so other commands go on."""
+
+import asyncio
+import functools
+import logging
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from protocol.home import Home
+from protocol.state import Cleaned, Job
+
+from ..host.reserve import RESERVE_BYTES, Reserve
+from ..resources.cpu import Cpu
+from ..store import StoreDamaged, compaction
+from ..store.ledger import Ledger
+from .build import kept
+
+logger = logging.getLogger(__name__)
+P = ParamSpec("P")
+T = TypeVar("T")
+WEIGHT = 10
+SPARE_BYTES = 1 << 20  # beside a copy of the store
+FREE_STEPS = 10  # a small job's rows are not worth stopping another job for
+BREATH_SECONDS = 0.002  # between two steps: a request takes several turns of the event loop
+RETRY_SECONDS = 5
+
+
+async def delete_folders(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+
+
+class Tidier:
+    def __init__(self, home: Home, ledger: Ledger, cpu: Cpu, reserve: Reserve) -> None:
+        self._home, self._ledger, self._store, self._cpu, self._reserve = home, ledger, ledger.store, cpu, reserve
+        self._removed, self._purging = asyncio.Event(), asyncio.Lock()
+        self._ledger.watchers.append(self._job_changed)
+
+    async def run(self) -> None:
+        """Delete what is left of removed jobs, an earlier daemon's too."""
+        while True:
+            self._removed.clear()
+            try:
+                await self._purge()
+                await self._removed.wait()
+            except (sqlite3.OperationalError, StoreDamaged, OSError) as error:
+                logger.warning("Cannot delete a removed job's trials yet: %s", error)
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def clean(self, imports: bool) -> Cleaned:
+        builds = sum([await self._prune(job) for job in list(self._ledger.jobs)])
+        await self._purge()
+        records = await self._forget_imports() if imports else 0
+        await self._shrink()
+        return Cleaned(builds=builds, imported_records=records)
+
+    def _job_changed(self, _: Job | None, new: Job | None) -> None:
+        if new is None:
+            self._removed.set()
+
+    async def _purge(self) -> None:
+        async with self._purging:
+            for job in self._store.removal.unfinished():
+                await delete_folders([self._home.job_folder(job)])
+                await self._in_steps(functools.partial(self._commit, self._store.removal.step, job))
+
+    async def _prune(self, job: int) -> int:
+        await asyncio.sleep(BREATH_SECONDS)
+        if job not in self._ledger.jobs or any(build.job == job for build in self._ledger.pending_builds.values()):
+            return 0
+        folders: list[Path] = []
+        count = self._commit(kept.prune, self._ledger, self._home, job, 1, True, folders.append)
+        await delete_folders(folders)
+        return count
+
+    async def _forget_imports(self) -> int:
+        after, total = 0, 0
+
+        def step() -> bool:
+            nonlocal after, total
+            unread = [job.id for job in self._ledger.jobs.values() if job.stage in ("queued", "preparing")]
+            keep = [task for job in unread for task in self._store.plan(job).log_tasks]
+            after, count = self._commit(self._store.imports.clear_page, after, keep)
+            total += count
+            return bool(after)
+
+        await self._in_steps(step)
+        return total
+
+    def _commit(self, change: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
+        def transaction() -> T:
+            with self._ledger.transaction():
+                return change(*args, **named)
+
+        return self._reserve.write(transaction)
+
+    async def _in_steps(self, step: Callable[[], bool]) -> None:
+        """Call `step` until it says that nothing is left."""
+
+        async def has_more() -> bool:
+            more = step()
+            await asyncio.sleep(BREATH_SECONDS)
+            return more
+
+        for _ in range(FREE_STEPS):
+            if not await has_more():
+                return
+        with self._cpu.claim(lambda: WEIGHT, "clean") as claim:
+            while await claim.held.wait() and await has_more():
+                pass
+
+    async def _shrink(self) -> None:
+        """That takes room for a copy of what stays, and is left undone without it."""
+        database = self._store.database
+        used, unused = database.sizes()
+        if not unused or used > shutil.disk_usage(self._home.path).free + RESERVE_BYTES // 2:
+            return
+        async with database.copying:
+            with self._cpu.claim(lambda: WEIGHT, "clean") as claim:
+                try:
+                    async with claim.uninterrupted():
+                        with self._reserve.lent(used + SPARE_BYTES):
+                            await compaction.compact(database)
+                except (sqlite3.DatabaseError, OSError) as error:
+                    logger.warning("Cannot shrink the store: %s", error)

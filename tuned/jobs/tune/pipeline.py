@@ -1,0 +1,204 @@
+"""Keeping a job's searchers, compilers and device busy. No round waits for another, or for its own slowest member."""
+
+import asyncio
+import dataclasses
+from collections import Counter
+from collections.abc import Callable
+
+from protocol.state import Job, TaskInFlight
+
+from ...processes.devices.pool import DevicePool
+from ...resources.claims import Account, Rank
+from ...rules import allocator, contests, flow, progress, templates
+from ...rules.sharing import FairShare
+from ...store import Measured
+from ...store.ledger import Ledger
+from ...wire.tuning import Best, Proposal
+from ..records import booking
+from ..together import all_of, together
+from .preparation import Preparation
+from .searchers import Searchers
+from .trials import TaskTrials
+
+STATUS_SECONDS = 0.2
+
+
+@dataclasses.dataclass
+class _Standings:
+    """A task as the ledger has it."""
+
+    ledger: Ledger
+    job: int
+    task: int
+    on_trial: Callable[[int, Measured], None]
+
+    def is_open(self) -> bool:
+        job = self.ledger.jobs.get(self.job)
+        if not job or job.stage != "tuning":
+            return False
+        return not (job.tasks[self.task].paused or job.tasks[self.task].ended or progress.ending(job))
+
+    def best(self) -> Best | None:
+        task = self.ledger.jobs[self.job].tasks[self.task]
+        if task.best_record is None or task.record_ms is None:
+            return None
+        return Best(self.ledger.store.records.schedule(task.best_record), task.record_ms / 1000)
+
+    def known_seconds(self) -> float:
+        task = self.ledger.jobs[self.job].tasks[self.task]
+        return (task.record_ms or task.untuned_ms or 0) / 1000
+
+    def revise(self, seconds: float) -> None:
+        booking.revise(self.ledger, self.job, self.task, seconds)
+
+    def book(self, trial: Measured) -> None:
+        self.on_trial(self.task, trial)
+
+
+@dataclasses.dataclass
+class Pipeline:
+    ledger: Ledger
+    job: int
+    account: Account
+    cores_due: Callable[[], float]
+    device: DevicePool
+    preparation: Preparation
+    searchers: Searchers
+    turns: FairShare[int]
+    on_trial: Callable[[int, Measured], None]  # books it
+    should_end: Callable[[], bool]  # once what is in flight is done
+
+    def __post_init__(self) -> None:
+        self.changed = asyncio.Event()
+        self._searching: dict[int, int] = {}  # by task: how many candidates were asked for
+        self._in_flight: dict[int, set[str]] = {}  # by task: their hashes
+        self._run_dry: set[int] = set()  # tasks whose last untried schedules are in flight
+        self._not_compiling_yet = self._rounds = 0
+
+    @property
+    def _job(self) -> Job:
+        return self.ledger.jobs[self.job]
+
+    async def run(self) -> None:
+        async with together() as showing:
+            status = showing.create_task(self._show_status())
+            async with together() as rounds:
+                while pick := await self._next_round():
+                    self._announce(pick)
+                    self._searching[pick.task] = pick.trials
+                    rounds.create_task(self._round(pick))
+            status.cancel()
+
+    async def _next_round(self) -> allocator.Pick | None:
+        """It is chosen only when one of the job's cores would be idle, so that it knows all that can be known."""
+        while not self.should_end():
+            self.changed.clear()
+            await self.preparation.time_defaults()  # of a task that was set aside and is resumed
+            if not self._pick():
+                await self.changed.wait()
+                continue
+            with self.account.claim("search", rank=Rank.SPARE) as spare:
+                await spare.held.wait()
+            if not self.should_end() and (pick := self._pick()):
+                return pick
+        return None
+
+    def _pick(self) -> allocator.Pick | None:
+        capacity, counts = self._capacity(), self._counts()
+        waiting = self._not_compiling_yet + sum(self._searching.values())
+        if not flow.wants_search(self.preparation.costs, capacity, len(self._searching), waiting, counts.total()):
+            return None
+        if self._job.stage != "tuning" or progress.ending(self._job):
+            return None
+        job = allocator.as_if_done(self._job, counts)
+        pick = allocator.pick_beside(job, self.turns, capacity.cores, self._searching.keys() | self._run_dry)
+        if pick and not self._rounds:  # a short one, so that trials come soon after a restart
+            return dataclasses.replace(pick, trials=min(pick.trials, allocator.first_round(job, capacity.cores)))
+        return pick
+
+    def _counts(self) -> Counter[int]:
+        return Counter({task: len(hashes) for task, hashes in self._in_flight.items()}) + Counter(self._searching)
+
+    def _capacity(self) -> flow.Capacity:
+        share = 1 if self.device.shares_our_cpu else self._job.share or 1
+        return flow.Capacity(self.cores_due(), self.device.width * share)
+
+    def _announce(self, pick: allocator.Pick) -> None:
+        self._rounds += 1
+        after = allocator.likely_next(
+            allocator.as_if_done(self._job, self._counts()), self.turns, pick, self.cores_due()
+        )
+        coming = {"next_task": after and after.task, "next_reason": after and after.reason}
+        with self.ledger.transaction():
+            self.ledger.update(self.job, current_task=pick.task, step="search", reason=pick.reason, **coming)
+            text = f"{self._job.tasks[pick.task].title}: round of {pick.trials} ({pick.reason})"
+            self.ledger.log(self.job, "info", text, pick.task)
+
+    async def _round(self, pick: allocator.Pick) -> None:
+        index, standings = pick.task, _Standings(self.ledger, self.job, pick.task, self.on_trial)
+        before_ms, in_flight = self._job.tasks[index].record_ms, self._in_flight.setdefault(index, set())
+        candidates: list[Proposal] = []
+        if trials := await self.preparation.trials_of(index):
+            awaited = list(in_flight)
+            candidates, seconds = await self.searchers.search(index, pick.trials, awaited, standings.best())
+            if candidates:
+                self.preparation.costs.note(search=seconds, round_size=len(candidates))
+                await trials.compile_rival(standings.best())
+            elif in_flight:
+                self._run_dry.add(index)
+            elif not awaited:  # or one of those may have been dropped, and is still to be tried
+                self._exhaust(index)
+        in_flight.update(candidate.hash for candidate in candidates)
+        self._not_compiling_yet += len(candidates)
+        del self._searching[index]
+        self.changed.set()
+        if trials and candidates:
+            await all_of(self._trial(trials, candidate, standings) for candidate in candidates)
+            self._close_round(index, before_ms)
+
+    async def _trial(self, trials: TaskTrials, candidate: Proposal, standings: _Standings) -> None:
+        def begins() -> None:
+            self._not_compiling_yet -= 1
+            self.changed.set()
+
+        await trials.run(candidate, standings, begins)
+        self._in_flight[standings.task].discard(candidate.hash)
+        if not self._in_flight[standings.task]:
+            self._run_dry.discard(standings.task)
+        self.changed.set()
+
+    def _exhaust(self, index: int) -> None:
+        with self.ledger.transaction():
+            task = self.ledger.update_task(self.job, index, ended="exhausted").tasks[index]
+            self.ledger.log(self.job, "info", f"{task.title}: every schedule has been tried", index)
+
+    def _close_round(self, index: int, before_ms: float | None) -> None:
+        with self.ledger.transaction():
+            task = self._job.tasks[index]
+            if before_ms and task.record_ms:
+                gain = max(0, 1 - task.record_ms / before_ms)
+                self.ledger.update_task(self.job, index, recent_gain=(task.recent_gain + gain) / 2)
+            stop_outdone(self.ledger, self.job)
+            self.ledger.look_ahead(self.job)
+
+    async def _show_status(self) -> None:
+        while await self.account.active.wait():
+            running = Counter((claim.task, claim.step) for claim in self.account.claims if claim.held.is_set())
+            in_flight = [
+                TaskInFlight(task=task, candidates=count, steps={s: n for (t, s), n in running.items() if t == task})
+                for task, count in sorted(self._counts().items())
+            ]
+            job, steps = self._job, Counter(step for _, step in running.elements())
+            open_tasks = sum(not (task.ended or task.paused) for task in job.tasks)
+            limit = flow.limiting_stage(self.preparation.costs, self._capacity(), open_tasks)
+            step = steps.most_common(1)[0][0] if steps else job.step
+            if (in_flight, limit, step) != (job.in_flight, job.limited_by, job.step):
+                self.ledger.update(self.job, in_flight=in_flight, limited_by=limit, step=step)
+            await asyncio.sleep(STATUS_SECONDS)
+
+
+def stop_outdone(ledger: Ledger, job: int) -> None:
+    behind = contests.outdone(ledger.jobs[job])
+    for task in behind + [each for each in templates.outdone(ledger.jobs[job].tasks) if each not in behind]:
+        ledger.update_task(job, task.index, ended="outdone")
+        ledger.log(job, "info", f"{task.title}: tuning it further would not change who wins", task.index)

@@ -1,0 +1,112 @@
+"""What comes before a job's searches: its tasks, their default kernels' times, and the untuned model's."""
+
+import contextlib
+import time
+
+import msgspec
+
+from protocol.state import Contest, Job, Task
+
+from ...processes.devices.pool import Use
+from ...resources.disk import Disk
+from ...rules import build_findings, flow, progress, task_filter, timeouts
+from ...store.ledger import Ledger
+from ...wire.tuning import CountThreads
+from ..build.variants import SLOW_MS, Variants
+from ..together import all_of
+from .stages import Stages, TrialFailed
+from .trials import TaskTrials
+from .untuned import Untuned
+
+
+async def lower(ledger: Ledger, job: int, made: Variants) -> None:
+    found = await made.lower()
+    tasks = [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(found.tasks)]
+    tasks = task_filter.applied(tasks, ledger.store.plan(job).spec.tasks)
+    with ledger.transaction():
+        ledger.store.add_tasks(ledger.jobs[job], ledger.store.plan(job), [task["workload"] for task in found.tasks])
+        for index, task in enumerate(found.tasks):
+            ledger.store.add_computation(job, index, task["computation"])
+        for note in found.notes:
+            ledger.log(job, "info", note)
+        ledger.log(job, "info", f"Found {len(tasks)} task{'' if len(tasks) == 1 else 's'} to tune")
+        ledger.update(job, tasks=tasks, contests=msgspec.convert(found.contests, list[Contest], str_keys=True))
+
+
+class Preparation:
+    """`defaults_tried` outlasts the worker, so that a default kernel which does not work is not tried over and over."""
+
+    def __init__(self, ledger: Ledger, disk: Disk, job: int, stages: Stages, defaults_tried: set[int]) -> None:
+        self._ledger, self._disk, self._id, self._stages, self._tried = ledger, disk, job, stages, defaults_tried
+        self._untuned, self._trials, self.costs = Untuned(stages), dict[int, TaskTrials](), flow.Costs()
+
+    @property
+    def _job(self) -> Job:
+        return self._ledger.jobs[self._id]
+
+    async def meet_server(self) -> None:
+        use, wanted = Use(timeouts.LEAST_RUN, suspect=f"threads {time.time()}"), self._job.threads
+        with contextlib.suppress(TrialFailed):  # a minimal runtime does not say
+            if (threads := (await self._stages.on_device(CountThreads, use)).result) != wanted:
+                advice = f"Start it with TVM_NUM_THREADS={wanted}, or submit with threads = {threads}"
+                text = f"The job is for {wanted} threads, but its server has {threads}. {advice}"
+                self._ledger.log(self._id, "warning", text)
+
+    async def time_defaults(self) -> None:
+        """This is also the first use of the tool chain and the device, so a broken one shows here."""
+        untimed = (task for task in self._job.tasks if task.untuned_ms is None and task.ended in (None, "skipped"))
+        if indexes := [task.index for task in untimed if task.index not in self._tried]:
+            await all_of(map(self._time_default, indexes))
+
+    async def _time_default(self, index: int) -> None:
+        try:
+            seconds = await self._untuned.default_seconds(index)
+        except TrialFailed as failure:
+            self._disk.require_room()
+            if not await self.trials_of(index):
+                return
+            text = f"{self._job.tasks[index].title}: its default kernel does not work: {failure}"
+            self._ledger.log(self._id, "warning", text, index)
+        else:
+            self._ledger.put_task(self._id, progress.with_times(self._job.tasks[index], untuned_ms=seconds * 1000))
+        self._tried.add(index)
+
+    async def time_contests(self) -> None:
+        """The libraries' calls, and the kernels on either side that are no tasks."""
+        for contest in [each for each in self._job.contests if each.fixed_ms is None and not each.error]:
+            try:
+                fixed_ms, spared_ms = await self._untuned.contest_ms(contest.index)
+            except TrialFailed as failure:
+                self._disk.require_room()
+                self._ledger.log(self._id, "warning", f"{contest.name}: {contest.library} does not work: {failure}")
+                self._ledger.update_contest(self._id, contest.index, error=str(failure))
+            else:
+                self._ledger.update_contest(self._id, contest.index, fixed_ms=fixed_ms, spared_ms=spared_ms)
+
+    async def trials_of(self, index: int) -> TaskTrials | None:
+        """None if there are no outputs to check the task's candidates against. The task is then set aside."""
+        if index not in self._trials:
+            try:
+                self._trials[index] = TaskTrials(self._stages, index, await self._untuned.reference(index), self.costs)
+            except TrialFailed as failure:
+                self._disk.require_room()
+                error = f"Its untuned kernel does not work, so no candidate can be checked: {failure}"
+                self._ledger.update_task(self._id, index, ended="failed", error=error)
+        return self._trials.get(index)
+
+
+async def time_untuned(ledger: Ledger, job: int, made: Variants) -> None:
+    """A job goes on without this figure if it must: a tuned model may work where the untuned one does not."""
+    if (expected_ms := ledger.jobs[job].estimate_ms or 0) >= SLOW_MS:
+        ledger.log(job, "info", f"Running the untuned model once, which takes about {expected_ms / 1000:.0f} s")
+    untuned = await made.untuned()
+    await made.time([untuned])
+    with ledger.transaction():
+        ledger.update(job, untuned_ms=untuned.latency_ms)
+        if untuned.mismatch:
+            finding = build_findings.wrong_output(untuned.mismatch)
+            ledger.set_finding(job, finding.code, finding)
+        elif untuned.fault:
+            ledger.log(job, "warning", f"The untuned model {untuned.fault}")
+        else:
+            ledger.log(job, "info", f"The untuned model takes {untuned.latency_ms:.4g} ms")

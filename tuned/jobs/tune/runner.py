@@ -1,0 +1,153 @@
+"""One life of a job's worker: lower the model and prepare if need be, and then tune."""
+
+import asyncio
+import functools
+from collections.abc import Callable
+
+from protocol.state import Job
+
+from ...processes.launcher import Launcher
+from ...processes.worker import Worker
+from ...resources.claims import Account
+from ...resources.disk import Disk
+from ...rules import lifecycle, progress
+from ...rules.placement import cores_to_time
+from ...rules.sharing import FairShare
+from ...settings import Settings
+from ...store import Measured
+from ..build import variants
+from ..records import booking
+from ..records.health import Health
+from ..together import together
+from . import preparation, stages, warm_start
+from .pipeline import Pipeline, stop_outdone
+from .preparation import Preparation
+from .searchers import Searchers, Strikes
+
+TURN_SECONDS = 4  # for each step of priority: how long a job keeps its worker while others wait for memory
+MEMORY_SECONDS = 10.0
+
+
+class Runner:
+    """It outlives its workers, and remembers between them only what is harmless to lose."""
+
+    def __init__(self, launcher: Launcher, disk: Disk, settings: Settings, job: int) -> None:
+        self._launcher, self._ledger, self._disk, self._settings = launcher, launcher.ledger, disk, settings
+        self._id, self.health = job, Health(launcher.ledger, job)
+        self.memory_mb: float | None = None
+        self.others_wait = False  # for memory
+        self.seconds_since_trial = 0.0
+        self._pipeline: Pipeline | None = None
+        self._turns: FairShare[int] = FairShare()
+        self._strikes, self._defaults_tried = Strikes(), set[int]()
+
+    @property
+    def _job(self) -> Job:
+        return self._ledger.jobs[self._id]
+
+    def _weight(self) -> int:
+        job = self._ledger.jobs.get(self._id)
+        return job.priority if job and lifecycle.wants_worker(job) else 0
+
+    async def run(self) -> None:
+        """Returns when the worker should be replaced. The supervisor cancels it when the job stops."""
+        launcher, ledger, plan = self._launcher, self._ledger, self._ledger.store.plan(self._id)
+        with launcher.cpu.account(self._weight, "tuning", self._id, cores_to_time(self._job)) as account:
+            async with (
+                launcher.worker(self._id, account, self._strikes.is_guided) as worker,
+                variants.opened(launcher, self._disk, self._id, worker) as made,
+            ):
+                if self._job.stage != "tuning" and not ledger.move(self._id, "prepare").tasks:
+                    await preparation.lower(ledger, self._id, made)
+                if not (self._job.tasks or self._job.contests):
+                    ledger.move(self._id, "tune")
+                    return
+                async with stages.opened(launcher, self._job, plan, worker) as ready:
+                    prepared = Preparation(ledger, self._disk, self._id, ready, self._defaults_tried)
+                    if self._job.stage == "preparing":
+                        await self._prepare(prepared, ready, made, account)
+                    made.close()
+                    await self._tune(worker, ready, prepared, lambda: ledger.store.plan(self._id) != plan)
+
+    def job_changed(self) -> None:
+        if self._pipeline:
+            self._pipeline.changed.set()
+
+    def account(self) -> None:
+        """Add the time that the job has had since the last call to its totals."""
+        job = self._ledger.jobs.get(self._id)
+        if not (self._pipeline and job and job.stage == "tuning" and (spent := self._pipeline.account.take_spent())):
+            return
+        with self._ledger.transaction():
+            self._ledger.put(progress.with_time_spent(job, spent))
+            self._ledger.update(job.id, real_share=self.health.real_share())
+        for (_, task), seconds in spent.items():
+            if task is not None:
+                self._turns.charge(job.tasks[task].priority, seconds)
+        self.seconds_since_trial += sum(spent.values())
+
+    async def _prepare(
+        self, prepared: Preparation, ready: stages.Stages, made: variants.Variants, account: Account
+    ) -> None:
+        ledger = self._ledger
+        if self._job.is_remote:
+            await prepared.meet_server()
+        await prepared.time_defaults()
+        await prepared.time_contests()
+        has_records = await warm_start.take_over(ledger, self._disk, self._id, ready, prepared)
+        if not all(task.ended for task in self._job.tasks):
+            await preparation.time_untuned(ledger, self._id, made)
+        with ledger.transaction():
+            ledger.spend(self._id, "prepare", account.seconds)
+            ledger.move(self._id, "tune")
+            stop_outdone(ledger, self._id)
+            if has_records:
+                self.health.note_coverage()
+            if has_records and not progress.ending(self._job):
+                build = ledger.queue_build(self._id, scheduled=True)
+                ledger.store.add_history(self._id, "its earlier records", f"build {build.id} requested")
+
+    async def _tune(
+        self, worker: Worker, ready: stages.Stages, prepared: Preparation, plan_has_changed: Callable[[], bool]
+    ) -> None:
+        launcher, account, began = self._launcher, worker.account, worker.account.seconds
+
+        def should_end() -> bool:
+            has_had_its_turn = account.seconds - began >= TURN_SECONDS * self._job.priority
+            return (self.others_wait and has_had_its_turn) or plan_has_changed()
+
+        timeout = self._settings.search_timeout_seconds
+        self._pipeline = Pipeline(
+            ledger=self._ledger,
+            job=self._id,
+            account=account,
+            cores_due=functools.partial(launcher.cpu.due, account),
+            device=ready.device,
+            preparation=prepared,
+            searchers=Searchers(self._ledger, self._id, worker, launcher.search_threads, timeout, self._strikes),
+            turns=self._turns,
+            on_trial=self._book,
+            should_end=should_end,
+        )
+        account.take_spent()  # until now it was starting or preparing
+        try:
+            async with together() as group:
+                weighing = group.create_task(self._weigh(worker))
+                await self._pipeline.run()
+                weighing.cancel()
+        finally:
+            self._pipeline = None
+
+    async def _weigh(self, worker: Worker) -> None:
+        while await worker.account.active.wait():
+            self.memory_mb = await asyncio.to_thread(worker.memory_mb)
+            await asyncio.sleep(MEMORY_SECONDS)
+
+    def _book(self, task: int, trial: Measured) -> None:
+        if trial.cause:
+            self._disk.require_room()
+        with self._ledger.transaction():
+            self.account()
+            booking.book(self._ledger, self._id, task, trial)
+            self.health.after_trial(trial)
+        self.seconds_since_trial = 0.0

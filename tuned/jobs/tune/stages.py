@@ -1,0 +1,89 @@
+"""A job's compilers and its device, and how their failures read in a trial."""
+
+import contextlib
+import itertools
+from collections.abc import AsyncIterator, Callable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+from protocol.state import Job
+
+from ...processes.child import CallFailed, WorkerLost
+from ...processes.devices.pool import DevicePool, Ran, Use
+from ...processes.forks import Forks
+from ...processes.gate import Gate
+from ...processes.launcher import Launcher
+from ...processes.worker import Worker
+from ...resources.claims import Rank
+from ...rules import timeouts
+from ...store.plan import Plan
+from ...wire.errors import Refusal
+from ...wire.orders import Order
+from ...wire.runtime import Fork, LoadTasks
+from ...wire.tuning import CompileKernel, Kernel
+
+R = TypeVar("R")
+
+
+class TrialFailed(Exception):
+    def __init__(self, cause: str, text: str) -> None:
+        super().__init__(text)
+        self.cause = cause
+
+
+@contextlib.contextmanager
+def _failing_as(step: str) -> Iterator[None]:
+    try:
+        yield
+    except WorkerLost:
+        raise
+    except CallFailed as failure:
+        raise TrialFailed(f"{step}_{failure.how}", failure.reason) from failure
+    except Refusal as refusal:
+        raise TrialFailed(f"{step}_error", str(refusal)) from refusal
+
+
+class Stages:
+    def __init__(self, worker: Worker, device: DevicePool, job: Job, plan: Plan, most_compilers: int) -> None:
+        self.worker, self.device, self.method = worker, device, timeouts.method_of(plan.spec)
+        self.candidate_timeout = timeouts.candidate_compile(self.method, job.target["kind"])
+        self.other_timeout = timeouts.other_compile(self.method, job.target["kind"])
+        self._compilers, self._gate = Forks(worker, Fork("compiler")), Gate(lambda: most_compilers)
+        self._suffix, self._serial = Path(plan.library).suffix, itertools.count()
+
+    def path(self, purpose: str) -> Path:
+        # The dynamic loader would hand back the old code for a name that it has seen.
+        return self.worker.scratch / f"{purpose}-{next(self._serial)}{self._suffix}"
+
+    async def in_compiler(
+        self,
+        order: Order[R],
+        task: int | None,
+        timeout: float,
+        rank: Rank = Rank.URGENT,
+        begins: Callable[[], None] = lambda: None,
+    ) -> tuple[R, float]:
+        """The result, and the seconds that it took. `begins` is called once it has a core."""
+        async with self._gate.passed(rank is Rank.URGENT):
+            with self.worker.account.claim("compile", task, rank) as claim, _failing_as("compile"):
+                await claim.held.wait()
+                begins()
+                return await self._compilers.call(order, claim, timeout), claim.seconds
+
+    async def kernel(
+        self, task: int, schedule: str | None, pack: bool, purpose: str, rank: Rank = Rank.URGENT
+    ) -> Kernel:
+        """One that is no candidate."""
+        order = CompileKernel(task, schedule, pack, self.path(purpose))
+        return (await self.in_compiler(order, task, self.other_timeout, rank))[0]
+
+    async def on_device(self, order: Callable[[], Order[R]], use: Use) -> Ran[R]:
+        with _failing_as("run"):
+            return await self.device.run(order, use)
+
+
+@contextlib.asynccontextmanager
+async def opened(launcher: Launcher, job: Job, plan: Plan, worker: Worker) -> AsyncIterator[Stages]:
+    with launcher.device(job, worker, "kernel_runs") as device:
+        await worker.load(LoadTasks())
+        yield Stages(worker, device, job, plan, launcher.most_compilers)

@@ -1,0 +1,166 @@
+"""One candidate's way: it is compiled, timed beside the best so far, and if it may win, timed again and checked."""
+
+import asyncio
+import contextlib
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from ...processes.devices.pool import Use
+from ...resources.claims import Rank
+from ...rules import flow, judge, timeouts
+from ...rules.neighbours import Disturbance
+from ...store import Measured
+from ...wire.tuning import Best, CheckKernel, CompileKernel, Describe, Kernel, Proposal, Reference, TimeKernel, Timing
+from .stages import Stages, TrialFailed
+
+
+class Dropped(Exception):
+    """Its task was paused or has ended, so the trial is given up, and costs no budget."""
+
+
+class Standings(Protocol):
+    """Where a task's trials go."""
+
+    def is_open(self) -> bool: ...
+    def best(self) -> Best | None: ...
+    def known_seconds(self) -> float: ...
+    def revise(self, seconds: float) -> None: ...
+    def book(self, trial: Measured) -> None: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class _Sample:
+    seconds: float  # on the scale of the task's records
+    timing: Timing
+    had_company: bool
+    device_seconds: float
+
+
+class TaskTrials:
+    """Any number of them may be in flight."""
+
+    def __init__(self, stages: Stages, task: int, reference: Reference, costs: flow.Costs) -> None:
+        self._stages, self._task, self._reference, self._costs = stages, task, reference, costs
+        self._rivals: dict[str, Kernel | None] = {}  # by schedule: the kernels of records that have been the best
+        self._one_challenger = asyncio.Lock()  # so that each meets the winner of the last
+        self.disturbance = Disturbance()
+
+    async def compile_rival(self, best: Best | None) -> None:
+        """If it no longer compiles, that is no fault of a candidate's, which is then timed alone."""
+        if best and best.schedule not in self._rivals:
+            kernel = None
+            with contextlib.suppress(TrialFailed):
+                kernel = await self._stages.kernel(self._task, best.schedule, True, "rival")
+            self._rivals[best.schedule] = kernel
+
+    async def run(self, candidate: Proposal, standings: Standings, begins: Callable[[], None] = lambda: None) -> None:
+        """It is booked once, or not at all. `begins` is called when its compile does."""
+        trial = Measured(candidate.hash, candidate.schedule, candidate.features, candidate.score)
+        order = CompileKernel(self._task, candidate.schedule, True, self._stages.path("candidate"))
+
+        def begin() -> None:
+            begins()
+            _require_open(standings)
+
+        with contextlib.suppress(Dropped), contextlib.ExitStack() as files:
+            files.callback(self._delete, candidate, order.path)
+            try:
+                kernel, seconds = await self._stages.in_compiler(
+                    order, self._task, self._stages.candidate_timeout, Rank.COMPILE, begin
+                )
+                self._costs.note(compile=seconds)
+                await self._measure(trial, kernel, standings)
+            except TrialFailed as failure:
+                _book(standings, replace(trial, cause=failure.cause, error=str(failure)))
+
+    async def _measure(self, trial: Measured, kernel: Kernel, standings: Standings) -> None:
+        first = await self._time(trial, kernel, standings, is_recheck=False, in_quiet=False)
+        self._costs.note(time=first.device_seconds)
+        load = {"core_seconds": first.timing.core_seconds, "foreign_seconds": first.timing.foreign_seconds}
+        trial = replace(trial, seconds=first.seconds, **load)
+        if not judge.may_win(first.seconds, _best_seconds(standings)):
+            _book(standings, trial)
+            return
+        async with self._one_challenger:
+            if judge.may_win(first.seconds, _best_seconds(standings)):
+                trial = await self._challenge(trial, kernel, first, standings)
+            _book(standings, trial)
+
+    async def _challenge(self, trial: Measured, kernel: Kernel, first: _Sample, standings: Standings) -> Measured:
+        """Where neighbours matter, both timings that a new best stands on are taken in quiet."""
+        in_quiet = self._stages.device.shares_our_cpu and self.disturbance.needs_quiet()
+        second = await self._time(trial, kernel, standings, True, in_quiet)
+        if in_quiet and first.had_company:
+            self.disturbance.note(first.timing.seconds, second.timing.seconds)
+            if judge.wins(second.seconds, second.seconds, _best_seconds(standings)):
+                first = await self._time(trial, kernel, standings, True, in_quiet)
+        if not judge.wins(first.seconds, second.seconds, _best_seconds(standings)):
+            return replace(trial, seconds=judge.standing(first.seconds, second.seconds))
+        await self._check(trial, kernel, standings)
+        source, _ = await self._stages.in_compiler(
+            Describe(self._task, trial.schedule), self._task, self._stages.other_timeout
+        )
+        self._rivals[trial.schedule] = kernel
+        return replace(trial, seconds=first.seconds, recheck_seconds=second.seconds, verified=True, source=source)
+
+    async def _check(self, trial: Measured, kernel: Kernel, standings: Standings) -> None:
+        """Packed arguments cannot be compared, so such a schedule is compiled again with the packing inside."""
+        plain = await self._stages.kernel(self._task, trial.schedule, False, "check") if kernel.packed else kernel
+        use = self._use(trial, standings, plain.size)
+        use = dataclasses.replace(use, timeout=2 * use.timeout, is_timing=False, is_urgent=True)
+        try:
+            ran = await self._stages.on_device(lambda: CheckKernel(plain, self._reference), use)
+        finally:
+            if plain is not kernel:
+                plain.path.unlink(missing_ok=True)
+        if ran.result:
+            raise TrialFailed("wrong_answer", f"the result is not the untuned kernel's: {ran.result}")
+
+    async def _time(
+        self, trial: Measured, kernel: Kernel, standings: Standings, is_recheck: bool, in_quiet: bool
+    ) -> _Sample:
+        await self.compile_rival(then := standings.best())
+
+        def order() -> TimeKernel:
+            nonlocal then
+            _require_open(standings)
+            then = standings.best()
+            rival = self._rivals.get(then.schedule) if then else None
+            return TimeKernel(kernel, rival, then.seconds if then else None, self._reference.style)
+
+        use = self._use(trial, standings, 2 * kernel.size)
+        ran = await self._stages.on_device(order, dataclasses.replace(use, is_urgent=is_recheck, in_quiet=in_quiet))
+        _require_open(standings)
+        record, now = then.seconds if then else None, standings.best()
+        if then and now and now.schedule == then.schedule:  # another trial may have revised it meanwhile
+            record = now.seconds
+            if revised := judge.revised_record(ran.result, record):
+                standings.revise(record := revised)
+        return _Sample(judge.scaled(ran.result, record), ran.result, ran.had_company, ran.seconds)
+
+    def _use(self, trial: Measured, standings: Standings, size: int) -> Use:
+        timeout = timeouts.candidate_run(self._stages.method, standings.known_seconds())
+        return Use(timeout, self._task, size=size, suspect=f"{self._task} {trial.hash}")
+
+    def _delete(self, candidate: Proposal, path: Path) -> None:
+        if not ((kept := self._rivals.get(candidate.schedule)) and kept.path == path):
+            path.unlink(missing_ok=True)
+
+
+def _best_seconds(standings: Standings) -> float | None:
+    best = standings.best()
+    return best.seconds if best else None
+
+
+def _require_open(standings: Standings) -> None:
+    if not standings.is_open():
+        raise Dropped
+
+
+def _book(standings: Standings, trial: Measured) -> None:
+    _require_open(standings)
+    standings.book(trial)

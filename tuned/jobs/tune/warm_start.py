@@ -1,0 +1,139 @@
+"""Starting a job from the records of earlier jobs and of imported logs."""
+
+import contextlib
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from ...resources.claims import Rank
+from ...resources.disk import Disk
+from ...rules import findings, judge, matching
+from ...store import Measured
+from ...store.ledger import Ledger
+from ...wire.tuning import Adopt, Best, Proposal
+from ..records import booking
+from ..together import all_of
+from .preparation import Preparation
+from .stages import Stages, TrialFailed
+from .trials import TaskTrials
+
+EARLIER = 500  # for each task; their features are stored, so they cost little
+LOGGED, LOGGED_WITHOUT_TUNING = 64, 24  # for each task and target
+RETIMED = 3  # of each source's best
+MOST_RETIMED = 12  # if those before them fail
+
+
+async def take_over(ledger: Ledger, disk: Disk, job: int, stages: Stages, prepared: Preparation) -> bool:
+    """Returns whether any task has a record now."""
+    workloads = ledger.store.workloads(job)
+    for task in ledger.jobs[job].tasks:
+        if task.inherited is None and not task.ended:
+            await _Heir(ledger, disk, job, task.index, workloads[task.index], stages).inherit(prepared)
+    found = ledger.jobs[job]
+    covered, count = sum(bool(task.record_ms) for task in found.tasks), sum(t.inherited or 0 for t in found.tasks)
+    if any(task.unmatched for task in found.tasks):
+        ledger.set_finding(job, findings.RECORDS_UNMATCHED, findings.records_unmatched(found))
+    if covered:
+        ledger.log(job, "info", f"Starting from {count} earlier records, for {covered} of {len(found.tasks)} tasks")
+    elif found.recipe != "stock" and ledger.store.imports.has_any(found.engine):
+        ledger.log(job, "info", "No imported record fits. Those of a stock script's log need --recipe stock")
+    return bool(covered)
+
+
+@dataclass
+class _Heir:
+    """It keeps the task's standings itself until all is timed."""
+
+    ledger: Ledger
+    disk: Disk
+    job: int
+    index: int
+    workload: str
+    stages: Stages
+    retimed: dict[str, Measured] = field(default_factory=dict)  # by hash
+
+    async def inherit(self, prepared: Preparation) -> None:
+        sources = [source for source in await self._sources() if source]
+        if sources and (trials := await prepared.trials_of(self.index)):
+            for source in sources:
+                await self._retime(source, trials)
+        self._book(sources)
+
+    def is_open(self) -> bool:
+        return True
+
+    def best(self) -> Best | None:
+        found = self._best()
+        return Best(found.schedule, _slower(found)) if found else None
+
+    def known_seconds(self) -> float:
+        return (self.ledger.jobs[self.job].tasks[self.index].untuned_ms or 0) / 1000
+
+    def revise(self, seconds: float) -> None:
+        if found := self._best():
+            self.retimed[found.hash] = replace(found, seconds=seconds, recheck_seconds=seconds)
+
+    def book(self, trial: Measured) -> None:
+        if trial.cause:
+            self.disk.require_room()
+        self.retimed[trial.hash] = trial
+
+    async def _sources(self) -> list[list[Measured]]:
+        """Each has times that can be compared with each other, the best first."""
+        store, job = self.ledger.store, self.ledger.jobs[self.job]
+        plan = store.plan(self.job)
+        sources = [store.records.of_other_jobs(self.job, self.index, EARLIER)] if plan.spec.reuse else []
+        for task, target in store.imports.tasks_of(job.engine, self.workload):
+            if (plan.spec.reuse or task in plan.log_tasks) and matching.serves(target, job.target):
+                logged = store.imports.sample(task, LOGGED if plan.spec.tune else LOGGED_WITHOUT_TUNING)
+                adopted = await all_of(self._adopted(schedule, seconds) for schedule, seconds in logged)
+                sources.append([each for each in adopted if each])
+        return sources
+
+    async def _adopted(self, schedule: str, seconds: float) -> Measured | None:
+        """None if it does not fit the task."""
+        with contextlib.suppress(TrialFailed):
+            timeout = self.stages.candidate_timeout
+            found, _ = await self.stages.in_compiler(Adopt(self.index, schedule), self.index, timeout, Rank.COMPILE)
+            return Measured(found.hash, found.schedule, found.features, seconds=seconds)
+        return None
+
+    async def _retime(self, source: list[Measured], trials: TaskTrials) -> None:
+        for start in range(0, min(len(source), MOST_RETIMED), RETIMED):
+            fresh = {each.hash: each for each in source[start : start + RETIMED] if each.hash not in self.retimed}
+            await all_of(trials.run(Proposal(e.hash, e.schedule, e.features), self) for e in fresh.values())
+            if self._best():
+                return
+
+    def _best(self) -> Measured | None:
+        return min((each for each in self.retimed.values() if each.verified), key=_slower, default=None)
+
+    def _book(self, sources: list[list[Measured]]) -> None:
+        """All at once, so that a worker's death leaves nothing half done."""
+        ledger, best = self.ledger, self._best()
+        guides = {each.hash: each for source in sources for each in self._scaled(source)} if best else {}
+        with ledger.transaction():
+            for trial in self.retimed.values():
+                booking.book_retiming(ledger, self.job, self.index, trial)
+            job, plan = ledger.jobs[self.job], ledger.store.plan(self.job)
+            for guide in guides.values():
+                ledger.store.records.add_trial(job, self.index, guide, "import")
+            unmatched = None
+            if plan.log_tasks and not best:
+                logged = [each for each in ledger.store.imports.subjects(plan.log_tasks) if each.format == job.engine]
+                unmatched = matching.why_not(job.tasks[self.index], self.workload, job.target, plan.tvm_version, logged)
+            count = len(guides) + sum(bool(each.seconds) for each in self.retimed.values())
+            ledger.update_task(self.job, self.index, inherited=count, unmatched=unmatched)
+
+    def _scaled(self, source: list[Measured]) -> list[Measured]:
+        """Those that were not timed here, in this machine's terms, and never ahead of those that were."""
+        timed = ((self.retimed[each.hash].seconds, each.seconds) for each in source if each.hash in self.retimed)
+        factor, best = next((here / there for here, there in timed if here and there), None), self._best()
+        if not factor or not best:
+            return []
+        rest = (each for each in source if each.hash not in self.retimed)
+        return [replace(each, seconds=max((each.seconds or 0) * factor, 1.01 * _slower(best))) for each in rest]
+
+
+def _slower(trial: Measured) -> float:
+    return judge.standing(trial.seconds or 0, trial.recheck_seconds or 0)

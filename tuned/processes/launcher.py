@@ -1,0 +1,132 @@
+"""Starting children: with our copy of the code, in the job's runtime, and with the way to its device."""
+
+import contextlib
+import dataclasses
+from collections.abc import AsyncIterator, Iterator, Mapping
+from pathlib import Path
+
+import msgspec
+
+from protocol.errors import TunedeckError
+from protocol.home import Home
+from protocol.state import Job
+
+from ..resources.claims import Account
+from ..resources.cpu import Cpu
+from ..resources.gpu_leases import GpuLeases
+from ..resources.trackers import Trackers
+from ..rules import timeouts
+from ..rules.placement import LocalCpu, LocalGpus, cores_to_time, placement_of
+from ..store.ledger import Ledger
+from ..store.plan import Plan
+from ..wire.runtime import Graph, Open, Server, Service, Settings
+from . import runtimes
+from .code_copy import CodeCopy
+from .devices.local_cpu import CpuPool
+from .devices.local_gpus import GpuPool
+from .devices.pool import DevicePool
+from .devices.rpc_servers import RpcPool
+from .interpreter import Launch, started
+from .worker import Worker
+
+MOST_SEARCH_THREADS = 8
+COMPILER_MB = 256  # about what one takes beside the pages that it shares with its worker
+
+
+@dataclasses.dataclass
+class Launcher:
+    home: Home
+    ledger: Ledger
+    cpu: Cpu
+    gpu_leases: GpuLeases
+    trackers: Trackers
+    memory_mb: int  # for all workers
+    growth_mb: int  # after which a process is replaced
+
+    def __post_init__(self) -> None:
+        self.code = CodeCopy(Path(__file__).parents[1], self.home.scratch / "code")
+        self.search_threads = min(len(self.cpu.cores), MOST_SEARCH_THREADS)
+        # For each job. One more than there are cores, so that the job is in line whenever one comes free.
+        self.most_compilers = min(len(self.cpu.cores) + 1, self.memory_mb // COMPILER_MB)
+
+    def launch(self, kind: str, python: str, env: Mapping[str, str]) -> Launch:
+        return Launch(self.code.folder, kind, python, env, self.home.scratch, self.code.lend())
+
+    def launch_in(self, runtime: runtimes.Runtime, threads: int) -> Launch:
+        return self.launch("worker", runtime.python, runtime.environment(threads))
+
+    def worker(self, job: int, account: Account, guided: bool = True) -> contextlib.AbstractAsyncContextManager[Worker]:
+        plan = self.ledger.store.plan(job)
+        return self.worker_for(self.ledger.jobs[job], plan, self.home.job_folder(job), account, guided)
+
+    @contextlib.asynccontextmanager
+    async def worker_for(
+        self, job: Job, plan: Plan, folder: Path, account: Account, guided: bool = True
+    ) -> AsyncIterator[Worker]:
+        """For one that may not be in the ledger."""
+
+        def log(text: str) -> None:
+            if job.id in self.ledger.jobs:
+                self.ledger.log(job.id, "info", text)
+
+        launch = self.launch_in(runtimes.find(job.runtime), min(cores_to_time(job), len(self.cpu.cores)))
+        if job.gpus and any(each["name"] == "cutlass" for each in plan.libraries):
+            # Its code generator tries kernels on a GPU. Timings there meanwhile see a stranger, and are taken again.
+            launch = dataclasses.replace(launch, env={**launch.env, "CUDA_VISIBLE_DEVICES": job.gpus[0]})
+        with started(launch) as process, contextlib.closing(Worker(process, account, self.growth_mb, log)) as worker:
+            await worker.load(self._opening(job, plan, folder, worker.scratch, guided))
+            yield worker
+
+    @contextlib.contextmanager
+    def device(self, job: Job, worker: Worker, service: Service) -> Iterator[DevicePool]:
+        """A whole build is large, so it stays where it was loaded."""
+        keep = service == "build_runs"
+        with contextlib.ExitStack() as stack:
+            pool: DevicePool
+            match placement_of(job):
+                case LocalCpu(threads):
+                    pool = CpuPool(worker, service, threads, self._seats(job))
+                case LocalGpus():
+                    tenant = stack.enter_context(self.gpu_leases.tenant(worker.account))
+                    pool = GpuPool(worker, service, self.gpu_leases, tenant, keep)
+                case Server() as server:
+                    caller = stack.enter_context(self.trackers.caller(job, worker.account))
+                    pool = RpcPool(worker, service, server, self.trackers, caller, keep)
+            stack.callback(pool.renew)
+            yield pool
+
+    def _seats(self, job: Job) -> int:
+        if seats := self.cpu.topology.seats(job.threads):
+            return len(seats)
+        raise TunedeckError(
+            f"The job is for {job.threads} threads, but the daemon now has {len(self.cpu.cores)} cores, on which "
+            f"timings would not compare with its records. Start the daemon with enough cores and `tunedeck retry "
+            f"{job.id}`, or `tunedeck clone {job.id} threads={len(self.cpu.cores)}`."
+        )
+
+    def _opening(self, job: Job, plan: Plan, folder: Path, scratch: Path, guided: bool) -> Open:
+        spec = plan.spec
+        settings = Settings(
+            target=job.target,
+            search_threads=self.search_threads,
+            tuner=spec.tuner or "xgb",
+            graph_tuner=spec.graph_tuner,
+            recipe=plan.recipe,
+            search=spec.search,
+            guided=guided,
+            libraries=plan.libraries,
+            setup_file=spec.setup,
+            graph=Graph(**msgspec.structs.asdict(spec.graph)),
+            tuning=timeouts.method_of(spec),
+        )
+        return Open(
+            folder=folder,
+            scratch=scratch,
+            engine=job.engine,
+            tvm_version=plan.tvm_version,
+            settings=settings,
+            link=plan.link,
+            tolerance=spec.model.tolerance,
+            cuda_compiler=plan.cuda_compiler,
+            has_driver=bool(job.gpus),
+        )

@@ -1,0 +1,57 @@
+"""This machine's CPU and memory, as far as they are ours to use."""
+
+import contextlib
+import platform
+import random
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import psutil
+
+from ..rules.topology import Core, Topology
+from . import cgroup
+
+CPUS = Path("/sys/devices/system/cpu")
+LOAD_SECONDS = 0.1
+
+
+def cpu_model() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    return next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
+
+
+def memory_bytes() -> int:
+    return min(filter(None, (psutil.virtual_memory().total, cgroup.memory_limit())))
+
+
+def topology(numbers: Iterable[int], cpus: Path = CPUS) -> Topology:
+    return Topology(_core(cpus / f"cpu{number}", number) for number in numbers)
+
+
+def within_quota(numbers: list[int]) -> list[int]:
+    """A quota names no cores. Every container on a host would take the same first ones, so we take the least busy."""
+    limit = cgroup.cpu_limit()
+    if not limit or limit >= len(numbers):
+        return numbers
+    loads, seats = dict(enumerate(psutil.cpu_percent(LOAD_SECONDS, percpu=True))), topology(numbers).seats(limit)
+    chosen = min(random.sample(seats, len(seats)), key=lambda seat: sum(loads.get(core, 0) for core in seat.reserved))
+    return list(chosen.cores)
+
+
+def _core(folder: Path, number: int) -> Core:
+    node = next((int(path.name[4:]) for path in folder.glob("node[0-9]*")), 0)
+    last_level = max(folder.glob("cache/index[0-9]"), default=folder)
+    return Core(
+        node,
+        _first(last_level / "shared_cpu_list", 0),
+        _first(folder / "topology/thread_siblings_list", number),
+        number,
+    )
+
+
+def _first(path: Path, otherwise: int) -> int:
+    """Of a list such as 0-7,64-71. A sandbox may show none."""
+    with contextlib.suppress(OSError, ValueError):
+        return int(re.split("[-,]", path.read_text())[0])
+    return otherwise

@@ -1,0 +1,125 @@
+"""Which task gets a job's next round, how long the round is, and why. One allocator serves every engine."""
+
+import copy
+import dataclasses
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from protocol.spec import DEFAULT_PRIORITY
+from protocol.state import Job, Task
+
+from .flow import MOST_SEARCHERS
+from .lifecycle import open_tasks
+from .sharing import FairShare
+
+FIRST_ROUND = 4
+MIN_ROUND, MAX_ROUND = 8, 64
+NEAR = 0.25  # of the leader's expected gain
+BASE_GAIN = 0.1  # the share of its latency that a task is expected to lose when its tuning time doubles
+
+
+@dataclass(frozen=True)
+class Pick:
+    task: int
+    trials: int
+    reason: str
+
+
+def gain_per_second(task: Task) -> float:
+    """Milliseconds of model latency that a second spent on this task is expected to remove.
+
+    Calls that a library has for now count too, because the task may yet win them.
+    """
+    return (
+        task.weight
+        * (task.best_ms or 0)
+        * task.in_model
+        * (BASE_GAIN + task.recent_gain)
+        / max(task.tuning_seconds, 0.1)
+    )
+
+
+def first_round(job: Job, cores: float = 1) -> int:
+    """The tasks' rounds together give every core a candidate to compile. Stock TVM's are all of the longest size."""
+    for_cores = max(FIRST_ROUND, math.ceil(cores / min(MOST_SEARCHERS, max(1, len(open_tasks(job))))))
+    return job.round_trials or (MAX_ROUND if job.search == "stock" else min(MAX_ROUND, for_cores))
+
+
+def _heaviness(task: Task) -> tuple[float, float, int]:
+    return task.model_ms, task.weight * (task.flops or 0), task.weight
+
+
+def pick(job: Job, turns: FairShare[int], cores: float = 1) -> Pick | None:
+    """The next round, if a task is open. `turns` is the time used by each priority; the caller charges it."""
+    cap = job.budget.task_trials
+    if not (found := _pick(job, [task for task in open_tasks(job) if not cap or task.trials < cap], turns, cores)):
+        return None
+    return dataclasses.replace(found, trials=min(found.trials, cap - job.tasks[found.task].trials)) if cap else found
+
+
+def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> Pick | None:
+    first = first_round(job, cores)
+    left = max(MAX_ROUND, first) * len(tasks) if job.budget.trials is None else job.budget.trials - job.trials
+    if not tasks or left <= 0:
+        return None
+    if unmeasured := [
+        task for task in tasks if task.trials == task.failed_trials and task.weight and not task.record_ms
+    ]:
+        task = max(unmeasured, key=lambda task: (-task.trials, task.priority, _heaviness(task)))
+        # A small budget is spread thinner, so that it still gives a whole-model estimate.
+        trials = max(1, min(first, left // len(unmeasured)))
+        if task.trials:
+            return Pick(task.index, trials, "it has no working schedule yet")
+        return Pick(task.index, trials, f"first round: the heaviest of {len(unmeasured)} untried")
+
+    # Tasks of one priority pool their shares and spend them where they gain most. A lowered priority is
+    # only a cap: it must not win a task time that it would not have had.
+    leader = max(tasks, key=gain_per_second)
+    pools: Counter[int] = Counter()
+    for task in tasks:
+        if task.priority >= min(DEFAULT_PRIORITY, leader.priority):
+            pools[task.priority] += task.priority
+    turns.set_weights(pools)
+    priority = turns.next()
+    task = max((task for task in tasks if task.priority == priority), key=gain_per_second)
+    reason = f"highest expected gain, {gain_per_second(task) * 60:.2g} ms a minute"
+    if len(pools) > 1:
+        reason = f"priority {priority}'s turn, and its {reason}"
+    growing = max(MIN_ROUND, first, min(MAX_ROUND, task.trials // 3))
+    return Pick(task.index, min(left, job.round_trials or growing), reason)
+
+
+def as_if_done(job: Job, in_flight: Mapping[int, int]) -> Job:
+    """The job once these trials of its tasks have taken the usual time and gained nothing. So they reserve budget."""
+    tasks = list(job.tasks)
+    for index, count in in_flight.items():
+        task = tasks[index]
+        seconds = count * (task.tuning_seconds / task.trials if task.trials else 1)
+        spent = {"trials": task.trials + count, "tuning_seconds": task.tuning_seconds + seconds}
+        tasks[index] = replace(task, recent_gain=task.recent_gain / 2, **spent) if count else task
+    return replace(job, tasks=tasks, trials=job.trials + sum(in_flight.values()))
+
+
+def pick_beside(job: Job, turns: FairShare[int], cores: float, taken: Collection[int]) -> Pick | None:
+    """While the tasks `taken` cannot have a round. Another gets it only if it is nearly as promising."""
+    wanted = pick(job, turns, cores)
+    if not wanted or wanted.task not in taken:
+        return wanted
+    rest = replace(job, tasks=[replace(task, paused=True) if task.index in taken else task for task in job.tasks])
+    if not (other := pick(rest, copy.deepcopy(turns), cores)):
+        return None
+    first, second = job.tasks[wanted.task], job.tasks[other.task]
+    is_near = second.priority >= first.priority and gain_per_second(second) >= NEAR * gain_per_second(first)
+    return other if is_near or not second.trials else None
+
+
+def likely_next(job: Job, turns: FairShare[int], current: Pick, cores: float = 1) -> Pick | None:
+    """The pick after the current round, if that round takes the usual time and gains nothing."""
+    later, turns = as_if_done(job, {current.task: current.trials}), copy.deepcopy(turns)
+    task = job.tasks[current.task]
+    turns.charge(task.priority, later.tasks[task.index].tuning_seconds - task.tuning_seconds)
+    return pick(later, turns, cores)

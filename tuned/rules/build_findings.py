@@ -1,0 +1,123 @@
+"""What Tunedeck may notice of a build. A job shows its latest build's findings, so the next build clears them."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from protocol.state import Finding, Job, Task
+
+from .findings import first_line
+
+CODES = (
+    "uncovered_tasks", "untunable_kernels", "untuned_faster", "slower_than_framework", "oversize_library",
+    "record_rejected", "tuned_unusable", "wrong_output", "unverified", "needs_data",
+)  # fmt: skip
+LISTED = 5
+TRIALS_FOR_A_TASK = 32
+
+
+def _listed(shares: Sequence[tuple[str, float | None]]) -> str:
+    names = (name if share is None else f"{name} ({share:.0%})" for name, share in shares[:LISTED])
+    return ", ".join(names) + f" and {len(shares) - LISTED} more" * (len(shares) > LISTED)
+
+
+def uncovered_tasks(job: Job, bare: Sequence[tuple[Task, float | None]]) -> Finding:
+    heaviest = bare[0][0]
+    if job.ended or job.stage == "building":
+        command = f"`tunedeck extend {job.id} --trials {TRIALS_FOR_A_TASK * len(bare)}` tunes them."
+    elif heaviest.paused or heaviest.ended:
+        command = f"`tunedeck resume {job.id} --task {heaviest.index}` tunes the first."
+    elif job.paused:
+        command = f"`tunedeck resume {job.id}` tunes them."
+    else:
+        command = f"The job tunes them next; then run `tunedeck build {job.id}`."
+    return Finding(
+        code="uncovered_tasks",
+        message=f"{len(bare)} of {len(job.tasks)} tasks have no record and keep their default kernels. "
+        f"By their share of the time: {_listed([(task.title, share) for task, share in bare])}.",
+        advice=command,
+    )
+
+
+def untunable_kernels(job: Job, shares: Sequence[tuple[str, float]]) -> Finding:
+    other = f"`tunedeck submit {shlex.quote(job.model)} --engine metaschedule` tunes every kernel with fixed shapes."
+    return Finding(
+        code="untunable_kernels",
+        message=f"{sum(share for _, share in shares):.0%} of the time goes to kernels that {job.engine} "
+        f"has no task for: {_listed(shares)}.",
+        advice="Their shapes depend on the data. Fix them in the model." if job.engine == "metaschedule" else other,
+    )
+
+
+def untuned_faster(tuned_ms: float, untuned_ms: float) -> Finding:
+    return Finding(
+        code="untuned_faster",
+        message=f"The tuned model takes {tuned_ms:.3g} ms and the untuned one {untuned_ms:.3g} ms.",
+        advice="TVM's defaults often win below a hundred trials a task. Extend the job, or build with --tuned.",
+    )
+
+
+def slower_than_framework(job: Job, latency_ms: float, framework_ms: float) -> Finding:
+    return Finding(
+        code="slower_than_framework",
+        message=f"The library takes {latency_ms:.4g} ms, "
+        f"{latency_ms / framework_ms:.1f} times as long as {job.framework}.",
+        advice=f"`tunedeck builds {job.id}` shows where the time goes. If it is in tuned kernels, extend the job.",
+    )
+
+
+def oversize_library(size: int, weights: int, largest: Sequence[Mapping[str, Any]]) -> Finding:
+    listed = "; ".join(
+        f"{each['size_bytes'] / 1e6:.1f} MB, {'x'.join(map(str, each['shape']))}, "
+        + (f"from the weight {each['origin']}" if each["origin"] else "computed from other constants")
+        + f", read by {each['kernel']}" * bool(each["kernel"])
+        for each in largest
+    )
+    return Finding(
+        code="oversize_library",
+        message=f"The library has {size / 1e6:.1f} MB for {weights / 1e6:.1f} MB of weights. "
+        f"Its largest constants: {listed or 'none'}.",
+        advice="Each different use of a weight is stored apart. Use it in one form, or pass it as an input.",
+    )
+
+
+def record_rejected(rejected: Sequence[tuple[Task, str]]) -> Finding:
+    listed = "; ".join(f"with that of {task.title} the model {first_line(fault)}" for task, fault in rejected[:LISTED])
+    return Finding(
+        code="record_rejected",
+        message=f"{len(rejected)} record{'s' * (len(rejected) != 1)} gave way to the next best: {listed}",
+        advice="This is a fault in TVM. Nothing needs doing: a rejected record is never used again.",
+    )
+
+
+def tuned_unusable(fault: str) -> Finding:
+    return Finding(
+        code="tuned_unusable",
+        message=f"The untuned library was delivered, because the tuned one {first_line(fault)}",
+        advice="This is a fault in TVM that dropping records did not cure. Try another engine.",
+    )
+
+
+def wrong_output(mismatch: str) -> Finding:
+    return Finding(
+        code="wrong_output",
+        message=f"The library does not agree with the source framework: {mismatch}.",
+        advice="Do not deploy it. Check that the model is deterministic, or try another engine's importer.",
+    )
+
+
+def unverified(error: str) -> Finding:
+    return Finding(
+        code="unverified",
+        message=f"The library was built but could not be run, so it is not verified: {first_line(error)}",
+        advice="Check its outputs with run.py on a machine that can run it, before you deploy it.",
+    )
+
+
+def needs_data(job: int, blind_spot: str) -> Finding:
+    return Finding(
+        code="needs_data",
+        message=f"No build can be verified, because a wrong one might agree too: in the source framework, {blind_spot} "
+        "on every input that was tried.",
+        advice=f"Give real inputs as `data`. `tunedeck clone {job} model.data=FILE.npz` keeps this job's records.",
+    )

@@ -1,0 +1,97 @@
+"""Which of a build's two libraries the user gets, and which of a job's builds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from protocol.state import ENDED, Build, Finding, Job, Kernel
+
+from . import build_findings
+
+SAME = 1.03  # libraries this close are equally fast, however small their spread
+TIED = 1.005  # a new build this close to the best takes its place, since it has the later records
+SLOWED, STEADY_FROM_MS = 1.05, 5  # a shorter latency varies by more than that on any machine
+
+
+@dataclass
+class Variant:
+    """One attempt at a library, as far as it got."""
+
+    folder: Path
+    build_error: str | None = None
+    run_error: str | None = None
+    mismatch: str | None = None  # how its outputs differ from the framework's
+    kernels: list[Kernel] = field(default_factory=list)
+    largest: list[dict[str, Any]] = field(default_factory=list)  # constants, if it is oversize
+    warmup_ms: float | None = None
+    latency_ms: float | None = None
+    spread_ms: float | None = None
+    cuda_graph: bool = False
+    blind_spot: str | None = None  # why agreeing with the framework shows nothing
+    is_partial: bool = False  # it is slow, and has been checked on one input only
+
+    @property
+    def fault(self) -> str | None:
+        faults = {
+            "did not build": self.build_error,
+            "did not run": self.run_error,
+            "gave a wrong answer": self.mismatch,
+        }
+        return next((f"{what}: {how}" for what, how in faults.items() if how), None)
+
+    @property
+    def merit(self) -> int:
+        """A library that is known to be wrong is worse than one that could not be run."""
+        return 0 if self.build_error else 1 if self.mismatch else 2 if self.run_error else 3
+
+
+def best(job: Job, builds: Sequence[Build]) -> Build | None:
+    """The fastest verified build that is still there. Each is timed in turns with the one that held the title."""
+    kept = [build for build in builds if build.verified and build.path]
+    holder = next((build for build in kept if build.id == job.best_build), None)
+    return holder or min(reversed(kept), key=lambda build: build.latency_ms or 0, default=None)
+
+
+def shown(job: Job, builds: Sequence[Build]) -> Build | None:
+    """The job's build: one that is under way, or else its best, or else the latest."""
+    if builds and builds[-1].state not in ENDED:
+        return builds[-1]
+    return best(job, builds) or max(builds, key=lambda build: (build.state == "done", build.id), default=None)
+
+
+def takes_over(new: Variant, holder: Variant | None) -> bool:
+    if not holder or holder.fault or not holder.latency_ms:
+        return True
+    return bool(new.latency_ms and new.latency_ms <= holder.latency_ms * TIED)
+
+
+def is_yardstick(build: Build) -> bool:
+    """Whether timing it again shows the machine's speed. What slows it may leave an untuned one as it was."""
+    return build.delivered == "tuned" and (build.latency_ms or 0) >= STEADY_FROM_MS
+
+
+def slowdown(now_ms: float | None, before_ms: float | None) -> float | None:
+    """How many times as long one library takes as it did, if that is clearly longer."""
+    if not now_ms or not before_ms or before_ms < STEADY_FROM_MS:
+        return None
+    return now_ms / before_ms if now_ms > SLOWED * before_ms else None
+
+
+def choose(tuned: Variant | None, untuned: Variant, force_tuned: bool) -> tuple[str, list[Finding]]:
+    """A right library before any other, then the faster, unless the tuned one was asked for."""
+    name, chosen = ("untuned", untuned) if tuned is None or tuned.merit < untuned.merit else ("tuned", tuned)
+    if chosen.mismatch:
+        return name, [build_findings.wrong_output(chosen.mismatch)]
+    if chosen.run_error:
+        return name, [build_findings.unverified(chosen.run_error)]
+    if tuned and tuned.fault:
+        return name, [build_findings.tuned_unusable(tuned.fault)]
+    if not tuned or untuned.fault or not tuned.latency_ms or not untuned.latency_ms:
+        return name, []
+    if tuned.latency_ms <= untuned.latency_ms:
+        return "tuned", []
+    noise = ((tuned.spread_ms or 0) + (untuned.spread_ms or 0)) / 2
+    clearly = tuned.latency_ms > max(untuned.latency_ms + noise, untuned.latency_ms * SAME)
+    found = [build_findings.untuned_faster(tuned.latency_ms, untuned.latency_ms)] * clearly
+    return "tuned" if force_tuned else "untuned", found

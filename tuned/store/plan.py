@@ -1,0 +1,32 @@
+"""What a job keeps of its submission."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from protocol.spec import JobSpec
+
+from ..wire.recipes import LATEST_RECIPE, STOCK_RECIPE
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """What was settled when a job was submitted. Only the spec changes later, and only where `job_settings` allows."""
+
+    spec: JobSpec
+    tvm_version: str
+    device: str
+    model: dict[str, Any]  # its inputs and outputs
+    recipe: int = LATEST_RECIPE
+    log_tasks: list[int] = []  # those of the spec's logs, in the store
+    link: dict[str, Any] = {}  # the spec's, with its compiler and format settled
+    libraries: list[dict[str, Any]] = []  # the spec's, each with its name, mode and options
+    cuda_compiler: dict[str, str] | None = None  # the one that worked: its name and its toolkit
+
+    @property
+    def library(self) -> str:
+        """The name of a build's library."""
+        return f"model.{self.link.get('format', 'so')}"
+
+    @property
+    def recipe_name(self) -> int | Literal["stock"]:
+        return "stock" if self.recipe == STOCK_RECIPE else self.recipe

@@ -1,0 +1,34 @@
+"""Recipes: the rewrites that a job's graph gets.
+
+A rewrite changes the keys of workloads, so a released recipe never changes. To add a rewrite, add a recipe.
+"""
+
+from enum import Enum, auto
+
+
+class Rewrite(Enum):
+    SMALL_CONSTANTS = auto()  # folding does not store a weight or a mask once for each element of the batch
+    PACKED_WEIGHTS = auto()  # a schedule may lay a constant weight out anew, which the build does once
+    ANSOR_WITHOUT_WINOGRAD = auto()  # it would multiply the size of the weights
+    ANSOR_CHANNELS_LAST = auto()  # the only layout of convolutions whose weights Ansor may pack
+    ANSOR_UNTRANSPOSED_PRODUCTS = auto()  # batch_matmul reads its second operand along the result's rows
+    RELAX_FOLDED_NORMS = auto()  # a batch norm becomes part of the convolution before it
+    RELAX_CHANNELS_LAST = auto()
+    FAST_MATH = auto()  # polynomials in place of exp and its kin, on a CPU
+
+
+Recipe = frozenset[Rewrite]
+
+_FIRST = frozenset(
+    {Rewrite.SMALL_CONSTANTS, Rewrite.PACKED_WEIGHTS, Rewrite.ANSOR_WITHOUT_WINOGRAD, Rewrite.ANSOR_CHANNELS_LAST}
+)
+_SECOND = _FIRST | {
+    Rewrite.ANSOR_UNTRANSPOSED_PRODUCTS,
+    Rewrite.RELAX_FOLDED_NORMS,
+    Rewrite.RELAX_CHANNELS_LAST,
+    Rewrite.FAST_MATH,
+}
+
+RECIPES: tuple[Recipe, ...] = (frozenset(), _FIRST, _SECOND)
+STOCK_RECIPE = 0  # it rewrites nothing, so that its tasks are those of people's own logs
+LATEST_RECIPE = len(RECIPES) - 1

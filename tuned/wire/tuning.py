@@ -1,0 +1,169 @@
+"""Orders to the three stages of tuning: searchers, compilers, and the measurers of kernels."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from .orders import Order
+
+HOPELESS = 3  # times the best record: no drift of the machine's explains that, so a glance is enough
+SLICES = 7  # in which a candidate and its rival take turns, so that the machine's drift hits them alike
+
+Argument = tuple[tuple[int, ...], str]  # a shape and a type
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A candidate, with its features packed for the store."""
+
+    hash: str
+    schedule: str
+    features: bytes | None = None
+    score: float | None = None  # what the cost model expected; higher is faster
+
+
+@dataclass(frozen=True)
+class Known:
+    """A candidate's outcome. One that failed has no time."""
+
+    task: int
+    candidate: Proposal
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class Best:
+    """The record to beat."""
+
+    schedule: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A compiled kernel on disk. A `packed` one takes its arguments in a layout of its own."""
+
+    path: Path
+    entry: str
+    arguments: list[Argument]
+    packed: bool
+    weights: list[int]
+    integers: tuple[int, int] | None = None  # a range that is safe for its arguments, if any of them are integers
+
+    @property
+    def size(self) -> int:
+        """About the bytes that running it elsewhere moves."""
+        return self.path.stat().st_size + sum(4 * math.prod(shape) for shape, _ in self.arguments)
+
+
+@dataclass(frozen=True)
+class Timing:
+    """A kernel's latency, and how much of its cores' time went to other processes while it was taken."""
+
+    seconds: float
+    rival_seconds: float | None  # of the kernel that it was timed beside
+    core_seconds: float
+    foreign_seconds: float
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Runs of a task's plain kernel. Each has its range of integers, and a file with the arguments that it wrote."""
+
+    runs: list[tuple[tuple[int, int] | None, Path]]
+    written: list[int]
+    style: str  # of its floats
+
+
+@dataclass(frozen=True)
+class Remember(Order[None]):
+    outcomes: list[Known]
+
+
+@dataclass(frozen=True)
+class Learn(Order[bool]):
+    """Gives whether a trained cost model now guides the search."""
+
+
+@dataclass(frozen=True)
+class Search(Order[list[Proposal]]):
+    """Up to `count` schedules that are neither known nor in flight; none only if the space has run out."""
+
+    task: int
+    count: int
+    in_flight: list[str]  # by hash
+    best: Best | None
+
+
+@dataclass(frozen=True)
+class Adopt(Order[Proposal]):
+    """A schedule from someone's log, as if a search had proposed it."""
+
+    task: int
+    schedule: str
+
+
+@dataclass(frozen=True)
+class CompileKernel(Order[Kernel]):
+    """See `Engine.compile`."""
+
+    task: int
+    schedule: str | None
+    pack: bool
+    path: Path
+
+
+@dataclass(frozen=True)
+class Describe(Order[str]):
+    """A schedule as Python, for people to read."""
+
+    task: int
+    schedule: str
+
+
+@dataclass(frozen=True)
+class ListPieces(Order[list[list[int]]]):
+    """The calls of each kernel that is no task, on the library's side of a contest and on the other."""
+
+    contest: int
+
+
+@dataclass(frozen=True)
+class CompilePiece(Order[Kernel]):
+    contest: int
+    side: int
+    number: int
+    path: Path
+
+
+@dataclass(frozen=True)
+class TimeKernel(Order[Timing]):
+    kernel: Kernel
+    rival: Kernel | None = None
+    best_seconds: float | None = None
+    style: str = "signed"
+
+
+@dataclass(frozen=True)
+class RunOnce(Order[tuple[float, bool]]):
+    """Gives the seconds of one call, and whether the process was stopped meanwhile."""
+
+    kernel: Kernel
+
+
+@dataclass(frozen=True)
+class MakeReference(Order[Reference]):
+    kernel: Kernel
+
+
+@dataclass(frozen=True)
+class CheckKernel(Order[str | None]):
+    """Gives how its output differs from the reference, if it does."""
+
+    kernel: Kernel
+    reference: Reference
+
+
+@dataclass(frozen=True)
+class CountThreads(Order[int]):
+    """How many the device runs a kernel on."""

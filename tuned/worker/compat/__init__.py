@@ -1,0 +1,1 @@
+"""TVM's two versions, and the workarounds for their faults."""

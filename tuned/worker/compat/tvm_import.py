@@ -1,0 +1,62 @@
+"""Importing TVM quickly, and the few calls that its versions spell differently."""
+
+import functools
+import importlib
+import sys
+import types
+from typing import Any
+
+import numpy as np
+
+from . import cuda_back_end
+
+
+@functools.cache
+def import_tvm() -> Any:
+    """TVM 0.27 imports torch if it can, which triples its import time, so torch is hidden meanwhile."""
+    hide = "torch" not in sys.modules
+    if hide:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        tvm = importlib.import_module("tvm")
+    finally:
+        if hide:
+            del sys.modules["torch"]
+    cuda_back_end.add_to(tvm)
+    return tvm
+
+
+def is_relay_tvm() -> bool:
+    """TVM 0.19 rather than 0.27."""
+    return not hasattr(import_tvm().runtime, "tensor")
+
+
+def register_intrinsics(triple: str) -> None:
+    """MetaSchedule 0.27 parses every vendor's tensor intrinsics, for 9 s or more. Load one CPU's or GPU kind's."""
+    name = "tvm.s_tir.tensor_intrin"
+    if name not in sys.modules:
+        parent = importlib.import_module("tvm.s_tir")
+        package = types.ModuleType(name)
+        package.__path__ = [f"{parent.__path__[0]}/tensor_intrin"]
+        sys.modules[name] = package
+        setattr(parent, "tensor_intrin", package)  # noqa: B010
+    families = {"x86": "x86", "aarch64": "arm_cpu", "arm": "arm_cpu", "riscv": "riscv_cpu", "cuda": "cuda"}
+    family = next((family for start, family in families.items() if triple.startswith(start)), None)
+    if family:
+        importlib.import_module(f"{name}.{family}")
+
+
+def to_tensor(array: np.ndarray, device: Any = None) -> Any:
+    tvm = import_tvm()
+    return (tvm.runtime.tensor if hasattr(tvm.runtime, "tensor") else tvm.nd.array)(array, device or tvm.cpu())
+
+
+def view_as_tensor(array: np.ndarray) -> Any:
+    """A tensor in the array's own memory."""
+    tvm = import_tvm()
+    return (tvm.runtime if hasattr(tvm.runtime, "tensor") else tvm.nd).from_dlpack(array)
+
+
+def tir() -> Any:
+    tvm = import_tvm()
+    return tvm.tirx if hasattr(tvm, "tirx") else tvm.tir

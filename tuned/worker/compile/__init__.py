@@ -1,0 +1,1 @@
+"""Targets, and from compiled code to a file that can be loaded."""

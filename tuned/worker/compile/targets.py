@@ -1,0 +1,151 @@
+"""From what a job says as `target` to the attributes that both TVM versions accept."""
+
+import json
+import os
+import platform
+import shlex
+from typing import Any
+
+from ...wire.errors import Refusal, headline
+from ..compat.tvm_import import import_tvm
+from ..search import registers
+
+BOARD_THREADS = 4
+GPU_KINDS = ("cuda", "metal", "opencl")
+# What a kernel may use on every CUDA architecture, without asking for dynamic shared memory.
+CUDA_LIMITS = {
+    "max_threads_per_block": 1024,
+    "max_shared_memory_per_block": 49152,
+    "registers_per_block": 65536,
+    "thread_warp_size": 32,
+}
+_LIST_OPTIONS = {"mattr", "keys", "libs", "cl-opt"}
+_MACHINES = {"arm64": "aarch64", "amd64": "x86_64"}
+
+Given = str | dict[str, Any]
+
+
+def resolve(
+    target: Given, threads: int | None, remote: bool = False, host: Given | None = None, arch: str | None = None
+) -> dict[str, Any]:
+    """`arch` is the local GPU's. Without `threads`, a remote device gets those that the target names, or a guess."""
+    attributes = read(target)
+    if attributes["kind"] == "llvm":
+        if host:
+            raise Refusal("host goes with a GPU's target. For a CPU, give only the target.")
+        return _cpu(attributes, target, threads, remote)
+    if attributes["kind"] not in GPU_KINDS:
+        _accepted(attributes, target)
+        raise Refusal(f'Tunedeck does not tune for {target!r}. Use "native", llvm, {", ".join(GPU_KINDS)}.')
+    if attributes["kind"] == "cuda":
+        attributes = CUDA_LIMITS | ({"arch": arch} if arch else {}) | attributes
+        if "arch" not in attributes:
+            raise Refusal('A remote GPU\'s target must name its architecture, as in "cuda -arch=sm_87".')
+    elif not remote:
+        raise Refusal(
+            f"{attributes['kind']} runs through an RPC server, which may be on this machine. Name the [device]."
+        )
+    host = host or attributes.get("host") or ("llvm" if remote else "native")
+    if (beside := read(host))["kind"] != "llvm":
+        raise Refusal(f"The host {host!r} is no CPU. Use an llvm target.")
+    attributes["host"] = _cpu(beside, host, threads, remote)
+    _accepted(attributes, target)
+    return attributes
+
+
+def read(target: Given) -> dict[str, Any]:
+    try:
+        attributes = _parse(target) if isinstance(target, str) else dict(target)
+        return attributes | {"kind": str(attributes["kind"])}
+    except Exception as error:
+        raise _refusal(target, error) from error
+
+
+def is_gpu(attributes: dict[str, Any]) -> bool:
+    return bool(attributes["kind"] != "llvm")
+
+
+def host_of(attributes: dict[str, Any]) -> dict[str, Any]:
+    return dict(attributes["host"]) if is_gpu(attributes) else attributes
+
+
+def _refusal(given: Given, error: Exception) -> Refusal:
+    return Refusal(
+        f'TVM does not accept the target {given!r}: {headline(error)[:200]}. Use "native" for this machine\'s CPU.'
+    )
+
+
+def _accepted(attributes: dict[str, Any], given: Given) -> None:
+    try:
+        import_tvm().target.Target(attributes)
+    except Exception as error:
+        raise _refusal(given, error) from error
+
+
+def _cpu(attributes: dict[str, Any], given: Given, threads: int | None, remote: bool) -> dict[str, Any]:
+    tvm = import_tvm()
+    codegen = tvm.target.codegen
+    # Both versions quietly take "native" to mean a generic CPU.
+    if attributes.get("mcpu") == "native":
+        attributes["mcpu"] = str(codegen.llvm_get_system_cpu())
+    attributes["mtriple"] = str(attributes.get("mtriple") or codegen.llvm_get_system_triple())
+    usual = len(os.sched_getaffinity(0)) if is_local(attributes) else BOARD_THREADS
+    attributes["num-cores"] = threads or attributes.get("num-cores") or usual
+    _accepted(attributes, given)
+    if not remote and not is_local(attributes):
+        raise Refusal(
+            f"The target {given!r} does not run on this machine's {platform.machine()} CPU. "
+            'Name the [device] that it runs on, or use "native".'
+        )
+    cpu = attributes.get("mcpu", "generic")
+    generic = tvm.target.Target({"kind": "llvm", "mtriple": attributes["mtriple"]})
+    if cpu != "generic" and cpu not in [str(name) for name in codegen.llvm_get_cpu_archlist(generic)]:
+        raise Refusal(f'This runtime\'s LLVM knows no CPU called {cpu!r}. Correct mcpu, or use "native".')
+    return attributes
+
+
+def is_local(attributes: dict[str, Any]) -> bool:
+    """Whether this machine's compiler links for it."""
+    machine, _, system = attributes["mtriple"].partition("-")
+    foreign_system = any(name in system for name in ("android", "apple", "windows"))
+    return _MACHINES.get(machine, machine) == platform.machine() and not foreign_system
+
+
+def vectors(attributes: dict[str, Any]) -> registers.Vectors:
+    tvm = import_tvm()
+    target = tvm.target.Target(attributes)
+    for feature, found in (("avx512f", registers.AVX512), ("avx", registers.AVX)):
+        if "x86" in attributes["mtriple"] and tvm.target.codegen.llvm_cpu_has_features(feature, target):
+            return found
+    return registers.SSE if "x86" in attributes["mtriple"] else registers.NEON
+
+
+def _plain(value: Any) -> Any:
+    """A tag's attributes without TVM's types, and without those that TVM works out."""
+    if hasattr(value, "items"):
+        worked_out = ("tag", "features", "feature.")
+        return {str(key): _plain(each) for key, each in value.items() if not str(key).startswith(worked_out)}
+    if isinstance(value, str):
+        return "".join(value)
+    return [_plain(each) for each in value] if hasattr(value, "__len__") else getattr(value, "value", value)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """TVM 0.27 refuses "llvm -mcpu=..." strings, which is how most people write targets."""
+    if text.lstrip().startswith("{"):
+        return dict(json.loads(text))
+    kind, *options = shlex.split(text)
+    if kind == "native":
+        kind, options = "llvm", ["-mcpu=native", *options]
+    attributes: dict[str, Any] = _plain(import_tvm().target.Target(kind).export()) if "/" in kind else {"kind": kind}
+    name = ""
+    for option in options:
+        if option.startswith("-"):
+            name, has_value, value = option.lstrip("-").partition("=")
+        else:  # the second half of "-num-cores 4"
+            has_value, value = "=", option
+        if name in _LIST_OPTIONS:
+            attributes[name] = value.split(",")
+        else:
+            attributes[name] = (int(value) if value.isdigit() else value) if has_value else True
+    return attributes

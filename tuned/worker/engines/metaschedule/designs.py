@@ -1,0 +1,51 @@
+"""MetaSchedule's traces as designs. A trace in JSON is its instructions, and (position, decision) pairs."""
+
+import json
+from typing import Any
+
+from ...search.design import Choice, Design
+
+_TILE, _CATEGORY, _LOCATION = "SamplePerfectTile", "SampleCategorical", "SampleComputeLocation"
+_INLINED, _ROOT, _OUTER_LOOPS = -2, -1, 8
+_UNROLL_64 = 2  # among 0, 16, 64 and 512 steps
+
+
+def read(trace: list[Any]) -> Design:
+    instructions, decisions = trace
+    kinds = [instruction[0] for instruction in instructions]
+    end = kinds.index("EnterPostproc") if "EnterPostproc" in kinds else len(kinds)
+    tiles, choices = [], []
+    for position, decision in sorted(decisions):
+        if kinds[position] == _TILE:
+            tiles.append(tuple(decision))
+        elif kinds[position] == _CATEGORY:
+            choices.append(Choice(decision, tuple(range(len(instructions[position][2][0])))))
+        else:  # a loop of the block's consumer; TVM takes the nearest one that it can
+            choices.append(Choice(decision, tuple(sorted({*range(_INLINED, _OUTER_LOOPS), decision + 1}))))
+    return Design(json.dumps(instructions[:end]), tuple(tiles), tuple(choices))
+
+
+def write(design: Design) -> list[Any]:
+    instructions, tiles, choices = json.loads(design.sketch), iter(design.tiles), iter(design.choices)
+    decisions = [
+        [position, list(next(tiles)) if kind == _TILE else next(choices).value]
+        for position, (kind, *_) in enumerate(instructions)
+        if kind in (_TILE, _CATEGORY, _LOCATION)
+    ]
+    return [instructions, decisions]
+
+
+def plain(trace: list[Any]) -> Design:
+    """With every block a pass of its own, and enough unrolling for a block of registers."""
+    instructions, decisions = trace
+    usual = {_CATEGORY: _UNROLL_64, _LOCATION: _ROOT}
+    return read([instructions, [[at, usual.get(instructions[at][0], decision)] for at, decision in decisions]])
+
+
+def depth(design: Design) -> int:
+    """The level of tiles, from 1, at which results are written out; 0 if that is a pass of its own."""
+    instructions = json.loads(design.sketch)
+    levels = {loop: level for kind, _, _, loops in instructions if kind == "Split" for level, loop in enumerate(loops)}
+    return max(
+        (levels.get(given[1], -1) + 1 for kind, given, *_ in instructions if kind == "ReverseComputeAt"), default=0
+    )

@@ -1,0 +1,284 @@
+"""MetaSchedule, on Relax."""
+
+import json
+import random
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tvm
+import tvm_ffi
+from tvm import relax, s_tir
+from tvm.ir.utils import derived_object
+from tvm.s_tir import meta_schedule as ms
+
+from ....wire.recipes import Rewrite
+from ....wire.tuning import Argument
+from ...compat import relax_constants, tensor_cores
+from ...compat.tvm_import import register_intrinsics
+from ...graph import changes, fast_math, relax_model
+from ...graph.naming import label
+from ...graph.offload import relax_graphs
+from ...search.design import Design
+from ...setup import Setup
+from ...values import (
+    FAILED_SECONDS,
+    Built,
+    Candidate,
+    Compiled,
+    Histories,
+    Outcome,
+    Piece,
+    PreparedModel,
+    Task,
+)
+from .. import repros
+from ..evolution import Breeding, EvolvingEngine
+from . import designs
+
+OPT_LEVEL = 2  # TVM's default
+_CHANNELS_LAST = "conv2d_nhwc"  # in the name of such a convolution's block
+
+
+@derived_object
+class _Scorer(ms.cost_model.PyCostModel):
+    def __init__(self, engine: "MetaSchedule") -> None:
+        super().__init__()
+        self.engine = engine
+
+    def predict(self, context: Any, candidates: Sequence[Any]) -> np.ndarray:
+        return self.engine.cost_model.predict(self.engine.features(context, candidates)).astype("float64")
+
+
+def _hash(module: Any) -> str:
+    return f"{tvm_ffi.structural_hash(module) % 2**64:016x}"
+
+
+def _as_text(trace: Any) -> str:
+    return json.dumps(trace.as_json(), default=lambda number: number.value)
+
+
+def _as_candidate(schedule: Any) -> Any:
+    return ms.MeasureCandidate(schedule, ms.arg_info.ArgInfo.from_entry_func(schedule.mod, True))
+
+
+def _as_task(function: Any) -> Any:
+    """A kernel as task extraction would have it."""
+    return tvm_ffi.get_global_func("tvm.s_tir.meta_schedule.normalize_mod")(function)
+
+
+def _arguments(module: Any) -> list[Argument]:
+    return [
+        (tuple(int(size) for size in info.shape), str(info.dtype))
+        for info in ms.arg_info.ArgInfo.from_prim_func(module["main"])
+    ]
+
+
+class MetaSchedule(EvolvingEngine):
+    graphs, imports_torch = "relax", True
+    stock_breeding = Breeding(population=512, fresh=50, generations=4, random_share=0.05)
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._target = tvm.target.Target(setup.target)
+        self._extractor = ms.feature_extractor.PerStoreFeature()
+        self._spaces: dict[str, tuple[Any, list[Any]]] = {}
+        if setup.target["kind"] == "cuda":
+            tensor_cores.keep_shared_buffers_apart()
+
+    def warm_up(self, tasks: Sequence[Task]) -> None:
+        if not self.setup.on_gpu:
+            register_intrinsics(self.setup.target["mtriple"])
+        else:
+            register_intrinsics(self.setup.target["kind"] if any(map(tensor_cores.suit, tasks)) else "")
+
+    @staticmethod
+    def onnx_operators() -> list[str]:
+        return relax_model.onnx_operators()
+
+    def lower(self, model: PreparedModel, notes: list[str]) -> Any:
+        return relax_model.load(
+            model, self.setup.rewrites, notes, lambda module: self.apply_recipe(self._changed(module), notes)
+        )
+
+    def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
+        return relax_model.load(model, self.setup.rewrites, notes, self._changed)
+
+    def apply_recipe(self, module: Any, notes: list[str]) -> Any:
+        with self.setup.passes(OPT_LEVEL):
+            return relax_model.apply_recipe(
+                module, self._target, self.setup.rewrites, notes, bool(self.setup.graph.layout)
+            )
+
+    def _changed(self, module: Any) -> Any:
+        return changes.changed(module, self.setup, self.graphs)
+
+    def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
+        tasks = []
+        for found in ms.relax_integration.extract_tasks(lowered, self._target):
+            module, name = found.dispatched[0], str(found.task_name)
+            if relax.analysis.has_reshape_pattern(module["main"]):
+                continue  # the build turns it into a view, and never calls it
+            if not relax_model.is_tunable(module["main"]):
+                notes.append(f"{name} keeps its default kernel: its shapes or its work depend on the data")
+                continue
+            flops = float(s_tir.analysis.estimate_tir_flops(module))
+            shapes = [list(shape) for shape, _ in _arguments(module)]
+            computation = re.sub(r"T\.int64\((\d+)\)", r"\1", module["main"].script()).partition("\n\n")[2]
+            readable = label(name, shapes, computation, channels_last=_CHANNELS_LAST in computation)
+            tasks.append(
+                Task(name, _hash(module), int(found.weight), flops or None, shapes, module, readable, computation)
+            )
+        return tasks
+
+    def sample(self, task: Task, count: int) -> Iterable[Any]:
+        return self._search(task, ms.search_strategy.ReplayTrace(), count)
+
+    def evolve(self, task: Task, parents: Sequence[Outcome], breeding: Breeding) -> Iterable[Any]:
+        strategy = ms.search_strategy.EvolutionarySearch(
+            population_size=breeding.population,
+            init_min_unmeasured=breeding.fresh,
+            genetic_num_iters=breeding.generations,
+            eps_greedy=0.0,
+        )
+        return self._search(task, strategy, breeding.population, self._database([(task, parents)]), _Scorer(self))
+
+    def sketches(self, task: Task) -> list[Design]:
+        found = [designs.plain(json.loads(_as_text(space.trace.simplified(True)))) for space in self._space(task)[1]]
+        return sorted(found, key=lambda design: (-designs.depth(design), len(design.tiles)))
+
+    def design(self, schedule: str) -> Design:
+        return designs.read(json.loads(schedule))
+
+    def realize(self, task: Task, design: Design) -> Any | None:
+        made = s_tir.Schedule(task.handle, debug_mask=0, error_render_level="none")
+        try:
+            s_tir.schedule.Trace.apply_json_to_schedule(designs.write(design), made)
+            made.enter_postproc()
+            valid = all(postproc.apply(made) for postproc in self._space(task)[0].space_generator.postprocs)
+        except Exception:  # TVM has no narrower kind for a step that does not apply
+            return None
+        return _as_candidate(made) if valid else None
+
+    def replay(self, task: Task, schedule: str) -> Any:
+        return _as_candidate(self._replay(task, schedule))
+
+    def identify(self, task: Task, state: Any) -> str:
+        return _hash(state.sch.mod)
+
+    def candidates(self, task: Task, states: dict[str, Any]) -> list[Candidate]:
+        features = self.features(self._space(task)[0], list(states.values()))
+        return [
+            Candidate(key, _as_text(state.sch.trace), rows)
+            for (key, state), rows in zip(states.items(), features, strict=True)
+        ]
+
+    def features(self, context: Any, states: Sequence[Any]) -> list[np.ndarray]:
+        return [rows.numpy().astype("float32") for rows in self._extractor.extract_from(context, states)]
+
+    def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
+        whole = self._replay(task, schedule).mod if schedule else task.handle
+        if self.setup.on_gpu and not schedule:
+            whole = relax_model.default_schedules(whole, self._target)
+        module = s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(whole) if pack else whole
+        packed = not tvm_ffi.structural_equal(module, whole)
+        entry = str(module["main"].attrs["global_symbol"])
+        weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
+        with self._target, self.setup.passes(OPT_LEVEL):  # where TVM looks for a GPU's architecture
+            built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
+        return Compiled(built, entry, _arguments(module), packed, weights)
+
+    def compile_alone(self, piece: Piece) -> Compiled:
+        return relax_graphs.compile_alone(piece, self.setup)
+
+    def source(self, task: Task, schedule: str) -> str:
+        return "\n".join(self._replay(task, schedule).trace.as_python())
+
+    def repro(self, task: Task, schedule: str) -> str:
+        return repros.METASCHEDULE.format(module=tvm.ir.save_json(task.handle), trace=schedule)
+
+    def write_records(self, histories: Histories, folder: Path) -> None:
+        self._database(histories, ms.database.JSONDatabase(work_dir=str(folder)))
+
+    def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
+        return self._build(lowered, histories, cuda_graph=False)
+
+    def build_for_cuda_graph(self, lowered: Any, histories: Histories | None) -> Built:
+        return self._build(lowered, histories, cuda_graph=True)
+
+    def _build(self, lowered: Any, histories: Histories | None, cuda_graph: bool) -> Built:
+        module = lowered
+        if histories:
+            with self._target, self._database([(task, history[:1]) for task, history in histories]):
+                module = relax.transform.MetaScheduleApplyDatabase()(module)
+        workloads: dict[str, str | None] = {
+            name.name_hint: _hash(_as_task(function))
+            for name, function in lowered.functions_items()
+            if isinstance(function, tvm.tirx.PrimFunc) and not relax.analysis.has_reshape_pattern(function)
+        }
+        tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
+        module = relax_model.pack_weights(module)
+        module = module if histories is None else self._with_fast_math(module)
+        config = {"relax.backend.use_cuda_graph": True} if cuda_graph else {}
+        with self._target, self.setup.passes(OPT_LEVEL, config):
+            return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
+
+    def _with_fast_math(self, module: Any) -> Any:
+        applies = Rewrite.FAST_MATH in self.setup.rewrites and not self.setup.on_gpu
+        return fast_math.as_pass()(module) if applies else module
+
+    def _space(self, task: Task) -> tuple[Any, list[Any]]:
+        """A context for the task, and a schedule of each structure that it allows."""
+        if task.workload not in self._spaces:
+            context = self._context(task, None)
+            self._spaces[task.workload] = context, context.generate_design_space()
+        return self._spaces[task.workload]
+
+    def _context(self, task: Task, strategy: Any) -> Any:
+        self.warm_up([task])
+        plain = self.setup.on_gpu and not tensor_cores.suit(task)
+        kind = dict.fromkeys(("sch_rules", "postprocs", "mutator_probs"), "cuda" if plain else "from-target")
+        space = ms.space_generator.PostOrderApply(**kind)
+        if own := self.setup.own("schedule_rules"):
+            usual = ms.TuneContext(task.handle, target=self._target, space_generator=space).space_generator.sch_rules
+            space = ms.space_generator.PostOrderApply(**kind | {"sch_rules": [*own, *usual]})
+        return ms.TuneContext(
+            task.handle,
+            target=self._target,
+            space_generator=space,
+            search_strategy=strategy,
+            rand_state=random.randrange(1, 2**31 - 1),
+            num_threads=self.setup.search_threads,
+        )
+
+    def _search(self, task: Task, strategy: Any, count: int, database: Any = None, scorer: Any = None) -> list[Any]:
+        # `pre_tuning` fixes the size of every later round, so each round gets a context of its own.
+        context = self._context(task, strategy)
+        context.pre_tuning(count, count, self._space(task)[1], database, scorer)
+        try:
+            return list(context.generate_measure_candidates() or [])
+        finally:
+            context.post_tuning()
+
+    def _replay(self, task: Task, schedule: str) -> Any:
+        if "ensorize" in schedule:
+            self.warm_up([task])
+        replayed = s_tir.Schedule(task.handle)
+        s_tir.schedule.Trace.apply_json_to_schedule(json.loads(schedule), replayed)
+        return replayed
+
+    def _database(self, histories: Histories, database: Any = None) -> Any:
+        database = ms.database.MemoryDatabase() if database is None else database
+        for task, history in histories:
+            workload = database.commit_workload(task.handle)
+            arguments = ms.arg_info.ArgInfo.from_prim_func(task.handle["main"])
+            for outcome in history:
+                trace = self._replay(task, outcome.candidate.schedule).trace
+                database.commit_tuning_record(
+                    ms.database.TuningRecord(
+                        trace, workload, [outcome.seconds or FAILED_SECONDS], self._target, arguments
+                    )
+                )
+        return database

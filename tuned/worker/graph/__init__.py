@@ -1,0 +1,1 @@
+"""From a stored model to the graph whose kernels are tuned, in Relax and in Relay."""

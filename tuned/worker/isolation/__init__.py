@@ -1,0 +1,1 @@
+"""Processes in which a crash or a hang costs one call."""

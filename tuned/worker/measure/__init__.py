@@ -1,0 +1,1 @@
+"""Timing and checking kernels and whole builds."""

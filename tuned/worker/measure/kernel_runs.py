@@ -1,0 +1,139 @@
+"""Timing and checking one kernel."""
+
+import functools
+import pickle
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...wire.tuning import (
+    HOPELESS,
+    Argument,
+    CheckKernel,
+    Kernel,
+    MakeReference,
+    Reference,
+    RunOnce,
+    TimeKernel,
+    Timing,
+)
+from ..executors.runtime_device import LocalDevice, OnDevice
+from ..setup import Setup
+from . import kernel_values
+from .clock import undisturbed, with_load, with_stops
+from .compare import is_varied, mismatch
+from .stopwatch import SLOW_SECONDS, DeviceStopwatch, StatedStopwatch, Stopwatch, WeightPool, alone, in_turns
+
+CONTENDER = 1.2  # times its rival at a glance: anything slower is not timed in turns with it
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Every argument before and after one call."""
+
+    before: list[np.ndarray]
+    after: list[np.ndarray]
+
+    @property
+    def written(self) -> dict[int, np.ndarray]:
+        return {at: array for at, array in enumerate(self.after) if not np.array_equal(array, self.before[at])}
+
+
+class KernelRuns(OnDevice):
+    def __init__(self, setup: Setup, weight_bytes: int, plain_layout: Callable[[np.ndarray], np.ndarray]) -> None:
+        super().__init__(setup.target["kind"])
+        self._method, self._pool, self._plain_layout = setup.tuning, WeightPool(weight_bytes), plain_layout
+        self._tensors: dict[tuple[int, Argument], Any] = {}
+
+    def move_to(self, place: LocalDevice) -> None:
+        self.place, self._tensors = place, {}
+
+    def make_reference(self, order: MakeReference) -> Reference:
+        """On the first style of floats that gives finite and varied outputs, or else on the best."""
+        kernel = order.kernel
+        tried: dict[str, tuple[bool, bool]] = {}
+        for style in kernel_values.FLOAT_STYLES:
+            outputs = (first := self._run(kernel, style, None)).written.values()
+            tried[style] = all(np.isfinite(each).all() for each in outputs), all(is_varied([each]) for each in outputs)
+            if all(tried[style]) or not any("float" in dtype for _, dtype in kernel.arguments):
+                break
+        if (best := max(tried, key=lambda style: sum(tried[style]))) != style:
+            first = self._run(kernel, best, None)
+        runs = {None: first} | ({kernel.integers: self._run(kernel, best, kernel.integers)} if kernel.integers else {})
+        written = sorted({position for run in runs.values() for position in run.written})
+        if any(all(np.isnan(run.after[position]).all() for run in runs.values()) for position in written):
+            raise ValueError("its output is NaN on every kind of input that was tried")
+        paths = [kernel.path.with_suffix(f".{number}.pickle") for number in range(len(runs))]
+        for path, run in zip(paths, runs.values(), strict=True):  # pickled, because .npz has no bfloat16
+            path.write_bytes(pickle.dumps([self._plain_layout(run.after[position]) for position in written]))
+        return Reference(list(zip(runs, paths, strict=True)), written, best)
+
+    def check_kernel(self, order: CheckKernel) -> str | None:
+        kernel, reference = order.kernel, order.reference
+        for integers, path in reference.runs:
+            after = self._run(kernel, reference.style, integers).after
+            actual = [self._plain_layout(after[position]) for position in reference.written]
+            if difference := mismatch(actual, pickle.loads(path.read_bytes())):
+                return difference
+        return None
+
+    def time_kernel(self, order: TimeKernel) -> Timing:
+        """A candidate that is far slower than the best gets only a glance."""
+        kernel, holder, best, style = order.kernel, order.rival, order.best_seconds, order.style
+        wanted = {key for each in (kernel, holder or kernel) for key in enumerate(each.arguments)}
+        # Candidates of one task share most arguments, and filling them costs more than timing.
+        self._tensors = {key: tensor for key, tensor in self._tensors.items() if key in wanted}
+
+        time.sleep(self._method.cooldown or 0)
+
+        def measure() -> tuple[float, float | None]:
+            watch = self._stopwatch(kernel, style)
+            glance = watch.glance()
+            if glance > (SLOW_SECONDS if best is None else HOPELESS * best):
+                return glance, None
+            if holder is None:
+                return alone(watch), None
+            rival = self._stopwatch(holder, style)
+            if glance > CONTENDER * (beside := rival.glance()):
+                return glance, beside
+            own, theirs = in_turns([watch, rival])
+            ratio = statistics.median(ours / other for ours, other in zip(own, theirs, strict=True))
+            return ratio * statistics.median(theirs), statistics.median(theirs)
+
+        if not self.place.is_our_cpu:
+            return Timing(*measure(), 0, 0)
+        (seconds, beside), core_seconds, foreign_seconds = undisturbed(lambda: with_load(measure))
+        return Timing(seconds, beside, core_seconds, foreign_seconds)
+
+    def run_once(self, order: RunOnce) -> tuple[float, bool]:
+        self._tensors = {}
+        return with_stops(lambda: self._stopwatch(order.kernel, "signed").first)
+
+    def _stopwatch(self, kernel: Kernel, style: str) -> Stopwatch:
+        method = self._method
+        is_stated = bool(method.number or method.repeat or method.min_repeat_ms or method.flush_cache)
+        cold: dict[int, Callable[[], Any]] = {
+            position: functools.partial(self._pool.take, kernel.arguments[position][0])
+            for position in kernel.weights
+            if self._pool.serves(kernel.arguments[position]) and self.place.is_our_cpu and not is_stated
+        }
+        for key in enumerate(kernel.arguments):
+            if key not in self._tensors and key[0] not in cold:
+                self._tensors[key] = self.place.tensor(kernel_values.values(*key, style))
+        tensors = [self._tensors.get(key) for key in enumerate(kernel.arguments)]
+        if is_stated:
+            return StatedStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device, method)
+        if not self.place.is_our_cpu:
+            return DeviceStopwatch(self.place.load(kernel.path), kernel.entry, tensors, self.place.device)
+        return Stopwatch(self.place.load(kernel.path), kernel.entry, tensors, cold)
+
+    def _run(self, kernel: Kernel, style: str, integers: tuple[int, int] | None) -> _Run:
+        """Outputs are filled like inputs, so that a kernel which writes nothing finds no earlier answer there."""
+        before = [kernel_values.values(*each, style, integers) for each in enumerate(kernel.arguments)]
+        tensors = [self.place.tensor(array) for array in before]
+        self.place.load(kernel.path)[kernel.entry](*tensors)
+        return _Run(before, [tensor.numpy() for tensor in tensors])

@@ -1,0 +1,88 @@
+"""How long each kernel takes inside a run of the whole model, and how often it is called."""
+
+import json
+import statistics
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from ..executors.runtime_device import LocalDevice
+from ..run_library import Library
+from .clock import undisturbed
+
+USUAL_RUNS, MAX_RUNS = 5, 15
+SECONDS = 0.5
+# Waiting for a GPU takes longer than a small kernel does, so such a kernel is launched many times for one wait.
+SHORT_SECONDS, REPEATS = 0.0005, 16
+
+Calls = list[tuple[str, float]]  # one run's kernels, each with its seconds
+
+
+def profile(library: Library, inputs: Any, place: LocalDevice) -> dict[str, dict[str, float]] | None:
+    """By kernel: its `calls` and its `seconds` in one run. `library` is slower afterwards."""
+    if place.remote and library.graph is None:
+        return None  # the virtual machine's hook cannot be set over RPC
+    run = _relax(library, not place.is_our_cpu) if library.graph is None else _relay(library, inputs, place.remote)
+    samples: dict[str, list[float]] = defaultdict(list)
+    spent, start = 0.0, time.monotonic()
+    for runs in range(1, MAX_RUNS + 1):
+        calls = undisturbed(run)
+        totals: dict[str, float] = defaultdict(float)
+        for name, seconds in calls:
+            totals[name] += seconds
+        for name, seconds in totals.items():
+            samples[name].append(seconds)
+        spent += sum(totals.values())
+        # Relay's profiler restarts the thread pool for every run, which can take far longer than the kernels.
+        if spent > SECONDS or (runs >= USUAL_RUNS and time.monotonic() - start > SECONDS):
+            break
+    counts = Counter(name for name, _ in calls)
+    return {name: {"calls": count, "seconds": statistics.median(samples[name])} for name, count in counts.items()}
+
+
+def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
+    from tvm.contrib.graph_executor import GraphModule
+
+    debugger = library.module["debug_create"]("default", library.device)
+    library.graph = GraphModule(debugger)
+    library.set_inputs(inputs)
+
+    def run() -> Calls:
+        calls = json.loads(debugger["profile_rpc"]() if remote else debugger["profile"](None).json())["calls"]
+        return [
+            (call["Name"]["string"].removeprefix("tvmgen_default_"), call["Duration (us)"]["microseconds"] / 1e6)
+            for call in calls
+            if call["Name"]["string"] != "__nop"
+        ]
+
+    return run
+
+
+def _relax(library: Library, on_gpu: bool) -> Callable[[], Calls]:
+    """TVM 0.27's virtual machine has no profiler, only a hook around each call."""
+    calls: Calls = []
+    began, device = 0.0, library.device
+
+    def hook(kernel: Callable[..., object], name: str, before: bool, _: object, *arguments: object) -> None:
+        nonlocal began
+        device.sync()
+        if not before and not name.startswith("vm.builtin."):
+            seconds = time.perf_counter() - began
+            if on_gpu and seconds < SHORT_SECONDS:
+                began = time.perf_counter()
+                for _ in range(REPEATS):
+                    kernel(*arguments)
+                device.sync()
+                seconds = (time.perf_counter() - began) / REPEATS
+            # A kernel whose weights are packed at build time is renamed.
+            calls.append((name.removesuffix("_prepacked"), seconds))
+        began = time.perf_counter()
+
+    def run() -> Calls:
+        calls.clear()
+        library.run()
+        return list(calls)
+
+    library.machine.set_instrument(hook)
+    return run

@@ -1,0 +1,43 @@
+"""Writing a job's records, the module that they apply to, and single trials, for stock TVM."""
+
+from pathlib import Path
+
+from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords
+from ..compat.tvm_import import import_tvm
+from ..compile.cuda import script
+from ..engines import repros
+from ..values import UNKNOWN_ERROR, Candidate, Outcome
+from .job import Job
+
+
+class Exporter:
+    def __init__(self, job: Job) -> None:
+        self._job, self._outcomes = job, dict[int, list[Outcome]]()
+
+    def add_records(self, order: AddRecords) -> None:
+        for record in order.records:
+            candidate = Candidate(record["hash"], record["schedule"], None)
+            outcome = Outcome(candidate, record["seconds"], record.get("error", UNKNOWN_ERROR), record["at"])
+            self._outcomes.setdefault(record["task"], []).append(outcome)
+
+    def write_records(self, order: WriteRecords) -> None:
+        tasks = self._job.tasks()
+        self._job.engine.write_records([(tasks[at], each) for at, each in sorted(self._outcomes.items())], order.folder)
+
+    def write_module(self, order: WriteModule) -> None:
+        order.path.write_text(import_tvm().ir.save_json(self._job.rewritten()))
+
+    def make_repro(self, order: MakeRepro) -> str:
+        engine = self._job.engine
+        own = [Path(engine.setup.setup_file).read_text()] if engine.setup.setup_file else []
+        if self._job.template:
+            file, _, function = self._job.template.rpartition(":")
+            own.append(f"{Path(file).read_text()}\n{function}()")
+        cuda = script.preamble() if engine.setup.target["kind"] == "cuda" else ""
+        return repros.SCRIPT.format(
+            about="\n".join(f"# {line}" for line in order.about.replace("\0", "").splitlines()),
+            version=import_tvm().__version__,
+            target=engine.setup.target,
+            setup=cuda + "".join(f"exec({text!r}, {{}})\n" for text in own),
+            engine=engine.repro(self._job.tasks()[order.task], order.schedule),
+        )

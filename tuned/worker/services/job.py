@@ -1,0 +1,129 @@
+"""A job as its processes see it: the engine, and the files in its folder."""
+
+import json
+import pickle
+from collections.abc import Sequence
+from typing import Any
+
+from ... import durable
+from ...wire.building import Lowered
+from ...wire.errors import Refusal, RunFailed, Verbatim
+from ...wire.runtime import Open
+from .. import cuda_driver
+from ..compat.tvm_import import import_tvm
+from ..compile.cuda import compilers
+from ..compile.linking import Linker
+from ..engines import load_engine
+from ..engines.base import Engine
+from ..graph.offload import catalog
+from ..isolation.forks import in_fork
+from ..measure.compare import TOLERANCE
+from ..setup import Setup
+from ..user_code import load_function, load_setup
+from ..values import Piece, PreparedModel, Task
+from .offers import Offers
+
+LOWER_SECONDS = 1800
+
+
+class Job:
+    """The pickles hold only TVM's objects and plain values, so they outlive any change to our classes."""
+
+    def __init__(self, order: Open) -> None:
+        self.folder, self.scratch, target = order.folder, order.scratch, order.settings.target
+        if target["kind"] == "cuda":
+            version = cuda_driver.cuda_version() if order.has_driver else None
+            compilers.resume(order.cuda_compiler, target, version[0] if version else None)
+        self.linker = Linker(**order.link)
+        found = import_tvm().__version__
+        if found != order.tvm_version:
+            raise Refusal(
+                f"The job was submitted under TVM {order.tvm_version}, but its runtime now has {found}, and records "
+                "do not carry over between versions. Restore that version, or submit the model again."
+            )
+        described = json.loads((self.folder / "model.json").read_text())
+        self.engine: Engine = load_engine(order.engine, described.get("is_kernel", False))(
+            Setup(**vars(order.settings))
+        )
+        load_setup(self.engine.setup.setup_file)
+        self.template: str | None = described.get("template")
+        if self.template:  # it is Python, which only its own file can register
+            load_function(self.template, "template's")()
+        is_rounded = self.engine.setup.graph.float16 or described.get("is_quantized")
+        self.tolerance = order.tolerance or (TOLERANCE["float16"] if is_rounded else None)
+        for library in self.engine.setup.libraries:
+            catalog.partitioner(library, self.engine.graphs)
+        own_data = described.get("own_data", True)
+        self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"], own_data)
+
+    def lower(self) -> Lowered:
+        notes: list[str] = []
+        contests: list[dict[str, Any]] = []
+        if self.engine.setup.libraries:
+            offers = Offers.partition(self.engine, self.model, notes)
+            lowered, (tasks, contests, pieces) = offers.kept, offers.survey(notes)
+            self._save("pieces.pickle", [[[(vars(piece), n) for piece, n in side] for side in each] for each in pieces])
+        else:
+            lowered = self.engine.lower(self.model, notes)
+            tasks = self.engine.extract(lowered, notes)
+        names: set[str] = set()
+        for task in tasks:
+            stem, copy = task.name, 1
+            while task.name in names:
+                copy += 1
+                task.name = f"{stem}_{copy}"
+            names.add(task.name)
+        self._save("lowered.pickle", lowered)
+        self._save("tasks.pickle", [vars(task) for task in tasks])
+        described = [{key: value for key, value in vars(task).items() if key != "handle"} for task in tasks]
+        numbers: dict[str | None, int] = {task.workload: index for index, task in enumerate(tasks)}
+        described = [each | {"alternative_to": numbers.get(each["alternative_to"])} for each in described]
+        return Lowered(described, contests, notes)
+
+    def tasks(self) -> list[Task]:
+        return [Task(**fields) for fields in self._load("tasks.pickle")]
+
+    def pieces(self, contest: int) -> list[list[tuple[Piece, int]]]:
+        """What is no task on the library's side of a contest and on the other, each with its calls."""
+        return [[(Piece(**fields), calls) for fields, calls in side] for side in self._load("pieces.pickle")[contest]]
+
+    @property
+    def is_lowered(self) -> bool:
+        """A build may come before the job has got that far."""
+        return (self.folder / "tasks.pickle").exists()
+
+    def lowered(self, won: Sequence[int] = ()) -> tuple[Any, dict[str, str]]:
+        """The model to build when libraries have `won` these contests, and the library of each such kernel."""
+        if self.engine.setup.libraries:
+            return self._offers().lowered(won)
+        return self._load("lowered.pickle") if self.is_lowered else self.engine.lower(self.model, []), {}
+
+    def rewritten(self) -> Any:
+        """The module that records are applied to."""
+        return self.engine.rewritten(self._offers().rest(()) if self.engine.setup.libraries else self.lowered()[0])
+
+    def _offers(self) -> Offers:
+        if self.is_lowered:
+            return Offers(self.engine, **self._load("lowered.pickle"))
+        return Offers.partition(self.engine, self.model, [])
+
+    def _load(self, name: str) -> Any:
+        try:
+            return self._read(name)
+        except (FileNotFoundError, EOFError, pickle.UnpicklingError):  # an earlier release did not sync them
+            # In a child: lowering starts TVM's threads, and a fork of this process would then wait for them for ever.
+            try:
+                in_fork(self.lower, LOWER_SECONDS)
+            except RunFailed as failure:
+                raise Verbatim(f"{name} is damaged, and cannot be made again: {failure}") from None
+            return self._read(name)
+
+    def _read(self, name: str) -> Any:
+        with (self.folder / name).open("rb") as file:
+            return pickle.load(file)
+
+    def _save(self, name: str, value: object) -> None:
+        with (self.scratch / name).open("wb") as file:
+            pickle.dump(value, file)
+        durable.sync(self.scratch / name)
+        durable.rename(self.scratch / name, self.folder / name)

@@ -1,0 +1,102 @@
+"""What the parts of a worker hand to each other: a model, its tasks, their schedules, and compiled code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..wire.errors import Refusal, headline
+from ..wire.tuning import Argument
+
+MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
+UNKNOWN_ERROR, FAILED_SECONDS = 8, 1e10  # in TVM's logs
+
+
+@dataclass(frozen=True)
+class PreparedModel:
+    folder: Path
+    inputs: list[dict[str, Any]]  # name, shape and dtype
+    weight_bytes: int
+    own_data: bool = True  # whether the user gave the inputs that it is checked on
+
+    @property
+    def native(self) -> Path:
+        """TVM's own objects, pickled, if the model was given as those."""
+        return self.folder / "native.pickle"
+
+    @property
+    def onnx(self) -> Path:
+        return self.folder / "model.onnx"
+
+    @property
+    def exported_program(self) -> Path:
+        return self.folder / "model.pt2"
+
+
+@dataclass
+class Task:
+    name: str
+    workload: str  # the same for the same computation in any model
+    weight: int  # calls per run of the model
+    flops: float | None
+    shapes: list[list[int]]
+    handle: Any  # the engine's own, and picklable
+    label: str
+    computation: str  # as TVM prints it
+    alternative_to: str | None = None  # the workload of the task whose calls this one takes if it is faster
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A kernel that is timed but not tuned: a library's, or one that the engine has no task for."""
+
+    module: Any  # a model that only calls it
+    weights: list[int]  # the positions of the arguments that are constants in the real model
+
+
+@dataclass(frozen=True)
+class Candidate:
+    hash: str
+    schedule: str  # JSON, in the engine's own terms
+    features: np.ndarray | None
+    score: float | None = None  # what the cost model expected; higher is faster
+
+
+@dataclass(frozen=True)
+class Outcome:
+    candidate: Candidate
+    seconds: float | None  # None for a failed trial
+    error: int = UNKNOWN_ERROR  # how it failed, in the numbers of TVM's logs
+    at: float = 0.0
+
+
+@dataclass(frozen=True)
+class Compiled:
+    module: Any
+    entry: str
+    arguments: list[Argument]
+    packed: bool
+    weights: list[int]  # the positions of the arguments that are constants in the model
+
+
+@dataclass(frozen=True)
+class Built:
+    """A whole model. A kernel that no task stands for has None as its workload."""
+
+    module: Any
+    workloads: dict[str, str | None]  # by kernel name
+    tuned: set[str]  # the kernels that got a record
+    constants: list[tuple[Any, str]]  # each tensor in the library, and a kernel that reads it
+
+
+Histories = Sequence[tuple[Task, Sequence[Outcome]]]
+
+
+def import_failure(error: Exception, operator: str | None = None) -> Refusal:
+    where = f" at the operator {operator}" if operator else ""
+    return Refusal(
+        f"TVM cannot import the model{where}: {headline(error)}. Export the model without that construct, "
+        "or try another engine: MetaSchedule has a different importer from Ansor and AutoTVM."
+    )
