@@ -22,7 +22,10 @@ class Bench:
         self.method, self.candidate_timeout, self.other_timeout = Method(), 1, 1
         self.device = SimpleNamespace(shares_our_cpu=True)
         self.booked, self.timings, self.record, self.open = [], [], None, True
-        self.trials = TaskTrials(self, 0, Reference([], [], "signed"), flow.Costs())
+        self.trials = TaskTrials(self, 0, self.reference, flow.Costs())
+
+    async def reference(self):
+        return Reference([], [], "signed")
 
     def run(self, *seconds):
         async def all_at_once():

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import psutil
 
 from ..resources.claims import Account, Claim
-from ..resources.process_group import pin
+from ..resources.process_group import family, pin
 from ..rules import timeouts
 from ..wire.orders import Order
 from ..wire.runtime import Fork, Reap
@@ -111,11 +111,9 @@ class Worker:
     def memory_mb(self) -> float:
         """What it and all below it use, with shared pages counted once. This is slow, so call it in a thread."""
         total = 0
-        with contextlib.suppress(psutil.Error):
-            leader = psutil.Process(self.process.pid)
-            for process in (leader, *leader.children(recursive=True)):
-                with contextlib.suppress(psutil.Error):
-                    total += process.memory_full_info().pss
+        for process in family(self.process.pid):
+            with contextlib.suppress(psutil.Error):
+                total += process.memory_full_info().pss
         return total / 2**20
 
     def close(self) -> None:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 import psutil
 
+from .process_group import family
+
 ENDING_SECONDS = 10.0  # a process that is stuck in the driver may never end
 
 
@@ -78,10 +80,9 @@ class GpuChildren:
         for process, child in self._children.items():
             if not child.killed_at and child.used_at <= now - idle_seconds and whose(child.owner):
                 child.killed_at = now
-                with contextlib.suppress(psutil.Error):
-                    for each in (*process.children(recursive=True), process):
-                        with contextlib.suppress(psutil.Error):
-                            each.kill()
+                for each in family(process.pid) if process.is_running() else ():
+                    with contextlib.suppress(psutil.Error):
+                        each.kill()
 
     def are_ending(self) -> bool:
         self.pids()

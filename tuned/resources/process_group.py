@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 
 @dataclass
 class CpuUse:
@@ -57,6 +59,15 @@ def pin(threads: Iterable[int], cores: Collection[int]) -> None:
 
 def pin_this_process(cores: Collection[int]) -> None:
     pin(map(int, os.listdir("/proc/self/task")), cores)
+
+
+def family(pid: int) -> list[psutil.Process]:
+    """The process and all below it."""
+    found = []
+    for member in dict.fromkeys(process for process, _ in _threads([pid])):
+        with contextlib.suppress(psutil.Error):
+            found.append(psutil.Process(member))
+    return found
 
 
 def cpu_use(groups: Iterable[ProcessGroup]) -> CpuUse:

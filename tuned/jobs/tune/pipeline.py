@@ -15,7 +15,7 @@ from ...store import Measured
 from ...store.ledger import Ledger
 from ...wire.tuning import Best, Proposal
 from ..records import booking
-from ..together import all_of, together
+from ..together import together
 from .preparation import Preparation
 from .searchers import Searchers
 from .trials import TaskTrials
@@ -135,26 +135,30 @@ class Pipeline:
             self.ledger.log(self.job, "info", text, pick.task)
 
     async def _round(self, pick: allocator.Pick) -> None:
-        index, standings = pick.task, _Standings(self.ledger, self.job, pick.task, self.on_trial)
-        before_ms, in_flight = self._job.tasks[index].record_ms, self._in_flight.setdefault(index, set())
-        candidates: list[Proposal] = []
-        if trials := await self.preparation.trials_of(index):
-            awaited = list(in_flight)
-            candidates, seconds = await self.searchers.search(index, pick.trials, awaited, standings.best())
-            if candidates:
-                self.preparation.costs.note(search=seconds, round_size=len(candidates))
-                await trials.compile_rival(standings.best())
-            elif in_flight:
-                self._run_dry.add(index)
-            elif not awaited:  # or one of those may have been dropped, and is still to be tried
-                self._exhaust(index)
+        standings = _Standings(self.ledger, self.job, pick.task, self.on_trial)
+        trials, before_ms = self.preparation.trials_of(pick.task), self._job.tasks[pick.task].record_ms
+        async with together() as group:
+            group.create_task(trials.get_ready(standings.best()))
+            for candidate in (candidates := await self._search(pick, standings)):
+                group.create_task(self._trial(trials, candidate, standings))
+        if candidates:
+            self._close_round(pick.task, before_ms)
+
+    async def _search(self, pick: allocator.Pick, standings: _Standings) -> list[Proposal]:
+        in_flight = self._in_flight.setdefault(pick.task, set())
+        awaited = list(in_flight)
+        candidates, seconds = await self.searchers.search(pick.task, pick.trials, awaited, standings.best())
+        if candidates:
+            self.preparation.costs.note(search=seconds, round_size=len(candidates))
+        elif in_flight:
+            self._run_dry.add(pick.task)
+        elif not awaited and standings.is_open():  # one that was awaited may have been dropped, and is still untried
+            self._exhaust(pick.task)
         in_flight.update(candidate.hash for candidate in candidates)
         self._not_compiling_yet += len(candidates)
-        del self._searching[index]
+        del self._searching[pick.task]
         self.changed.set()
-        if trials and candidates:
-            await all_of(self._trial(trials, candidate, standings) for candidate in candidates)
-            self._close_round(index, before_ms)
+        return candidates
 
     async def _trial(self, trials: TaskTrials, candidate: Proposal, standings: _Standings) -> None:
         def begins() -> None:

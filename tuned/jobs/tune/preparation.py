@@ -1,7 +1,10 @@
 """What comes before a job's searches: its tasks, their default kernels' times, and the untuned model's."""
 
+import asyncio
 import contextlib
+import functools
 import time
+from collections import defaultdict
 
 import msgspec
 
@@ -11,7 +14,7 @@ from ...processes.devices.pool import Use
 from ...resources.disk import Disk
 from ...rules import build_findings, flow, progress, task_filter, timeouts
 from ...store.ledger import Ledger
-from ...wire.tuning import CountThreads
+from ...wire.tuning import CountThreads, Reference
 from ..build.variants import SLOW_MS, Variants
 from ..together import all_of
 from .stages import Stages, TrialFailed
@@ -39,6 +42,8 @@ class Preparation:
     def __init__(self, ledger: Ledger, disk: Disk, job: int, stages: Stages, defaults_tried: set[int]) -> None:
         self._ledger, self._disk, self._id, self._stages, self._tried = ledger, disk, job, stages, defaults_tried
         self._untuned, self._trials, self.costs = Untuned(stages), dict[int, TaskTrials](), flow.Costs()
+        self._references: dict[int, Reference] = {}
+        self._making: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @property
     def _job(self) -> Job:
@@ -63,7 +68,7 @@ class Preparation:
             seconds = await self._untuned.default_seconds(index)
         except TrialFailed as failure:
             self._disk.require_room()
-            if not await self.trials_of(index):
+            if not await self.reference(index):
                 return
             text = f"{self._job.tasks[index].title}: its default kernel does not work: {failure}"
             self._ledger.log(self._id, "warning", text, index)
@@ -83,16 +88,22 @@ class Preparation:
             else:
                 self._ledger.update_contest(self._id, contest.index, fixed_ms=fixed_ms, spared_ms=spared_ms)
 
-    async def trials_of(self, index: int) -> TaskTrials | None:
-        """None if there are no outputs to check the task's candidates against. The task is then set aside."""
+    def trials_of(self, index: int) -> TaskTrials:
         if index not in self._trials:
-            try:
-                self._trials[index] = TaskTrials(self._stages, index, await self._untuned.reference(index), self.costs)
-            except TrialFailed as failure:
-                self._disk.require_room()
-                error = f"Its untuned kernel does not work, so no candidate can be checked: {failure}"
-                self._ledger.update_task(self._id, index, ended="failed", error=error)
-        return self._trials.get(index)
+            self._trials[index] = TaskTrials(self._stages, index, functools.partial(self.reference, index), self.costs)
+        return self._trials[index]
+
+    async def reference(self, index: int) -> Reference | None:
+        """None if there are no outputs to check the task's candidates against. The task is then set aside."""
+        async with self._making[index]:
+            if index not in self._references and self._job.tasks[index].ended != "failed":
+                try:
+                    self._references[index] = await self._untuned.reference(index)
+                except TrialFailed as failure:
+                    self._disk.require_room()
+                    error = f"Its untuned kernel does not work, so no candidate can be checked: {failure}"
+                    self._ledger.update_task(self._id, index, ended="failed", error=error)
+        return self._references.get(index)
 
 
 async def time_untuned(ledger: Ledger, job: int, made: Variants) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -43,19 +43,31 @@ class _Sample:
 class TaskTrials:
     """Any number of them may be in flight."""
 
-    def __init__(self, stages: Stages, task: int, reference: Reference, costs: flow.Costs) -> None:
+    def __init__(
+        self, stages: Stages, task: int, reference: Callable[[], Awaitable[Reference | None]], costs: flow.Costs
+    ) -> None:
+        """`reference` gives None if the task has none, and so cannot be tuned."""
         self._stages, self._task, self._reference, self._costs = stages, task, reference, costs
+        self._one_rival_at_a_time = asyncio.Lock()
         self._rivals: dict[str, Kernel | None] = {}  # by schedule: the kernels of records that have been the best
         self._one_challenger = asyncio.Lock()  # so that each meets the winner of the last
         self.disturbance = Disturbance()
 
-    async def compile_rival(self, best: Best | None) -> None:
-        """If it no longer compiles, that is no fault of a candidate's, which is then timed alone."""
-        if best and best.schedule not in self._rivals:
-            kernel = None
-            with contextlib.suppress(TrialFailed):
-                kernel = await self._stages.kernel(self._task, best.schedule, True, "rival")
-            self._rivals[best.schedule] = kernel
+    async def get_ready(self, best: Best | None) -> Reference | None:
+        """Make what timings need. If the rival no longer compiles, candidates are timed alone."""
+        if (reference := await self._reference()) and best and best.schedule not in self._rivals:
+            async with self._one_rival_at_a_time:
+                if best.schedule not in self._rivals:
+                    kernel = None
+                    with contextlib.suppress(TrialFailed):
+                        kernel = await self._stages.kernel(self._task, best.schedule, True, "rival")
+                    self._rivals[best.schedule] = kernel
+        return reference
+
+    async def _ready(self, standings: Standings) -> Reference:
+        if not (reference := await self.get_ready(standings.best())):
+            raise Dropped
+        return reference
 
     async def run(self, candidate: Proposal, standings: Standings, begins: Callable[[], None] = lambda: None) -> None:
         """It is booked once, or not at all. `begins` is called when its compile does."""
@@ -109,11 +121,12 @@ class TaskTrials:
 
     async def _check(self, trial: Measured, kernel: Kernel, standings: Standings) -> None:
         """Packed arguments cannot be compared, so such a schedule is compiled again with the packing inside."""
+        reference = await self._ready(standings)
         plain = await self._stages.kernel(self._task, trial.schedule, False, "check") if kernel.packed else kernel
         use = self._use(trial, standings, plain.size)
         use = dataclasses.replace(use, timeout=2 * use.timeout, is_timing=False, is_urgent=True)
         try:
-            ran = await self._stages.on_device(lambda: CheckKernel(plain, self._reference), use)
+            ran = await self._stages.on_device(lambda: CheckKernel(plain, reference), use)
         finally:
             if plain is not kernel:
                 plain.path.unlink(missing_ok=True)
@@ -123,14 +136,14 @@ class TaskTrials:
     async def _time(
         self, trial: Measured, kernel: Kernel, standings: Standings, is_recheck: bool, in_quiet: bool
     ) -> _Sample:
-        await self.compile_rival(then := standings.best())
+        reference, then = await self._ready(standings), standings.best()
 
         def order() -> TimeKernel:
             nonlocal then
             _require_open(standings)
             then = standings.best()
             rival = self._rivals.get(then.schedule) if then else None
-            return TimeKernel(kernel, rival, then.seconds if then else None, self._reference.style)
+            return TimeKernel(kernel, rival, then.seconds if then else None, reference.style)
 
         use = self._use(trial, standings, 2 * kernel.size)
         ran = await self._stages.on_device(order, dataclasses.replace(use, is_urgent=is_recheck, in_quiet=in_quiet))

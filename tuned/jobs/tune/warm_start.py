@@ -54,9 +54,9 @@ class _Heir:
 
     async def inherit(self, prepared: Preparation) -> None:
         sources = [source for source in await self._sources() if source]
-        if sources and (trials := await prepared.trials_of(self.index)):
+        if sources and await prepared.reference(self.index):
             for source in sources:
-                await self._retime(source, trials)
+                await self._retime(source, prepared.trials_of(self.index))
         self._book(sources)
 
     def is_open(self) -> bool:
