@@ -1,5 +1,6 @@
 """Work in flight on many cores. Most of these run the real daemon with stages that only sleep."""
 
+import itertools
 import os
 
 import psutil
@@ -90,8 +91,8 @@ def test_two_daemons_keep_off_each_other_s_timings_and_both_get_on(deck, tmp_pat
         until(lambda: "another daemon" in deck.cli("devices").stdout)
         for each in (deck, other):
             each.when(1, lambda found: found.trials >= 8)
-        first, second = ([trial.at for trial in each.client.trials(1) if not trial.verified] for each in (deck, other))
-        assert min(abs(one - two) for one in first for two in second) > 0.1  # each is booked as its timing ends
+        spans = sorted([*sleeping.timings(deck, 1), *sleeping.timings(other, 1)])
+        assert [(one, two) for one, two in itertools.pairwise(spans) if two[0] < one[1]] == []
         other.kill(other.daemon())
         deck.goes_on(1)
 

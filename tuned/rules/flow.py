@@ -32,9 +32,15 @@ class Costs:
             setattr(self, name, old + SMOOTHING * (value - old) if old else value)
 
 
+def would_run_dry(costs: Costs, capacity: Capacity, not_compiling_yet: int) -> bool:
+    """Whether the other cores would finish these candidates before a search that began now could bring more."""
+    return not_compiling_yet * (costs.compile + costs.time) < costs.search * (capacity.cores - 1)
+
+
 def wants_search(costs: Costs, capacity: Capacity, searches: int, not_compiling_yet: int, in_flight: int) -> bool:
     """The last two count candidates, those that are being searched for too."""
-    if searches >= MOST_SEARCHERS or not_compiling_yet >= max(1, capacity.cores // 2):
+    is_low = not_compiling_yet < max(1, capacity.cores // 2) or would_run_dry(costs, capacity, not_compiling_yet)
+    if searches >= min(MOST_SEARCHERS, capacity.cores) or not is_low:
         return False
     enough = 2 * (capacity.cores + capacity.timings)
     if costs.time:  # what the device can time while a new candidate is found and compiled

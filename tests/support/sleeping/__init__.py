@@ -36,3 +36,8 @@ def start(deck, folder, cores):
 def seconds_compiled(deck, job):
     path = deck.home.job_folder(job) / "compiled"
     return path.stat().st_size if path.exists() else 0
+
+
+def timings(deck, job):
+    lines = (deck.home.job_folder(job) / "timings").read_text().splitlines()
+    return [tuple(map(float, line.split())) for line in lines]

@@ -1,7 +1,8 @@
 """A worker without TVM whose stages only sleep, to load the real daemon as a large server would.
 
 The job's folder has `stages.json`, with the range of each stage's seconds, and any compiles that take longer by their
-candidates' numbers. Each second of compiling adds a byte to its file `compiled`.
+candidates' numbers. Each second of compiling adds a byte to its file `compiled`, and each timing its start and end
+to `timings`.
 """
 
 import json
@@ -64,7 +65,10 @@ class Stages:
         return tuning.Reference([], [], "signed")
 
     def time_kernel(self, order: tuning.TimeKernel):
+        began = time.time()
         self._work("time")
+        with (self._folder / "timings").open("a") as file:
+            print(began, time.time(), file=file)
         own, rival = (each and float(each.path.read_text()) for each in (order.kernel, order.rival))
         return tuning.Timing(own, rival, 0, 0)
 

@@ -14,6 +14,13 @@ def test_a_search_begins_only_when_the_compilers_would_run_dry():
     assert not flow.wants_search(CUDA, Capacity(128, 8), flow.MOST_SEARCHERS, 32, 150)
 
 
+def test_with_a_second_core_a_search_begins_while_there_is_still_enough_to_compile():
+    costs = Costs(search=1, round_size=8, compile=0.3, time=0.1)
+    assert [flow.would_run_dry(costs, Capacity(2, 2), left) for left in (2, 3)] == [True, False]
+    assert flow.wants_search(costs, Capacity(2, 2), 0, 2, 4)
+    assert not flow.would_run_dry(costs, Capacity(1, 1), 0)
+
+
 def test_no_more_is_in_flight_than_the_device_can_time_while_the_next_is_made():
     assert flow.wants_search(CUDA, Capacity(128, 1), 0, 0, 80)
     assert not flow.wants_search(CUDA, Capacity(128, 1), 0, 0, 110)

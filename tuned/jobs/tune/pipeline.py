@@ -90,23 +90,31 @@ class Pipeline:
             status.cancel()
 
     async def _next_round(self) -> allocator.Pick | None:
-        """It is chosen only when one of the job's cores would be idle, so that it knows all that can be known."""
+        """It is chosen as late as keeps the job's cores busy, so that it knows all that can be known."""
         while not self.should_end():
             self.changed.clear()
             await self.preparation.time_defaults()  # of a task that was set aside and is resumed
             if not self._pick():
                 await self.changed.wait()
                 continue
-            with self.account.claim("search", rank=Rank.SPARE) as spare:
-                await spare.held.wait()
+            if not flow.would_run_dry(self.preparation.costs, self._capacity(), self._backlog()):
+                await self._spare_core()
             if not self.should_end() and (pick := self._pick()):
                 return pick
         return None
 
+    async def _spare_core(self) -> None:
+        with self.account.claim("search", rank=Rank.SPARE) as spare:
+            await spare.held.wait()
+
+    def _backlog(self) -> int:
+        return self._not_compiling_yet + sum(self._searching.values())
+
     def _pick(self) -> allocator.Pick | None:
         capacity, counts = self._capacity(), self._counts()
-        waiting = self._not_compiling_yet + sum(self._searching.values())
-        if not flow.wants_search(self.preparation.costs, capacity, len(self._searching), waiting, counts.total()):
+        if not flow.wants_search(
+            self.preparation.costs, capacity, len(self._searching), self._backlog(), counts.total()
+        ):
             return None
         if self._job.stage != "tuning" or progress.ending(self._job):
             return None
