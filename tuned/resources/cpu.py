@@ -123,7 +123,7 @@ class Cpu:
     def _is_kept_off(self, want: Want, theirs: frozenset[int]) -> bool:
         if not want.is_timing:
             return want.least > len(set(self.cores) - theirs)
-        is_wide = want.in_quiet or self._whole_machine
+        is_wide = want.in_quiet or (self._whole_machine and not want.drives_gpu)
         return all(theirs & (seat.zone if is_wide else seat.reserved) for seat in self.topology.seats(want.least))
 
     def _hand_out(self, claims: list[Claim], grants: dict[Want, Grant]) -> None:

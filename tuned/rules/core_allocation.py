@@ -30,6 +30,7 @@ class Want:
     is_fixed: bool = False  # it keeps what it has until it ends
     grant: Grant | None = None
     prefers: tuple[int, ...] = ()
+    drives_gpu: bool = False  # the timing itself is not on these cores
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Limits:
     timing_elsewhere: frozenset[int] = frozenset()  # cores on which other daemons time
     busy_elsewhere: frozenset[int] = frozenset()
     may_time: bool = True
-    whole_machine: bool = False  # every timing keeps all other work off
+    whole_machine: bool = False  # every timing on the CPU keeps all other work off
 
 
 @dataclass
@@ -119,7 +120,7 @@ class _Allocation:
         return len(reserved) <= self.room and reserved.isdisjoint(self.taken)
 
     def _reserved(self, want: Want, seat: Seat) -> frozenset[int]:
-        if self.limits.whole_machine:
+        if self.limits.whole_machine and not want.drives_gpu:
             return frozenset(self.topology.numbers)
         return seat.zone if want.in_quiet else seat.reserved
 

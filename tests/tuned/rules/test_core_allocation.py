@@ -80,6 +80,8 @@ def test_quiet_takes_the_node_and_the_setting_takes_the_machine():
     topology = topology_of(8, in_cache=2, in_node=4)
     assert hand_out(topology, bidder([timing(in_quiet=True)]), bidder(compiles(8), standing=1)) == [4, 4]
     assert hand_out(topology, bidder([timing()]), bidder(compiles(8), standing=1), whole_machine=True) == [8, 0]
+    assert hand_out(topology, bidder([timing(drives_gpu=True), *compiles(8)]), whole_machine=True) == [8]
+    assert hand_out(topology, bidder([timing(drives_gpu=True)]), whole_machine=True) == [1]
 
 
 @pytest.mark.parametrize("wants", [lambda: compiles(8), lambda: [timing(8), *compiles(8)]], ids=["compiles", "timings"])

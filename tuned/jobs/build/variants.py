@@ -188,7 +188,8 @@ class Variants:
         tasks, path = self._ledger.jobs[self._job].tasks, variant.folder / self._file
         default_seconds = sum(task.weight * (task.untuned_ms or 0) for task in tasks) / 1000
         timeout, suspect = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * default_seconds), f"{self.scratch} {path}"
-        use = Use(timeout, in_quiet=True, is_urgent=True, size=path.stat().st_size, suspect=suspect)
+        in_quiet = not isinstance(order, CheckBuild)  # that is a timing only where it takes many seconds
+        use = Use(timeout, in_quiet=in_quiet, is_urgent=True, size=path.stat().st_size, suspect=suspect)
         return (await self._device.run(lambda: order, use)).result
 
     async def _in_builder(self, order: Order[R], timeout: float) -> R:

@@ -68,7 +68,7 @@ class GpuPool(DevicePool):
         """The thread that launches kernels gets a core to itself, or a small kernel's time would be its wait."""
         if lease.uuid not in self._measurers:
             self._measurers[lease.uuid] = Forks(self._worker, Fork(self._service, gpu=lease.uuid))
-        want = Want(is_timing=True, is_fixed=True)
+        want = Want(is_timing=True, is_fixed=True, drives_gpu=True)
         with self._worker.account.claim("time", use.task, Rank.RECHECK, want) as claim:
             async with self._measurers[lease.uuid].lent(claim) as measurer:
                 if not lease.note(measurer.pid):
