@@ -47,7 +47,9 @@ def test_a_real_job_is_submitted_watched_steered_and_built(deck, mlp, monkeypatc
         await user.see(lambda: re.search(r"Now  Tuning dense .* \(time\): .*\n Next dense .*: ", user.screen()))
         await user.see(lambda: re.search(r"dense 64→128 @16 +(search|compile|time|learn) ", user.screen()))
         await user.press("7")
-        await user.see("held by [/a/b] A[vi, vk] for tuning")
+        await user.see(
+            lambda: re.search(r"\[/a/b\] A\[vi, vk\]: (search|compile|time) dense .*, on core \d", user.screen())
+        )
         await user.press("1", "p", "plus", "plus", "plus", "minus")
         await user.see("Priority 7 for [/a/b] A[vi, vk]")
         assert (now().state, now().priority) == ("paused", 7)

@@ -108,7 +108,7 @@ class Requests:
             return result
 
         result = self._parts.reserve.write(transaction)
-        self._launcher.cpu.schedule()  # a pause has stopped its processes before it is confirmed
+        self._launcher.cpu.heed_weights()  # a pause has stopped its processes before it is confirmed
         return _ok(request.id, result)
 
     def _query(self, command: m.Query, who: str) -> object:

@@ -102,7 +102,7 @@ class Supervisor:
         self._ledger.set_finding(job.id, findings.BUDGET_TOO_SMALL, too_small)
 
     def _reconcile(self) -> None:
-        self._launcher.cpu.schedule()
+        self._launcher.cpu.heed_weights()
         for job in list(self._ledger.jobs.values()):
             if job.stage == "tuning" and (reason := progress.ending(job)):
                 self._end(job, reason)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -15,6 +16,8 @@ from .claims import LOOK_SECONDS, Account, Claim, Mode
 from .machine_locks import Doings, MachineLocks
 from .other_daemons import PATIENCE_SECONDS, POLL_SECONDS, OtherDaemons
 
+MOST_OF_THE_TIME = 0.1  # for handing out cores, which with hundreds of claims would otherwise keep commands waiting
+
 
 class Cpu:
     def __init__(self, topology: Topology, locks: MachineLocks | None = None, whole_machine: bool = False) -> None:
@@ -24,7 +27,7 @@ class Cpu:
         self._others, self._whole_machine = OtherDaemons(locks), whole_machine
         self._accounts: list[Account] = []
         self._timing: frozenset[int] = frozenset()
-        self._turn_began = 0.0
+        self._turn_began = self._rests_until = 0.0
         self._next: asyncio.Handle | None = None
         self._is_due = False
 
@@ -53,9 +56,14 @@ class Cpu:
         others = sum(each.known_weight for each in self._accounts if each.claims and each is not account)
         return len(self.cores) * (account.known_weight or 1) / ((account.known_weight or 1) + others)
 
+    def heed_weights(self) -> None:
+        """Call this whenever a weight may have changed. A pause takes effect at once."""
+        if any(account.weight() != account.known_weight for account in self._accounts):
+            self.schedule()
+
     def schedule(self) -> None:
-        """Hand out the cores anew. Call this whenever a weight may have changed."""
-        weights_changed = self._take_standings()
+        """Hand out the cores anew."""
+        began, weights_changed = time.thread_time(), self._take_standings()
         claims = [claim for account in self._accounts for claim in account.claims]
         for claim in claims:
             if claim.account.may_sleep:
@@ -64,6 +72,7 @@ class Cpu:
         grants = allocate(self.topology, self._bidders(), self._limits())
         self._hand_out(claims, self._agreed(claims, grants))
         self._plan_next(claims)
+        self._rests_until = clock.now() + (time.thread_time() - began) / MOST_OF_THE_TIME
         for watcher in self.on_weights if weights_changed else ():
             watcher()
 
@@ -72,7 +81,8 @@ class Cpu:
         if not self._is_due:
             if self._next:
                 self._next.cancel()
-            self._next, self._is_due = asyncio.get_running_loop().call_soon(self.schedule), True
+            rest = max(0.0, self._rests_until - clock.now())
+            self._next, self._is_due = asyncio.get_running_loop().call_later(rest, self.schedule), True
 
     def _take_standings(self) -> bool:
         """Returns whether a weight has changed."""

@@ -132,13 +132,17 @@ class _Allocation:
         cores: dict[Want, list[int]] = {}
         for want in self.untimed:
             had = want.grant.cores if want.grant else ()
-            cores[want] = [core for core in had if core not in self.taken][: want.least]
-            self.taken.update(cores[want])
+            if want.grant and len(had) == want.least == want.most and self.taken.isdisjoint(had):  # as most do
+                self.grants[want] = want.grant
+                self.taken.update(had)
+            else:
+                cores[want] = [core for core in had if core not in self.taken][: want.least]
+                self.taken.update(cores[want])
         free = [core for core in self.topology.for_other_work if core not in self.taken]
         spare = deque(sorted(free, key=lambda core: core in self.limits.busy_elsewhere))
-        for want in self.untimed:
+        for want in cores:
             cores[want] += [spare.popleft() for _ in range(want.least - len(cores[want]))]
-        for want in self.untimed:
+        for want in cores:
             cores[want] += [spare.popleft() for _ in range(min(len(spare), want.most - want.least))]
             given = tuple(sorted(cores[want]))
             self.grants[want] = (
