@@ -56,7 +56,7 @@ test: setup
 	$(BIN)/pytest -n 2 --dist worksteal -m "not full"
 
 test-full: setup
-	$(BIN)/python -m pip install -q -c constraints.txt -e '.[tensorflow]'
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[tensorflow,hub]'
 	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/full
 	$(BIN)/pytest -s tests/full
 

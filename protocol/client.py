@@ -112,7 +112,7 @@ class Client:
             path for name in ("model.onnx", "model.pt2") if (path := self.home.jobs / str(found.id) / name).exists()
         ]
         if kept and not os.path.exists(spec.model.path.partition(".py:")[0] + ".py" * (".py:" in spec.model.path)):
-            usual |= {"model.path": str(kept[0]), "model.outputs": None, "model.inputs": None}
+            usual |= {"model.path": str(kept[0])} | dict.fromkeys(("model.outputs", "model.inputs", "model.dims"))
         return self.submit(changed(spec, usual | changes))
 
     def retry(self, job: m.Ref) -> None:

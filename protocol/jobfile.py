@@ -76,7 +76,7 @@ def _override(values: dict[str, Any], settings: Mapping[str, Any]) -> None:
             continue  # converting says what is wrong with it
         if value is None:
             table.pop(inner or name, None)
-        elif key == "model.inputs" and isinstance(table.get(inner), dict) and isinstance(value, dict):
+        elif key in ("model.inputs", "model.dims") and isinstance(table.get(inner), dict) and isinstance(value, dict):
             table[inner] |= value
         else:
             table[inner or name] = value

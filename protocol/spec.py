@@ -19,7 +19,7 @@ DEFAULT_PRIORITY = 5
 DEFAULT_TRIALS = 2000
 TRACKER_PORT = 9190
 MODEL_SUFFIXES = (".onnx", ".pt", ".pth", ".pt2", ".ts", ".torchscript", ".py", ".pb", ".tflite")
-DTYPES = ("float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool")
+DTYPES = ("bfloat16", "float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool")
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
 
@@ -37,7 +37,8 @@ class InputSpec(Strict, frozen=True, kw_only=True):
 class ModelSpec(Strict, frozen=True, kw_only=True):
     path: str
     inputs: dict[str, list[Count] | str | InputSpec] = {}
-    outputs: list[str] = []  # of a TensorFlow model; by default those that the graph has
+    dims: dict[str, Count] = {}  # sizes of named dimensions
+    outputs: list[str] = []  # where an ONNX or TensorFlow model ends; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of that check; by default as the types allow
     python: str | None = None  # the interpreter that runs a .py file's function; by default Tunedeck's

@@ -147,6 +147,11 @@ class TaskInFlight(Value, frozen=True, kw_only=True):
     steps: dict[str, int] = {}  # how many pieces of each step are running
 
 
+class Preparing(Value, frozen=True, kw_only=True):
+    step: str  # in words
+    since: float
+
+
 class BuildSummary(Value, frozen=True, kw_only=True):
     id: int
     job: int
@@ -188,6 +193,8 @@ class Job(Value, frozen=True, kw_only=True):
     state: str = "queued"
     stage: str = "queued"  # the state that it is in when nothing pauses it
     paused: bool = False
+    imports_while_paused: bool = False  # it was submitted paused, and its tasks are still to be found
+    preparing: Preparing | None = None
     priority: int = DEFAULT_PRIORITY
     share: float | None = None  # of the device's time, as its priority says
     real_share: float | None = None  # and as it has had lately

@@ -150,9 +150,8 @@ def activity(job: Job) -> str:
         skipped = f", {counted(job.watch.skipped_lines, 'line')} skipped" * bool(job.watch.skipped_lines)
         news = f"last grew at {moment(job.watch.grew_at)}" if job.trials else "no record yet"
         return f"Watching ({news}{skipped}): {job.watch.path}"
-    if job.state == "preparing":
-        doing = "timing the default kernels and the untuned model" if job.tasks else "importing the model"
-        return f"Preparing: {doing}"
+    if job.preparing and (job.state == "preparing" or job.imports_while_paused):
+        return f"{job.state.capitalize()}: {job.preparing.step}, for {duration(time.time() - job.preparing.since)}"
     return job.state.capitalize()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import functools
+import gc
 import logging
 import logging.handlers
 import os
@@ -70,6 +71,7 @@ def run(home: Home, on_serving: Callable[[], None]) -> None:
                 on_serving()
 
             with contextlib.closing(Database(home.store)) as database:
+                gc.freeze()  # or each full collection walks every module, while commands wait
                 asyncio.run(_serve(home, lock, settings, database, serving))
             reserve.take(home)  # what the sockets and the store's log have given back, for the next start
     except (OSError, sqlite3.OperationalError, zmq.ZMQError) as error:
@@ -112,7 +114,7 @@ async def _serve(
     info = DaemonInfo(pid=os.getpid(), boot=uuid.uuid4().hex, release=RELEASE, started_at=time.time())
     with server.bound(home) as (commands, events):
         publisher = Publisher(events, info.boot)
-        ledger.publish = publisher.publish
+        ledger.publish, ledger.leave_gap = publisher.publish, publisher.leave_gap
         supervisor, requests = Supervisor(launcher, disk, settings), Requests(parts, info, publisher, stop)
         Notifier(ledger, home.path, settings.notify)
         watchers = Watchers(ledger, launcher.cpu)

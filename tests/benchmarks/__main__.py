@@ -14,6 +14,7 @@ QUICK = (
     "side_by_side",
     "neighbours",
     "big_server",
+    "relay_import",
     "servers",
     "tuners",
     "forecast",

@@ -102,7 +102,7 @@ if ACTION == "tune":
     globals()[f"tune_{ENGINE}"](imported())
 elif MODEL.endswith(".json"):
     if ENGINE == "ansor":
-        from_manual("ansor, recipe 2")
+        from_manual("ansor, our recipes")
     print(apply(from_manual("any engine")["module"]))
 else:
     print(apply(imported()))

@@ -59,6 +59,7 @@ def test_an_oversize_library_names_its_largest_constants(shared_deck, tmp_path, 
 
 
 @pytest.mark.parametrize("engine", engines("ansor"))
+@pytest.mark.full
 def test_a_build_after_one_trial_names_its_default_kernels_until_they_are_tuned(deck, mlp, engine):
     job = deck.done(deck.submit(mlp, engine=engine, trials=1))
     assert job.build.verified
@@ -124,6 +125,7 @@ def records_of(deck, faults, job):
     return ast.literal_eval((faults / "seen").read_text())
 
 
+@pytest.mark.full
 def test_what_no_record_is_to_blame_for(deck, faults, dense):
     job = deck.done(deck.submit(dense, engine="autotvm", trials=1))
     once = f"if call['args'].get('records'): os.unlink({str(faults / 'worker')!r}); os._exit(7)"
@@ -150,12 +152,14 @@ def test_a_library_that_disagrees_with_its_framework_is_never_called_good(deck, 
     np.savez(deck.home.jobs / str(job) / "outputs.npz", np.ones((16, 64), "float32"))
     deck.client.resume(job)
     status = deck.json("wait", job, status=1)
-    assert (status["state"], status["build"]["verified"], status["built_ms"]) == ("failed", False, None)
-    assert "does not agree with the source framework" in status["error"]
-    log = deck.log(job)
-    assert log.index("does not agree") < log.index("round of")
+    assert (status["state"], status["trials"], status["built_ms"]) == ("failed", 0, None)
+    assert "the untuned model gave a wrong answer" in status["error"]
+    assert "operator at fault" not in status["error"]  # TVM agrees with ONNX Runtime on every part
+    build = deck.client.build(job, wait=True)
+    assert (build.verified, codes(build)[0]) == (False, "wrong_output")
 
 
+@pytest.mark.full
 def test_builds_come_on_a_schedule_while_the_job_goes_on_and_are_checked_on_the_user_s_data(deck, tmp_path):
     model, values = models.mlp(tmp_path / "m.onnx", batch="N"), np.linspace(-1, 1, 3 * 64).reshape(3, 64)
     np.savez(tmp_path / "mine.npz", x=values)

@@ -124,6 +124,7 @@ def test_a_searcher_that_grows_is_replaced(deck, faults, dense):
     assert len({trial.hash for trial in deck.client.trials(job.id)}) == job.trials == 14
 
 
+@pytest.mark.full
 def test_other_load_raises_a_finding(deck, tmp_path):
     model = models.wide_convolution(tmp_path / "m.onnx")
     job = deck.submit(model, engine="autotvm", threads=1, time="10m")

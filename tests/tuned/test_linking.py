@@ -24,6 +24,7 @@ def job_file(tmp_path, dense):
 
 
 @pytest.mark.parametrize("engine", engines("metaschedule"))
+@pytest.mark.full
 def test_a_link_function_links_every_trial_and_build(deck, farm, job_file, tmp_path, engine):
     farm.tracker()
     farm.server(engine)

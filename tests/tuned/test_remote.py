@@ -39,6 +39,7 @@ def test_every_server_of_the_key_times_and_the_build_is_checked_there(deck, farm
     until(lambda: farm.keys()["board"].free == 2, what="the servers to be given back")
 
 
+@pytest.mark.full
 def test_a_job_waits_for_its_device_and_loses_nothing_with_it(deck, farm, dense):
     job = deck.submit(dense, engine="autotvm", trials=30, threads=3, **farm.device())
     unreachable(deck, job, f"No RPC tracker answers at {farm.address}: Connection refused")

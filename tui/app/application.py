@@ -107,7 +107,8 @@ class TunedeckApp(App[None]):
     def _tick(self) -> None:
         if not self.is_headless and terminal.has_died():
             self._vanish()
-        if self._deck.panes["devices"].display or time.monotonic() - self._drawn_at > IDLE_FRAME_SECONDS:
+        shows_a_clock = self._deck.panes["devices"].display or any(job.preparing for job in self.board.jobs.values())
+        if shows_a_clock or time.monotonic() - self._drawn_at > IDLE_FRAME_SECONDS:
             self._redraw_soon()
 
     def _redraw_soon(self) -> None:

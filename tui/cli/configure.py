@@ -1,14 +1,14 @@
 """The commands for a job that has been running for a while: its settings, a second try, a bug report."""
 
-import sys
 from pathlib import Path
 
 import click
 import msgspec
 import tomli_w
 
-from .output import connected, json_option, note, report
-from .submit import assignments, submitted
+from .output import connected, json_option, report
+from .progress import ticking
+from .submit import announce, assignments, no_wait_option
 
 _changes = click.argument("changes", nargs=-1, metavar="KEY=VALUE...")
 
@@ -41,15 +41,15 @@ def set_settings(job: str, changes: tuple[str, ...], as_json: bool) -> None:
 @click.command()
 @click.argument("job")
 @_changes
+@no_wait_option
 @json_option
-def clone(job: str, changes: tuple[str, ...], as_json: bool) -> None:
+def clone(job: str, changes: tuple[str, ...], no_wait: bool, as_json: bool) -> int:
     """Submit a job again with changes. It starts from those of the old job's records that fit."""
     settings = assignments(changes)
-    if sys.stderr.isatty():
-        note("Loading and running the model ...")
     with connected() as client:
-        made = client.clone(job, **settings)
-    report(as_json, made, submitted(made))
+        with ticking(as_json, "Loading and running the model"):
+            made = client.clone(job, **settings)
+        return announce(client, made, as_json, no_wait)
 
 
 @click.command()

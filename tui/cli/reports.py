@@ -6,7 +6,7 @@ from collections import Counter
 
 import click
 
-from protocol import TunedeckError, causes
+from protocol import causes
 from protocol.client import POLL_SECONDS
 from protocol.messages import MAX_PAGE
 from protocol.state import Build, Job, Task, Work
@@ -14,6 +14,7 @@ from protocol.state import Build, Job, Task, Work
 from .. import device_text, text
 from .other_homes import other_homes
 from .output import connected, json_option, report, table
+from .progress import followed
 
 
 def _jobs_table(jobs: list[Job]) -> str:
@@ -135,13 +136,9 @@ def wait(job: str, timeout: float | None, as_json: bool) -> int:
     """Wait for a job to end. The exit status is 0 only if it ends as done."""
     if timeout is not None and math.isnan(timeout):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--timeout")
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
     with connected() as client:
-        try:
-            found = client.wait(job, timeout)
-        except TunedeckError as error:
-            if error.code != "timeout":
-                raise
-            found = client.job(job)
+        found = followed(client, client.job(job), as_json, lambda now: now.ended or time.monotonic() >= deadline)
     report(as_json, found, describe(found))
     return 0 if found.state == "done" else 1 if found.ended else 3
 

@@ -1,13 +1,13 @@
 """`tunedeck submit`."""
 
-import sys
+import re
 import tomllib
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from protocol import JobSpec, TunedeckError, load_job
+from protocol import Client, JobSpec, TunedeckError, load_job
 from protocol.finite import TOO_LONG
 from protocol.jobfile import changed, dotted, tidied
 from protocol.state import Job, Survey
@@ -15,6 +15,9 @@ from protocol.state import Job, Survey
 from .. import text
 from .logs import settings_for
 from .output import connected, json_option, note, report, table
+from .progress import followed, ticking
+
+no_wait_option = click.option("--no-wait", is_flag=True, help="Return before TVM has imported the model.")
 
 
 def pairs(values: tuple[str, ...], example: str, key_of: Callable[[str], str] = str) -> dict[str, str]:
@@ -48,6 +51,10 @@ def assignments(values: tuple[str, ...]) -> dict[str, Any]:
 def job_spec(
     source: str, inputs: tuple[str, ...], logs: tuple[str, ...], changes: tuple[str, ...] = (), **settings: Any
 ) -> JobSpec:
+    sizes = pairs(settings.pop("dims", ()), "--dim batch=1")
+    if bad := [name for name, size in sizes.items() if not re.fullmatch(r"\s*0*[1-9][0-9]{0,8}\s*", size)]:
+        raise TunedeckError(f"--dim {bad[0]}: {sizes[bad[0]]!r} is not a size. Give one number, 1 or more.")
+    settings["dims"] = {name.strip(): int(size) for name, size in sizes.items()} or None
     for key in ("outputs", "gpus", "libraries", "only", "skip"):
         settings[key] = list(settings.get(key, ())) or None
     if logs and not source.lower().endswith(".toml"):
@@ -67,7 +74,10 @@ def job_spec(
 @click.option("--patience", type=int, help="Stop after this many trials without a 1% gain.")
 @click.option("--priority", type=int, help="1 to 10, default 5: its share of the device's time.")
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="An input's shape and type.")
-@click.option("--output", "outputs", multiple=True, metavar="NAME", help="Of a TensorFlow model: tune up to this.")
+@click.option("--dim", "dims", multiple=True, metavar="NAME=SIZE", help="The size of a dimension that the model names.")
+@click.option(
+    "--output", "outputs", multiple=True, metavar="NAME", help="End an ONNX or TensorFlow model at this tensor."
+)
 @click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on.")
 @click.option("--python", metavar="PATH", help="Run file.py:function in this interpreter, with its torch.")
 @click.option("--build-every", metavar="TIME", help="Build after each such stretch of tuning, such as 1h.")
@@ -108,23 +118,58 @@ def job_spec(
     "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Any key of a job file, such as float16=true."
 )
 @click.option("--dry-run", is_flag=True, help="List the tasks and suggest a budget. No job is made.")
-@click.option("--paused", is_flag=True, default=None, help="Do not start until resumed.")
+@click.option("--paused", is_flag=True, default=None, help="List its tasks, but do not tune until resumed.")
+@no_wait_option
 @json_option
-def submit(as_json: bool, dry_run: bool, **settings: Any) -> None:
+def submit(as_json: bool, dry_run: bool, no_wait: bool, **settings: Any) -> int:
     """Tune a model: .onnx, TorchScript .pt, torch.export .pt2, TensorFlow, or file.py:function.
 
     Flags override a job file.
     """
     spec = job_spec(**settings)
-    if sys.stderr.isatty():
-        note(f"Loading and running {spec.model.path} ...")
     with connected() as client:
-        if dry_run:
-            survey = client.dry_run(spec)
-            report(as_json, survey, _surveyed(survey))
-        else:
-            job = client.submit(spec)
-            report(as_json, job, submitted(job, bool(spec.logs)))
+        with ticking(as_json, f"Loading and running {spec.model.path}"):
+            answer = client.dry_run(spec) if dry_run else client.submit(spec)
+        if isinstance(answer, Job):
+            return announce(client, answer, as_json, no_wait, bool(spec.logs))
+    report(as_json, answer, _surveyed(answer))
+    return 0
+
+
+def announce(client: Client, job: Job, as_json: bool, no_wait: bool, from_logs: bool = False) -> int:
+    """Waits until TVM has imported the new job's model. Gives the exit status."""
+    first = f"Submitted job {job.id}, {job.name}. {job.framework} runs the model in {text.latency(job.framework_ms)}."
+    lines = [first, f"It starts from the log: {text.setting(job)}, recipe {job.recipe}."] if from_logs else [first]
+    if not as_json:
+        report(False, None, "\n".join([*lines, *(f"! {text.finding(found)}" for found in job.findings)]))
+    try:
+        job = job if no_wait else followed(client, job, as_json, lambda now: _is_imported(now) or _is_held_up(now))
+    except KeyboardInterrupt:
+        note(f"Job {job.id} goes on. `tunedeck cancel {job.id}` ends it.")
+        raise
+    if job.state == "failed" and not job.trials:
+        report(as_json, job, "")
+        note(f"Error: job {job.id} failed. {job.error}")
+        return 1
+    report(as_json, job, _what_next(job))
+    return 0
+
+
+def _is_imported(job: Job) -> bool:
+    return bool(job.tasks) or job.stage not in ("queued", "preparing")
+
+
+def _is_held_up(job: Job) -> bool:
+    return (job.state == "paused" and not job.imports_while_paused) or bool(job.waiting_for and not job.preparing)
+
+
+def _what_next(job: Job) -> str:
+    if job.paused:
+        return f"`tunedeck resume {job.id}` starts it."
+    if _is_imported(job):
+        return "`tunedeck` attaches to it. You can log out."
+    waiting = f" It is waiting for {job.waiting_for}." if job.waiting_for else ""
+    return f"TVM has not imported the model yet, which may still fail.{waiting} `tunedeck status {job.id}` will say."
 
 
 def _surveyed(survey: Survey) -> str:
@@ -152,23 +197,13 @@ def _surveyed(survey: Survey) -> str:
     )
 
 
-def submitted(job: Job, from_logs: bool = False) -> str:
-    lines = [
-        f"Submitted job {job.id}, {job.name}. {job.framework} runs the model in {text.latency(job.framework_ms)}.",
-        *[f"It starts from the log: {text.setting(job)}, recipe {job.recipe}."] * from_logs,
-        *(f"! {text.finding(found)}" for found in job.findings),
-        f"`tunedeck resume {job.id}` starts it." if job.paused else "`tunedeck` attaches to it. You can log out.",
-    ]
-    return "\n".join(lines)
-
-
 def spec_from(arguments: list[str]) -> JobSpec:
     """The job that `tunedeck submit` would submit for these arguments."""
     try:
         settings = submit.make_context("submit", arguments, help_option_names=[]).params
     except click.ClickException as error:
         raise TunedeckError(error.format_message()) from error
-    del settings["as_json"]
+    del settings["as_json"], settings["no_wait"]
     if settings.pop("dry_run"):
         raise TunedeckError("--dry-run is for the command line.")
     return job_spec(**settings)

@@ -39,6 +39,8 @@ class Commands:
         jobs = self._jobs(command)
         for job in jobs:
             self._steer(job, "pause", command.task, "paused", paused=True)
+            if command.task is None:
+                self._ledger.update(job.id, imports_while_paused=False)
         return [job.id for job in jobs]
 
     def _resume(self, command: m.Resume) -> list[int]:
@@ -170,5 +172,5 @@ def _find_task(job: Job, ref: m.Ref) -> Task:
         raise TunedeckError(
             f"Several tasks are called {ref!r}. Give a number: {', '.join(str(t.index) for t in named)}."
         )
-    hint = f"`tunedeck status {job.id}` lists them" if job.tasks else "it has none until it has been prepared"
+    hint = f"`tunedeck status {job.id}` lists them" if job.tasks else "it has none until its model has been imported"
     raise TunedeckError(f"{job.name} has no task {ref!r}; {hint}.", "not_found")

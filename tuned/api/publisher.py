@@ -21,6 +21,10 @@ class Publisher:
         self.seq += 1
         self._send(kind, **fields)
 
+    def leave_gap(self) -> None:
+        """Every listener takes this for a loss, and asks for a snapshot."""
+        self.seq += 1
+
     async def beat(self) -> None:
         """Repeat the last number, so that a listener learns of a loss even when nothing follows it."""
         while True:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..wire.errors import Refusal, headline
-from .inputs import Declared, Given, Input
+from .inputs import Declared, Given, Input, numpy_type
 
 Arrays = dict[str, np.ndarray]
 
@@ -55,7 +55,7 @@ def fitted(arrays: Arrays, inputs: Sequence[Input]) -> Arrays:
             raise Refusal(
                 f"The data for {name} has the shape {list(array.shape)}, but the job says {shape}. Correct one."
             )
-        values[name] = array.astype(dtype, order="C")
+        values[name] = array.astype(numpy_type(dtype), order="C")
         if "float" not in dtype and not np.array_equal(values[name], array):
             raise Refusal(f"The data for {name} is {array.dtype}, with values that its type, {dtype}, cannot hold.")
     return values

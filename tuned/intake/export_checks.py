@@ -8,24 +8,17 @@ from ..wire.errors import Refusal
 from . import onnx_file, onnx_graph
 
 
-def check(folder: str, operators: list[str], engine: str, failure: str | None) -> dict[str, Any]:
-    """Leaves only exports that the engine can use, and gives the ONNX graph's `weight_bytes` and `table_sizes`.
-
-    `failure` is why there is no ONNX file.
-    """
-    stored, found = Path(folder, "model.onnx"), dict[str, Any](weight_bytes=0, table_sizes={})
-    try:
-        if failure:
-            raise Refusal(failure)
-        graph = onnx_file.read(stored)
-        found = {"weight_bytes": onnx_graph.weight_bytes(graph), "table_sizes": onnx_graph.table_sizes(graph)}
-        onnx_graph.require_operators(graph, operators, engine)
-        if onnx_graph.store_repeats_once(graph):
-            onnx_file.save(graph, stored)
-    except Refusal:
-        if not Path(folder, "model.pt2").exists():
-            raise
-        stored.unlink(missing_ok=True)
+def check(folder: str, failure: str | None) -> dict[str, Any]:
+    """Gives the ONNX graph's `weight_bytes` and `table_sizes`. `failure` is why there is no ONNX file."""
+    stored = Path(folder, "model.onnx")
+    if failure and not Path(folder, "model.pt2").exists():
+        raise Refusal(failure)
+    if failure:
+        return {"weight_bytes": 0, "table_sizes": {}}
+    graph = onnx_file.read(stored)
+    found = {"weight_bytes": onnx_graph.weight_bytes(graph), "table_sizes": onnx_graph.table_sizes(graph)}
+    if onnx_graph.store_repeats_once(graph):
+        onnx_file.save(graph, stored)
     return found
 
 

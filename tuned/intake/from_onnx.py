@@ -1,6 +1,8 @@
 """Taking in an ONNX file, with ONNX Runtime as its framework."""
 
 import functools
+import re
+from typing import Any
 
 import numpy as np
 import onnx
@@ -10,15 +12,24 @@ from ..wire.errors import Refusal, headline
 from . import data, onnx_file, onnx_graph
 from .inputs import Loaded, make_values, settle
 from .onnx_on_gpu import on_gpu
+from .onnx_runs import reference_session
 from .request import Request
+
+
+def _is_unknown(node: Any, error: Exception) -> bool:
+    operator = re.escape(node.op_type)
+    return bool(
+        re.search(rf"\b{operator}(\(-?\d+\))? is not a registered|No Op registered for {operator}\b", str(error))
+    )
 
 
 def load(request: Request) -> Loaded:
     model = onnx_file.read(request.path)
+    if request.outputs:
+        onnx_graph.cut(model, request.outputs)
     declared = onnx_graph.declared_inputs(model)
     arrays = data.named(request.data, declared)
-    inputs = settle(declared, data.with_shapes(request.inputs, arrays, declared))
-    onnx_graph.require_operators(model, request.operators, request.engine)
+    inputs = settle(declared, data.with_shapes(request.inputs, arrays, declared), request.dims)
     shapes = {each.name: each.shape for each in inputs}
     for each in model.graph.input:
         if each.name in shapes:
@@ -36,20 +47,27 @@ def load(request: Request) -> Loaded:
     options.log_severity_level = 3
     try:
         session = onnxruntime.InferenceSession(stored, options, providers=["CPUExecutionProvider"])
-        outputs = session.run(None, feed)
+        is_quantized = onnx_graph.is_quantized(model)
+        exact = reference_session(stored, request.threads) if is_quantized else session
+        outputs = exact.run(None, feed)
     except Exception as error:
+        if unknown := next((node for node in model.graph.node if _is_unknown(node, error)), None):
+            raise Refusal(
+                f"Unsupported operator: ONNX Runtime, which builds are checked against, has no "
+                f"{onnx_graph.title(unknown)}. {onnx_graph.way_around(model, unknown, can_cut=True)}"
+            ) from error
         raise Refusal(
             f"ONNX Runtime cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
             "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
         ) from error
     if any(isinstance(output, list | dict) for output in outputs):
         raise Refusal("The model returns a sequence or a map, which TVM cannot. Export it with tensors as outputs.")
-    traits = {"is_quantized": True} if onnx_graph.is_quantized(model) else {}
+    traits = {"is_quantized": True} if is_quantized else {}
     quiet = onnxruntime.RunOptions()
     quiet.log_severity_level = 4
 
     def compute(values: list[np.ndarray]) -> list[np.ndarray]:
-        return list(session.run(None, dict(zip(feed, values, strict=True)), quiet))
+        return list(exact.run(None, dict(zip(feed, values, strict=True)), quiet))
 
     run = functools.partial(session.run, None, feed)
     loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, run, weight_bytes, compute, tables)

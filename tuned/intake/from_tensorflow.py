@@ -21,7 +21,7 @@ def load(request: Request) -> Loaded:
     source = open_source(request.path, request.outputs, request.threads)
     given = {name.removesuffix(":0"): each for name, each in request.inputs.items()}
     arrays = data.named(request.data, source.declared)
-    inputs = settle(source.declared, data.with_shapes(given, arrays, source.declared))
+    inputs = settle(source.declared, data.with_shapes(given, arrays, source.declared), request.dims)
     try:
         model = source.to_onnx(inputs)
     except Refusal:
@@ -31,7 +31,6 @@ def load(request: Request) -> Loaded:
             f"{request.path} cannot be converted to ONNX, its way into TVM: {headline(error)}. "
             "Check the inputs' shapes, or name `outputs` before the operator at fault."
         ) from error
-    onnx_graph.require_operators(model, request.operators, request.engine)
     generated = make_values(inputs, tables := onnx_graph.table_sizes(model))
     own = data.fitted(arrays, inputs)
     values = [own.get(each.name, value) for each, value in zip(inputs, generated, strict=True)]

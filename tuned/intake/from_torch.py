@@ -12,7 +12,7 @@ from torch.utils import _pytree as pytree
 from ..wire.errors import Refusal
 from ..wire.intake import AdoptProgram, CheckExports
 from . import data, gpu, own_python
-from .inputs import Input, Loaded, Run, make_values, settle
+from .inputs import Input, Loaded, Run, make_values, numpy_type, settle
 from .request import Request
 from .torch_devices import moved
 from .torch_exports import save_onnx, save_program
@@ -43,7 +43,7 @@ def load(request: Request) -> Loaded:
     source = open_source(request.path, request.made, data.with_shapes(request.inputs, by_name, []))
     torch.cuda.empty_cache()  # what the function put on a GPU; this does nothing if CUDA was never started
     arrays = data.named(request.data, source.declared)
-    inputs = settle(source.declared, data.with_shapes(request.inputs, arrays, source.declared))
+    inputs = settle(source.declared, data.with_shapes(request.inputs, arrays, source.declared), request.dims)
     own = data.fitted(arrays, inputs)
     weight_bytes = sum(tensor.nbytes for tensor in (*source.module.parameters(), *source.module.buffers()))
     flat = _Flat(source)
@@ -57,8 +57,8 @@ def load(request: Request) -> Loaded:
 
     weight_bytes = weight_bytes or graph["weight_bytes"]  # a frozen module has no parameters
     tensors = _tensors(source, inputs, own, graph["table_sizes"])
-    values = [tensor.numpy().copy() for tensor in tensors]
-    outputs = [output.numpy().copy() for output in _run(flat, tensors, inputs)]
+    values = [_as_array(tensor) for tensor in tensors]
+    outputs = [_as_array(output) for output in _run(flat, tensors, inputs)]
     args, kwargs = source.arrange(tensors)
     torch.set_grad_enabled(False)
     run, compute = functools.partial(source.module, *args, **kwargs), functools.partial(_compute, flat, inputs)
@@ -67,10 +67,22 @@ def load(request: Request) -> Loaded:
     return loaded
 
 
+def _as_array(tensor: Any) -> np.ndarray:
+    """numpy has bfloat16 only through ml_dtypes, whose arrays torch does not know."""
+    if tensor.dtype == torch.bfloat16:
+        return np.array(tensor.float().numpy(), numpy_type("bfloat16"))
+    return np.array(tensor.numpy())
+
+
+def _as_tensor(array: np.ndarray) -> Any:
+    is_narrow = array.dtype.name == "bfloat16"
+    return torch.from_numpy(array.astype("float32")).bfloat16() if is_narrow else torch.from_numpy(array)
+
+
 def _compute(flat: _Flat, inputs: list[Input], values: list[np.ndarray]) -> list[np.ndarray]:
     torch.backends.mha.set_fastpath_enabled(False)  # it leaves padded positions at zero, and the export does not
     try:
-        return [output.numpy().copy() for output in _run(flat, [torch.from_numpy(each) for each in values], inputs)]
+        return [_as_array(output) for output in _run(flat, [_as_tensor(each) for each in values], inputs)]
     finally:
         torch.backends.mha.set_fastpath_enabled(True)
 
@@ -82,19 +94,26 @@ def _export(request: Request, source: Source, flat: _Flat, tensors: list[Any], n
     if request.imports_torch and not is_script:
         save_program(flat, tensors, program)
     try:
-        save_onnx(source.module if is_script else flat, tensors, names, request.folder / "model.onnx", source.exported)
+        module = _script_for_export(flat, tensors) if is_script else flat
+        save_onnx(module, tensors, names, request.folder / "model.onnx", source.exported)
     except Refusal as refusal:
         failure = str(refusal)
     if request.own_python is None:
         from .export_checks import check
 
-        return check(folder, request.operators, request.engine, failure)
+        return check(folder, failure)
     if failure and not request.imports_torch and not is_script:
         save_program(flat, tensors, program)  # Tunedeck's torch may be able to make ONNX of it
     with own_python.intake_in(request.own_python) as call:
         if program.exists():
             failure = call(AdoptProgram(folder, names, failure, request.imports_torch))
-        return dict(call(CheckExports(folder, request.operators, request.engine, failure)))
+        return dict(call(CheckExports(folder, failure)))
+
+
+def _script_for_export(flat: _Flat, tensors: list[Any]) -> Any:
+    """The exporter takes no TorchScript that returns a dict, and no plain module that calls TorchScript."""
+    returns_dict = any("Dict" in str(each.type) for each in flat.module.forward.schema.returns)
+    return torch.jit.trace(flat, tuple(tensors), check_trace=False) if returns_dict else flat.module
 
 
 def _on_gpu(source: Source, tensors: list[Any], uuid: str) -> Run:
@@ -121,15 +140,13 @@ def _on_gpu(source: Source, tensors: list[Any], uuid: str) -> Run:
 
 def _tensors(source: Source, inputs: list[Input], own: data.Arrays, table_sizes: dict[str, int]) -> list[Any]:
     """The user's data, or else the model's examples if they have the right shape: those are known to be valid."""
-    tensors = [torch.from_numpy(array) for array in make_values(inputs, table_sizes)]
+    tensors = [_as_tensor(array) for array in make_values(inputs, table_sizes)]
     for position, example in enumerate(source.examples or []):
         # An example of all zeros, which people export with, would check next to nothing.
         varied = example.numel() < 2 or bool((example != example.flatten()[0]).any())
         if example.shape == tensors[position].shape and varied and not inputs[position].range:
             tensors[position] = example.detach().cpu().contiguous()
-    return [
-        torch.from_numpy(own[each.name]) if each.name in own else t for each, t in zip(inputs, tensors, strict=True)
-    ]
+    return [_as_tensor(own[each.name]) if each.name in own else t for each, t in zip(inputs, tensors, strict=True)]
 
 
 def _run(flat: _Flat, tensors: list[Any], inputs: list[Input]) -> tuple[Any, ...]:

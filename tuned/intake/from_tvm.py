@@ -59,7 +59,7 @@ def load(request: Request) -> Loaded:
                 f"{_TAKES[request.engine]}. For a torch module or a file's path, set in_runtime = false under [model]."
             )
         arrays = data.named(request.data, source.inputs)
-        inputs = settle(source.inputs, data.with_shapes(request.inputs, arrays, source.inputs))
+        inputs = settle(source.inputs, data.with_shapes(request.inputs, arrays, source.inputs), request.dims)
         feed = dict(zip((each.name for each in inputs), make_values(inputs, {}), strict=True)) | data.fitted(
             arrays, inputs
         )

@@ -1,15 +1,20 @@
 """A model's inputs: what the file says, what the job adds, and values that the model can take."""
 
+import importlib.util
 import math
+import re
+import shlex
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from ..wire.errors import Refusal
 
 MAX_ELEMENTS = 2**30
+MOST_NAMED = 3  # inputs, for each open dimension
 Given = dict[str, dict[str, Any]]  # by name: shape, dtype and range, each of which may be left out
 Run = Callable[[], object]
 
@@ -70,11 +75,27 @@ class Loaded:
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
 
 
-def settle(declared: Sequence[Declared], given: Given) -> list[Input]:
+def numpy_type(name: str) -> np.dtype:
+    if name == "bfloat16":
+        if not importlib.util.find_spec("ml_dtypes"):
+            raise Refusal(
+                f"A model in bfloat16 needs ml_dtypes. Install that: {sys.executable} -m pip install ml_dtypes"
+            )
+        importlib.import_module("ml_dtypes")  # it teaches numpy the name
+    return np.dtype(name)
+
+
+def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> list[Input]:
     names = [each.name for each in declared]
     if unknown := [name for name in given if name not in names]:
         raise Refusal(f"The model has no input called {unknown[0]!r}. Its inputs are: {', '.join(names) or 'none'}.")
-    sizes: dict[str, int] = {}  # a size given for one input holds for the others that share its name
+    named = list(dict.fromkeys(size for each in declared for size in each.shape or () if _is_named(size)))
+    named = list(dict.fromkeys([*named, *(term for size in named for term in _terms(size) if not term.isdecimal())]))
+    if unknown := [name for name in dims if name not in named]:
+        raise Refusal(
+            f"The model has no dimension called {unknown[0]!r}. Its named ones are: {', '.join(named) or 'none'}."
+        )
+    sizes = dict(dims)  # a size given for one input holds for the others that share its name
     for each in declared:
         if (shape := given.get(each.name, {}).get("shape")) is not None and each.shape is not None:
             if len(shape) != len(each.shape) or any(
@@ -84,22 +105,65 @@ def settle(declared: Sequence[Declared], given: Given) -> list[Input]:
                     f"Input {each.name} is {_text(each.shape)} in the model, so it cannot be {_text(shape)}. "
                     "Correct the shape, or export the model with that one."
                 )
-            sizes |= {d: size for d, size in zip(each.shape, shape, strict=True) if isinstance(d, str) and d != "?"}
-    return [_settle_one(each, given.get(each.name, {}), sizes) for each in declared]
+            for name, size in zip(each.shape, shape, strict=True):
+                if _is_named(name) and dims.get(name, size) != size:
+                    raise Refusal(
+                        f"{name} is given as {dims[name]}, and as {size} in the shape of {each.name}. Keep one."
+                    )
+                sizes |= {name: size} if _is_named(name) else {}
+    shapes: dict[str, Any] = {each.name: given.get(each.name, {}).get("shape") for each in declared}
+    left: dict[str, Any] = {
+        each.name: each.shape and [_size(d, sizes) for d in each.shape]
+        for each in declared
+        if shapes[each.name] is None
+    }
+    if still_open := {name: shape for name, shape in left.items() if shape is None or str in map(type, shape)}:
+        raise Refusal(_about_open_sizes(still_open, sizes))
+    return [_settle_one(each, given.get(each.name, {}), (shapes | left)[each.name]) for each in declared]
 
 
-def _settle_one(declared: Declared, given: dict[str, Any], sizes: dict[str, int]) -> Input:
-    name, shape = declared.name, given.get("shape")
-    if shape is None:
-        if declared.shape is None:
-            raise Refusal(f"The model does not say the shape of its input {name}. {_how_to_give(name, '1x3x224x224')}")
-        shape = [sizes.get(size, size) if isinstance(size, str) else size for size in declared.shape]
-        if open_sizes := [size for size in shape if isinstance(size, str)]:
-            example = _text([1 if isinstance(size, str) else size for size in shape])
-            raise Refusal(
-                f"Input {name} has a dynamic dimension with no size given ({', '.join(open_sizes)} in "
-                f"[{', '.join(map(str, shape))}]), and tuning needs fixed sizes. {_how_to_give(name, example)}"
-            )
+def _is_named(size: int | str) -> TypeGuard[str]:
+    return isinstance(size, str) and size != "?"
+
+
+def _terms(name: str) -> list[str]:
+    """Exporters call the length of a mask "past_sequence_length + 1"."""
+    return [each.strip() for each in name.split("+")]
+
+
+def _size(size: int | str, sizes: dict[str, int]) -> int | str:
+    if isinstance(size, int) or size in sizes:
+        return sizes.get(str(size), size)
+    terms = [int(each) if each.isdecimal() else sizes.get(each, 0) for each in _terms(size)]
+    return sum(terms) if all(terms) else size
+
+
+def _about_open_sizes(shapes: dict[str, Any], sizes: dict[str, int]) -> str:
+    """Only a batch gets a size in the example: 1 is a poor guess for any other."""
+    users: dict[str, list[str]] = {}
+    problems, flags = [], []
+    for name, shape in shapes.items():
+        terms = [term for size in shape or () if _is_named(size) for term in _terms(size)]
+        for term in dict.fromkeys(terms):
+            if not term.isdecimal() and term not in sizes:
+                users.setdefault(term, []).append(name)
+        if shape is None or "?" in shape:
+            problems.append(f"the shape of {name}" if shape is None else f"each ? of {name}, which is {_text(shape)}")
+            example = "SHAPE" if shape is None else _text(["SIZE" if isinstance(d, str) else d for d in shape])
+            flags.append(f"--input {shlex.quote(f'{name}={example}')}")
+    for term, names in reversed(users.items()):
+        more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+        problems.insert(0, f"{term} (in {', '.join(names[:MOST_NAMED])}{more})")
+        flags.insert(0, "--dim " + shlex.quote(f"{term}={1 if re.search('(?i)batch', term) else 'SIZE'}"))
+    shape = " A shape is written as 1x3x224x224." if None in shapes.values() else ""
+    return (
+        f"Tuning needs fixed sizes, and the model leaves these dynamic: {'; '.join(problems)}. "
+        f"Give the sizes that you will run: {' '.join(flags)} (`dims` and `inputs` in a job file).{shape}"
+    )
+
+
+def _settle_one(declared: Declared, given: dict[str, Any], shape: Sequence[int]) -> Input:
+    name = declared.name
     if math.prod(shape) > MAX_ELEMENTS:
         raise Refusal(f"Input {name} of {_text(shape)} is over the limit of {MAX_ELEMENTS} elements. Use less.")
     dtype = declared.dtype or given.get("dtype") or "float32"
@@ -110,10 +174,6 @@ def _settle_one(declared: Declared, given: dict[str, Any], sizes: dict[str, int]
 
 def _text(shape: Sequence[int | str]) -> str:
     return "x".join(map(str, shape))
-
-
-def _how_to_give(name: str, example: str) -> str:
-    return f"Give the shape that you will run, as in --input {name}={example}, or as `inputs` in the job file."
 
 
 def make_values(
@@ -132,5 +192,5 @@ def make_values(
         else:
             low, high = bounds or ((0, 128) if each.dtype in ("int8", "uint8") else style.integers)
             array = random.integers(low, high, each.shape)
-        values.append(np.asarray(array).astype(each.dtype))
+        values.append(np.asarray(array).astype(numpy_type(each.dtype)))
     return values

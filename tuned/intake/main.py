@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from .. import durable
+from ..wire import ways
 from ..wire.channel import Channel
 from ..wire.errors import Refusal, headline
-from ..wire.intake import AdoptProgram, CheckExports, ForeignShare, Load, Pid, Time, UseGpu
+from ..wire.intake import Admit, AdoptProgram, CheckExports, CutPart, ForeignShare, Load, Part, Pid, Time, UseGpu
 from ..worker.compat.tvm_import import import_tvm
 from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
 from ..worker.measure.compare import blind_spot
 from ..worker.user_code import load_setup
+from . import own_python
 from .data import named, read
 from .inputs import Declared, Loaded
 from .maker import call_maker
@@ -74,11 +76,13 @@ class Intake:
         elif request.path.suffix.lower() in (".pb", ".tflite"):
             _require(request, "tensorflow", "tf2onnx", "onnx")
             from .from_tensorflow import load
-        elif request.outputs:
-            raise Refusal("`outputs` is for TensorFlow models; others are tuned whole. Remove it.")
         elif request.path.suffix.lower() == ".onnx":
             _require(request, "onnx", "onnxruntime")
             from .from_onnx import load
+        elif request.outputs:
+            raise Refusal(
+                "`outputs` is for ONNX and TensorFlow models. Remove it, and make forward return what you want."
+            )
         else:
             _require(request, "torch")
             from .from_torch import load
@@ -96,14 +100,44 @@ class Intake:
             "own_data": bool(arrays),
             **loaded.traits,
         }
+        admitted = self._admit(request, described) if (request.folder / ways.AS_EXPORTED).exists() else {}
+        described |= {"noise": admitted["noise"]} if admitted.get("noise") else {}
         (request.folder / "model.json").write_text(json.dumps(described))
         durable.sync_tree(request.folder)
-        return described | {"blind_spot": blind_spot([each.outputs for each in chosen], None, bool(arrays))}
+        blind = blind_spot([each.outputs for each in chosen], None, bool(arrays))
+        return described | {"blind_spot": blind, "notes": admitted.get("notes", [])}
+
+    def _admit(self, request: Request, described: dict[str, Any]) -> dict[str, Any]:
+        order = Admit(
+            folder=str(request.folder),
+            inputs=described["inputs"],
+            engine=request.engine,
+            operators=request.operators,
+            normalizes=request.normalizes,
+            is_quantized=described.get("is_quantized", False),
+            tolerance=request.tolerance,
+            threads=request.threads,
+            can_cut=described["framework"] == "onnxruntime",
+        )
+        if request.own_python is None:
+            return self.admit(order)
+        with own_python.intake_in(request.own_python) as call:
+            return dict(call(order))
+
+    def admit(self, order: Admit) -> dict[str, Any]:
+        from .front_door import admit
+
+        return admit(order)
+
+    def cut_part(self, order: CutPart) -> Part:
+        from .parts import cut_part
+
+        return cut_part(order)
 
     def check_exports(self, order: CheckExports) -> dict[str, Any]:
         from .export_checks import check
 
-        return check(order.folder, order.operators, order.engine, order.failure)
+        return check(order.folder, order.failure)
 
     def adopt_program(self, order: AdoptProgram) -> str | None:
         from .export_checks import adopt_program

@@ -35,4 +35,4 @@ def external_files(path: Path) -> list[Path]:
 
 def save(model: Any, path: Path) -> None:
     large = onnx_graph.weight_bytes(model) > _PROTOBUF_LIMIT
-    onnx.save(model, path, save_as_external_data=large, location="model.onnx.data")
+    onnx.save(model, path, save_as_external_data=large, location=f"{path.name}.data")

@@ -1,6 +1,10 @@
 """An ONNX graph: its inputs, its operators, its constants, and which inputs are indices."""
 
+import difflib
+import graphlib
 import math
+import re
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,20 +35,17 @@ def declared_inputs(model: Any) -> list[Declared]:
     return declared
 
 
-def require_operators(model: Any, known: list[str], engine: str) -> None:
-    if missing := sorted({node.op_type for node in _nodes(model.graph)} - set(known)):
-        raise Refusal(
-            f"Unsupported operator: {engine} cannot import {', '.join(missing)}. Export the model without "
-            "it, or try another engine: metaschedule has a different importer from ansor and autotvm."
-        )
+def title(node: Any) -> str:
+    """As a viewer of the graph shows it."""
+    return f"{node.op_type} (node {node.name})" if node.name else f"{node.op_type} (output {node.output[0]})"
 
 
 def is_quantized(model: Any) -> bool:
-    return any("QuantizeLinear" in node.op_type or node.op_type.startswith("QLinear") for node in _nodes(model.graph))
+    return any(re.search("Quantize|^Q[A-Z]", node.op_type) for node in nodes(model.graph))
 
 
 def weight_bytes(model: Any) -> int:
-    tensors = [attribute.t for node in _nodes(model.graph) for attribute in node.attribute if attribute.HasField("t")]
+    tensors = [attribute.t for node in nodes(model.graph) for attribute in node.attribute if attribute.HasField("t")]
     return sum(
         math.prod(tensor.dims) * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
         for tensor in (*model.graph.initializer, *tensors)
@@ -68,12 +69,76 @@ def store_repeats_once(model: Any) -> bool:
     return changed
 
 
-def _nodes(graph: Any) -> Iterator[Any]:
+def nodes(graph: Any) -> Iterator[Any]:
     for node in graph.node:
         yield node
         for attribute in node.attribute:
             if attribute.HasField("g"):
-                yield from _nodes(attribute.g)
+                yield from nodes(attribute.g)
+
+
+def read_by(node: Any) -> list[str]:
+    """Its inputs, and those of the nodes in its subgraphs."""
+    graphs = [attribute.g for attribute in node.attribute if attribute.HasField("g")]
+    inner = [name for graph in graphs for each in graph.node for name in read_by(each)]
+    return [name for name in (*node.input, *inner, *(each.name for graph in graphs for each in graph.output)) if name]
+
+
+def in_order(graph: Any) -> list[Any]:
+    """ONNX Runtime also takes nodes that come before those that they read, and its optimizers write such."""
+    listed = list(graph.node)
+    makers = {name: at for at, node in enumerate(listed) for name in node.output}
+    needs = {at: {makers[name] for name in read_by(node) if name in makers} for at, node in enumerate(listed)}
+    if all(maker < at for at, each in needs.items() for maker in each):
+        return listed
+    return [listed[at] for at in graphlib.TopologicalSorter(needs).static_order()]
+
+
+def computed_from_inputs(graph: Any) -> set[str]:
+    """The nodes' outputs that are no constants."""
+    inputs = {each.name for each in graph.input} - {each.name for each in graph.initializer}
+    found = set(inputs)
+    for node in in_order(graph):
+        found.update(node.output if found.intersection(read_by(node)) else ())
+    return found - inputs
+
+
+def drop_unused_nodes(graph: Any) -> set[str]:
+    """And unused weights. Gives the names that are still read."""
+    needed, kept = {each.name for each in graph.output}, []
+    for node in reversed(in_order(graph)):
+        if needed.intersection(node.output):
+            needed.update(read_by(node))
+            kept.append(node)
+    del graph.node[:]
+    graph.node.extend(reversed(kept))
+    weights = {each.name for each in graph.initializer} - needed
+    for listed in (graph.initializer, graph.input):
+        _remove(listed, weights)
+    return needed
+
+
+def _remove(listed: Any, names: set[str]) -> None:
+    for at in reversed(range(len(listed))):
+        if listed[at].name in names:
+            del listed[at]
+
+
+def cut(model: Any, outputs: list[str]) -> None:
+    """Leaves what these tensors need. A node's name stands for its outputs."""
+    graph = model.graph
+    known = {node.name: list(node.output) for node in graph.node if node.name}
+    known |= {name: [name] for node in graph.node for name in node.output if name}
+    for name in outputs:
+        if name not in known:
+            close = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1))
+            raise Refusal(f"The model computes no tensor called {name!r}, so it cannot end there.{close}")
+    declared = {each.name: each for each in graph.output}
+    names = dict.fromkeys(name for each in outputs for name in known[each] if name)
+    chosen = [declared.get(name, onnx.helper.make_empty_tensor_value_info(name)) for name in names]
+    del graph.output[:]
+    graph.output.extend(chosen)
+    _remove(graph.input, {each.name for each in graph.input} - drop_unused_nodes(graph))
 
 
 def table_sizes(model: Any) -> dict[str, int]:
@@ -92,3 +157,13 @@ def table_sizes(model: Any) -> dict[str, int]:
             name = source[node.input[1]]
             sizes[name] = min(size, sizes.get(name, size))
     return sizes
+
+
+def way_around(model: Any, node: Any, can_cut: bool) -> str:
+    """Advice for a node that cannot be tuned."""
+    computed = computed_from_inputs(model.graph)
+    if not (before := [name for name in dict.fromkeys(node.input) if name in computed]):
+        return "Compute it outside the model, and export the model with its result as an input."
+    if not can_cut:
+        return "Make the model return what that operator reads, and apply it afterwards."
+    return f"To tune the part before it, add {' '.join(f'--output {shlex.quote(name)}' for name in before)}"

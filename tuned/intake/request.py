@@ -21,4 +21,7 @@ class Request:
     operators: list[str]
     imports_torch: bool
     in_runtime: bool
-    own_python: str | None = None  # Tunedeck's interpreter, if this process runs in the user's
+    own_python: str | None  # Tunedeck's interpreter, if this process runs in the user's
+    dims: dict[str, int]
+    normalizes: bool
+    tolerance: float | None

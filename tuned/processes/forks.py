@@ -67,6 +67,8 @@ class Forks:
             stale.close()
 
     def _has_grown(self, child: Forked) -> bool:
+        if self._order.service == "build_runs":  # it holds each library that it times in turns, and ends with its build
+            return False
         size_mb = child.memory_mb()
         if size_mb <= self._first_mb.setdefault(child, size_mb) + self._worker.growth_mb:
             return False

@@ -118,6 +118,7 @@ class Launcher:
             setup_file=spec.setup,
             graph=Graph(**msgspec.structs.asdict(spec.graph)),
             tuning=timeouts.method_of(spec),
+            way=plan.way,
         )
         return Open(
             folder=folder,

@@ -60,7 +60,7 @@ def open_tasks(job: Job) -> list[Task]:
 
 def wants_worker(job: Job) -> bool:
     if is_held(job):
-        return False
+        return job.imports_while_paused and not has(job.findings, DISK_FULL)
     return job.stage in ("queued", "preparing") or (job.stage == "tuning" and bool(open_tasks(job)))
 
 

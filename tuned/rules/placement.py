@@ -38,7 +38,7 @@ def cores_to_time(job: Job) -> int:
 
 def shares(jobs: Iterable[Job], cores: int) -> dict[int, float]:
     """For each running job, the part of the time in which it is due all of its device: its threads, or its GPUs."""
-    running = [job for job in jobs if wants_worker(job)]
+    running = [job for job in jobs if wants_worker(job) and not job.paused]
     found = _cpu_shares([job for job in running if isinstance(placement_of(job), LocalCpu)], cores)
     parts = {job.id: job.gpus or [job.device] for job in running if job.id not in found}
     demand: Counter[str] = Counter()

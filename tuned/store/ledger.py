@@ -30,7 +30,7 @@ def _without_status(job: Job) -> Job:
 
 def _lasting(job: Job) -> Job:
     tasks = [replace(task, state="waiting") if task.state == "tuning" else task for task in job.tasks]
-    return replace(_without_status(job), tasks=tasks)
+    return replace(_without_status(job), tasks=tasks, preparing=None)
 
 
 class Ledger:
@@ -39,6 +39,7 @@ class Ledger:
         self.jobs = store.jobs()
         self.pending_builds = {build.id: build for build in store.pending_builds()}
         self.publish: Callable[..., None] = lambda kind, **fields: None
+        self.leave_gap: Callable[[], None] = lambda: None  # in the events' numbers
         self.watchers: list[Callable[[Job | None, Job | None], None]] = []  # get a job before and after a commit
         self._log_lines = log_lines
         self._after_commit: list[Callable[[], object]] | None = None
@@ -101,6 +102,8 @@ class Ledger:
         """Store a job, with the fields that follow from its others worked out again."""
         if job.stage != "tuning":
             job = _without_status(job)
+        if job.stage not in ("queued", "preparing"):
+            job = replace(job, preparing=None, imports_while_paused=False)
         if job.ended:
             passing = (findings.DISK_FULL, findings.STALLED)
             remaining = [finding for finding in job.findings if finding.code not in passing]
@@ -150,6 +153,15 @@ class Ledger:
         with self.transaction():
             self.set_finding(job, findings.TASK_SET_ASIDE, findings.tasks_set_aside(set_aside) if set_aside else None)
             return self.update(job, tasks=tasks)
+
+    def drop_tasks(self, job: int) -> None:
+        """Of a job that has no trials. No event can say this, so clients are made to fetch the job again."""
+        with self.transaction():
+            self.cancel_builds(job)
+            self.store.remove_tasks(job)
+            self.set_finding(job, findings.TASK_SET_ASIDE, None)
+            self.update(job, tasks=[], contests=[], trend=[], forecast=None)
+            self.after_commit(lambda: self.leave_gap())
 
     def update_task(self, job: int, task: int, **fields: Any) -> Job:
         return self.put_task(job, replace(self.jobs[job].tasks[task], **fields))

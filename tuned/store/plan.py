@@ -7,10 +7,11 @@ from msgspec import Struct
 from protocol.spec import JobSpec
 
 from ..wire.recipes import LATEST_RECIPE, STOCK_RECIPE
+from ..wire.ways import Way
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    """What was settled when a job was submitted. Only the spec changes later, and only where `job_settings` allows."""
+    """What was settled when a job was submitted. Only its way in changes later, and what `job_settings` allows."""
 
     spec: JobSpec
     tvm_version: str
@@ -21,6 +22,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     link: dict[str, Any] = {}  # the spec's, with its compiler and format settled
     libraries: list[dict[str, Any]] = []  # the spec's, each with its name, mode and options
     cuda_compiler: dict[str, str] | None = None  # the one that worked: its name and its toolkit
+    way: Way = Way()  # into TVM
+    first_fault: str | None = None  # of the untuned model, if that is not the first way
 
     @property
     def library(self) -> str:

@@ -69,6 +69,10 @@ class Store:
                 *(job.id, number, *key, job.threads),
             )
 
+    def remove_tasks(self, job: int) -> None:
+        for table in ("tasks", "sources", "points"):
+            self._run(f"DELETE FROM {table} WHERE job = ?", job)
+
     def workloads(self, job: int) -> list[str]:
         query = "SELECT w.workload FROM tasks t JOIN workloads w ON w.id = t.workload WHERE job = ? ORDER BY number"
         return [workload for (workload,) in self._run(query, job)]

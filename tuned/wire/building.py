@@ -39,6 +39,13 @@ class CompileBuild(Order[Made]):
 
 
 @dataclass(frozen=True)
+class CompilePart(Order[None]):
+    """The untuned build of the model in `folder`, which has the job's inputs."""
+
+    folder: Path
+
+
+@dataclass(frozen=True)
 class CompileForCudaGraph(Order[None]):
     """`folder` has a copy of the build that was made of these."""
 
@@ -62,6 +69,7 @@ class CheckBuild(Order[Checked]):
     path: Path
     cuda_graph: bool
     slow_seconds: float | None
+    references: Path | None = None  # their folder, if it is not the job's
 
 
 @dataclass(frozen=True)

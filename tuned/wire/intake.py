@@ -1,6 +1,6 @@
 """Orders to the intake."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,9 @@ class Load(Order[dict[str, Any]]):
     imports_torch: bool
     in_runtime: bool
     own_python: str | None = None  # Tunedeck's interpreter, if the intake runs in the user's
+    dims: dict[str, int] = field(default_factory=dict)
+    normalizes: bool = False
+    tolerance: float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,9 @@ class UseGpu(Order[str | None]):
 
 @dataclass(frozen=True)
 class CheckExports(Order[dict[str, Any]]):
-    """From an intake in the user's interpreter to one in Tunedeck's, as is `AdoptProgram`."""
+    """From an intake in the user's interpreter to one in Tunedeck's, as are `AdoptProgram` and `Admit`."""
 
     folder: str
-    operators: list[str]
-    engine: str
     failure: str | None
 
 
@@ -64,3 +65,32 @@ class AdoptProgram(Order[str | None]):
     names: list[str]
     failure: str | None
     keep: bool
+
+
+@dataclass(frozen=True)
+class Admit(Order[dict[str, Any]]):
+    folder: str
+    inputs: list[dict[str, Any]]
+    engine: str
+    operators: list[str]
+    normalizes: bool
+    is_quantized: bool
+    tolerance: float | None
+    threads: int
+    can_cut: bool  # the user's file is ONNX
+
+
+@dataclass(frozen=True)
+class Part:
+    nodes: int
+    last: str  # the title of its last node
+
+
+@dataclass(frozen=True)
+class CutPart(Order[Part]):
+    """Store the first `nodes` of an ONNX file, or all, in `folder`, with the outputs that ONNX Runtime gives."""
+
+    source: str
+    nodes: int | None
+    folder: str
+    input_names: list[str]

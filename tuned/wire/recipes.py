@@ -15,6 +15,9 @@ class Rewrite(Enum):
     RELAX_FOLDED_NORMS = auto()  # a batch norm becomes part of the convolution before it
     RELAX_CHANNELS_LAST = auto()
     FAST_MATH = auto()  # polynomials in place of exp and its kin, on a CPU
+    NORMAL_FORM = auto()  # see intake/normal_form
+    NARROW_WEIGHTS = auto()  # folding does not widen a weight, so one of 8 bits stays so
+    RELAX_LAYOUT_AROUND_OTHERS = auto()  # an operator that cannot be channels-last gets its own layout back
 
 
 Recipe = frozenset[Rewrite]
@@ -28,7 +31,8 @@ _SECOND = _FIRST | {
     Rewrite.RELAX_CHANNELS_LAST,
     Rewrite.FAST_MATH,
 }
+_THIRD = _SECOND | {Rewrite.NORMAL_FORM, Rewrite.NARROW_WEIGHTS, Rewrite.RELAX_LAYOUT_AROUND_OTHERS}
 
-RECIPES: tuple[Recipe, ...] = (frozenset(), _FIRST, _SECOND)
+RECIPES: tuple[Recipe, ...] = (frozenset(), _FIRST, _SECOND, _THIRD)
 STOCK_RECIPE = 0  # it rewrites nothing, so that its tasks are those of people's own logs
 LATEST_RECIPE = len(RECIPES) - 1

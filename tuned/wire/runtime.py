@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .orders import Order
+from .ways import Way
 
 Service = Literal["searcher", "compiler", "kernel_runs", "builder", "build_runs", "exporter"]
 Target = str | dict[str, Any]
@@ -51,6 +52,7 @@ class Settings:
     setup_file: str | None = None
     graph: Graph = field(default_factory=Graph)
     tuning: Method = field(default_factory=Method)
+    way: Way = field(default_factory=Way)
 
 
 @dataclass(frozen=True)

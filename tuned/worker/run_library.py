@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 WHEEL_CUDA = 13  # what apache-tvm is linked with
+RENAMED_INPUT = "input:"  # comes before the name of an input that Relay would take for one of its weights
 
 
 class Library:
@@ -58,8 +59,9 @@ class Library:
             self._inputs = [tvm.runtime.tensor(array, self.device) for array in arrays]
             return
         for name, array in zip(self._names, arrays, strict=True):
-            if self.graph.get_input_index(name) >= 0:  # Relay drops inputs that nothing reads
-                self.graph.set_input(name, array)
+            known = [each for each in (RENAMED_INPUT + name, name) if self.graph.get_input_index(each) >= 0]
+            if known:  # Relay drops inputs that nothing reads
+                self.graph.set_input(known[0], array)
 
     def run(self) -> None:
         if self.cuda_graph and not self._recorder:
@@ -95,7 +97,13 @@ class Library:
 
 
 def flatten(result: Any) -> list[np.ndarray]:
-    return [each.numpy() if hasattr(each, "numpy") else np.asarray(each) for each in leaves(result)]
+    return [as_array(each) if hasattr(each, "numpy") else np.asarray(each) for each in leaves(result)]
+
+
+def as_array(tensor: Any) -> np.ndarray:
+    """TVM 0.19 gives bfloat16 as whole numbers."""
+    array: np.ndarray = tensor.numpy()
+    return array.view("bfloat16") if str(tensor.dtype) == "bfloat16" else array
 
 
 def leaves(result: Any) -> list[Any]:
@@ -148,7 +156,8 @@ def main() -> None:
     names = [each["name"] for each in manifest["inputs"]]
     library = Library(folder / manifest["file"], names, manifest["target"]["kind"], manifest.get("cuda_graph", False))
     with np.load(sys.argv[1]) as given:
-        library.set_inputs([given[name] for name in names])
+        arrays = [given[name] for name in names]  # the format keeps bfloat16 as plain bytes
+    library.set_inputs([each.view("bfloat16") if each.dtype == "V2" else each for each in arrays])
     library.run()
     np.savez(sys.argv[2], *library.outputs())
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..wire.recipes import RECIPES, Recipe
+from ..wire.recipes import RECIPES, Recipe, Rewrite
 from ..wire.runtime import Settings
 from .compat.tvm_import import import_tvm
 from .user_code import load_setup
@@ -35,7 +35,7 @@ class Setup(Settings):
 
     @property
     def rewrites(self) -> Recipe:
-        return RECIPES[self.recipe]
+        return RECIPES[self.recipe] - ({Rewrite.ANSOR_CHANNELS_LAST} if self.way.keeps_layout else set())
 
     @property
     def on_gpu(self) -> bool:

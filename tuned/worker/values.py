@@ -1,16 +1,17 @@
 """What the parts of a worker hand to each other: a model, its tasks, their schedules, and compiled code."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..wire.errors import Refusal, headline
 from ..wire.tuning import Argument
+from ..wire.ways import AS_EXPORTED, Way
 
 MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
+MAX_FOLDED_BYTES = 4 * MAX_FOLDED_GROWTH  # the same, in recipes that keep weights narrow
 UNKNOWN_ERROR, FAILED_SECONDS = 8, 1e10  # in TVM's logs
 
 
@@ -20,6 +21,8 @@ class PreparedModel:
     inputs: list[dict[str, Any]]  # name, shape and dtype
     weight_bytes: int
     own_data: bool = True  # whether the user gave the inputs that it is checked on
+    way: Way = field(default_factory=Way)
+    noise: float = 0.0  # of a quantized model: how far its outputs may be from the framework's on average
 
     @property
     def native(self) -> Path:
@@ -28,11 +31,7 @@ class PreparedModel:
 
     @property
     def onnx(self) -> Path:
-        return self.folder / "model.onnx"
-
-    @property
-    def exported_program(self) -> Path:
-        return self.folder / "model.pt2"
+        return self.folder / AS_EXPORTED
 
 
 @dataclass
@@ -94,9 +93,7 @@ class Built:
 Histories = Sequence[tuple[Task, Sequence[Outcome]]]
 
 
-def import_failure(error: Exception, operator: str | None = None) -> Refusal:
-    where = f" at the operator {operator}" if operator else ""
-    return Refusal(
-        f"TVM cannot import the model{where}: {headline(error)}. Export the model without that construct, "
-        "or try another engine: MetaSchedule has a different importer from Ansor and AutoTVM."
-    )
+def folded_size(elements: int, dtype: str, by_bytes: bool) -> float:
+    """What `MAX_FOLDED_GROWTH` bounds. `by_bytes` counts a float32's worth of bytes as one element."""
+    bits = int("".join(filter(str.isdigit, dtype))[:2] or 8)
+    return elements * bits / 32 if by_bytes else elements

@@ -43,7 +43,7 @@ def test_every_format_with_every_engine(shared_deck, tmp_path, kind, engine):
     path, inputs = saved(kind, tmp_path)
     job = shared_deck.done(shared_deck.submit(path, engine=engine, inputs=inputs, trials=4))
     assert (job.trials, job.failed_trials, job.build.verified) == (4, 0, True)
-    assert "Going through ONNX" not in shared_deck.log(job.id)
+    assert "Going through" not in shared_deck.log(job.id)
     assert stored(shared_deck, job.id, "model.json")["inputs"][0] == {"name": "ids", "shape": [2, 6], "dtype": "int64"}
     ids = stored(shared_deck, job.id, "inputs.npz")[0]
     assert ids.min() >= 0
@@ -75,6 +75,6 @@ def test_an_exported_program_with_a_dynamic_dimension(shared_deck, tmp_path, eng
     batch = torch.export.Dim("batch")
     program = torch.export.export(*torch_models.make(), dynamic_shapes=({0: batch}, {0: batch}))
     torch.export.save(program, path := tmp_path / "m.pt2")
-    assert "dynamic dimension" in shared_deck.refusal("submit", path, "--engine", engine)
+    assert "leaves these dynamic" in shared_deck.refusal("submit", path, "--engine", engine)
     job = shared_deck.done(shared_deck.submit(path, engine=engine, inputs={"ids": "5x6"}, trials=2))
     assert stored(shared_deck, job.id, "outputs.npz")[0].shape == (5, 8)

@@ -29,12 +29,14 @@ from ...wire.building import (
     CheckBuild,
     CompileBuild,
     CompileForCudaGraph,
+    CompilePart,
     Lower,
     Lowered,
     ProfileBuild,
     Records,
     TimeBuild,
 )
+from ...wire.errors import Refusal
 from ...wire.orders import Order
 from ...wire.runtime import Fork
 from ..latency import latencies_ms
@@ -76,7 +78,18 @@ class Variants:
         self._device.renew()
 
     async def lower(self) -> Lowered:
-        return await self._in_builder(Lower(), timeouts.OPEN)
+        with self._blamed():
+            return await self._in_builder(Lower(), timeouts.OPEN)
+
+    async def part_is_faulty(self, folder: Path) -> bool:
+        """`folder` has a part of the model, with its outputs."""
+        try:
+            with self._blamed():
+                await self._in_builder(CompilePart(folder), timeouts.OPEN)
+                order = CheckBuild(folder / self._file, False, None, folder)
+                return bool((await self._on_device(order, Variant(folder))).mismatch)
+        except (Faulty, Refusal):
+            return True
 
     async def untuned(self) -> Variant:
         """It never changes, so the job keeps it, once there are tasks for its kernels to refer to.

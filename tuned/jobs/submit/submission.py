@@ -34,7 +34,7 @@ from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...wire.errors import Refusal
 from ...wire.intake import ForeignShare, Load
-from ...wire.recipes import LATEST_RECIPE, STOCK_RECIPE
+from ...wire.recipes import LATEST_RECIPE, RECIPES, STOCK_RECIPE, Rewrite
 from ..names import job_name
 from ..records import importing
 from ..records.health import NOISY
@@ -122,6 +122,9 @@ async def prepared(
                 imports_torch=found["imports_torch"] and runtime.python == sys.executable,
                 in_runtime=in_runtime,
                 own_python=own_python,
+                dims=spec.model.dims,
+                normalizes=Rewrite.NORMAL_FORM in RECIPES[_recipe(spec)],
+                tolerance=spec.model.tolerance,
             )
             if in_runtime:
                 python, env = runtime.python, runtime.environment(threads)
@@ -132,7 +135,7 @@ async def prepared(
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
         device = device or (found["target"]["arch"] if found["target"]["kind"] == "cuda" else None)  # a dry run's
         where = " on the host" if remote else " on the GPU" if framework_gpu else " on the CPU" if device else ""
-        blind_spot = model.pop("blind_spot")
+        blind_spot, warnings = model.pop("blind_spot"), [*visit.warnings, *model.pop("notes")]
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
         settled |= {"libraries": placement.libraries(spec), "cuda_compiler": found["cuda_compiler"]}
         plan = Plan(spec=spec, recipe=_recipe(spec), device=device or cpu.model, **settled)
@@ -142,6 +145,7 @@ async def prepared(
             name="",
             engine=spec.engine,
             paused=spec.paused,
+            imports_while_paused=spec.paused,
             runtime=runtime.name,
             target=found["target"],
             device=device or "cpu",
@@ -155,7 +159,7 @@ async def prepared(
             submitted_at=time.time(),
             **fields,
         )
-        yield Prepared(ledger, launcher.home, job, plan, folder, visit.warnings, blind_spot)
+        yield Prepared(ledger, launcher.home, job, plan, folder, warnings, blind_spot)
 
 
 async def _load(

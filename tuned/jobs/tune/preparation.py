@@ -6,34 +6,19 @@ import functools
 import time
 from collections import defaultdict
 
-import msgspec
-
-from protocol.state import Contest, Job, Task
+from protocol.state import Job
 
 from ...processes.devices.pool import Use
 from ...resources.disk import Disk
-from ...rules import build_findings, flow, progress, task_filter, timeouts
+from ...rules import build_findings, flow, progress, timeouts
+from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.tuning import CountThreads, Reference
-from ..build.variants import SLOW_MS, Variants
+from ..build.variants import Variants
 from ..together import all_of
 from .stages import Stages, TrialFailed
 from .trials import TaskTrials
 from .untuned import Untuned
-
-
-async def lower(ledger: Ledger, job: int, made: Variants) -> None:
-    found = await made.lower()
-    tasks = [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(found.tasks)]
-    tasks = task_filter.applied(tasks, ledger.store.plan(job).spec.tasks)
-    with ledger.transaction():
-        ledger.store.add_tasks(ledger.jobs[job], ledger.store.plan(job), [task["workload"] for task in found.tasks])
-        for index, task in enumerate(found.tasks):
-            ledger.store.add_computation(job, index, task["computation"])
-        for note in found.notes:
-            ledger.log(job, "info", note)
-        ledger.log(job, "info", f"Found {len(tasks)} task{'' if len(tasks) == 1 else 's'} to tune")
-        ledger.update(job, tasks=tasks, contests=msgspec.convert(found.contests, list[Contest], str_keys=True))
 
 
 class Preparation:
@@ -106,18 +91,13 @@ class Preparation:
         return self._references.get(index)
 
 
-async def time_untuned(ledger: Ledger, job: int, made: Variants) -> None:
-    """A job goes on without this figure if it must: a tuned model may work where the untuned one does not."""
-    if (expected_ms := ledger.jobs[job].estimate_ms or 0) >= SLOW_MS:
-        ledger.log(job, "info", f"Running the untuned model once, which takes about {expected_ms / 1000:.0f} s")
-    untuned = await made.untuned()
+async def time_untuned(ledger: Ledger, job: int, made: Variants, untuned: Variant) -> None:
     await made.time([untuned])
     with ledger.transaction():
         ledger.update(job, untuned_ms=untuned.latency_ms)
-        if untuned.mismatch:
-            finding = build_findings.wrong_output(untuned.mismatch)
-            ledger.set_finding(job, finding.code, finding)
-        elif untuned.fault:
+        wrong = build_findings.wrong_output(untuned.mismatch) if untuned.mismatch else None
+        ledger.set_finding(job, "wrong_output", wrong)
+        if untuned.fault:
             ledger.log(job, "warning", f"The untuned model {untuned.fault}")
         else:
             ledger.log(job, "info", f"The untuned model takes {untuned.latency_ms:.4g} ms")

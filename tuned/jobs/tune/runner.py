@@ -8,7 +8,6 @@ from protocol.state import Job
 
 from ...processes.launcher import Launcher
 from ...processes.worker import Worker
-from ...resources.claims import Account
 from ...resources.disk import Disk
 from ...rules import lifecycle, progress
 from ...rules.placement import cores_to_time
@@ -23,6 +22,7 @@ from . import preparation, stages, warm_start
 from .pipeline import Pipeline, stop_outdone
 from .preparation import Preparation
 from .searchers import Searchers, Strikes
+from .way_in import WayIn
 
 TURN_SECONDS = 4  # for each step of priority: how long a job keeps its worker while others wait for memory
 MEMORY_SECONDS = 10.0
@@ -57,15 +57,18 @@ class Runner:
                 launcher.worker(self._id, account, self._strikes.is_guided) as worker,
                 variants.opened(launcher, self._disk, self._id, worker) as made,
             ):
-                if self._job.stage != "tuning" and not ledger.move(self._id, "prepare").tasks:
-                    await preparation.lower(ledger, self._id, made)
+                way_in = WayIn(launcher, self._id, made, account)
+                if self._job.stage != "tuning" and not await self._imported(way_in):
+                    return
                 if not (self._job.tasks or self._job.contests):
-                    ledger.move(self._id, "tune")
+                    if await way_in.checked():
+                        ledger.move(self._id, "tune")
                     return
                 async with stages.opened(launcher, self._job, plan, worker) as ready:
                     prepared = Preparation(ledger, self._disk, self._id, ready, self._defaults_tried)
-                    if self._job.stage == "preparing":
-                        await self._prepare(prepared, ready, made, account)
+                    if self._job.stage == "preparing" and not await self._prepare(prepared, ready, made, way_in):
+                        self._defaults_tried.clear()
+                        return
                     made.close()
                     await self._tune(worker, ready, prepared, lambda: ledger.store.plan(self._id) != plan)
 
@@ -86,19 +89,30 @@ class Runner:
                 self._turns.charge(job.tasks[task].priority, seconds)
         self.seconds_since_trial += sum(spent.values())
 
+    async def _imported(self, way_in: WayIn) -> bool:
+        """Whether the job can go on. One that was submitted paused stays queued, and only gets its tasks."""
+        if not self._job.imports_while_paused or not self._job.paused:
+            self._ledger.move(self._id, "prepare")
+        return bool(self._job.tasks or await way_in.lower()) and self._job.stage == "preparing"
+
     async def _prepare(
-        self, prepared: Preparation, ready: stages.Stages, made: variants.Variants, account: Account
-    ) -> None:
+        self, prepared: Preparation, ready: stages.Stages, made: variants.Variants, way_in: WayIn
+    ) -> bool:
+        """Whether this way into TVM works."""
         ledger = self._ledger
+        way_in.begin("timing the default kernels")
         if self._job.is_remote:
             await prepared.meet_server()
         await prepared.time_defaults()
         await prepared.time_contests()
+        if not (untuned := await way_in.checked()):
+            return False
+        way_in.begin("trying earlier records")
         has_records = await warm_start.take_over(ledger, self._disk, self._id, ready, prepared)
-        if not all(task.ended for task in self._job.tasks):
-            await preparation.time_untuned(ledger, self._id, made)
+        way_in.begin("timing the untuned model")
+        await preparation.time_untuned(ledger, self._id, made, untuned)
         with ledger.transaction():
-            ledger.spend(self._id, "prepare", account.seconds)
+            ledger.spend(self._id, "prepare", ready.worker.account.seconds)
             ledger.move(self._id, "tune")
             stop_outdone(ledger, self._id)
             if has_records:
@@ -106,6 +120,7 @@ class Runner:
             if has_records and not progress.ending(self._job):
                 build = ledger.queue_build(self._id, scheduled=True)
                 ledger.store.add_history(self._id, "its earlier records", f"build {build.id} requested")
+        return True
 
     async def _tune(
         self, worker: Worker, ready: stages.Stages, prepared: Preparation, plan_has_changed: Callable[[], bool]

@@ -5,7 +5,7 @@ TVM 0.19 folds any operator on constants, however large its result, and its ONNX
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import tvm
@@ -14,16 +14,17 @@ from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildca
 from tvm.relay.frontend import onnx as frontend
 from tvm.relay.frontend.common import fold_constant, infer_type
 
-from ..values import MAX_FOLDED_GROWTH
+from ..values import MAX_FOLDED_GROWTH, folded_size
 
 # No pass folds an operator that has state, so with this a `copy` holds its constant as it is.
 tvm.ir.register_op_attr("copy", "TOpIsStateful", True, level=11)
 
 
-def _elements(kind: Any) -> int:
+def _size(kind: Any, by_bytes: bool) -> float:
+    """Of a type or an array."""
     if isinstance(kind, relay.TupleType):
-        return sum(map(_elements, kind.fields))
-    return math.prod(int(size) for size in kind.shape)
+        return sum(_size(each, by_bytes) for each in kind.fields)
+    return folded_size(math.prod(int(size) for size in kind.shape), str(kind.dtype), by_bytes)
 
 
 def _constants(call: Any) -> list[Any] | None:
@@ -38,6 +39,10 @@ def _held(operand: Any) -> Any:
 
 class _Folder(relay.ExprMutator):
     """Folds as the importer would. It remembers what it has seen, so each node is looked at once."""
+
+    def __init__(self, by_bytes: bool) -> None:
+        super().__init__()
+        self._by_bytes = by_bytes
 
     def __call__(self, node: Any, module: Any = None) -> Any:
         folded = fold_constant(self.visit(node), module)
@@ -54,17 +59,18 @@ class _Folder(relay.ExprMutator):
             return call.args[0]
         if not isinstance(call.op, tvm.ir.Op) or not (constants := _constants(call)):
             return call
-        result, given = infer_type(call).checked_type, sum(math.prod(each.data.shape) for each in constants)
-        if relay.ty.is_dynamic(result) or _elements(result) - given <= MAX_FOLDED_GROWTH:
+        result, given = infer_type(call).checked_type, sum(_size(each.data, self._by_bytes) for each in constants)
+        if relay.ty.is_dynamic(result) or _size(result, self._by_bytes) - given <= MAX_FOLDED_GROWTH:
             return fold_constant(call)
         return relay.Call(call.op, [_held(call.args[0]), *call.args[1:]], call.attrs, span=call.span)
 
 
 @contextlib.contextmanager
-def folding_without_growth() -> Iterator[None]:
-    frontend.fold_constant = _Folder()
+def folding_without_growth(by_bytes: bool) -> Iterator[Callable[[Any], Any]]:
+    """Gives the function that the importer folds with meanwhile."""
+    frontend.fold_constant = _Folder(by_bytes)
     try:
-        yield
+        yield frontend.fold_constant
     finally:
         frontend.fold_constant = fold_constant
 

@@ -3,19 +3,23 @@
 import contextlib
 import io
 import pickle
-import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import tvm
 from tvm import relax
 from tvm.s_tir.meta_schedule.arg_info import ArgInfo
 
-from ...wire.errors import Refusal, headline
+from ...wire import ways
+from ...wire.errors import headline
 from ...wire.recipes import Recipe, Rewrite
 from ..compat.relax_constants import hold_what_would_grow, importing_without_growth
+from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
 from ..compat.relax_norms import fold_batch_norms
-from ..values import PreparedModel, import_failure
+from ..compat.relax_packing import split_packing
+from ..values import PreparedModel
+from .sources import ImportFailed, failed_node, first_imported
 
 
 def onnx_operators() -> list[str]:
@@ -28,43 +32,34 @@ def load(model: PreparedModel, recipe: Recipe, notes: list[str], then: Callable[
     """What `then` makes of the imported model. Some faults of the torch importer only show there."""
     if model.native.exists():
         return then(pickle.loads(model.native.read_bytes()))
-    if model.exported_program.exists():
-        try:
-            return then(_from_torch(model))
-        except Refusal:
-            raise
-        except Exception as error:
-            if not model.onnx.exists():
-                raise import_failure(error) from error
-            notes.append(f"Going through ONNX, because TVM's torch importer failed: {headline(error)}")
-    module = _from_onnx(model, recipe)
-    try:
-        return then(module)
-    except Refusal:
-        raise
-    except Exception as error:
-        raise import_failure(error) from error
+
+    def attempt(source: Path) -> Any:
+        return then(_from_torch(source) if source.name == ways.TORCH_PROGRAM else _from_onnx(source, model, recipe))
+
+    return first_imported(model, notes, attempt)
 
 
-def _from_torch(model: PreparedModel) -> Any:
+def _from_torch(source: Path) -> Any:
     import torch
     from tvm.relax.frontend.torch import from_exported_program
 
-    return from_exported_program(torch.export.load(model.exported_program), unwrap_unit_return_tuple=True)
+    return from_exported_program(torch.export.load(source), unwrap_unit_return_tuple=True)
 
 
-def _from_onnx(model: PreparedModel, recipe: Recipe) -> Any:
+def _from_onnx(source: Path, model: PreparedModel, recipe: Recipe) -> Any:
     import onnx
     from tvm.relax.frontend.onnx import from_onnx
 
-    printed = io.StringIO()  # the importer prints the operator that it fails on, and raises without it
+    folding = importing_without_growth(Rewrite.NARROW_WEIGHTS in recipe)
     try:
-        folding = importing_without_growth() if Rewrite.SMALL_CONSTANTS in recipe else contextlib.nullcontext()
-        with contextlib.redirect_stdout(printed), folding:
-            return from_onnx(onnx.load(model.onnx), shape_dict={i["name"]: i["shape"] for i in model.inputs})
+        with (
+            contextlib.redirect_stdout(io.StringIO()),  # it prints the inputs of an operator that it fails on
+            folding if Rewrite.SMALL_CONSTANTS in recipe else contextlib.nullcontext(),
+            importing_normal_form() if source.name == ways.NORMAL_FORM else contextlib.nullcontext(),
+        ):
+            return from_onnx(onnx.load(source), shape_dict={each["name"]: each["shape"] for each in model.inputs})
     except Exception as error:
-        operator = re.search(r"Error converting operator (\w+)", printed.getvalue())
-        raise import_failure(error, operator[1] if operator else None) from error
+        raise ImportFailed(error, failed_node(error, source)) from error
 
 
 def apply_recipe(module: Any, target: Any, recipe: Recipe, notes: list[str], keeps_layout: bool) -> Any:
@@ -75,11 +70,14 @@ def apply_recipe(module: Any, target: Any, recipe: Recipe, notes: list[str], kee
     same_layout = recipe - {Rewrite.RELAX_CHANNELS_LAST, Rewrite.RELAX_FOLDED_NORMS}
     if keeps_layout:
         return _vectors_stay(_fuse(module, target, same_layout))
+    if Rewrite.RELAX_LAYOUT_AROUND_OTHERS in recipe:
+        drop_faulty_layout_rules()
     try:
         return _vectors_stay(_fuse(module, target, recipe))
     except Exception as error:  # not every operator has a rule for layouts
         fused = _fuse(module, target, same_layout)
-        notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
+        if any("conv2d" in name.name_hint for name in fused.get_global_vars()):
+            notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
         return _vectors_stay(fused)
 
 
@@ -90,13 +88,13 @@ def _fuse(module: Any, target: Any, recipe: Recipe) -> Any:
     def as_pass(change: Callable[[Any], Any]) -> Any:
         return tvm.transform.module_pass(lambda module, _: change(module), opt_level=0)
 
-    transform = relax.transform
+    transform, by_bytes = relax.transform, Rewrite.NARROW_WEIGHTS in recipe
     passes = [
         *for_rewrite(Rewrite.RELAX_FOLDED_NORMS, transform.CanonicalizeBindings(), as_pass(fold_batch_norms)),
         transform.DecomposeOpsForInference(),
         *for_rewrite(Rewrite.RELAX_CHANNELS_LAST, transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "HWIO"]})),
         transform.CanonicalizeBindings(),
-        *for_rewrite(Rewrite.SMALL_CONSTANTS, as_pass(hold_what_would_grow)),
+        *for_rewrite(Rewrite.SMALL_CONSTANTS, as_pass(lambda each: hold_what_would_grow(each, by_bytes))),
         relax.get_pipeline("zero"),
         transform.DeadCodeElimination(),
         *for_rewrite(Rewrite.PACKED_WEIGHTS, transform.AttachAttrLayoutFreeBuffers()),
@@ -127,8 +125,7 @@ def _vectors_stay(module: Any) -> Any:
 
 def pack_weights(module: Any) -> Any:
     """Do at build time the weight layout changes that tuned kernels would otherwise do on every run."""
-    passes = [relax.transform.SplitLayoutRewritePreproc(), relax.transform.FoldConstant()]
-    return tvm.transform.Sequential(passes)(module)
+    return relax.transform.FoldConstant()(split_packing(module))
 
 
 def is_tunable(function: Any) -> bool:

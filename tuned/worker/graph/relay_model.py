@@ -3,20 +3,26 @@
 import contextlib
 import json
 import pickle
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import tvm
 from tvm import autotvm, relay
 
+from ...wire import ways
 from ...wire.errors import Refusal
-from ...wire.recipes import Rewrite
+from ...wire.recipes import Recipe, Rewrite
 from ...wire.tuning import Argument
 from ..compat.relay_constants import folding_without_growth, share_matrices
 from ..compat.relay_fixes import NO_VECTOR_VARIABLES, remember_build_flags, restore_onnx_mapping
+from ..compat.relay_import import NodeFailed, from_normal_form
+from ..run_library import RENAMED_INPUT
 from ..setup import Setup
-from ..values import Compiled, Piece, PreparedModel, import_failure
+from ..values import Compiled, Piece, PreparedModel
 from . import changes, fast_math
+from .sources import ImportFailed, failed_node, first_imported
 
 OPT_LEVEL = 3
 KERNEL_PREFIX = "tvmgen_default_"
@@ -30,43 +36,56 @@ def onnx_operators() -> list[str]:
     return [*frontend._get_convert_map(18), *frontend._identity_list, "Constant"]
 
 
-def import_model(model: PreparedModel, setup: Setup) -> Any:
+def import_model(model: PreparedModel, setup: Setup, notes: list[str]) -> Any:
     """The model with its weights as constants and every shape fixed."""
-    small_constants = Rewrite.SMALL_CONSTANTS in setup.rewrites
-    module = pickle.loads(model.native.read_bytes()) if model.native.exists() else _from_onnx(model, small_constants)
-    module = relay.transform.InferType()(module)
+    if model.native.exists():
+        module = pickle.loads(model.native.read_bytes())
+    else:
+        module = first_imported(model, notes, lambda source: _from_onnx(source, model, setup.rewrites))
+    module = relay.transform.InferType()(_inputs_apart_from_weights(module))
     for call in calls(module["main"]):
         if relay.ty.is_dynamic(call.checked_type):
-            raise Refusal(
-                f"The output shape of {_origin(call)} depends on the data, and Ansor and AutoTVM need every "
-                "shape fixed. Use the engine metaschedule, which tunes the rest, or cut the model before it."
-            )
+            raise _not_fixed(_origin(call))
+    small_constants = Rewrite.SMALL_CONSTANTS in setup.rewrites
     return changes.changed(share_matrices(module) if small_constants else module, setup, "relay")
 
 
-def _from_onnx(model: PreparedModel, small_constants: bool) -> Any:
+def _not_fixed(operator: str) -> Refusal:
+    return Refusal(
+        f"The output shape of {operator} depends on the data, and Ansor and AutoTVM need every shape fixed. Use the "
+        "engine metaschedule, which tunes the rest, or end the model before it, as `--output TENSOR` does for ONNX."
+    )
+
+
+def _from_onnx(source: Path, model: PreparedModel, recipe: Recipe) -> Any:
     import onnx
-    from tvm.relay.frontend.onnx import GraphProto
 
     restore_onnx_mapping()
     shapes = {each["name"]: each["shape"] for each in model.inputs}
+    folding = folding_without_growth(Rewrite.NARROW_WEIGHTS in recipe)
     try:
-        with folding_without_growth() if small_constants else contextlib.nullcontext():
-            module, _ = relay.frontend.from_onnx(onnx.load(model.onnx), shapes, freeze_params=True)
+        with folding if Rewrite.SMALL_CONSTANTS in recipe else contextlib.nullcontext(lambda each: each) as fold:
+            if source.name == ways.NORMAL_FORM:
+                return from_normal_form(onnx.load(source), fold)
+            module, _ = relay.frontend.from_onnx(onnx.load(source), shapes, freeze_params=True)
         with tvm.transform.PassContext(opt_level=OPT_LEVEL):
             return relay.transform.DynamicToStatic()(module)
+    except NodeFailed as failure:
+        if not isinstance(failure.__cause__, Exception):
+            raise _not_fixed(str(failure)) from None
+        raise ImportFailed(failure.__cause__, str(failure)) from failure
     except Exception as error:
-        raise import_failure(error, _failed_operator(error, GraphProto._convert_operator)) from error
+        raise ImportFailed(error, failed_node(error, source)) from error
 
 
-def _failed_operator(error: Exception, converter: Any) -> str | None:
-    """The importer does not say which operator it was converting, but its stack does."""
-    frame = error.__traceback__
-    while frame:
-        if frame.tb_frame.f_code is converter.__code__:
-            return str(frame.tb_frame.f_locals["op_name"])
-        frame = frame.tb_next
-    return None
+def _inputs_apart_from_weights(module: Any) -> Any:
+    """A build calls its weights p0, p1 and so on, and would put one in the place of an input of that name."""
+    main = module["main"]
+    taken = [each for each in main.params if re.fullmatch(r"p\d+", each.name_hint)]
+    if renamed := {each: relay.var(RENAMED_INPUT + each.name_hint, each.type_annotation) for each in taken}:
+        inputs = [renamed.get(each, each) for each in main.params]
+        module["main"] = relay.Function(inputs, relay.bind(main.body, renamed), attrs=main.attrs)
+    return module
 
 
 def _origin(call: Any) -> str:
@@ -138,7 +157,7 @@ def build(module: Any, setup: Setup, config: dict[str, Any] | None = None) -> An
     """Build under whichever dispatch context is current."""
     autotvm.GLOBAL_SCOPE.silent = True
     relay.backend.te_compiler.get().clear()
-    with setup.passes(OPT_LEVEL, config):
+    with setup.passes(OPT_LEVEL, ({} if setup.on_gpu else NO_VECTOR_VARIABLES) | (config or {})):
         return relay.build(module, target=_targets(setup))
 
 

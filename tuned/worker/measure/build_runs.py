@@ -64,7 +64,7 @@ class BuildRuns(OnDevice):
     def check_build(self, order: CheckBuild) -> Checked:
         path, cuda_graph, slow_seconds = order.path, order.cuda_graph, order.slow_seconds
         seconds = self._first_run(path, cuda_graph)
-        library, known = self.loaded[path], references.load(self._model.folder)
+        library, known = self.loaded[path], references.load(order.references or self._model.folder)
         outputs = [each.outputs for each in known]
         is_partial = bool(slow_seconds and seconds >= slow_seconds)
         # An output that does not change with the input may be one of the library's constants, which must stay.
@@ -78,7 +78,7 @@ class BuildRuns(OnDevice):
             if turn:
                 library.set_inputs(reference.inputs)
                 library.run()
-            if difference := mismatch(library.outputs(), reference.outputs, self._tolerance):
+            if difference := mismatch(library.outputs(), reference.outputs, self._tolerance, self._model.noise):
                 difference = f"on input {number + 1} of {len(known)}, {difference}" if number else difference
                 break
             _spoil(itertools.compress(library.output_tensors(), changing))

@@ -12,9 +12,12 @@ FEW_FILLS = 8
 
 
 def mismatch(
-    actual: Sequence[np.ndarray], expected: Sequence[np.ndarray], tolerance: float | None = None
+    actual: Sequence[np.ndarray], expected: Sequence[np.ndarray], tolerance: float | None = None, noise: float = 0
 ) -> str | None:
-    """How `actual` differs from `expected`, or None where they agree. With `tolerance`, bytes may be one apart."""
+    """How `actual` differs from `expected`, or None where they agree.
+
+    With `tolerance`, bytes may be one apart. An output also agrees if its `distance` is below `noise`.
+    """
     if len(actual) != len(expected):
         return f"{len(actual)} outputs where {len(expected)} were expected"
     for number, (got, want) in enumerate(zip(actual, expected, strict=True)):
@@ -22,13 +25,21 @@ def mismatch(
             return f"output {number} has shape {got.shape} where {want.shape} was expected"
         got, want = got.ravel(), want.ravel()
         wrong = np.flatnonzero(~_close(got, want, tolerance))
-        if wrong.size:
+        if wrong.size and not (noise and distance(got, want) < noise):
             first = wrong[0]
             return (
                 f"output {number} differs in {wrong.size} of {want.size} values, "
                 f"first {float(got[first]):.6g} where {float(want[first]):.6g} was expected"
             )
     return None
+
+
+def distance(got: np.ndarray, want: np.ndarray) -> float:
+    """The mean difference over the usual size. Infinite unless they are floats, and finite in the same places."""
+    finite = np.isfinite(want) if want.dtype.name in TOLERANCE else None
+    if finite is None or not np.array_equal(np.isfinite(got), finite) or not (size := _usual_size(want)):
+        return np.inf
+    return float(np.abs(got[finite].astype("float64") - want[finite]).mean() / size)
 
 
 def is_varied(references: Sequence[np.ndarray], tolerance: float | None = None) -> bool:

@@ -1,12 +1,14 @@
 """Lowering and building the whole model."""
 
+import dataclasses
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ... import durable
-from ...wire.building import CompileBuild, CompileForCudaGraph, Lower, Lowered, Made
+from ...wire.building import CompileBuild, CompileForCudaGraph, CompilePart, Lower, Lowered, Made
+from ...wire.ways import Way
 from .. import run_library
 from ..compat import cuda_back_end
 from ..graph import constants
@@ -51,6 +53,10 @@ class Builder:
         oversize = library.stat().st_size > order.size_limit
         largest = constants.largest(built.constants, self._job.model.onnx) if oversize else []
         return Made(kernels, notes, largest)
+
+    def compile_part(self, order: CompilePart) -> None:
+        engine, part = self._job.engine, dataclasses.replace(self._job.model, folder=order.folder, way=Way())
+        self._link(engine.build(engine.lower(part, []), [], None, []).module, order.folder)
 
     def compile_for_cuda_graph(self, order: CompileForCudaGraph) -> None:
         folder, records = order.folder, order.records

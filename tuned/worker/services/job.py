@@ -54,7 +54,14 @@ class Job:
         for library in self.engine.setup.libraries:
             catalog.partitioner(library, self.engine.graphs)
         own_data = described.get("own_data", True)
-        self.model = PreparedModel(self.folder, described["inputs"], described["weight_bytes"], own_data)
+        self.model = PreparedModel(
+            self.folder,
+            described["inputs"],
+            described["weight_bytes"],
+            own_data,
+            order.settings.way,
+            described.get("noise", 0.0),
+        )
 
     def lower(self) -> Lowered:
         notes: list[str] = []

@@ -118,7 +118,7 @@ class Ansor(EvolvingEngine):
         return relay_model.onnx_operators()
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relay_model.import_model(model, self.setup)
+        return relay_model.import_model(model, self.setup, notes)
 
     def apply_recipe(self, plain: Any, notes: list[str]) -> Any:
         if Rewrite.ANSOR_CHANNELS_LAST not in self.setup.rewrites:
@@ -152,7 +152,12 @@ class Ansor(EvolvingEngine):
             )
             shapes = [list(shape) for shape, _ in relay_model.arguments(dag.tensors)]
             flops, handle = dag.flop_ct if dag.flop_ct > 0 else None, (task, functions.get(workload))
-            readable = label(name, shapes, str(dag), channels_last=self.setup.graph.layout != "NCHW")
+            readable = label(
+                name,
+                shapes,
+                str(dag),
+                channels_last=self.setup.graph.layout != "NCHW" and not self.setup.way.keeps_layout,
+            )
             tasks.append(Task(name, workload, weight, flops, shapes, handle, readable, str(dag)))
         return tasks
 

@@ -83,7 +83,7 @@ class AutoTvm(Engine):
         return relay_model.onnx_operators()
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relay_model.import_model(model, self.setup)
+        return relay_model.import_model(model, self.setup, notes)
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
         """No recipe rewrites the graph: the templates choose their own layouts."""

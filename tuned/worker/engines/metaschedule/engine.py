@@ -108,9 +108,8 @@ class MetaSchedule(EvolvingEngine):
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
         with self.setup.passes(OPT_LEVEL):
-            return relax_model.apply_recipe(
-                module, self._target, self.setup.rewrites, notes, bool(self.setup.graph.layout)
-            )
+            keeps_layout = bool(self.setup.graph.layout) or self.setup.way.keeps_layout
+            return relax_model.apply_recipe(module, self._target, self.setup.rewrites, notes, keeps_layout)
 
     def _changed(self, module: Any) -> Any:
         return changes.changed(module, self.setup, self.graphs)

@@ -27,7 +27,9 @@ def simplified(module: Any, setup: Setup) -> Any:
         module = fold_batch_norms(module)
     module = relax.transform.DecomposeOpsForInference()(module)
     module = relax.transform.CanonicalizeBindings()(module)
-    return _tidied(hold_what_would_grow(module) if Rewrite.SMALL_CONSTANTS in setup.rewrites else module)
+    if Rewrite.SMALL_CONSTANTS in setup.rewrites:
+        module = hold_what_would_grow(module, Rewrite.NARROW_WEIGHTS in setup.rewrites)
+    return _tidied(module)
 
 
 def _tidied(module: Any) -> Any:

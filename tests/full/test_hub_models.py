@@ -1,0 +1,19 @@
+"""Real exports of real models, on the default engine."""
+
+import pytest
+
+from tests.support.deck import codes
+
+hub_models = pytest.importorskip("tests.support.hub_models", reason="it needs the extra `hub`")
+pytestmark = [pytest.mark.full, pytest.mark.timeout(3600), pytest.mark.filterwarnings("ignore")]
+
+
+@pytest.mark.parametrize("export", hub_models.MODELS, ids=lambda export: export.__name__)
+def test_it_gets_in_by_the_first_way_and_ends_in_a_verified_build(deck, tmp_path, export):
+    path, settings = export(tmp_path / "model.onnx")
+    job = deck.done(deck.submit(path, trials=32, **settings), timeout=3000)
+    assert (job.build.verified, job.trials, "oversize_library" in codes(job.build)) == (True, 32, False)
+    assert not [
+        line.text for line in deck.client.logs(job.id) if "imported as it is" in line.text or "Trying" in line.text
+    ]
+    print(f"\n{export.__name__}: {len(job.tasks)} tasks, {job.build.size_bytes / 1e6:.0f} MB")

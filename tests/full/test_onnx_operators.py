@@ -1,0 +1,24 @@
+"""ONNX's own cases for its operators, through the front door of both TVMs."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from tests.support import operator_cases
+from tests.support.deck import ROOT
+
+pytestmark = [pytest.mark.full, pytest.mark.timeout(7200), pytest.mark.filterwarnings("ignore")]
+
+
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_none_is_silently_wrong_and_the_manual_lists_those_that_do_not_work(tmp_path, engine):
+    cases = operator_cases.cases()
+    found = operator_cases.outcomes(cases, engine, tmp_path)
+    counts = Counter(outcome for outcome, _ in found.values())
+    failing = {case.operator for case in cases if found[case.name][0] != "passed"}
+    print(f"\n{engine}: of {len(cases)} cases, {dict(counts)}; these do not all pass: {', '.join(sorted(failing))}")
+    assert {name: why for name, (outcome, why) in found.items() if outcome == "silently wrong"} == {}
+    assert counts["passed"] >= 0.9 * len(cases) > 1000
+    listed = (ROOT / "docs/importing.md").read_text().partition("## What does not work")[2]
+    assert failing <= set(re.findall(r"`(\w+)`", listed))

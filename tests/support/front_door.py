@@ -1,0 +1,124 @@
+"""Many models through the intake and an engine, without a daemon, which would take ten times as long.
+
+As a script in a runtime, its arguments are ENGINE FOLDER..., and it prints a line of JSON for each folder.
+"""
+
+import functools
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from tuned.wire.errors import RunFailed
+from tuned.wire.recipes import LATEST_RECIPE
+
+ROOT = Path(__file__).parents[2]
+BUILD_SECONDS = 300
+
+
+def _in_runtime(engine, *arguments):
+    from tuned.processes import runtimes
+
+    runtime = runtimes.find(runtimes.usual_for(engine, "native"))
+    command, env = [runtime.python, __file__, engine, *map(str, arguments)], runtime.environment(1)
+    with tempfile.TemporaryFile() as errors:
+        done = subprocess.run(command, env=env | {"PYTHONPATH": str(ROOT)}, stdout=subprocess.PIPE, stderr=errors)
+        errors.seek(0)
+        assert not done.returncode, errors.read().decode()[-3000:]
+    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith((b"{", b"["))]
+
+
+@functools.cache
+def operators(engine):
+    return _in_runtime(engine)[0]
+
+
+def take_in(model, folder, engine, **changes):
+    """As `submit` does. Gives the model's description, or raises the refusal."""
+    from tuned.intake.main import Intake
+    from tuned.wire.intake import Load
+
+    folder.mkdir(parents=True)
+    order = {"function": None, "inputs": {}, "outputs": [], "data": None, "setup": None, "threads": 1}
+    order |= {"operators": operators(engine), "imports_torch": engine == "metaschedule", "normalizes": True}
+    return Intake().load(Load(path=model, folder=folder, engine=engine, in_runtime=False, **order | changes))
+
+
+def built(engine, folders):
+    """For each folder, by its first way in: the `fault` that a job would find, its `tasks` and its `notes`.
+
+    If it has a folder `unseen` with other inputs and outputs, `unseen` is the fault that only those show.
+    """
+    return _in_runtime(engine, *folders) if folders else []
+
+
+def _digest(folder):
+    """Many of ONNX's cases have the same normal form, which is then built once."""
+    import onnx
+
+    model = onnx.load(next(path for name in ("normal.onnx", "model.onnx") if (path := folder / name).exists()))
+    for node in model.graph.node:
+        node.doc_string = ""
+    return hashlib.sha256(model.SerializeToString()).hexdigest()
+
+
+def _build(engine, cache, folder):
+    from tuned.intake.inputs import numpy_type
+    from tuned.worker.measure import references
+    from tuned.worker.measure.compare import TOLERANCE, mismatch
+    from tuned.worker.run_library import Library
+    from tuned.worker.values import PreparedModel
+
+    described, notes = json.loads((folder / "model.json").read_text()), []
+    names = [each["name"] for each in described["inputs"] if numpy_type(each["dtype"])]
+    tasks, made = [], cache / f"{_digest(folder)}.so"
+    if not made.exists():
+        lowered = engine.lower(PreparedModel(folder, described["inputs"], 0), notes)
+        tasks = engine.extract(lowered, notes) if os.environ.get("WITH_TASKS") else []
+        engine.build(lowered, [], None, notes).module.export_library(str(made))
+    shutil.copy(made, folder / "model.so")
+    library = Library(folder / "model.so", names)
+
+    def fault(place):
+        for each in references.load(place):
+            library.set_inputs(each.inputs)
+            library.run()
+            if found := mismatch(
+                library.outputs(),
+                each.outputs,
+                described.get("is_quantized") and TOLERANCE["float16"],
+                described.get("noise", 0),
+            ):
+                return found
+        return None
+
+    found = {"fault": fault(folder), "unseen": fault(folder / "unseen"), "notes": notes}
+    return found | {"tasks": [[task.label, task.computation] for task in tasks]}
+
+
+def main(name, *folders):
+    from tuned.worker.compile import targets
+    from tuned.worker.engines import load_engine
+    from tuned.worker.isolation.forks import in_fork
+    from tuned.worker.setup import Setup
+
+    engine = load_engine(name)(Setup(targets.resolve("native", 1), 1, "xgb", False, LATEST_RECIPE, "fast"))
+    known = engine.onnx_operators()
+    if not folders:
+        print(json.dumps(known))
+    cache = tempfile.TemporaryDirectory()
+    for folder in folders:
+        try:
+            found = in_fork(functools.partial(_build, engine, Path(cache.name), Path(folder)), BUILD_SECONDS)
+        except RunFailed as failure:
+            found = {"fault": str(failure), "unseen": None, "notes": [], "tasks": []}
+        print(json.dumps(found), flush=True)
+
+
+if __name__ == "__main__":
+    sys.path.remove(str(Path(__file__).parent))
+    main(*sys.argv[1:])

@@ -1,0 +1,63 @@
+"""A job whose untuned model is wrong tries the next way in, or fails before any trial."""
+
+import pytest
+
+from tests.support import exported, models
+from tests.support.deck import ROOT, codes, until
+from tests.support.models import FLOAT, node
+
+PASSES = ROOT / "tests/support/own/passes.py"
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+
+def test_a_wrong_import_gives_way_to_the_next_and_clients_follow(deck, tmp_path):
+    """TVM's torch importer, which recipe 2 tries first, reads x[:, -2] from before the tensor."""
+    job = deck.submit(exported.last_token(tmp_path / "m"), recipe=2, trials=2)
+    *_, followed = deck.client.follow(job)
+    assert (followed.state, followed.build.verified, "wrong_output" in codes(followed)) == ("done", True, False)
+    assert followed.tasks == deck.client.job(job).tasks
+    assert "From torch's program, the untuned model gave a wrong answer" in deck.log(job)
+
+
+@pytest.mark.full
+def test_a_rewrite_that_breaks_the_build_is_left_out(deck, tmp_path):
+    job = deck.done(deck.submit(exported.u_net(tmp_path / "m"), recipe=2, trials=2))
+    assert job.build.verified
+    assert "with its convolutions in their own layout" in deck.log(job.id)
+
+
+def test_if_no_way_works_the_job_fails_with_no_trial_and_names_the_operator(deck, tmp_path):
+    nodes = [node("MatMul", ["x", "a"], ["m"]), node("Add", ["m", "b"], ["s"], "the sum"), node("Tanh", ["s"], ["y"])]
+    model = models.save(tmp_path / "m.onnx", nodes, {"x": (FLOAT, [4, 16])}, a=(16, 16), b=(16,))
+    job = deck.client.wait(deck.submit(model, engine="autotvm", graph={"passes": [f"{PASSES}:plus_as_minus"]}))
+    assert (job.state, job.trials, job.end_reason, job.tasks) == ("failed", 0, "import", [])
+    assert job.error.startswith("The first operator at fault is Add (node the sum).")
+    assert "Trying the exported ONNX" in deck.log(job.id)
+
+
+def test_submit_says_that_one_can_log_out_only_after_the_import(deck, tmp_path):
+    model = models.data_dependent(tmp_path / "m.onnx")
+    failed = deck.cli("submit", model, "--engine", "autotvm", status=1)
+    assert ("log out" in failed.stdout, "Preparing m: importing the model" in failed.stderr) == (False, True)
+    assert "Error: job 1 failed. The output shape of NonZero (output y) depends on the data" in failed.stderr
+    assert "has not imported the model yet" in deck.cli("submit", model, "--engine", "autotvm", "--no-wait").stdout
+
+    assert "You can log out" in deck.cli("submit", model, "--engine", "autotvm", "--output", "r", "--trials", 1).stdout
+    assert len(deck.client.job(3).tasks) == 1
+    assert deck.done(3).build.verified
+
+
+def test_a_job_that_is_submitted_paused_lists_its_tasks_and_does_no_more(deck, tmp_path):
+    model = models.mlp(tmp_path / "m.onnx", batch="rows")
+    job = deck.json("submit", model, "--dim", "rows=8", "--engine", "autotvm", "--trials", 2, "--paused")
+    assert (job["state"], job["stage"], [task["untuned_ms"] for task in job["tasks"]]) == (
+        "paused",
+        "queued",
+        [None] * 2,
+    )
+    until(lambda: not deck.workers())
+    deck.cli("pause", 1, "--task", 0)
+    deck.cli("resume", 1)
+    waited = deck.cli("wait", 1)
+    assert "Preparing m: building and checking the untuned model" in waited.stderr
+    assert [task.trials for task in deck.client.job(1).tasks] == [0, 2]

@@ -1,0 +1,48 @@
+"""Showing what a command is waiting for, on standard error."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from protocol import Client
+from protocol.client import POLL_SECONDS
+from protocol.state import Job
+
+from .. import text
+from .output import note
+
+
+@contextlib.contextmanager
+def ticking(as_json: bool, first: str = "") -> Iterator[Callable[[str, float], None]]:
+    """Gives a function that takes a step and when it began. A terminal gets a clock, and a log a line each."""
+    step, since = first, time.time()
+
+    def show(new: str, began: float) -> None:
+        nonlocal step, since
+        if new and new != step and not (as_json or sys.stderr.isatty()):
+            note(new)
+        step, since = new, began
+
+    if not sys.stderr.isatty():
+        yield show
+        return
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    def line() -> Text:
+        return Text(f"{text.plain(step)} ({text.duration(time.time() - since)})" if step else "")
+
+    with Live(console=Console(stderr=True), get_renderable=line, transient=True, redirect_stdout=False):
+        yield show
+
+
+def followed(client: Client, job: Job, as_json: bool, until: Callable[[Job], bool]) -> Job:
+    """The job once it meets the condition. Meanwhile each step of its preparation is shown."""
+    with ticking(as_json) as show:
+        while not until(job):
+            show(f"Preparing {job.name}: {job.preparing.step}", job.preparing.since) if job.preparing else show("", 0)
+            time.sleep(POLL_SECONDS)
+            job = client.job(job.id)
+    return job

@@ -1,0 +1,73 @@
+"""What is done with a stored model before an engine sees it, in Tunedeck's own Python."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+from ..wire import ways
+from ..wire.errors import Refusal, headline
+from ..wire.intake import Admit
+from ..worker.measure import references
+from ..worker.measure.compare import TOLERANCE, mismatch
+from . import onnx_file, onnx_graph, rounding, unsupported
+from .normal_form.model import Stuck, normal_form
+from .onnx_runs import outputs_of
+
+
+def admit(order: Admit) -> dict[str, Any]:
+    """Gives `notes` for the job's log, and the `noise` to allow in a quantized model's outputs."""
+    if not order.is_quantized or order.tolerance:
+        return {"notes": _normalize_or_refuse(order, 0)}
+    folder, names = Path(order.folder), [each["name"] for each in order.inputs]
+    noise = rounding.noise(folder / ways.AS_EXPORTED, names, references.load(folder), order.threads)
+    notes = _normalize_or_refuse(dataclasses.replace(order, tolerance=TOLERANCE["float16"]), noise)
+    if noise > TOLERANCE["float16"]:
+        notes.append(f"Rounding moves this model's outputs, so a build's may differ by {noise:.0%} on average")
+    return {"notes": notes, "noise": noise}
+
+
+def _normalize_or_refuse(order: Admit, noise: float) -> list[str]:
+    """Writes the normal form if the recipe has one. Refuses a model that the engine has no way to import."""
+    folder, notes = Path(order.folder), list[str]()
+    model, stuck = onnx_file.read(folder / ways.AS_EXPORTED), None
+    lacking = [node for node in onnx_graph.nodes(model.graph) if node.op_type not in order.operators]
+    if order.normalizes:
+        try:
+            normal = normal_form(model, order.inputs, order.operators)
+            origins = {node.doc_string for node in normal.graph.node if node.op_type not in order.operators}
+            if origins:
+                lacking = [node for node in model.graph.node if onnx_graph.title(node) in origins]
+            elif not (why := _write_if_right(normal, folder, order, noise)):
+                return notes
+            else:
+                notes.append(f"The model is imported as it is, because its normal form {why}")
+        except Stuck as error:
+            stuck = error
+            notes.append(f"The model is imported as it is, because it has no normal form {error}")
+    if not lacking:
+        return notes
+    if not (folder / ways.TORCH_PROGRAM).exists():
+        raise Refusal(
+            unsupported.refusal(model, [stuck.node] if stuck else lacking, stuck.why if stuck else None, order)
+        )
+    return []
+
+
+def _write_if_right(normal: Any, folder: Path, order: Admit, noise: float) -> str | None:
+    """Or gives what is wrong with it."""
+    onnx_file.save(normal, path := folder / ways.NORMAL_FORM)
+    known, names = references.load(folder), [each["name"] for each in order.inputs]
+    try:
+        found = outputs_of(path, names, [each.inputs for each in known], order.threads, as_written=True)
+    except Exception as error:
+        why = f"does not run in ONNX Runtime: {headline(error)}"
+    else:
+        differences = (
+            mismatch(ours, theirs.outputs, order.tolerance, noise) for ours, theirs in zip(found, known, strict=True)
+        )
+        if not (difference := next(filter(None, differences), None)):
+            return None
+        why = f"gives another answer in ONNX Runtime: {difference}"
+    for each in folder.glob(f"{ways.NORMAL_FORM}*"):
+        each.unlink()
+    return why

@@ -1,0 +1,58 @@
+"""From a whole ONNX model to its normal form."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+from onnx import helper, numpy_helper
+
+from ...wire.errors import headline
+from .. import onnx_graph
+from . import single_node
+from .graph import Graph, NoNormalForm, widened
+from .rewrites import REWRITES
+
+
+class Stuck(Exception):
+    """At a node of the user's model."""
+
+    def __init__(self, node: Any, why: str) -> None:
+        super().__init__(f"at {onnx_graph.title(node)}: {why}")
+        self.node, self.why = node, why
+
+
+def normal_form(model: Any, inputs: Sequence[dict[str, Any]], known: Collection[str]) -> Any:
+    """`inputs` has each one's name, shape and dtype. `known` are the operators that the importer has.
+
+    Each node's `doc_string` is the title of the node that it came from.
+    """
+    opset = max((each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=1)
+    graph = Graph(opset, REWRITES, known)
+    given = {each["name"]: graph.input(each["name"], np.dtype(each["dtype"]), each["shape"]) for each in inputs}
+    values = {each.name: graph.tensor(each) for each in model.graph.initializer}
+    values |= {name: widened(value) for name, value in given.items()}
+    for node in onnx_graph.in_order(model.graph):
+        graph.origin = onnx_graph.title(node)
+        try:
+            graph.add_proto(node, values, opset)
+        except NoNormalForm as error:
+            raise Stuck(node, str(error)) from error
+        except Exception as error:
+            raise Stuck(node, headline(error)) from error
+    outputs = [_as_declared(graph, values[each.name], each) for each in model.graph.output]
+
+    made = helper.make_graph(graph.nodes, "normal", [], [each.described(each.name) for each in outputs])
+    made.input.extend(helper.make_tensor_value_info(name, given[name].onnx_type, given[name].sizes) for name in given)
+    read = onnx_graph.drop_unused_nodes(made)
+    opsets = single_node.opsets(graph.opset, {node.domain for node in made.node})
+    normal = helper.make_model(made, opset_imports=opsets, ir_version=single_node.ir_version(graph.opset))
+    for name in [name for name in graph.stored if name in read]:
+        normal.graph.initializer.append(numpy_helper.from_array(graph.stored[name], name))
+    return normal
+
+
+def _as_declared(graph: Graph, value: Any, declared: Any) -> Any:
+    """Every output is some node's, even if it is an input, a constant or the same as another."""
+    if (kind := declared.type.tensor_type.elem_type) and kind != value.onnx_type:
+        value = graph.keep(graph.node("Cast", value, to=kind))[0]
+    return graph.keep(graph.node("Identity", value), may_vanish=False)[0]

@@ -1,0 +1,212 @@
+"""Activations, norms and reductions that an importer lacks, or computes in a way that overflows."""
+
+import dataclasses
+import functools
+from typing import Any
+
+import numpy as np
+
+from ..graph import Graph, Rewrite
+from ..values import Node
+from .shapes import output_shape
+from .table import REWRITES, rewrites
+
+# An importer has each of these, but ignores an attribute or an output, or takes it for an operator of another domain.
+_BY_DEFINITION = ("Attention", "Celu", "DynamicQuantizeLinear", "Gelu", "GroupNormalization", "LogSoftmax", "Mish")
+_ALSO_BY_DEFINITION = ("AffineGrid", "MeanVarianceNormalization", "RMSNormalization", "Shrink")
+_LOSSES = ("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
+
+
+@rewrites(*_BY_DEFINITION, *_ALSO_BY_DEFINITION, *_LOSSES)
+def by_definition(graph: Graph, node: Node) -> Any:
+    outputs = graph.inlined(node)
+    return outputs and tuple(outputs)
+
+
+@rewrites("LayerNormalization")
+def layer_norm(graph: Graph, node: Node) -> Any:
+    """The importers' own operator is one kernel, and takes only the usual case."""
+    x, scale, bias = node.padded(3)
+    is_usual = node.outputs == 1 and node.get("axis", -1) % x.rank == x.rank - 1
+    if not is_usual or any(each and each.shape != x.shape[-1:] for each in (scale, bias)):
+        return by_definition(graph, node)
+    bias = bias or np.zeros(scale.shape, scale.dtype)
+    return graph.plain("LayerNormalization", x, scale, bias, axis=-1, epsilon=node.get("epsilon", 1e-5))
+
+
+@rewrites("BatchNormalization")
+def batch_norm(graph: Graph, node: Node) -> Any:
+    x, scale, bias, mean, variance = node.inputs
+    epsilon, running = node.get("epsilon", 1e-5), ()
+    if is_training := node.get("training_mode", 0):
+        others, momentum = [0, *range(2, x.rank)], node.get("momentum", 0.9)
+        found = [graph.ReduceMean(x, others, keepdims=0)]
+        centred = x - found[0].along(1, x.rank)
+        found.append(graph.ReduceMean(centred * centred, others, keepdims=0))
+        running = tuple(old * momentum + new * (1 - momentum) for old, new in zip((mean, variance), found, strict=True))
+        mean, variance = found
+    if x.rank == 4 and not is_training:  # TVM folds this one into the convolution before it
+        return graph.plain("BatchNormalization", *node.inputs, epsilon=epsilon)
+    gain = scale / graph.Sqrt(variance + epsilon)
+    return (x * gain.along(1, x.rank) + (bias - mean * gain).along(1, x.rank), *running)
+
+
+@rewrites("LpNormalization")
+def lp_norm(graph: Graph, node: Node) -> Any:
+    (x,) = node.inputs
+    norm = getattr(graph, f"ReduceL{node.get('p', 2)}")(x, [node.get("axis", -1)])
+    return (x / norm).where(norm > 0, 0)
+
+
+@rewrites("LRN")
+def local_response_norm(graph: Graph, node: Node) -> Any:
+    (x,), size = node.inputs, node.get("size")
+    squares = graph.Pad(x * x, [(size - 1) // 2, size // 2], None, [1])
+    total = graph.Sum(*(squares.part(1, first, first + x.shape[1]) for first in range(size)))
+    base = total * (node.get("alpha", 1e-4) / size) + node.get("bias", 1.0)
+    return x / graph.Pow(base, np.array(node.get("beta", 0.75), x.dtype))
+
+
+@rewrites("Softplus")
+def softplus(graph: Graph, node: Node) -> Any:
+    (x,) = node.inputs
+    return graph.Relu(x) + graph.Log(graph.Exp(graph.Neg(graph.Abs(x))) + 1)
+
+
+@rewrites("IsInf")
+def is_infinite(graph: Graph, node: Node) -> Any:
+    (x,), signs = node.inputs, {"detect_negative": -np.inf, "detect_positive": np.inf}
+    found = [graph.Equal(x, np.array(value, x.dtype)) for name, value in signs.items() if node.get(name, 1)]
+    return functools.reduce(graph.Or, found) if found else graph.Expand(False, x.shape)
+
+
+@rewrites("BitShift")
+def shift(graph: Graph, node: Node) -> Any:
+    """A processor shifts by the count modulo the width, where ONNX shifts everything out."""
+    (x, count), direction = node.inputs, node.get("direction")
+    last = 8 * x.dtype.itemsize - 1
+    is_within = ~(count > last) & ~(count < 0)
+    shifted = graph.plain("BitShift", x, count.where(is_within, last), direction=direction)
+    return shifted if direction == "RIGHT" and x.dtype.kind == "i" else shifted.where(is_within, 0)
+
+
+@rewrites("Mod")
+def modulo(graph: Graph, node: Node) -> Any:
+    """With the divisor's sign. Relay's own does not compile for vectors of integers."""
+    x, divisor = node.inputs
+    if node.get("fmod"):
+        return None
+    rest = graph.Mod(x, divisor, fmod=1)
+    return (rest + divisor).where(graph.Or((rest < 0) & (divisor > 0), (rest > 0) & (divisor < 0)), rest)
+
+
+@rewrites("PRelu")
+def prelu(graph: Graph, node: Node) -> Any:
+    x, slope = node.inputs
+    return (x * slope).where(x < 0, x)
+
+
+@rewrites("Clip")
+def clip(graph: Graph, node: Node) -> Any:
+    """As two elementwise operators, it is fused into the kernel before it."""
+    x, low, high = node.padded(3)
+    x = x if low is None else x.at_least(low)
+    return x if high is None else x.at_most(high)
+
+
+@rewrites("Sum", "Mean", "Max", "Min")
+def in_pairs(graph: Graph, node: Node) -> Any:
+    if node.operator in ("Max", "Min"):
+        return functools.reduce(functools.partial(graph.plain, node.operator), node.inputs)
+    total = functools.reduce(graph.Add, node.inputs)
+    return total / len(node.inputs) if node.operator == "Mean" else total
+
+
+@rewrites("Pow")
+def power(graph: Graph, node: Node) -> Any:
+    """TVM's takes two floats of one type."""
+    x, exponent = node.inputs
+    is_number = exponent.array is not None and exponent.size == 1 and exponent.rank <= x.rank
+    if is_number and (times := exponent.array.item()) in (1, 2, 3, 4):
+        return functools.reduce(graph.Mul, [x] * int(times))
+    dtype = x.dtype if x.dtype.kind == "f" else "float64"
+    return graph.plain("Pow", x.astype(dtype), exponent.astype(dtype)).astype(x.dtype)
+
+
+@rewrites(*(f"Reduce{name}" for name in ("Sum", "Mean", "Max", "Min", "Prod")))
+@rewrites(*(f"Reduce{name}" for name in ("L1", "L2", "LogSum", "LogSumExp", "SumSquare")))
+def reduce(graph: Graph, node: Node) -> Any:
+    (x, given), kind, keep = node.padded(2), node.operator.removeprefix("Reduce"), node.get("keepdims", 1)
+    axes = sorted({axis % x.rank for axis in ([] if given is None else given.constant.ravel().tolist())})
+    axes = axes or ([] if node.get("noop_with_empty_axes") else list(range(x.rank)))
+
+    def over_axes(operator: str, operand: Any, keepdims: int = keep) -> Any:
+        return graph.plain(operator, operand, axes, keepdims=keepdims) if axes else operand
+
+    if kind == "LogSumExp":
+        peak = over_axes("ReduceMax", x, 1)
+        peak = peak.where(graph.Abs(peak) < np.inf, 0)
+        return over_axes("ReduceSum", graph.Log(over_axes("ReduceSum", graph.Exp(x - peak), 1)) + peak)
+    if kind in ("L1", "L2", "LogSum", "SumSquare"):
+        total = over_axes("ReduceSum", graph.Abs(x) if kind == "L1" else x if kind == "LogSum" else x * x)
+        return graph.Sqrt(total) if kind == "L2" else graph.Log(total) if kind == "LogSum" else total
+    return over_axes(node.operator, x.astype("int32") if x.dtype == bool else x).astype(x.dtype)
+
+
+@rewrites("CumSum", "CumProd")
+def cumulative(graph: Graph, node: Node) -> Any:
+    x, axis = node.inputs[0], int(node.inputs[1].constant.item()) % node.inputs[0].rank
+    length, is_sum = x.shape[axis], node.operator == "CumSum"
+
+    def turned(value: Any) -> Any:
+        return value.take(np.arange(length)[::-1], axis) if node.get("reverse") else value
+
+    def shifted(value: Any, by: int) -> Any:
+        return graph.Pad(value, [by, -by], np.array(0 if is_sum else 1, x.dtype), [axis])
+
+    x = shifted(turned(x), 1) if node.get("exclusive") else turned(x)
+    if is_sum:
+        return turned(graph.plain("CumSum", x, np.int64(axis)))
+    for doubling in range((length - 1).bit_length()):
+        x = x * shifted(x, 2**doubling)
+    return turned(x)
+
+
+@rewrites("Hardmax")
+def hardmax(graph: Graph, node: Node) -> Any:
+    (x,), axis = node.inputs, node.get("axis", -1)
+    positions = graph.constant(np.arange(x.shape[axis])).along(axis, x.rank)
+    return graph.Equal(graph.ArgMax(x, axis=axis), positions).astype(x.dtype)
+
+
+@rewrites("Gemm")
+def gemm(graph: Graph, node: Node) -> Any:
+    a, b, bias = node.padded(3)
+    product = (a.transpose(1, 0) if node.get("transA") else a) @ (b.transpose(1, 0) if node.get("transB") else b)
+    alpha, beta = node.get("alpha", 1.0), node.get("beta", 1.0)
+    return (product if alpha == 1 else product * alpha).plus(bias if bias is None or beta == 1 else bias * beta)
+
+
+@rewrites("MatMul")
+def matmul(graph: Graph, node: Node) -> Any:
+    a, b = node.inputs
+    if a.rank > 1 and b.rank > 1:
+        return None
+    shape = output_shape(node)
+    return ((a if a.rank > 1 else a.reshape(1, -1)) @ (b if b.rank > 1 else b.reshape(-1, 1))).reshape(*shape)
+
+
+def _in_float32(rewrite: Rewrite | None) -> Rewrite:
+    def widened(graph: Graph, node: Node) -> Any:
+        if node.inputs[0].dtype != "float16":
+            return rewrite and rewrite(graph, node)
+        inputs = [each.astype("float32") if each and each.dtype == "float16" else each for each in node.inputs]
+        return tuple(each.astype("float16") for each in graph.add(dataclasses.replace(node, inputs=inputs)))
+
+    return widened
+
+
+# TVM would sum these in float16, which overflows or loses the small terms, or its importer has float32 constants.
+_SUMS = ("InstanceNormalization", "LRN", "LpNormalization", "GlobalAveragePool", "CumSum", "Elu", "Selu", "HardSigmoid")
+for _name in (*_SUMS, *(name for name in REWRITES if name.startswith("Reduce"))):
+    REWRITES[_name] = _in_float32(REWRITES.get(_name))

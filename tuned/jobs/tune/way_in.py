@@ -1,0 +1,144 @@
+"""Importing a job's model, and trying the next way into TVM if the untuned model does not build or is wrong."""
+
+import contextlib
+import os
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from protocol.state import Contest, Preparing, Task
+
+from ...processes import runtimes
+from ...processes.child import CallFailed
+from ...processes.interpreter import started_under
+from ...processes.launcher import Launcher
+from ...resources.claims import Account
+from ...rules import build_findings, task_filter, timeouts
+from ...rules.delivery import Variant
+from ...wire import ways
+from ...wire.errors import Refusal
+from ...wire.intake import CutPart, Part
+from ...wire.recipes import RECIPES, Rewrite
+from ..build.variants import SLOW_MS, Faulty, Variants
+
+SEARCH_SECONDS = 900  # for the operator at fault
+_MADE_BY_A_WAY = ("tasks.pickle", "lowered.pickle", "pieces.pickle")
+
+
+class WayIn:
+    """A method that gives a false value has failed the job, or has set it to start again with a new worker."""
+
+    def __init__(self, launcher: Launcher, job: int, made: Variants, account: Account) -> None:
+        self._launcher, self._ledger, self._id, self._made, self._account = (
+            launcher,
+            launcher.ledger,
+            job,
+            made,
+            account,
+        )
+        self._folder = launcher.home.job_folder(job)
+
+    def begin(self, step: str) -> None:
+        self._ledger.update(self._id, preparing=Preparing(step=step, since=time.time()))
+
+    async def lower(self) -> bool:
+        ledger, job = self._ledger, self._id
+        self.begin("importing the model")
+        try:
+            found = await self._made.lower()
+        except Faulty as fault:
+            await self._try_next(Variant(self._folder, build_error=str(fault)))
+            return False
+        except Refusal:  # it has tried every source that is left
+            if (first := ledger.store.plan(job).first_fault) is None:
+                raise
+            await self._give_up(first)
+            return False
+        tasks = [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(found.tasks)]
+        tasks = task_filter.applied(tasks, ledger.store.plan(job).spec.tasks)
+        with ledger.transaction():
+            ledger.store.add_tasks(ledger.jobs[job], ledger.store.plan(job), [task["workload"] for task in found.tasks])
+            for index, task in enumerate(found.tasks):
+                ledger.store.add_computation(job, index, task["computation"])
+            for note in found.notes:
+                ledger.log(job, "info", note)
+            ledger.log(job, "info", f"Found {len(tasks)} task{'' if len(tasks) == 1 else 's'} to tune")
+            contests = msgspec.convert(found.contests, list[Contest], str_keys=True)
+            ledger.update(job, tasks=tasks, contests=contests, imports_while_paused=False, preparing=None)
+        return True
+
+    async def checked(self) -> Variant | None:
+        """The untuned model. A job that has records keeps its tasks, and so its way in, whatever comes of this."""
+        if (expected_ms := self._ledger.jobs[self._id].estimate_ms or 0) >= SLOW_MS:
+            text = f"Running the untuned model once, which takes about {expected_ms / 1000:.0f} s"
+            self._ledger.log(self._id, "info", text)
+        self.begin("building and checking the untuned model")
+        untuned, job = await self._made.untuned(), self._ledger.jobs[self._id]
+        if not untuned.fault or job.trials or any(task.inherited for task in job.tasks):
+            return untuned
+        await self._try_next(untuned)
+        return None
+
+    async def _try_next(self, failed: Variant) -> None:
+        ledger, job, plan = self._ledger, self._ledger.jobs[self._id], self._ledger.store.plan(self._id)
+        changes_layout = Rewrite.RELAX_CHANNELS_LAST if job.engine == "metaschedule" else Rewrite.ANSOR_CHANNELS_LAST
+        may_keep_layout = job.engine != "autotvm" and changes_layout in RECIPES[plan.recipe]
+        may_keep_layout &= not job.tasks or any("conv" in task.name for task in job.tasks)
+        first = plan.first_fault or failed.fault or ""
+        if failed.mismatch and not plan.first_fault:
+            ledger.set_finding(job.id, "wrong_output", build_findings.wrong_output(failed.mismatch))
+        if (way := ways.next_way(self._folder, plan.way, may_keep_layout)) is None:
+            await self._give_up(first)
+            return
+        with ledger.transaction():
+            tried, now = ways.title(self._folder, plan.way), ways.title(self._folder, way)
+            ledger.log(job.id, "warning", f"From {tried}, the untuned model {failed.fault}. Trying {now}")
+            self._start_again(way, first)
+
+    async def _give_up(self, fault: str) -> None:
+        self.begin("looking for the operator at fault")
+        culprit = await self._first_faulty_operator()
+        where = f"The first operator at fault is {culprit}. " if culprit else ""
+        advice = "End the model before it, as `--output TENSOR` does for an ONNX file. " if culprit else ""
+        with self._ledger.transaction():
+            self._start_again(ways.Way(), None)
+            self._ledger.fail(self._id, f"{where}{advice}No trial was spent: the untuned model {fault}", "import")
+
+    def _start_again(self, way: ways.Way, first_fault: str | None) -> None:
+        """The files go first: a worker makes them again if they are missing."""
+        for name in _MADE_BY_A_WAY:
+            (self._folder / name).unlink(missing_ok=True)
+        shutil.rmtree(self._folder / "untuned", ignore_errors=True)
+        store = self._ledger.store
+        store.set_plan(self._id, replace(store.plan(self._id), way=way, first_fault=first_fault))
+        self._ledger.drop_tasks(self._id)
+
+    async def _first_faulty_operator(self) -> str | None:
+        """Ever shorter and longer starts of the model are built, and compared with ONNX Runtime."""
+        source = next((path for path in ways.sources(self._folder, ways.Way()) if path.suffix == ".onnx"), None)
+        began = self._account.seconds
+        with contextlib.suppress(CallFailed, Refusal):  # the job fails all the same
+            if not source or (faulty := await self._part_if_faulty(source, None)) is None:
+                return None
+            right = 0
+            while faulty.nodes - right > 1:
+                if self._account.seconds - began > SEARCH_SECONDS:
+                    return f"{faulty.last} or one of the {faulty.nodes - right - 1} before it"
+                middle = (right + faulty.nodes) // 2
+                part = await self._part_if_faulty(source, middle)
+                right, faulty = (right, part) if part else (middle, faulty)
+            return faulty.last
+        return None
+
+    async def _part_if_faulty(self, source: Path, nodes: int | None) -> Part | None:
+        launch = self._launcher.launch("intake", sys.executable, runtimes.without_python_settings(os.environ))
+        names = [each["name"] for each in self._ledger.store.plan(self._id).model["inputs"]]
+        with tempfile.TemporaryDirectory(dir=self._made.scratch) as folder:
+            with self._account.claim("build") as claim, started_under(launch, claim) as intake:
+                part = await intake.call(CutPart(str(source), nodes, folder, names), timeouts.OPEN)
+            return part if await self._made.part_is_faulty(Path(folder)) else None

@@ -1,0 +1,29 @@
+"""The ways into TVM. A job takes the first by which its untuned model builds and is right."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+NORMAL_FORM, TORCH_PROGRAM, AS_EXPORTED = "normal.onnx", "model.pt2", "model.onnx"
+TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's program", AS_EXPORTED: "the exported ONNX"}
+
+
+@dataclass(frozen=True)
+class Way:
+    passed_over: int = 0  # of the job's sources
+    keeps_layout: bool = False  # the recipe's change to channels-last is left out
+
+
+def sources(folder: Path, way: Way) -> list[Path]:
+    """The files to import the model from. One that TVM refuses gives way to the next."""
+    return [folder / name for name in TITLES if (folder / name).exists()][way.passed_over :]
+
+
+def next_way(folder: Path, failed: Way, may_keep_layout: bool) -> Way | None:
+    if may_keep_layout and not failed.keeps_layout:
+        return Way(failed.passed_over, keeps_layout=True)
+    return Way(failed.passed_over + 1) if sources(folder, failed)[1:] else None
+
+
+def title(folder: Path, way: Way) -> str:
+    source = next((TITLES[path.name] for path in sources(folder, way)), "the module")
+    return f"{source}, with its convolutions in their own layout" if way.keeps_layout else source
