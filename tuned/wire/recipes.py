@@ -18,6 +18,7 @@ class Rewrite(Enum):
     NORMAL_FORM = auto()  # see intake/normal_form
     NARROW_WEIGHTS = auto()  # folding does not widen a weight, so one of 8 bits stays so
     RELAX_LAYOUT_AROUND_OTHERS = auto()  # an operator that cannot be channels-last gets its own layout back
+    ONLY_SEARCHABLE_TASKS = auto()  # a kernel with nothing to search is no task
 
 
 Recipe = frozenset[Rewrite]
@@ -31,7 +32,12 @@ _SECOND = _FIRST | {
     Rewrite.RELAX_CHANNELS_LAST,
     Rewrite.FAST_MATH,
 }
-_THIRD = _SECOND | {Rewrite.NORMAL_FORM, Rewrite.NARROW_WEIGHTS, Rewrite.RELAX_LAYOUT_AROUND_OTHERS}
+_THIRD = _SECOND | {
+    Rewrite.NORMAL_FORM,
+    Rewrite.NARROW_WEIGHTS,
+    Rewrite.RELAX_LAYOUT_AROUND_OTHERS,
+    Rewrite.ONLY_SEARCHABLE_TASKS,
+}
 
 RECIPES: tuple[Recipe, ...] = (frozenset(), _FIRST, _SECOND, _THIRD)
 STOCK_RECIPE = 0  # it rewrites nothing, so that its tasks are those of people's own logs

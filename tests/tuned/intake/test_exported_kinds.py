@@ -63,6 +63,13 @@ def test_convolutions_stay_channels_last_beside_operators_that_cannot_be(tmp_pat
         assert not any("conv2d_nchw" in each for each in convolutions)
 
 
+def test_a_kernel_with_nothing_to_search_is_no_task(tmp_path, monkeypatch):
+    monkeypatch.setitem(os.environ, "WITH_TASKS", "1")
+    (result,) = front_door.built("metaschedule", [taken_in("suppression", tmp_path, "metaschedule")])
+    labels = " ".join(label for label, _ in result["tasks"])
+    assert ("matmul" in labels, "non+max" in labels, "shape+func" in labels) == (True, False, False)
+
+
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_quantized_weights_stay_small(tmp_path, engine):
     from onnxruntime import quantization

@@ -1,6 +1,7 @@
 """MetaSchedule, on Relax."""
 
 import json
+import math
 import random
 import re
 from collections.abc import Iterable, Sequence
@@ -39,6 +40,7 @@ from ..evolution import Breeding, EvolvingEngine
 from . import designs
 
 OPT_LEVEL = 2  # TVM's default
+MOST_AXES = 8
 _CHANNELS_LAST = "conv2d_nhwc"  # in the name of such a convolution's block
 
 
@@ -74,6 +76,16 @@ def _arguments(module: Any) -> list[Argument]:
         (tuple(int(size) for size in info.shape), str(info.dtype))
         for info in ms.arg_info.ArgInfo.from_prim_func(module["main"])
     ]
+
+
+def _has_nothing_to_search(module: Any, computation: str) -> bool:
+    """Hand-written loops, as of a sort or of non-maximum suppression, and arithmetic on a few sizes.
+
+    TVM takes minutes to find that it can schedule none of the first, and made-up sizes make the second divide by zero.
+    """
+    shape, dtype = _arguments(module)[-1]
+    is_on_sizes = dtype == "int64" and len(shape) <= 1 and math.prod(shape) <= MOST_AXES
+    return is_on_sizes or bool(re.search(r"^ *while |T\.(tvm_)?call_packed", computation, re.MULTILINE))
 
 
 class MetaSchedule(EvolvingEngine):
@@ -126,6 +138,9 @@ class MetaSchedule(EvolvingEngine):
             flops = float(s_tir.analysis.estimate_tir_flops(module))
             shapes = [list(shape) for shape, _ in _arguments(module)]
             computation = re.sub(r"T\.int64\((\d+)\)", r"\1", module["main"].script()).partition("\n\n")[2]
+            if Rewrite.ONLY_SEARCHABLE_TASKS in self.setup.rewrites and _has_nothing_to_search(module, computation):
+                notes.append(f"{name} keeps its default kernel: it has nothing to search")
+                continue
             readable = label(name, shapes, computation, channels_last=_CHANNELS_LAST in computation)
             tasks.append(
                 Task(name, _hash(module), int(found.weight), flops or None, shapes, module, readable, computation)
