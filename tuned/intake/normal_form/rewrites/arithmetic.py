@@ -150,6 +150,8 @@ def reduce(graph: Graph, node: Node) -> Any:
     if kind in ("L1", "L2", "LogSum", "SumSquare"):
         total = over_axes("ReduceSum", graph.Abs(x) if kind == "L1" else x if kind == "LogSum" else x * x)
         return graph.Sqrt(total) if kind == "L2" else graph.Log(total) if kind == "LogSum" else total
+    if kind in ("Max", "Min") and x.dtype.kind == "f":  # TVM starts from the largest finite number, not from infinity
+        return over_axes(node.operator, x * 0.5) * 2
     return over_axes(node.operator, x.astype("int32") if x.dtype == bool else x).astype(x.dtype)
 
 
@@ -208,5 +210,5 @@ def _in_float32(rewrite: Rewrite | None) -> Rewrite:
 
 # TVM would sum these in float16, which overflows or loses the small terms, or its importer has float32 constants.
 _SUMS = ("InstanceNormalization", "LRN", "LpNormalization", "GlobalAveragePool", "CumSum", "Elu", "Selu", "HardSigmoid")
-for _name in (*_SUMS, *(name for name in REWRITES if name.startswith("Reduce"))):
+for _name in (*_SUMS, "LogSoftmax", *(name for name in REWRITES if name.startswith("Reduce"))):
     REWRITES[_name] = _in_float32(REWRITES.get(_name))

@@ -42,6 +42,12 @@ def size(graph: Graph, node: Node) -> Any:
     return graph.constant(node.inputs[0].size)
 
 
+@rewrites("Range")
+def range_(graph: Graph, node: Node) -> Any:
+    """ONNX Runtime also takes vectors of one element, and exporters write them."""
+    return graph.Range(*(each.reshape() for each in node.inputs)) if any(each.rank for each in node.inputs) else None
+
+
 @rewrites("EyeLike")
 def eye_like(graph: Graph, node: Node) -> Any:
     (x,) = node.inputs
