@@ -37,7 +37,7 @@ def test_a_graph_is_cut_at_the_outputs_that_the_job_names(shared_deck, files):
 @pytest.mark.parametrize(
     ("command", "said"),
     [
-        ("saved/saved_model.pb", "dynamic dimension with no size given (batch in"),
+        ("saved/saved_model.pb", "leaves these dynamic: batch (in"),
         ("saved --output score", "no output called 'score'. It has features, scores"),
         ("odd.pb", "Digamma has no ONNX form"),
         ("thawed.pb", "not frozen"),

@@ -67,7 +67,7 @@ def test_a_model_that_only_their_python_can_make_is_tuned(shared_deck, python, t
     folder = shared_deck.home.jobs / str(job.id)
     assert 1 < arrays(folder / "inputs.npz")[0].max() < 40  # the table's size came back from our Python
     assert (folder / "model.pt2").exists() == (engine == "metaschedule")
-    assert "Going through ONNX" not in shared_deck.log(job.id)
+    assert "Going through" not in shared_deck.log(job.id)
 
 
 @pytest.mark.parametrize(
