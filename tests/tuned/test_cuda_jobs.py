@@ -42,11 +42,9 @@ def test_a_job_is_tuned_and_its_cuda_graph_runs_from_its_folder(deck, stand_in, 
     assert not gpus.contexts(1)
     kernels = deck.client.get_build(build.id).kernels
     assert len(kernels) > 1 and all(kernel.calls == 1 and kernel.ms for kernel in kernels)
-    if engine == "autotvm":  # the usual template has 64 threads for each output
-        assert [(task.name, task.unused) for task in job.tasks] == [
-            ("dense_small_batch.gpu", 1),
-            ("dense_large_batch.gpu", 0),
-        ]
+    if engine == "autotvm":  # the faster template gets the calls
+        assert [task.name for task in job.tasks] == ["dense_small_batch.gpu", "dense_large_batch.gpu"]
+        assert [task.unused for task in sorted(job.tasks, key=lambda task: task.best_ms)] == [0, 1]
         assert [kernel.task for kernel in kernels if kernel.source == "tuned"] == [1]
 
     moved = shutil.copytree(build.path, tmp_path / "moved")

@@ -59,7 +59,10 @@ def test_a_model_is_tuned_and_its_library_gives_the_right_answers(two_cores, dec
     assert (status["build"]["final"], status["build"]["verified"]) == (True, True)
     trials = deck.json("trials", job)["trials"]
     assert len({(trial["task"], trial["hash"]) for trial in trials}) == 15
-    assert trials[0]["task"] == max(tasks, key=lambda task: task["weight"] * task["untuned_ms"])["index"]
+    first_round = next(
+        line for line in deck.client.logs(job, 0) if "round of" in line.text
+    )  # a later one may end sooner
+    assert first_round.task == max(tasks, key=lambda task: task["weight"] * task["untuned_ms"])["index"]
     log = deck.cli("logs", job, "-f").stdout
     assert "highest expected gain" in log
     assert ("The graph tuner chose" in log) == (engine == "autotvm")
