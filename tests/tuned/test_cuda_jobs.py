@@ -44,8 +44,10 @@ def test_a_job_is_tuned_and_its_cuda_graph_runs_from_its_folder(deck, stand_in, 
     assert len(kernels) > 1 and all(kernel.calls == 1 and kernel.ms for kernel in kernels)
     if engine == "autotvm":  # the faster template gets the calls
         assert [task.name for task in job.tasks] == ["dense_small_batch.gpu", "dense_large_batch.gpu"]
-        assert [task.unused for task in sorted(job.tasks, key=lambda task: task.best_ms)] == [0, 1]
-        assert [kernel.task for kernel in kernels if kernel.source == "tuned"] == [1]
+        (used,) = (task for task in job.tasks if not task.unused)
+        fastest_record = min(job.tasks, key=lambda task: task.record_ms)
+        assert used.best_ms <= fastest_record.record_ms
+        assert [kernel.task for kernel in kernels if kernel.source == "tuned"] == [fastest_record.index]
 
     moved = shutil.copytree(build.path, tmp_path / "moved")
     inputs = {"x": np.random.default_rng(7).standard_normal((32, 16), dtype="float32")}
