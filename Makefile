@@ -71,6 +71,8 @@ lint: $(INSTALLED)
 
 bench: setup
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[bench]'
+	@# Its one other requirement is the package that sends its telemetry.
+	$(BIN)/python -m pip install -q -c constraints.txt --no-deps openvino
 	$(BIN)/python -m tests.benchmarks
 
 bench-gpu: cuda-runtime

@@ -9,6 +9,7 @@ ENDINGS = {
     "capped": "each task has had its trials",
     "outdone": "a library or another template is far ahead on the tasks that are left",
     "set_aside": "the tasks that are left are set aside",
+    "lost_race": "it lost its group's race",
     "no_tuning": "it builds without tuning",
     "nothing_to_tune": "there is nothing to tune",
 }

@@ -2,10 +2,12 @@
 
 import contextlib
 import itertools
+import json
 import os
+import shutil
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -14,15 +16,20 @@ from .connection import Connection
 from .errors import DaemonUnavailable, TunedeckError
 from .home import Home
 from .jobfile import absolute, changed, load_job, tidied
+from .matrix import Batch, load_batch
+from .placing import arriving
 from .spec import JobSpec, parse_duration
 from .state import (
     ENDED,
     Build,
+    BuildSummary,
     Check,
     Cleaned,
+    Comparison,
     DaemonInfo,
     Device,
     Exported,
+    Group,
     HistoryEntry,
     Imported,
     Job,
@@ -35,6 +42,7 @@ from .state import (
     Trial,
     Work,
 )
+from .wheel import require_package_name, write_wheel
 
 T = TypeVar("T")
 POLL_SECONDS = 0.25
@@ -49,8 +57,12 @@ class Client:
 
     def __init__(self, home: Home | str | Path | None = None, *, start: bool = True, timeout: float = 10) -> None:
         self.home = home if isinstance(home, Home) else Home(home)
-        self.connection = Connection(self.home, start, timeout)
+        self.connection = self._connect(start, timeout)
         self._call = self.connection.call
+        self.machine: str | None = None  # its name, if it is another one
+
+    def _connect(self, start: bool, timeout: float) -> Connection:
+        return Connection(self.home, start, timeout)
 
     def __enter__(self) -> Self:
         return self
@@ -86,11 +98,26 @@ class Client:
 
     def submit(self, job: JobSpec | str | Path, **settings: Any) -> Job:
         """Submit a spec, or a job file or model with `load_job`'s settings. Returns once the model is stored."""
-        return self._call_slow(m.Submit(*_submission(job, settings)), Job)
+        return self._call_slow(m.Submit(self._sendable([_spec(job, settings)])[0], self._environment()), Job)
+
+    def submit_group(
+        self, *sources: Batch | str | Path, vary: Mapping[str, Sequence[Any]] | None = None, **settings: Any
+    ) -> Group:
+        """A job for each model or job file and each combination of `vary`'s values: all of them, or none."""
+        paths = [source for source in sources if not isinstance(source, Batch)]
+        if not sources or (len(paths) < len(sources) and (sources[1:] or vary or settings)):
+            raise TypeError("give models or job files, or one Batch alone")
+        batch = sources[0] if isinstance(sources[0], Batch) else load_batch(paths, vary, **settings)
+        specs = self._sendable(batch.specs)
+        return self._call_slow(m.SubmitGroup(specs, batch.names, batch.group_name, self._environment()), Group)
+
+    def compare(self, *jobs: m.Ref) -> Comparison:
+        """Time the jobs' best builds and their framework in turns."""
+        return self._call_slow(m.Compare(list(jobs), self._environment()), Comparison)
 
     def dry_run(self, job: JobSpec | str | Path, **settings: Any) -> Survey:
         """What `submit` would tune. No job is made."""
-        return self._call_slow(m.DryRun(*_submission(job, settings)), Survey)
+        return self._call_slow(m.DryRun(self._sendable([_spec(job, settings)])[0], self._environment()), Survey)
 
     def spec(self, job: m.Ref) -> JobSpec:
         """The job as it now stands, with what was left to defaults filled in."""
@@ -108,12 +135,31 @@ class Client:
         usual: dict[str, Any] = {"name": next(name for name in names if name not in taken)}
         if changes.get("engine", found.engine) != found.engine:
             usual |= dict.fromkeys(("runtime", "tuner", "graph_tuner"))
-        kept = [
-            path for name in ("model.onnx", "model.pt2") if (path := self.home.jobs / str(found.id) / name).exists()
-        ]
-        if kept and not os.path.exists(spec.model.path.partition(".py:")[0] + ".py" * (".py:" in spec.model.path)):
-            usual |= {"model.path": str(kept[0])} | dict.fromkeys(("model.outputs", "model.inputs", "model.dims"))
-        return self.submit(changed(spec, usual | changes))
+        usual |= {"after": None, "race": None}
+        own_file = spec.model.path.partition(".py:")[0] + (".py" if ".py:" in spec.model.path else "")
+        if not self.has_file(own_file) and not found.shapes and (kept := self._kept_model(found.id)):
+            usual |= {"model.path": kept} | dict.fromkeys(
+                f"model.{key}" for key in ("outputs", "inputs", "dims", "shapes")
+            )
+        (sendable,) = self._sendable([changed(spec, usual | changes)], changed(spec, usual))
+        return self._call_slow(m.Submit(sendable, self._environment()), Job)
+
+    def has_file(self, path: str) -> bool:
+        """On the daemon's machine."""
+        return os.path.exists(path)
+
+    def job_folder(self, job: int) -> Path:
+        """On the daemon's machine."""
+        return self.home.job_folder(job)
+
+    @contextlib.contextmanager
+    def fetched(self, path: str) -> Iterator[Path]:
+        """A file or a folder of the daemon's machine, as this one can read it."""
+        yield Path(path)
+
+    def _kept_model(self, job: int) -> str | None:
+        paths = (str(self.job_folder(job) / name) for name in ("model.onnx", "model.pt2"))
+        return next(filter(self.has_file, paths), None)
 
     def retry(self, job: m.Ref) -> None:
         self._call(m.Retry(job), list[int])
@@ -179,6 +225,40 @@ class Client:
         build = self._call(m.StartBuild(job, tuned), Build)
         return self.wait_for_build(build.id) if wait else build
 
+    def fetch(self, build: BuildSummary, dest: str | Path, *, with_runtime: bool = False) -> Path:
+        """Copy a build's folder to a new folder on this machine, whole or not at all.
+
+        `with_runtime` adds TVM's runtime and a C library, so that it runs where no TVM is installed.
+        """
+        if not build.path:
+            raise TunedeckError(f"Build {build.id} has no files: {build.error or f'it is {build.state}'}.", "not_found")
+        self.home.require_own()
+        with arriving(Path(absolute(dest))) as draft:
+            self._copy_folder(build.path, draft)
+            if with_runtime and "shapes" not in json.loads((draft / "manifest.json").read_bytes()):
+                raise TunedeckError(f"Build {build.id} is of an earlier release. Run `tunedeck build {build.job}`.")
+            if with_runtime:
+                self._copy_folder(self._call_slow(m.MakeRuntime(build.job), str), draft / "runtime")
+        return Path(absolute(dest))
+
+    def fetch_wheel(self, build: BuildSummary, dest: str | Path, name: str) -> Path:
+        """A wheel of the build with its runtime, in a new folder. `import NAME; NAME.load()` then gives the model."""
+        require_package_name(name)
+        with arriving(folder := Path(absolute(dest))) as draft:
+            wheel = write_wheel(copy := self.fetch(build, draft / "build", with_runtime=True), name, build.id, draft)
+            shutil.rmtree(copy)
+        return folder / wheel.name
+
+    def _copy_folder(self, source: str, dest: Path) -> None:
+        """With the permissions of this user's new files, not those of the daemon's."""
+        dest.mkdir(exist_ok=True)
+        for path in Path(source).iterdir():
+            if path.is_dir():
+                self._copy_folder(str(path), dest / path.name)
+            else:
+                copy = Path(shutil.copyfile(path, dest / path.name))
+                copy.chmod(copy.stat().st_mode | path.stat().st_mode & 0o100)
+
     def get_build(self, build: int) -> Build:
         return self._call(m.GetBuild(build), Build)
 
@@ -228,23 +308,31 @@ class Client:
     def history(self, job: m.Ref) -> list[HistoryEntry]:
         return self._call(m.GetHistory(job), list[HistoryEntry])
 
+    def _sendable(self, specs: Sequence[JobSpec], original: JobSpec | None = None) -> list[JobSpec]:
+        """With files that the daemon can read, as it can those of a clone's `original`."""
+        return list(specs)
+
+    def _environment(self) -> dict[str, str] | None:
+        """For the process that loads a model. Another user's daemon is never sent it."""
+        self.home.require_own()
+        return {key: value for key, value in os.environ.items() if (key + value).isprintable()}
+
     def _call_slow(self, command: m.Command, result: type[T]) -> T:
         """Ctrl-C ends the daemon's work too, and not only the wait for it."""
         request = uuid.uuid4().hex
         try:
             return self._call(command, result, request)
         except KeyboardInterrupt:
-            connection = Connection(self.home, False, WITHDRAW_SECONDS)
+            connection = self.connection.apart(WITHDRAW_SECONDS)
             with contextlib.closing(connection), contextlib.suppress(TunedeckError):
                 connection.call(m.CancelWork(request), Work)
             raise
 
 
-def _submission(job: JobSpec | str | Path, settings: dict[str, Any]) -> tuple[JobSpec, dict[str, str]]:
+def _spec(job: JobSpec | str | Path, settings: dict[str, Any]) -> JobSpec:
     if isinstance(job, JobSpec) and settings:
         raise TypeError("settings go with a path, not with a JobSpec")
-    env = {key: value for key, value in os.environ.items() if (key + value).isprintable()}
-    return job if isinstance(job, JobSpec) else load_job(job, **settings), env
+    return job if isinstance(job, JobSpec) else load_job(job, **settings)
 
 
 def _until(fetch: Callable[[], T], ready: Callable[[T], bool], timeout: float | None) -> T:

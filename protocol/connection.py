@@ -32,14 +32,11 @@ def open_socket(kind: int, address: str, **options: int | bytes) -> zmq.Socket[b
     return socket
 
 
-def _who() -> str:
-    """Several people often share one account, so this says where the login came from as well."""
+def user_name() -> str:
     try:
-        user = os.environ.get("SUDO_USER") or getpass.getuser()
+        return os.environ.get("SUDO_USER") or getpass.getuser()
     except (KeyError, OSError):
-        user = f"uid {os.getuid()}"
-    origin = os.environ.get("SSH_CONNECTION", "").partition(" ")[0]
-    return (f"{user} from {origin}" if origin else user)[:200]
+        return f"uid {os.getuid()}"
 
 
 class Connection:
@@ -48,6 +45,10 @@ class Connection:
         self._socket: zmq.Socket[bytes] | None = None
         self.daemon_release: str | None = None
         self._under_way: bool | None = None  # whether a daemon has answered in `one_operation`; None outside one
+
+    def apart(self, timeout: float) -> "Connection":
+        """Another one to the same daemon, which does not start it."""
+        return Connection(self.home, False, timeout)
 
     def close(self) -> None:
         if self._socket:
@@ -70,7 +71,7 @@ class Connection:
         require_finite(msgspec.to_builtins(command))
         try:
             request = Request(
-                PROTOCOL, request_id or uuid.uuid4().hex, msgspec.Raw(msgspec.json.encode(command)), _who()
+                PROTOCOL, request_id or uuid.uuid4().hex, msgspec.Raw(msgspec.json.encode(command)), self.who()
             )
             frame = msgspec.json.encode(request)
         except UnicodeEncodeError as error:
@@ -79,7 +80,7 @@ class Connection:
             raise TunedeckError(f"The request is over the limit of {MAX_REQUEST_BYTES} bytes.", "too_large")
         try:
             with self.one_operation():
-                reply = self._exchange(frame, request.id, start and self._start)
+                reply = self.exchange(frame, request.id, start and self._start)
         except BaseException:
             self.close()  # or a queued copy might reach a later daemon
             raise
@@ -88,6 +89,11 @@ class Connection:
             misunderstood = reply.error.code in ("malformed", "version") and reply.release != RELEASE
             raise TunedeckError(self.upgrade_advice() if misunderstood else reply.error.message, reply.error.code)
         return msgspec.json.decode(reply.result, type=result)
+
+    def who(self) -> str:
+        """Several people often share one account, so this says where the login came from as well."""
+        origin = os.environ.get("SSH_CONNECTION", "").partition(" ")[0]
+        return (f"{user_name()} from {origin}" if origin else user_name())[:200]
 
     def upgrade_advice(self) -> str:
         return (
@@ -103,14 +109,14 @@ class Connection:
                 raise DaemonUnavailable("The daemon was stopped. Its jobs go on after `tunedeck daemon start`.")
             time.sleep(0.05)
 
-    def _exchange(self, frame: bytes, request_id: str, start: bool) -> Reply:
+    def exchange(self, frame: bytes, request_id: str, start: bool) -> Reply:
         """Send until answered. The daemon acts on an id only once, and says `pending` while it works."""
         silent_ms, starts = 0, 0
         while silent_ms < self._timeout * 1000:
             if (self._socket is None or silent_ms) and not self.home.daemon_pid():
                 if not start or starts == MAX_STARTS:
                     raise DaemonUnavailable("The daemon is not running. Start it with `tunedeck daemon start`.")
-                if self._under_way:
+                if self._under_way and not self.home.is_watched:
                     self._heed_stop()
                 start_daemon(self.home)
                 starts += 1

@@ -10,10 +10,12 @@ import stat
 import time
 from pathlib import Path
 
+from . import watchers
 from .errors import TunedeckError
 from .home_signs import MARK, foreign_entry
 from .paths import located
 
+RUN_STATE, _RUN_NOTE = ".tunedeck", "run.json"  # the home in the folder of `tunedeck run`, and what marks it as one
 _MAX_SOCKET_PATH = 107
 _START_BYTES, _START_FILES = 1 << 20, 8  # more than a daemon writes before it serves
 _MEND_SECONDS = 3  # how long a daemon may take to put back its lock file
@@ -29,22 +31,32 @@ class Home:
         default = xdg_folder("XDG_STATE_HOME", ".local/state") / socket.gethostname()
         given = path or os.environ.get("TUNEDECK_HOME")
         self.path = located(given or default).resolve()
+        if os.path.exists(self.path / RUN_STATE / _RUN_NOTE):
+            self.path /= RUN_STATE
+        self.run_note = self.path / _RUN_NOTE
         self._hosts = None if given else default.parent
         self.mark = self.path / MARK
         self._stop_note = self.path / "daemon.stopped"
         self.lock = self.path / "daemon.lock"
         self.log = self.path / "daemon.log"
         self.settings = self.path / "settings.toml"
+        self.machines = (self._hosts or self.path) / "machines.toml"  # a laptop's host name changes with its network
+        self.last_seen = self.machines.with_name("last-seen")  # each machine's jobs, as the TUI left them
+        self.uploads = self.path / "uploads"
         self.store = self.path / "store.sqlite"
         self.jobs = self.path / "jobs"
         self.inbox = self.path / "inbox"
         self.scratch = self.path / "tmp"
         self.reserve, self.spare_files = self.path / "reserve", self.path / "reserve-inodes"
         self.sockets = self.path / "run"
+        # Not /run/user, which goes away at logout, nor $TMPDIR, which differs between logins.
+        digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]
         if len(os.fsencode(self.sockets / "commands")) > _MAX_SOCKET_PATH:
-            # Not /run/user, which goes away at logout, nor $TMPDIR, which differs between logins.
-            digest = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:16]
             self.sockets = Path(f"/tmp/tunedeck-{os.getuid()}-{digest}")
+        self.watch_sockets = Path(f"/tmp/tunedeck-watch-{digest}")
+        self.is_watched = watchers.is_shared_with_us(self.path, self.watch_sockets)  # it is another user's
+        if self.is_watched:
+            self.sockets = self.watch_sockets
         self.commands = f"ipc://{self.sockets}/commands"
         self.events = f"ipc://{self.sockets}/events"
 
@@ -62,11 +74,20 @@ class Home:
                 "Set TUNEDECK_HOME to a new or empty folder."
             )
 
+    def require_own(self) -> None:
+        if self.is_watched:
+            raise TunedeckError(f"{self.path} belongs to another user, so you may only watch its jobs.", "read_only")
+
+    def is_of_a_run(self) -> bool:
+        return os.path.exists(self.run_note)
+
     def job_folder(self, job: int) -> Path:
         return self.jobs / str(job)
 
     def create(self) -> None:
         """Make the home and the sockets' folder, for their owner alone."""
+        if self.is_watched:
+            return
         self.check()
         if self.has_no_room() and not self.is_held():
             self.spend_reserve()  # so that `remove` and `clean` can have a daemon
@@ -135,6 +156,8 @@ class Home:
 
     def daemon_pid(self) -> int | None:
         """The running daemon's process id. It holds a lock on the file that says it, for as long as it lives."""
+        if self.is_watched:
+            return watchers.daemon_pid(self.path, self.sockets)
         deadline = time.monotonic() + _MEND_SECONDS
         while not os.path.exists(self.lock) and self.is_held() and time.monotonic() < deadline:
             time.sleep(0.02)

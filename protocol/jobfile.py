@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from .errors import TunedeckError
 from .paths import located
 from .tomlfile import convert, read_toml
 
+MATRIX = "matrix"
 _KINDS = {
     "model": spec.ModelSpec,
     "graph": spec.GraphSpec,
@@ -24,9 +25,18 @@ _KINDS = {
 }
 _DOTTED = {key: f"{table}.{key}" for table, kind in _KINDS.items() for key in kind.__struct_fields__}
 _DOTTED |= {f"build_{key}": f"build.{key}" for key in spec.BuildSpec.__struct_fields__}
-_LISTS = ("logs", "libraries", "model.outputs", "graph.passes", "graph.disabled_passes", "tasks.only", "tasks.skip")
+_LISTS: tuple[str, ...] = (
+    "logs",
+    "libraries",
+    "model.outputs",
+    "graph.passes",
+    "graph.disabled_passes",
+    "tasks.only",
+    "tasks.skip",
+)
+_LISTS += ("tags", "after")
 _PATHS = ("logs", "setup", "model.path", "model.data", "graph.passes", "link.function")
-_CASES = dict.fromkeys(("engine", "tuner", "search", "recipe", "cuda_compiler"), str.lower)
+_CASES = dict.fromkeys(("engine", "tuner", "search", "precision", "recipe", "cuda_compiler"), str.lower)
 _CASES |= {"graph.layout": str.upper}
 
 
@@ -41,15 +51,27 @@ def dotted(key: str) -> str:
 
 def load_job(source: str | Path, **settings: Any) -> spec.JobSpec:
     """`settings` are a job file's keys without their tables, such as `engine`, `trials` and `inputs`."""
+    if MATRIX in job_values(source):
+        raise TunedeckError(f"{source} has a [matrix], which makes a group. Submit it with `Client.submit_group`.")
+    return spec_of(source, {}, settings)
+
+
+def job_values(source: str | Path) -> dict[str, Any]:
     path = Path(absolute(source))
-    is_file = path.suffix.lower() == ".toml"
-    values: dict[str, Any] = read_toml(path) if is_file else {"model": {"path": str(path)}}
-    if "model" not in values and "path" not in values:
-        raise TunedeckError(f'{path} names no model. Add a [model] table with path = "model.onnx".')
+    return read_toml(path) if path.suffix.lower() == ".toml" else {"model": {"path": str(path)}}
+
+
+def spec_of(source: str | Path, chosen: Mapping[str, Any], settings: Mapping[str, Any]) -> spec.JobSpec:
+    """`chosen` are values of the file's matrix, by dotted keys. Their paths are relative to the file."""
+    path, values = Path(absolute(source)), job_values(source)
+    values.pop(MATRIX, None)
     if isinstance(values.get("model"), str):
         values["model"] = {"path": values["model"]}
+    _override(values, chosen)
+    if "model" not in values and "path" not in values:
+        raise TunedeckError(f'{path} names no model. Add a [model] table with path = "model.onnx".')
     _override(values, tidied({key: value for key, value in settings.items() if value is not None}))
-    return _converted(values, path.parent, str(path) if is_file else "Cannot submit")
+    return _converted(values, path.parent, str(path) if path.suffix.lower() == ".toml" else "Cannot submit")
 
 
 def tidied(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,6 +104,37 @@ def _override(values: dict[str, Any], settings: Mapping[str, Any]) -> None:
             table[inner or name] = value
 
 
+def with_paths(job: spec.JobSpec, moved: Callable[[str], str]) -> spec.JobSpec:
+    """With each file that it names in another place. What follows the name in file.py:function stays."""
+
+    def one(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(one, value))
+        if isinstance(value, dict):
+            return value | {"name": one(value["name"])}
+        file, mark, rest = value.partition(".py:")
+        return f"{moved(f'{file}.py')}:{rest}" if mark else moved(value) if os.path.isabs(value) else value
+
+    values = msgspec.to_builtins(job)
+    for key in (*_PATHS, "libraries"):
+        name, _, inner = key.partition(".")
+        table = values.get(name, {}) if inner else values
+        if (inner or name) in table:
+            table[inner or name] = one(table[inner or name])
+    return msgspec.convert(values, spec.JobSpec)
+
+
+def named_paths(job: spec.JobSpec) -> list[str]:
+    found: list[str] = []
+
+    def note(path: str) -> str:
+        found.append(path)
+        return path
+
+    with_paths(job, note)
+    return found
+
+
 def _converted(values: dict[str, Any], folder: Path, source: str) -> spec.JobSpec:
     for name, value in values.items():
         if isinstance(value, dict):
@@ -95,6 +148,9 @@ def _tidied(key: str, value: Any, folder: Path | None) -> Any:
     """A value as people write it, in the one form that a spec has."""
     if key in _LISTS and isinstance(value, str | int | Path):
         value = [value]
+    if key == "tags" and isinstance(value, list | tuple):
+        tags = (tag.strip() for each in value for tag in str(each).split(","))
+        return list(dict.fromkeys(filter(None, tags)))
     if key in _LISTS and isinstance(value, list | tuple):
         return [_one(key, each, folder) for each in value]
     return _one(key, value, folder)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct
 
-from .spec import Count, JobSpec, Positive, Priority
+from .spec import MAX_GROUP, Count, JobSpec, Positive, Priority
 from .state import Job, LogLine
 from .version import PROTOCOL, RELEASE
 
@@ -62,6 +62,8 @@ class SearchLogs(Tagged, frozen=True, tag="search_logs"):
     task: Number | None = None
     text: Label = ""
     limit: PageSize = MAX_PAGE
+    words: Annotated[list[Label], Meta(max_length=100)] = []  # a line must have them all
+    pattern: Label = ""  # a regular expression
 
 
 class GetCurve(Tagged, frozen=True, tag="curve"):
@@ -90,6 +92,20 @@ class Submit(Tagged, frozen=True, tag="submit"):
     env: dict[str, str] | None = None  # for the process that loads the model; never stored
 
 
+class SubmitGroup(Tagged, frozen=True, tag="submit_group"):
+    """All of the jobs are made, or none."""
+
+    specs: Annotated[list[JobSpec], Meta(min_length=1, max_length=MAX_GROUP)]
+    names: list[str]  # one for each; a number is added to a name that is taken
+    group: str  # likewise; specs that name a group go into that one
+    env: dict[str, str] | None = None
+
+
+class Compare(Tagged, frozen=True, tag="compare"):
+    jobs: Annotated[list[Ref], Meta(min_length=1, max_length=MAX_GROUP)]
+    env: dict[str, str] | None = None  # as for a submit: the framework loads the model again
+
+
 class DryRun(Tagged, frozen=True, tag="dry_run"):
     spec: JobSpec
     env: dict[str, str] | None = None
@@ -106,6 +122,10 @@ class GetSpec(Tagged, frozen=True, tag="spec"):
 class Repro(Tagged, frozen=True, tag="repro"):
     job: Ref
     trial: Number | None = None  # none: the latest that failed
+
+
+class MakeRuntime(Tagged, frozen=True, tag="make_runtime"):
+    job: Ref
 
 
 class Set(Tagged, frozen=True, tag="set"):
@@ -184,9 +204,11 @@ class Drain(Tagged, frozen=True, tag="drain"):
 
 
 JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory | GetSpec
-Query = Ping | Shutdown | CancelWork | GetSnapshot | GetBuild | GetDevices | JobQuery  # they leave the store alone
+Look = Ping | GetSnapshot | GetBuild | GetDevices | JobQuery  # all that a watcher may send
+Query = Look | Shutdown | CancelWork  # they leave the store alone
 Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry
-Slow = Submit | DryRun | Import | Export | Repro | TryKernels | Clean  # answered with `pending` until they are done
+# These are answered with `pending` until they are done.
+Slow = Submit | SubmitGroup | DryRun | Compare | Import | Export | Repro | MakeRuntime | TryKernels | Clean
 Command = Query | Change | Slow
 
 

@@ -1,5 +1,6 @@
 """What a job is asked to do. A job file, the flags of `submit` and the wire all say it this way."""
 
+import itertools
 import math
 import re
 from typing import Annotated, Any, Literal
@@ -17,9 +18,13 @@ Positive = Annotated[float, Meta(gt=0, le=1e12)]
 
 DEFAULT_PRIORITY = 5
 DEFAULT_TRIALS = 2000
+MAX_SHAPES = 32  # of one job
+MAX_GROUP = 64  # jobs in one submit
+MAX_COMPARED = 16  # builds of one model that are timed in turns, each in a process of its own
 TRACKER_PORT = 9190
 MODEL_SUFFIXES = (".onnx", ".pt", ".pth", ".pt2", ".ts", ".torchscript", ".py", ".pb", ".tflite")
 DTYPES = ("bfloat16", "float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool")
+_SIZE = r"0*[1-9][0-9]{0,8}"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
 
@@ -29,15 +34,22 @@ class Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
 
 
 class InputSpec(Strict, frozen=True, kw_only=True):
-    shape: list[Count] | None = None
+    shape: list[Count | str] | None = None  # a name is that of one of the model's `dims`
     dtype: str | None = None
     range: tuple[int, int] | None = None  # of an integer input's values, the second excluded
+    pad: int | float | None = None  # what a shorter request is filled up with; by default 0
+
+
+class ShapeSpec(Strict, frozen=True, kw_only=True):
+    dims: dict[str, Count]
+    frequency: Positive = 1  # in any unit
 
 
 class ModelSpec(Strict, frozen=True, kw_only=True):
     path: str
-    inputs: dict[str, list[Count] | str | InputSpec] = {}
-    dims: dict[str, Count] = {}  # sizes of named dimensions
+    inputs: dict[str, list[Count | str] | str | InputSpec] = {}
+    dims: dict[str, Count | Annotated[list[Count], Meta(min_length=1)]] = {}  # lists give a shape for each combination
+    shapes: list[ShapeSpec] = []  # or these do, each with `dims` added
     outputs: list[str] = []  # where an ONNX or TensorFlow model ends; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of that check; by default as the types allow
@@ -59,6 +71,7 @@ class BudgetSpec(Strict, frozen=True, kw_only=True):
 class GraphSpec(Strict, frozen=True, kw_only=True):
     layout: Literal["NCHW", "NHWC"] | None = None  # of convolutions; by default the recipe's
     float16: bool = False
+    max_size: Annotated[float, Meta(ge=1, le=100)] | None = None  # of a build, in times the model's weights
     passes: list[str] = []  # each file.py:name, a pass or a function of the module
     opt_level: Annotated[int, Meta(ge=0, le=4)] | None = None
     config: dict[str, Any] = {}  # of TVM's pass context
@@ -110,11 +123,17 @@ class LibrarySpec(Strict, frozen=True, kw_only=True):
 class JobSpec(Strict, frozen=True, kw_only=True):
     model: ModelSpec
     name: str | None = None
+    group: str | None = None
+    tags: Annotated[list[str], Meta(max_length=20)] = []
+    note: Annotated[str, Meta(max_length=2000)] = ""
+    after: Annotated[list[int | str], Meta(max_length=MAX_GROUP)] = []  # jobs that must end before this one tunes
+    race: bool = False  # against its group's other such jobs of the same model
     engine: EngineName = "metaschedule"
     runtime: str | None = None
     target: str | dict[str, Any] = "native"
     host: str | dict[str, Any] | None = None  # the CPU beside a GPU
     cuda_compiler: Literal["nvcc", "nvrtc"] | None = None  # by default the first that works
+    precision: Literal["float32", "bfloat16"] = "float32"  # the lowest that a layer may compute in
     libraries: list[str | LibrarySpec] = []
     priority: Priority = DEFAULT_PRIORITY
     threads: Count | None = None
@@ -135,6 +154,7 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     build: BuildSpec = BuildSpec()
     device: DeviceSpec | None = None
     link: LinkSpec = LinkSpec()
+    cluster: str | None = None  # where its candidates are compiled and timed
 
     @property
     def is_remote(self) -> bool:
@@ -171,20 +191,48 @@ def parse_duration(value: str | float) -> float:
     return seconds
 
 
-def parse_input(name: str, value: list[int] | str | InputSpec) -> InputSpec:
-    """An input as a list of sizes, a table, or text such as "1x128:int64"."""
+def parse_input(name: str, value: list[int | str] | str | InputSpec) -> InputSpec:
+    """An input as a list of sizes, a table, or text such as "1x128:int64" and "batch,128:int64"."""
     if isinstance(value, list):
         value = InputSpec(shape=value)
     elif isinstance(value, str):
         sizes, _, dtype = value.partition(":")
-        parts = re.split(r"\s*[xX,\u00d7]\s*", sizes.strip(" []()"))
-        if not all(re.fullmatch(r"0*[1-9][0-9]{0,8}", part) for part in parts):
+        has_names = re.search(r"[,\[(]", sizes) and re.search(r"[a-wyzA-WYZ_]", sizes)
+        parts = re.split(r"\s*,\s*" if has_names else r"\s*[xX,\u00d7]\s*", sizes.strip(" []()"))
+        if not all(re.fullmatch(rf"{_SIZE}|[A-Za-z_]\w*" if has_names else _SIZE, part) for part in parts):
             raise TunedeckError(
-                f"Input {name}: {sizes!r} is not a shape. Give sizes of 1 or more, as in {name}=1x3x224x224."
+                f"Input {name}: {sizes!r} is not a shape. Give sizes of 1 or more, as in {name}=1x3x224x224, or "
+                f"with names for --dim, as in {name}=batch,128."
             )
-        value = InputSpec(shape=[int(part) for part in parts], dtype=dtype.strip().lower() or None)
+        shape = [int(part) if part.isdecimal() else part for part in parts]
+        value = InputSpec(shape=shape, dtype=dtype.strip().lower() or None)
     if value.dtype not in (None, *DTYPES):
         raise TunedeckError(f"Input {name}: {value.dtype!r} is not a type. Use one of {', '.join(DTYPES)}.")
     if value.range and value.range[0] >= value.range[1]:
         raise TunedeckError(f"Input {name}: the range {list(value.range)} is empty. Its second number is excluded.")
     return value
+
+
+def parse_sizes(name: str, text: str) -> int | list[int]:
+    """A dimension's, as in "1" and "1,8"."""
+    if not re.fullmatch(rf"\s*{_SIZE}\s*(,\s*{_SIZE}\s*)*", text):
+        raise TunedeckError(f"--dim {name}: {text!r} is not a size. Give a number of 1 or more, or several as in 1,8.")
+    return [int(each) for each in text.split(",")] if "," in text else int(text)
+
+
+def shapes_of(model: ModelSpec) -> list[ShapeSpec]:
+    """At least one, and each once. Their frequencies add up to 1."""
+    sizes = {name: list(dict.fromkeys(each)) if isinstance(each, list) else [each] for name, each in model.dims.items()}
+    listed = model.shapes or [ShapeSpec(dims={})]
+    if (count := len(listed) * math.prod(map(len, sizes.values()))) > MAX_SHAPES:
+        raise TunedeckError(f"That makes {count} shapes, and a job takes {MAX_SHAPES}. The loader pads between them.")
+    names = list(dict.fromkeys([*(name for each in listed for name in each.dims), *sizes]))
+    frequencies: dict[tuple[int, ...], float] = {}
+    for shape, values in itertools.product(listed, itertools.product(*sizes.values())):
+        dims = shape.dims | dict(zip(sizes, values, strict=True))
+        if lacking := [name for name in names if name not in dims]:
+            raise TunedeckError(f"Only some of the model's shapes give {lacking[0]}. Give it in each of them.")
+        key = tuple(dims[name] for name in names)
+        frequencies[key] = frequencies.get(key, 0) + shape.frequency
+    total = sum(frequencies.values())
+    return [ShapeSpec(dims=dict(zip(names, key, strict=True)), frequency=n / total) for key, n in frequencies.items()]

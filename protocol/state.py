@@ -7,6 +7,7 @@ from msgspec import Struct
 from .spec import DEFAULT_PRIORITY
 
 ENDED = ("done", "failed", "cancelled")
+JOB_STATES = ("queued", "preparing", "tuning", "building", "watching", "paused", *ENDED)
 
 
 class Value(Struct, frozen=True, kw_only=True):
@@ -17,6 +18,7 @@ class Finding(Value, frozen=True, kw_only=True):
     code: str
     message: str
     advice: str
+    actionable: bool = True  # there is something to do about it now
 
 
 class Budget(Value, frozen=True, kw_only=True):
@@ -42,9 +44,12 @@ class Task(Value, frozen=True, kw_only=True):
     name: str
     label: str = ""  # what it computes, for people
     state: str = "waiting"
-    weight: int = 1
+    weight: int = 1  # its calls in a run of the model, or in one run of each of its shapes
+    frequency: float = 1.0  # the share of the requests that make each of those calls, on average
     unused: int = 0  # of those calls, the ones on the losing side of a contest, or all if another template has them
     alternative_to: int | None = None  # the task whose calls this other template takes if it is faster
+    constructed: bool = False  # its kernel is written from a design, not scheduled by the engine
+    stays_exact: bool = False  # it may not round to bfloat16, as that took the model past its tolerance
     flops: float | None = None
     shapes: list[list[int]] = []
     priority: int = DEFAULT_PRIORITY
@@ -59,6 +64,7 @@ class Task(Value, frozen=True, kw_only=True):
     record_ms: float | None = None  # its best record's
     best_ms: float | None = None  # the lower of the two
     best_record: int | None = None
+    limit_ms: float | None = None  # the least that it could take, by the job's `limits`
     in_model: float = 1.0  # its kernel's time inside the latest build, over its time alone
     recent_gain: float = 0.0  # the share of its latency that its latest rounds removed
     last_gain_trial: int = 0  # when `record_ms` last fell by 1%
@@ -74,7 +80,12 @@ class Task(Value, frozen=True, kw_only=True):
     @property
     def model_ms(self) -> float:
         """Its part of the job's estimate."""
-        return (self.weight - self.unused) * (self.best_ms or 0) * self.in_model
+        return (self.weight - self.unused) * self.frequency * (self.best_ms or 0) * self.in_model
+
+    @property
+    def of_limit(self) -> float | None:
+        """How much of the speed that the machine allows it has reached, from 0 to 1."""
+        return min(1, self.limit_ms / self.best_ms) if self.limit_ms and self.best_ms else None
 
 
 class Contest(Value, frozen=True, kw_only=True):
@@ -98,6 +109,15 @@ class Contest(Value, frozen=True, kw_only=True):
     def untasked_ms(self) -> float:
         """The part of the winner's time that is no task's."""
         return (self.fixed_ms or 0) if self.winner == "library" else self.spared_ms
+
+
+class Shape(Value, frozen=True, kw_only=True):
+    """One of several. The latencies of their job and its builds are then means, weighted by the shares."""
+
+    dims: dict[str, int]
+    share: float  # of the requests
+    latency_ms: float | None = None  # in a build
+    framework_ms: float | None = None
 
 
 class Kernel(Value, frozen=True, kw_only=True):
@@ -129,6 +149,14 @@ class Forecast(Value, frozen=True, kw_only=True):
     high_ms: float
 
 
+class Limits(Value, frozen=True, kw_only=True):
+    """What a job's CPU was measured to do at most, on the job's threads."""
+
+    gflops: dict[str, float]  # by the type of the factors
+    weights_gb_s: float  # reading as many bytes as the model's weights have
+    cache_gb_s: float  # reading what fits in the cores' own caches
+
+
 class Watched(Value, frozen=True, kw_only=True):
     """The log that a job follows, which someone else's script writes."""
 
@@ -152,6 +180,13 @@ class Preparing(Value, frozen=True, kw_only=True):
     since: float
 
 
+class Race(Value, frozen=True, kw_only=True):
+    heat: str  # the same for jobs of one model on one device
+    checkpoints: int = 0  # that have been judged
+    is_judged: bool = False  # at this moment, so it spends no budget
+    lost: bool = False
+
+
 class BuildSummary(Value, frozen=True, kw_only=True):
     id: int
     job: int
@@ -169,6 +204,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     size_bytes: int | None = None
     delivered: str | None = None
     verified: bool | None = None
+    mean_error: float | None = None  # against the framework, in its worst output and over that output's mean size
     latency_ms: float | None = None
     tuned_ms: float | None = None
     untuned_ms: float | None = None
@@ -177,6 +213,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     untuned_spread_ms: float | None = None
     warmup_ms: float | None = None
     cuda_graph: bool = False  # whether `latency_ms` is of the kernels launched as one graph, as run.py then does
+    shapes: list[Shape] = []  # if it has several
     gap: Gap | None = None
     findings: list[Finding] = []
 
@@ -190,6 +227,12 @@ class Job(Value, frozen=True, kw_only=True):
     id: int
     name: str
     engine: str
+    machine: str | None = None  # the client's name for the machine that it came from, if that is not this one
+    group: str | None = None
+    tags: list[str] = []
+    note: str = ""
+    after: list[int] = []  # the jobs that it still waits for
+    race: Race | None = None
     state: str = "queued"
     stage: str = "queued"  # the state that it is in when nothing pauses it
     paused: bool = False
@@ -200,14 +243,17 @@ class Job(Value, frozen=True, kw_only=True):
     real_share: float | None = None  # and as it has had lately
     device: str = "cpu"  # or a GPU's model, or key@host:port
     gpus: list[str] = []  # those of this machine that it may use, by UUID
+    cluster: str | None = None  # where its candidates are compiled and timed
     runtime: str = "default"
     target: dict[str, Any] = {}
     threads: int = 1
+    precision: str = "float32"
     search: str = "fast"
     round_trials: int | None = None  # if the job fixes it
     recipe: int | str | None = None
     watch: Watched | None = None
     model: str = ""
+    shapes: list[Shape] = []  # if it has several
     framework: str = ""
     framework_ms: float | None = None
     framework_gpu: str | None = None  # the UUID of the GPU that it was timed on, if it was not the CPU
@@ -223,6 +269,7 @@ class Job(Value, frozen=True, kw_only=True):
     built_ms: float | None = None  # its best build's
     trend: list[float] = []  # the sum of the tasks' times, at even steps through the trials
     forecast: Forecast | None = None
+    limits: Limits | None = None
     eta_seconds: float | None = None
     covered_seconds: float | None = None  # the tuning time by which every task had had a round
     last_gain_trial: int = 0  # when the sum of the tasks' times last fell by 1%
@@ -242,6 +289,7 @@ class Job(Value, frozen=True, kw_only=True):
     findings: list[Finding] = []
     build: BuildSummary | None = None  # the one that is under way, or else the best, or else the latest
     best_build: int | None = None  # the id of its fastest verified build
+    best_path: str | None = None  # a link that always leads to that build's folder
     last_build: BuildSummary | None = None  # the one that ended last, whatever came of it
     contests: list[Contest] = []
     tasks: list[Task] = []
@@ -251,13 +299,30 @@ class Job(Value, frozen=True, kw_only=True):
         return self.stage in ENDED
 
     @property
+    def to_do(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.actionable]
+
+    @property
     def is_remote(self) -> bool:
         return "@" in self.device
 
     @property
+    def rival_ms(self) -> float | None:
+        """The framework's latency, if that was timed on the job's own kind of device."""
+        return self.framework_ms if self.device == "cpu" or self.framework_gpu else None
+
+    @property
+    def progress(self) -> float | None:
+        """How much of its budget it has spent, by whichever limit is nearest."""
+        spent = ((self.trials, self.budget.trials), (self.tuning_seconds, self.budget.seconds))
+        parts = (min(1, used / limit) for used, limit in spent if limit)
+        return 1.0 if self.stage == "done" else max(parts, default=None)
+
+    @property
     def tasks_ms(self) -> float:
         """The weighted sum of the tasks' best times. Unlike the estimate, a build's profile does not scale it."""
-        return sum((task.weight - task.unused) * (task.best_ms or 0) for task in self.tasks) + self.contests_ms
+        own = ((task.weight - task.unused) * task.frequency * (task.best_ms or 0) for task in self.tasks)
+        return sum(own) + self.contests_ms
 
     @property
     def contests_ms(self) -> float:
@@ -274,6 +339,7 @@ class Trial(Value, frozen=True, kw_only=True):
     cause: str | None
     error: str | None
     score: float | None = None  # what the cost model expected; higher is faster
+    node: str | None = None  # of a cluster, on which it was timed or failed
 
 
 class Point(Value, frozen=True, kw_only=True):
@@ -307,7 +373,7 @@ class LogPage(Value, frozen=True, kw_only=True):
 
 class Lease(Value, frozen=True, kw_only=True):
     job: int | None
-    purpose: str  # tuning, build, submit, backup, import, export, clean or watch
+    purpose: str  # tuning, build, submit, compare, backup, import, export, clean or watch
     state: str  # holding, timing, remote (it is timing elsewhere), waiting, asleep or paused
     priority: int  # 0 while it is paused
     task: int | None = None  # that it is timing on a GPU
@@ -349,6 +415,23 @@ class Gpu(Value, frozen=True, kw_only=True):
     error: str | None = None  # why NVML cannot say who is on it
 
 
+class NodeUse(Value, frozen=True, kw_only=True):
+    job: int
+    step: str  # compile or time
+    count: int
+
+
+class Node(Value, frozen=True, kw_only=True):
+    """A worker of a cluster."""
+
+    name: str
+    slots: int
+    cpu: str
+    gpus: list[str] = []  # their models
+    uses: list[NodeUse] = []
+    faults: dict[int, str] = {}  # by job: what it does not do for that one, and why
+
+
 class Device(Value, frozen=True, kw_only=True):
     name: str
     model: str
@@ -358,6 +441,7 @@ class Device(Value, frozen=True, kw_only=True):
     problem: str | None = None
     gpu: Gpu | None = None
     uses: list[CoreUse] = []  # of the CPU's cores
+    nodes: list[Node] | None = None  # of a cluster
 
 
 class Check(Value, frozen=True):
@@ -411,6 +495,52 @@ class Survey(Value, frozen=True, kw_only=True):
     notes: list[str]
 
 
+class Group(Value, frozen=True, kw_only=True):
+    group: str
+    jobs: list[Job]
+
+
+class Compared(Value, frozen=True, kw_only=True):
+    """A job's best build, timed in turns with others."""
+
+    id: int
+    name: str
+    build: int | None = None
+    latency_ms: float | None = None  # none if it has no verified build
+    low_ms: float | None = None  # the middle half of its samples lies between these two
+    high_ms: float | None = None
+    versus_framework: str | None = None  # faster, slower, or same within the noise
+    behind: bool = False  # it is slower than the fastest, beyond the noise
+
+
+class Difference(Value, frozen=True, kw_only=True):
+    name: str  # of a setting or a kernel
+    values: list[Any]  # in the order of the jobs
+
+
+class ModelComparison(Value, frozen=True, kw_only=True):
+    """The jobs of one model on one device."""
+
+    model: str
+    device: str
+    framework: str
+    framework_ms: float | None
+    jobs: list[Compared]
+    winner: int | None
+    settings: list[Difference]
+    kernels: list[Difference]  # milliseconds in one run
+    notes: list[str]
+
+
+class Comparison(Value, frozen=True, kw_only=True):
+    """With several models there is no one framework or winner, and each of `models` has its own."""
+
+    jobs: list[Compared]
+    framework_ms: float | None
+    winner: int | None
+    models: list[ModelComparison]
+
+
 class Cleaned(Value, frozen=True, kw_only=True):
     builds: int
     imported_records: int
@@ -440,3 +570,5 @@ class DaemonInfo(Value, frozen=True, kw_only=True):
     boot: str
     release: str
     started_at: float
+    watch_group: str | None = None  # the Unix group that may watch it
+    read_only: bool = False  # this client is one of those watchers

@@ -17,12 +17,14 @@ ANSWER_SECONDS = 3
 
 def stop_daemon(home: Home) -> int | None:
     """By signal, which works on a daemon of any release and on one that does not answer, or else by asking it."""
+    home.require_own()
     if not (pid := _serving(home)):
         return None
     home.check()
     home.note_stop()  # for a daemon that cannot say so itself
     if _holds_lock(pid, home):
-        for numbers in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
+        asking = signal.SIGHUP if home.is_of_a_run() else signal.SIGTERM  # which a run's daemon blocks
+        for numbers in ((asking, signal.SIGCONT), (signal.SIGKILL,)):
             with contextlib.suppress(ProcessLookupError):
                 for number in numbers:
                     if _holds_lock(pid, home):

@@ -1,16 +1,20 @@
+import contextlib
 import json
 import os
 import subprocess
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import settings
 
-from tests.support import models
+from tests.support import clusters, models
 from tests.support.deck import ROOT, Deck
 from tests.support.gpus import Gpus, build_driver
 from tests.support.rpc import Farm
+from tests.support.ssh import Sshd, Wire, add_machine
 from tuned.processes import cuda_install, runtimes
+from tuned.processes.cluster import known
 from tuned.resources import machine_locks
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
@@ -88,6 +92,22 @@ def faults(tmp_path, own_runtimes):
 
 
 @pytest.fixture
+def own_network():
+    with clusters.own_network():
+        yield
+
+
+@pytest.fixture
+def own_clusters(deck, own_runtimes):
+    """For a test that names clusters. They are stopped afterwards."""
+    for name, runtime in own_runtimes.items():
+        (runtimes.folder() / f"{name}.json").write_bytes(msgspec.json.encode(runtime))
+    yield
+    for name in known.clusters():
+        deck.cli("cluster", "stop", name)
+
+
+@pytest.fixture
 def farm(tmp_path):
     with Farm(tmp_path) as farm:
         yield farm
@@ -124,11 +144,31 @@ def compiled(driver, cuda_runtime, tmp_path):
     """What the real nvcc and the real NVRTC each made of that many candidates."""
     gpus = Gpus(driver, tmp_path / "gpus", "unused")
 
-    def run(model, engine, arch, precision, count):
+    def run(model, engine, arch, precision, count, compilers=("nvcc", "nvrtc")):
         runtime = runtimes.find(runtimes.usual_for(engine, "cuda"))
         env = runtime.environment(1) | {name: gpus.env[name] for name in ("GPUS", "LD_LIBRARY_PATH")}
         command = [runtime.python, "-m", "tests.support.cuda_compiles", model, engine, arch, precision, str(count)]
-        done = subprocess.run([*command, "nvcc", "nvrtc"], env=env, cwd=ROOT, stdout=subprocess.PIPE, check=True)
+        done = subprocess.run([*command, *compilers], env=env, cwd=ROOT, stdout=subprocess.PIPE, check=True)
         return list(json.loads(done.stdout.splitlines()[-1]).values())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sshd(tmp_path_factory):
+    with Sshd(tmp_path_factory.mktemp("sshd")) as running:
+        yield running
+
+
+@pytest.fixture
+def server(deck, sshd, tmp_path):
+    """Makes a home that `deck` knows as a machine of that name. It has the link to it as its `wire`."""
+    with contextlib.ExitStack() as stack:
+
+        def make(name, **options):
+            far = stack.enter_context(Deck(tmp_path / name))
+            far.wire = stack.enter_context(Wire(sshd))
+            add_machine(deck, name, sshd, far.wire, far, **options)
+            return far
+
+        yield make

@@ -4,6 +4,8 @@ import ast
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.deck import ROOT, TUNEDECK
 
 HEAVY = {"tvm", "tvm_ffi", "torch", "xgboost", "onnx", "onnxruntime", "numpy"}
@@ -22,7 +24,8 @@ def imports(pattern):
 
 def test_only_commands_that_need_no_daemon_call_into_it():
     users = {path for path, name in imports("tui/**/*.py") if name == "tuned"}
-    commands = ("daemon", "runtime", "selftest", "demo", "logs", "export", "csv_export")
+    commands = ("daemon", "runtime", "selftest", "demo", "logs", "export", "csv_export", "cluster")
+    commands += ("foreground/following", "foreground/resuming")
     assert users == {f"tui/cli/{name}.py" for name in commands}
 
 
@@ -35,9 +38,10 @@ def test_a_worker_needs_only_what_a_runtime_has():
 def test_the_daemon_and_the_ui_load_no_heavy_library():
     script = "import sys, tuned.daemon, tuned.host.doctor, tui.cli, tui.app.application; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert HEAVY.isdisjoint(loaded.split())
+    assert (HEAVY | {"dask", "distributed"}).isdisjoint(loaded.split())
 
 
+@pytest.mark.full
 def test_packages_of_the_same_names_do_not_shadow_ours(deck, dense, tmp_path):
     for name in ("tuned", "protocol", "tui"):
         (tmp_path / name).mkdir()

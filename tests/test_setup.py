@@ -4,6 +4,7 @@ import tomllib
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.support.deck import ROOT
 from tools import server_packages
@@ -68,5 +69,5 @@ def test_the_locks_agree_with_the_ranges_and_with_each_other():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     locked = server_packages.read(ROOT / "constraints.txt", print)
     for need in map(Requirement, project["dependencies"] + project["optional-dependencies"]["cuda"]):
-        assert locked[need.name.replace("_", "-")] in need.specifier
+        assert locked[canonicalize_name(need.name)] in need.specifier
     assert server_packages.read(ROOT / "tuned/processes/cuda-13.txt", print).items() <= locked.items()

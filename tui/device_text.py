@@ -1,11 +1,12 @@
 """How devices are shown, in the TUI and the CLI alike."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
-from protocol.state import CoreUse, Device, Gpu, Job
+from protocol.state import CoreUse, Device, Gpu, Job, Node
 
-from .text import counted, one_line, percent
+from .text import STAGES, counted, one_line, percent
 
 
 def gpu(found: Gpu) -> list[str]:
@@ -22,6 +23,8 @@ def gpu(found: Gpu) -> list[str]:
 
 
 def device(found: Device, jobs: Mapping[int, Job]) -> str:
+    if found.nodes is not None:
+        return "\n".join(_cluster(found, found.nodes, jobs))
     if found.servers is not None:
         users = ", ".join(sorted({job.name for lease in found.leases if (job := jobs.get(lease.job or 0))}))
         return f"{found.name}: " + (
@@ -43,6 +46,21 @@ def device(found: Device, jobs: Mapping[int, Job]) -> str:
         f"  {core_use(use, jobs)}" for use in sorted(found.uses, key=lambda use: (use.job or 0, use.step, use.cores))
     ]
     return "\n".join([f"{found.name}: {found.model}, {counted(len(found.cores), 'core')}, {state}", *uses])
+
+
+def _cluster(found: Device, nodes: Sequence[Node], jobs: Mapping[int, Job]) -> Iterator[str]:
+    def name(job: int) -> str:
+        return one_line(jobs[job].name, 80) if job in jobs else f"job {job}"
+
+    yield f"{found.name}: {counted(len(nodes), 'node')}, {counted(sum(node.slots for node in nodes), 'core')}"
+    if found.problem:
+        yield f"  {one_line(found.problem, 400)}"
+    for node in sorted(nodes, key=lambda node: node.name):
+        gpus = "".join(f", {count} x {model}" for model, count in Counter(node.gpus).items())
+        uses = sorted(node.uses, key=lambda use: (use.job, use.step))
+        work = ", ".join(f"{STAGES.get(use.step, use.step)} {use.count} for {name(use.job)}" for use in uses)
+        yield f"  {one_line(node.name, 80)} ({counted(node.slots, 'core')}{gpus}): {work or 'free'}"
+        yield from (f"    For {name(job)} it {one_line(fault, 400)}" for job, fault in node.faults.items())
 
 
 def core_use(use: CoreUse, jobs: Mapping[int, Job]) -> str:

@@ -5,13 +5,17 @@ import time
 from collections.abc import Sequence
 
 from protocol.causes import ENDINGS
-from protocol.state import BuildSummary, Contest, Finding, Gap, Job, Kernel, LogLine, Task
+from protocol.state import BuildSummary, Contest, Finding, Gap, Job, Kernel, Limits, LogLine, Shape, Task
+from protocol.units import UNKNOWN as UNKNOWN
+from protocol.units import duration as duration
+from protocol.units import latency as latency
 
-UNKNOWN = "-"
+SMALLEST_GAIN = 0.005  # that does not round to 0%
+ON_PAR = 1.03
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _STEPS = ("prepare", "start", "search", "compile", "time", "learn", "build")
-_STAGES = {"search": "searching", "compile": "compiling", "time": "timing"}
+STAGES = {"search": "searching", "compile": "compiling", "time": "timing"}
 
 
 def plain(text: str) -> str:
@@ -19,28 +23,14 @@ def plain(text: str) -> str:
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def for_machine(advice: str, machine: str | None) -> str:
+    """A daemon's advice names commands as they are typed on its own machine."""
+    return re.sub(r"`tunedeck (?!--on |machine )", f"`tunedeck --on {machine} ", advice) if machine else advice
+
+
 def one_line(text: str, width: int) -> str:
     line = plain(text[: width + 1]).replace("\n", " ")
     return line if len(line) <= width else line[: width - 3] + "..."
-
-
-def latency(ms: float | None) -> str:
-    if ms is None:
-        return UNKNOWN
-    value, unit = (ms * 1000, "us") if ms < 0.9995 else (ms, "ms")
-    if ms >= 10_000:
-        value, unit = ms / 1000, "s"
-    return f"{value:.0f} {unit}" if value >= 100 else f"{value:.{3 if value >= 0.1 else 1}g} {unit}"
-
-
-def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return UNKNOWN
-    minutes, rest = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours >= 24:
-        return f"{hours // 24}d{hours % 24:02}h"
-    return f"{hours}h{minutes:02}m" if hours else f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
 
 
 def moment(at: float) -> str:
@@ -98,18 +88,63 @@ def speed_up(untuned_ms: float | None, ms: float | None) -> str:
     return f"{ratio:.0f}x" if ratio >= 9.95 else f"{ratio:.1f}x" if ratio >= 0.1 else "<.1x"
 
 
+def versus(ms: float | None, rival_ms: float | None) -> str:
+    """In a word, so that it reads without colour."""
+    if not ms or not rival_ms:
+        return UNKNOWN
+    ratio = max(ms / rival_ms, rival_ms / ms)
+    times = f"{min(ratio, 9999):.0f}x" if ratio >= 9.95 else f"{ratio:.1f}x" if ratio >= 1.1 else f"{ratio - 1:.0%}"
+    return "on par" if ratio < ON_PAR else f"{times} {'faster' if ms < rival_ms else 'slower'}"
+
+
+def headline(job: Job) -> str:
+    """The job's build against the user's own framework, or until there is one, its estimate."""
+    words = versus(job.built_ms or job.estimate_ms, job.rival_ms)
+    return words if job.built_ms or words == UNKNOWN else f"~{words}"
+
+
+def over_framework(job: Job) -> float | None:
+    """How many times as fast as its framework it is."""
+    ms = job.built_ms or job.estimate_ms
+    return job.rival_ms / ms if job.rival_ms and ms else None
+
+
+def standing(job: Job) -> str | None:
+    ratio = over_framework(job) or 1
+    return "faster" if ratio >= ON_PAR else "slower" if ratio <= 1 / ON_PAR else None
+
+
+def result(job: Job) -> str:
+    """The headline, with the latencies behind it."""
+    if not (ms := job.built_ms or job.estimate_ms):
+        return "not known yet"
+    own = f"{'built' if job.built_ms else 'estimated'} {latency(ms)}"
+    if not job.rival_ms:
+        return own
+    words, both = headline(job), f"{own}, against {latency(job.rival_ms)}"
+    return f"{words} {'with' if words.endswith('on par') else 'than'} {job.framework} ({both})"
+
+
+def state(job: Job) -> str:
+    return "waiting" if job.waiting_for and job.state != "paused" else job.state
+
+
+def labels(job: Job) -> str:
+    parts = [f"group {job.group}" + (", in its race" if job.race else "")] if job.group else []
+    return "; ".join([*parts, *([f"tags {', '.join(job.tags)}"] if job.tags else []), *filter(None, [job.note])])
+
+
 def trials(job: Job) -> str:
     return f"{job.trials}/{job.budget.trials}" if job.budget.trials else str(job.trials)
 
 
-def progress(job: Job) -> float | None:
-    """How much of its budget a job has spent, by whichever limit is nearest."""
-    spent = ((job.trials, job.budget.trials), (job.tuning_seconds, job.budget.seconds))
-    return 1.0 if job.stage == "done" else max((min(1, used / limit) for used, limit in spent if limit), default=None)
-
-
 def gflops(task: Task) -> float | None:
     return task.flops / task.best_ms / 1e6 if task.flops and task.best_ms else None
+
+
+def limits(found: Limits) -> str:
+    peaks = ", ".join(f"{figure(peak)} GFLOPS in {kind}" for kind, peak in found.gflops.items())
+    return f"{peaks}; {figure(found.weights_gb_s)} GB/s for weights, {figure(found.cache_gb_s)} GB/s from cache"
 
 
 def task_share(job: Job, task: Task) -> float | None:
@@ -128,7 +163,7 @@ def forecast(job: Job, brief: bool = False) -> str:
     if not job.forecast or not job.estimate_ms:
         return "too early to say" if not job.ended and not job.watch else UNKNOWN
     least, most = (1 - ms / job.estimate_ms for ms in (job.forecast.high_ms, job.forecast.low_ms))
-    if not most:
+    if most < SMALLEST_GAIN:
         return "nothing"
     latencies = f" ({latency(job.forecast.low_ms)} to {latency(job.forecast.high_ms)})"
     return f"{least * 100:.0f}-{most:.0%} less" + latencies * (not brief)
@@ -160,7 +195,7 @@ def pipeline(job: Job) -> str | None:
     if job.state != "tuning" or not job.in_flight:
         return None
     trials = counted(sum(each.candidates for each in job.in_flight), "trial")
-    limit = f"; limited by {_STAGES.get(job.limited_by, job.limited_by)}" if job.limited_by else ""
+    limit = f"; limited by {STAGES.get(job.limited_by, job.limited_by)}" if job.limited_by else ""
     return f"{trials} of {counted(len(job.in_flight), 'task')} in flight{limit}"
 
 
@@ -182,7 +217,9 @@ def setting(job: Job) -> str:
     target = " ".join(str(job.target[key]) for key in ("kind", "mcpu", "arch") if key in job.target)
     if job.watch:
         return f"a script's {job.engine} log" + f" for {target}" * bool(target) if job.engine else "a script's log"
-    return f"{job.engine} on {target}{f' at {job.device}' * (job.device != 'cpu')}, {counted(job.threads, 'thread')}"
+    device = "" if job.device == "cpu" else f" at {job.device}"
+    cluster = f", in the cluster {job.cluster}" if job.cluster else ""
+    return f"{job.engine} on {target}{device}, {counted(job.threads, 'thread')}{cluster}"
 
 
 def build_result(build: BuildSummary, framework: str) -> str:
@@ -212,7 +249,15 @@ def build_details(build: BuildSummary) -> list[str]:
     lines += [f"Spread of the timings: {spreads}. The first run, left out, took {latency(build.warmup_ms)}."] * bool(
         spreads
     )
-    return lines + ([gap(build.gap)] if build.gap else [])
+    if build.mean_error is not None:
+        lines.append(f"Its outputs differ from the framework's by {build.mean_error:.2g} of their mean size.")
+    return lines + list(map(shape, build.shapes)) + ([gap(build.gap)] if build.gap else [])
+
+
+def shape(found: Shape) -> str:
+    sizes = one_line(" ".join(f"{name}={size}" for name, size in found.dims.items()), 80)
+    built = f"{latency(found.latency_ms)} against " if found.latency_ms else ""
+    return f"{sizes}, {percent(found.share)} of requests: {built}the framework's {latency(found.framework_ms)}"
 
 
 def gap(split: Gap) -> str:
@@ -237,4 +282,5 @@ def contest(found: Contest) -> str:
 
 
 def finding(found: Finding) -> str:
-    return f"{found.code}: {found.message} {found.advice}"
+    """With the sign for something to do, or as a note."""
+    return f"{'!' if found.actionable else 'Note'} {found.code}: {found.message} {found.advice}"

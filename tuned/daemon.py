@@ -22,27 +22,23 @@ from protocol.home import Home
 from protocol.state import DaemonInfo
 from protocol.version import RELEASE
 
-from .api import server
+from .api import server, watch_sockets
 from .api.inbox import Inbox
 from .api.parts import Parts
 from .api.publisher import Publisher
 from .api.requests import Requests
-from .host import housekeeping, reserve
+from .host import housekeeping, metrics_file, reserve
 from .host.home_lock import HomeLock, locked
 from .host.mending import Mender
 from .host.notifier import Notifier
+from .jobs.build import kept
+from .jobs.compare.referee import Referee
 from .jobs.records.watching import Watchers
 from .jobs.supervisor import Supervisor
 from .jobs.tidying import Tidier
 from .processes.launcher import Launcher
-from .resources import machine
-from .resources.cpu import Cpu
 from .resources.disk import Disk
-from .resources.gpu_leases import GpuLeases
 from .resources.in_flight import InFlight
-from .resources.machine_locks import MachineLocks
-from .resources.process_group import pin_this_process
-from .resources.trackers import Trackers
 from .settings import Settings, load_settings
 from .store import Database, Store
 from .store.ledger import Ledger
@@ -80,14 +76,9 @@ def run(home: Home, on_serving: Callable[[], None]) -> None:
 
 
 def _assembled(home: Home, settings: Settings, ledger: Ledger) -> Parts:
-    locks, allowed = MachineLocks(), os.sched_getaffinity(0)
-    cpu = Cpu(machine.topology(settings.usable_cores()), locks, settings.quiet_timings)
-    gpu_leases, kept = GpuLeases(ledger, locks), reserve.Reserve(home, ledger.store.database)
-    cpu.on_weights.append(gpu_leases.schedule)
-    cpu.on_timing_cores = lambda timing: pin_this_process(allowed - timing or allowed)
-    launcher = Launcher(home, ledger, cpu, gpu_leases, Trackers(ledger), settings.memory_mb, settings.worker_growth_mb)
-    disk, tidier = Disk(home.path, settings.min_free_mb), Tidier(home, ledger, cpu, kept)
-    return Parts(ledger, launcher, InFlight(cpu), disk, kept, tidier, settings.stall_seconds)
+    launcher, kept = Launcher.of(home, settings, ledger), reserve.Reserve(home, ledger.store.database)
+    disk, tidier = Disk(home.path, settings.min_free_mb), Tidier(home, ledger, launcher.cpu, kept)
+    return Parts(ledger, launcher, InFlight(launcher.cpu), disk, kept, tidier, settings.stall_seconds)
 
 
 async def _serve(
@@ -109,28 +100,39 @@ async def _serve(
     database.on_damage = end
     ledger = Ledger(Store(database), settings.log_lines)
     housekeeping.sweep(home, ledger)
+    kept.link_all(ledger, home)
     parts = _assembled(home, settings, ledger)
     launcher, disk = parts.launcher, parts.disk
-    info = DaemonInfo(pid=os.getpid(), boot=uuid.uuid4().hex, release=RELEASE, started_at=time.time())
-    with server.bound(home) as (commands, events):
+    group = None if settings.watch_group is None else str(settings.watch_group)
+    info = DaemonInfo(
+        pid=os.getpid(), boot=uuid.uuid4().hex, release=RELEASE, started_at=time.time(), watch_group=group
+    )
+    with server.bound(home) as (commands, events), watch_sockets.opened(home, settings.watch_gid(), events) as shared:
         publisher = Publisher(events, info.boot)
         ledger.publish, ledger.leave_gap = publisher.publish, publisher.leave_gap
         supervisor, requests = Supervisor(launcher, disk, settings), Requests(parts, info, publisher, stop)
         Notifier(ledger, home.path, settings.notify)
         watchers = Watchers(ledger, launcher.cpu)
         mender = Mender(home, lock, launcher.code, disk, functools.partial(server.mend, home, commands, events))
-        duties = (
+        duties = [
             mender.run(),
             launcher.gpu_leases.run(),
             housekeeping.watch_disk(ledger, disk, parts.reserve),
             housekeeping.keep_backups(database, launcher.cpu, disk, home.scratch, settings.backup_seconds),
             parts.tidier.run(),
             launcher.trackers.watch(),
+            launcher.clusters.watch(),
             supervisor.run(),
             Inbox(parts).run(),
             publisher.beat(),
-            server.serve(commands, requests, mender.mend_scratch),
-        )
+            Referee(parts.turns).run(),
+            server.serve(commands, requests.answer, mender.mend_scratch),
+        ]
+        if shared:
+            mender.add("the watchers' sockets", shared.mend)
+            duties.append(server.serve(shared.commands, requests.answer_watcher, lambda: None))
+        if path := settings.metrics_path():
+            duties.append(metrics_file.keep_fresh(path, settings.metrics_seconds, ledger, parts.devices))
         tasks = [asyncio.create_task(duty) for duty in duties]
         for task in tasks:
             task.add_done_callback(lambda _: end())

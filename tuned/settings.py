@@ -1,6 +1,8 @@
 """The daemon's settings, read from the home's settings.toml when it starts."""
 
+import grp
 import os
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
@@ -27,6 +29,28 @@ class Settings(Strict, frozen=True, kw_only=True):
     log_lines: Count = 200_000
     keep_builds: Count = 5
     notify: list[str] = []  # noqa: RUF012  (msgspec copies it)
+    watch_group: str | Annotated[int, Meta(ge=0, lt=2**32 - 1)] | None = None
+    metrics_file: str | None = None
+    metrics_seconds: Annotated[float, Meta(ge=1, le=86400)] = 15
+
+    def watch_gid(self) -> int | None:
+        if self.watch_group is None:
+            return None
+        try:
+            gid = self.watch_group if isinstance(self.watch_group, int) else grp.getgrnam(self.watch_group).gr_gid
+        except (KeyError, ValueError) as error:
+            raise TunedeckError(f"settings.toml: there is no Unix group {self.watch_group!r}.") from error
+        if os.geteuid() and gid not in (os.getegid(), *os.getgroups()):
+            raise TunedeckError(f"settings.toml: you are not in the group {self.watch_group}. `id` lists yours.")
+        return gid
+
+    def metrics_path(self) -> Path | None:
+        if self.metrics_file is None:
+            return None
+        path = Path(os.path.expanduser(self.metrics_file))
+        if not path.is_absolute() or path.suffix != ".prom" or "\0" in self.metrics_file:
+            raise TunedeckError("settings.toml: metrics_file must be an absolute path that ends in .prom.")
+        return path
 
     def usable_cores(self) -> list[int]:
         return machine.within_quota(self.allowed_cores())
@@ -43,4 +67,6 @@ class Settings(Strict, frozen=True, kw_only=True):
 def load_settings(home: Home) -> Settings:
     settings = convert(read_toml(home.settings), Settings, str(home.settings)) if home.settings.exists() else Settings()
     settings.allowed_cores()
+    settings.watch_gid()
+    settings.metrics_path()
     return settings

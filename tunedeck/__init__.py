@@ -13,7 +13,8 @@ try:
     import tui as _tui  # noqa: F401
     import tuned as _tuned  # noqa: F401
     from protocol import Client, Follower, JobSpec, TunedeckError, load_job
+    from protocol.machines.remote_client import RemoteClient
 finally:
     sys.path.remove(_root)
 
-__all__ = ["Client", "Follower", "JobSpec", "TunedeckError", "load_job"]
+__all__ = ["Client", "Follower", "JobSpec", "RemoteClient", "TunedeckError", "load_job"]

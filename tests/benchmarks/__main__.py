@@ -9,17 +9,19 @@ QUICK = (
     "scale",
     "tidying",
     "tui",
+    "machines",
     "resume",
     "sharing",
     "side_by_side",
     "neighbours",
     "big_server",
+    "cluster",
     "relay_import",
     "servers",
     "tuners",
     "forecast",
 )
-for name in sys.argv[1:] or (*QUICK, "estimate", "deploy", "speed", "long_runs", "first_estimate"):
+for name in sys.argv[1:] or (*QUICK, "estimate", "deploy", "peers", "shapes", "speed", "long_runs", "first_estimate"):
     benchmark = importlib.import_module(f"tests.benchmarks.{name}")
     print(f"\n{benchmark.__doc__}\n", flush=True)
     missed += benchmark.main()

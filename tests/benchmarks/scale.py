@@ -27,7 +27,7 @@ def fill(home, trials):
         run(f"{NUMBERS} INSERT INTO records {rows}", trials)
         run(
             f"INSERT INTO measurements SELECT id, 1 + (workload - 1) / {TASKS}, (workload - 1) % {TASKS}, id, "
-            "'trial', id, id, abs(random() % 1000) / 1e6, 0, NULL, NULL, NULL FROM records"
+            "'trial', id, id, abs(random() % 1000) / 1e6, 0, NULL, NULL, NULL, NULL FROM records"
         )
 
 

@@ -11,7 +11,7 @@ import psutil
 
 from protocol import Follower
 from tests.benchmarks import forecast
-from tests.support.deck import ROOT, Deck, codes
+from tests.support.deck import ENGINES, ROOT, Deck, codes
 
 SAMPLE_SECONDS = 5
 MINUTES, PERIODS = 60, 6
@@ -20,6 +20,7 @@ BUILD_DESCRIPTORS = 4  # the daemon's count comes and goes with the builds that 
 WORKER_MB = 3072  # a build holds the model several times over
 ESTIMATE_ERROR = 0.15
 WORKER_DESCRIPTORS = 100
+EXAMPLES = [path for engine in ENGINES for path in sorted((ROOT / "examples").glob(f"*-{engine}.toml"))]
 
 
 def sample(deck):
@@ -49,7 +50,7 @@ def report_builds(deck, job):
 
 def main():
     with tempfile.TemporaryDirectory() as folder, Deck(Path(folder)) as deck, Follower(deck.home) as follower:
-        for example in sorted((ROOT / "examples").glob("*.toml")):
+        for example in EXAMPLES:
             deck.submit(example, trials=1_000_000, build_every="3m")
         print("minute  trials  daemon MB  descriptors  largest worker MB  descriptors")
         rows = []

@@ -51,7 +51,7 @@ def fill(home):
         run(f"{NUMBERS} INSERT INTO records SELECT i, 1 + i % {TASKS}, i, hex(randomblob(300)), NULL FROM n", MILLION)
         run(
             "INSERT INTO measurements SELECT id, 1, workload - 1, id, 'trial', id, id, "
-            "(500 + abs(random() % 5000)) / 1e6, 0, NULL, NULL, random() FROM records"
+            "(500 + abs(random() % 5000)) / 1e6, 0, NULL, NULL, random(), NULL FROM records"
         )
         run(
             f"{NUMBERS} INSERT INTO logs SELECT 1, i, 1.7e9 + i, 'info', i % {TASKS}, hex(randomblob(40)) FROM n",

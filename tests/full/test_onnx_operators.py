@@ -9,6 +9,10 @@ from tests.support import operator_cases
 from tests.support.deck import ROOT
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(7200), pytest.mark.filterwarnings("ignore")]
+IN_LAYERS = (
+    r"Conv|ConvInteger|QLinear\w+|\w*MatMul\w*|Gemm|\w*Pool|\w+Normalization|Reduce(Sum|Mean|Max|Min|L2)|\w*Softmax|"
+    r"Attention|Clip|Pow|Where|\w*[Rr]elu|Gelu|Hard\w+|Sigmoid|Erf|Transpose|Slice|Split|Expand|Round|\w*QuantizeLinear"
+)
 
 
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
@@ -22,3 +26,13 @@ def test_none_is_silently_wrong_and_the_manual_lists_those_that_do_not_work(tmp_
     assert counts["passed"] >= 0.9 * len(cases) > 1000
     listed = (ROOT / "docs/importing.md").read_text().partition("## What does not work")[2]
     assert failing <= set(re.findall(r"`(\w+)`", listed))
+
+
+def test_those_that_become_layers_are_right(tmp_path, monkeypatch):
+    monkeypatch.setenv("IN_LAYERS", "1")
+    cases = [case for case in operator_cases.cases() if re.fullmatch(IN_LAYERS, case.operator)]
+    cases = [case for case in cases if "_expanded" not in case.name and all(each.size for each in case.outputs)]
+    found = operator_cases.outcomes(cases, "metaschedule", tmp_path)
+    print(f"\nin layers: {dict(Counter(outcome for outcome, _ in found.values()))}")
+    assert {name: why for name, (outcome, why) in found.items() if outcome not in ("passed", "refused")} == {}
+    assert len(cases) > 300

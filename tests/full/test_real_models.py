@@ -2,12 +2,13 @@
 
 import pytest
 
-from tests.support.deck import ROOT, codes
+from tests.benchmarks.soak import EXAMPLES
+from tests.support.deck import codes
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(3600)]
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 def test_an_example_covers_every_task_and_agrees_with_its_framework(deck, path):
     deck.configure(keep_builds=100)
     job = deck.submit(path, build_every="40s")

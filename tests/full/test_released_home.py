@@ -59,3 +59,4 @@ def test_its_jobs_go_on(deck, mlp, tmp_path):
             assert np.allclose(output, expected, atol=1e-4)
     deck.client.resume(waiting["id"])
     assert deck.done(waiting["id"]).build.verified
+    assert deck.client.compare(*(each["id"] for each in finished)).framework_ms > 0

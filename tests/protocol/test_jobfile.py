@@ -63,7 +63,7 @@ def test_a_home_directory_is_expanded(tmp_path, monkeypatch):
         (JOB.replace("trials", "trails"), "unknown key 'budget.trails'. Did you mean 'budget.trials'?"),
         ("trials = 5\n" + JOB, "unknown key 'trials'. It belongs under [budget]"),
         (JOB + "priority = 3\n", "It belongs at the top"),
-        ("zzz = 1\n" + JOB, "The keys here are model, name, engine"),
+        ("zzz = 1\n" + JOB, "The keys here are model, name, group"),
         (JOB.replace("20", '"many"'), "budget.trials: expected a whole number, got text"),
         (JOB.replace("20", "0"), "budget.trials: expected a whole number >= 1"),
         ("priority = 11\n" + JOB, "priority: expected a whole number <= 10"),

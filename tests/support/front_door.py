@@ -106,7 +106,9 @@ def main(name, *folders):
     from tuned.worker.isolation.forks import in_fork
     from tuned.worker.setup import Setup
 
-    engine = load_engine(name)(Setup(targets.resolve("native", 1), 1, "xgb", False, LATEST_RECIPE, "fast"))
+    # bfloat16 has even a tiny model cut into layers, and without records none of them rounds.
+    precision = "bfloat16" if os.environ.get("IN_LAYERS") else "float32"
+    engine = load_engine(name)(Setup(targets.resolve("native", 1), 1, "xgb", False, LATEST_RECIPE, "fast", precision))
     known = engine.onnx_operators()
     if not folders:
         print(json.dumps(known))

@@ -9,7 +9,10 @@ from tuned.store.ledger import Ledger
 from tuned.store.plan import Plan
 
 PLAN = Plan(
-    spec=JobSpec(model=ModelSpec(path="/models/m.onnx")), tvm_version="0.19.0", device="cpu", model={"weight_bytes": 0}
+    spec=JobSpec(model=ModelSpec(path="/models/m.onnx")),
+    tvm_version="0.19.0",
+    device="cpu",
+    model={"weight_bytes": 0, "inputs": [], "outputs": []},
 )
 
 

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from tui.app.application import TunedeckApp
-from tui.cli.submit import spec_from
+from tui.cli.submit import batch_from
 
 
 class User:
@@ -28,7 +28,7 @@ class User:
 
 def drive(deck, script, size=(80, 24), **options):
     async def run():
-        async with TunedeckApp(deck.home, spec_from, **options).run_test(size=size) as pilot:
+        async with TunedeckApp(deck.home, batch_from, **options).run_test(size=size) as pilot:
             await script(User(pilot))
 
     deck.client.ping()

@@ -17,7 +17,7 @@ LABELS = ("conv2d 64→128 3x3/2 @28x28 +add+relu", "dense 512→1000", "max_poo
 LONG_AGO = 1_700_000_000
 
 
-def _tune(ledger, name, engine, count):
+def tune(ledger, name, engine, count):
     fields = {"framework": "torch", "framework_ms": 9.0, "untuned_ms": 20.0, "budget": Budget(trials=400)}
     job, chance = add_job(ledger, 3, name=name, engine=engine, paused=True, **fields), random.Random(count)
     for index, label in enumerate(LABELS):
@@ -57,8 +57,8 @@ def make(home):
     home.create()
     with opened(home.store) as ledger, ledger.transaction():
         with mock.patch("time.time", lambda: LONG_AGO):
-            _build(ledger, _tune(ledger, "resnet18-ansor", "ansor", 120))
-            other = _tune(ledger, "resnet18-metaschedule", "metaschedule", 50)
+            _build(ledger, tune(ledger, "resnet18-ansor", "ansor", 120))
+            other = tune(ledger, "resnet18-metaschedule", "metaschedule", 50)
             ledger.set_finding(other, findings.NOISY_TIMINGS, findings.noisy_timings(0.4))
             failed = add_job(ledger, 0, name=HOSTILE, framework="onnxruntime")
             ledger.fail(failed, "ld: cannot find [bold]\x1b[2J\x07")

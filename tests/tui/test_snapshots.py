@@ -21,10 +21,10 @@ TOUR = {
     "log": (["4"], ["[4 Log]", "Line "]),
     "builds": (["5"], ["fused_layout_transform"]),
     "findings": (["6"], ["noisy_timings"]),
-    "compare": (["1", "space", "j", "escape", "k", "space", "j", "c"], ["after 50 trials", "after 120 trials"]),
+    "compare": (["1", "space", "j", "escape", "k", "space", "j", "c"], ["Latency of 2 jobs", "after 120 trials"]),
     "question": (["1", "escape", "j", "D"], ["This deletes"]),
     "help": (["n", "question_mark"], ["Keys and columns"]),
-    "palette": (["escape", "colon", *"job"], ["Go to job 3"]),
+    "palette": (["escape", "colon", *"go", "space", *"job"], ["Go to job 3"]),
 }
 
 

@@ -27,7 +27,7 @@ def test_two_terminals_agree_and_each_leaves_in_its_own_way(deck):
     with Terminal(deck, f"exec {TUNEDECK}") as one, Terminal(deck, f"exec {TUNEDECK}", hangs_up=False) as other:
         one.see("resnet18-ansor")
         one.press("++")
-        other.see("cpu   7")
+        other.see("ansor     7")
         one.press("y")
         one.see("Copied")
         assert b"\x1b]52;c;" + base64.b64encode(b"/builds/1/model.so") in one.output

@@ -16,7 +16,8 @@ def untuned_build(deck, model, **settings):
     return deck.client.build(job, wait=True)
 
 
-@pytest.mark.parametrize("engine", engines("metaschedule", "ansor"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_no_weight_or_mask_is_stored_for_each_batch_element(shared_deck, tmp_path, engine):
     build = untuned_build(shared_deck, models.copies(tmp_path / "m.onnx"), engine=engine)
     assert (build.delivered, build.verified, build.tuned_ms) == ("untuned", True, None)
@@ -50,7 +51,8 @@ def test_ansor_does_not_multiply_a_convolution_s_weights(shared_deck, tmp_path):
     assert (build.delivered, "oversize_library" in codes(build)) == ("tuned", False)
 
 
-@pytest.mark.parametrize("engine", engines("autotvm"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_an_oversize_library_names_its_largest_constants(shared_deck, tmp_path, engine):
     build = untuned_build(shared_deck, models.reused(tmp_path / "m.onnx"), engine=engine)
     (finding,) = [each for each in build.findings if each.code == "oversize_library"]
@@ -74,7 +76,8 @@ def test_a_build_after_one_trial_names_its_default_kernels_until_they_are_tuned(
     assert {"uncovered_tasks", "budget_too_small"}.isdisjoint(codes(deck.done(job.id)))
 
 
-@pytest.mark.parametrize("engine", engines("metaschedule"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_task_keeps_its_default_kernel_where_tuning_has_not_beaten_it(deck, faults, mlp, engine):
     # One task's records always lose to its default kernel, and the other's always win.
     script = slow_builds('folder.endswith("untuned")')
@@ -90,6 +93,7 @@ def test_a_task_keeps_its_default_kernel_where_tuning_has_not_beaten_it(deck, fa
     assert whys[keeper.index] == "it is faster than its task's best record"
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("engine", "how", "said"),
     [
@@ -189,8 +193,9 @@ def test_a_healthy_run_raises_no_finding(deck, tmp_path, engine):
 def test_every_task_is_found_again_among_a_build_s_kernels(shared_deck, tmp_path, engine):
     job = shared_deck.done(shared_deck.submit(models.other_templates(tmp_path / "m.onnx"), engine=engine, trials=6))
     build = shared_deck.client.build(job.id, tuned=True, wait=True)
-    assert sorted(kernel.task for kernel in build.kernels if kernel.source == "tuned") == [0, 1, 2]
-    assert [task.weight for task in shared_deck.client.job(job.id).tasks] == [1, 1, 1]
+    count = 5 if engine == "metaschedule" else 3  # it also tunes the changes to channels-last and back
+    assert sorted(kernel.task for kernel in build.kernels if kernel.source == "tuned") == list(range(count))
+    assert [task.weight for task in shared_deck.client.job(job.id).tasks] == [1] * count
 
 
 @pytest.mark.full

@@ -10,11 +10,13 @@ import pytest
 
 from tests.support.deck import ENGINES, alive, until
 
+KILLS = 100
 
+
+@pytest.mark.full
 @pytest.mark.timeout(3600)
-@pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.full)])
-def test_kills_lose_nothing(two_cores, deck, mlp, kills):
-    chance, client = random.Random(kills), deck.client
+def test_kills_lose_nothing(two_cores, deck, mlp):
+    chance, client = random.Random(KILLS), deck.client
     jobs = [deck.submit(mlp, engine=engine, trials=10_000, threads=1 + (engine == "ansor")) for engine in ENGINES]
     paused = deck.submit(mlp, engine="autotvm", paused=True)
     shown, seen, victims = {job: [] for job in jobs}, set(), []
@@ -30,7 +32,7 @@ def test_kills_lose_nothing(two_cores, deck, mlp, kills):
 
     for job in jobs:
         deck.when(job, lambda found: found.trials)
-    while len(victims) < kills:
+    while len(victims) < KILLS:
         if chance.random() < 0.1:
             job = chance.choice(jobs)
             if all(build.finished_at for build in client.builds(job)):

@@ -155,3 +155,15 @@ def test_a_trial_becomes_a_script_that_runs_on_the_gpu(deck, stand_in, dense, tm
     env = deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[0]}
     done = subprocess.run([runtimes.find(job.runtime).python, "-I", script], env=env, capture_output=True, text=True)
     assert "It runs." in done.stdout, done.stderr
+
+
+@full
+def test_a_product_rounds_to_bfloat16_on_tensor_cores(deck, stand_in, tmp_path):
+    stand_in("NVIDIA A100", GPUS_AMPERE="1")
+    model = models.dense(tmp_path / "model.onnx", 32, 64)
+    job = deck.done(deck.submit(model, target="cuda", precision="bfloat16", trials=1))
+    assert not job.failed_trials, deck.log(job.id)
+    assert "wmma_compute_bfloat16" in deck.client.source(job.id, 0).schedule
+    build = deck.client.build(job.id, tuned=True, wait=True)
+    assert (build.delivered, build.verified) == ("tuned", True)
+    assert 1e-4 < build.mean_error < 1e-2

@@ -125,6 +125,7 @@ def test_a_search_space_that_runs_out_ends_the_job(shared_deck, tmp_path, engine
     assert 0 < job.trials == len({trial.hash for trial in shared_deck.client.trials(job.id)}) < 500
 
 
+@pytest.mark.full
 def test_metaschedule_tunes_what_is_static_beside_a_data_dependent_shape(shared_deck, tmp_path):
     job = shared_deck.done(shared_deck.submit(models.data_dependent(tmp_path / "m.onnx"), trials=2))
     assert (job.trials, job.failed_trials, job.build.verified) == (2, 0, True)

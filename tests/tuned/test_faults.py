@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tests.support import models
-from tests.support.deck import alive, codes, engines, until
+from tests.support.deck import ENGINES, alive, codes, engines, until
 from tests.support.scripts import slowed
 
 
@@ -34,6 +34,7 @@ def test_a_fast_wrong_kernel_never_becomes_the_best(deck, faults, dense, engine)
     assert [trial.cause for trial in deck.client.trials(job)] == [None, "wrong_answer", "wrong_answer"]
 
 
+@pytest.mark.full
 def test_a_job_whose_trials_all_fail_stops_early_and_can_be_taken_up_again(deck, faults, mlp):
     (faults / "plan").write_text("always crash\n")
     status = deck.json("wait", deck.submit(mlp, engine="autotvm", trials=500), status=1)
@@ -44,7 +45,8 @@ def test_a_job_whose_trials_all_fail_stops_early_and_can_be_taken_up_again(deck,
     assert deck.done(status["id"]).trials == 18
 
 
-@pytest.mark.parametrize("engine", engines("autotvm"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_broken_tool_chain_shows_before_any_search(deck, faults, mlp, engine):
     (faults / "plan").write_text("everything error\n")
     status = deck.json("wait", deck.submit(mlp, engine=engine), status=1)
@@ -52,6 +54,7 @@ def test_a_broken_tool_chain_shows_before_any_search(deck, faults, mlp, engine):
     assert "cannot find -lmissing" in status["error"]
 
 
+@pytest.mark.full
 def test_one_killed_linker_costs_neither_a_task_nor_the_untuned_model(deck, faults, dense):
     (faults / "plan").write_text("once killed\n")
     job = deck.when(deck.submit(dense, engine="autotvm"), lambda found: found.trials)
@@ -59,6 +62,7 @@ def test_one_killed_linker_costs_neither_a_task_nor_the_untuned_model(deck, faul
     assert {"kernel", "model"} <= {path.name for path in faults.iterdir()}
 
 
+@pytest.mark.full
 def test_a_worker_that_keeps_dying_fails_its_own_job(deck, faults, dense):
     (faults / "worker").write_text(
         "if call['method'] == 'open' and call['args']['engine'] == 'ansor':\n"
@@ -90,14 +94,16 @@ def test_a_task_that_breaks_the_search_is_set_aside(deck, faults, mlp, fault, sa
     assert fault == "os.abort()" or "without finishing a trial" in deck.log(job.id)
 
 
-@pytest.mark.parametrize("engine", engines("autotvm"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_time_outs_follow_the_task_s_measured_time(deck, faults, dense, engine):
     (faults / "worker").write_text(slowed("default", "1") + slowed("candidate", "__import__('time').sleep(5.5) or 1"))
     job = deck.when(deck.submit(dense, engine=engine), lambda found: found.trials)
     assert job.failed_trials == 0
 
 
-@pytest.mark.parametrize("engine", engines("ansor"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_job_goes_on_unguided_when_xgboost_dies_and_is_guided_again_once_it_works(deck, faults, dense, engine):
     (faults / "worker").write_text(
         "if call['method'] in ('learn', 'search'): __import__('xgboost').train = lambda *_, **__: os._exit(3)"

@@ -73,6 +73,7 @@ def test_remove_and_clean_work_however_often_it_is_filled(deck, disk, fill, rest
     assert deck.home.store.stat().st_size < before / 5
 
 
+@pytest.mark.full
 def test_running_out_of_inodes_pauses_jobs_until_there_are_some(deck, disk, dense):
     job = deck.submit(dense, engine="autotvm")
     deck.when(job, lambda found: found.trials)

@@ -54,6 +54,7 @@ def sleeping_submit(deck, model, *flags):
             client.kill()
 
 
+@pytest.mark.full
 def test_sleeping_models_hold_up_nothing_and_end_on_ctrl_c_or_cancel(deck, dense, tmp_path):
     first, second = tmp_path / "first.py", tmp_path / "second.py"
     deck.client.ping()

@@ -70,6 +70,7 @@ def test_a_scheduled_build_that_is_slow_does_not_outlive_the_final_one(deck, fau
     assert scheduled.finished_at < final.finished_at
 
 
+@pytest.mark.full
 def test_what_the_store_names_has_been_synced_and_an_empty_file_is_made_again(deck, dense, tmp_path):
     shim, log = tmp_path / "syncs.so", tmp_path / "syncs"
     subprocess.run(["gcc", "-shared", "-fPIC", ROOT / "tests/support/faults/syncs.c", "-o", shim], check=True)

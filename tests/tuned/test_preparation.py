@@ -5,6 +5,7 @@ import pytest
 from tests.support.deck import Deck, until
 
 
+@pytest.mark.full
 def test_a_default_kernel_that_hangs_holds_up_nothing_and_extend_prepares_the_rest(deck, faults, dense):
     (faults / "plan").write_text("default hang\n")
     job, linked = deck.submit(dense, engine="autotvm", trials=1), faults / "defaults"

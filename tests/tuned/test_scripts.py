@@ -23,13 +23,14 @@ def tuned_build(deck, job):
     return build
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("engine", "function"),
     [
-        pytest.param("metaschedule", "tensors", marks=full),
-        pytest.param("ansor", "tensors", marks=full),
+        ("metaschedule", "tensors"),
+        ("ansor", "tensors"),
         ("ansor", "workload"),
-        pytest.param("autotvm", "template", marks=full),
+        ("autotvm", "template"),
     ],
 )
 def test_a_single_kernel(shared_deck, tmp_path, engine, function):

@@ -41,6 +41,7 @@ def test_a_paused_job_stands_still_in_any_step_and_loses_nothing(deck, dense, en
     ]
 
 
+@pytest.mark.full
 def test_jobs_that_need_the_same_core_take_turns_by_priority(deck, dense):
     deck.configure(cores=1)
     low, high = deck.submit(dense, engine="ansor", time="1h"), deck.submit(dense, engine="autotvm", time="1h")
@@ -66,6 +67,7 @@ def test_jobs_that_need_the_same_core_take_turns_by_priority(deck, dense):
     assert (found.share, found.eta_seconds) == (0.25, pytest.approx((3600 - found.tuning_seconds) * 4, abs=0.1))
 
 
+@pytest.mark.full
 def test_a_paused_task_keeps_its_best_and_gets_no_trials(deck, mlp):
     job = deck.submit(mlp, engine="autotvm", time="10m")
     deck.when(job, lambda found: found.covered_seconds)

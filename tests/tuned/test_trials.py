@@ -66,7 +66,7 @@ class Bench:
     def known_seconds(self):
         return 0
 
-    def revise(self, seconds):
+    def revise(self, seconds, node):
         self.record = Best(self.record.schedule, seconds)
 
     def book(self, trial):

@@ -88,6 +88,7 @@ def test_and_the_right_one_is_verified(shared_deck, tmp_path, engine, case):
     assert built(shared_deck, CASES[case][0](tmp_path / "model.onnx"), engine).verified
 
 
+@full
 def test_where_no_input_would_show_a_fault_the_job_asks_for_data(deck, tmp_path):
     model = needle(tmp_path / "model.onnx")
     assert "output 0 is 0 throughout" in deck.cli("submit", model, "--engine", "autotvm").stdout
@@ -122,17 +123,18 @@ if call["method"] == "open":
     from tunedeck_child.worker.measure.build_runs import BuildRuns, CheckBuild
 
     def check(self, order: CheckBuild, real=BuildRuns.check_build):
-        found, path = real(self, order), order.path
+        found, key = real(self, order), (order.path, order.shape)
         for _ in range(3):
-            self.loaded[path].run()
-        del self.loaded[path]
+            self.loaded[key].run()
+        del self.loaded[key]
         return found
 
     BuildRuns.check_build = check
 """
 
 
-@pytest.mark.parametrize("has_one_input", [False, pytest.param(True, marks=full)])
+@full
+@pytest.mark.parametrize("has_one_input", [False, True])
 def test_a_library_that_writes_nothing_finds_no_answer_in_reused_memory(deck, faults, dense, has_one_input):
     job = deck.done(deck.submit(dense, trials=1))
     if has_one_input:  # as a job from an earlier release has

@@ -10,6 +10,7 @@ PASSES = ROOT / "tests/support/own/passes.py"
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
+@pytest.mark.full
 def test_a_wrong_import_gives_way_to_the_next_and_clients_follow(deck, tmp_path):
     """TVM's torch importer, which recipe 2 tries first, reads x[:, -2] from before the tensor."""
     job = deck.submit(exported.last_token(tmp_path / "m"), recipe=2, trials=2)
@@ -35,6 +36,7 @@ def test_if_no_way_works_the_job_fails_with_no_trial_and_names_the_operator(deck
     assert "Trying the exported ONNX" in deck.log(job.id)
 
 
+@pytest.mark.full
 def test_submit_says_that_one_can_log_out_only_after_the_import(deck, tmp_path):
     model = models.data_dependent(tmp_path / "m.onnx")
     failed = deck.cli("submit", model, "--engine", "autotvm", status=1)
@@ -47,6 +49,7 @@ def test_submit_says_that_one_can_log_out_only_after_the_import(deck, tmp_path):
     assert deck.done(3).build.verified
 
 
+@pytest.mark.full
 def test_a_job_that_is_submitted_paused_lists_its_tasks_and_does_no_more(deck, tmp_path):
     model = models.mlp(tmp_path / "m.onnx", batch="rows")
     job = deck.json("submit", model, "--dim", "rows=8", "--engine", "autotvm", "--trials", 2, "--paused")

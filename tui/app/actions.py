@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .views import TABS
 
 TABLES = ("jobs", "tasks", "builds")
-CURVES = ("curve", "left", "right")
+CURVES = ("curve", "rivals")
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,9 @@ _STEERED = ("jobs", "tasks", "trials", "failures", "source")
 ACTIONS = [
     Action("question_mark", "?", "help", "Show the keys", "help"),
     Action("q", "q", "detach", "Detach; the jobs go on (Ctrl-C too)", "detach"),
-    Action("p", "p", "steer('pause')", "Pause the job, the marked jobs, or the task", "pause", _STEERED, True),
+    Action(
+        "p", "p", "steer('pause')", "Pause the job, the marked jobs, the group, or the task", "pause", _STEERED, True
+    ),
     Action("r", "r", "steer('resume')", "Resume the same", "resume", _STEERED, True),
     Action("plus,equals_sign", "+", "steer('raise_priority')", "Raise its priority", "/- priority", _STEERED, True),
     Action("minus", "-", "steer('lower_priority')", "Lower its priority", changes=True),
@@ -36,13 +38,33 @@ ACTIONS = [
     Action("n", "n", "submit", "Submit a new job", "new", ("jobs",), True),
     Action("x", "x", "steer('cancel')", "Cancel the job, after asking", "cancel", ("jobs",), True),
     Action("D,delete", "D", "steer('remove')", "Remove a job that has ended, after asking", "remove", ("jobs",), True),
-    Action("enter", "Enter", "open", "Open the job or task, or show a log line in place", "open", ("jobs", "tasks")),
+    Action("o", "o", "steer('set')", "Change its settings, as `tunedeck set` does", changes=True),
+    Action("R", "R", "steer('retry')", "Retry a job that has failed or was cancelled", changes=True),
+    Action("C", "C", "steer('clone')", "Clone the job, with changes", changes=True),
+    Action("d", "d", "drain", "Drain a GPU, or give it back", "drain", ("devices",), True),
+    Action("T", "T", "time_in_turns", "Time the marked jobs' builds in turns", "time in turns", ("rivals",), True),
+    Action("w", "w", "fetch", "Write the build to a folder on this machine", "write to a folder", ("builds", "build")),
+    Action("L", "L", "log_in", "Log in to a machine that asks for a password or about its key"),
+    Action("f", "f", "fold(False)", "Fold or unfold the group or the machine"),
+    Action("F", "F", "fold(True)", "Fold all groups, then all machines, then none"),
+    Action(
+        "enter", "Enter", "open", "Open the job, group or task, or show a log line in place", "open", ("jobs", "tasks")
+    ),
     Action(
         "escape", "Esc", "back", "Clear the filter or the marks, or go back", "back", ("trials", "failures", "source")
     ),
     Action("space", "Space", "mark", "Mark the job, to act on several or to compare", "mark", ("jobs",)),
-    Action("c", "c", "view('compare')", "Compare two marked jobs' curves", "compare", ("jobs", "curve")),
-    Action("slash", "/", "filter", "Filter the table, or search the whole log", "filter", (*TABLES, "log")),
+    Action(
+        "c", "c", "view('compare')", "Overlay the marked jobs' curves, or the group's", "compare", ("jobs", "curve")
+    ),
+    Action(
+        "slash",
+        "/",
+        "filter",
+        "Filter the table, or search the log for words or re:PATTERN",
+        "filter",
+        (*TABLES, "log"),
+    ),
     Action("s", "s", "sort(False)", "Sort by the next column (or click a heading)", "sort", TABLES),
     Action("S", "S", "sort(True)", "Reverse the order"),
     Action("v", "v", "log_level", "Log: all lines, warnings and errors, or errors", "level", ("log",)),
@@ -88,10 +110,11 @@ MOVING = [
 ]
 
 LEGEND = [
-    ("EST", "Estimated from the tasks' times. GAIN, over untuned, has a ~ while it is estimated."),
+    ("VS", "The job's build against its own framework. It has a ~ while it is estimated."),
+    ("EST", "Estimated from the tasks' times."),
     ("BUILT", "Measured on the latest verified library."),
     ("USE", "The job's share of the device in the last two minutes; DUE is what its priority asks."),
-    ("!", "The job has findings: see view 6."),
+    ("!", "There is something to do: see view 6."),
     ("WT SHR", "A task's calls in one run of the model, and its share of the estimate."),
     ("BAD", "A task's failed trials. GAIN is the time since its best last fell by 1%."),
     ("-", "Not known yet."),

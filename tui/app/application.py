@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar, NoReturn, cast
 
 from textual import events
@@ -12,11 +13,14 @@ from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 
 from protocol import Home
-from protocol.spec import JobSpec
+from protocol.machines.registry import Machine
+from protocol.matrix import Batch
 
 from .. import text
 from ..model import since_detach
-from ..model.link import FRAME_SECONDS, Commands, Errands, Feed, Frame
+from ..model.feeds import FRAME_SECONDS, Frame
+from ..model.job_tree import full_name
+from ..model.station import Station
 from ..model.view_state import Board
 from ..widgets import terminal, theme
 from ..widgets.key_order import KeyOrder
@@ -24,6 +28,8 @@ from .panes.base import Lines
 from .screen import Deck
 
 IDLE_FRAME_SECONDS = 20  # for the figures that only the clock changes
+LOGIN_DELAY_SECONDS = 0.1
+LEAVING_SECONDS = 2
 
 
 class TunedeckApp(App[None]):
@@ -54,18 +60,28 @@ class TunedeckApp(App[None]):
     """
 
     def __init__(
-        self, home: Home, read_flags: Callable[[list[str]], JobSpec], read_only: bool = False, ascii_only: bool = False
+        self,
+        home: Home,
+        read_flags: Callable[[list[str]], Batch],
+        read_only: bool = False,
+        ascii_only: bool = False,
+        machines: Sequence[Machine] = (),
+        with_local: bool = True,
     ) -> None:
         """`read_flags` is the parser of `tunedeck submit`, for the submit form."""
         self._ascii = [theme.Ascii()] * ascii_only
         super().__init__(ansi_color=True)
         self.theme, self.animation_level = theme.THEME, "none"
         self._home = home
-        self._feed = Feed(home, lambda frame: self._post(lambda: self._show(frame)))
-        self.board = Board(Errands(home, self._post), self._redraw_soon)
-        self._commands = None if read_only else Commands(home, self._post, self._feed)
-        self._deck = Deck(self.board, self._commands, read_flags)
-        self._redraw_due, self._drawn_at = False, 0.0
+        shown: dict[str | None, Machine | None] = {None: None} if with_local else {}
+        shown |= {machine.name: machine for machine in machines}
+        stations = {name: Station(home, each, self._post, partial(self._heard, name)) for name, each in shown.items()}
+        self.board = Board(stations, self._redraw_soon)
+        for name, station in stations.items():
+            self.board.show(name, station.feed.frame)
+        self._deck = Deck(self.board, read_only, read_flags)
+        self._redraw_due, self._is_behind, self._drawn_at = False, False, 0.0
+        self._news: str | None = ""  # the line on what has changed, until something else is said
         self._key_order = KeyOrder(self, super().on_event)
 
     def get_default_screen(self) -> Deck:
@@ -78,37 +94,44 @@ class TunedeckApp(App[None]):
         await self._key_order.take(event)
 
     def on_mount(self) -> None:
-        self._feed.start()
+        for name, station in self.board.stations.items():
+            # Starting many logins takes the CPU, so the first frame goes before them.
+            self.set_timer(LOGIN_DELAY_SECONDS, station.feed.start) if name else station.feed.start()
         self.set_interval(FRAME_SECONDS, self._tick)
         if not self.is_headless:
             for number in (signal.SIGHUP, signal.SIGTERM):
                 signal.signal(number, lambda *_: self._post(self.exit) if not terminal.has_died() else self._vanish())
 
     def on_unmount(self) -> None:
-        self._remember()
-        for link in (self._feed, self.board.queries, self._commands):
-            if link:
-                link.stop()
+        self._leave()
 
     def _post(self, function: Callable[[], object]) -> None:
         self.post_message(events.Callback(cast(Callable[[], None], function)))
 
-    def _show(self, frame: Frame) -> None:
-        before = self.board.frame
-        self.board.show(frame)
-        if frame.epoch and not before.epoch and (news := since_detach.news(self._home, frame.jobs)):
-            self._deck.say(news, stays=True)
-        for job in frame.jobs.values():
+    def _heard(self, machine: str | None, frame: Frame) -> None:
+        self._post(lambda: self._show(machine, frame))
+
+    def _show(self, machine: str | None, frame: Frame) -> None:
+        before = self.board.frames[machine]
+        self.board.show(machine, frame)
+        if frame.epoch and not before.epoch and self._deck.message == self._news:
+            self._news = since_detach.news(self._home, self.board.frames)
+            self._deck.say(self._news or "", stays=True)
+        for job in frame.jobs.values() if before.epoch else ():
             was = before.jobs.get(job.id)
             if was and (last := job.last_build) and last != was.last_build:
-                self._deck.say(f"Build {last.id} of {job.name}: {text.build_result(last, job.framework)}")
-        self._redraw_soon()
+                self._deck.say(f"Build {last.id} of {full_name(job)}: {text.build_result(last, job.framework)}")
+        # Ten machines must not mean ten frames a second, so the others' news waits for the next tick.
+        if machine == self.board.machine or (frame.trouble, frame.epoch) != (before.trouble, before.epoch):
+            self._redraw_soon()
+        else:
+            self._is_behind = True
 
     def _tick(self) -> None:
         if not self.is_headless and terminal.has_died():
             self._vanish()
         shows_a_clock = self._deck.panes["devices"].display or any(job.preparing for job in self.board.jobs.values())
-        if shows_a_clock or time.monotonic() - self._drawn_at > IDLE_FRAME_SECONDS:
+        if shows_a_clock or self._is_behind or time.monotonic() - self._drawn_at > IDLE_FRAME_SECONDS:
             self._redraw_soon()
 
     def _redraw_soon(self) -> None:
@@ -117,19 +140,24 @@ class TunedeckApp(App[None]):
             self.call_later(self._redraw)
 
     def _redraw(self) -> None:
-        self._redraw_due, self._drawn_at = False, time.monotonic()
+        self._redraw_due, self._is_behind, self._drawn_at = False, False, time.monotonic()
         if not self.screen_stack:
             return
         self._deck.redraw()
         if self.screen is not self._deck:
             for lines in self.screen.query(Lines):
                 lines.redraw()
+        self.board.answers.drawn()
 
-    def _remember(self) -> None:
-        if self.board.frame.epoch:
-            since_detach.remember(self._home, self.board.jobs)
+    def _leave(self) -> None:
+        since_detach.remember(self._home, self.board.frames)
+        deadline = time.monotonic() + LEAVING_SECONDS
+        for station in self.board.stations.values():
+            station.stop()
+        for station in self.board.stations.values():
+            station.close(max(0, deadline - time.monotonic()))
 
     def _vanish(self) -> NoReturn:
         """A clean exit would write to the dead terminal."""
-        self._remember()
+        self._leave()
         os._exit(0)

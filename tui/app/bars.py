@@ -1,6 +1,5 @@
 """The lines around the panes: the views above, and the last result and the keys below."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
@@ -43,11 +42,10 @@ class Tabs(Bar):
         self._board, self._read_only, self.view = board, read_only, TABS[0]
 
     def all_lines(self, width: int, height: int) -> list[Text]:
-        if not self._board.frame.connected:
+        if not self._board.has_machines and not self._board.frame.connected:
             banner = " NO DAEMON: this is stale. `tunedeck daemon start` brings it back."
             return [Text(banner.ljust(width), f"{theme.BAD} reverse")]
-        jobs, tabs = self._board.jobs.values(), []
-        troubles = sum(len(job.findings) + bool(job.error) for job in jobs)
+        troubles, tabs = self._board.troubles, []
         for number, tab in enumerate(TABS, 1):
             name = tab.capitalize() + f"({troubles})" * bool(tab == "findings" and troubles)
             here = tab == PARENTS.get(self.view, self.view)
@@ -58,7 +56,7 @@ class Tabs(Bar):
             )
             tabs.append((words, f"view('{tab}')"))
         line, mode = self._joined(tabs, width), "read-only " * self._read_only
-        states = Counter(job.state for job in jobs).items()
+        states = self._board.states.items()
         census = f"{', '.join(f'{count} {state}' for state, count in states)}  {mode}"
         right = next((each for each in (census, mode, mode.strip()) if line.cell_len + len(each) <= width), "")
         return [line.append(right.rjust(width - line.cell_len))]

@@ -19,8 +19,8 @@ class _Entries(Table[Action], can_focus=False):
     def __init__(self, board: Board, actions: Sequence[Action]) -> None:
         super().__init__(board)
         jobs = [
-            Action("", "", f"go_to({j.id})", f"Go to job {j.id}, {text.one_line(j.name, 80)}")
-            for j in board.jobs.values()
+            Action("", "", f"go_to({key!r})", f"Go to job {key}, {text.one_line(job.name, 80)}")
+            for key, job in board.jobs.items()
         ]
         self._entries = {action.call: action for action in (*actions, *jobs) if action.call != "palette"}
 

@@ -12,15 +12,17 @@ from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from protocol import JobSpec, TunedeckError
+from protocol import TunedeckError
+from protocol.matrix import Batch
 from protocol.state import Job
 
 from .. import text
-from ..model.link import Commands
+from ..model.job_tree import JobKey, key_of
 from ..model.view_state import Board
 from . import actions, steering, views
 from .bars import Keys, Status, Tabs
-from .dialogs import Confirm, Help, Prompt, field
+from .changes import Changes
+from .dialogs import Help, field
 from .palette import Palette
 from .panes import make_panes
 from .panes.base import Lines, Pane, in_order
@@ -38,13 +40,11 @@ class Deck(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = in_order(*((action.keys, action.call) for action in actions.ACTIONS))
     AUTO_FOCUS = ""
 
-    def __init__(self, board: Board, commands: Commands | None, read_flags: Callable[[list[str]], JobSpec]) -> None:
-        """Without `commands`, it is read-only."""
+    def __init__(self, board: Board, read_only: bool, read_flags: Callable[[list[str]], Batch]) -> None:
         super().__init__()
-        self._read_flags = read_flags
-        self._board, self._commands, self.panes = board, commands, make_panes(board)
+        self._board, self._read_only, self._read_flags, self.panes = board, read_only, read_flags, make_panes(board)
         self._view, self._pane, self._zoomed = views.TABS[0], views.TABS[0], False
-        self._tabs, self._keys = Tabs(board, commands is None), Keys(actions.available(commands is None))
+        self._tabs, self._keys = Tabs(board, read_only), Keys(actions.available(read_only))
         self._status, self._filter = Status(), field()
         self._filter_row = Horizontal(Static(" /", classes="label"), self._filter, classes="row")
         self._filtering = False
@@ -70,6 +70,14 @@ class Deck(Screen[None]):
     def pane(self) -> Pane:
         return self.panes[self._pane]
 
+    @property
+    def message(self) -> str:
+        return self._status.message
+
+    @property
+    def _changes(self) -> Changes:
+        return Changes(self.app, self._board, self.say, self._read_flags)
+
     def redraw(self) -> None:
         width, height = self.size
         if not width:
@@ -78,7 +86,7 @@ class Deck(Screen[None]):
         assert isinstance(jobs, Jobs)
         jobs.settle()  # it picks another job if the selected one is gone, even while it is not shown
         area = Region(0, 1, width, max(0, height - 3))
-        shown = {self._pane: area} if self._zoomed else views.arrange(self._view, area, len(self._board.jobs))
+        shown = {self._pane: area} if self._zoomed else views.arrange(self._view, area, len(self._board.tree))
         if self._pane not in shown:
             self._pane = next((name for name in shown if self.panes[name].can_focus), self._pane)
         rows = 1 if self._filtering else len(self._status.wrapped(width))
@@ -128,10 +136,22 @@ class Deck(Screen[None]):
         self.redraw()
 
     def action_step(self, step: int) -> None:
-        self.panes["tasks" if self._view == "task" else "jobs"].action_move(step)
+        pane, start = self.panes["tasks" if self._view == "task" else "jobs"], self._board.cursor
+        pane.action_move(step)
+        for _ in self._board.tree if self._view not in ("jobs", "curve") else ():  # only those can show a heading
+            if self._board.heading:
+                pane.action_move(step)
+        if self._board.heading and self._view not in ("jobs", "curve"):
+            self._board.cursor = start
+
+    def action_fold(self, everything: bool) -> None:
+        self._board.fold_all() if everything else self._board.fold()
+        self.redraw()
 
     def action_open(self) -> None:
-        if self._pane in ("jobs", "tasks") and isinstance(self.pane, Table) and self.pane.selected:
+        if self._pane == "jobs" and self._board.heading:
+            self.action_fold(False)
+        elif self._pane in ("jobs", "tasks") and isinstance(self.pane, Table) and self.pane.selected:
             self.action_view("tasks" if self._pane == "jobs" else "task")
         elif isinstance(self.pane, Log):
             self.pane.open()
@@ -152,10 +172,10 @@ class Deck(Screen[None]):
         self.redraw()
 
     def action_mark(self) -> None:
-        if job := self._board.job:
-            marked = self._board.marked
-            marked.remove(job.id) if job.id in marked else marked.append(job.id)
-            self.say(f"{text.counted(len(marked), 'job')} marked. Esc clears the marks." * bool(marked))
+        board, keys = self._board, list(map(key_of, self._board.selected))
+        is_marked = set(keys) <= set(board.marked)
+        board.marked = [key for key in board.marked if key not in keys] + ([] if is_marked else keys)
+        self.say(f"{text.counted(len(board.marked), 'job')} marked. Esc clears the marks." if board.marked else "")
 
     def action_filter(self) -> None:
         if self.pane.filter_text is None:
@@ -208,16 +228,16 @@ class Deck(Screen[None]):
         self.say(f"Copied: {text.one_line(copied, 60)}" if copied else "There is nothing to copy here.")
 
     async def action_help(self) -> None:
-        await self.app.push_screen(Help(self._board, self._commands is None))
+        await self.app.push_screen(Help(self._board, self._read_only))
 
     async def action_palette(self) -> None:
         def run(call: str | None) -> None:
             if call:
                 self.call_later(self.app.run_action, call, self)
 
-        await self.app.push_screen(Palette(self._board, actions.available(self._commands is None)), run)
+        await self.app.push_screen(Palette(self._board, actions.available(self._read_only)), run)
 
-    def action_go_to(self, job: int) -> None:
+    def action_go_to(self, job: JobKey) -> None:
         self.panes["jobs"].filter_text = ""
         self._board.select_when_shown(job)
 
@@ -226,52 +246,45 @@ class Deck(Screen[None]):
 
     async def action_steer(self, verb: str) -> None:
         """Act on the task while a pane of its has the focus, and otherwise on the marked jobs or the selected one."""
-        if not (commands := self._may_change()):
-            return
-        board, on_task = self._board, self._pane in _TASK_PANES and verb in steering.FOR_TASKS
-        hidden = isinstance(self.pane, Table) and self._pane != "builds" and not self.pane.selected
-        jobs = [board.jobs[job] for job in board.marked if not on_task]
-        jobs = jobs or ([board.job] if board.job and not hidden else [])
-        if not jobs or (on_task and not board.task):
-            self.say(TunedeckError(f"No {'task' if on_task else 'job'} is selected."))
-            return
-
-        def send(order: steering.Order | None) -> None:
-            if order:
-                commands.send(order.carry_out, self.say)
-
-        if verb == "extend":
-            asked = f"Extend {steering.names(jobs)} by how much? Trials (500), time (2h), or both (500 2h)."
-            await self.app.push_screen(Prompt(asked, lambda answer: steering.extension(jobs, answer)), send)
-            return
-        order = steering.simple(verb, jobs, board.task if on_task else None)
-        if question := steering.question(verb, jobs):
-            await self.app.push_screen(Confirm(question), lambda agreed: send(order if agreed else None))
-        else:
-            send(order)
+        on_task = self._pane in _TASK_PANES and verb in steering.FOR_TASKS
+        if self._may_change() and (jobs := self._chosen(on_task)):
+            if self._board.heading and not self._board.marked:
+                jobs = [job for job in jobs if steering.suits(verb, job)] or jobs
+            await self._changes.steer(verb, jobs, self._board.task if on_task else None)
 
     async def action_submit(self) -> None:
-        from .submit_form import SubmitForm
+        if self._may_change():
+            await self._changes.submit(self.action_go_to)
 
-        if not (commands := self._may_change()):
-            return
+    async def action_drain(self) -> None:
+        if self._may_change():
+            await self._changes.drain()
 
-        def send(spec: JobSpec, then: Callable[[Job | TunedeckError], object]) -> None:
-            def answered(job: Job | TunedeckError) -> None:
-                self.say(job if isinstance(job, TunedeckError) else f"Submitted job {job.id}, {job.name}.")
-                then(job)
+    def action_time_in_turns(self) -> None:
+        if self._may_change() and self._chosen():
+            self._changes.time_in_turns(self._board.rivals)
 
-            commands.send_alone(lambda client: client.submit(spec), answered)
-
-        await self.app.push_screen(
-            SubmitForm(self._board, send, self._read_flags), lambda job: self.action_go_to(job.id) if job else None
-        )
-
-    def _may_change(self) -> Commands | None:
-        if not self._commands:
-            self.say(TunedeckError("This TUI is read-only."))
-        elif not self._board.frame.connected:
-            self.say(TunedeckError("There is no daemon, so nothing was changed."))
+    async def action_fetch(self) -> None:
+        builds = self.panes["builds"]
+        assert isinstance(builds, Table)
+        if job := self._board.job:
+            await self._changes.fetch(job, builds.selected if builds in self._placed else None)
         else:
-            return self._commands
-        return None
+            self.say(TunedeckError("No job is selected."))
+
+    def action_log_in(self) -> None:
+        self._changes.log_in()
+
+    def _chosen(self, on_task: bool = False) -> list[Job]:
+        board = self._board
+        hidden = isinstance(self.pane, Table) and self._pane != "builds" and not self.pane.selected
+        jobs = [board.jobs[job] for job in board.marked if not on_task] or ([] if hidden else board.selected)
+        if not jobs or (on_task and not board.task):
+            self.say(TunedeckError(f"No {'task' if on_task else 'job'} is selected."))
+            return []
+        return jobs
+
+    def _may_change(self) -> bool:
+        if self._read_only:
+            self.say(TunedeckError("This TUI is read-only."))
+        return not self._read_only

@@ -1,14 +1,18 @@
 """The actions that change jobs: whom they are for, what to ask first, and what to say afterwards."""
 
 import re
+import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from protocol import Client, TunedeckError
+from protocol.assignments import assignments
 from protocol.spec import parse_duration
 from protocol.state import Job, Task
 
 from .. import text
+from ..model.job_tree import full_name
 
 FOR_TASKS = ("pause", "resume", "raise_priority", "lower_priority")
 
@@ -19,6 +23,11 @@ class Order:
 
     jobs: Sequence[Job]
     act: Callable[[Client, Job], str]
+    is_slow: bool = False
+
+    def by_machine(self) -> dict[str | None, "Order"]:
+        machines = dict.fromkeys(job.machine for job in self.jobs)
+        return {name: replace(self, jobs=[job for job in self.jobs if job.machine == name]) for name in machines}
 
     def carry_out(self, client: Client) -> str:
         """One job's refusal does not stop the others'."""
@@ -38,7 +47,16 @@ class Order:
 
 
 def names(jobs: Sequence[Job]) -> str:
-    return ", ".join(text.one_line(job.name, 80) for job in jobs[:8]) + f" and {len(jobs) - 8} more" * (len(jobs) > 8)
+    return ", ".join(text.one_line(full_name(job), 80) for job in jobs[:8]) + f" and {len(jobs) - 8} more" * (
+        len(jobs) > 8
+    )
+
+
+def suits(verb: str, job: Job) -> bool:
+    """Whether a key on a group or a machine is meant for this job of it."""
+    if verb in (*FOR_TASKS, "cancel"):
+        return not job.ended and (verb == "cancel" or not job.watch)
+    return job.ended if verb == "remove" else job.state == "failed" if verb == "retry" else not job.watch
 
 
 def simple(verb: str, jobs: Sequence[Job], task: Task | None) -> Order:
@@ -56,6 +74,9 @@ def simple(verb: str, jobs: Sequence[Job], task: Task | None) -> Order:
             case "cancel":
                 client.cancel(job.id)
                 return f"Cancelled {job.name}"
+            case "retry":
+                client.retry(job.id)
+                return f"Retrying {job.name}"
             case "remove":
                 client.remove(job.id)
                 return f"Removed {job.name}"
@@ -93,3 +114,51 @@ def extension(jobs: Sequence[Job], answer: str) -> Order:
         return f"Extended {job.name} by {amounts}"
 
     return Order(jobs, act)
+
+
+def _settings(answer: str) -> dict[str, Any]:
+    try:
+        return assignments(tuple(shlex.split(answer)))
+    except ValueError as error:
+        raise TunedeckError(f"{error}. Quote as a shell would.") from error
+
+
+def setting(jobs: Sequence[Job], answer: str) -> Order:
+    if not (settings := _settings(answer)):
+        raise TunedeckError("Say what to set, as in trials=5000.")
+
+    def act(client: Client, job: Job) -> str:
+        client.set(job.id, **settings)
+        return f"Changed {job.name}"
+
+    return Order(jobs, act)
+
+
+def cloning(jobs: Sequence[Job], answer: str) -> Order:
+    settings = _settings(answer)
+
+    def act(client: Client, job: Job) -> str:
+        made = client.clone(job.id, **settings)
+        return f"Cloned {job.name} as job {made.id}, {made.name}"
+
+    return Order(jobs, act, is_slow=True)
+
+
+PROMPTS = {
+    "extend": ("Extend {} by how much? Trials (500), time (2h), or both (500 2h).", extension),
+    "set": ('Set what for {}? Give keys of a job file, as in trials=5000 tags=nightly note="for the demo".', setting),
+    "clone": ("Clone {} with what changes, if any? Give keys of a job file, as in engine=ansor.", cloning),
+}
+
+
+def nonempty(answer: str) -> str:
+    if not answer.strip():
+        raise TunedeckError("Type an answer, or press Esc.")
+    return answer.strip()
+
+
+def drain_or_give_back(gpu: str, client: Client) -> str:
+    drained = [each.gpu for each in client.devices() if each.gpu and each.gpu.drained]
+    if any(gpu == str(each.index) or (not gpu.isdigit() and each.uuid.startswith(gpu)) for each in drained):
+        return f"Gave back {client.drain(gpu, False)}."
+    return f"Drained {client.drain(gpu)}."

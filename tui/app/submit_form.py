@@ -12,7 +12,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
-from protocol import JobSpec, TunedeckError
+from protocol import TunedeckError
+from protocol.machines.registry import LOCAL
+from protocol.matrix import Batch
 from protocol.spec import MODEL_SUFFIXES
 from protocol.state import Job
 
@@ -25,7 +27,7 @@ from .panes.table import Column, Table
 
 MAX_FILES = 5000
 FIELDS = {
-    "Engine": "metaschedule, ansor or autotvm",
+    "Engine": "metaschedule, ansor or autotvm; several make a group",
     "Name": "the file's name",
     "Trials": "2000, unless there is a time",
     "Time": "90s, 45m or 8h",
@@ -34,7 +36,7 @@ FIELDS = {
     "Flags": "any other flags of `tunedeck submit`",
 }
 
-Send = Callable[[JobSpec, Callable[[Job | TunedeckError], object]], None]
+Send = Callable[[str | None, Batch, Callable[[Job | TunedeckError], object]], None]
 
 
 class Picker(Table[Path]):
@@ -92,18 +94,22 @@ class SubmitForm(Dialog[Job]):
         Binding("up", "app.focus_previous"),
     ]
 
-    def __init__(self, board: Board, send: Send, read_flags: Callable[[list[str]], JobSpec]) -> None:
+    def __init__(self, board: Board, send: Send, read_flags: Callable[[list[str]], Batch]) -> None:
         super().__init__()
         self._send, self._read_flags, self._sending = send, read_flags, False
         self._file = field("pick above, or type a path or model.py:make", 4096)
         self._fields = {name: field(hint, 1000) for name, hint in FIELDS.items()}
+        self._machines = {name or LOCAL: name for name in board.frames}
+        self._machine = field(", ".join(self._machines), 40)
+        self._machine.value, self._asks_machine = board.machine or LOCAL, len(board.frames) > 1
         self._picker, self._result = Picker(board, self._picked), Static(classes="result")
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box full") as box:
             box.border_title = "Submit a job"
             yield self._picker
-            for name, each in {"File": self._file, **self._fields}.items():
+            where = {"Machine": self._machine} if self._asks_machine else {}
+            for name, each in {"File": self._file, **self._fields, **where}.items():
                 yield Horizontal(Static(f" {name:10}", classes="label"), each, classes="row")
             yield self._result
             yield Horizontal(Choice("Enter", "Pick, or submit"), Choice("tab", "Next"), Choice("Esc", "Back"))
@@ -138,13 +144,15 @@ class SubmitForm(Dialog[Job]):
         if self._sending:
             return
         try:
-            spec = self._read_flags(self._arguments())
+            batch = self._read_flags(self._arguments())
+            if (machine := self._machine.value.strip()) not in self._machines:
+                raise TunedeckError(f"The machine must be one of {', '.join(self._machines)}.")
         except TunedeckError as error:
             self._answered(error)
             return
         self._sending = True
         self._result.update(Text("Loading and running the model... Esc leaves it to go on.", "bold"))
-        self._send(spec, self._answered)
+        self._send(self._machines[machine], batch, self._answered)
 
     def _answered(self, result: Job | TunedeckError) -> None:
         self._sending = False

@@ -8,9 +8,10 @@ from .panes.summary import LINES as SUMMARY_LINES
 
 TABS = ("jobs", "tasks", "curve", "log", "builds", "findings", "devices")
 PARENTS = {"task": "tasks", "compare": "curve"}  # views that open from a tab
-FIRST_FOCUS = {"task": "source", "compare": "left"}
+FIRST_FOCUS = {"task": "source", "compare": "rivals"}
 
 WIDE, TALL = 150, 40
+SPACE_FOR_A_LOG = 8  # rows, with the tasks above it
 
 
 def _stacked(area: Region, panes: Sequence[tuple[str, float]]) -> dict[str, Region]:
@@ -33,21 +34,25 @@ def arrange(view: str, area: Region, jobs: int) -> dict[str, Region]:
     wide, tall = area.width >= WIDE, area.height >= TALL
     above: list[tuple[str, float]] = []
     if view == "jobs" or tall:
-        above.append(("jobs", 2 + max(1, min(jobs, round(area.height * (0.27 if view == "jobs" else 0.1))))))
+        # On a small terminal the list takes the place of the log and then of the tasks, which have views of their own.
+        most = round(area.height * (0.45 if view == "jobs" else 0.1)) if tall else area.height - 3 - SUMMARY_LINES
+        above.append(("jobs", 2 + max(1, min(jobs, most))))
     if view in ("jobs", "tasks", "curve") or tall:
         above.append(("summary", 1 + SUMMARY_LINES + tall))
     placed = _stacked(area, [*above, ("", 0)])
     rest = placed.pop("")
     match view:
-        case "jobs" if wide:
+        case "jobs" if wide and rest.height >= SPACE_FOR_A_LOG:
             rows = _stacked(rest, [("", 0), ("log", 0.3)])
             placed |= dict(zip(("tasks", "curve"), _beside(rows.pop(""), 0.6), strict=True)) | rows
+        case "jobs" if rest.height < SPACE_FOR_A_LOG:
+            placed |= {"tasks": rest} if rest.height > 2 else {}
         case "jobs":
             placed |= _stacked(rest, [("tasks", 0), *[("curve", 0.4)] * tall, ("log", 0.25 if tall else 3)])
         case "curve" if wide:
             placed |= dict(zip(("curve", "by_trials"), _beside(rest, 0.5), strict=True))
         case "compare":
-            placed |= dict(zip(("left", "right"), _beside(rest, 0.5), strict=True))
+            placed["rivals"] = rest
         case "task" if wide:
             left, right = _beside(rest, 0.5)
             placed |= _stacked(left, [("trials", 0), ("failures", 0.35)]) | {"source": right}

@@ -6,17 +6,25 @@ import sys
 import click
 
 from protocol import TunedeckError
+from protocol.launch import CLIENT_ALONE, has_daemon
+from protocol.machines.registry import LOCAL
 from protocol.version import RELEASE
 
+from ..text import for_machine
 from . import (
     build,
+    cluster,
+    compare,
     completion,
     configure,
     daemon,
     demo,
     disk,
     export,
+    foreground,
     logs,
+    machine,
+    metrics,
     reports,
     runtime,
     selftest,
@@ -24,18 +32,40 @@ from . import (
     submit,
 )
 from .attach import attach
-from .output import fail
+from .output import chosen_machine, fail
+
+
+class _Commands(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = ctx.params.get("on")
+        if name not in (None, LOCAL) and args[0] in machine.RUN_THERE and not ctx.resilient_parsing:
+            return args[0], click.Command(args[0], callback=lambda: machine.run_there(str(name), args)), []
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except TunedeckError as error:
+            raise TunedeckError(for_machine(str(error), chosen_machine()), error.code) from error
+        except ModuleNotFoundError as error:
+            if has_daemon() or not (error.name or "").startswith("tuned."):
+                raise
+            raise TunedeckError(CLIENT_ALONE, "unavailable") from error
 
 
 @click.group(
+    cls=_Commands,
     invoke_without_command=True,
     epilog=completion.EXIT_STATUSES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(RELEASE, prog_name="tunedeck")
 @click.option("--read-only", is_flag=True, help="Attach without the keys that change anything.")
+@click.option("--on", metavar="MACHINE", help="Send the command to this machine, or attach to it alone.")
 @click.pass_context
-def cli(context: click.Context, read_only: bool) -> None:
+def cli(context: click.Context, read_only: bool, on: str | None) -> None:
     """Tune TVM models in a daemon that outlives your login. With no command, attach the TUI."""
     if context.invoked_subcommand is None:
         context.invoke(attach, read_only=read_only)
@@ -44,13 +74,18 @@ def cli(context: click.Context, read_only: bool) -> None:
 cli.add_command(attach)
 _MODULES = (
     submit,
+    foreground,
     reports,
     steering,
     configure,
     disk,
     build,
+    compare,
     logs,
     export,
+    machine,
+    cluster,
+    metrics,
     demo,
     runtime,
     selftest,

@@ -6,10 +6,13 @@ import sys
 
 import click
 
-from protocol import TunedeckError
+from protocol import Client, Home, TunedeckError
+from protocol.launch import has_daemon
+from protocol.machines import registry
+from protocol.version import RELEASE
 
-from .output import connected
-from .submit import spec_from
+from .output import note
+from .submit import batch_from
 
 
 def has_terminal() -> bool:
@@ -28,8 +31,14 @@ def attach(read_only: bool, ascii_only: bool) -> None:
     from ..app.application import TunedeckApp
     from ..widgets import terminal, theme
 
-    with connected() as client:
-        client.ping()
-        gc.freeze()  # or each full collection walks all that was imported, in the middle of some key
-        terminal.tolerate_any_bytes()
-        TunedeckApp(client.home, spec_from, read_only, ascii_only or not theme.terminal_has_utf8()).run()
+    home, only = Home(), click.get_current_context().find_root().params.get("on")
+    machines = list(registry.machines(home).values()) if only is None else []
+    machines += [registry.find(home, only)] if only not in (None, registry.LOCAL) else []
+    if with_local := not machines or (only is None and has_daemon()):
+        with Client(home) as client:
+            read_only |= client.ping().read_only
+    gc.freeze()  # or each full collection walks all that was imported, in the middle of some key
+    terminal.tolerate_any_bytes()
+    TunedeckApp(home, batch_from, read_only, ascii_only or not theme.terminal_has_utf8(), machines, with_local).run()
+    if with_local and client.connection.daemon_release != RELEASE:
+        note(client.connection.upgrade_advice())

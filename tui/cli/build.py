@@ -1,16 +1,24 @@
-"""`tunedeck build`, of a job or of a model with someone's log."""
+"""`tunedeck build`, of jobs or of a model with someone's log, and `tunedeck fetch`."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from protocol import Client, TunedeckError
-from protocol.state import Build
+from protocol.jobfile import absolute
+from protocol.placing import require_room_for_folder
+from protocol.state import Build, Job
+from protocol.wheel import require_package_name
 
 from .. import text
 from .output import connected, json_option, note, report
+from .progress import transferring
 from .reports import describe_build
-from .submit import job_spec
+from .selection import Selection, each, selecting
+from .submit import job_batch, only_spec
 
 
 def _from_logs(client: Client, job: int, tuned: bool) -> Build:
@@ -21,31 +29,98 @@ def _from_logs(client: Client, job: int, tuned: bool) -> Build:
     return client.build(job, tuned=True, wait=True) if tuned and build.verified else build
 
 
+@dataclass(frozen=True)
+class Delivery:
+    folder: Path
+    with_runtime: bool
+    wheel: str | None
+
+    def copy(self, client: Client, build: Build, as_json: bool) -> Build:
+        """The build with its paths on this machine. A wheel takes the library's place."""
+        with transferring(client, as_json, f"Copying build {build.id}"):
+            if self.wheel:
+                library = client.fetch_wheel(build, self.folder, self.wheel)
+            else:
+                library = (
+                    client.fetch(build, self.folder, with_runtime=self.with_runtime) / Path(build.library or "").name
+                )
+        return replace(build, path=str(self.folder), library=str(library))
+
+
+def _delivery(output: str, selection: Selection, with_runtime: bool, wheel: str | None) -> Delivery:
+    if not selection.is_one:
+        raise click.UsageError("-o takes one job's build.", click.get_current_context())
+    if wheel is not None:
+        require_package_name(wheel)
+    require_room_for_folder(folder := Path(absolute(output)))
+    return Delivery(folder, with_runtime, wheel)
+
+
+with_runtime_option = click.option("--with-runtime", is_flag=True, help="With -o: add TVM's runtime and a C library.")
+wheel_option = click.option("--wheel", metavar="NAME", help="With -o: make a wheel of that, which needs only numpy.")
+
+
 @click.command()
-@click.argument("source", metavar="JOB|MODEL")
+@selecting
 @click.option("--wait", is_flag=True, help="Wait for the result. The exit status is 0 only if it is verified.")
+@click.option("-o", "--output", metavar="DIR", help="Wait, and copy the verified build to this new folder.")
+@with_runtime_option
+@wheel_option
 @click.option("--tuned", is_flag=True, help="Apply the records even if the untuned model is faster.")
-@click.option("--log", "logs", multiple=True, help="Build MODEL from this TVM log, without tuning, and wait.")
+@click.option("--log", "logs", multiple=True, help="Build a model, given in place of JOB, from this TVM log, and wait.")
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="With --log, as for submit.")
 @click.option("--target", help="With --log; by default the log's.")
 @click.option("--runtime", help="With --log; by default the usual one for its engine.")
 @click.option("--recipe", help="With --log; by default stock.")
 @json_option
-def build(source: str, wait: bool, tuned: bool, as_json: bool, **settings: Any) -> int:
+def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_json: bool, **settings: Any) -> int:
     """Build a library from the best records so far, check it and time it. The job goes on."""
+    with_runtime, wheel = settings.pop("with_runtime"), settings.pop("wheel")
+    if not output and (with_runtime or wheel is not None):
+        raise click.UsageError("--with-runtime and --wheel go with -o DIR.", click.get_current_context())
     if not settings["logs"] and any(settings.values()):
         raise click.UsageError("--input, --target, --runtime and --recipe go with --log.", click.get_current_context())
-    spec = job_spec(source, tune=False, reuse=False, **settings) if settings["logs"] else None
+    if settings["logs"] and not selection.is_one:
+        raise click.UsageError("--log builds one model.", click.get_current_context())
+    dest = _delivery(output, selection, with_runtime, wheel) if output else None
+    batch = job_batch(selection.names, tune=False, reuse=False, **settings) if settings["logs"] else None
+    wait, status, made = wait or bool(batch or dest), 0, list[Build]()
     with connected() as client:
-        if spec:
-            job, wait = client.submit(spec), True
+        if batch:
+            job = client.submit(only_spec(batch, "--log"))
             note(f"Building as job {job.id}, {job.name}. It goes on if you leave.")
-            made = _from_logs(client, job.id, tuned)
+            made.append(_from_logs(client, job.id, tuned))
         else:
-            made = client.build(source, tuned=tuned, wait=wait)
-        told = describe_build(made, client.job(made.job))
-    report(as_json, made, told if wait else f"{told}. `tunedeck builds {made.job}` will show the result.")
-    return int(wait and not made.verified)
+            jobs = selection.jobs(client, lambda job: job.tasks and not job.watch)
+            _, status = each(jobs, lambda job: made.append(client.build(job.id, tuned=tuned)))
+            made = [client.wait_for_build(started.id) for started in made] if wait else made
+        if dest and made[0].verified:
+            made[0] = dest.copy(client, made[0], as_json)
+        told = [_told(one, client.job(one.job), wait, selection.is_one) for one in made]
+    report(as_json, made[0] if selection.is_one else {"builds": made}, "\n".join(told))
+    return int(bool(status) or (wait and not all(one.verified for one in made)))
 
 
-COMMANDS = [build]
+def _told(made: Build, job: Job, has_waited: bool, in_full: bool) -> str:
+    brief = f"Build {made.id} of {job.name}: {text.build_result(made, job.framework)}"
+    told = describe_build(made, job) if in_full else brief
+    return told if has_waited else f"{told}. `tunedeck builds {made.job}` will show the result."
+
+
+@click.command()
+@click.argument("job")
+@click.option("-o", "--output", required=True, metavar="DIR", help="A new folder on this machine.")
+@with_runtime_option
+@wheel_option
+@json_option
+def fetch(job: str, output: str, with_runtime: bool, wheel: str | None, as_json: bool) -> None:
+    """Copy a job's best build to a folder. With --on, it comes back from that machine."""
+    dest = _delivery(output, Selection((job,)), with_runtime, wheel)
+    with connected() as client:
+        if (found := client.job(job)).best_build is None:
+            raise TunedeckError(f"{found.name} has no verified build. `tunedeck build {found.id} -o DIR` makes one.")
+        best = dest.copy(client, client.get_build(found.best_build), as_json)
+    report(as_json, best, f"Copied build {best.id} of {found.name} to {best.library if wheel else best.path}.")
+
+
+COMMANDS = [build, fetch]

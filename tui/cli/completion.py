@@ -19,6 +19,7 @@ Exit status:
 EXAMPLES = {
     "attach": "--read-only",
     "submit": "model.onnx --input x=1x3x224x224 --time 8h",
+    "run": "model.onnx -o out --time 3h --deadline 4h",
     "status": "resnet18",
     "wait": "resnet18 --timeout 3600",
     "logs": "resnet18 -f",
@@ -46,6 +47,16 @@ EXAMPLES = {
     "watch": "tuning_logs/",
     "import": "resnet-18.json",
     "export": "resnet18 best.json --best",
+    "fetch": "resnet18 -o resnet18-build",
+    "copy-records": "resnet18 --to gpu2",
+    "compare": "--group resnet18",
+    "report": "--group resnet18 --compare -o resnet18.html",
+    "metrics": "",
+    "machine add": "gpu1 ana@gpu1.example.org --program '~/tunedeck/.venv/bin/tunedeck'",
+    "machine remove": "gpu1",
+    "cluster start": "lab slurm --listen 10.0.0.5 --cores 32 --workers 16",
+    "cluster add": "lab tcp://127.0.0.1:8786 --no-tls",
+    "cluster stop": "lab",
     "demo": "",
     "doctor": "",
     "selftest": "--target cuda",
@@ -78,7 +89,7 @@ def commands_of(group: click.Group, prefix: str = "") -> Iterator[tuple[str, cli
     for name, command in group.commands.items():
         if isinstance(command, click.Group):
             yield from commands_of(command, f"{name} ")
-        else:
+        elif not command.hidden:
             yield prefix + name, command
 
 
@@ -87,8 +98,8 @@ def equip(group: click.Group) -> None:
     for name, command in commands_of(group):
         command.epilog = f"\b\nExample: tunedeck {name} {EXAMPLES.get(name, '')}".rstrip()
         for argument in (each for each in command.params if isinstance(each, click.Argument)):
-            takes_job = argument.name == "job" or name in ("build", "export")
-            takes_file = argument.name in ("source", "log") or name == "export"
+            takes_job = argument.name == "job" or name == "export"
+            takes_file = argument.name in ("sources", "log") or name == "build"
             if (takes_job or takes_file) and argument.type is click.STRING:
                 argument.type = _Completing(takes_job, takes_file)
 
@@ -98,7 +109,8 @@ class _Completing(click.types.StringParamType):
         self._jobs, self._files = jobs, files
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
-        names = _job_names(incomplete) if self._jobs else []
+        is_here = ctx.find_root().params.get("on") is None  # a login would make the shell wait
+        names = _job_names(incomplete) if self._jobs and is_here else []
         return [CompletionItem(name) for name in names] or [CompletionItem(incomplete, type="file")] * self._files
 
 

@@ -1,41 +1,57 @@
 """The commands for a job that has been running for a while: its settings, a second try, a bug report."""
 
+import dataclasses
 from pathlib import Path
 
 import click
 import msgspec
 import tomli_w
 
-from .output import connected, json_option, report
-from .progress import ticking
-from .submit import announce, assignments, no_wait_option
+from protocol.assignments import assignments
+from protocol.state import Job
 
+from .announcing import announce, no_wait_option
+from .output import connected, json_option, report
+from .progress import transferring
+from .selection import Selection, each, selecting
+from .steering import steer
+
+LABELS = {"name", "group", "tags", "note"}
 _changes = click.argument("changes", nargs=-1, metavar="KEY=VALUE...")
 
 
 @click.command()
-@click.argument("job")
+@selecting
 @json_option
-def retry(job: str, as_json: bool) -> None:
-    """Go on with a failed job once its cause is mended. It keeps its trials."""
-    with connected() as client:
-        client.retry(job)
-        found = client.job(job)
-    report(as_json, {"jobs": [found]}, f"Retrying job {found.id}, {found.name}.")
+def retry(selection: Selection, as_json: bool) -> int:
+    """Go on with failed jobs once the cause is mended. They keep their trials."""
+    return steer(
+        selection, as_json, "Retrying", lambda client, job: client.retry(job.id), lambda j: j.state == "failed"
+    )
 
 
 @click.command("set")
-@click.argument("job")
-@_changes
+@selecting
 @json_option
-def set_settings(job: str, changes: tuple[str, ...], as_json: bool) -> None:
-    """Change a job's settings, where its records stay comparable. The value none is a key's default."""
+def set_settings(selection: Selection, as_json: bool) -> int:
+    """Change jobs' settings, given as KEY=VALUE after the jobs, where their records stay comparable.
+
+    The value none is a key's default.
+    """
+    words, first = selection.names, int(not selection.is_filter)  # a job's own name may have an equals sign
+    count = next((at for at in range(first, len(words)) if "=" in words[at]), min(first, len(words)))
+    selection, settings = dataclasses.replace(selection, names=words[:count]), assignments(words[count:])
     with connected() as client:
-        client.set(number := client.job(job).id, **assignments(changes))
-        found = client.job(number)
-    again = "retry" if found.state in ("failed", "cancelled") else "extend"
-    ended = f" It has ended: `tunedeck {again}` goes on with it." * found.ended
-    report(as_json, {"jobs": [found]}, f"Changed job {found.id}, {found.name}.{ended}")
+        done, status = each(selection.jobs(client, lambda j: not j.watch), lambda job: client.set(job.id, **settings))
+        jobs = [client.job(job.id) for job in done]
+    report(as_json, {"jobs": jobs}, "\n".join(_changed(job, settings.keys() <= LABELS) for job in jobs))
+    return status
+
+
+def _changed(job: Job, only_labels: bool) -> str:
+    again = "retry" if job.state in ("failed", "cancelled") else "extend"
+    ended = f" It has ended: `tunedeck {again}` goes on with it." if job.ended and not only_labels else ""
+    return f"Changed job {job.id}, {job.name}.{ended}"
 
 
 @click.command()
@@ -47,7 +63,7 @@ def clone(job: str, changes: tuple[str, ...], no_wait: bool, as_json: bool) -> i
     """Submit a job again with changes. It starts from those of the old job's records that fit."""
     settings = assignments(changes)
     with connected() as client:
-        with ticking(as_json, "Loading and running the model"):
+        with transferring(client, as_json, "Loading and running the model"):
             made = client.clone(job, **settings)
         return announce(client, made, as_json, no_wait)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from protocol import Client
+from protocol.placing import placed
 from protocol.state import Exported, Job, Trial
 
 if TYPE_CHECKING:
@@ -66,8 +67,6 @@ def _cell(value: object) -> object:
 
 
 def write(rows: Iterable[Row], dest: Path, force: bool) -> Exported:
-    from tuned.tvm_logs.placing import placed
-
     count, tasks = 0, set()
     with placed(dest, ("trials.csv",), force) as files:
         writer = csv.writer(codecs.getwriter("utf-8-sig")(files["trials.csv"], "replace"))

@@ -1,8 +1,11 @@
 """`tunedeck daemon`."""
 
+import shlex
+
 import click
 
 from protocol import Client, Home, TunedeckError
+from protocol.launch import start_daemon
 from protocol.stopping import stop_daemon
 
 from .. import text
@@ -18,6 +21,8 @@ def daemon() -> None:
 @json_option
 def start(as_json: bool) -> None:
     """Start the daemon, detached from this login."""
+    if (home := Home()).is_of_a_run():
+        start_daemon(home, on_purpose=True)
     with connected() as client:
         pid = client.ping().pid
     report(as_json, {"running": True, "pid": pid}, f"The daemon is running, as process {pid}.")
@@ -49,7 +54,10 @@ def status(as_json: bool) -> None:
     about = {"running": bool(info), "pid": info and info.pid, "release": info and info.release}
     told = f"running since {text.moment(info.started_at)}, as process {info.pid}" if info else "not running"
     home = client.home
-    report(as_json, about | {"home": str(home.path)}, f"The daemon for {home.path} is {told}.\nInbox: {home.inbox}")
+    lines = [f"The daemon for {home.path} is {told}.", f"Inbox: {home.inbox}"]
+    if info and info.watch_group:
+        lines.append(f"The group {info.watch_group} may watch: TUNEDECK_HOME={shlex.quote(str(home.path))} tunedeck")
+    report(as_json, about | {"home": str(home.path)}, "\n".join(lines))
 
 
 @daemon.command()

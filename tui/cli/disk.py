@@ -8,10 +8,13 @@ from typing import Any
 
 import click
 
+from protocol import Client
 from protocol.home import xdg_folder
+from protocol.state import Job
 
 from .. import text
 from .output import connected, json_option, report, table
+from .selection import Selection, each, selecting
 
 
 def size(*paths: Path) -> int:
@@ -33,6 +36,7 @@ def disk(as_json: bool) -> None:
     """Show what takes up the disk."""
     with connected() as client:
         home, jobs = client.home, client.jobs()
+    home.require_own()
     own: list[dict[str, Any]] = []
     for job in jobs:
         folder = home.jobs / str(job.id)
@@ -42,11 +46,12 @@ def disk(as_json: bool) -> None:
         "store": size(*home.path.glob("store.sqlite*")),
         "backup": size(*home.path.glob("store.backup*")),
         "scratch": size(home.scratch, home.reserve),
+        "uploads": size(home.uploads),
         "runtimes": size(xdg_folder("XDG_DATA_HOME", ".local/share")),
     }
     rows = [
-        (_shown(each[f"{part}_bytes"]), f"job {each['id']}, {each['name']}: {part}")
-        for each in own
+        (_shown(sizes[f"{part}_bytes"]), f"job {sizes['id']}, {sizes['name']}: {part}")
+        for sizes in own
         for part in ("model", "builds")
     ]
     rows += [(_shown(size_bytes), name) for name, size_bytes in others.items()]
@@ -62,7 +67,7 @@ def disk(as_json: bool) -> None:
 @click.option("--imports", is_flag=True, help="Also forget imported logs' records. Jobs keep those that they took.")
 @json_option
 def clean(imports: bool, as_json: bool) -> None:
-    """Delete each job's builds but its latest, and shrink the store. No trial is lost."""
+    """Delete each job's builds but its best, and shrink the store. No trial is lost."""
     with connected() as client:
         before = size(client.home.path)
         done = client.clean(imports=imports)
@@ -78,25 +83,35 @@ def clean(imports: bool, as_json: bool) -> None:
     )
 
 
+def _lost_with(client: Client, job: Job) -> str:
+    builds = sum(bool(build.path) for build in client.builds(job.id))
+    room = "" if client.machine else f" ({_shown(size(client.job_folder(job.id)))})"
+    lost = f"{text.counted(job.trials, 'trial')} ({text.duration(job.tuning_seconds)} of tuning), its log"
+    return lost if job.watch else f"{lost}, {text.counted(builds, 'build')} and its copy of the model{room}"
+
+
 @click.command()
-@click.argument("job")
+@selecting
 @click.option("-y", "--yes", is_flag=True, help="Do not ask. It only asks at a terminal.")
 @json_option
-def remove(job: str, yes: bool, as_json: bool) -> None:
-    """Delete a job that has ended, with its trials, log and builds."""
+def remove(selection: Selection, yes: bool, as_json: bool) -> int:
+    """Delete jobs that have ended, with their trials, logs and builds."""
     with connected() as client:
-        found = client.job(job)
-        builds = sum(bool(build.path) for build in client.builds(found.id))
-        room = _shown(size(client.home.jobs / str(found.id)))
-        files = f"{text.counted(builds, 'build')} and its copy of the model ({room})"
-        lost = f"{text.counted(found.trials, 'trial')} ({text.duration(found.tuning_seconds)} of tuning), its log"
-        lost += f", {files}" * (not found.watch)
-        if found.ended and not yes and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
-            question = f"Removing {found.name} deletes {lost}. `tunedeck export` can save its records first. Go on?"
+        client.home.require_own()
+        jobs = selection.jobs(client)
+        lost = {job.id: _lost_with(client, job) for job in jobs}
+        asked = [f"Removing {job.name} deletes {lost[job.id]}." for job in jobs if job.ended]
+        if asked and not yes and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+            question = (
+                "\n".join(asked)
+                + f" `tunedeck export` can save {'their' if asked[1:] else 'its'} records first. Go on?"
+            )
             if not click.confirm(text.plain(question)):
-                return
-        client.remove(found.id)
-    report(as_json, {"id": found.id}, f"Removed job {found.id}, {found.name}, with {lost}.")
+                return 0
+        done, status = each(jobs, lambda job: client.remove(job.id))
+    told = "\n".join(f"Removed job {job.id}, {job.name}, with {lost[job.id]}." for job in done)
+    report(as_json, {"id": done[0].id} if selection.is_one else {"ids": [job.id for job in done]}, told)
+    return status
 
 
 COMMANDS = [disk, clean, remove]

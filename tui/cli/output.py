@@ -10,16 +10,29 @@ import msgspec
 from rich.cells import cell_len
 
 from protocol import Client
+from protocol.machines.registry import LOCAL
+from protocol.machines.remote_client import RemoteClient
 from protocol.version import RELEASE
 
-from ..text import plain
+from ..text import for_machine, plain
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
+def chosen_machine() -> str | None:
+    """That of `--on`, if it is not this one."""
+    context = click.get_current_context(silent=True)
+    name: str | None = context.find_root().params.get("on") if context else None
+    return None if name == LOCAL else name
+
+
+def client_for(machine: str | None) -> Client:
+    return Client() if machine in (None, LOCAL) else RemoteClient(machine or "", may_prompt=sys.stdin.isatty())
+
+
 @contextlib.contextmanager
 def connected() -> Iterator[Client]:
-    with Client() as client, client.connection.one_operation():
+    with client_for(chosen_machine()) as client, client.connection.one_operation():
         yield client
         if client.connection.daemon_release not in (None, RELEASE):
             note(client.connection.upgrade_advice())
@@ -29,11 +42,11 @@ def report(as_json: bool, value: object, text: str) -> None:
     if as_json:
         click.echo(msgspec.json.encode(value))
     elif text:
-        click.echo(plain(text))
+        click.echo(plain(for_machine(text, chosen_machine())))
 
 
 def note(text: str) -> None:
-    click.echo(plain(text), err=True)
+    click.echo(plain(for_machine(text, chosen_machine())), sys.stderr)  # which a line of progress may have taken over
 
 
 def fail(message: str, code: str, status: int) -> NoReturn:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from protocol import Client
 from protocol.client import POLL_SECONDS
+from protocol.machines.remote_client import RemoteClient
 from protocol.state import Job
 
 from .. import text
@@ -36,6 +37,21 @@ def ticking(as_json: bool, first: str = "") -> Iterator[Callable[[str, float], N
 
     with Live(console=Console(stderr=True), get_renderable=line, transient=True, redirect_stdout=False):
         yield show
+
+
+@contextlib.contextmanager
+def transferring(client: Client, as_json: bool, step: str) -> Iterator[None]:
+    """Around a step that may send files to another machine, or fetch them."""
+    with ticking(as_json, step) as show:
+        began = time.time()
+
+        def moved(name: str, done: int, size: int) -> None:
+            how_far = f", {done / 1e6:.0f} of {size / 1e6:.0f} MB" if sys.stderr.isatty() else ""
+            show(f"Copying {name}{how_far}" if done < size else step, began)
+
+        if isinstance(client, RemoteClient):
+            client.transfers.progress = moved
+        yield
 
 
 def followed(client: Client, job: Job, as_json: bool, until: Callable[[Job], bool]) -> Job:

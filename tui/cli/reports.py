@@ -8,33 +8,37 @@ import click
 
 from protocol import causes
 from protocol.client import POLL_SECONDS
-from protocol.messages import MAX_PAGE
-from protocol.state import Build, Job, Task, Work
+from protocol.state import JOB_STATES, Build, Job, Task, Work
 
 from .. import device_text, text
+from ..model.log_window import log_query
 from .other_homes import other_homes
 from .output import connected, json_option, report, table
 from .progress import followed
+from .selection import Selection, selecting
 
 
 def _jobs_table(jobs: list[Job]) -> str:
+    grouped = any(job.group for job in jobs)
+
     def row(job: Job) -> tuple[str, ...]:
-        state, eta = job.state + " !" * bool(job.findings), None if job.ended else job.eta_seconds
-        latencies = map(text.latency, (job.estimate_ms, job.built_ms, job.untuned_ms))
+        state = text.state(job) + (" !" if job.to_do else "")
         return (
             str(job.id),
             job.name,
+            *([job.group or ""] if grouped else []),
             job.engine,
             state,
             str(job.priority),
             text.trials(job),
-            *latencies,
-            text.duration(eta),
+            text.headline(job),
+            *map(text.latency, (job.estimate_ms, job.built_ms, job.framework_ms)),
+            text.duration(None if job.ended else job.eta_seconds),
         )
 
-    return table(
-        ("ID", "NAME", "ENGINE", "STATE", "PRI", "TRIALS", "ESTIMATE", "BUILT", "UNTUNED", "ETA"), map(row, jobs)
-    )
+    first = ("ID", "NAME", "GROUP") if grouped else ("ID", "NAME")
+    rest = ("ENGINE", "STATE", "PRI", "TRIALS", "VS FRAMEWORK", "ESTIMATE", "BUILT", "FRAMEWORK", "ETA")
+    return table((*first, *rest), map(row, jobs))
 
 
 def _work_table(in_flight: list[Work]) -> str:
@@ -56,16 +60,17 @@ def _tasks_table(job: Job) -> str:
             text.task_state(job, task),
             *counts,
             *speed,
+            *([text.percent(task.of_limit)] if job.limits else []),
             text.percent(text.task_share(job, task)),
         )
 
-    headings = ("#", "TASK", "STATE", "PRI", "WEIGHT", "TRIALS", "FAILED", "BEST", "DEFAULT", "GFLOPS", "SHARE")
-    return table(headings, map(row, job.tasks))
+    headings = ("#", "TASK", "STATE", "PRI", "WEIGHT", "TRIALS", "FAILED", "BEST", "DEFAULT", "GFLOPS")
+    return table((*headings, *(["OF LIMIT"] if job.limits else []), "SHARE"), map(row, job.tasks))
 
 
 def describe_build(build: Build, job: Job) -> str:
     lines = [f"Build {build.id}: {text.build_result(build, job.framework)}", *text.build_details(build)]
-    lines += [*map(text.contest, build.contests), *(f"! {text.finding(found)}" for found in build.findings)]
+    lines += [*map(text.contest, build.contests), *map(text.finding, build.findings)]
     rows = [
         (
             text.kernel_name(k, job.tasks)[:50],
@@ -85,6 +90,8 @@ def describe(job: Job) -> str:
     lines = [
         f"Job {job.id}, {job.name}: {text.setting(job)}" + f", priority {job.priority}" * (not job.watch),
         text.activity(job),
+        *([] if job.watch else [f"Result:    {text.result(job)}"]),
+        *([f"Labels:    {labels}"] if (labels := text.labels(job)) else []),
         *([f"Pipeline:  {pipeline}"] if (pipeline := text.pipeline(job)) else []),
         f"Trials:    {trials}, {job.failed_trials} failed",
         f"Time:      {spent}" + f", about {text.duration(job.eta_seconds)} to go" * bool(job.eta_seconds),
@@ -92,15 +99,20 @@ def describe(job: Job) -> str:
     if job.watch:
         lines.append(f"Estimate:  {text.estimate(job)}")
     else:
+        untuned, over_untuned = text.latency(job.untuned_ms), text.speed_up(job.untuned_ms, job.built_ms)
+        gain = "" if over_untuned == text.UNKNOWN else f"; the build gains {over_untuned} over untuned"
         lines += [
             f"CPU:       {text.spent(job)}",
             f"Estimate:  {text.estimate(job)}; after another hour, {text.forecast(job)}",
-            f"Measured:  untuned {text.latency(job.untuned_ms)}, {job.framework} {text.latency(job.framework_ms)}",
+            f"Measured:  {job.framework} {text.latency(job.framework_ms)}, untuned {untuned}{gain}",
+            *([f"Limits:    {text.limits(job.limits)}"] if job.limits else []),
         ]
     if job.build:
         lines.append(f"Build {job.build.id}:".ljust(11) + text.build_result(job.build, job.framework))
         lines += [f"           {job.build.path}"] * bool(job.build.path)
-    lines += [f"! {text.finding(found)}" for found in job.findings]
+    lines += [f"Best:      {job.best_path}"] if job.best_path else []
+    lines += [f"{'' if at else 'Shapes:':11}{text.shape(shape)}" for at, shape in enumerate(job.shapes)]
+    lines += map(text.finding, job.findings)
     if job.tasks:
         lines += ["", _tasks_table(job)]
     if job.contests:
@@ -109,45 +121,56 @@ def describe(job: Job) -> str:
 
 
 @click.command()
-@click.argument("job", required=False)
+@selecting
+@click.option("--state", "states", multiple=True, type=click.Choice((*JOB_STATES, "waiting")), help="May be repeated.")
 @json_option
-def status(job: str | None, as_json: bool) -> None:
+def status(selection: Selection, states: tuple[str, ...], as_json: bool) -> None:
     """List the jobs and the work in flight, or show one job with its tasks. JOB is an id or a name."""
     with connected() as client:
-        if job is not None:
-            found = client.job(job)
+        if selection.is_one and not states:
+            found = client.job(selection.names[0])
             report(as_json, found, describe(found))
+            return
+        now = client.snapshot()
+        jobs = selection.jobs(client) if selection.names else list(filter(selection.admits, now.jobs))
+        jobs = [job for job in jobs if not states or {job.state, text.state(job)} & set(states)]
+        none = "No job matches." if now.jobs else "No jobs. Try `tunedeck submit MODEL`, or `tunedeck demo`."
+        listed = _jobs_table(jobs) if jobs else none
+        if now.in_flight:
+            report(as_json, {"jobs": jobs, "in_flight": now.in_flight}, f"{listed}\n\n{_work_table(now.in_flight)}")
         else:
-            jobs, work = (now := client.snapshot()).jobs, now.in_flight
-            listed = _jobs_table(jobs) if jobs else "No jobs. Try `tunedeck submit MODEL`, or `tunedeck demo`."
-            if work:
-                report(as_json, {"jobs": jobs, "in_flight": work}, f"{listed}\n\n{_work_table(work)}")
-            else:
-                report(as_json, {"jobs": jobs}, listed)
-        if job is None and (beside := other_homes(client.home, bool(jobs))):
-            click.echo(text.plain(beside), err=as_json or bool(jobs))
+            report(as_json, {"jobs": jobs}, listed)
+        if not client.machine and (beside := other_homes(client.home, bool(now.jobs))):
+            click.echo(text.plain(beside), err=as_json or bool(now.jobs))
 
 
 @click.command()
-@click.argument("job")
+@selecting
 @click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Give up after this long, with status 3.")
 @json_option
-def wait(job: str, timeout: float | None, as_json: bool) -> int:
-    """Wait for a job to end. The exit status is 0 only if it ends as done."""
+def wait(selection: Selection, timeout: float | None, as_json: bool) -> int:
+    """Wait for jobs to end. The exit status is 0 only if they all end as done."""
     if timeout is not None and math.isnan(timeout):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--timeout")
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
     with connected() as client:
-        found = followed(client, client.job(job), as_json, lambda now: now.ended or time.monotonic() >= deadline)
-    report(as_json, found, describe(found))
-    return 0 if found.state == "done" else 1 if found.ended else 3
+        jobs = [
+            followed(client, client.job(job.id), as_json, lambda now: now.ended or time.monotonic() >= deadline)
+            for job in selection.jobs(client)
+        ]
+    if selection.is_one:
+        report(as_json, jobs[0], describe(jobs[0]))
+    else:
+        report(as_json, {"jobs": jobs}, _jobs_table(jobs))
+    return 3 if not all(job.ended for job in jobs) else int(any(job.state != "done" for job in jobs))
 
 
 @click.command()
 @click.argument("job")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing until the job ends.")
+@click.option("--search", default="", help='Only lines with all of these words or "phrases", or that match re:PATTERN.')
 @json_option
-def logs(job: str, follow: bool, as_json: bool) -> None:
+def logs(job: str, follow: bool, search: str, as_json: bool) -> None:
     """Print a job's log."""
     if follow and as_json:
         raise click.UsageError("--json prints one object, so it cannot follow.")
@@ -155,13 +178,13 @@ def logs(job: str, follow: bool, as_json: bool) -> None:
     with connected() as client:
         found = client.job(job)
         while True:
-            page = client.logs(found.id, after)
-            after = page[-1].number if page else after
+            page = client.search_logs(found.id, start=after, backward=False, **log_query(search))
+            after = max(after, page.reached)
             if as_json:
-                kept += page
-            elif page:
-                click.echo("\n".join(map(text.log_line, page)))
-            if len(page) < MAX_PAGE:
+                kept += page.lines
+            elif page.lines:
+                click.echo("\n".join(map(text.log_line, page.lines)))
+            if not page.more:
                 if not follow or found.ended:
                     break
                 time.sleep(POLL_SECONDS)

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from protocol import Home, TunedeckError
+from protocol.assignments import pairs
 
 from .output import json_option, note, report, table
-from .submit import pairs
 
 
 def _remarks(found: dict[str, Any]) -> str:

@@ -1,14 +1,26 @@
 """A few pages of a log that may have millions of lines, and a cursor in them. No I/O."""
 
 import bisect
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from protocol import TunedeckError
 from protocol.state import LogLine, LogPage
 
+MAX_TYPED = 200
 PAGE = 200
 KEPT_LINES = 5 * PAGE
 MARGIN = 80  # another page is fetched when the cursor comes this near an end
+
+
+def log_query(typed: str) -> dict[str, Any]:
+    """The fields of a search for what was typed: words and "phrases" that a line must all have, or re:PATTERN."""
+    if len(typed) > MAX_TYPED:
+        raise TunedeckError(f"A search takes {MAX_TYPED} characters at most.")
+    if typed.startswith("re:"):
+        return {"pattern": typed.removeprefix("re:")}
+    return {"words": [phrase or word for phrase, word in re.findall(r'"([^"]+)"|(\S+)', typed)]}
 
 
 @dataclass
@@ -22,6 +34,7 @@ class LogWindow:
     has_older: bool = True
     has_newer: bool = False
     asking: bool = False
+    problem: str | None = None  # with the search
 
     @classmethod
     def around(cls, number: int) -> "LogWindow":

@@ -102,6 +102,13 @@ class Plot:
                 row = max(0, row - 1) if row >= self._rows / 2 else min(self._rows - 1, row + 1)
             self._cells[row][column] = ("▲" if off_scale else character, style)
 
+    def label(self, at: float, ms: float, letter: str, style: str) -> None:
+        """Where a curve ends, or further left if another's letter is there."""
+        cells, column = self._cells[self._y(ms) // 4], self._x(at) // 2
+        while column > 0 and cells.get(column, (" ", ""))[0].isalnum():
+            column -= 1
+        cells[column] = (letter, style)
+
     def lines(self) -> list[Text]:
         lines, every = [], 2 if self._rows < 12 else 3
         for row, cells in enumerate(self._cells):

@@ -13,6 +13,8 @@ from textual.filter import LineFilter
 
 # Yellow is left out: it cannot be read on white.
 GOOD, BAD, WARNING, ESTIMATE, MEASURED, FAINT = "green", "bold red", "magenta", "cyan", "green", "dim"
+STANDINGS = {"faster": f"bold {GOOD}", "slower": BAD}  # against the framework
+SERIES = ("cyan", "magenta", "green", "blue", "red", "")
 
 STATES = {"failed": BAD, "paused": WARNING, "waiting": "", "done": GOOD, "next": ESTIMATE}
 STATES |= dict.fromkeys(("cancelled", "exhausted", "converged", "outdone", "capped", "skipped", "stopped"), FAINT)
@@ -22,7 +24,7 @@ STATES |= dict.fromkeys(
 
 THEME = "ansi-dark"  # despite its name, it leaves the foreground and the background to the terminal
 
-_ASCII = dict(zip("→…▁▂▃▄▅▆█━─│┤╌◆▲▼·•", ">~_.-=*##=-|+-#^v.o", strict=True))
+_ASCII = dict(zip("→…▁▂▃▄▅▆█━─│┤╌◆▲▼·•▸▾", ">~_.-=*##=-|+-#^v.o+-", strict=True))
 
 
 def terminal_has_utf8() -> bool:

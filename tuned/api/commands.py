@@ -7,9 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from protocol import messages as m
+from protocol import units
 from protocol.errors import TunedeckError
 from protocol.jobfile import dotted
-from protocol.state import Build, Job, Task
+from protocol.state import Build, Group, Job, Task
 
 from ..jobs.records import watching
 from ..jobs.submit import job_settings
@@ -34,6 +35,11 @@ class Commands:
         self._ledger.store.add_history(job.id, self._who, what)
         self._ledger.log(job.id, "info", f"{what[0].upper()}{what[1:]} ({self._who})")
         return [job.id]
+
+    def submitted_group(self, group: Group) -> Group:
+        for job in group.jobs:
+            self.note(job, "submitted")
+        return group
 
     def _pause(self, command: m.Pause) -> list[int]:
         jobs = self._jobs(command)
@@ -63,14 +69,15 @@ class Commands:
         if job.end_reason == "nothing_to_tune":
             raise TunedeckError(f"{job.name} has no schedule left to try, so more budget would not be spent.")
         self._ledger.cancel_builds(job.id, final_only=True)
+        self._leave_lost_race(job)
         self._ledger.move(job.id, "extend", budget=budget, end_reason=None, error=None, last_gain_trial=job.trials)
         if job.ended or job.stage == "building" or all(task.ended for task in job.tasks):
             for task in job.tasks:
                 self._reopen(job, task)
         progress.require_more_tuning(self._ledger.jobs[job.id])  # a refusal undoes the transaction
         amounts = [
-            f"{command.trials} trials" * bool(command.trials),
-            f"{command.seconds or 0:g} s" * bool(command.seconds),
+            f"{command.trials} trials" if command.trials else "",
+            units.duration(command.seconds) if command.seconds else "",
         ]
         return self.note(job, f"extended by {' and '.join(filter(None, amounts))}")
 
@@ -81,6 +88,7 @@ class Commands:
             hint = f"`tunedeck extend {job.id} --trials N` goes on with it" if job.ended else "it has not failed"
             raise TunedeckError(f"Cannot retry {job.name}: it is {job.stage}, so {hint}.", "wrong_state")
         budget = progress.refunded(job) if job.end_reason == "failures" else job.budget
+        self._leave_lost_race(job)
         self._ledger.move(job.id, "retry", budget=budget, end_reason=None, error=None, last_gain_trial=job.trials)
         for task in job.tasks:
             self._reopen(job, task)
@@ -95,7 +103,9 @@ class Commands:
         if job.stage == "building" and not progress.ending(self._ledger.jobs[job.id]):
             self._ledger.cancel_builds(job.id, final_only=True)
             self._ledger.move(job.id, "extend", end_reason=None)
-        return self.note(job, "set " + ", ".join(f"{key} = {json.dumps(value)}" for key, value in settings.items()))
+        # Watchers read the log, and a notify command often holds a token.
+        told = (key if key == "notify" else f"{key} = {json.dumps(value)}" for key, value in settings.items())
+        return self.note(job, f"set {', '.join(told)}")
 
     def _build(self, command: m.StartBuild) -> Build:
         job = self._ledger.find(command.job)
@@ -157,6 +167,10 @@ class Commands:
             changed, what = self._ledger.update_task(job.id, found.index, **fields), f"task {found.title} {what}"
         if changed != job:
             self.note(job, what)
+
+    def _leave_lost_race(self, job: Job) -> None:
+        if job.race and job.race.lost:
+            self._ledger.update(job.id, race=None)
 
     def _reopen(self, job: Job, task: Task, *also: str) -> None:
         if task.ended in ("failed", "converged", "outdone", *also):

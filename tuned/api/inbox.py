@@ -6,19 +6,21 @@ import logging
 import os
 import sqlite3
 from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 import msgspec
 
 from protocol.errors import TunedeckError
-from protocol.jobfile import load_job
-from protocol.messages import Submit
-from protocol.spec import JobSpec
+from protocol.matrix import Batch, load_batch
+from protocol.messages import Submit, SubmitGroup
+from protocol.placing import placed
+from protocol.spec import MODEL_SUFFIXES
+from protocol.state import Job
 
 from ..folder_watch import Hints
-from ..jobs.submit import model_files, submission
+from ..jobs.submit import groups, model_files, submission
 from ..store import StoreDamaged
-from ..tvm_logs.placing import placed
 from . import inbox_files
 from .parts import Parts
 from .requests import refusal
@@ -32,8 +34,10 @@ def _is_job_file(path: Path) -> bool:
     return path.suffix.lower() == ".toml" and not path.name.startswith(".") and path.is_file()
 
 
-def _needed(spec: JobSpec) -> list[Path]:
-    return [model_files.model_file(spec.model.path)[0], *map(Path, filter(None, (spec.model.data, *spec.logs)))]
+def _needed(batch: Batch) -> list[Path]:
+    models = [model_files.model_file(spec.model.path)[0] for spec in batch.specs]
+    others = [Path(path) for spec in batch.specs for path in (spec.model.data, *spec.logs) if path]
+    return list(dict.fromkeys([*models, *others]))
 
 
 def _companions(model: Path) -> list[Path]:
@@ -97,24 +101,24 @@ class Inbox:
         if path in self._loading or then == self._look(path, needed):
             return
         try:
-            spec: JobSpec | Exception = load_job(path)
+            batch: Batch | Exception = load_batch([path])
         except Exception as error:
-            spec = error
-        needed = _needed(spec) if isinstance(spec, JobSpec) else []
+            batch = error
+        needed = _needed(batch) if isinstance(batch, Batch) else []
         if not self._settling[path].is_still(now := self._look(path, needed)):
             return
         if await asyncio.to_thread(inbox_files.is_being_written, [file for file, *_ in now]):
             return
         self._dealt_with[path] = needed, now
-        task = self._loading[path] = asyncio.create_task(self._deal_with(path, spec))
+        task = self._loading[path] = asyncio.create_task(self._deal_with(path, batch))
         task.add_done_callback(lambda _: self._loading.pop(path))
         await self._parts.in_flight.done_or_asleep(task)  # a model.py that sleeps must not hold up the next file
 
-    async def _deal_with(self, path: Path, spec: JobSpec | Exception) -> None:
+    async def _deal_with(self, path: Path, batch: Batch | Exception) -> None:
         try:
-            if isinstance(spec, Exception):
-                raise spec
-            kind, text = await self._submit(path, spec)
+            if isinstance(batch, Exception):
+                raise batch
+            kind, text = await self._submit(path, batch)
         except Exception as error:
             problem = refusal(None, error).error
             kind, text = "rejected", f"{problem and problem.message}\nIt is tried again when it or its model changes."
@@ -124,25 +128,42 @@ class Inbox:
             logger.warning("Cannot write a note on %r in the inbox: %s", path.name, error)
 
     def _look(self, path: Path, needed: list[Path]) -> inbox_files.Look:
-        return inbox_files.look([path, *needed, *(_companions(needed[0]) if needed else ())])
+        models = [each for each in needed if each.suffix.lower() in MODEL_SUFFIXES] or needed[:1]
+        return inbox_files.look([path, *needed, *(beside for model in models for beside in _companions(model))])
 
-    async def _submit(self, path: Path, spec: JobSpec) -> tuple[str, str]:
+    async def _submit(self, path: Path, batch: Batch) -> tuple[str, str]:
         """A note's kind and its text. A file that has been submitted with these settings is not submitted again."""
-        said = msgspec.json.encode(spec).decode()
+        parts, said = self._parts, msgspec.json.encode(batch.specs if batch.is_group else batch.specs[0]).decode()
         earlier, number = self._arrivals.receipts().get(path.name, ("", 0))
         if earlier != said:
-            if missing := next((file for file in _needed(spec) if not inbox_files.look([file])), None):
+            if missing := next((file for file in _needed(batch) if not inbox_files.look([file])), None):
                 return "waiting", f"{missing} does not exist. The job is submitted once it has arrived."
-            before = inbox_files.look(read := [path, _needed(spec)[0]])
+            before = inbox_files.look(
+                read := [path, *(model_files.model_file(spec.model.path)[0] for spec in batch.specs)]
+            )
             async with (
-                self._parts.in_flight.running("submit", spec.model.path, "the inbox"),
-                submission.prepared(
-                    self._parts.launcher, self._parts.in_flight, self._parts.disk, Submit(spec)
-                ) as prepared,
+                parts.in_flight.running("submit", batch.specs[0].model.path, "the inbox"),
+                self._prepared(batch) as add,
             ):
                 if inbox_files.look(read) != before:
                     raise TunedeckError("It or its model changed while it was being read.")
-                with self._parts.ledger.transaction():
-                    (number,) = self._parts.commands("the inbox").note(prepared.add(), "submitted")
+                with parts.ledger.transaction():
+                    number, *_ = [parts.commands("the inbox").note(job, "submitted")[0] for job in add()]
                     self._arrivals.add_receipt(path.name, said, number)
+        if batch.is_group:
+            return (
+                "submitted",
+                f"Submitted as jobs {number} to {number + len(batch.specs) - 1}. `tunedeck status` shows them.",
+            )
         return "submitted", f"Submitted as job {number}. `tunedeck status {number}` shows it."
+
+    @contextlib.asynccontextmanager
+    async def _prepared(self, batch: Batch) -> AsyncIterator[Callable[[], list[Job]]]:
+        """Gives the function that makes the jobs."""
+        means = self._parts.launcher, self._parts.in_flight, self._parts.disk
+        if batch.is_group:
+            async with groups.prepared(*means, SubmitGroup(batch.specs, batch.names, batch.group_name)) as group:
+                yield lambda: group.add().jobs
+        else:
+            async with submission.prepared(*means, Submit(batch.specs[0])) as one:
+                yield lambda: [one.add()]

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from protocol.state import Device
+
 from ..host.reserve import Reserve
+from ..jobs.compare.turns import Turns
 from ..jobs.tidying import Tidier
 from ..processes.launcher import Launcher
 from ..resources.disk import Disk
@@ -20,6 +23,15 @@ class Parts:
     reserve: Reserve
     tidier: Tidier
     stall_seconds: float
+
+    @property
+    def turns(self) -> Turns:
+        return Turns(self.launcher, self.in_flight, self.disk)
+
+    def devices(self) -> list[Device]:
+        launcher = self.launcher
+        elsewhere = [*launcher.trackers.listed(), *launcher.clusters.listed()]
+        return [launcher.cpu.listed(), *launcher.gpu_leases.listed(), *elsewhere]
 
     def commands(self, who: str) -> Commands:
         return Commands(self.ledger, self.launcher.gpu_leases.gpus, self.stall_seconds, who)

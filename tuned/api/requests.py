@@ -6,16 +6,19 @@ import sqlite3
 from collections.abc import Awaitable, Callable
 
 import msgspec
+from msgspec.structs import replace
 
 from protocol import messages as m
 from protocol.errors import TunedeckError
+from protocol.spec import JobSpec
 from protocol.state import DaemonInfo, Job, Snapshot
 from protocol.version import PROTOCOL
 
 from ..host import kernel_checks
-from ..jobs.build import kept
+from ..jobs.build import carrying, kept
+from ..jobs.compare import comparing
 from ..jobs.records import exporting, importing
-from ..jobs.submit import dry_run, job_settings, submission
+from ..jobs.submit import dry_run, groups, job_settings, submission
 from ..jobs.tidying import delete_folders
 from ..resources import in_flight
 from ..rules import forecast, lifecycle
@@ -30,6 +33,19 @@ REFUSAL_SECONDS = 30  # how long a refused slow command is remembered, for a cop
 _REQUEST = msgspec.json.Decoder(m.Request)
 _COMMAND: msgspec.json.Decoder[m.Command] = msgspec.json.Decoder(m.Command)
 Send = Callable[[m.Reply], None]
+
+
+def _request(frame: bytes) -> m.Request:
+    if len(frame) > m.MAX_REQUEST_BYTES:
+        raise TunedeckError(f"The request is over the limit of {m.MAX_REQUEST_BYTES} bytes.", "too_large")
+    return _REQUEST.decode(frame)
+
+
+def _command(request: m.Request) -> m.Command:
+    if request.v != PROTOCOL:
+        advice = "Run `tunedeck daemon restart`." if request.v > PROTOCOL else "Upgrade the client."
+        raise TunedeckError(f"The daemon speaks protocol {PROTOCOL}, not {request.v}. {advice}", "version")
+    return _COMMAND.decode(request.command)
 
 
 def _ok(request: str, result: bytes) -> m.Reply:
@@ -53,9 +69,13 @@ def _subject(command: m.Slow) -> str:
     match command:
         case m.Submit(spec) | m.DryRun(spec):
             return spec.model.path
+        case m.SubmitGroup():
+            return ", ".join(command.names)
+        case m.Compare(jobs):
+            return f"job {', '.join(map(str, jobs))}"
         case m.Import() | m.Export():
             return command.path
-        case m.Repro(job):
+        case m.Repro(job) | m.MakeRuntime(job):
             return f"job {job}"
         case _:
             return ""
@@ -74,18 +94,28 @@ class Requests:
             task.cancel()
         await asyncio.gather(*self._slow.values(), return_exceptions=True)
 
+    def answer_watcher(self, frame: bytes, _: Send) -> m.Reply:
+        """For the socket that another user can reach. Only what is listed as a look gets through."""
+        request_id = None
+        try:
+            request_id = (request := _request(frame)).id
+            if not isinstance(command := _command(request), m.Look):
+                raise TunedeckError("This daemon is another user's, so you may only watch its jobs.", "read_only")
+            result = self._query(command, request.who)
+            if isinstance(result, DaemonInfo):
+                result = replace(result, read_only=True)
+            elif isinstance(result, JobSpec):  # a notify command often holds a token
+                result = replace(result, notify=None)
+            return _ok(request.id, msgspec.json.encode(result))
+        except Exception as error:
+            return refusal(request_id, error)
+
     def answer(self, frame: bytes, send_later: Send) -> m.Reply | None:
         """None if the only reply comes later: clients need not expect `pending` to `remove` or `clean`."""
         request_id = None
         try:
-            if len(frame) > m.MAX_REQUEST_BYTES:
-                raise TunedeckError(f"The request is over the limit of {m.MAX_REQUEST_BYTES} bytes.", "too_large")
-            request = _REQUEST.decode(frame)
-            request_id = request.id
-            if request.v != PROTOCOL:
-                advice = "Run `tunedeck daemon restart`." if request.v > PROTOCOL else "Upgrade the client."
-                raise TunedeckError(f"The daemon speaks protocol {PROTOCOL}, not {request.v}. {advice}", "version")
-            command = _COMMAND.decode(request.command)
+            request_id = (request := _request(frame)).id
+            command = _command(request)
             if isinstance(command, m.Query):
                 return _ok(request.id, msgspec.json.encode(self._query(command, request.who)))
             if (earlier := self._store.answer_to(request.id)) is not None:
@@ -128,8 +158,7 @@ class Requests:
                 jobs, pieces = list(self._ledger.jobs.values()), self._parts.in_flight.listed()
                 return Snapshot(boot=self._info.boot, seq=self._publisher.seq, jobs=jobs, in_flight=pieces)
             case m.GetDevices():
-                cpu = self._launcher.cpu.listed()
-                return [cpu, *self._launcher.gpu_leases.listed(), *self._launcher.trackers.listed()]
+                return self._parts.devices()
             case m.GetBuild(number):
                 kept.look_for(self._ledger, self._home, [self._store.build(number)])
                 if build := self._store.build(number):
@@ -208,12 +237,19 @@ class Requests:
                 result = await exporting.export(launcher, work, command)
             case m.Repro():
                 result = await exporting.repro(launcher, work, command)
+            case m.MakeRuntime():
+                result = await carrying.runtime_folder(launcher, work, command)
             case m.DryRun():
                 result = await dry_run.survey(launcher, work, disk, command)
             case m.TryKernels():
                 result = await kernel_checks.in_daemon(launcher, work)
             case m.Clean():
                 result = await self._parts.tidier.clean(command.imports)
+            case m.Compare():
+                result = await comparing.compare(self._parts.turns, command)
+            case m.SubmitGroup():
+                async with groups.prepared(launcher, work, disk, command) as members:
+                    return self._commit(request, lambda commands: commands.submitted_group(members.add()))
             case m.Submit():
                 async with submission.prepared(launcher, work, disk, command) as prepared:
 

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import msgspec
 import zmq
@@ -14,22 +15,28 @@ from protocol import messages as m
 from protocol.errors import TunedeckError
 from protocol.home import Home
 
-from .requests import Requests, refusal
+from .requests import Send, refusal
 
 # ZeroMQ drops the connection without a word past this. Up to it, an oversize request is told so.
 MAX_FRAME_BYTES = 4 * m.MAX_REQUEST_BYTES
 QUEUED_PER_CLIENT = 16  # a client that never reads its replies can hold only this many
 
 
+def command_socket(context: zmq.Context[Any]) -> zmq.asyncio.Socket:
+    socket = zmq.asyncio.Context.shadow(context).socket(zmq.ROUTER)
+    socket.sndhwm = socket.rcvhwm = QUEUED_PER_CLIENT
+    socket.maxmsgsize = MAX_FRAME_BYTES
+    return socket
+
+
 @contextlib.contextmanager
 def bound(home: Home) -> Iterator[tuple[zmq.asyncio.Socket, zmq.Socket[bytes]]]:
     """The command and event sockets. Hold the home's lock first: a second bind would steal the paths."""
     with zmq.Context() as context:
-        commands, events = zmq.asyncio.Context.shadow(context).socket(zmq.ROUTER), context.socket(zmq.PUB)
+        commands, events = command_socket(context), context.socket(zmq.PUB)
         try:
-            commands.sndhwm = commands.rcvhwm = QUEUED_PER_CLIENT
+            events.maxmsgsize = MAX_FRAME_BYTES
             for socket, address in ((commands, home.commands), (events, home.events)):
-                socket.maxmsgsize = MAX_FRAME_BYTES
                 socket.bind(address)
             yield commands, events
         finally:
@@ -51,7 +58,9 @@ def mend(home: Home, commands: zmq.asyncio.Socket, events: zmq.Socket[bytes]) ->
             socket.bind(address)
 
 
-async def serve(socket: zmq.asyncio.Socket, requests: Requests, before_each: Callable[[], None]) -> None:
+async def serve(
+    socket: zmq.asyncio.Socket, answer: Callable[[bytes, Send], m.Reply | None], before_each: Callable[[], None]
+) -> None:
     def send(route: list[bytes], reply: m.Reply) -> None:
         socket.send_multipart([*route, msgspec.json.encode(reply)])  # a ROUTER drops rather than blocks
 
@@ -59,7 +68,7 @@ async def serve(socket: zmq.asyncio.Socket, requests: Requests, before_each: Cal
         *route, frame = await socket.recv_multipart()
         before_each()
         if route[1:] in ([], [b""]):
-            if reply := requests.answer(frame, functools.partial(send, route)):
+            if reply := answer(frame, functools.partial(send, route)):
                 send(route, reply)
         else:
             send(route[:1], refusal(None, TunedeckError("A request is one frame.", "malformed")))

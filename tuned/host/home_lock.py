@@ -50,6 +50,7 @@ class HomeLock:
 
 @contextlib.contextmanager
 def locked(home: Home) -> Iterator[HomeLock]:
+    home.require_own()
     home.create()
     with contextlib.ExitStack() as stack:
         stack.callback(os.close, folder := os.open(home.path, os.O_RDONLY))

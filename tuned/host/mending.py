@@ -30,6 +30,9 @@ class Mender:
             "the tmp folder": self._mend_code,
         }
 
+    def add(self, name: str, step: Callable[[], None]) -> None:
+        self._steps[name] = step
+
     async def run(self) -> None:
         failing: set[str] = set()
         while True:

@@ -1,7 +1,6 @@
 """The user's own values for a model's inputs, from an .npz file."""
 
-import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -46,10 +45,17 @@ def with_shapes(given: Given, arrays: Arrays, declared: Sequence[Declared]) -> G
     return {name: found.get(name, {}) | given.get(name, {}) for name in found | given}
 
 
+def resized(array: np.ndarray, axes: Sequence[str | None], dims: Mapping[str, int]) -> np.ndarray:
+    """Cut short or repeated along the axes that have names."""
+    for axis, name in enumerate(axes[: array.ndim]):
+        array = array.take(range(dims[name]), axis, mode="wrap") if name and array.size else array
+    return array
+
+
 def fitted(arrays: Arrays, inputs: Sequence[Input]) -> Arrays:
     """The arrays in the inputs' types."""
     values = {}
-    for name, shape, dtype, _ in (dataclasses.astuple(each) for each in inputs if each.name in arrays):
+    for name, shape, dtype in ((each.name, each.shape, each.dtype) for each in inputs if each.name in arrays):
         array = arrays[name]
         if list(array.shape) != shape:
             raise Refusal(

@@ -4,14 +4,15 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
+from ..wire import ways
 from ..wire.errors import Refusal
 from . import onnx_file, onnx_graph
 
 
 def check(folder: str, failure: str | None) -> dict[str, Any]:
     """Gives the ONNX graph's `weight_bytes` and `table_sizes`. `failure` is why there is no ONNX file."""
-    stored = Path(folder, "model.onnx")
-    if failure and not Path(folder, "model.pt2").exists():
+    stored = Path(folder, ways.AS_EXPORTED)
+    if failure and not Path(folder, ways.TORCH_PROGRAM).exists():
         raise Refusal(failure)
     if failure:
         return {"weight_bytes": 0, "table_sizes": {}}
@@ -31,7 +32,7 @@ def adopt_program(folder: str, names: list[str], failure: str | None, keep: bool
 
     from .torch_exports import save_onnx
 
-    path = Path(folder, "model.pt2")
+    path = Path(folder, ways.TORCH_PROGRAM)
     try:
         program = torch.export.load(path)
         module, tensors = program.module(), list(program.example_inputs[0])
@@ -43,6 +44,6 @@ def adopt_program(folder: str, names: list[str], failure: str | None, keep: bool
         path.unlink()
     if failure:
         with contextlib.suppress(Refusal):  # the words of the user's own torch are the ones to act on
-            save_onnx(program, tensors, names, Path(folder, "model.onnx"), is_exported=True)
+            save_onnx(program, tensors, names, Path(folder, ways.AS_EXPORTED), is_exported=True)
             return None
     return failure

@@ -8,11 +8,12 @@ import numpy as np
 import onnx
 import onnxruntime
 
+from ..wire import ways
 from ..wire.errors import Refusal, headline
-from . import data, onnx_file, onnx_graph
-from .inputs import Loaded, make_values, settle
+from . import onnx_file, onnx_graph
+from .inputs import Loaded, make_values
 from .onnx_on_gpu import on_gpu
-from .onnx_runs import reference_session
+from .onnx_runs import reference_session, session_for_any_size
 from .request import Request
 
 
@@ -27,18 +28,16 @@ def load(request: Request) -> Loaded:
     model = onnx_file.read(request.path)
     if request.outputs:
         onnx_graph.cut(model, request.outputs)
-    declared = onnx_graph.declared_inputs(model)
-    arrays = data.named(request.data, declared)
-    inputs = settle(declared, data.with_shapes(request.inputs, arrays, declared), request.dims)
+    inputs, own = request.settled(onnx_graph.declared_inputs(model))
     shapes = {each.name: each.shape for each in inputs}
     for each in model.graph.input:
         if each.name in shapes:
             fixed = onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name])
             each.type.CopyFrom(fixed)
     tables = onnx_graph.table_sizes(model)
-    feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | data.fitted(arrays, inputs)
+    feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | own
     weight_bytes = onnx_graph.weight_bytes(model)
-    stored = request.folder / "model.onnx"
+    stored = request.folder / ways.AS_EXPORTED
     onnx_graph.store_repeats_once(model)
     onnx_file.save(model, stored)
 
@@ -72,4 +71,7 @@ def load(request: Request) -> Loaded:
     run = functools.partial(session.run, None, feed)
     loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, run, weight_bytes, compute, tables)
     loaded.traits, loaded.on_gpu = traits, functools.partial(on_gpu, stored, feed, request.threads)
+    loaded.output_names = [each.name for each in session.get_outputs()]
+    for_any_size = functools.cache(lambda: session_for_any_size(stored, inputs, request.threads))
+    loaded.compute_any_size = lambda values: list(for_any_size().run(None, dict(zip(feed, values, strict=True)), quiet))
     return loaded

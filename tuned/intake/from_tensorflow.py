@@ -1,11 +1,13 @@
 """Taking in a TensorFlow model: it is run in TensorFlow, and reaches TVM as ONNX."""
 
+import dataclasses
 import importlib.util
 import os
 
+from ..wire import ways
 from ..wire.errors import Refusal, headline
-from . import data, onnx_file, onnx_graph
-from .inputs import Loaded, make_values, settle
+from . import onnx_file, onnx_graph
+from .inputs import Loaded, make_values
 from .request import Request
 
 
@@ -20,8 +22,7 @@ def load(request: Request) -> Loaded:
 
     source = open_source(request.path, request.outputs, request.threads)
     given = {name.removesuffix(":0"): each for name, each in request.inputs.items()}
-    arrays = data.named(request.data, source.declared)
-    inputs = settle(source.declared, data.with_shapes(given, arrays, source.declared), request.dims)
+    inputs, own = dataclasses.replace(request, inputs=given).settled(source.declared)
     try:
         model = source.to_onnx(inputs)
     except Refusal:
@@ -32,10 +33,9 @@ def load(request: Request) -> Loaded:
             "Check the inputs' shapes, or name `outputs` before the operator at fault."
         ) from error
     generated = make_values(inputs, tables := onnx_graph.table_sizes(model))
-    own = data.fitted(arrays, inputs)
     values = [own.get(each.name, value) for each, value in zip(inputs, generated, strict=True)]
     weight_bytes = onnx_graph.weight_bytes(model)
-    onnx_file.save(model, request.folder / "model.onnx")
+    onnx_file.save(model, request.folder / ways.AS_EXPORTED)
     try:
         run = source.runner(values)
         outputs = run()
@@ -44,6 +44,9 @@ def load(request: Request) -> Loaded:
             f"TensorFlow cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
             "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
         ) from error
-    return Loaded(
+    loaded = Loaded(
         source.framework, inputs, values, outputs, run, weight_bytes, lambda other: source.runner(other)(), tables
     )
+    loaded.output_names = source.output_names
+    loaded.compute_any_size = lambda other: open_source(request.path, request.outputs, request.threads).runner(other)()
+    return loaded

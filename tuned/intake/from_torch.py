@@ -3,16 +3,18 @@
 import functools
 import re
 import sys
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
+from ..wire import ways
 from ..wire.errors import Refusal
 from ..wire.intake import AdoptProgram, CheckExports
 from . import data, gpu, own_python
-from .inputs import Input, Loaded, Run, make_values, numpy_type, settle
+from .inputs import Input, Loaded, Run, make_values, numpy_type
 from .request import Request
 from .torch_devices import moved
 from .torch_exports import save_onnx, save_program
@@ -42,9 +44,7 @@ def load(request: Request) -> Loaded:
     by_name = {name: array for name, array in request.data.items() if not name.startswith("arr_")}
     source = open_source(request.path, request.made, data.with_shapes(request.inputs, by_name, []))
     torch.cuda.empty_cache()  # what the function put on a GPU; this does nothing if CUDA was never started
-    arrays = data.named(request.data, source.declared)
-    inputs = settle(source.declared, data.with_shapes(request.inputs, arrays, source.declared), request.dims)
-    own = data.fitted(arrays, inputs)
+    inputs, own = request.settled(source.declared)
     weight_bytes = sum(tensor.nbytes for tensor in (*source.module.parameters(), *source.module.buffers()))
     flat = _Flat(source)
     tensors = _tensors(source, inputs, own, {})
@@ -64,7 +64,21 @@ def load(request: Request) -> Loaded:
     run, compute = functools.partial(source.module, *args, **kwargs), functools.partial(_compute, flat, inputs)
     loaded = Loaded("torch", inputs, values, outputs, run, weight_bytes, compute, graph["table_sizes"])
     loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
+    args, kwargs = source.arrange([tensor.clone() for tensor in tensors])
+    loaded.output_names = list(_names(source.module(*args, **kwargs), ""))
     return loaded
+
+
+def _names(result: Any, name: str) -> Iterator[str]:
+    """Of the tensors in what a module returns, such as logits, output0 and past.1."""
+    if torch.is_tensor(result):
+        yield name or "output0"
+    elif isinstance(result, Mapping) or hasattr(result, "_asdict"):
+        for key, part in (result if isinstance(result, Mapping) else result._asdict()).items():
+            yield from _names(part, f"{name}.{key}" if name else str(key))
+    elif isinstance(result, tuple | list):
+        for position, part in enumerate(result):
+            yield from _names(part, f"{name}.{position}" if name else f"output{position}")
 
 
 def _as_array(tensor: Any) -> np.ndarray:
@@ -89,13 +103,15 @@ def _compute(flat: _Flat, inputs: list[Input], values: list[np.ndarray]) -> list
 
 def _export(request: Request, source: Source, flat: _Flat, tensors: list[Any], names: list[str]) -> dict[str, Any]:
     """Stores the model as the engine takes it, and returns what `export_checks.check` found."""
+    if request.only_to_time:
+        return {"weight_bytes": 0, "table_sizes": {}}
     is_script = isinstance(source.module, torch.jit.ScriptModule)
-    folder, program, failure = str(request.folder), request.folder / "model.pt2", None
+    folder, program, failure = str(request.folder), request.folder / ways.TORCH_PROGRAM, None
     if request.imports_torch and not is_script:
         save_program(flat, tensors, program)
     try:
         module = _script_for_export(flat, tensors) if is_script else flat
-        save_onnx(module, tensors, names, request.folder / "model.onnx", source.exported)
+        save_onnx(module, tensors, names, request.folder / ways.AS_EXPORTED, source.exported)
     except Refusal as refusal:
         failure = str(refusal)
     if request.own_python is None:

@@ -14,8 +14,7 @@ from ..wire.errors import Refusal, headline
 from ..worker.compat.tvm_import import tir, to_tensor
 from ..worker.measure.kernel_values import reads_by_index
 from ..worker.run_library import Library
-from . import data
-from .inputs import Declared, Loaded, make_values, settle
+from .inputs import Declared, Loaded, make_values
 from .request import Request
 
 _TAKES = {
@@ -58,11 +57,8 @@ def load(request: Request) -> Loaded:
                 f"The function in {request.path} returned {type(made).__name__}, but {request.engine} takes "
                 f"{_TAKES[request.engine]}. For a torch module or a file's path, set in_runtime = false under [model]."
             )
-        arrays = data.named(request.data, source.inputs)
-        inputs = settle(source.inputs, data.with_shapes(request.inputs, arrays, source.inputs), request.dims)
-        feed = dict(zip((each.name for each in inputs), make_values(inputs, {}), strict=True)) | data.fitted(
-            arrays, inputs
-        )
+        inputs, own = request.settled(source.inputs)
+        feed = dict(zip((each.name for each in inputs), make_values(inputs, {}), strict=True)) | own
         run, outputs = source.ready(list(feed.values()))
         run()
     except Refusal:

@@ -9,27 +9,28 @@ from ..wire.errors import Refusal, headline
 from ..wire.intake import Admit
 from ..worker.measure import references
 from ..worker.measure.compare import TOLERANCE, mismatch
-from . import onnx_file, onnx_graph, rounding, unsupported
+from . import indexes, onnx_file, onnx_graph, rounding, unsupported
 from .normal_form.model import Stuck, normal_form
 from .onnx_runs import outputs_of
 
 
 def admit(order: Admit) -> dict[str, Any]:
-    """Gives `notes` for the job's log, and the `noise` to allow in a quantized model's outputs."""
-    if not order.is_quantized or order.tolerance:
-        return {"notes": _normalize_or_refuse(order, 0)}
+    """Gives `notes` for the job's log, the `indexes`' bounds, and the `noise` to allow in a quantized model."""
     folder, names = Path(order.folder), [each["name"] for each in order.inputs]
+    model = onnx_file.read(folder / ways.AS_EXPORTED)
+    found = {"indexes": indexes.bounds(model, order.inputs, references.timing_inputs(folder))}
+    if not order.is_quantized or order.tolerance:
+        return found | {"notes": _normalize_or_refuse(model, order, 0)}
     noise = rounding.noise(folder / ways.AS_EXPORTED, names, references.load(folder), order.threads)
-    notes = _normalize_or_refuse(dataclasses.replace(order, tolerance=TOLERANCE["float16"]), noise)
+    notes = _normalize_or_refuse(model, dataclasses.replace(order, tolerance=TOLERANCE["float16"]), noise)
     if noise > TOLERANCE["float16"]:
         notes.append(f"Rounding moves this model's outputs, so a build's may differ by {noise:.0%} on average")
-    return {"notes": notes, "noise": noise}
+    return found | {"notes": notes, "noise": noise}
 
 
-def _normalize_or_refuse(order: Admit, noise: float) -> list[str]:
+def _normalize_or_refuse(model: Any, order: Admit, noise: float) -> list[str]:
     """Writes the normal form if the recipe has one. Refuses a model that the engine has no way to import."""
-    folder, notes = Path(order.folder), list[str]()
-    model, stuck = onnx_file.read(folder / ways.AS_EXPORTED), None
+    folder, notes, stuck = Path(order.folder), list[str](), None
     lacking = [node for node in onnx_graph.nodes(model.graph) if node.op_type not in order.operators]
     if order.normalizes:
         try:

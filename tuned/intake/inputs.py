@@ -57,6 +57,8 @@ class Input:
     shape: list[int]
     dtype: str
     range: Sequence[int] | None
+    axes: Sequence[str | None] = ()  # of the job's dims, the one that each axis is
+    pad: float = 0
 
 
 @dataclass
@@ -73,6 +75,13 @@ class Loaded:
     table_sizes: dict[str, int]
     traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
+    output_names: Sequence[str] = ()
+    compute_any_size: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # if `compute` takes only this one
+
+    @property
+    def names_of_outputs(self) -> list[str]:
+        are_named = len(set(self.output_names)) == len(self.output_names) == len(self.outputs)
+        return list(self.output_names) if are_named else [f"output{at}" for at in range(len(self.outputs))]
 
 
 def numpy_type(name: str) -> np.dtype:
@@ -85,6 +94,31 @@ def numpy_type(name: str) -> np.dtype:
     return np.dtype(name)
 
 
+def named_by_job(declared: Sequence[Declared], given: Given) -> tuple[list[Declared], Given]:
+    """A shape of the job's that has names in it takes the place of the model's own."""
+    renamed, given = [], dict(given)
+    for each in declared:
+        if str in map(type, shape := given.get(each.name, {}).get("shape") or ()):
+            own = shape if each.shape is None else each.shape
+            if len(own) != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(own, shape, strict=True)):
+                raise _other_shape(each, shape)
+            given[each.name] = {key: value for key, value in given[each.name].items() if key != "shape"}
+            each = Declared(each.name, shape, each.dtype)
+        renamed.append(each)
+    return renamed, given
+
+
+def _other_shape(declared: Declared, shape: Sequence[int | str]) -> Refusal:
+    return Refusal(
+        f"Input {declared.name} is {_text(declared.shape or ())} in the model, so it cannot be {_text(shape)}. "
+        "Correct the shape, or export the model with that one."
+    )
+
+
+def axes_of(declared: Declared, dims: dict[str, int]) -> list[str | None]:
+    return [size if isinstance(size, str) and size in dims else None for size in declared.shape or ()]
+
+
 def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> list[Input]:
     names = [each.name for each in declared]
     if unknown := [name for name in given if name not in names]:
@@ -93,7 +127,8 @@ def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> 
     named = list(dict.fromkeys([*named, *(term for size in named for term in _terms(size) if not term.isdecimal())]))
     if unknown := [name for name in dims if name not in named]:
         raise Refusal(
-            f"The model has no dimension called {unknown[0]!r}. Its named ones are: {', '.join(named) or 'none'}."
+            f"The model has no dimension called {unknown[0]!r}. Its named ones are: {', '.join(named) or 'none'}. "
+            "--input NAME=batch,128 names the dimensions of an input."
         )
     sizes = dict(dims)  # a size given for one input holds for the others that share its name
     for each in declared:
@@ -101,10 +136,7 @@ def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> 
             if len(shape) != len(each.shape) or any(
                 isinstance(fixed, int) and fixed != size for fixed, size in zip(each.shape, shape, strict=True)
             ):
-                raise Refusal(
-                    f"Input {each.name} is {_text(each.shape)} in the model, so it cannot be {_text(shape)}. "
-                    "Correct the shape, or export the model with that one."
-                )
+                raise _other_shape(each, shape)
             for name, size in zip(each.shape, shape, strict=True):
                 if _is_named(name) and dims.get(name, size) != size:
                     raise Refusal(
@@ -119,7 +151,7 @@ def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> 
     }
     if still_open := {name: shape for name, shape in left.items() if shape is None or str in map(type, shape)}:
         raise Refusal(_about_open_sizes(still_open, sizes))
-    return [_settle_one(each, given.get(each.name, {}), (shapes | left)[each.name]) for each in declared]
+    return [_settle_one(each, given.get(each.name, {}), (shapes | left)[each.name], dims) for each in declared]
 
 
 def _is_named(size: int | str) -> TypeGuard[str]:
@@ -162,14 +194,17 @@ def _about_open_sizes(shapes: dict[str, Any], sizes: dict[str, int]) -> str:
     )
 
 
-def _settle_one(declared: Declared, given: dict[str, Any], shape: Sequence[int]) -> Input:
+def _settle_one(declared: Declared, given: dict[str, Any], shape: Sequence[int], dims: dict[str, int]) -> Input:
     name = declared.name
     if math.prod(shape) > MAX_ELEMENTS:
         raise Refusal(f"Input {name} of {_text(shape)} is over the limit of {MAX_ELEMENTS} elements. Use less.")
     dtype = declared.dtype or given.get("dtype") or "float32"
     if given.get("dtype") not in (None, dtype):
         raise Refusal(f"Input {name} is {dtype} in the model, not {given['dtype']}. Leave the type out.")
-    return Input(name, list(shape), dtype, given.get("range"))
+    pad = given.get("pad", 0)
+    if "float" not in dtype and np.array(pad).astype(dtype) != pad:
+        raise Refusal(f"Input {name} is {dtype}, so it cannot be padded with {pad}.")
+    return Input(name, list(shape), dtype, given.get("range"), axes_of(declared, dims), pad)
 
 
 def _text(shape: Sequence[int | str]) -> str:

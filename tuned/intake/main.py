@@ -1,5 +1,6 @@
 """The calls that the intake answers."""
 
+import functools
 import hashlib
 import importlib.util
 import json
@@ -13,15 +14,27 @@ from .. import durable
 from ..wire import ways
 from ..wire.channel import Channel
 from ..wire.errors import Refusal, headline
-from ..wire.intake import Admit, AdoptProgram, CheckExports, CutPart, ForeignShare, Load, Part, Pid, Time, UseGpu
+from ..wire.intake import (
+    Admit,
+    AdoptProgram,
+    CheckExports,
+    CutPart,
+    DescribeServing,
+    ForeignShare,
+    Load,
+    Part,
+    Pid,
+    Time,
+    UseGpu,
+)
 from ..worker.compat.tvm_import import import_tvm
 from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
 from ..worker.measure.compare import blind_spot
 from ..worker.user_code import load_setup
-from . import own_python
-from .data import named, read
-from .inputs import Declared, Loaded
+from . import own_python, serving
+from .data import Arrays, named, read
+from .inputs import Declared, Loaded, numpy_type
 from .maker import call_maker
 from .references import choose
 from .request import Request
@@ -32,7 +45,7 @@ SAMPLE_SECONDS = 0.1
 def _digest(request: Request) -> str:
     """Of the model's file and its external weights; for a function's module or a SavedModel, of its export."""
     if request.path.suffix == ".py" or request.path.name == "saved_model.pb":
-        exports = [request.folder / name for name in ("model.onnx", "model.pt2", "native.pickle")]
+        exports = [request.folder / name for name in (ways.AS_EXPORTED, ways.TORCH_PROGRAM, "native.pickle")]
         paths = [next(filter(Path.exists, exports)), *sorted(set(request.folder.iterdir()) - set(exports))]
     elif request.path.suffix.lower() == ".onnx":
         from .onnx_file import external_files
@@ -48,6 +61,12 @@ def _digest(request: Request) -> str:
     return digest.hexdigest()
 
 
+def _timing_inputs(folder: Path, order: Load) -> Arrays:
+    for each in order.inputs.values():
+        numpy_type(each["dtype"])  # which teaches numpy bfloat16
+    return dict(zip(order.inputs, references.timing_inputs(folder), strict=True))
+
+
 def _require(request: Request, *packages: str) -> None:
     """The user's interpreter may lack what Tunedeck's always has."""
     if request.own_python and (lacking := [name for name in packages if not importlib.util.find_spec(name)]):
@@ -58,15 +77,19 @@ def _require(request: Request, *packages: str) -> None:
 
 
 class Intake:
-    _loaded: Loaded
-    _core_seconds = _foreign_seconds = 0.0
+    def __init__(self) -> None:
+        self._loaded: list[Loaded] = []
+        self._shapes: list[serving.Shape] = []
+        self._noise = 0.0
+        self._make = functools.cache(call_maker)  # it may give other weights each time
+        self._core_seconds = self._foreign_seconds = 0.0
 
     def load(self, order: Load) -> dict[str, Any]:
-        arrays = read(order.data)
+        arrays = _timing_inputs(order.only_to_time, order) if order.only_to_time else read(order.data)
         if order.in_runtime:
             import_tvm()
             load_setup(order.setup)
-        made = call_maker(order.path, order.function) if order.function else None
+        made = self._make(order.path, order.function) if order.function else None
         source = Path(made if isinstance(made, str | Path) else order.path).absolute()
         source = source / "saved_model.pb" if source.is_dir() else source
         given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "setup")}
@@ -86,7 +109,10 @@ class Intake:
         else:
             _require(request, "torch")
             from .from_torch import load
-        loaded = self._loaded = load(request)
+        self._loaded.append(loaded := load(request))
+        if request.only_to_time:  # only a file of the user's can show that it is still the job's model
+            is_saved = request.function is None and request.path.suffix.lower() not in (".onnx", ".pb")
+            return {"model_sha256": _digest(request) if is_saved else None}
         digest, declared = _digest(request), [Declared(each.name) for each in loaded.inputs]
         chosen = choose(loaded, named(arrays, declared).keys())
         references.save(request.folder, chosen)
@@ -103,9 +129,17 @@ class Intake:
         admitted = self._admit(request, described) if (request.folder / ways.AS_EXPORTED).exists() else {}
         described |= {"noise": admitted["noise"]} if admitted.get("noise") else {}
         (request.folder / "model.json").write_text(json.dumps(described))
-        durable.sync_tree(request.folder)
+        self._noise = max(self._noise, admitted.get("noise", 0))
+        self._shapes.append(serving.Shape(order.dims, loaded, chosen, admitted.get("indexes")))
         blind = blind_spot([each.outputs for each in chosen], None, bool(arrays))
         return described | {"blind_spot": blind, "notes": admitted.get("notes", [])}
+
+    def describe_serving(self, order: DescribeServing) -> dict[str, Any]:
+        described = json.loads((path := order.folder / "model.json").read_text())
+        found = serving.describe(order.folder, self._shapes, order.shares, order.tolerance, self._noise)
+        path.write_text(json.dumps(described | ({"noise": self._noise} if self._noise else {}) | {"serving": found}))
+        durable.sync_tree(order.folder)
+        return found
 
     def _admit(self, request: Request, described: dict[str, Any]) -> dict[str, Any]:
         order = Admit(
@@ -148,20 +182,21 @@ class Intake:
         return os.getpid()
 
     def use_gpu(self, order: UseGpu) -> str | None:
-        loaded = self._loaded
-        if loaded.on_gpu is None:
-            return f"Tunedeck times {loaded.framework} on the CPU only"
-        try:
-            loaded.run = loaded.on_gpu(order.uuid)
-        except Refusal as refusal:
-            return str(refusal)
-        except Exception as error:
-            return f"{loaded.framework} cannot run the model on the GPU: {headline(error)[:200]}"
+        for loaded in self._loaded:
+            if loaded.on_gpu is None:
+                return f"Tunedeck times {loaded.framework} on the CPU only"
+            try:
+                loaded.run = loaded.on_gpu(order.uuid)
+            except Refusal as refusal:
+                return str(refusal)
+            except Exception as error:
+                return f"{loaded.framework} cannot run the model on the GPU: {headline(error)[:200]}"
         self._core_seconds = self._foreign_seconds = 0.0
         return None
 
     def time(self, order: Time) -> float:
-        seconds, total, foreign = with_load(lambda: seconds_per_call(self._loaded.run, SAMPLE_SECONDS))
+        run = self._loaded[order.shape].run
+        seconds, total, foreign = with_load(lambda: seconds_per_call(run, SAMPLE_SECONDS))
         self._core_seconds += total
         self._foreign_seconds += foreign
         return seconds

@@ -15,7 +15,7 @@ from ..wire.errors import Refusal
 from ..worker.values import MAX_FOLDED_GROWTH
 from .inputs import Declared
 
-_KEEPS_VALUES = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Slice"}
+KEEPS_VALUES = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Slice"}
 
 
 def declared_inputs(model: Any) -> list[Declared]:
@@ -150,7 +150,7 @@ def table_sizes(model: Any) -> dict[str, int]:
         attributes = {attribute.name: attribute for attribute in node.attribute}
         if node.op_type == "Constant" and "value" in attributes:
             shapes[node.output[0]] = list(attributes["value"].t.dims)
-        elif node.op_type in _KEEPS_VALUES and node.input[0] in source:
+        elif node.op_type in KEEPS_VALUES and node.input[0] in source:
             source[node.output[0]] = source[node.input[0]]
         elif node.op_type == "Gather" and node.input[0] in shapes and node.input[1] in source:
             size = shapes[node.input[0]][attributes["axis"].i if "axis" in attributes else 0]

@@ -1,6 +1,8 @@
 """Running a stored ONNX file in ONNX Runtime, for its outputs alone."""
 
 import contextlib
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 import onnx
 import onnxruntime
 
+from .inputs import Input
 from .normal_form import single_node
 
 
@@ -23,6 +26,19 @@ def reference_session(model: Path | bytes, threads: int, as_written: bool = Fals
     with contextlib.suppress(onnxruntime.capi.onnxruntime_pybind11_state.NotImplemented):
         return opened(is_exact=True)
     return opened(is_exact=False)
+
+
+def session_for_any_size(path: Path, inputs: Sequence[Input], threads: int) -> Any:
+    """Of a stored model, with its named dimensions open again."""
+    model, axes = onnx.load(path, load_external_data=False), {each.name: each.axes for each in inputs}
+    for each in model.graph.input:
+        for size, name in zip(each.type.tensor_type.shape.dim, axes.get(each.name, ()), strict=False):
+            if name:
+                size.dim_param = name
+    del model.graph.value_info[:]
+    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".onnx") as file:  # beside any external weights
+        onnx.save(model, file.name)
+        return reference_session(Path(file.name), threads)
 
 
 def outputs_of(

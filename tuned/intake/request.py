@@ -1,8 +1,9 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .data import Arrays
-from .inputs import Given
+from .data import Arrays, fitted, named, resized, with_shapes
+from .inputs import Declared, Given, Input, axes_of, named_by_job, settle
 
 
 @dataclass(frozen=True)
@@ -25,3 +26,15 @@ class Request:
     dims: dict[str, int]
     normalizes: bool
     tolerance: float | None
+    only_to_time: Path | None
+    is_one_of_several: bool  # shapes, which share the data
+
+    def settled(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:
+        """The model's inputs at this shape, and the user's values for them."""
+        declared, given = named_by_job(declared, self.inputs)
+        arrays = named(self.data, declared)
+        for each in declared:
+            if self.is_one_of_several and each.name in arrays:
+                arrays[each.name] = resized(arrays[each.name], axes_of(each, self.dims), self.dims)
+        inputs = settle(declared, with_shapes(given, arrays, declared), self.dims)
+        return inputs, fitted(arrays, inputs)

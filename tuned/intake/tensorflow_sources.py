@@ -63,6 +63,7 @@ class Graph:
 
     def __init__(self, graph: Any, outputs: Sequence[str], inputs: dict[str, str] | None = None) -> None:
         self._outputs = [_tensor(name) for name in outputs]
+        self.output_names = [name.removesuffix(":0") for name in outputs]
         kept = [name.partition(":")[0] for name in (*self._outputs, *(inputs or {}).values())]
         self._graph = tf.compat.v1.graph_util.extract_sub_graph(graph, kept)
         if any(node.op in _VARIABLES for node in self._graph.node):
@@ -100,7 +101,9 @@ class Lite:
         results = {each["name"]: each for each in self._interpreter.get_output_details()}
         self._outputs = [results[name] for name in _chosen(outputs, list(results))]
         signatures = map(self._interpreter.get_signature_runner, list(self._interpreter.get_signature_list())[:1])
-        names = {each["index"]: name for runner in signatures for name, each in runner.get_input_details().items()}
+        details = (side for runner in signatures for side in (runner.get_output_details(), runner.get_input_details()))
+        names = {each["index"]: name for side in details for name, each in side.items()}
+        self.output_names = [names.get(each["index"], each["name"].removesuffix(":0")) for each in self._outputs]
         self.declared = []
         for each in self._inputs:
             name = names.get(each["index"], each["name"].removesuffix(":0"))
@@ -145,8 +148,11 @@ def _saved(folder: Path, outputs: Sequence[str]) -> Graph:
     # Both lists of tensors are in the order of the sorted names.
     inputs = dict(zip(sorted(signature.structured_input_signature[1]), frozen.inputs, strict=True))
     results = dict(zip(sorted(signature.structured_outputs), frozen.outputs, strict=True))
-    chosen = [results[name].name for name in _chosen(outputs, list(results))]
-    return Graph(frozen.graph.as_graph_def(), chosen, {name: tensor.op.name for name, tensor in inputs.items()})
+    chosen = _chosen(outputs, list(results))
+    placeholders = {name: tensor.op.name for name, tensor in inputs.items()}
+    graph = Graph(frozen.graph.as_graph_def(), [results[name].name for name in chosen], placeholders)
+    graph.output_names = chosen
+    return graph
 
 
 def open_source(path: Path, outputs: Sequence[str], threads: int) -> Graph | Lite:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from protocol import units
 from protocol.causes import ENDINGS
 from protocol.state import Build, Job
 
@@ -19,6 +20,7 @@ from ..settings import Settings
 from ..store import StoreDamaged
 from .activity import Activity
 from .build import builder
+from .compare import framework
 from .records.booking import commonest_error
 from .tune.runner import Runner
 
@@ -75,7 +77,7 @@ class Supervisor:
             tuning.runner.job_changed()
             if new.trials > old.trials or any(a.ended != b.ended for a, b in zip(old.tasks, new.tasks, strict=False)):
                 tuning.activity.deaths = 0
-            if new.stage not in ("queued", "preparing", "tuning"):
+            if new.stage not in ("queued", "preparing", "tuning") or new.cluster != old.cluster:
                 tuning.activity.stop()  # at once, so that it books nothing more
         elif old and not new and old.id in self._tunings:
             self._tunings[old.id].activity.stop()
@@ -102,6 +104,7 @@ class Supervisor:
         self._ledger.set_finding(job.id, findings.BUDGET_TOO_SMALL, too_small)
 
     def _reconcile(self) -> None:
+        self._release_waiting_jobs()
         self._launcher.cpu.heed_weights()
         for job in list(self._ledger.jobs.values()):
             if job.stage == "tuning" and (reason := progress.ending(job)):
@@ -116,6 +119,16 @@ class Supervisor:
             if now != {"share": job.share, "waiting_for": job.waiting_for}:
                 self._ledger.update(job.id, **now)
 
+    def _release_waiting_jobs(self) -> None:
+        """A job that has failed or been removed counts as ended, so that no job waits for ever."""
+        jobs = self._ledger.jobs
+        for job in [job for job in jobs.values() if job.after]:
+            if (after := [each for each in job.after if each in jobs and not jobs[each].ended]) != job.after:
+                with self._ledger.transaction():
+                    self._ledger.update(job.id, after=after)
+                    if not after:
+                        self._ledger.log(job.id, "info", "The jobs that it waited for have ended")
+
     def _end(self, job: Job, reason: str) -> None:
         ledger = self._ledger
         if reason == "failures":
@@ -129,7 +142,7 @@ class Supervisor:
             self._check_budget(job)
             ledger.look_ahead(job.id)
             ledger.move(job.id, "finish", end_reason=reason)
-            spent = f"{job.trials} trials and {job.tuning_seconds:.0f} s"
+            spent = f"{job.trials} trials and {units.duration(job.tuning_seconds)}"
             ledger.log(job.id, "info", f"Tuning ends after {spent}: {ENDINGS[reason]}")
             ledger.queue_build(job.id, final=True)
 
@@ -188,8 +201,9 @@ class Supervisor:
 
     def _new_build(self, build: Build) -> Activity:
         home, keep = self._launcher.home, self._settings.keep_builds
+        load = functools.partial(framework.sampler, self._launcher)
         return Activity(
-            lambda: builder.run_build(self._launcher, self._disk, build, keep),
+            lambda: builder.run_build(self._launcher, self._disk, build, keep, load),
             lambda text: self._ledger.log(build.job, "error", f"Build {build.id}: starting again, because {text}"),
             lambda text: builder.finish(self._ledger, home, replace(build, state="failed", error=text), keep),
             self._disk.is_full,
@@ -198,14 +212,20 @@ class Supervisor:
     def _waiting_for(self, job: Job) -> str | None:
         if not (job.ended or lifecycle.is_held(job)) and (device := self._launcher.trackers.waiting_for(job)):
             return device
+        if node := self._launcher.clusters.waiting_for(job):
+            return node
         if not job.ended and findings.has(job.findings, findings.DEVICE_BUSY):
             return "a free GPU"
         if job.ended or job.paused or (job.stage == "building" and not lifecycle.is_held(job)):
             return None
-        if lifecycle.is_held(job):
+        if lifecycle.is_paused(job):
             return "disk space"
+        if job.after and not job.imports_while_paused:
+            return f"{', '.join(self._ledger.jobs[each].name for each in job.after)} to end"
         if job.watch:
             return None
+        if job.race and job.race.is_judged:
+            return "its race to be judged"
         if not lifecycle.wants_worker(job):
             return "a task to be resumed"
         activity = self._tunings[job.id].activity

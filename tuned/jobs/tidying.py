@@ -5,9 +5,12 @@ import functools
 import logging
 import shutil
 import sqlite3
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import ParamSpec, TypeVar
+
+import msgspec
 
 from protocol.home import Home
 from protocol.state import Cleaned, Job
@@ -26,6 +29,7 @@ SPARE_BYTES = 1 << 20  # beside a copy of the store
 FREE_STEPS = 10  # a small job's rows are not worth stopping another job for
 BREATH_SECONDS = 0.002  # between two steps: a request takes several turns of the event loop
 RETRY_SECONDS = 5
+UPLOAD_SECONDS = 86400
 
 
 async def delete_folders(folders: Iterable[Path]) -> None:
@@ -54,8 +58,15 @@ class Tidier:
         builds = sum([await self._prune(job) for job in list(self._ledger.jobs)])
         await self._purge()
         records = await self._forget_imports() if imports else 0
+        await delete_folders(self._unused_uploads())
         await self._shrink()
         return Cleaned(builds=builds, imported_records=records)
+
+    def _unused_uploads(self) -> list[Path]:
+        """A job keeps those that its settings name, for `clone`. A young one may be of a submit that is under way."""
+        named = " ".join(msgspec.json.encode(self._store.plan(job).spec).decode() for job in self._ledger.jobs)
+        old = (each for each in self._home.uploads.glob("*") if time.time() - each.stat().st_mtime > UPLOAD_SECONDS)
+        return [folder for folder in old if folder.name not in named]
 
     def _job_changed(self, _: Job | None, new: Job | None) -> None:
         if new is None:

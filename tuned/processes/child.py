@@ -25,11 +25,13 @@ LOOK_SECONDS = 0.5
 class CallFailed(Exception):
     """The call raised, overran, or its process died. Unlike a `Refusal`, it may work another time."""
 
-    def __init__(self, text: str, how: str = "error", reason: str | None = None) -> None:
+    def __init__(self, text: str, how: str = "error", reason: str | None = None, node: str | None = None) -> None:
         super().__init__(text)
+        self.node = node  # of a cluster
         self.how = how  # error, timeout or crash
         self.reason = reason or text  # for a trial, which says by itself what step it was in
         self.killed = False  # from outside, so what it was doing is not to blame
+        self.terminated = False  # as a batch system does to every process of a node
 
 
 class ChildDied(CallFailed):
@@ -37,7 +39,7 @@ class ChildDied(CallFailed):
         ending = f"the process {describe_exit(code)}"
         text = f"{ending}. Its last output:\n{output}" if output else ending
         super().__init__(text, "crash", f"{ending}\n{output}".strip())
-        self.killed = code == -signal.SIGKILL
+        self.killed, self.terminated = code == -signal.SIGKILL, code == -signal.SIGTERM
 
 
 class WorkerLost(CallFailed):

@@ -1,6 +1,8 @@
 """The copy of our code that children run, so that an upgrade under a running daemon cannot mix two releases."""
 
 import contextlib
+import functools
+import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -17,6 +19,12 @@ class CodeCopy:
                 self._files[folder / path.relative_to(source)] = path.read_bytes(), path.stat().st_mtime_ns
         self._needed = [str(path) for path in self._files if path.parent.name != "__pycache__"]
         self._writes = 0
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """The same wherever this release is installed."""
+        sources = (content for path, (content, _) in sorted(self._files.items()) if path.suffix == ".py")
+        return hashlib.sha256(b"".join(sources)).hexdigest()
 
     def mend(self) -> None:
         """Write whatever is missing."""

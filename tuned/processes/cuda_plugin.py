@@ -5,7 +5,6 @@ import hashlib
 import importlib.metadata
 import os
 import subprocess
-import tempfile
 from pathlib import Path
 
 from protocol.errors import TunedeckError
@@ -14,8 +13,7 @@ from ..worker.compile.cuda.toolkits import Toolkit
 
 SOURCE = Path(__file__).with_suffix(".cc")
 WHEEL, VERSION = "xtc-tvm-python-bindings", "0.19.0.12"  # whose code generator the source declares
-# The wheel's headers include this one, which it lacks. The plug-in does not use it.
-_SPAN = "#pragma once\nnamespace tvm::support { template <class T, class W> struct Span { Span(T*, T*) {} }; }\n"
+LACKING_HEADERS = Path(__file__).parents[1] / "worker/compat/include"
 _INCLUDES = ("include", "src", "3rdparty/dlpack/include", "3rdparty/dmlc-core/include")
 _OPTIONS = (
     *("-std=c++17", "-O1", "-w", "-shared", "-fPIC", "-DNDEBUG", "-DDMLC_USE_LOGGING_LIBRARY=<tvm/runtime/logging.h>"),
@@ -41,14 +39,11 @@ def check_wheel(packages: Path) -> None:
 def make(tvm: Path, toolkit: Toolkit, major: int, folder: Path) -> None:
     runtime = toolkit.library(f"libcudart.so.{major}")
     assert runtime
-    with tempfile.TemporaryDirectory() as extra:
-        Path(extra, "tvm/support").mkdir(parents=True)
-        Path(extra, "tvm/support/span.h").write_text(_SPAN)
-        includes = [f"-I{each}" for each in (extra, *toolkit.includes, *(tvm / part for part in _INCLUDES))]
-        links = [f"-L{tvm}", "-ltvm", str(runtime), "-Xlinker", f"-rpath={runtime.parent}"]
-        command = [os.environ.get("CXX") or "g++", *_OPTIONS, *includes, str(SOURCE), *links]
-        command += ["-o", str(folder / f"tvm-cuda{major}.so")]
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    includes = [f"-I{each}" for each in (LACKING_HEADERS, *toolkit.includes, *(tvm / part for part in _INCLUDES))]
+    links = [f"-L{tvm}", "-ltvm", str(runtime), "-Xlinker", f"-rpath={runtime.parent}"]
+    command = [os.environ.get("CXX") or "g++", *_OPTIONS, *includes, str(SOURCE), *links]
+    command += ["-o", str(folder / f"tvm-cuda{major}.so")]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise TunedeckError(
             f"{command[0]} cannot compile the CUDA plug-in, so the runtime is not installed. It needs C++17; "

@@ -2,8 +2,10 @@
 
 import contextlib
 import dataclasses
+import os
 from collections.abc import AsyncIterator, Iterator, Mapping
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
@@ -11,17 +13,25 @@ from protocol.errors import TunedeckError
 from protocol.home import Home
 from protocol.state import Job
 
+from ..resources import machine
 from ..resources.claims import Account
 from ..resources.cpu import Cpu
 from ..resources.gpu_leases import GpuLeases
+from ..resources.machine_locks import MachineLocks
+from ..resources.process_group import pin_this_process
 from ..resources.trackers import Trackers
 from ..rules import timeouts
 from ..rules.placement import LocalCpu, LocalGpus, cores_to_time, placement_of
+from ..settings import Settings as DaemonSettings
 from ..store.ledger import Ledger
 from ..store.plan import Plan
 from ..wire.runtime import Graph, Open, Server, Service, Settings
 from . import runtimes
+from .cluster import stages as on_cluster
+from .cluster.clusters import Clusters
+from .cluster.dispatch import Sender
 from .code_copy import CodeCopy
+from .compilers import Compilers, LocalCompilers
 from .devices.local_cpu import CpuPool
 from .devices.local_gpus import GpuPool
 from .devices.pool import DevicePool
@@ -40,8 +50,25 @@ class Launcher:
     cpu: Cpu
     gpu_leases: GpuLeases
     trackers: Trackers
+    clusters: Clusters
     memory_mb: int  # for all workers
     growth_mb: int  # after which a process is replaced
+
+    @classmethod
+    def of(cls, home: Home, settings: DaemonSettings, ledger: Ledger) -> Self:
+        """With this machine's cores and GPUs. From now on, this process keeps off the cores that time."""
+        locks, allowed = MachineLocks(), os.sched_getaffinity(0)
+        cpu = Cpu(machine.topology(settings.usable_cores()), locks, settings.quiet_timings)
+        gpu_leases, clusters = GpuLeases(ledger, locks), Clusters(ledger)
+
+        def keep_off(timing: frozenset[int]) -> None:
+            pin_this_process(cores := allowed - timing or allowed)
+            clusters.move_to(cores)
+
+        cpu.on_weights += [gpu_leases.schedule, clusters.heed_weights]
+        cpu.on_timing_cores = keep_off
+        memory = (settings.memory_mb, settings.worker_growth_mb)
+        return cls(home, ledger, cpu, gpu_leases, Trackers(ledger), clusters, *memory)
 
     def __post_init__(self) -> None:
         self.code = CodeCopy(Path(__file__).parents[1], self.home.scratch / "code")
@@ -78,7 +105,7 @@ class Launcher:
             yield worker
 
     @contextlib.contextmanager
-    def device(self, job: Job, worker: Worker, service: Service) -> Iterator[DevicePool]:
+    def device(self, job: Job, worker: Worker, service: Service, gpu: str | None = None) -> Iterator[DevicePool]:
         """A whole build is large, so it stays where it was loaded."""
         keep = service == "build_runs"
         with contextlib.ExitStack() as stack:
@@ -87,13 +114,29 @@ class Launcher:
                 case LocalCpu(threads):
                     pool = CpuPool(worker, service, threads, self._seats(job))
                 case LocalGpus():
-                    tenant = stack.enter_context(self.gpu_leases.tenant(worker.account))
+                    tenant = stack.enter_context(self.gpu_leases.tenant(worker.account, gpu))
                     pool = GpuPool(worker, service, self.gpu_leases, tenant, keep)
                 case Server() as server:
                     caller = stack.enter_context(self.trackers.caller(job, worker.account))
                     pool = RpcPool(worker, service, server, self.trackers, caller, keep)
             stack.callback(pool.renew)
             yield pool
+
+    @contextlib.contextmanager
+    def for_kernels(self, job: Job, plan: Plan, worker: Worker) -> Iterator[tuple[Compilers, DevicePool]]:
+        """Where a job's tuning compiles and times. A remote device is reached from here even with a cluster."""
+        with contextlib.ExitStack() as stack:
+            compilers: Compilers = LocalCompilers(worker, self.cpu, self.most_compilers)
+            if job.cluster:
+                need, scratch = on_cluster.need_of(job, plan, self.code.digest), worker.scratch
+                dispatch, tenant = stack.enter_context(self.clusters.tenant(job.cluster, worker.account, need))
+                files = on_cluster.files_of(job, plan, self.home.job_folder(job.id), scratch)
+                sender = Sender(tenant, files, scratch, worker.process.has_its_files)
+                compilers = on_cluster.ClusterCompilers(dispatch, sender)
+            if job.cluster and not job.is_remote:
+                yield compilers, on_cluster.ClusterPool(dispatch, sender)
+            else:
+                yield compilers, stack.enter_context(self.device(job, worker, "kernel_runs"))
 
     def _seats(self, job: Job) -> int:
         if seats := self.cpu.topology.seats(job.threads):
@@ -113,6 +156,7 @@ class Launcher:
             graph_tuner=spec.graph_tuner,
             recipe=plan.recipe,
             search=spec.search,
+            precision=spec.precision,
             guided=guided,
             libraries=plan.libraries,
             setup_file=spec.setup,

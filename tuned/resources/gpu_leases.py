@@ -34,6 +34,7 @@ class Tenant:
     """One of a job's activities, with the measurers that it has on the GPUs."""
 
     account: Account
+    only: str | None = None  # the one of its job's GPUs that it keeps to
     shared: bool = False  # as its latest request was
 
 
@@ -92,8 +93,8 @@ class GpuLeases:
             self.schedule()
 
     @contextlib.contextmanager
-    def tenant(self, account: Account) -> Iterator[Tenant]:
-        self._tenants.append(tenant := Tenant(account))
+    def tenant(self, account: Account, only: str | None = None) -> Iterator[Tenant]:
+        self._tenants.append(tenant := Tenant(account, only))
         try:
             yield tenant
         finally:
@@ -101,7 +102,7 @@ class GpuLeases:
 
     def gpus_of(self, tenant: Tenant) -> list[str]:
         job = self._ledger.jobs.get(tenant.account.job or 0)
-        return job.gpus if job else []
+        return [tenant.only] if tenant.only else job.gpus if job else []
 
     @contextlib.asynccontextmanager
     async def leased(

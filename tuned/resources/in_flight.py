@@ -25,7 +25,7 @@ AT_ONCE_WITH_SLEEPERS = 8
 ASLEEP_SECONDS = 2.0  # after which a piece makes way for the next
 QUEUE_POLL_SECONDS = 0.1
 URGENT_WEIGHT, URGENT_SECONDS = 30, 30  # someone is waiting at a prompt, but not for long at the jobs' expense
-_QUEUES = {"dry_run": "submit", "repro": "export"}  # other kinds have their own
+_QUEUES = {"dry_run": "submit", "submit_group": "submit", "repro": "export"}  # other kinds have their own
 
 
 @dataclass
@@ -106,7 +106,7 @@ class InFlight:
     def _may_start(self, piece: _Piece) -> bool:
         queue = [each for each in self._pieces.values() if each.queue == piece.queue]
         ahead = queue[: queue.index(piece)]
-        if piece.queue == "clean":
+        if piece.queue in ("clean", "compare"):
             return not ahead
         return len(ahead) < AT_ONCE_WITH_SLEEPERS and sum(not each.is_asleep for each in ahead) < AT_ONCE
 

@@ -10,15 +10,22 @@ from pathlib import Path
 import psutil
 
 from ..rules.topology import Core, Topology
+from ..worker.serving.machine import cpu_flags
 from . import cgroup
 
 CPUS = Path("/sys/devices/system/cpu")
 LOAD_SECONDS = 0.1
+_FOR_KERNELS = re.compile("avx|amx|sse|ssse|fma|f16c|bmi|popcnt|asimd|sve|sme2|i8mm|bf16")
 
 
 def cpu_model() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     return next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
+
+
+def instruction_sets() -> list[str]:
+    """Those of this CPU that a native kernel may use."""
+    return sorted(filter(_FOR_KERNELS.match, cpu_flags() or ()))
 
 
 def memory_bytes() -> int:

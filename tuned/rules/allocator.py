@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from protocol import units
 from protocol.spec import DEFAULT_PRIORITY
 from protocol.state import Job, Task
 
+from . import headroom
 from .flow import MOST_SEARCHERS
 from .lifecycle import open_tasks
 from .sharing import FairShare
@@ -20,6 +22,7 @@ FIRST_ROUND = 4
 MIN_ROUND, MAX_ROUND = 8, 64
 NEAR = 0.25  # of the leader's expected gain
 BASE_GAIN = 0.1  # the share of its latency that a task is expected to lose when its tuning time doubles
+SLIGHT_GAIN = 0.02  # and one that seems to have no room left
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,10 @@ def gain_per_second(task: Task) -> float:
     """
     return (
         task.weight
+        * task.frequency
         * (task.best_ms or 0)
         * task.in_model
-        * (BASE_GAIN + task.recent_gain)
+        * (min(BASE_GAIN, max(SLIGHT_GAIN, headroom.room(task))) + task.recent_gain)
         / max(task.tuning_seconds, 0.1)
     )
 
@@ -86,7 +90,7 @@ def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> P
     turns.set_weights(pools)
     priority = turns.next()
     task = max((task for task in tasks if task.priority == priority), key=gain_per_second)
-    reason = f"highest expected gain, {gain_per_second(task) * 60:.2g} ms a minute"
+    reason = f"highest expected gain, {units.latency(gain_per_second(task) * 60)} a minute"
     if len(pools) > 1:
         reason = f"priority {priority}'s turn, and its {reason}"
     growing = max(MIN_ROUND, first, min(MAX_ROUND, task.trials // 3))

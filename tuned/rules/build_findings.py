@@ -4,13 +4,14 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from protocol import units
 from protocol.state import Finding, Job, Task
 
 from .findings import first_line
 
 CODES = (
     "uncovered_tasks", "untunable_kernels", "untuned_faster", "slower_than_framework", "oversize_library",
-    "record_rejected", "tuned_unusable", "wrong_output", "unverified", "needs_data",
+    "record_rejected", "tuned_unusable", "wrong_output", "unverified", "needs_data", "exact_shapes_only",
 )  # fmt: skip
 LISTED = 5
 TRIALS_FOR_A_TASK = 32
@@ -52,7 +53,7 @@ def untunable_kernels(job: Job, shares: Sequence[tuple[str, float]]) -> Finding:
 def untuned_faster(tuned_ms: float, untuned_ms: float) -> Finding:
     return Finding(
         code="untuned_faster",
-        message=f"The tuned model takes {tuned_ms:.3g} ms and the untuned one {untuned_ms:.3g} ms.",
+        message=f"The tuned model takes {units.latency(tuned_ms)} and the untuned one {units.latency(untuned_ms)}.",
         advice="TVM's defaults often win below a hundred trials a task. Extend the job, or build with --tuned.",
     )
 
@@ -60,7 +61,7 @@ def untuned_faster(tuned_ms: float, untuned_ms: float) -> Finding:
 def slower_than_framework(job: Job, latency_ms: float, framework_ms: float) -> Finding:
     return Finding(
         code="slower_than_framework",
-        message=f"The library takes {latency_ms:.4g} ms, "
+        message=f"The library takes {units.latency(latency_ms)}, "
         f"{latency_ms / framework_ms:.1f} times as long as {job.framework}.",
         advice=f"`tunedeck builds {job.id}` shows where the time goes. If it is in tuned kernels, extend the job.",
     )
@@ -120,4 +121,16 @@ def needs_data(job: int, blind_spot: str) -> Finding:
         message=f"No build can be verified, because a wrong one might agree too: in the source framework, {blind_spot} "
         "on every input that was tried.",
         advice=f"Give real inputs as `data`. `tunedeck clone {job} model.data=FILE.npz` keeps this job's records.",
+    )
+
+
+def exact_shapes_only(serving: Mapping[str, Any]) -> Finding | None:
+    """Whoever tunes one shape has not asked for others, and finds the reason in the manifest."""
+    reasons = dict.fromkeys(dim["why"] for dim in serving["dims"].values() if dim["why"])
+    if not (reasons and serving["shapes"][1:]):
+        return None
+    return Finding(
+        code="exact_shapes_only",
+        message=f"The build serves only its exact sizes where padding or splitting is wrong. {' '.join(reasons)}",
+        advice="Tune each size that you will run, give the model a mask, or set an input's `pad`.",
     )

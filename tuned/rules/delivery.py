@@ -1,6 +1,6 @@
 """Which of a build's two libraries the user gets, and which of a job's builds."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -22,14 +22,18 @@ class Variant:
     build_error: str | None = None
     run_error: str | None = None
     mismatch: str | None = None  # how its outputs differ from the framework's
+    mean_error: float | None = None
     kernels: list[Kernel] = field(default_factory=list)
     largest: list[dict[str, Any]] = field(default_factory=list)  # constants, if it is oversize
     warmup_ms: float | None = None
     latency_ms: float | None = None
     spread_ms: float | None = None
+    by_shape_ms: list[float] = field(default_factory=list)
     cuda_graph: bool = False
     blind_spot: str | None = None  # why agreeing with the framework shows nothing
     is_partial: bool = False  # it is slow, and has been checked on one input only
+    cost_seconds: float = 0.0  # of making and checking it
+    sampler: Callable[[int], Awaitable[float]] | None = None  # by shape, if it is the framework
 
     @property
     def fault(self) -> str | None:

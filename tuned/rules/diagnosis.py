@@ -25,6 +25,19 @@ def profiled(kernels: Sequence[Kernel], profile: Mapping[str, Mapping[str, float
     return sorted(timed, key=lambda kernel: -(kernel.ms or 0))
 
 
+def weighted(
+    profiles: Sequence[Mapping[str, Mapping[str, float]]], shares: Sequence[float]
+) -> dict[str, dict[str, float]]:
+    """Of several shapes: each kernel's calls in one run of each, and its seconds in a mean request."""
+    found: dict[str, dict[str, float]] = {}
+    for profile, share in zip(profiles, shares, strict=True):
+        for name, each in profile.items():
+            total = found.setdefault(name, {"calls": 0, "seconds": 0})
+            total["calls"] += each["calls"]
+            total["seconds"] += each["seconds"] * share
+    return found
+
+
 def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_over: bool) -> list[Kernel]:
     """`applied` are the tasks whose records were given to the tuned library; `passed_over` says that it lost."""
 
@@ -50,7 +63,7 @@ def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_ove
 
 
 def _alone_ms(task: Task, kernel: Kernel) -> float:
-    return (task.record_ms if kernel.source == "tuned" else task.untuned_ms) or 0
+    return task.frequency * ((task.record_ms if kernel.source == "tuned" else task.untuned_ms) or 0)
 
 
 def gap(job: Job, kernels: Sequence[Kernel], latency_ms: float) -> Gap:
@@ -99,6 +112,8 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
     else:
         whole = latency_ms or 0
     bare = [(task, spent[task.index] / whole if whole else None) for task in job.tasks if task.record_ms is None]
+    followers = {kernel.task for kernel in kernels if kernel.source == "tuned"}  # of another shape's record
+    bare = [(task, share) for task, share in bare if task.index not in followers]
     bare = [(t, share) for t, share in bare if t.ended != "skipped" and (not t.unused or t.unused < t.weight)]
     bare = sorted((pair for pair in bare if pair[1] != 0), key=lambda pair: -(pair[1] or 0))
     found = [build_findings.uncovered_tasks(job, bare)] if bare else []
@@ -110,8 +125,7 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
 
 
 def against_framework(job: Job, latency_ms: float | None) -> list[Finding]:
-    on_same_device = job.device == "cpu" or job.framework_gpu
-    if not latency_ms or not job.framework_ms or not on_same_device:
+    if not latency_ms or not job.rival_ms:
         return []
-    slower = latency_ms > max(SLOWER_THAN_FRAMEWORK * job.framework_ms, job.framework_ms + NOTICEABLE_MS)
-    return [build_findings.slower_than_framework(job, latency_ms, job.framework_ms)] * slower
+    slower = latency_ms > max(SLOWER_THAN_FRAMEWORK * job.rival_ms, job.rival_ms + NOTICEABLE_MS)
+    return [build_findings.slower_than_framework(job, latency_ms, job.rival_ms)] if slower else []

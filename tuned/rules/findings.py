@@ -1,12 +1,14 @@
 """What Tunedeck may notice of a job. docs/findings.md lists the codes, which are stable."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from protocol import units
 from protocol.causes import advice
 from protocol.state import Finding, Job, Task
 
 SENSIBLE_TRIALS = 100  # for each task
+MOST_NAMED = 3  # nodes in a finding
 
 BUDGET_TOO_SMALL = "budget_too_small"
 COST_MODEL_FAILED = "cost_model_failed"
@@ -14,6 +16,8 @@ FAILING_TRIALS = "failing_trials"
 DEVICE_BUSY = "device_busy"
 DEVICE_UNREACHABLE = "device_unreachable"
 DISK_FULL = "disk_full"
+NO_NODE = "no_node"
+NODES_UNUSED = "nodes_unused"
 NOISY_TIMINGS = "noisy_timings"
 RECORDS_UNMATCHED = "records_unmatched"
 STALLED = "stalled"
@@ -55,6 +59,26 @@ def device_busy(problems: Sequence[str]) -> Finding:
     )
 
 
+def no_node(job: int, cluster: str, why: str) -> Finding:
+    return Finding(
+        code=NO_NODE,
+        message=f"The cluster {cluster} {why}.",
+        advice="The job spends nothing while it waits, and goes on by itself. `tunedeck cluster list` shows the "
+        f"cluster, and `tunedeck set {job} cluster=none` moves the job to this machine.",
+    )
+
+
+def nodes_unused(faults: Mapping[str, str]) -> Finding:
+    """`faults` are by the node's name."""
+    named = [f"Node {name} {fault.rstrip('.')}." for name, fault in sorted(faults.items())]
+    more = [f"{len(named) - MOST_NAMED} more are in `tunedeck devices`."] if named[MOST_NAMED:] else []
+    return Finding(
+        code=NODES_UNUSED,
+        message=" ".join(named[:MOST_NAMED] + more),
+        advice="A node needs this Tunedeck and the job's runtime, and to time, the job's kind of CPU or GPU.",
+    )
+
+
 def noisy_timings(share: float) -> Finding:
     return Finding(
         code=NOISY_TIMINGS,
@@ -66,7 +90,7 @@ def noisy_timings(share: float) -> Finding:
 def stalled(seconds: float) -> Finding:
     return Finding(
         code=STALLED,
-        message=f"The job has had the CPU for {seconds:.0f} s without finishing a trial.",
+        message=f"The job has had the CPU for {units.duration(seconds)} without finishing a trial.",
         advice="See its current step in `tunedeck status`. Pause the task that it is on to let the others go on.",
     )
 
@@ -92,7 +116,7 @@ def budget_too_small(job: Job) -> Finding:
     count, sensible = len(job.tasks), SENSIBLE_TRIALS * len(job.tasks)
     limits = [
         f"{job.budget.trials} trials" * bool(job.budget.trials),
-        f"{job.budget.seconds or 0:g} s" * bool(job.budget.seconds),
+        units.duration(job.budget.seconds) if job.budget.seconds else "",
     ]
     more = [
         f"--trials {max(1, sensible - (job.budget.trials or 0))}" * bool(job.budget.trials),
@@ -103,6 +127,14 @@ def budget_too_small(job: Job) -> Finding:
         message=f"A budget of {' or '.join(filter(None, limits))} is too small for {count} task{'s' * (count != 1)}: "
         "the search will hardly get past its first guesses.",
         advice=f"About {sensible} trials would be sensible: `tunedeck extend {job.id} {' '.join(filter(None, more))}`.",
+    )
+
+
+def no_bfloat16() -> Finding:
+    return Finding(
+        code="no_bfloat16",
+        message="This CPU has no bfloat16 instructions that Tunedeck can use, so its arithmetic gains nothing.",
+        advice="Only layers that wait for their weights may become faster. Leave precision out to stay exact.",
     )
 
 
@@ -127,7 +159,7 @@ def cost_model_failed(runtime: str, error: str) -> Finding:
 def log_stalled(job: int, seconds: float) -> Finding:
     return Finding(
         code=STALLED,
-        message=f"The log has had no new record for over {seconds:.0f} s.",
+        message=f"The log has had no new record for over {units.duration(seconds)}.",
         advice=f"Check that the script still runs. If it has finished, `tunedeck cancel {job}` ends the watch.",
     )
 

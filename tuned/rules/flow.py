@@ -1,6 +1,7 @@
 """How much work a job keeps in flight: enough that no stage runs dry, and no more, because a search that is far ahead
 of the timings learns nothing from them."""
 
+import math
 from dataclasses import dataclass
 
 MOST_SEARCHERS = 8
@@ -15,6 +16,11 @@ class Capacity:
 
     cores: float
     timings: float  # at once
+    search_cores: float = math.inf  # this machine's, where the others are a cluster's
+
+    @property
+    def searchers(self) -> float:
+        return min(MOST_SEARCHERS, self.cores, self.search_cores)
 
 
 @dataclass
@@ -40,7 +46,7 @@ def would_run_dry(costs: Costs, capacity: Capacity, not_compiling_yet: int) -> b
 def wants_search(costs: Costs, capacity: Capacity, searches: int, not_compiling_yet: int, in_flight: int) -> bool:
     """The last two count candidates, those that are being searched for too."""
     is_low = not_compiling_yet < max(1, capacity.cores // 2) or would_run_dry(costs, capacity, not_compiling_yet)
-    if searches >= min(MOST_SEARCHERS, capacity.cores) or not is_low:
+    if searches >= capacity.searchers or not is_low:
         return False
     enough = 2 * (capacity.cores + capacity.timings)
     if costs.time:  # what the device can time while a new candidate is found and compiled
@@ -53,7 +59,7 @@ def limiting_stage(costs: Costs, capacity: Capacity, open_tasks: int) -> str | N
     if not (costs.round_size and costs.time and open_tasks):
         return None
     seconds_a_trial = {
-        "search": costs.search / costs.round_size / min(MOST_SEARCHERS, open_tasks, capacity.cores),
+        "search": costs.search / costs.round_size / min(capacity.searchers, open_tasks),
         "compile": costs.compile / capacity.cores,
         "time": costs.time / capacity.timings,
     }

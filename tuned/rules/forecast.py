@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 from protocol.state import Forecast, Job, Point
 
+from . import headroom
+
 HORIZON_SECONDS = 3600
 EARLIEST_SECONDS = 60  # a lull in a run's first few dozen trials says nothing of what is to come
 TREND_POINTS = 12
@@ -50,8 +52,8 @@ def forecast(job: Job, points: Sequence[Point]) -> Forecast | None:
     kept = remaining(since_covered(job, points), job.tuning_seconds, HORIZON_SECONDS)
     if kept is None or job.estimate_ms is None:
         return None
-    open_ms = sum(task.model_ms for task in job.tasks if task.ended not in ("exhausted", "failed") and not task.paused)
-    low, high = (job.estimate_ms - open_ms * (1 - part) for part in kept)
+    gains = (sum(task.model_ms * min(1 - part, headroom.room(task)) for task in job.tasks) for part in kept)
+    low, high = (job.estimate_ms - gain for gain in gains)
     return Forecast(low_ms=low, high_ms=high)
 
 

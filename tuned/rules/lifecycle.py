@@ -50,7 +50,12 @@ def next_stage(job: Job, event: str) -> str:
 
 
 def is_held(job: Job) -> bool:
-    """Paused, by a person or for want of disk space."""
+    """Paused, or waiting for another job to end."""
+    return is_paused(job) or bool(job.after)
+
+
+def is_paused(job: Job) -> bool:
+    """By a person, or for want of disk space."""
     return not job.ended and (job.paused or has(job.findings, DISK_FULL))
 
 
@@ -61,11 +66,13 @@ def open_tasks(job: Job) -> list[Task]:
 def wants_worker(job: Job) -> bool:
     if is_held(job):
         return job.imports_while_paused and not has(job.findings, DISK_FULL)
+    if job.race and job.race.is_judged:
+        return False
     return job.stage in ("queued", "preparing") or (job.stage == "tuning" and bool(open_tasks(job)))
 
 
 def job_state(job: Job) -> str:
-    return "paused" if is_held(job) else job.stage
+    return "paused" if is_paused(job) else job.stage
 
 
 def task_state(job: Job, task: Task) -> str:

@@ -13,7 +13,8 @@ from protocol.state import Budget, Job, Task
 T = TypeVar("T", Job, Task)
 
 MIN_GAIN = 0.01  # less than this does not put off convergence
-FEWEST_TRIALS = 12  # for each task
+COVERED = 0.8
+FEWEST_TRIALS, FEWEST_DESIGNS = 12, 2  # for each task; a constructed one starts near its best
 MOST_SECONDS = 1e12  # in a budget, as in a job file
 HOPELESS_JOB = 16  # trials, all failed, after which a job fails
 HOPELESS_TASK = 32  # and after which a task is set aside
@@ -29,8 +30,13 @@ def estimate_ms(job: Job) -> float | None:
 
 
 def with_times(task: Task, **times: Any) -> Task:
-    """A task keeps its default kernel until a record beats it."""
+    """A task keeps its default kernel until a record beats it.
+
+    A constructed task's default is one of its first candidates, so its best record has been timed beside that.
+    """
     task = replace(task, **times)
+    if task.constructed and task.record_ms:
+        return replace(task, best_ms=task.record_ms)
     return replace(task, best_ms=min(filter(None, (task.record_ms, task.untuned_ms)), default=None))
 
 
@@ -42,6 +48,12 @@ def with_time_spent(job: Job, spent: Mapping[tuple[str, int | None], float]) -> 
         if index is not None:
             tasks[index] = replace(tasks[index], tuning_seconds=tasks[index].tuning_seconds + seconds)
     return replace(job, tuning_seconds=job.tuning_seconds + sum(spent.values()), spent=steps, tasks=tasks)
+
+
+def records_cover_most(job: Job) -> bool:
+    """Of the time that its tasks now take. A build from fewer would be about as slow as the untuned one."""
+    covered_ms = sum(task.model_ms for task in job.tasks if task.record_ms)
+    return covered_ms >= COVERED * sum(task.model_ms for task in job.tasks)
 
 
 def build_is_due(job: Job) -> bool:
@@ -59,7 +71,8 @@ def budget_is_too_small(job: Job) -> bool:
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
-    return most < FEWEST_TRIALS * sum(task.ended not in ("exhausted", "skipped") for task in job.tasks)
+    wanting = (task for task in job.tasks if task.ended not in ("exhausted", "skipped"))
+    return most < sum(FEWEST_DESIGNS if task.constructed else FEWEST_TRIALS for task in wanting)
 
 
 def eta_seconds(job: Job) -> float | None:
@@ -108,7 +121,9 @@ def ending(job: Job) -> str | None:
     if not job.tasks:
         return "nothing_to_tune"
     reason = None
-    if budget.latency_ms is not None and job.estimate_ms is not None and job.estimate_ms <= budget.latency_ms:
+    if job.race and job.race.lost:
+        reason = "lost_race"
+    elif budget.latency_ms is not None and job.estimate_ms is not None and job.estimate_ms <= budget.latency_ms:
         reason = "target_latency"
     elif budget.trials is not None and job.trials >= budget.trials:
         reason = "trials" if budget.trials else "no_tuning"

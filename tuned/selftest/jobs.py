@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from protocol import Client, TunedeckError
+from protocol import Client, TunedeckError, units
 from protocol.state import Gpu, Job, Trial
 
 from ..processes import runtimes
@@ -94,7 +94,7 @@ class SmallJob:
         return f"Candidate {trial.hash} compiled."
 
     def _times(self) -> str:
-        return f"A candidate took {self.trial('a timing', lambda each: each.latency_ms).latency_ms:.3g} ms."
+        return f"A candidate took {units.latency(self.trial('a timing', lambda each: each.latency_ms).latency_ms)}."
 
     def _checks(self) -> str:
         return f"Candidate {self.trial('a right answer', lambda each: each.verified).hash} gave the right answer."
@@ -118,7 +118,7 @@ class SmallJob:
             raise Failed(f"The build is not a tuned and verified one. {said}")
         self._build = Path(build.path)
         graph = [line.text.partition(": ")[2] for line in self.client.logs(self.id) if "CUDA graph" in line.text]
-        return "; ".join([f"Verified, {build.latency_ms:.3g} ms", *graph]) + "."
+        return "; ".join([f"Verified, {units.latency(build.latency_ms)}", *graph]) + "."
 
     def _runs(self) -> str:
         runtime = runtimes.find(self.now.runtime)

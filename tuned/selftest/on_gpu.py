@@ -3,6 +3,8 @@
 import asyncio
 import re
 
+from protocol import units
+
 from ..processes import runtimes
 from ..rules import findings
 from ..wire.runtime import TryGpu, TryGpuFault
@@ -25,7 +27,7 @@ def tensor_cores(job: SmallJob) -> str:
     trial = job.trial("a right answer", lambda each: each.verified, task.index)
     if job.engine == "metaschedule" and "tensorize" not in (job.client.source(job.id, task.index).schedule or ""):
         raise Failed("The best float16 candidate does not use them.")
-    return f"A float16 candidate on them gave the right answer, in {trial.latency_ms:.3g} ms."
+    return f"A float16 candidate on them gave the right answer, in {units.latency(trial.latency_ms)}."
 
 
 def faulting_kernel(job: SmallJob) -> str:

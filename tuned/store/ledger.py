@@ -12,7 +12,7 @@ from protocol.errors import TunedeckError
 from protocol.messages import Ref
 from protocol.state import ENDED, Build, BuildSummary, Finding, Job, Point, Task
 
-from ..rules import contests, delivery, findings, forecast, lifecycle, progress
+from ..rules import contests, delivery, findings, forecast, lifecycle, progress, relevance
 from . import Store
 
 MAX_LOG_CHARS = 4000
@@ -36,7 +36,7 @@ def _lasting(job: Job) -> Job:
 class Ledger:
     def __init__(self, store: Store, log_lines: int) -> None:
         self.store = store
-        self.jobs = store.jobs()
+        self.jobs = {number: relevance.settled(job) for number, job in store.jobs().items()}
         self.pending_builds = {build.id: build for build in store.pending_builds()}
         self.publish: Callable[..., None] = lambda kind, **fields: None
         self.leave_gap: Callable[[], None] = lambda: None  # in the events' numbers
@@ -105,12 +105,10 @@ class Ledger:
         if job.stage not in ("queued", "preparing"):
             job = replace(job, preparing=None, imports_while_paused=False)
         if job.ended:
-            passing = (findings.DISK_FULL, findings.STALLED)
-            remaining = [finding for finding in job.findings if finding.code not in passing]
-            job = replace(job, paused=False, share=None, waiting_for=None, findings=remaining)
+            job = replace(job, paused=False, share=None, waiting_for=None, after=[])
         if job.share is None:
             job = replace(job, real_share=None)
-        job = contests.settled(job)
+        job = relevance.settled(contests.settled(job))
         tasks = [
             task if task.state == (state := lifecycle.task_state(job, task)) else replace(task, state=state)
             for task in job.tasks

@@ -35,6 +35,8 @@ class Measured(msgspec.Struct, frozen=True):
     error: str | None = None
     core_seconds: float = 0.0
     foreign_seconds: float = 0.0
+    node: str | None = None  # of a cluster, as is the next
+    recheck_node: str | None = None
 
 
 class Records:
@@ -47,7 +49,8 @@ class Records:
         values = (workload, trial.hash, trial.schedule, trial.features)
         self._run("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?)", *values)
         ((record,),) = self._run("SELECT id FROM records WHERE workload = ? AND hash = ?", workload, trial.hash)
-        self._measure(job, task, record, kind, trial.seconds, trial.verified, trial.cause, trial.error, trial.score)
+        outcome = (trial.seconds, trial.verified, trial.cause, trial.error, trial.score, trial.node)
+        self._measure(job, task, record, kind, *outcome)
         return int(record)
 
     def add_watched(self, job: int, task: int, record: Record, tuning_seconds: float) -> bool:
@@ -58,7 +61,7 @@ class Records:
         number = self._insert("INSERT INTO records VALUES (NULL, ?, ?, '', NULL)", *key)
         error = record.cause and f"Line {record.line} of the log, which keeps no error text"
         values = (job, task, number, record.at or time.time(), tuning_seconds, record.seconds, record.cause, error)
-        self._run("INSERT INTO measurements VALUES (NULL, ?, ?, ?, 'trial', ?, ?, ?, 0, ?, ?, NULL)", *values)
+        self._run("INSERT INTO measurements VALUES (NULL, ?, ?, ?, 'trial', ?, ?, ?, 0, ?, ?, NULL, NULL)", *values)
         return True
 
     def _workload(self, job: int, task: int) -> int:
@@ -76,15 +79,15 @@ class Records:
         )
         return [Measured(key, self.schedule(record), seconds=seconds) for record, key, seconds in rows]
 
-    def add_recheck(self, job: Job, task: int, record: int, seconds: float) -> None:
-        self._measure(job, task, record, "recheck", seconds, False, None, None, None)
+    def add_recheck(self, job: Job, task: int, record: int, seconds: float, node: str | None = None) -> None:
+        self._measure(job, task, record, "recheck", seconds, False, None, None, None, node)
 
     def reject(self, job: Job, task: int, record: int, error: str) -> None:
-        self._measure(job, task, record, "rejection", None, False, None, error, None)
+        self._measure(job, task, record, "rejection", None, False, None, error, None, None)
 
     def _measure(self, job: Job, task: int, record: int, kind: str, *outcome: object) -> None:
         values = (job.id, task, record, kind, time.time(), job.tuning_seconds, *outcome)
-        self._run("INSERT INTO measurements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
+        self._run("INSERT INTO measurements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
     def schedule(self, record: int) -> str:
         return str(self._run("SELECT schedule FROM records WHERE id = ?", record)[0][0])
@@ -128,15 +131,13 @@ class Records:
 
     def trials(self, job: int, after: int, limit: int, task: int | None = None) -> list[Trial]:
         rows = self._run(
-            "SELECT m.id, task, hash, at, seconds * 1000, verified, cause, error, score FROM measurements m "
+            "SELECT m.id, task, hash, at, seconds * 1000, verified, cause, error, score, node FROM measurements m "
             f"JOIN records r ON r.id = record WHERE job = ? AND {'? IS NULL' if task is None else 'task = ?'} "
             "AND m.id > ? AND kind = 'trial' ORDER BY m.id LIMIT ?",
             *(job, task, after, limit),
         )
-        return [
-            Trial(id=n, task=task, hash=key, at=at, latency_ms=ms, verified=bool(ok), cause=cause, error=text, score=x)
-            for n, task, key, at, ms, ok, cause, text, x in rows
-        ]
+        keys = ("id", "task", "hash", "at", "latency_ms", "verified", "cause", "error", "score", "node")
+        return [msgspec.convert(dict(zip(keys, row, strict=True)), Trial, strict=False) for row in rows]
 
     def trial(self, job: int, trial: int | None) -> dict[str, Any] | None:
         """One by its id, or else the latest that failed."""

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from protocol import placing
 from protocol.errors import TunedeckError
 from protocol.state import Exported
 
-from . import placing, workloads
+from . import workloads
 from .formats import Record
 from .reading import Log
 from .skips import Skips

@@ -7,6 +7,13 @@ from typing import Any
 from .orders import Order
 
 Records = list[dict[str, Any]]  # each with its task, hash, schedule and seconds
+USUAL_MAX_SIZE, SIZE_SLACK = 1.2, 2_000_000
+KERNEL_BYTES = 20_000  # about what a kernel adds to a library
+
+
+def size_limit(weight_bytes: int, max_size: float | None) -> int:
+    """Of a build, in bytes. `max_size` is the job's, in times its weights."""
+    return int((max_size or USUAL_MAX_SIZE) * weight_bytes + SIZE_SLACK)
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,29 @@ class CompileBuild(Order[Made]):
 
 
 @dataclass(frozen=True)
+class ShareWeights(Order[list[Records]]):
+    """For several shapes. Gives the records to apply, each with those of other tasks that are derived from it."""
+
+    groups: list[Records]  # of each task that is to have a record, the best first
+    default_seconds: list[float | None]  # by task
+    model_seconds: float
+    room: int  # bytes, beyond the weights
+
+
+@dataclass(frozen=True)
+class WriteLoader(Order[list[str]]):
+    """A build's run.py. Gives the features that the build needs of a CPU."""
+
+    folder: Path
+    has_run_here: bool
+
+
+@dataclass(frozen=True)
+class WriteRuntime(Order[None]):
+    folder: Path
+
+
+@dataclass(frozen=True)
 class CompilePart(Order[None]):
     """The untuned build of the model in `folder`, which has the job's inputs."""
 
@@ -60,6 +90,7 @@ class Checked:
     mismatch: str | None
     is_partial: bool
     blind_spot: str | None
+    mean_error: float | None  # of the output that is furthest off, over its mean size
 
 
 @dataclass(frozen=True)
@@ -70,17 +101,45 @@ class CheckBuild(Order[Checked]):
     cuda_graph: bool
     slow_seconds: float | None
     references: Path | None = None  # their folder, if it is not the job's
+    shape: int = 0
+
+
+@dataclass(frozen=True)
+class CheckSizes(Order[dict[str, dict[str, Any]]]):
+    """Gives `serving`'s dims, without any padding or splitting that this build gets wrong."""
+
+    path: Path
+    cuda_graph: bool
+    serving: dict[str, Any]
 
 
 @dataclass(frozen=True)
 class TimeBuild(Order[float]):
     path: Path
     cuda_graph: bool
+    shape: int = 0
 
 
 @dataclass(frozen=True)
 class ProfileBuild(Order[dict[str, dict[str, float]] | None]):
+    """The first shape comes last: the others are made from it."""
+
     path: Path
+    shape: int = 0
+
+
+@dataclass(frozen=True)
+class ProfileInTurns(Order[list[list[dict[str, float]]]]):
+    """Gives each library's runs, as seconds by kernel."""
+
+    paths: list[Path]
+
+
+@dataclass(frozen=True)
+class DescribeRecords(Order[list[str]]):
+    """Their schedules, for people to read."""
+
+    records: Records
 
 
 @dataclass(frozen=True)

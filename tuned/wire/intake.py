@@ -9,7 +9,7 @@ from .orders import Order
 
 @dataclass(frozen=True)
 class Load(Order[dict[str, Any]]):
-    """Store the model in `folder`. Gives its description."""
+    """Store the model in `folder`, at one of the job's shapes. Gives its description. Each shape stays loaded."""
 
     path: Path
     function: str | None
@@ -27,11 +27,24 @@ class Load(Order[dict[str, Any]]):
     dims: dict[str, int] = field(default_factory=dict)
     normalizes: bool = False
     tolerance: float | None = None
+    only_to_time: Path | None = None  # a job's folder, on whose inputs the framework is to be timed again
+    is_one_of_several: bool = False
+
+
+@dataclass(frozen=True)
+class DescribeServing(Order[dict[str, Any]]):
+    """After the last `Load`. Adds what the loader needs to the first one's description, and gives that part."""
+
+    folder: Path
+    shares: list[float]
+    tolerance: float | None
 
 
 @dataclass(frozen=True)
 class Time(Order[float]):
     """One sample of the framework's latency."""
+
+    shape: int = 0
 
 
 @dataclass(frozen=True)

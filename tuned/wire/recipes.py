@@ -19,6 +19,9 @@ class Rewrite(Enum):
     NARROW_WEIGHTS = auto()  # folding does not widen a weight, so one of 8 bits stays so
     RELAX_LAYOUT_AROUND_OTHERS = auto()  # an operator that cannot be channels-last gets its own layout back
     ONLY_SEARCHABLE_TASKS = auto()  # a kernel with nothing to search is no task
+    CPU_LAYERS = auto()  # Relax's operators become layers with constructed kernels; see worker/graph/layering
+    CPU_DEFAULT_SCHEDULES = auto()  # Relax's other kernels use every thread and vectors without a record
+    ANSOR_FUSED_PRODUCTS = auto()  # on a CPU, products take their tails in, and awkward sizes are padded
 
 
 Recipe = frozenset[Rewrite]
@@ -38,7 +41,8 @@ _THIRD = _SECOND | {
     Rewrite.RELAX_LAYOUT_AROUND_OTHERS,
     Rewrite.ONLY_SEARCHABLE_TASKS,
 }
+_FOURTH = _THIRD | {Rewrite.CPU_LAYERS, Rewrite.CPU_DEFAULT_SCHEDULES, Rewrite.ANSOR_FUSED_PRODUCTS}
 
-RECIPES: tuple[Recipe, ...] = (frozenset(), _FIRST, _SECOND, _THIRD)
+RECIPES: tuple[Recipe, ...] = (frozenset(), _FIRST, _SECOND, _THIRD, _FOURTH)
 STOCK_RECIPE = 0  # it rewrites nothing, so that its tasks are those of people's own logs
 LATEST_RECIPE = len(RECIPES) - 1

@@ -17,6 +17,7 @@ class Graph:
 
     layout: str | None = None
     float16: bool = False
+    max_size: float | None = None
     passes: list[str] = field(default_factory=list)
     opt_level: int | None = None
     config: dict[str, Any] = field(default_factory=dict)
@@ -47,6 +48,7 @@ class Settings:
     graph_tuner: bool
     recipe: int
     search: str  # fast, or stock for TVM's own parameters
+    precision: str = "float32"
     guided: bool = True  # false once the cost model has failed
     libraries: list[dict[str, Any]] = field(default_factory=list)  # each a name, a mode and options
     setup_file: str | None = None
@@ -95,6 +97,7 @@ class Examine(Order[dict[str, Any]]):
     graph: Graph
     setup: str | None
     cuda_compiler: str | None
+    constructs: bool = False  # the job's kernels may be constructed
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,11 @@ SLICES = 7  # in which a candidate and its rival take turns, so that the machine
 Argument = tuple[tuple[int, ...], str]  # a shape and a type
 
 
+def rounds(schedule: str) -> bool:
+    """Whether its kernel computes a layer of float32 in bfloat16."""
+    return "tunedeck." in schedule and "bfloat16" in schedule
+
+
 @dataclass(frozen=True)
 class Proposal:
     """A candidate, with its features packed for the store."""
@@ -40,8 +45,22 @@ class Best:
 
 
 @dataclass(frozen=True)
+class Packing:
+    """The layout in which a constructed kernel takes its weight. See worker/kernels/packing.py."""
+
+    position: int  # among the arguments
+    elements: str
+    per_word: int
+    groups: int
+    runs: int
+    words: int  # in a run
+    width: int  # of a panel
+    winograd: int = 0
+
+
+@dataclass(frozen=True)
 class Kernel:
-    """A compiled kernel on disk. A `packed` one takes its arguments in a layout of its own."""
+    """A compiled kernel on disk. A `packed` one takes its arguments in a layout of its own, which only TVM knows."""
 
     path: Path
     entry: str
@@ -49,6 +68,15 @@ class Kernel:
     packed: bool
     weights: list[int]
     integers: tuple[int, int] | None = None  # a range that is safe for its arguments, if any of them are integers
+    packing: tuple[Packing, Argument] | None = None  # of a constructed kernel's weight, with its plain form
+    tolerance: float | None = None  # for its check, if it rounds more than the plain kernel does
+    noise: float = 0.0  # the same for the mean error, if a last bit may change how it rounds to whole numbers
+
+    @property
+    def plain_arguments(self) -> list[Argument]:
+        """With a constructed kernel's weight as it is before it is packed."""
+        plain = {self.packing[0].position: self.packing[1]} if self.packing else {}
+        return [plain.get(position, argument) for position, argument in enumerate(self.arguments)]
 
     @property
     def size(self) -> int:
@@ -93,6 +121,7 @@ class Search(Order[list[Proposal]]):
     count: int
     in_flight: list[str]  # by hash
     best: Best | None
+    may_round: bool = True
 
 
 @dataclass(frozen=True)
@@ -134,6 +163,30 @@ class CompilePiece(Order[Kernel]):
     side: int
     number: int
     path: Path
+
+
+@dataclass(frozen=True)
+class Demand:
+    """The least that a task's kernel has to do."""
+
+    operations: dict[str, float]  # by each type of factors that it may use
+    weight_bytes: int
+    other_bytes: int
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Kernels that show a CPU's limits, each with the operations or bytes of a call, and what each task demands."""
+
+    arithmetic: dict[str, tuple[Kernel, float]]  # by the type of the factors
+    weights: tuple[Kernel, float]
+    cache: tuple[Kernel, float]
+    demands: list[Demand]
+
+
+@dataclass(frozen=True)
+class CompileProbes(Order[Probes]):
+    path: Path  # theirs are like it
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The ways into TVM. A job takes the first by which its untuned model builds and is right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 NORMAL_FORM, TORCH_PROGRAM, AS_EXPORTED = "normal.onnx", "model.pt2", "model.onnx"
@@ -11,6 +11,7 @@ TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's progra
 class Way:
     passed_over: int = 0  # of the job's sources
     keeps_layout: bool = False  # the recipe's change to channels-last is left out
+    only_tvm: bool = False  # no kernel is constructed
 
 
 def sources(folder: Path, way: Way) -> list[Path]:
@@ -18,12 +19,16 @@ def sources(folder: Path, way: Way) -> list[Path]:
     return [folder / name for name in TITLES if (folder / name).exists()][way.passed_over :]
 
 
-def next_way(folder: Path, failed: Way, may_keep_layout: bool) -> Way | None:
+def next_way(folder: Path, failed: Way, may_keep_layout: bool, had_layers: bool) -> Way | None:
+    if had_layers:
+        return replace(failed, only_tvm=True)
     if may_keep_layout and not failed.keeps_layout:
-        return Way(failed.passed_over, keeps_layout=True)
+        return replace(failed, keeps_layout=True)
     return Way(failed.passed_over + 1) if sources(folder, failed)[1:] else None
 
 
 def title(folder: Path, way: Way) -> str:
     source = next((TITLES[path.name] for path in sources(folder, way)), "the module")
-    return f"{source}, with its convolutions in their own layout" if way.keeps_layout else source
+    if way.keeps_layout:
+        return f"{source}, with its convolutions in their own layout"
+    return f"{source}, with only TVM's own kernels" if way.only_tvm else source

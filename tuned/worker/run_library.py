@@ -1,14 +1,8 @@
-"""Run a library built by Tunedeck, with nothing but the TVM version that built it.
-
-    python run.py INPUTS.npz OUTPUTS.npz
-
-INPUTS.npz holds an array for each input that manifest.json names. Set TVM_NUM_THREADS to the
-manifest's `threads`, as this script does, to get the latency that was measured.
-"""
+"""Running a build's library with the TVM that built it. This is the first part of a build's run.py."""
 
 import contextlib
+import copy
 import ctypes
-import json
 import os
 import shutil
 import sys
@@ -21,10 +15,14 @@ import numpy as np
 
 WHEEL_CUDA = 13  # what apache-tvm is linked with
 RENAMED_INPUT = "input:"  # comes before the name of an input that Relay would take for one of its weights
+# In a Relay build of several shapes, the first graph holds every weight and these two for each of the others.
+GRAPH_OF_SHAPE, WEIGHTS_OF_SHAPE = "graph:{}", "weights:{}"  # its JSON, and each storage's weight or -1
 
 
 class Library:
-    """`cuda_graph` is the manifest's."""
+    """The build's first shape, with no checks and for one thread. `cuda_graph` is the manifest's."""
+
+    shape, entry = 0, "main"
 
     def __init__(self, path: Path, input_names: Sequence[str], kind: str = "llvm", cuda_graph: bool = False) -> None:
         import tvm
@@ -39,6 +37,7 @@ class Library:
 
         self.module, self.device, self._names = module, device, input_names
         self.graph: Any = None
+        self._holder: Any = None
         self._result: Any = None
         self.cuda_graph = cuda_graph
         self._recorder: ThreadPoolExecutor | None = None
@@ -51,6 +50,34 @@ class Library:
             from tvm.contrib.graph_executor import GraphModule
 
             self.graph = GraphModule(module["cuda_graph_create" if cuda_graph else "default"](device))
+
+    def of_shape(self, shape: int) -> "Library":
+        """Another of the build's shapes, which shares this one's weights."""
+        other = copy.copy(self)
+        other.shape, other.entry, other._recorder = shape, entry_of_shape(shape), None
+        if self.graph is None:
+            other._main = self.machine[other.entry]
+        else:
+            other._holder = self.graph
+            other.graph = other.graph_from("graph_executor_cuda_graph" if self.cuda_graph else "graph_executor")
+        return other
+
+    def graph_from(self, executor: str) -> Any:
+        """Of this shape, which is not the first. A server cannot call back for the weights, so it copies them."""
+        import tvm
+        from tvm.contrib.graph_executor import GraphModule
+
+        text, weights = (
+            self._holder.get_input(n.format(self.shape)).numpy() for n in (GRAPH_OF_SHAPE, WEIGHTS_OF_SHAPE)
+        )
+        tensors = {number: self._holder.get_input(f"p{number}") for number in weights if number >= 0}
+        first, name = (text.tobytes().decode(), self.module), f"tvm.{executor}.create"
+        device = self.device.device_type % tvm.rpc.base.RPC_SESS_MASK, self.device.device_id
+        if session := getattr(self.device, "_rpc_sess", None):
+            graph = GraphModule(session.get_function(name)(*first, *device))
+            graph.set_input(**{f"p{number}": tensor for number, tensor in tensors.items()})
+            return graph
+        return GraphModule(tvm.get_global_func(name)(*first, lambda _, at, *__: tensors.get(weights[at]), *device))
 
     def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
         import tvm
@@ -94,6 +121,11 @@ class Library:
         if self.graph is None:
             return leaves(self._result)
         return [self.graph.get_output(i) for i in range(self.graph.get_num_outputs())]
+
+
+def entry_of_shape(shape: int) -> str:
+    """In a Relax build."""
+    return f"main_{shape}" if shape else "main"
 
 
 def flatten(result: Any) -> list[np.ndarray]:
@@ -145,22 +177,3 @@ def _load_cuda_runtime(name: str) -> None:
         with contextlib.suppress(OSError):
             ctypes.CDLL(str(path))
             return
-
-
-def main() -> None:
-    if len(sys.argv) != 3:
-        sys.exit(__doc__)
-    folder = Path(__file__).resolve().parent
-    manifest = json.loads((folder / "manifest.json").read_text())
-    os.environ.setdefault("TVM_NUM_THREADS", str(manifest["threads"]))
-    names = [each["name"] for each in manifest["inputs"]]
-    library = Library(folder / manifest["file"], names, manifest["target"]["kind"], manifest.get("cuda_graph", False))
-    with np.load(sys.argv[1]) as given:
-        arrays = [given[name] for name in names]  # the format keeps bfloat16 as plain bytes
-    library.set_inputs([each.view("bfloat16") if each.dtype == "V2" else each for each in arrays])
-    library.run()
-    np.savez(sys.argv[2], *library.outputs())
-
-
-if __name__ == "__main__":
-    main()

@@ -12,6 +12,8 @@ from .user_code import load_setup
 
 @dataclass(frozen=True)
 class Setup(Settings):
+    has_shapes: bool = False  # several, which share their weights
+
     def own(self, name: str) -> list[Any]:
         """A list that the set-up file defines."""
         return list(load_setup(self.setup_file).get(name, ()))
@@ -35,7 +37,13 @@ class Setup(Settings):
 
     @property
     def rewrites(self) -> Recipe:
-        return RECIPES[self.recipe] - ({Rewrite.ANSOR_CHANNELS_LAST} if self.way.keeps_layout else set())
+        """Whoever chooses a layout, float16 or rules for schedules wants TVM's own kernels."""
+        left_out = {Rewrite.ANSOR_CHANNELS_LAST} if self.way.keeps_layout else set()
+        if self.on_gpu:
+            left_out |= {Rewrite.CPU_LAYERS, Rewrite.CPU_DEFAULT_SCHEDULES, Rewrite.ANSOR_FUSED_PRODUCTS}
+        if self.way.only_tvm or self.graph.layout or self.graph.float16 or self.own("schedule_rules"):
+            left_out.add(Rewrite.CPU_LAYERS)
+        return RECIPES[self.recipe] - left_out
 
     @property
     def on_gpu(self) -> bool:

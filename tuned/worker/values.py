@@ -1,5 +1,6 @@
 """What the parts of a worker hand to each other: a model, its tasks, their schedules, and compiled code."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..wire.tuning import Argument
+from ..wire.tuning import Argument, Packing
 from ..wire.ways import AS_EXPORTED, Way
 
 MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
@@ -45,6 +46,22 @@ class Task:
     label: str
     computation: str  # as TVM prints it
     alternative_to: str | None = None  # the workload of the task whose calls this one takes if it is faster
+    constructed: bool = False
+    frequency: float = 1.0  # as in the daemon's task
+    weights: dict[str, int] = field(default_factory=dict)  # with several shapes: bytes, by `content_key`
+
+    def note_weights(self, constants: Sequence[np.ndarray]) -> None:
+        """Of one call. Only its largest constant is ever packed."""
+        if constants and (largest := max(constants, key=lambda array: array.nbytes)).ndim > 1:
+            self.weights[content_key(largest)] = largest.nbytes
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a kernel wants its weight. Kernels that agree on it can share one copy."""
+
+    key: str = "plain"
+    growth: float = 1.0  # its size over the plain weight's
 
 
 @dataclass(frozen=True)
@@ -78,6 +95,9 @@ class Compiled:
     arguments: list[Argument]
     packed: bool
     weights: list[int]  # the positions of the arguments that are constants in the model
+    packing: tuple[Packing, Argument] | None = None  # this and the next two are as in `Kernel`
+    tolerance: float | None = None
+    noise: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -91,6 +111,11 @@ class Built:
 
 
 Histories = Sequence[tuple[Task, Sequence[Outcome]]]
+
+
+def content_key(array: np.ndarray) -> str:
+    content = np.ascontiguousarray(array).reshape(-1).view("uint8")
+    return f"{array.dtype} {array.shape} {hashlib.sha256(content.data).hexdigest()[:32]}"
 
 
 def folded_size(elements: int, dtype: str, by_bytes: bool) -> float:

@@ -32,7 +32,7 @@ with tempfile.TemporaryDirectory() as scratch:
     for side, _, library in entries:
         mismatch = builds.check_build(CheckBuild(library, False, None)).mismatch
         assert not mismatch, f"a library of {side} is wrong: {mismatch}"
-    runs = [builds.loaded[library].run for _, _, library in entries]
+    runs = [builds.loaded[library, 0].run for _, _, library in entries]
     timings = [[] for _ in runs]
     for turn in range(TURNS):
         for run, samples in zip(runs, timings, strict=True):

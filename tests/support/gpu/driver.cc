@@ -48,7 +48,8 @@ int cudaSetDevice(int) { return context(); }
 int cudaMalloc(void** at, size_t size) { return context() ?: posix_memalign(at, 256, size + 256); }
 int cudaMemGetInfo(size_t* free, size_t* total) { return *free = *total = 1l << 34, context(); }
 int cudaDeviceGetAttribute(int* value, int which, int) {  // 75 and 76 are its capability
-  return *value = which == 75 ? 7 : which == 76 ? 5 : which == 10 ? 32 : which == 8 ? 49152 : 1024, started();
+  int major = getenv("GPUS_AMPERE") ? 8 : 7, minor = major == 8 ? 0 : 5;
+  return *value = which == 75 ? major : which == 76 ? minor : which == 10 ? 32 : which == 8 ? 49152 : 1024, started();
 }
 int cudaFree(void* at) { return free(at), 0; }
 int cudaMemcpyAsync(void* to, void* from, size_t size, int, void*) { return memcpy(to, from, size), sticky; }

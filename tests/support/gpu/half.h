@@ -1,4 +1,4 @@
-// float16 and the tensor cores' `wmma` calls, for kernel.h. A warp's first thread holds each whole fragment.
+// float16, bfloat16 and the tensor cores' `wmma` calls, for kernel.h. A warp's first thread holds each whole fragment.
 using half = _Float16;
 using __half = half;
 struct half2 { half x, y; };
@@ -10,6 +10,32 @@ static half __float2half(float value) { return value; }
 static half __float2half_rn(float value) { return value; }
 static bool __hgt(half a, half b) { return a > b; }
 static bool __hlt(half a, half b) { return a < b; }
+
+struct nv_bfloat16 {
+  uint16_t bits;
+  nv_bfloat16() = default;
+  nv_bfloat16(float value) {
+    uint32_t whole;
+    memcpy(&whole, &value, 4);
+    bits = (whole + 0x7FFF + (whole >> 16 & 1)) >> 16;
+  }
+  operator float() const {
+    uint32_t whole = bits << 16;
+    float value;
+    memcpy(&value, &whole, 4);
+    return value;
+  }
+};
+using __nv_bfloat16 = nv_bfloat16;
+struct nv_bfloat162 {
+  nv_bfloat16 x, y;
+  nv_bfloat162() = default;
+  nv_bfloat162(nv_bfloat16 x, nv_bfloat16 y) : x(x), y(y) {}
+};
+using __nv_bfloat162 = nv_bfloat162;
+static float __bfloat162float(nv_bfloat16 value) { return value; }
+static nv_bfloat16 __float2bfloat16(float value) { return value; }
+static nv_bfloat16 __float2bfloat16_rn(float value) { return value; }
 
 namespace nvcuda::wmma {
 struct matrix_a; struct matrix_b; struct accumulator; struct row_major; struct col_major;

@@ -1,12 +1,15 @@
 """A worker without TVM whose stages only sleep, to load the real daemon as a large server would.
 
 The job's folder has `stages.json`, with the range of each stage's seconds, and any compiles that take longer by their
-candidates' numbers. Each second of compiling adds a byte to its file `compiled`, and each timing its start and end
+candidates' numbers; one that is "fatal" kills its node.
+Each second of compiling adds a byte to its file `compiled`, and each timing its start and end
 to `timings`.
 """
 
 import json
+import os
 import random
+import signal
 import sys
 import time
 import uuid
@@ -19,6 +22,7 @@ from tuned.worker.isolation import forks
 
 SLICE_SECONDS = 0.1  # a stop takes away no more than this of a sleep
 FEATURE_BYTES = 8000
+NODE = os.getppid()  # or the daemon
 
 
 class Stages:
@@ -54,6 +58,8 @@ class Stages:
 
     def compile_kernel(self, order: tuning.CompileKernel):
         schedule = json.loads(order.schedule or '{"seconds": 0.01}')
+        if schedule.get("compile") == "fatal":
+            os.kill(NODE, signal.SIGKILL)
         self._work("compile", schedule.get("compile"))
         order.path.write_text(str(schedule["seconds"]))
         return tuning.Kernel(order.path, "kernel", [], False, [])
@@ -78,7 +84,7 @@ class Stages:
 
 class Worker:
     def open(self, order: runtime.Open):
-        self._folder = order.folder
+        self._folder = Path(json.loads((order.folder / "model.json").read_text())["folder"])  # a node has only a copy
 
     def load_tasks(self, order: runtime.LoadTasks):
         pass

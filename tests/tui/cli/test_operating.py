@@ -122,6 +122,7 @@ def test_the_manual_has_every_command_flag_setting_and_finding():
         *cli.commands.values(),
         *cli.commands["daemon"].commands.values(),
         *cli.commands["runtime"].commands.values(),
+        *cli.commands["cluster"].commands.values(),
     ]
     names = [command.name for command in commands] + list(Settings.__struct_fields__)
     names += [flag for command in commands for option in command.params for flag in option.opts if flag[0] == "-"]

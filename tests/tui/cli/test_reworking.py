@@ -94,13 +94,13 @@ def test_a_clone_starts_from_the_records_even_if_the_model_has_gone_and_cleaning
     assert (second.name, second.trials, second.tasks[0].inherited) == ("dense-2", 2, 4)
     assert deck.json("clone", first.id, "engine=metaschedule", "paused=true")["runtime"] == "default"
 
-    latest = deck.client.build(first.id, wait=True)
+    deck.client.build(first.id, wait=True)
     deck.cli("import", f"{deck.client.build(first.id, tuned=True, wait=True).path}/records.json")
     before = deck.json("disk")["jobs"][0]["builds_bytes"]
     cleaned = deck.json("clean", "--imports")
     assert (cleaned["builds"], cleaned["imported_records"]) == (3, 1)  # one is the clone's
     assert 0 < deck.json("disk")["jobs"][0]["builds_bytes"] < before / 2
-    assert [build.id for build in deck.client.builds(first.id)] == [latest.id + 1]
+    assert [build.id for build in deck.client.builds(first.id)] == [deck.client.job(first.id).best_build]
     assert "with 4 trials" in deck.cli("remove", first.id).stdout
 
 

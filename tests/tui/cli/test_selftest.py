@@ -13,6 +13,7 @@ def results(report):
     return {check["name"]: check["result"] for check in report["checks"]}
 
 
+@pytest.mark.full
 def test_an_installed_engine_passes_and_a_missing_one_is_skipped(deck, own_runtimes, tmp_path):
     deck.env["TMPDIR"] = str(scratch := tmp_path / "tmp")
     scratch.mkdir()

@@ -8,10 +8,11 @@ import tomllib
 import pytest
 
 from protocol import TunedeckError, load_job
+from protocol.assignments import assignments, pairs
 from protocol.state import Budget
 from tests.support.daemons import add_paused_jobs
 from tests.support.deck import TUNEDECK, Deck, until
-from tui.cli.submit import assignments, pairs, spec_from
+from tui.cli.submit import batch_from
 from tuned.processes import runtime_install
 
 LONG = "9" * 5000
@@ -57,7 +58,7 @@ def test_a_job_that_was_extended_past_the_limit_is_shown_and_changed(stored):
 
 def test_a_name_cannot_have_two_values():
     with pytest.raises(TunedeckError, match="x is given twice, as '1x2' and as '3x4'"):
-        spec_from(["/m.onnx", "--input", "x=1x2", "--input", "y=1", "--input", "x=3x4"])
+        batch_from(["/m.onnx", "--input", "x=1x2", "--input", "y=1", "--input", "x=3x4"])
     with pytest.raises(TunedeckError, match=r"budget\.latency_ms is given twice"):
         assignments(("latency-ms=1", "budget.latency_ms=2"))
     assert pairs(("A=1", "B=2", "A=1"), "") == {"A": "1", "B": "2"}

@@ -7,7 +7,7 @@ import onnxruntime
 import pytest
 
 from tests.support import torch_models
-from tests.support.deck import engines
+from tests.support.deck import ENGINES
 from tests.support.intakes import intake, python_with
 from tuned.intake.torch_exports import save_onnx
 from tuned.wire.errors import Refusal
@@ -55,7 +55,8 @@ def agrees_with_onnx(folder):
     return np.allclose(session.run(None, feed)[0], arrays(folder / "outputs.npz")[0], atol=1e-5)
 
 
-@pytest.mark.parametrize("engine", engines("autotvm"))
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_model_that_only_their_python_can_make_is_tuned(shared_deck, python, tmp_path, engine):
     (tmp_path / "model.py").write_text(MODEL)
     (tmp_path / "env").symlink_to(python.parents[1])

@@ -32,6 +32,7 @@ def test_the_store_of_every_release_opens_whole(deck, version):
         assert deck.client.get_build(job.build.id).kernels
         assert deck.client.history(job.id)[0].what == "submitted"
         assert "The trial budget is spent" in deck.log(job.id)
+    assert {trial.node for trial in deck.client.trials(2)} == {"gpu1/lab-1" if version >= 4 else None}
     deck.cli("daemon", "stop")
     with opened(deck.home.store) as ledger:
         assert ledger.store.plan(3).spec.tuner == "ga"

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from tests.support import models
@@ -17,14 +18,15 @@ def product_and_softmax(path):
     return models.save(path, nodes, {"x": (models.FLOAT, [32, 64])}, a=(64, 512))
 
 
+@full
 @pytest.mark.parametrize(
     ("engine", "arch", "count"),
     [
         ("autotvm", "sm_120", 3),
-        pytest.param("autotvm", "sm_90a", 6, marks=full),
-        pytest.param("ansor", "sm_90a", 6, marks=full),
-        pytest.param("ansor", "sm_100", 6, marks=full),
-        pytest.param("metaschedule", "sm_90", 16, marks=full),
+        ("autotvm", "sm_90a", 6),
+        ("ansor", "sm_90a", 6),
+        ("ansor", "sm_100", 6),
+        ("metaschedule", "sm_90", 16),
     ],
 )
 def test_every_float16_candidate_compiles(compiled, tmp_path, engine, arch, count):
@@ -37,6 +39,38 @@ def test_every_float16_candidate_compiles(compiled, tmp_path, engine, arch, coun
 def test_every_float32_candidate_compiles(compiled, tmp_path, engine):
     for found in compiled(models.dense(tmp_path / "model.onnx"), engine, "sm_80", "float32", 2):
         assert (found["candidates"], found["failures"], found["on_tensor_cores"]) == (2, [], 0)
+
+
+def convolution_and_product(path):
+    nodes = [
+        models.node("Conv", ["x", "w"], ["h"], pads=[1] * 4),
+        models.node("Relu", ["h"], ["r"]),
+        models.node("Reshape", ["r", "shape"], ["rows"]),
+        models.node("MatMul", ["rows", "a"], ["y"]),
+    ]
+    given = {"w": (64, 64, 3, 3), "a": (784, 3072), "shape": np.array([256, 784])}
+    return models.save(path, nodes, {"x": (models.FLOAT, [1, 64, 56, 56])}, **given)
+
+
+@pytest.mark.parametrize(
+    ("engine", "precision", "count"),
+    [
+        ("ansor", "float32", 12),
+        ("metaschedule", "float32", 12),
+        ("metaschedule", "float16", 8),
+        ("metaschedule", "bfloat16", 8),
+    ],
+)
+@pytest.mark.full
+def test_constructed_candidates_fit_the_gpu_without_spills(compiled, tmp_path, engine, precision, count):
+    model = convolution_and_product(tmp_path / "model.onnx")
+    (found,) = compiled(model, engine, "sm_90", precision, count, ["ptxas"])
+    assert not found["failures"]
+    assert count * 2 // 3 <= len(found["usage"])
+    # With registers to spare, ptxas may still put one or two aside, if another block then fits on a processor.
+    assert all(0 < each["registers"] <= 200 and each["spilled"] <= 8 for each in found["usage"]), found["usage"]
+    assert not found["usage"][0]["spilled"]
+    assert bool(found["on_tensor_cores"]) == (precision != "float32")
 
 
 def test_eight_float16_values_make_a_vector():

@@ -29,7 +29,7 @@ def run(check, model, engine, *args):
         pytest.param("ansor", "metal", "metal_stdlib", marks=full),
         pytest.param("ansor", "opencl", "__kernel", marks=full),
         pytest.param("autotvm", "metal", "metal_stdlib", marks=full),
-        ("autotvm", "opencl", "__kernel"),
+        pytest.param("autotvm", "opencl", "__kernel", marks=full),
     ],
 )
 def test_every_kernel_of_a_task_becomes_device_source(tmp_path, engine, target, word):

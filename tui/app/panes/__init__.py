@@ -3,7 +3,7 @@
 from ...model.view_state import Board
 from .base import Pane
 from .builds import BuildDetails, Builds
-from .curve import Curve
+from .curve import Curve, Rivals
 from .devices import Devices
 from .findings import Findings
 from .jobs import Jobs
@@ -23,8 +23,7 @@ def make_panes(board: Board) -> dict[str, Pane]:
         "tasks": Tasks(board),
         "curve": Curve(board),
         "by_trials": by_trials,
-        "left": Curve(board, 0),
-        "right": Curve(board, 1),
+        "rivals": Rivals(board),
         "trials": Trials(board),
         "failures": Failures(board),
         "source": Source(board),

@@ -17,6 +17,7 @@ from ...model.view_state import Board
 from ...widgets.theme import FAINT
 
 WHEEL_LINES = 3
+OUT_OF_REACH = "The daemon is out of reach."
 _PLAIN = Style()
 
 
@@ -100,6 +101,9 @@ class Pane(Lines, can_focus=True):
     def draw(self, width: int, height: int) -> list[Text]:
         raise NotImplementedError
 
+    def is_stale(self) -> bool:
+        return not self.board.frame.connected
+
     def copied(self) -> str | None:
         """What `y` copies."""
         return None
@@ -113,7 +117,7 @@ class Pane(Lines, can_focus=True):
     def all_lines(self, width: int, height: int) -> list[Text]:
         body = self.draw(width, height - 1)
         rule, style = ("━", "bold") if self.is_active else ("─", FAINT)
-        stale = " (stale)" * (not self.board.frame.connected)
+        stale = " (stale)" if self.is_stale() else ""
         top = Text.assemble((rule * 2, style), (f" {self.title()}{stale} ", "bold" * self.is_active))
         top.truncate(width - 2, overflow="ellipsis")
         return [top.append(rule * (width - top.cell_len), style), *body]

@@ -9,6 +9,7 @@ from protocol.state import ENDED, Build, Kernel
 from ... import text
 from ...model.view_state import Board
 from ...widgets import theme
+from .base import OUT_OF_REACH
 from .curve import builds_of
 from .document import Document, paragraphs
 from .findings import finding_lines
@@ -32,7 +33,9 @@ class Builds(Table[Build]):
         return f"{row.id} {_result(row)[0]}"
 
     def without_rows(self) -> str:
-        return "None yet. Press b to build from the best records so far."
+        if not self.board.frame.connected:
+            return OUT_OF_REACH
+        return "Select a job." if self.board.heading else "None yet. Press b to build from the best records so far."
 
     def copied(self) -> str | None:
         return (self.selected.error or self.selected.library) if self.selected else None
@@ -47,7 +50,7 @@ class Builds(Table[Build]):
             Column("TUNED", 8, lambda b: text.latency(b.tuned_ms), lambda b: b.tuned_ms),
             Column("UNTUNED", 8, lambda b: text.latency(b.untuned_ms), lambda b: b.untuned_ms),
             Column(framework, max(8, len(framework)), lambda b: text.latency(b.framework_ms)),
-            Column("!", 1, lambda b: ("!" * bool(b.findings), f"bold {theme.WARNING}")),
+            Column("!", 1, lambda b: ("!" if b.findings else "", f"bold {theme.WARNING}")),
             Column("FOLDER", 20, lambda b: text.one_line(b.path or "", 200), None, True, 200, 120),
         ]
 
@@ -71,7 +74,7 @@ class BuildDetails(Document):
         lines = paragraphs(build.error, theme.BAD) if build.error else []
         lines += [line for words in text.build_details(build) for line in paragraphs(words)]
         lines += [line for contest in build.contests for line in paragraphs(text.contest(contest))]
-        lines += [line for finding in build.findings for line in finding_lines(finding)]
+        lines += [line for finding in build.findings for line in finding_lines(finding, 0, self.board.machine)]
         if build.kernels:
             width = min(48, max(20, self._drawn_size.width - 56))
             lines += [Text(), Text(f"{'KERNEL':{width}} CALLS     TIME SHARE SOURCE", "bold")]

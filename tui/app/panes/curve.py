@@ -1,99 +1,64 @@
-"""A job's estimated latency as it fell, with what was measured beside it."""
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+"""Estimated latency as it fell, with what was measured beside it."""
 
 from rich.text import Text
 
-from protocol.state import Build, Job, Point
+from protocol.state import Build, Job
 
 from ... import text
+from ...model.job_curve import JobCurve
 from ...model.view_state import Board
 from ...widgets import theme
 from ...widgets.plot import Axis, Plot
-from .base import Pane, empty
-
-FAR = 4  # a reference this many times beyond the curve would flatten it, and is only named
+from .base import OUT_OF_REACH, Pane, empty
+from .overlay import overlaid
 
 
 def builds_of(board: Board, job: Job) -> list[Build] | None:
-    return board.ask(("builds", job.id), repr(job.build), lambda client, _: client.builds(job.id))
-
-
-@dataclass(frozen=True)
-class _Run:
-    """A job's figures against one axis."""
-
-    job: Job
-    now: float
-    estimates: list[tuple[float, float]]
-    builds: list[tuple[float, float]]
-    scale: list[float]  # the latencies that the plot must hold
-
-    @classmethod
-    def of(cls, job: Job, points: Sequence[Point], builds: Sequence[Build], by_time: bool) -> "_Run":
-        # Each build corrects the estimate. The whole curve gets the latest correction, or that would look like a loss.
-        factor = ((job.estimate_ms or 0) - job.rest_ms) / (job.tasks_ms or 1)
-        corrected = ((p.seconds if by_time else p.trials, job.rest_ms + factor * p.tasks_ms) for p in points)
-        estimates = list(corrected) if job.estimate_ms else []
-        marks = [
-            ((build.tuning_seconds if by_time else build.trials) or 0, ms)
-            for build in builds
-            if build.verified and (ms := build.latency_ms)
-        ]
-        # The default kernels may be a hundred times slower. Once past them, the scale is for what came after.
-        settled = job.covered_seconds is not None and job.tuning_seconds > 1.5 * job.covered_seconds
-        first = sum(point.seconds <= (job.covered_seconds or 0) for point in points) - 1 if settled else 0
-        scale = [ms for _, ms in (*estimates[max(0, first) :], *marks)]
-        low, high = min(scale, default=0), max(scale, default=0)
-        scale += [ms for ms in (job.untuned_ms, job.framework_ms) if ms and low / FAR <= ms <= high * FAR]
-        return cls(job, job.tuning_seconds if by_time else job.trials, estimates, marks, scale)
+    return board.ask(job.machine, ("builds", job.id), repr(job.build), lambda client, _: client.builds(job.id))
 
 
 class Curve(Pane):
-    """With a `side`, it is one of the two that compare jobs, and they share their scales."""
+    """Of the selected job, or of all the jobs of a selected group."""
 
     by_time = True
 
-    def __init__(self, board: Board, side: int | None = None) -> None:
-        super().__init__(board)
-        self._side = side
-
-    def _jobs(self) -> list[Job]:
-        return list(filter(None, [self.board.job])) if self._side is None else self.board.rivals
+    def jobs(self) -> list[Job]:
+        heading = self.board.heading
+        return [] if heading and not heading.group else self.board.selected
 
     def title(self) -> str:
-        axis = "tuning time" if self.by_time else "trials"
-        if self._side is None or self._side >= len(jobs := self._jobs()):
-            return f"Latency over {axis}"
-        return f"{text.one_line(jobs[self._side].name, 80)}, over {axis}"
-
-    def _run(self, job: Job) -> _Run:
-        points = self.board.ask(("curve", job.id), job.estimate_ms, lambda client, _: client.curve(job.id))
-        return _Run.of(job, points or [], builds_of(self.board, job) or [], self.by_time)
+        whose = f" of {count} jobs" if (count := len(self.jobs())) > 1 else ""
+        return f"Latency{whose} over {'tuning time' if self.by_time else 'trials'}"
 
     def draw(self, width: int, height: int) -> list[Text]:
-        runs = [self._run(job) for job in self._jobs()]
-        if (self._side or 0) >= len(runs):
-            return empty("Mark another job with Space." if runs else "No job.")
-        run, job = runs[self._side or 0], runs[self._side or 0].job
-        if not run.estimates:
-            return empty("No estimate yet.")
-        legend = [
-            Text.assemble((" ⠒⠒ estimated", theme.ESTIMATE), ("  ◆ built", theme.MEASURED), ("  ╌╌ measured", ""))
-        ]
+        if not (curves := [self._curve(job) for job in self.jobs()]):
+            return empty("No job.")
+        return overlaid(curves, width, height, self.by_time) if curves[1:] else self._alone(curves[0], width, height)
+
+    def _curve(self, job: Job) -> JobCurve:
+        points = self.board.ask(job.machine, ("curve", job.id), job.estimate_ms, lambda client, _: client.curve(job.id))
+        return JobCurve.of(job, points or [], builds_of(self.board, job) or [], self.by_time)
+
+    def _alone(self, curve: JobCurve, width: int, height: int) -> list[Text]:
+        if not curve.estimates:
+            return empty("No estimate yet." if self.board.frame.connected else OUT_OF_REACH)
+        job = curve.job
+        key = Text.assemble((" ⠒⠒ estimated", theme.ESTIMATE), ("  ◆ built", theme.MEASURED), ("  ╌╌ measured", ""))
         hour = Text.assemble(("  Another hour: ", theme.FAINT), text.forecast(job, width < 90))
-        legend = [legend[0] + hour] if legend[0].cell_len + hour.cell_len <= width else [legend[0], hour[1:]]
-        if self._side is not None:
-            legend.append(
-                Text(f" {text.latency(job.estimate_ms)} after {job.trials} trials, {text.duration(job.tuning_seconds)}")
-            )
-        scale = [ms for each in runs for ms in each.scale]
-        axis = Axis.covering(max(each.now for each in runs), width, self.by_time)
-        plot = Plot(width - 1, height - len(legend), axis, min(scale), max(scale))
+        legend = [key + hour] if key.cell_len + hour.cell_len <= width else [key, hour[1:]]
+        axis = Axis.covering(curve.now, width, self.by_time)
+        plot = Plot(width - 1, height - len(legend), axis, min(curve.scale), max(curve.scale))
         for name, ms in (("untuned", job.untuned_ms), (text.one_line(job.framework, 20), job.framework_ms)):
             if ms:
                 plot.level(ms, name, "")
-        plot.steps(run.estimates, run.now, theme.ESTIMATE)
-        plot.marks(run.builds, "◆", f"bold {theme.MEASURED}")
+        plot.steps(curve.estimates, curve.now, theme.ESTIMATE)
+        plot.marks(curve.builds, "◆", f"bold {theme.MEASURED}")
         return [*plot.lines(), *legend]
+
+
+class Rivals(Curve):
+    def jobs(self) -> list[Job]:
+        return self.board.rivals
+
+    def title(self) -> str:
+        return super().title() + (" (Space marks others to add)" if len(self.jobs()) == 1 else "")

@@ -5,11 +5,16 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from protocol.machines.registry import LOCAL
+from protocol.state import Job, Lease
+
 from ... import device_text, text
-from ...model.link import FRAME_SECONDS
+from ...model.feeds import FRAME_SECONDS
 from ...widgets import plot, theme
 from .document import Document
 from .table import fitted
+
+REMOTE_SECONDS = 2
 
 
 class Devices(Document):
@@ -17,30 +22,46 @@ class Devices(Document):
         return "Devices"
 
     def content(self) -> Sequence[Text]:
-        # A lease changes hands without an event, twice a second.
-        tick = time.monotonic() // FRAME_SECONDS if self.board.frame.connected else None
         lines: list[Text] = []
-        for device in self.board.ask("devices", tick, lambda client, _: client.devices()) or []:
-            lines += [Text()] * bool(lines)
-            for number, line in enumerate(device_text.device(device, self.board.jobs).splitlines()):
-                lines.append(Text(text.one_line(line, 400), "" if number else "bold"))
-            if device.leases:
-                lines += [Text(), Text(f"{'WHO':30} {'FOR':7} {'STATE':8} PRI  DUE  USE", "bold")]
-            for lease in device.leases:
-                job = self.board.jobs.get(lease.job or 0)
-                who = text.one_line(job.name, 80) if job else "the daemon"
-                due, use = (job.share, job.real_share) if job and lease.purpose == "tuning" else (None, None)
-                lines.append(
-                    Text.assemble(
-                        f"{fitted(who, 30, keep_end=True)} {lease.purpose:7} ",
-                        (f"{lease.state:8}", "bold cyan" if lease.state in ("holding", "timing", "remote") else ""),
-                        f" {lease.priority or text.UNKNOWN:>3} {text.percent(due):>4} {text.percent(use):>4} ",
-                        (plot.bar(use, 12), theme.FAINT),
-                    )
-                )
-        if jobs := sorted(self.board.jobs.values(), key=lambda job: job.id != self.board.job_id):
-            lines += [Text(), Text("Where each job's time has gone", "bold")]
+        for machine in sorted(self.board.frames, key=lambda name: name != self.board.machine):
+            if self.board.has_machines:
+                frame = self.board.frames[machine]
+                trouble = f"  {frame.trouble.upper()} {text.one_line(frame.detail, 300)}" if frame.trouble else ""
+                lines += [Text()] if lines else []
+                lines.append(Text.assemble((machine or LOCAL, "bold underline"), (trouble, theme.BAD)))
+            lines += self._of_machine(machine)
+        frame = self.board.frame
+        if jobs := sorted(frame.jobs.values(), key=lambda job: job is not self.board.job):
+            where = f", on {self.board.machine or LOCAL}" if self.board.has_machines else ""
+            lines += [Text(), Text(f"Where each job's time has gone{where}", "bold")]
         for job in jobs:
             lines += [Text(text.one_line(job.name, 80)), Text(f"  {text.spent(job)}")]
             lines += [Text(f"  {pipeline}")] if (pipeline := text.pipeline(job)) else []
         return lines
+
+    def is_stale(self) -> bool:
+        return not self.board.has_machines and super().is_stale()
+
+    def _of_machine(self, machine: str | None) -> list[Text]:
+        """A lease changes hands without an event, twice a second."""
+        tick = time.monotonic() // (FRAME_SECONDS if machine is None else REMOTE_SECONDS)
+        jobs, lines = self.board.frames[machine].jobs, list[Text]()
+        for device in self.board.ask(machine, "devices", tick, lambda client, _: client.devices()) or []:
+            lines += [Text()] if lines else []
+            for number, line in enumerate(device_text.device(device, jobs).splitlines()):
+                lines.append(Text(text.one_line(line, 400), "" if number else "bold"))
+            if device.leases and machine == self.board.machine:
+                lines += [Text(), Text(f"{'WHO':30} {'FOR':7} {'STATE':8} PRI  DUE  USE", "bold")]
+                lines += [_lease(lease, jobs.get(lease.job or 0)) for lease in device.leases]
+        return lines
+
+
+def _lease(lease: Lease, job: Job | None) -> Text:
+    who = text.one_line(job.name, 80) if job else "the daemon"
+    due, use = (job.share, job.real_share) if job and lease.purpose == "tuning" else (None, None)
+    return Text.assemble(
+        f"{fitted(who, 30, keep_end=True)} {text.one_line(lease.purpose, 20):7} ",
+        (f"{text.one_line(lease.state, 20):8}", "bold cyan" if lease.state in ("holding", "timing", "remote") else ""),
+        f" {lease.priority or text.UNKNOWN:>3} {text.percent(due):>4} {text.percent(use):>4} ",
+        (plot.bar(use, 12), theme.FAINT),
+    )

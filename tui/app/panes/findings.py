@@ -7,14 +7,16 @@ from rich.text import Text
 from protocol.state import Finding
 
 from ... import text
+from ...model.job_tree import key_of
 from ...widgets import theme
 from .document import Document, paragraphs
 
 
-def finding_lines(finding: Finding, indent: int = 0) -> list[Text]:
+def finding_lines(finding: Finding, indent: int = 0, machine: str | None = None) -> list[Text]:
+    sign, style = ("!", theme.WARNING) if finding.actionable else ("Note", "")
     return [
-        *paragraphs(f"! {finding.code}: {finding.message}", theme.WARNING, indent),
-        *paragraphs(finding.advice, indent=indent + 2),
+        *paragraphs(f"{sign} {finding.code}: {finding.message}", style, indent),
+        *paragraphs(text.for_machine(finding.advice, machine), "" if finding.actionable else theme.FAINT, indent + 2),
     ]
 
 
@@ -24,9 +26,11 @@ class Findings(Document):
 
     def content(self) -> Sequence[Text]:
         lines: list[Text] = []
-        for job in sorted(self.board.jobs.values(), key=lambda job: job.id != self.board.job_id):
+        for job in sorted(
+            self.board.jobs.values(), key=lambda job: (job is not self.board.job, not job.to_do and not job.error)
+        ):
             if job.findings or job.error:
-                lines += [Text()] * bool(lines) + [Text(f"Job {job.id}, {text.one_line(job.name, 80)}", "bold")]
+                lines += [Text()] * bool(lines) + [Text(f"Job {key_of(job)}, {text.one_line(job.name, 80)}", "bold")]
                 lines += paragraphs(f"Failed: {job.error}", theme.BAD, 2) if job.error else []
-                lines += [line for finding in job.findings for line in finding_lines(finding, 2)]
+                lines += [line for finding in job.findings for line in finding_lines(finding, 2, job.machine)]
         return lines or [Text("None: every job is healthy.", theme.GOOD)]

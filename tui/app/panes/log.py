@@ -10,10 +10,11 @@ from protocol import TunedeckError
 from protocol.state import LogLine, LogPage
 
 from ... import text
-from ...model.log_window import LogWindow
+from ...model.job_tree import JobKey, key_of
+from ...model.log_window import LogWindow, log_query
 from ...model.view_state import Board
 from ...widgets import theme
-from .base import Pane, empty, with_cursor
+from .base import OUT_OF_REACH, Pane, empty, with_cursor
 from .document import Document, paragraphs
 
 LEVELS = ("info", "warning", "error")
@@ -35,9 +36,9 @@ class Log(Pane):
     def selected(self) -> LogLine | None:
         return self._window.lines[self._window.index] if self._window.lines else None
 
-    def _asked(self) -> tuple[int | None, str, int | None, str]:
+    def _asked(self) -> tuple[JobKey | None, str, int | None, str]:
         task = self.board.task.index if self.only_task and self.board.task else None
-        return self.board.job_id, self.level, task, self.filter_text or ""
+        return key_of(self.board.job) if self.board.job else None, self.level, task, self.filter_text or ""
 
     def title(self) -> str:
         _, level, task, words = self._subject
@@ -77,6 +78,10 @@ class Log(Pane):
             return []
         self._fetch()
         window = self._window
+        if window.problem:
+            return [Text(f" {text.one_line(window.problem, 300)}", theme.BAD)]
+        if not window.lines and not self.board.frame.connected:
+            return empty(OUT_OF_REACH)
         if not window.lines:
             return empty(
                 "Searching..."
@@ -102,16 +107,16 @@ class Log(Pane):
         clock = time.strftime(" %H:%M:%S " if moment[:3] == time.localtime()[:3] else " %b %d %H:%M:%S ", moment)
         words = f"{line.level}: " * bool(style) + text.one_line(line.text, 2 * width)
         shown = Text.assemble((clock, theme.FAINT), (words, style))
-        if self.filter_text:
-            shown.highlight_words([self.filter_text], "bold underline", case_sensitive=False)
+        if sought := log_query(self.filter_text or "").get("words"):
+            shown.highlight_words(sought, "bold underline", case_sensitive=False)
         shown.truncate(width, overflow="ellipsis")
         return shown
 
     def _fetch(self) -> None:
-        window, frame, (job, level, task, words) = self._window, self.board.frame, self._subject
-        if window.asking or not frame.connected or job is None:
+        window, frame, job, (_, level, task, typed) = self._window, self.board.frame, self.board.job, self._subject
+        if window.asking or window.problem or not frame.connected or job is None:
             return
-        if self._heard != (heard := (frame.epoch, frame.log_ends.get(job))):
+        if self._heard != (heard := (frame.epoch, frame.log_ends.get(job.id))):
             self._heard, window.has_newer = heard, window.low is not None
         if not (step := window.wanted()):
             return
@@ -121,9 +126,12 @@ class Log(Pane):
             if not isinstance(page, TunedeckError):
                 window.take(page, step["backward"])
                 self.board.changed()
+            elif page.code == "invalid":
+                window.problem = str(page)
+                self.board.changed()
 
-        window.asking = True
-        self.board.queries.send(lambda c: c.search_logs(job, level=level, task=task, text=words, **step), arrived)
+        window.asking, query = True, {"level": level, "task": task} | log_query(typed) | step
+        self.board.stations[job.machine].queries.send(lambda client: client.search_logs(job.id, **query), arrived)
 
 
 class LogEntry(Document):

@@ -5,8 +5,12 @@ from rich.text import Text
 from protocol.state import Job
 
 from ... import text
+from ...model.feeds import Frame
+from ...model.job_tree import Heading, full_name
 from ...widgets import theme
 from .base import Pane
+from .jobs import headline
+from .table import fitted
 
 LINES = 5
 
@@ -16,19 +20,34 @@ def _labelled(label: str, value: str, style: str = "") -> Text:
 
 
 def _latencies(job: Job, brief: bool) -> Text:
-    def with_gain(ms: float | None) -> str:
-        return f" ({text.speed_up(job.untuned_ms, ms)})" * bool(ms and job.untuned_ms)
-
-    name = "Est" if brief else "Estimate"
-    estimate = _labelled(name, text.estimate(job) + with_gain(job.estimate_ms), f"bold {theme.ESTIMATE}")
+    estimate = _labelled("Est" if brief else "Estimate", text.estimate(job), theme.ESTIMATE)
     if job.watch:
         return estimate
+    words, style = headline(job)
+    gain = text.speed_up(job.untuned_ms, job.built_ms or job.estimate_ms)
+    framework = _labelled(job.framework, text.latency(job.framework_ms))
     return Text.assemble(
-        estimate,
-        _labelled("Built", text.latency(job.built_ms) + with_gain(job.built_ms), f"bold {theme.MEASURED}"),
-        _labelled("untuned", text.latency(job.untuned_ms)),
-        _labelled(job.framework, text.latency(job.framework_ms)),
+        "" if words == text.UNKNOWN else Text.assemble(" ", (words, style or "bold"), ":"),
+        _labelled("built", text.latency(job.built_ms), f"bold {theme.MEASURED}") if job.built_ms else estimate,
+        framework,
+        estimate if job.built_ms and not (brief and job.ended) else "",
+        _labelled("untuned", text.latency(job.untuned_ms) + ("" if gain == text.UNKNOWN else f" ({gain})")),
     )
+
+
+def _of_heading(heading: Heading, frame: Frame, width: int) -> list[Text]:
+    """Its jobs, those that are furthest ahead of their frameworks first."""
+    lines = (
+        [Text(f" {text.one_line(text.for_machine(frame.detail, heading.machine), 600)}", theme.BAD)]
+        if frame.trouble
+        else []
+    )
+    lines = [part for line in lines for part in line.divide(range(width, line.cell_len, width))]
+    for job in sorted(heading.jobs, key=lambda job: -(text.over_framework(job) or 0))[:LINES]:
+        words, style = headline(job)
+        name = fitted(text.one_line(job.name, 80), 28, keep_end=True)
+        lines.append(Text.assemble(f" {name} ", (f"{words:>12}", style), f"  {text.one_line(text.activity(job), 200)}"))
+    return lines
 
 
 def _outlook(job: Job, brief: bool) -> Text:
@@ -45,24 +64,30 @@ def _outlook(job: Job, brief: bool) -> Text:
 
 class Summary(Pane, can_focus=False):
     def title(self) -> str:
+        if heading := self.board.heading:
+            return f"{'Group' if heading.group else 'Machine'} {text.one_line(heading.name, 80)}: {heading.census}"
         if not (job := self.board.job):
             return "Job"
+        name = text.one_line(full_name(job), 130)
         if job.watch:
-            return f"{text.one_line(job.name, 80)}: {text.one_line(text.setting(job), 80)}"
-        return f"{text.one_line(job.name, 80)}: {job.engine} on {job.device}, {text.counted(job.threads, 'thread')}"
+            return f"{name}: {text.one_line(text.setting(job), 80)}"
+        return f"{name}: {job.engine} on {job.device}, {text.counted(job.threads, 'thread')}"
 
     def draw(self, width: int, height: int) -> list[Text]:
-        if not (job := self.board.job):
-            return []
+        heading, job = self.board.heading, self.board.job
+        lines = _of_heading(heading, self.board.frame, width) if heading else self._of_job(job, width) if job else []
+        for line in lines:
+            line.truncate(width, overflow="ellipsis")
+        return lines[:height]
+
+    def _of_job(self, job: Job, width: int) -> list[Text]:
         style = theme.BAD if job.error else theme.WARNING if job.waiting_for else ""
         lines = [_latencies(job, width < 100), _outlook(job, width < 100), _labelled("Now ", text.activity(job), style)]
         if job.state == "tuning" and job.next_task is not None:
             lines.append(_labelled("Next", f"{job.tasks[job.next_task].title}: {job.next_reason}"))
-        notes = [Text(f" ! {text.one_line(found.message, 400)}", theme.WARNING) for found in job.findings]
+        notes = [Text(f" ! {text.one_line(found.message, 400)}", theme.WARNING) for found in job.to_do]
         if job.build:
             note = _labelled(f"Build {job.build.id}", text.build_result(job.build, job.framework))
             notes.insert(len(notes) if job.build.verified else 0, note)
-        lines += notes[: height - len(lines)]
-        for line in lines:
-            line.truncate(width, overflow="ellipsis")
-        return lines
+        labels = [_labelled("Labels", words)] if (words := text.labels(job)) else []
+        return [*lines, *notes, *labels]

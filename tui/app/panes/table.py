@@ -10,6 +10,7 @@ from rich.text import Text
 from textual import events
 
 from ...model.view_state import Board
+from ...widgets.theme import FAINT
 from .base import Pane, empty, with_cursor
 
 R = TypeVar("R")
@@ -49,6 +50,7 @@ class Table(Pane, Generic[R]):
         self._ordered_for: object = None
         self._touched = 0.0
         self._laid_out: list[tuple[Column[R], int]] = []
+        self._drawn: dict[Hashable, tuple[object, Text]] = {}  # each line on the screen, with what it was made of
 
     def subject(self) -> str:
         raise NotImplementedError
@@ -69,6 +71,17 @@ class Table(Pane, Generic[R]):
     def is_marked(self, key: Hashable) -> bool:
         return False
 
+    def is_faint(self, row: R) -> bool:
+        return False
+
+    def state_of(self, row: Any) -> object:
+        """All that the row's line follows from, so that it is made again only when this changes. None if unknown."""
+        return None
+
+    def banner(self, row: object) -> Text | None:
+        """The line of a row that has no columns."""
+        return None
+
     @property
     def cursor(self) -> Any:
         return self._cursor
@@ -83,9 +96,16 @@ class Table(Pane, Generic[R]):
         return self.rows().get(self.cursor) if self.cursor in self._keys else None
 
     def title(self) -> str:
-        place = f" {self._index + 1}/{len(self._keys)}" * bool(self._keys)
         filtered = f" matching /{self.filter_text}/ of {self._total}" * bool(self.filter_text)
-        return self.subject() + place + filtered + (f", by {self._sort[0]} {'▲▼'[self._sort[1]]}" if self._sort else "")
+        return (
+            self.subject()
+            + self._place()
+            + filtered
+            + (f", by {self._sort[0]} {'▲▼'[self._sort[1]]}" if self._sort else "")
+        )
+
+    def _place(self) -> str:
+        return f" {self._index + 1}/{len(self._keys)}" if self._keys else ""
 
     def move(self, lines: int) -> None:
         self.settle()
@@ -144,14 +164,27 @@ class Table(Pane, Generic[R]):
         self._top = max(0, self._index - room + 1, min(self._top, self._index, len(self._keys) - room))
         headings = (fitted(column.heading, size, column.left) for column, size in self._laid_out)
         lines = [Text("  " + " ".join(headings), "bold")]
+        layout, drawn, self._drawn = [width, *(size for _, size in self._laid_out)], self._drawn, {}
         for key in self._keys[self._top : self._top + room]:
-            line = Text(" *" if self.is_marked(key) else "  ")
-            for number, (column, size) in enumerate(self._laid_out):
-                value, style = (cell, "") if isinstance(cell := column.cell(rows[key]), str) else cell
-                keep_end = self.keeps_ends and number == 1
-                line.append(" " * bool(number) + fitted(value, size, column.left, keep_end), style)
+            state = self.state_of(rows[key])
+            version = None if state is None else (state, layout, self.is_marked(key))
+            was, line = drawn.get(key, (None, Text()))
+            if version is None or version != was:
+                line = Text(" *" if self.is_marked(key) else "  ").append(
+                    self.banner(rows[key]) or self._cells(rows[key])
+                )
+                line.truncate(width, overflow="ellipsis")
+            self._drawn[key] = version, line
             lines.append(with_cursor(line, width, self.is_active) if key == self.cursor else line)
         return lines
+
+    def _cells(self, row: R) -> Text:
+        line, is_faint = Text(), self.is_faint(row)
+        for number, (column, size) in enumerate(self._laid_out):
+            value, style = (cell, "") if isinstance(cell := column.cell(row), str) else cell
+            shown = fitted(value, size, column.left, keep_end=self.keeps_ends and number == 1)
+            line.append(f" {shown}" if number else shown, FAINT if is_faint else style)
+        return line
 
     def _lay_out(self, width: int) -> None:
         columns = [column for column in self.columns(width) if width >= column.needs]

@@ -25,7 +25,7 @@ def _history(board: Board) -> TrialHistory:
         known = known or TrialHistory()
         return known.extended(client.trials(job.id, task.index, known.last_id), unchecked=bool(job.watch))
 
-    return board.ask(("trials", job.id, task.index), task.trials, more) or TrialHistory()
+    return board.ask(job.machine, ("trials", job.id, task.index), task.trials, more) or TrialHistory()
 
 
 def _ranking(history: TrialHistory) -> str:
@@ -55,6 +55,9 @@ class Trials(Pane):
             ),
             Text.assemble((" The cost model ranks ", theme.FAINT), _ranking(history)),
         ]
+        if job.limits and task.limit_ms:
+            limit = f"{text.latency(task.limit_ms)}, and it has {text.percent(task.of_limit)} of that speed"
+            facts.append(Text.assemble((" This CPU's peak and bandwidth allow ", theme.FAINT), limit))
         times = [ms for _, ms in history.dots if math.isfinite(ms)]
         if not times:
             return facts + empty("No trial has worked yet.")
@@ -110,4 +113,4 @@ class Source(Document):
             computation = [Text("# The computation", "bold"), *_highlighted(found.computation)]
             return [*computation, Text(), Text("# The best schedule", "bold"), *schedule]
 
-        return self.board.ask(("source", job.id, task.index), task.best_record, fetch) or []
+        return self.board.ask(job.machine, ("source", job.id, task.index), task.best_record, fetch) or []

@@ -7,6 +7,7 @@ from typing import Any
 from protocol.state import Task
 
 from ... import text
+from ...model.job_tree import key_of
 from ...widgets import plot, theme
 from .table import Column, Table
 
@@ -28,7 +29,8 @@ class Tasks(Table[Task]):
 
     @cursor.setter
     def cursor(self, key: Any) -> None:
-        self.board.task_indexes[self.board.job_id or 0] = key
+        if job := self.board.job:
+            self.board.task_indexes[key_of(job)] = key
 
     def subject(self) -> str:
         return "Tasks"
@@ -44,6 +46,8 @@ class Tasks(Table[Task]):
         return f"{row.index} {row.label} {row.name} {row.state}"
 
     def without_rows(self) -> str:
+        if self.board.heading:
+            return "Select a job to see its tasks."
         return (
             "None yet: they are found while the job prepares."
             if self.board.job and not self.board.job.ended
@@ -68,6 +72,7 @@ class Tasks(Table[Task]):
             return str(task.failed_trials), theme.WARNING if task.failed_trials else theme.FAINT
 
         longest = max((len(task.title) for task in job.tasks), default=0)
+        of_limit = Column[Task]("OF LIMIT", 8, lambda t: text.percent(t.of_limit), lambda t: t.of_limit, needs=WIDE)
         widths = {"STATE": 9 if wide else 7, "TRIALS": 6 if wide else 5}
         return [
             Column("#", len(str(len(job.tasks) - 1)), lambda t: str(t.index), lambda t: t.index),
@@ -80,6 +85,7 @@ class Tasks(Table[Task]):
             Column("BEST ", 8, _best, lambda t: t.best_ms),
             Column("DEFAULT", 8, lambda t: text.latency(t.untuned_ms), lambda t: t.untuned_ms, needs=WIDE),
             Column("GFLOPS", 6, lambda t: text.figure(text.gflops(t)), text.gflops),
+            *([of_limit] if job.limits else []),
             Column("TRIALS" if wide else "TRIAL", widths["TRIALS"], lambda t: str(t.trials), lambda t: t.trials),
             Column("FAILED" if wide else "BAD", 6 if wide else 3, failed, lambda t: t.failed_trials),
             Column("GAINED" if wide else "GAIN", 6 if wide else 5, lambda t: text.rough(_since_gain(t)), _since_gain),

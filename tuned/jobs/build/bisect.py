@@ -8,28 +8,50 @@ from ...rules import contests, templates
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.building import Records
+from ...wire.tuning import rounds
 from ..records import booking
 from .variants import Variants
 
 MAX_REJECTED = 8  # in one build
+SINGLED_OUT = 3  # tasks that round; after that many, all that gain less from it than a culprit stay exact too
 GRAPH_TUNER_RECORDS = 200  # for each task
+LAYOUT_RECORDS = 24  # likewise, among which to find one in the layout of the other shapes'
 
 
 @dataclass
 class Tuned:
     job: Job  # as it stood when the records were taken
     variant: Variant | None = None  # none if no record is worth applying
-    applied: set[int] = field(default_factory=set)
+    groups: list[Records] = field(default_factory=list)  # for each task whose record is applied
     rejected: list[tuple[Task, str]] = field(default_factory=list)
 
+    @property
+    def applied(self) -> set[int]:
+        return {record["task"] for group in self.groups for record in group}
 
-def _records(ledger: Ledger, job: Job, force: bool) -> list[Records]:
-    """For each task whose record is to be applied, that record and any others that the engine may choose from."""
+
+async def _records(ledger: Ledger, variants: Variants, job: Job, force: bool) -> list[Records]:
+    """Each record to apply, with any that go with it: the graph tuner's choices, or other shapes' that follow it."""
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
     tasks = [task for task in job.tasks if task.record_ms and (force or graph_tuner or task.record_ms == task.best_ms)]
     losers = templates.losers(job.tasks)
     tasks = [task for task in tasks if task.index not in losers]
-    return [ledger.store.records.best_records(job.id, task, GRAPH_TUNER_RECORDS * graph_tuner) for task in tasks]
+    packs_for_shapes = bool(job.shapes) and job.target["kind"] == "llvm"
+    others = GRAPH_TUNER_RECORDS if graph_tuner else LAYOUT_RECORDS if packs_for_shapes else 0
+    groups = [ledger.store.records.best_records(job.id, task, others) for task in tasks]
+    if packs_for_shapes and groups:
+        groups = await variants.sharing_weights(groups, job, with_defaults=not force)
+
+    def gain_ms(group: Records) -> float:
+        task = job.tasks[group[0]["task"]]
+        return task.weight * ((task.untuned_ms or 0) - (task.record_ms or 0))
+
+    # Rounding errors add up, and bisection blames the last group, so that is to be the one that gains least.
+    return sorted(groups, key=lambda group: (True, -gain_ms(group)) if _rounds(group) else (False, 0))
+
+
+def _rounds(group: Records) -> bool:
+    return rounds(group[0]["schedule"])
 
 
 def _joined(groups: list[Records]) -> Records:
@@ -40,13 +62,14 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
     """If even the untuned library is faulty, no record is to blame."""
     rejected: list[tuple[Task, str]] = []
     suspects: set[int] = set()
+    singled_out = 0
     while True:
         now = ledger.jobs[job]
-        groups, won = _records(ledger, now, force), contests.won(now)
+        groups, won = await _records(ledger, variants, now, force), contests.won(now)
         if not (groups or won):
             return Tuned(now, rejected=rejected)
         variant = await variants.tuned(_joined(groups), won)
-        made = Tuned(now, variant, {group[0]["task"] for group in groups}, rejected)
+        made = Tuned(now, variant, groups, rejected)
         if not variant.fault or not untuned_works or len(rejected) == MAX_REJECTED:
             return made
         count, fault = await _fewest_that_fail(variants, groups, won, variant.fault)
@@ -59,8 +82,12 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
         if not count:
             return made
         culprit = groups[count - 1][0]
+        if variant.mismatch and _rounds(groups[count - 1]):
+            singled_out += 1
+            for group in groups[count - 1 : count if singled_out <= SINGLED_OUT else None]:
+                booking.keep_exact(ledger, job, group[0]["task"], fault)
         # A fault that was seen only once may have been the machine's, and would fall on the last record.
-        if count < len(groups) or culprit["id"] in suspects:
+        elif count < len(groups) or culprit["id"] in suspects:
             rejected.append((now.tasks[culprit["task"]], fault))
             booking.reject(ledger, job, culprit["task"], culprit["id"], fault)
         suspects.add(culprit["id"])

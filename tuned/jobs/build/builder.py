@@ -1,38 +1,25 @@
 """Running one build: both libraries are compiled, checked, timed and profiled, and one is delivered."""
 
-import asyncio
 import time
 
-import msgspec
 from msgspec.structs import replace
 
+from protocol import units
 from protocol.home import Home
 from protocol.state import Build, Finding, Job
 
-from ... import durable
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
 from ...rules import build_findings, delivery, diagnosis, findings, progress
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.errors import Refusal
-from . import bisect, kept, timing, variants
-
-_NOT_IN_MANIFEST = (
-    "id",
-    "job",
-    "state",
-    "final",
-    "scheduled",
-    "force_tuned",
-    "error",
-    "path",
-    "library",
-    "finished_at",
-)
+from . import bisect, delivering, kept, runners_up, timing, variants
 
 
-async def run_build(launcher: Launcher, disk: Disk, build: Build, keep_builds: int) -> None:
+async def run_build(
+    launcher: Launcher, disk: Disk, build: Build, keep_builds: int, framework: timing.Framework
+) -> None:
     ledger, home, job = launcher.ledger, launcher.home, launcher.ledger.jobs[build.job]
     file = ledger.store.plan(job.id).library
     with ledger.transaction():
@@ -42,12 +29,16 @@ async def run_build(launcher: Launcher, disk: Disk, build: Build, keep_builds: i
         async with launcher.worker(job.id, account) as worker, variants.opened(launcher, disk, job.id, worker) as made:
             untuned = await made.untuned()
             tuned = await bisect.make_tuned(ledger, made, job.id, build.force_tuned, not untuned.fault)
+            tuned = await runners_up.judged_in_model(ledger, build, made, tuned)
             for note in made.notes:
                 ledger.log(job.id, "info", f"Build {build.id}: {note}")
             kept.look_for(ledger, home, ledger.store.builds_of(job.id))
             best = delivery.best(ledger.jobs[job.id], ledger.store.builds_of(job.id))
             holder = await timing.holder_of(made, best, untuned)
-            await timing.time_in_turns(ledger, build, made, [untuned, *filter(None, [tuned.variant])], best, holder)
+            async with timing.loaded(framework, ledger, build, account) as rival:
+                new = [untuned, *filter(None, [tuned.variant, rival])]
+                await timing.time_in_turns(ledger, build, made, new, best, holder)
+            build = replace(build, framework_ms=rival.latency_ms if rival else job.framework_ms)
             name, chosen, noticed = await _choose(made, build, tuned.variant, untuned)
             if chosen.build_error:
                 raise Refusal(chosen.build_error)
@@ -59,16 +50,17 @@ async def run_build(launcher: Launcher, disk: Disk, build: Build, keep_builds: i
             size = (final.folder / file).stat().st_size
             build = _measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, final)
             build = _diagnosed(build, ledger.jobs[job.id], tuned, chosen, studied, made)
-            build = await _install(ledger, home, build, final, made)
+            build = _with_shapes(build, job, final, rival)
+            build = await delivering.install(ledger, home, build, final, made)
     with ledger.transaction():
         if build.gap:
             ledger.put(diagnosis.calibrated(ledger.jobs[job.id], tuned.job, studied.kernels, build.gap))
         ledger.spend(job.id, "build", account.seconds)
         if build.verified and delivery.takes_over(final, holder):
             ledger.put_build(build)
-            ledger.update(job.id, best_build=build.id)
+            ledger.update(job.id, best_build=build.id, framework_ms=build.framework_ms, shapes=build.shapes)
         elif build.verified and best and holder:
-            times = f"{holder.latency_ms:.4g} ms against {final.latency_ms:.4g}, timed in turns"
+            times = f"{units.latency(holder.latency_ms)} against {units.latency(final.latency_ms)}, timed in turns"
             ledger.log(job.id, "info", f"Build {build.id}: build {best.id} stays the job's best, with {times}")
         finish(ledger, home, build, keep_builds)
 
@@ -97,13 +89,13 @@ def _measured(build: Build, tuned: bisect.Tuned, untuned: Variant, chosen: Varia
         estimate_ms=tuned.job.estimate_ms,
         verified=not (chosen.fault or chosen.blind_spot),
         latency_ms=chosen.latency_ms,
+        mean_error=chosen.mean_error,
         warmup_ms=chosen.warmup_ms,
         cuda_graph=chosen.cuda_graph,
         tuned_ms=tuned.variant.latency_ms if tuned.variant else None,
         tuned_spread_ms=tuned.variant.spread_ms if tuned.variant else None,
         untuned_ms=untuned.latency_ms,
         untuned_spread_ms=untuned.spread_ms,
-        framework_ms=tuned.job.framework_ms,
     )
 
 
@@ -117,7 +109,7 @@ def _diagnosed(
         noticed.append(build_findings.record_rejected(tuned.rejected))
     noticed += diagnosis.coverage(job, studied.kernels, studied.latency_ms)
     noticed += [findings.records_unmatched(job)] * any(task.unmatched and not task.record_ms for task in job.tasks)
-    noticed += diagnosis.against_framework(job, build.latency_ms)
+    noticed += diagnosis.against_framework(replace(job, framework_ms=build.framework_ms), build.latency_ms)
     if build.size_bytes and build.size_bytes > made.size_limit:
         noticed.append(build_findings.oversize_library(build.size_bytes, made.weight_bytes, chosen.largest))
     of_tasks = any(kernel.task is not None and kernel.calls for kernel in studied.kernels)
@@ -128,26 +120,13 @@ def _diagnosed(
     return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)
 
 
-async def _install(ledger: Ledger, home: Home, build: Build, chosen: Variant, source: variants.Variants) -> Build:
-    """Put the delivered library, with a manifest, where it stays. The folder appears whole or not at all."""
-    made = chosen.folder if chosen.folder.is_relative_to(source.scratch) else await source.copied(chosen)
-    job, plan = ledger.jobs[build.job], ledger.store.plan(build.job)
-    about: dict[str, object] = {
-        "name": job.name,
-        "engine": job.engine,
-        "tvm": plan.tvm_version,
-        "recipe": plan.recipe_name,
-    }
-    results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
-    about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
-    manifest = about | plan.model | results
-    (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
-    folder = home.job_folder(job.id) / "builds" / f"{time.strftime('%Y%m%d-%H%M%S')}-{build.id}"
-    folder.parent.mkdir(exist_ok=True)
-    await asyncio.to_thread(durable.sync_tree, made)
-    durable.sync(home.job_folder(job.id))
-    durable.rename(made, folder)
-    return replace(build, path=str(folder), library=str(folder / plan.library))
+def _with_shapes(build: Build, job: Job, chosen: Variant, framework: Variant | None) -> Build:
+    shapes = []
+    for number, shape in enumerate(job.shapes):
+        rival_ms = framework.by_shape_ms[number] if framework and framework.by_shape_ms else shape.framework_ms
+        own_ms = chosen.by_shape_ms[number] if chosen.by_shape_ms else None
+        shapes.append(replace(shape, latency_ms=own_ms, framework_ms=rival_ms))
+    return replace(build, shapes=shapes)
 
 
 def queue_if_due(ledger: Ledger, job: Job) -> None:
@@ -162,7 +141,7 @@ def finish(ledger: Ledger, home: Home, build: Build, keep_builds: int) -> None:
     with ledger.transaction():
         ledger.put_build(replace(build, finished_at=time.time()))
         if build.state == "done":
-            result = f"{build.latency_ms:.4g} ms, verified" if build.verified else "NOT VERIFIED"
+            result = f"{units.latency(build.latency_ms)}, verified" if build.verified else "NOT VERIFIED"
             ledger.log(build.job, "info", f"Build {build.id}: {build.delivered}, {result}, in {build.path}")
             noticed = {finding.code: finding for finding in build.findings}
             for code in build_findings.CODES:

@@ -38,14 +38,42 @@ def prune(
     gone = {build.id for group in (good, [each for each in ended if each not in good]) for build in group[:-keep]}
     for each in gone:
         ledger.store.remove_build(each)
+    ledger.show_builds(job)
+    link_best(ledger, home, job)
     named = {Path(build.path).name for build in ended if build.path and build.id not in gone}
     for folder in home.job_folder(job).glob("builds/*"):
         number = int(found[1]) if (found := _FOLDER.fullmatch(folder.name)) else None
         is_ours = number is not None and (strays or any(build.id == number for build in ended))
         if is_ours and folder.name not in named and number not in ledger.pending_builds:
             ledger.after_commit(functools.partial(delete, folder))
-    ledger.show_builds(job)
     return len(gone)
+
+
+def link_best(ledger: Ledger, home: Home, job: int) -> None:
+    """Call this within a transaction."""
+    number, link = ledger.jobs[job].best_build, home.job_folder(job) / "best"
+    best = None if number is None else ledger.store.build(number)
+    target = Path("builds", Path(best.path).name) if best and best.path else None
+    ledger.update(job, best_path=str(link) if target else None)
+    ledger.after_commit(functools.partial(_point, link, target))
+
+
+def link_all(ledger: Ledger, home: Home) -> None:
+    """An earlier release made no links, and a daemon may have died just before it moved one."""
+    with contextlib.suppress(sqlite3.OperationalError), ledger.transaction():
+        for job in [each.id for each in ledger.jobs.values() if each.best_build is not None]:
+            link_best(ledger, home, job)
+
+
+def _point(link: Path, target: Path | None) -> None:
+    """In one step, so that a service which starts meanwhile finds a build."""
+    with contextlib.suppress(OSError):  # the job may have been removed, or the disk be full
+        if target is None:
+            link.unlink()
+        elif not link.is_symlink() or link.readlink() != target:
+            (draft := link.with_suffix(".new")).unlink(missing_ok=True)
+            draft.symlink_to(target)
+            draft.replace(link)
 
 
 def look_for(ledger: Ledger, home: Home, builds: Iterable[BuildSummary | None]) -> None:
@@ -56,6 +84,7 @@ def look_for(ledger: Ledger, home: Home, builds: Iterable[BuildSummary | None]) 
                 if build.library != (found := _library(home, build)):
                     error = None if found else "its files have been deleted"
                     ledger.put_build(replace(build, path=found and str(Path(found).parent), library=found, error=error))
+            link_best(ledger, home, job)
 
 
 def _library(home: Home, build: BuildSummary) -> str | None:

@@ -1,17 +1,41 @@
-"""Timing a build's libraries in turns: against each other, against the job's best so far, and as a CUDA graph."""
+"""Timing a build's libraries in turns with each other, the job's best so far, the framework and a CUDA graph."""
 
+import contextlib
 import copy
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
-from protocol.state import Build
+from protocol import units
+from protocol.errors import TunedeckError
+from protocol.state import Build, Job
 
+from ...resources.claims import Account
 from ...rules import delivery
 from ...rules.delivery import Variant
+from ...rules.diagnosis import NOTICEABLE_MS
 from ...store.ledger import Ledger
+from ..latency import ShapeSampler
 from .variants import Variants
 
 TIMINGS = 6  # at most, while the machine is slow
 WORTH_A_GRAPH = 0.98  # of the plain latency; anything closer is noise
+
+Framework = Callable[[Account, Job], AbstractAsyncContextManager[ShapeSampler]]
+
+
+@contextlib.asynccontextmanager
+async def loaded(framework: Framework, ledger: Ledger, build: Build, account: Account) -> AsyncIterator[Variant | None]:
+    """The model in its framework, if that runs on the job's own CPU and takes long enough to be worth loading."""
+    job, rival = ledger.jobs[build.job], None
+    async with contextlib.AsyncExitStack() as stack:
+        if job.device == "cpu" and (job.framework_ms or 0) >= NOTICEABLE_MS:
+            try:
+                sampler = await stack.enter_async_context(framework(account, job))
+                rival = Variant(Path(), warmup_ms=job.framework_ms, sampler=sampler)
+            except TunedeckError as error:
+                ledger.log(job.id, "info", f"Build {build.id}: {job.framework} keeps its earlier timing: {error}")
+        yield rival
 
 
 async def holder_of(made: Variants, best: Build | None, untuned: Variant) -> Variant | None:
@@ -32,7 +56,7 @@ async def time_in_turns(
     if best and holder and delivery.is_yardstick(best):
         yardstick, before_ms, same = holder, best.latency_ms, f"build {best.id}'s library"
     timings = []
-    for _ in range(TIMINGS):
+    for _ in range(1 if any(each.sampler for each in new) else TIMINGS):  # the framework is slowed alike
         await made.time(variants)
         if not (factor := delivery.slowdown(yardstick.latency_ms, before_ms)):
             return
@@ -53,6 +77,6 @@ async def as_cuda_graph(ledger: Ledger, build: Build, made: Variants, plain: Var
     await made.time([rival, twin])
     assert twin.latency_ms and rival.latency_ms and plain.latency_ms
     twin.latency_ms *= plain.latency_ms / rival.latency_ms  # as if it had been timed with the others
-    times = f"{twin.latency_ms:.4g} ms as a CUDA graph, and {plain.latency_ms:.4g} ms kernel by kernel"
+    times = f"{units.latency(twin.latency_ms)} as a CUDA graph, and {units.latency(plain.latency_ms)} kernel by kernel"
     ledger.log(build.job, "info", f"Build {build.id}: {times}")
     return twin if twin.latency_ms < WORTH_A_GRAPH * plain.latency_ms else plain

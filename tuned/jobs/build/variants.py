@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -11,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from protocol.state import Kernel
+from protocol.state import Job, Kernel
 
 from ... import durable
 from ...processes.child import CallFailed
@@ -23,28 +22,36 @@ from ...resources.disk import Disk
 from ...rules import diagnosis, timeouts
 from ...rules.core_allocation import Want
 from ...rules.delivery import Variant
+from ...rules.findings import first_line
 from ...rules.placement import cores_to_time
 from ...store.ledger import Ledger
+from ...wire import shapes
 from ...wire.building import (
+    KERNEL_BYTES,
     CheckBuild,
+    CheckSizes,
     CompileBuild,
     CompileForCudaGraph,
     CompilePart,
+    DescribeRecords,
     Lower,
     Lowered,
     ProfileBuild,
+    ProfileInTurns,
     Records,
+    ShareWeights,
     TimeBuild,
+    WriteLoader,
+    size_limit,
 )
 from ...wire.errors import Refusal
 from ...wire.orders import Order
 from ...wire.runtime import Fork
-from ..latency import latencies_ms
+from ..latency import MeanRequest, latencies_ms
 
 R = TypeVar("R")
 MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR = 600, 20  # the factor is on the sum of the default kernels' times
 SLOW_MS = 10_000  # a first run this long is its own timing
-SIZE_FACTOR, SIZE_SLACK = 1.2, 2_000_000
 
 
 class Faulty(Exception):
@@ -69,13 +76,17 @@ class Variants:
         self._worker, self._device, self._builders = worker, device, Forks(worker, Fork("builder"))
         plan = ledger.store.plan(job)
         self._file, self.weight_bytes = plan.library, int(plan.model["weight_bytes"])
-        self.size_limit = int(SIZE_FACTOR * self.weight_bytes + SIZE_SLACK)
+        self.serving, self._shares = shapes.serving_of(plan.model), shapes.shares_of(plan.model)
+        self.size_limit = size_limit(self.weight_bytes, plan.spec.graph.max_size)
         self.notes: list[str] = []  # of the latest compile
         self._made_of: dict[Path, tuple[Records | None, Sequence[int]]] = {}
 
     def close(self) -> None:
         self._builders.close()
         self._device.renew()
+
+    def give_back(self) -> None:
+        self._device.give_back()
 
     async def lower(self) -> Lowered:
         with self._blamed():
@@ -121,7 +132,42 @@ class Variants:
 
     async def tuned(self, records: Records, won: Sequence[int]) -> Variant:
         """`won` are the contests that go to their libraries."""
-        return await self.checked(await self._compile(records, won))
+        began = self._worker.account.seconds
+        variant = await self.checked(await self._compile(records, won))
+        variant.cost_seconds = self._worker.account.seconds - began
+        return variant
+
+    async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> list[Records]:
+        defaults = [task.untuned_ms / 1000 if task.untuned_ms and with_defaults else None for task in job.tasks]
+        room = self.size_limit - self.weight_bytes - KERNEL_BYTES * len(job.tasks)
+        return await self._in_builder(ShareWeights(groups, defaults, job.tasks_ms / 1000, room), timeouts.STEP)
+
+    async def write_loader(self, folder: Path, has_run_here: bool) -> list[str]:
+        return await self._in_builder(WriteLoader(folder, has_run_here), timeouts.STEP)
+
+    async def checked_dims(self, variant: Variant) -> dict[str, dict[str, Any]]:
+        """Along which of its dimensions it may pad and split requests."""
+        dims: dict[str, dict[str, Any]] = self.serving["dims"]
+        if variant.fault or not any(dim["pads"] or dim["splits"] for dim in dims.values()):
+            return dims
+        try:
+            with self._blamed():
+                return await self._on_device(
+                    CheckSizes(variant.folder / self._file, variant.cuda_graph, self.serving), variant
+                )
+        except Faulty as fault:
+            why = f"The build did not run on a padded request: {first_line(str(fault))}"
+            return {name: {"pads": False, "splits": False, "why": why} for name in dims}
+
+    async def described(self, records: Records) -> list[str]:
+        return await self._in_builder(DescribeRecords(records), timeouts.STEP)
+
+    async def profiled_in_turns(self, variants: Sequence[Variant]) -> list[list[dict[str, float]]]:
+        """Each one's runs, which are none if this TVM has no profiler."""
+        with contextlib.suppress(Faulty), self._blamed():
+            order = ProfileInTurns([variant.folder / self._file for variant in variants])
+            return await self._on_device(order, variants[0])
+        return [[] for _ in variants]
 
     async def as_cuda_graph(self, plain: Variant) -> Variant:
         """A checked twin of it, whose kernels are launched as one graph."""
@@ -151,17 +197,19 @@ class Variants:
             if (variant.warmup_ms or 0) >= SLOW_MS:
                 variant.latency_ms, variant.spread_ms = variant.warmup_ms, 0
         if running := [each for each in variants if each.warmup_ms is not None and each.warmup_ms < SLOW_MS]:
-            timed = await latencies_ms([functools.partial(self._sample, each) for each in running])
-            for variant, (latency_ms, spread_ms) in zip(running, timed, strict=True):
-                variant.latency_ms, variant.spread_ms = latency_ms, spread_ms
+            samplers = list(map(self.sampler, running))
+            for variant, sampler, timed in zip(running, samplers, await latencies_ms(samplers), strict=True):
+                (variant.latency_ms, variant.spread_ms), variant.by_shape_ms = timed, sampler.by_shape_ms
 
     async def profile(self, variant: Variant) -> None:
         if variant.latency_ms is None:
             return
         try:
             with self._blamed():
-                profile = await self._on_device(ProfileBuild(variant.folder / self._file), variant)
-            if profile is not None:
+                orders = [ProfileBuild(variant.folder / self._file, shape) for shape in range(len(self._shares))]
+                profiles = [await self._on_device(order, variant) for order in reversed(orders)][::-1]
+            if None not in profiles:
+                profile = diagnosis.weighted([each or {} for each in profiles], self._shares)
                 variant.kernels = diagnosis.profiled(variant.kernels, profile, variant.latency_ms)
         except Faulty as fault:  # a TVM may be built without its profiler
             self._ledger.log(self._job, "warning", f"The library cannot be profiled: {fault}")
@@ -184,18 +232,27 @@ class Variants:
         """Unless `in_full`, a slow library is run on only the first of the inputs."""
         if variant.build_error:
             return variant
-        order = CheckBuild(variant.folder / self._file, variant.cuda_graph, None if in_full else SLOW_MS / 1000)
+        path, slow_seconds = variant.folder / self._file, None if in_full else SLOW_MS / 1000
+        orders = (CheckBuild(path, variant.cuda_graph, slow_seconds, None, shape) for shape in range(len(self._shares)))
         try:
             with self._blamed():
-                first = await self._on_device(order, variant)
-            variant.mismatch, variant.warmup_ms = first.mismatch, first.seconds * 1000
-            variant.blind_spot, variant.is_partial = first.blind_spot, first.is_partial
+                checks = [await self._on_device(order, variant) for order in orders]
         except Faulty as fault:
             variant.run_error = str(fault)
+            return variant
+        places = (f"at {shapes.title(each['dims'])}, " if checks[1:] else "" for each in self.serving["shapes"])
+        variant.mismatch = next((at + e.mismatch for at, e in zip(places, checks, strict=True) if e.mismatch), None)
+        variant.blind_spot = next(filter(None, (each.blind_spot for each in checks)), None)
+        variant.is_partial = any(each.is_partial for each in checks)
+        variant.mean_error = max((each.mean_error for each in checks if each.mean_error is not None), default=None)
+        variant.warmup_ms = 1000 * sum(each.seconds * share for each, share in zip(checks, self._shares, strict=True))
         return variant
 
-    async def _sample(self, variant: Variant) -> float:
-        return await self._on_device(TimeBuild(variant.folder / self._file, variant.cuda_graph), variant)
+    def sampler(self, variant: Variant) -> MeanRequest:
+        async def sample(shape: int) -> float:
+            return await self._on_device(TimeBuild(variant.folder / self._file, variant.cuda_graph, shape), variant)
+
+        return MeanRequest(variant.sampler or sample, self._shares)
 
     async def _on_device(self, order: Order[R], variant: Variant) -> R:
         tasks, path = self._ledger.jobs[self._job].tasks, variant.folder / self._file
@@ -223,11 +280,14 @@ class Variants:
 
 
 @contextlib.asynccontextmanager
-async def opened(launcher: Launcher, disk: Disk, job: int, worker: Worker) -> AsyncIterator[Variants]:
+async def opened(
+    launcher: Launcher, disk: Disk, job: int, worker: Worker, gpu: str | None = None
+) -> AsyncIterator[Variants]:
+    """With `gpu`, everything runs on that one."""
     home, ledger = launcher.home, launcher.ledger
     with (
         tempfile.TemporaryDirectory(prefix="build-", dir=home.scratch, ignore_cleanup_errors=True) as scratch,
-        launcher.device(ledger.jobs[job], worker, "build_runs") as device,
+        launcher.device(ledger.jobs[job], worker, "build_runs", gpu) as device,
         contextlib.closing(Variants(ledger, disk, job, home.job_folder(job), worker, device, Path(scratch))) as made,
     ):
         yield made

@@ -6,12 +6,14 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from protocol import units
 from protocol.state import Job, Task
 
 from ...rules import judge, progress
 from ...rules.findings import first_line
 from ...store import Measured, Store
 from ...store.ledger import Ledger
+from ...wire.tuning import rounds
 
 HEIRS = 20  # the fastest first timings, among which a recheck may have changed the order
 
@@ -46,15 +48,16 @@ def book_retiming(ledger: Ledger, job_id: int, index: int, trial: Measured) -> N
         ledger.put_task(job_id, progress.note_gain(task, task.record_ms, time.time()))
 
 
-def revise(ledger: Ledger, job_id: int, index: int, seconds: float) -> None:
+def revise(ledger: Ledger, job_id: int, index: int, seconds: float, node: str | None = None) -> None:
     """The machine has become faster, not the schedule. That is no gain, and a build has already corrected for it."""
     with ledger.transaction():
-        ledger.put_task(job_id, _revised(ledger, ledger.jobs[job_id], ledger.jobs[job_id].tasks[index], seconds))
+        job = ledger.jobs[job_id]
+        ledger.put_task(job_id, _revised(ledger, job, job.tasks[index], seconds, node))
 
 
-def _revised(ledger: Ledger, job: Job, task: Task, seconds: float) -> Task:
+def _revised(ledger: Ledger, job: Job, task: Task, seconds: float, node: str | None) -> Task:
     assert task.best_record is not None
-    ledger.store.records.add_recheck(job, task.index, task.best_record, seconds)
+    ledger.store.records.add_recheck(job, task.index, task.best_record, seconds, node)
     revised = progress.with_times(task, record_ms=seconds * 1000)
     kept = (revised.best_ms or 1) / (task.best_ms or 1)
     in_model = task.in_model / kept if job.built_ms else task.in_model
@@ -66,14 +69,14 @@ def _revised(ledger: Ledger, job: Job, task: Task, seconds: float) -> Task:
 def _contest(ledger: Ledger, job: Job, task: Task, record: int, trial: Measured) -> Task:
     assert trial.seconds is not None
     assert trial.recheck_seconds is not None
-    ledger.store.records.add_recheck(job, task.index, record, trial.recheck_seconds)
+    ledger.store.records.add_recheck(job, task.index, record, trial.recheck_seconds, trial.recheck_node)
     if not judge.wins(trial.seconds, trial.recheck_seconds, task.record_ms and task.record_ms / 1000):
         return task
     challenger_ms = judge.standing(trial.seconds, trial.recheck_seconds) * 1000
-    was = f", from {task.record_ms:.4g}" if task.record_ms else ""
+    was = f", from {units.latency(task.record_ms)}" if task.record_ms else ""
     if task.untuned_ms and task.untuned_ms < challenger_ms:
-        was += f"; its default kernel takes {task.untuned_ms:.4g}"
-    ledger.log(job.id, "info", f"{task.title}: new best {challenger_ms:.4g} ms{was}", task.index)
+        was += f"; its default kernel takes {units.latency(task.untuned_ms)}"
+    ledger.log(job.id, "info", f"{task.title}: new best {units.latency(challenger_ms)}{was}", task.index)
     ledger.store.set_schedule_source(job.id, task.index, trial.source)
     return progress.with_times(task, record_ms=challenger_ms, best_record=record)
 
@@ -86,10 +89,36 @@ def reject(ledger: Ledger, job_id: int, index: int, record: int, fault: str) -> 
         records.reject(job, index, record, fault)
         ledger.log(job_id, "warning", f"{task.title}: a record is rejected, because with it the model {fault}", index)
         if task.best_record == record:
-            heir = min(records.best_records(job_id, task, HEIRS)[1:], key=lambda each: each["seconds"], default=None)
-            times = {"best_record": heir and heir["id"], "record_ms": heir and heir["seconds"] * 1000}
-            ledger.put_task(job_id, progress.with_times(task, last_gain_ms=times["record_ms"], **times))
-            ledger.store.set_schedule_source(job_id, index, None)
+            _pass_on(ledger, job_id, task)
+
+
+def keep_exact(ledger: Ledger, job_id: int, index: int, fault: str) -> None:
+    """Give up every record of the task's that rounds to bfloat16, and search for no more of them."""
+    with ledger.transaction():
+        job, records = ledger.update_task(job_id, index, stays_exact=True), ledger.store.records
+        task = job.tasks[index]
+        for record in records.best_records(job_id, task, task.trials + (task.inherited or 0)):
+            if rounds(record["schedule"]):
+                records.reject(job, index, record["id"], fault)
+        ledger.log(job_id, "info", f"{task.title}: it stays in float32, because in bfloat16 the model {fault}", index)
+        _pass_on(ledger, job_id, task)
+
+
+def _pass_on(ledger: Ledger, job_id: int, task: Task) -> None:
+    """From its best record, which has been rejected, to the next fastest."""
+    others = ledger.store.records.best_records(job_id, task, HEIRS)[1:]
+    heir = min(others, key=lambda each: each["seconds"], default=None)
+    times = {"best_record": heir and heir["id"], "record_ms": heir and heir["seconds"] * 1000}
+    ledger.put_task(job_id, progress.with_times(task, last_gain_ms=times["record_ms"], **times))
+    ledger.store.set_schedule_source(job_id, task.index, None)
+
+
+def promote(ledger: Ledger, job_id: int, index: int, record: int, source: str) -> None:
+    """A record that is faster inside the model than the task's best takes its place, and its time."""
+    with ledger.transaction():
+        task = ledger.update_task(job_id, index, best_record=record).tasks[index]
+        ledger.store.set_schedule_source(job_id, index, source)
+        ledger.log(job_id, "info", f"{task.title}: another record is faster inside the model, and is its best", index)
 
 
 def commonest_error(store: Store, job: int, task: int | None = None) -> str | None:

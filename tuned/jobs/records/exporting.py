@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from protocol import causes
+from protocol import causes, placing
 from protocol.errors import TunedeckError
 from protocol.messages import Export, Repro
 from protocol.paths import from_client
@@ -20,7 +20,6 @@ from ...processes.launcher import Launcher
 from ...processes.worker import Forked
 from ...resources.in_flight import InFlight
 from ...rules import lifecycle, timeouts
-from ...tvm_logs import placing
 from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords
 from ...wire.errors import Refusal
 from ...wire.runtime import Fork
@@ -42,7 +41,7 @@ def _copy(source: Path, file: BinaryIO) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _exporter(launcher: Launcher, in_flight: InFlight, job: int) -> AsyncIterator[tuple[Forked, Path]]:
+async def exporter_of(launcher: Launcher, in_flight: InFlight, job: int) -> AsyncIterator[tuple[Forked, Path]]:
     """With a scratch folder."""
     with in_flight.account("export", job) as account:
         async with launcher.worker(job, account) as worker:
@@ -61,7 +60,7 @@ async def export(launcher: Launcher, in_flight: InFlight, command: Export) -> Ex
     names = placing.DATABASE if job.engine == "metaschedule" else (placing.RECORDS,)
     with placing.placed(dest, names, command.force) as files:
         try:
-            async with _exporter(launcher, in_flight, job.id) as (exporter, scratch):
+            async with exporter_of(launcher, in_flight, job.id) as (exporter, scratch):
                 bests, after, counts = {task.best_record for task in job.tasks}, 0, Counter[int]()
                 while page := launcher.ledger.store.records.timed(job.id, after, PAGE):
                     kept = [_exported(job, row) for row in page if row["record"] in bests or not command.best]
@@ -91,7 +90,7 @@ async def repro(launcher: Launcher, in_flight: InFlight, command: Repro) -> str:
     outcome = f"It failed ({trial['cause']}): {trial['error']}" if trial["cause"] else "It did not fail."
     about = f"A trial of {job.tasks[trial['task']].title}, under {job.engine}. {outcome}"
     try:
-        async with _exporter(launcher, in_flight, job.id) as (exporter, _):
+        async with exporter_of(launcher, in_flight, job.id) as (exporter, _):
             return await exporter.call(MakeRepro(trial["task"], trial["schedule"], about), timeouts.STEP)
     except (CallFailed, Refusal) as error:
         raise TunedeckError(f"Cannot write the trial out: {error}") from error

@@ -5,6 +5,7 @@ import time
 
 from msgspec.structs import replace
 
+from protocol import units
 from protocol.errors import TunedeckError
 from protocol.state import Job, Point, Task, Watched
 
@@ -67,7 +68,7 @@ class WatchedTrials:
             self._store.raise_points(job.id, record.seconds * 1000)
         task = progress.with_times(task, record_ms=record.seconds * 1000)
         job.tasks[task.index] = progress.note_gain(task, task.best_ms, at)
-        self._ledger.log(job.id, "info", f"{task.title}: new best {task.best_ms:.4g} ms", task.index)
+        self._ledger.log(job.id, "info", f"{task.title}: new best {units.latency(task.best_ms)}", task.index)
         total_ms = job.tasks_ms
         self._store.add_point(
             job.id, Point(trials=job.trials, seconds=seconds, estimate_ms=total_ms, tasks_ms=total_ms)

@@ -45,11 +45,11 @@ async def survey(launcher: Launcher, in_flight: InFlight, disk: Disk, command: D
                     tasks = [msgspec.convert({"index": at, **task}, Task) for at, task in enumerate(found.tasks)]
                     tasks = task_filter.applied(tasks, command.spec.tasks)
                     if timed:
-                        async with stages.opened(launcher, made.job, made.plan, worker) as ready:
+                        async with stages.opened(launcher, replace(made.job, cluster=None), made.plan, worker) as ready:
                             tasks = await all_of(_with_default_time(Untuned(ready), task) for task in tasks)
         except (CallFailed, Refusal) as error:
             raise TunedeckError(f"Cannot find the tasks: {error}") from error
-    sizes = [task.weight * ((task.untuned_ms if timed else task.flops) or 0) for task in tasks]
+    sizes = [task.weight * task.frequency * ((task.untuned_ms if timed else task.flops) or 0) for task in tasks]
     listed = []
     for task, size in zip(tasks, sizes, strict=True):
         share = size / sum(sizes) if size else None

@@ -28,6 +28,7 @@ async def examine(
     threads: int,
     env: dict[str, str],
     dry_run: bool,
+    constructs: bool,
 ) -> Any:
     spec = visit.spec
     link = placement.link(spec, env.get("PATH"))
@@ -57,6 +58,7 @@ async def examine(
                     graph=Graph(**msgspec.structs.asdict(spec.graph)),
                     setup=spec.setup,
                     cuda_compiler=spec.cuda_compiler,
+                    constructs=constructs,
                 )
                 found |= await worker.call(order, runtimes.PROBE_TIMEOUT)
             except Refusal as refusal:

@@ -11,18 +11,32 @@ from protocol.errors import TunedeckError
 from protocol.spec import DEFAULT_TRIALS, MAX_COUNT, BudgetSpec, JobSpec, parse_duration
 from protocol.state import Budget, BuildSchedule, Job
 
+from ...processes.cluster import known
 from ...rules import task_filter
 from ...rules.timeouts import method_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
-from ..names import job_name
+from ..names import job_name, require_label
 
 MAX_COOLDOWN_SECONDS = 600
-_FREE = ("name", "priority", "notify", "search", "tuner", "budget", "build", "tasks", "tuning", "device.shared")
+_LABELS = ("name", "group", "tags", "note", "after")
+_FREE = (
+    *_LABELS,
+    "priority",
+    "notify",
+    "search",
+    "tuner",
+    "budget",
+    "build",
+    "tasks",
+    "tuning",
+    "device.shared",
+    "cluster",
+)
 _OTHER_TASKS = "its tasks would be other ones, which its records do not fit"
 _OTHER_TIMES = "new timings would not compare with its records'"
 _FIXED = (
-    dict.fromkeys(("model", "engine", "runtime", "recipe", "graph", "libraries", "setup"), _OTHER_TASKS)
+    dict.fromkeys(("model", "engine", "runtime", "recipe", "precision", "graph", "libraries", "setup"), _OTHER_TASKS)
     | dict.fromkeys(("target", "host", "threads", "device", "link", "tuning.flush_cache"), _OTHER_TIMES)
     | {"cuda_compiler": _OTHER_TIMES}
     | {"graph_tuner": "its builds would not compare with each other"}
@@ -35,12 +49,24 @@ def _duration(seconds: float) -> str:
 
 
 def check(spec: JobSpec) -> None:
+    for tag in spec.tags:
+        require_label(tag, "tag")
+    if spec.group is not None:
+        require_label(spec.group, "group's name")
+    elif spec.race:
+        raise TunedeckError("A race is between the jobs of a group. Give several engines or settings, or --group.")
     if spec.engine != "autotvm" and (spec.tuner or spec.graph_tuner):
         raise TunedeckError(f'tuner and graph_tuner are not for {spec.engine}. Remove them, or use engine = "autotvm".')
     if not spec.tune and spec.budget != BudgetSpec():
         raise TunedeckError("A job with tune = false spends no budget. Remove one or the other, or `extend` the job.")
     if (method_of(spec).cooldown or 0) > MAX_COOLDOWN_SECONDS:
         raise TunedeckError(f"The cooldown comes before every timing, and may be {MAX_COOLDOWN_SECONDS} s at most.")
+
+
+def check_cluster(spec: JobSpec) -> None:
+    if spec.cluster is not None:
+        known.require_dask()
+        known.find(spec.cluster)
 
 
 def job_fields(spec: JobSpec) -> dict[str, Any]:
@@ -50,6 +76,10 @@ def job_fields(spec: JobSpec) -> dict[str, Any]:
     seconds = None if time is None else parse_duration(time)
     limits["trials"] = limits["trials"] or (None if seconds else DEFAULT_TRIALS) if spec.tune else 0
     return {
+        "group": spec.group,
+        "tags": spec.tags,
+        "note": spec.note,
+        "cluster": spec.cluster,
         "priority": spec.priority,
         "search": spec.search,
         "round_trials": spec.tuning.round_trials,
@@ -60,6 +90,18 @@ def job_fields(spec: JobSpec) -> dict[str, Any]:
     }
 
 
+def awaited(ledger: Ledger, spec: JobSpec, job: int | None = None) -> list[int]:
+    """The jobs of `after` that have not ended. `job` is the one that would wait, if it exists already."""
+    found = list(dict.fromkeys(each.id for each in map(ledger.find, spec.after) if not each.ended))
+    ahead, seen = list(found), set(found)
+    while ahead:
+        if (number := ahead.pop()) == job:
+            raise TunedeckError("The job would wait for itself, and never start. Name other jobs in `after`.")
+        further = set(ledger.jobs[number].after) & ledger.jobs.keys() - seen
+        ahead, seen = [*ahead, *further], seen | further
+    return found
+
+
 def effective(job: Job, plan: Plan) -> JobSpec:
     """A spec that would make the job as it now is."""
     limits = msgspec.structs.asdict(job.budget)
@@ -68,6 +110,7 @@ def effective(job: Job, plan: Plan) -> JobSpec:
     limits["trials"] = min(limits["trials"] or 0, MAX_COUNT) or None
     budget = BudgetSpec(time=seconds and _duration(seconds), **limits)
     now: dict[str, Any] = {"name": job.name, "priority": job.priority, "runtime": job.runtime, "threads": job.threads}
+    now |= {"group": job.group, "tags": job.tags, "note": job.note, "after": job.after, "race": bool(job.race)}
     return replace(plan.spec, recipe=plan.recipe_name, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
 
 
@@ -88,12 +131,16 @@ def change(ledger: Ledger, job: Job, settings: Mapping[str, Any]) -> None:
     if spec.tuning.flush_cache != before.tuning.flush_cache:
         raise TunedeckError(f"Cannot set tuning.flush_cache of {job.name}: {_OTHER_TIMES}.")
     check(spec)
+    if "cluster" in settings:
+        check_cluster(spec)
     fields = job_fields(spec)
     fields["schedule"] = replace(
         fields["schedule"], last_seconds=job.schedule.last_seconds, last_ms=job.schedule.last_ms
     )
     fields["name"] = job.name if spec.name in (None, job.name) else job_name(ledger, spec.name, "")
+    fields["after"] = awaited(ledger, spec, job.id)
     tasks = task_filter.applied(job.tasks, spec.tasks) if spec.tasks != before.tasks else job.tasks
     fields["tasks"] = task_filter.capped(tasks, spec.budget.task_trials)
-    ledger.store.set_plan(job.id, replace(plan, spec=spec))
+    if not set(settings) <= set(_LABELS):
+        ledger.store.set_plan(job.id, replace(plan, spec=spec))
     ledger.update(job.id, **fields)

@@ -1,5 +1,6 @@
 """What a submit runs on the job's device: a kernel on one of its GPUs, and the user's framework."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,17 +14,26 @@ from ...rules import timeouts
 from ...wire.errors import Refusal
 from ...wire.intake import Pid, Time, UseGpu
 from ...wire.runtime import Probe, TryGpu
-from ..latency import latencies_ms
+from ..latency import MeanRequest, latencies_ms
 
 
-async def framework_ms(intake: Child, threads: int) -> float:
-    async def sample() -> float:
+@dataclass(frozen=True)
+class Timed:
+    """A framework's latency."""
+
+    mean_ms: float
+    by_shape_ms: list[float]
+    gpu: str | None = None
+
+
+async def time_framework(intake: Child, threads: int, shares: Sequence[float], gpu: str | None = None) -> Timed:
+    async def sample(shape: int) -> float:
         assert intake.claim
         async with intake.claim.timing(threads):
-            return await intake.call(Time(), timeouts.OPEN)
+            return await intake.call(Time(shape), timeouts.OPEN)
 
-    ((latency_ms, _),) = await latencies_ms([sample])
-    return latency_ms
+    ((latency_ms, _),) = await latencies_ms([sampler := MeanRequest(sample, shares)])
+    return Timed(latency_ms, sampler.by_shape_ms, gpu)
 
 
 @dataclass
@@ -52,18 +62,17 @@ class GpuVisit:
                 raise TunedeckError(f"A kernel does not run on {loan.uuid}. {error}") from error
             return compiler
 
-    async def time_framework(self, intake: Child) -> tuple[str, float] | None:
-        """The GPU that it ran on, and its latency there."""
+    async def time_framework(self, intake: Child, shares: Sequence[float]) -> Timed | None:
         async with self._borrowed() as loan:
             why: str | None = "no GPU was free"
             try:
                 if loan:
                     loan.note(await intake.call(Pid(), timeouts.TRY))
                     if not (why := await intake.call(UseGpu(loan.uuid), timeouts.TRY)):
-                        latency_ms = await framework_ms(intake, 1)
+                        timed = await time_framework(intake, 1, shares, loan.uuid)
                         if not await loan.was_alone():
                             self.warnings.append("Someone else used the GPU while the framework was timed on it")
-                        return loan.uuid, latency_ms
+                        return timed
             except CallFailed as failure:
                 why = str(failure)
         self.warnings.append(f"The framework was timed on the CPU, not the GPU: {why}")

@@ -48,8 +48,8 @@ class _Standings:
         task = self.ledger.jobs[self.job].tasks[self.task]
         return (task.record_ms or task.untuned_ms or 0) / 1000
 
-    def revise(self, seconds: float) -> None:
-        booking.revise(self.ledger, self.job, self.task, seconds)
+    def revise(self, seconds: float, node: str | None) -> None:
+        booking.revise(self.ledger, self.job, self.task, seconds, node)
 
     def book(self, trial: Measured) -> None:
         self.on_trial(self.task, trial)
@@ -60,7 +60,8 @@ class Pipeline:
     ledger: Ledger
     job: int
     account: Account
-    cores_due: Callable[[], float]
+    cores_due: Callable[[], float]  # that compile
+    own_cores_due: Callable[[], float]  # of this machine, which searches
     device: DevicePool
     preparation: Preparation
     searchers: Searchers
@@ -129,7 +130,7 @@ class Pipeline:
 
     def _capacity(self) -> flow.Capacity:
         share = 1 if self.device.shares_our_cpu else self._job.share or 1
-        return flow.Capacity(self.cores_due(), self.device.width * share)
+        return flow.Capacity(self.cores_due(), self.device.width * share, self.own_cores_due())
 
     def _announce(self, pick: allocator.Pick) -> None:
         self._rounds += 1

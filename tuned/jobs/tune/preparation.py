@@ -6,6 +6,7 @@ import functools
 import time
 from collections import defaultdict
 
+from protocol import units
 from protocol.state import Job
 
 from ...processes.devices.pool import Use
@@ -100,4 +101,4 @@ async def time_untuned(ledger: Ledger, job: int, made: Variants, untuned: Varian
         if untuned.fault:
             ledger.log(job, "warning", f"The untuned model {untuned.fault}")
         else:
-            ledger.log(job, "info", f"The untuned model takes {untuned.latency_ms:.4g} ms")
+            ledger.log(job, "info", f"The untuned model takes {units.latency(untuned.latency_ms)}")

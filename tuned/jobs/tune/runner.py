@@ -18,7 +18,7 @@ from ..build import variants
 from ..records import booking
 from ..records.health import Health
 from ..together import together
-from . import preparation, stages, warm_start
+from . import limits, preparation, stages, warm_start
 from .pipeline import Pipeline, stop_outdone
 from .preparation import Preparation
 from .searchers import Searchers, Strikes
@@ -52,7 +52,8 @@ class Runner:
     async def run(self) -> None:
         """Returns when the worker should be replaced. The supervisor cancels it when the job stops."""
         launcher, ledger, plan = self._launcher, self._ledger, self._ledger.store.plan(self._id)
-        with launcher.cpu.account(self._weight, "tuning", self._id, cores_to_time(self._job)) as account:
+        width = 1 if self._job.cluster else cores_to_time(self._job)
+        with launcher.cpu.account(self._weight, "tuning", self._id, width) as account:
             async with (
                 launcher.worker(self._id, account, self._strikes.is_guided) as worker,
                 variants.opened(launcher, self._disk, self._id, worker) as made,
@@ -90,8 +91,8 @@ class Runner:
         self.seconds_since_trial += sum(spent.values())
 
     async def _imported(self, way_in: WayIn) -> bool:
-        """Whether the job can go on. One that was submitted paused stays queued, and only gets its tasks."""
-        if not self._job.imports_while_paused or not self._job.paused:
+        """Whether the job can go on. One that is held from the start stays queued, and only gets its tasks."""
+        if not self._job.imports_while_paused or not lifecycle.is_held(self._job):
             self._ledger.move(self._id, "prepare")
         return bool(self._job.tasks or await way_in.lower()) and self._job.stage == "preparing"
 
@@ -107,6 +108,7 @@ class Runner:
         await prepared.time_contests()
         if not (untuned := await way_in.checked()):
             return False
+        await limits.measure(ledger, self._id, ready)
         way_in.begin("trying earlier records")
         has_records = await warm_start.take_over(ledger, self._disk, self._id, ready, prepared)
         way_in.begin("timing the untuned model")
@@ -117,7 +119,7 @@ class Runner:
             stop_outdone(ledger, self._id)
             if has_records:
                 self.health.note_coverage()
-            if has_records and not progress.ending(self._job):
+            if has_records and progress.records_cover_most(self._job) and not progress.ending(self._job):
                 build = ledger.queue_build(self._id, scheduled=True)
                 ledger.store.add_history(self._id, "its earlier records", f"build {build.id} requested")
         return True
@@ -136,7 +138,8 @@ class Runner:
             ledger=self._ledger,
             job=self._id,
             account=account,
-            cores_due=functools.partial(launcher.cpu.due, account),
+            cores_due=ready.compilers.cores_due,
+            own_cores_due=functools.partial(launcher.cpu.due, account),
             device=ready.device,
             preparation=prepared,
             searchers=Searchers(self._ledger, self._id, worker, launcher.search_threads, timeout, self._strikes),

@@ -63,7 +63,8 @@ class Searchers:
                 self._knowledge.setdefault(searcher, _Knowledge()).tasks.add(task)
                 await self._catch_up(searcher)
                 _begin(claim, "search")
-                found = await self._call(searcher, Search(task, count, list(in_flight), best), task)
+                may_round = not self._ledger.jobs[self._job].tasks[task].stays_exact
+                found = await self._call(searcher, Search(task, count, list(in_flight), best, may_round), task)
         del self._strikes.of_tasks[task]
         if self._strikes.is_guided:
             self._strikes.of_cost_model = 0

@@ -9,9 +9,8 @@ from typing import TypeVar
 from protocol.state import Job
 
 from ...processes.child import CallFailed, WorkerLost
+from ...processes.compilers import Compilers
 from ...processes.devices.pool import DevicePool, Ran, Use
-from ...processes.forks import Forks
-from ...processes.gate import Gate
 from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.claims import Rank
@@ -19,16 +18,16 @@ from ...rules import timeouts
 from ...store.plan import Plan
 from ...wire.errors import Refusal
 from ...wire.orders import Order
-from ...wire.runtime import Fork, LoadTasks
+from ...wire.runtime import LoadTasks
 from ...wire.tuning import CompileKernel, Kernel
 
 R = TypeVar("R")
 
 
 class TrialFailed(Exception):
-    def __init__(self, cause: str, text: str) -> None:
+    def __init__(self, cause: str, text: str, node: str | None = None) -> None:
         super().__init__(text)
-        self.cause = cause
+        self.cause, self.node = cause, node
 
 
 @contextlib.contextmanager
@@ -38,17 +37,16 @@ def _failing_as(step: str) -> Iterator[None]:
     except WorkerLost:
         raise
     except CallFailed as failure:
-        raise TrialFailed(f"{step}_{failure.how}", failure.reason) from failure
+        raise TrialFailed(f"{step}_{failure.how}", failure.reason, failure.node) from failure
     except Refusal as refusal:
         raise TrialFailed(f"{step}_error", str(refusal)) from refusal
 
 
 class Stages:
-    def __init__(self, worker: Worker, device: DevicePool, job: Job, plan: Plan, most_compilers: int) -> None:
-        self.worker, self.device, self.method = worker, device, timeouts.method_of(plan.spec)
+    def __init__(self, worker: Worker, compilers: Compilers, device: DevicePool, job: Job, plan: Plan) -> None:
+        self.worker, self.compilers, self.device, self.method = worker, compilers, device, timeouts.method_of(plan.spec)
         self.candidate_timeout = timeouts.candidate_compile(self.method, job.target["kind"])
         self.other_timeout = timeouts.other_compile(self.method, job.target["kind"])
-        self._compilers, self._gate = Forks(worker, Fork("compiler")), Gate(lambda: most_compilers)
         self._suffix, self._serial = Path(plan.library).suffix, itertools.count()
 
     def path(self, purpose: str) -> Path:
@@ -64,11 +62,9 @@ class Stages:
         begins: Callable[[], None] = lambda: None,
     ) -> tuple[R, float]:
         """The result, and the seconds that it took. `begins` is called once it has a core."""
-        async with self._gate.passed(rank is Rank.URGENT):
-            with self.worker.account.claim("compile", task, rank) as claim, _failing_as("compile"):
-                await claim.held.wait()
-                begins()
-                return await self._compilers.call(order, claim, timeout), claim.seconds
+        with _failing_as("compile"):
+            ran = await self.compilers.run(order, task, timeout, rank, begins)
+        return ran.result, ran.seconds
 
     async def kernel(
         self, task: int, schedule: str | None, pack: bool, purpose: str, rank: Rank = Rank.URGENT
@@ -84,6 +80,6 @@ class Stages:
 
 @contextlib.asynccontextmanager
 async def opened(launcher: Launcher, job: Job, plan: Plan, worker: Worker) -> AsyncIterator[Stages]:
-    with launcher.device(job, worker, "kernel_runs") as device:
-        await worker.load(LoadTasks())
-        yield Stages(worker, device, job, plan, launcher.most_compilers)
+    await worker.load(LoadTasks())
+    with launcher.for_kernels(job, plan, worker) as (compilers, device):
+        yield Stages(worker, compilers, device, job, plan)

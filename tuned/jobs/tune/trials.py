@@ -28,7 +28,7 @@ class Standings(Protocol):
     def is_open(self) -> bool: ...
     def best(self) -> Best | None: ...
     def known_seconds(self) -> float: ...
-    def revise(self, seconds: float) -> None: ...
+    def revise(self, seconds: float, node: str | None) -> None: ...
     def book(self, trial: Measured) -> None: ...
 
 
@@ -38,6 +38,7 @@ class _Sample:
     timing: Timing
     had_company: bool
     device_seconds: float
+    node: str | None
 
 
 class TaskTrials:
@@ -87,13 +88,13 @@ class TaskTrials:
                 self._costs.note(compile=seconds)
                 await self._measure(trial, kernel, standings)
             except TrialFailed as failure:
-                _book(standings, replace(trial, cause=failure.cause, error=str(failure)))
+                _book(standings, replace(trial, cause=failure.cause, error=str(failure), node=failure.node))
 
     async def _measure(self, trial: Measured, kernel: Kernel, standings: Standings) -> None:
         first = await self._time(trial, kernel, standings, is_recheck=False, in_quiet=False)
         self._costs.note(time=first.device_seconds)
         load = {"core_seconds": first.timing.core_seconds, "foreign_seconds": first.timing.foreign_seconds}
-        trial = replace(trial, seconds=first.seconds, **load)
+        trial = replace(trial, seconds=first.seconds, node=first.node, **load)
         if not judge.may_win(first.seconds, _best_seconds(standings)):
             _book(standings, trial)
             return
@@ -111,13 +112,15 @@ class TaskTrials:
             if judge.wins(second.seconds, second.seconds, _best_seconds(standings)):
                 first = await self._time(trial, kernel, standings, True, in_quiet)
         if not judge.wins(first.seconds, second.seconds, _best_seconds(standings)):
-            return replace(trial, seconds=judge.standing(first.seconds, second.seconds))
+            slower = max(first, second, key=lambda sample: sample.seconds)
+            return replace(trial, seconds=judge.standing(first.seconds, second.seconds), node=slower.node)
         await self._check(trial, kernel, standings)
         source, _ = await self._stages.in_compiler(
             Describe(self._task, trial.schedule), self._task, self._stages.other_timeout
         )
         self._rivals[trial.schedule] = kernel
-        return replace(trial, seconds=first.seconds, recheck_seconds=second.seconds, verified=True, source=source)
+        trial = replace(trial, node=first.node, recheck_node=second.node, verified=True, source=source)
+        return replace(trial, seconds=first.seconds, recheck_seconds=second.seconds)
 
     async def _check(self, trial: Measured, kernel: Kernel, standings: Standings) -> None:
         """Packed arguments cannot be compared, so such a schedule is compiled again with the packing inside."""
@@ -131,7 +134,7 @@ class TaskTrials:
             if plain is not kernel:
                 plain.path.unlink(missing_ok=True)
         if ran.result:
-            raise TrialFailed("wrong_answer", f"the result is not the untuned kernel's: {ran.result}")
+            raise TrialFailed("wrong_answer", f"the result is not the untuned kernel's: {ran.result}", ran.node)
 
     async def _time(
         self, trial: Measured, kernel: Kernel, standings: Standings, is_recheck: bool, in_quiet: bool
@@ -152,8 +155,8 @@ class TaskTrials:
         if then and now and now.schedule == then.schedule:  # another trial may have revised it meanwhile
             record = now.seconds
             if revised := judge.revised_record(ran.result, record):
-                standings.revise(record := revised)
-        return _Sample(judge.scaled(ran.result, record), ran.result, ran.had_company, ran.seconds)
+                standings.revise(record := revised, ran.node)
+        return _Sample(judge.scaled(ran.result, record), ran.result, ran.had_company, ran.seconds, ran.node)
 
     def _use(self, trial: Measured, standings: Standings, size: int) -> Use:
         timeout = timeouts.candidate_run(self._stages.method, standings.known_seconds())

@@ -69,7 +69,7 @@ class _Heir:
     def known_seconds(self) -> float:
         return (self.ledger.jobs[self.job].tasks[self.index].untuned_ms or 0) / 1000
 
-    def revise(self, seconds: float) -> None:
+    def revise(self, seconds: float, node: str | None) -> None:
         if found := self._best():
             self.retimed[found.hash] = replace(found, seconds=seconds, recheck_seconds=seconds)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from protocol import units
 from protocol.state import Contest, Preparing, Task
 
 from ...processes import runtimes
@@ -75,7 +76,7 @@ class WayIn:
     async def checked(self) -> Variant | None:
         """The untuned model. A job that has records keeps its tasks, and so its way in, whatever comes of this."""
         if (expected_ms := self._ledger.jobs[self._id].estimate_ms or 0) >= SLOW_MS:
-            text = f"Running the untuned model once, which takes about {expected_ms / 1000:.0f} s"
+            text = f"Running the untuned model once, which takes about {units.latency(expected_ms)}"
             self._ledger.log(self._id, "info", text)
         self.begin("building and checking the untuned model")
         untuned, job = await self._made.untuned(), self._ledger.jobs[self._id]
@@ -92,7 +93,8 @@ class WayIn:
         first = plan.first_fault or failed.fault or ""
         if failed.mismatch and not plan.first_fault:
             ledger.set_finding(job.id, "wrong_output", build_findings.wrong_output(failed.mismatch))
-        if (way := ways.next_way(self._folder, plan.way, may_keep_layout)) is None:
+        had_layers = any(task.constructed for task in job.tasks)
+        if (way := ways.next_way(self._folder, plan.way, may_keep_layout, had_layers)) is None:
             await self._give_up(first)
             return
         with ledger.transaction():

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ...resources.claims import Rank
 from ...rules.core_allocation import Want
 from ...wire.orders import Order
 from ...wire.runtime import Fork, Service
@@ -30,8 +29,7 @@ class CpuPool(DevicePool):
     async def _run(self, order: Callable[[], Order[R]], use: Use) -> Ran[R]:
         """A measurer stays with its cores where it can, because its memory lies near them."""
         want = Want(self._threads, self._threads, use.is_timing, use.in_quiet, use.is_timing, prefers=self._latest)
-        rank = Rank.URGENT if not use.is_timing else Rank.RECHECK if use.is_urgent else Rank.TIMING
-        with self._account.claim("time", use.task, rank, want) as claim:
+        with self._account.claim("time", use.task, use.rank, want) as claim:
             await claim.held.wait()
             cores = want.grant.cores if want.grant else ()
             if use.is_timing:

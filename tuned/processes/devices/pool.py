@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
+from ...resources.claims import Rank
 from ...wire.orders import Order
 from ..gate import Gate
 
@@ -23,16 +24,21 @@ class Use:
     size: int = 0  # about the bytes that it moves
     suspect: str = ""  # what is being run, the same for any worker
 
+    @property
+    def rank(self) -> Rank:
+        return Rank.URGENT if not self.is_timing else Rank.RECHECK if self.is_urgent else Rank.TIMING
+
 
 @dataclass(frozen=True)
 class Ran(Generic[R]):
     result: R
     seconds: float  # for which it had the device
     had_company: bool = False  # work on other cores may have slowed it
+    node: str | None = None  # of a cluster
 
 
 class DevicePool(ABC):
-    shares_our_cpu: ClassVar[bool] = False  # so a run that hangs would hold up other jobs, and neighbours slow it
+    shares_our_cpu: bool = False  # so a run that hangs would hold up other jobs, and neighbours slow it
 
     def __init__(self) -> None:
         # One more than can run, so that the job is in line whenever a place comes free.

@@ -105,5 +105,7 @@ def stored(module: Any) -> list[tuple[Any, str]]:
         if isinstance(node, relax.Call) and node.args:
             found.update(dict.fromkeys(filter(_is_constant, _operands(node)), getattr(node.args[0], "name_hint", "")))
 
-    relax.analysis.post_order_visit(module["main"], visit)
+    for function in module.functions.values():
+        if isinstance(function, relax.Function):
+            relax.analysis.post_order_visit(function, visit)
     return [(constant.value, reader) for constant, reader in found.items()]

@@ -6,10 +6,14 @@ import tvm
 from tvm import relax, te
 
 
+def _may_pack(kernel: Any) -> bool:
+    return bool(kernel.attrs.get("tirx.is_scheduled")) and "layout_free_buffers" in kernel.attrs
+
+
 def split_packing(module: Any) -> Any:
-    """Only a scheduled kernel can pack, so the pass sees a harmless stand-in for each of the others."""
+    """Only a kernel that TVM has scheduled can pack, so the pass sees a harmless stand-in for each of the others."""
     kernels = {name: each for name, each in module.functions_items() if isinstance(each, tvm.tirx.PrimFunc)}
-    hidden = {name: each for name, each in kernels.items() if not each.attrs.get("tirx.is_scheduled")}
+    hidden = {name: each for name, each in kernels.items() if not _may_pack(each)}
     if len(hidden) == len(kernels):
         return module
     module, source = module.clone(), te.placeholder((1,))

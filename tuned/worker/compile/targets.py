@@ -8,9 +8,12 @@ from typing import Any
 
 from ...wire.errors import Refusal, headline
 from ..compat.tvm_import import import_tvm
+from ..kernels.code import units
+from ..kernels.design import Cpu
 from ..search import registers
 
 BOARD_THREADS = 4
+FIRST_ARCH_WITH_BFLOAT16 = 80
 GPU_KINDS = ("cuda", "metal", "opencl")
 # What a kernel may use on every CUDA architecture, without asking for dynamic shared memory.
 CUDA_LIMITS = {
@@ -21,6 +24,17 @@ CUDA_LIMITS = {
 }
 _LIST_OPTIONS = {"mattr", "keys", "libs", "cl-opt"}
 _MACHINES = {"arm64": "aarch64", "amd64": "x86_64"}
+_X86_FLAGS = (
+    "ssse3 sse4a popcnt movbe avx avx2 fma f16c bmi2 gfni avx512f avx512bw avx512cd avx512dq avx512vl avx512vbmi"
+)
+# By LLVM's names. These are the features that it generates code for without being asked.
+_CPU_FLAGS = {
+    "x86_64": {name: name for name in _X86_FLAGS.split()}
+    | {"sse4.1": "sse4_1", "sse4.2": "sse4_2", "bmi": "bmi1", "lzcnt": "abm", "avxvnni": "avx_vnni"}
+    | {f"avx512{name}": f"avx512_{name}" for name in ("vnni", "bf16", "fp16", "vbmi2")}
+    | {f"amx-{name}": f"amx_{name}" for name in ("bf16", "int8")},
+    "aarch64": {"dotprod": "asimddp", "fullfp16": "asimdhp"} | {name: name for name in ("i8mm", "bf16", "sve", "sve2")},
+}
 
 Given = str | dict[str, Any]
 
@@ -97,10 +111,10 @@ def _cpu(attributes: dict[str, Any], given: Given, threads: int | None, remote: 
             f"The target {given!r} does not run on this machine's {platform.machine()} CPU. "
             'Name the [device] that it runs on, or use "native".'
         )
-    cpu = attributes.get("mcpu", "generic")
+    model = attributes.get("mcpu", "generic")
     generic = tvm.target.Target({"kind": "llvm", "mtriple": attributes["mtriple"]})
-    if cpu != "generic" and cpu not in [str(name) for name in codegen.llvm_get_cpu_archlist(generic)]:
-        raise Refusal(f'This runtime\'s LLVM knows no CPU called {cpu!r}. Correct mcpu, or use "native".')
+    if model != "generic" and model not in [str(name) for name in codegen.llvm_get_cpu_archlist(generic)]:
+        raise Refusal(f'This runtime\'s LLVM knows no CPU called {model!r}. Correct mcpu, or use "native".')
     return attributes
 
 
@@ -118,6 +132,40 @@ def vectors(attributes: dict[str, Any]) -> registers.Vectors:
         if "x86" in attributes["mtriple"] and tvm.target.codegen.llvm_cpu_has_features(feature, target):
             return found
     return registers.SSE if "x86" in attributes["mtriple"] else registers.NEON
+
+
+def cpu(attributes: dict[str, Any]) -> Cpu:
+    """For constructed kernels. Only Linux has the call that asks for AMX."""
+    tvm, triple, found = import_tvm(), attributes["mtriple"], vectors(attributes)
+    names = units.FEATURES if triple.startswith("x86_64") else ()
+    usable = (name for name in names if "linux" in triple or not name.startswith("amx"))
+    features = (
+        name for name in usable if tvm.target.codegen.llvm_cpu_has_features(name, tvm.target.Target(attributes))
+    )
+    return Cpu(found.lanes, found.registers, int(attributes["num-cores"]), frozenset(features))
+
+
+def cpu_flags(attributes: dict[str, Any]) -> list[str]:
+    """What code for this CPU may use, as /proc/cpuinfo calls it."""
+    tvm = import_tvm()
+    target, known = tvm.target.Target(attributes), _CPU_FLAGS.get(attributes["mtriple"].partition("-")[0], {})
+    return [flag for name, flag in known.items() if tvm.target.codegen.llvm_cpu_has_features(name, target)]
+
+
+def with_own_features(attributes: dict[str, Any]) -> dict[str, Any]:
+    """A virtual machine may give an older model's number, from which LLVM would miss the CPU's dot products."""
+    if "mattr" in attributes or not attributes["mtriple"].startswith("x86_64"):
+        return attributes
+    own = import_tvm().get_global_func("tvm.codegen.llvm.GetHostCPUFeatures")()
+    missed = [f"+{name}" for name in units.FEATURES if own.get(name) and name not in cpu(attributes).features]
+    return attributes | {"mattr": missed} if missed else attributes
+
+
+def has_bfloat16(attributes: dict[str, Any]) -> bool:
+    """Whether kernels of ours can multiply in it."""
+    if is_gpu(attributes):
+        return int("".join(filter(str.isdigit, attributes.get("arch", "0")))) >= FIRST_ARCH_WITH_BFLOAT16
+    return bool(cpu(attributes).features & {"avx512bf16", "amx-bf16"})
 
 
 def _plain(value: Any) -> Any:

@@ -1,15 +1,18 @@
 """What an engine must do. Timing, checking, budgets and findings are not its business."""
 
 import hashlib
+import math
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
+from ...wire.tuning import Demand
 from ..setup import Setup
-from ..values import Built, Candidate, Compiled, Histories, Outcome, Piece, PreparedModel, Task
+from ..values import Built, Candidate, Compiled, Histories, Layout, Outcome, Piece, PreparedModel, Task
 
 
 class Engine(ABC):
@@ -17,7 +20,7 @@ class Engine(ABC):
     imports_torch: ClassVar[bool] = False  # whether it can take a torch.export program without ONNX
 
     def __init__(self, setup: Setup) -> None:
-        self.setup = setup
+        self.setup, self.exact = setup, set[str]()
 
     @staticmethod
     @abstractmethod
@@ -43,6 +46,22 @@ class Engine(ABC):
 
     @abstractmethod
     def compile_alone(self, piece: Piece) -> Compiled: ...
+
+    def keep_exact(self, task: Task) -> None:
+        """Propose nothing for it from now on that rounds to bfloat16."""
+        self.exact.add(task.workload)
+
+    def demand(self, task: Task) -> Demand:
+        """Little is known of a kernel of TVM's: only arithmetic in float32 counts, and a byte for each result."""
+        is_in_floats = not re.search(r"int8|int16|float16", task.computation)
+        operations = {"float32": task.flops} if task.flops and is_in_floats else {}
+        return Demand(operations, 0, max(map(math.prod, task.shapes[-1:]), default=0))
+
+    def construct(
+        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str]
+    ) -> list[Candidate] | None:
+        """As `propose`, of constructed kernels. None leaves the task to `propose`."""
+        return None
 
     @abstractmethod
     def propose(
@@ -83,17 +102,39 @@ class Engine(ABC):
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
         """Each history starts with the record to apply. With None, this is TVM's untuned build."""
 
-    def build_for_cuda_graph(self, lowered: Any, histories: Histories | None) -> Built | None:
-        """None if the usual build can be run as a CUDA graph as it is."""
+    @abstractmethod
+    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
+        """One library for all of them, which stores equal constants once."""
+
+    def build_for_cuda_graph(self, lowered: Iterable[Any], histories: Histories | None) -> Built | None:
+        """Of each shape. None if the usual build can be run as a CUDA graph as it is."""
+        return None
+
+    @abstractmethod
+    def layout(self, task: Task, schedule: str | None) -> Layout:
+        """In which a build with that schedule, or with none, stores the task's weights."""
+
+    @abstractmethod
+    def like(self, task: Task, own: str | None, lender: Task, schedule: str) -> Iterator[Candidate]:
+        """The lender's schedule, fitted to the task's sizes. The first stay nearest to the task's `own`."""
+
+    def default_schedule(self, task: Task) -> str | None:
+        """If its default kernel is one that a record could have too."""
         return None
 
     def warm_up(self, tasks: Sequence[Task]) -> None:
         """Load what their compiles may need, before the children that compile are forked."""
         return
 
-    def rewritten(self, lowered: Any) -> Any:
-        """The module that records are applied to."""
+    def rewritten(self, lowered: Any, histories: Histories) -> Any:
+        """The module that stock TVM can apply these records to."""
         return lowered
+
+    def for_pickle(self, lowered: Any) -> Any:
+        return lowered
+
+    def from_pickle(self, kept: Any) -> Any:
+        return kept
 
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """A kernel's output in a layout that does not depend on its schedule."""

@@ -1,6 +1,6 @@
 """The search that Ansor and MetaSchedule have in common.
 
-A task starts from tiles that suit the CPU and from what similar tasks have found, then tries single steps from its best
+A task starts from tiles that suit the device and from what similar tasks have found, and then tries steps from its best
 schedule. Once the cost model has seen enough of it, part of each round comes from TVM's evolutionary search.
 """
 
@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 
 from ..compile import targets
-from ..search import registers
 from ..search.cost_model import CostModel
-from ..search.design import Design, borrowed, neighbours
+from ..search.design import Design, borrowed, neighbours, transplanted
+from ..search.registers import RegisterBlocks
+from ..search.thread_blocks import ThreadBlocks
 from ..setup import Setup
 from ..values import Candidate, Histories, Outcome, Task
 from .base import Engine
@@ -52,6 +53,7 @@ class EvolvingEngine(Engine):
         super().__init__(setup)
         self.cost_model = CostModel(setup.search_threads)
         self._cpu = targets.vectors(targets.host_of(setup.target))
+        self._fit = ThreadBlocks.of(setup.target) if setup.target["kind"] == "cuda" else RegisterBlocks(self._cpu)
         self._histories: Histories = []
         self._sketches: dict[str, list[Design]] = {}
         self._hashes: dict[tuple[str, int], str | None] = {}  # by workload and design; None if it is not valid
@@ -110,11 +112,12 @@ class EvolvingEngine(Engine):
         guided, breeding = bool(fastest) and self.cost_model.trained, self.stock_breeding
         if self.setup.search == "fast":
             breeding = Breeding(max(64, 4 * count), max(16, count), 3, 0)  # about as long as the round's timings
-        if self.setup.search == "fast" and not self.setup.on_gpu:  # tiles and steps are reckoned in a CPU's registers
-            evolving = guided and len(history) >= EVOLVE_FROM
-            take(self._realized(task, self._first(task), known), count // 3 if fastest else count)
-            steps = self._realized(task, self._steps(fastest), known)
-            take(steps, count - count // 3 if evolving else count, SCREENED if guided else 1)
+        if self.setup.search == "fast" and self.setup.target["kind"] in ("llvm", "cuda"):
+            # The model of a GPU is rough, so TVM's own search always has a part of its rounds.
+            is_shared = self.setup.on_gpu or (guided and len(history) >= EVOLVE_FROM)
+            ours = count - count // 3 if is_shared else count
+            take(self._realized(task, self._first(task), known), count // 3 if fastest else ours)
+            take(self._realized(task, self._steps(fastest), known), ours, SCREENED if guided else 1)
         if guided and len(chosen) < count:
             bred = self.evolve(task, fastest[: breeding.population // 5], breeding)
             take(identified(bred), count - int(count * breeding.random_share))
@@ -124,9 +127,25 @@ class EvolvingEngine(Engine):
             misses = 0 if take(identified(self.sample(task, size)), count) else misses + 1
         return chosen
 
+    def keep_exact(self, task: Task) -> None:
+        super().keep_exact(task)
+        self._sketches.pop(task.workload, None)
+
     def adopt(self, task: Task, schedule: str) -> Candidate:
         state = self.replay(task, schedule)
         return self.candidates(task, {self.identify(task, state): state})[0]
+
+    def like(self, task: Task, own: str | None, lender: Task, schedule: str) -> Iterator[Candidate]:
+        theirs = self.design(schedule)
+        starts = itertools.chain([self.design(own)] if own else [], self._sketches_of(task))
+        for design in (each for start in starts for each in transplanted(start, theirs, is_own=bool(own))):
+            if (state := self.realize(task, design)) is not None:
+                yield from self.candidates(task, {self.identify(task, state): state})
+
+    def _sketches_of(self, task: Task) -> Iterator[Design]:
+        if task.workload not in self._sketches:
+            self._sketches[task.workload] = self.sketches(task)
+        yield from self._sketches[task.workload]
 
     def learn(self, histories: Histories) -> bool:
         self._histories = histories
@@ -151,20 +170,23 @@ class EvolvingEngine(Engine):
                 yield found, state
 
     def _first(self, task: Task) -> Iterator[Design]:
-        if task.workload not in self._sketches:
-            self._sketches[task.workload] = self.sketches(task)
-        if not (sketches := self._sketches[task.workload]):
+        if not (sketches := list(self._sketches_of(task))):
             return
-        fitted = list(itertools.islice(registers.fitted(sketches[0], self._cpu), FITTED))
+        fitted = list(itertools.islice(self._fit.fitted(sketches[0]), FITTED))
+        others = (design for sketch in sketches[1:] for design in itertools.islice(self._fit.fitted(sketch), 1))
+        if not fitted:
+            yield from others
+            return
         yield fitted[0]
-        if registers.is_tiled(fitted[0]):
+        if self.setup.on_gpu:  # its sketches differ more: with tensor cores and without, or with the sum split
+            yield from others
+        if self._fit.is_tiled(fitted[0]):
             lent = (borrowed(fitted[0], self.design(schedule)) for schedule in self._bests_of_similar(task))
-            least = NEAR * registers.promise(fitted[0], self._cpu)
-            useful = (design for design in lent if design and registers.promise(design, self._cpu) >= least)
+            least = NEAR * self._fit.promise(fitted[0])
+            useful = (design for design in lent if design and self._fit.promise(design) >= least)
             yield from itertools.islice(useful, LENDERS)
         yield from fitted[1:]
-        for sketch in sketches[1:]:
-            yield next(registers.fitted(sketch, self._cpu))
+        yield from others
 
     def _bests_of_similar(self, task: Task) -> Iterator[str]:
         """Other tasks' best schedules, nearest first by the sizes of the first two operands."""
@@ -180,6 +202,6 @@ class EvolvingEngine(Engine):
     def _steps(self, fastest: Sequence[Outcome]) -> Iterator[Design]:
         for outcome in fastest[:ORIGINS]:
             origin = self.design(outcome.candidate.schedule)
-            least = NEAR * registers.promise(origin, self._cpu)
-            steps = [step for step in neighbours(origin) if registers.promise(step, self._cpu) >= least]
+            least = NEAR * self._fit.promise(origin)
+            steps = [step for step in neighbours(origin) if self._fit.promise(step) >= least]
             yield from random.sample(steps, len(steps))

@@ -25,6 +25,25 @@ def plain():
     return built(dlight.ApplyDefaultSchedule(dlight.gpu.Fallback())(module) if "gpu" in target.keys else module)
 """
 
+CONSTRUCTED = """
+from tvm.s_tir import meta_schedule
+
+
+def built(text):
+    module = tvm.ir.load_json(text)
+    found = meta_schedule.arg_info.ArgInfo.from_prim_func(module["main"])
+    return tvm.tirx.build(module, target), [([int(size) for size in each.shape], str(each.dtype)) for each in found]
+
+
+def scheduled():
+    return built({made!r})
+
+
+def plain():
+    definition = {plain!r}  # None if the kernel takes its weight in a layout of its own
+    return definition and built(definition)
+"""
+
 _TE = """
 
 def built(schedule, tensors):

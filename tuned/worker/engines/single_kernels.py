@@ -28,7 +28,7 @@ class _SingleKernel(Engine):
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
         return module
 
-    def rewritten(self, lowered: Any) -> Any:
+    def rewritten(self, lowered: Any, histories: Histories) -> Any:
         return lowered["tensors"]
 
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:

@@ -61,5 +61,7 @@ def _product(shapes: Shapes) -> str | None:
     if len(shapes) < 3 or not shapes[0] or not shapes[-1]:
         return None
     rows = [size for size in shapes[-1][:-1] if size != 1]
-    inner = math.prod(shapes[0]) // math.prod(rows)
+    # Ansor may list a bias before the factors.
+    left = next((shape for shape in shapes[:-1] if math.prod(shape[:-1]) == math.prod(rows)), shapes[0])
+    inner = math.prod(left) // math.prod(rows)
     return f"{inner}→{shapes[-1][-1]}" + f" @{_size(rows)}" * bool(rows) if inner else None

@@ -18,7 +18,10 @@ from ..compat.relax_constants import hold_what_would_grow, importing_without_gro
 from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
 from ..compat.relax_norms import fold_batch_norms
 from ..compat.relax_packing import split_packing
+from ..kernels.definitions import LAYER
+from ..setup import Setup
 from ..values import PreparedModel
+from .layering import to_relax
 from .sources import ImportFailed, failed_node, first_imported
 
 
@@ -62,26 +65,39 @@ def _from_onnx(source: Path, model: PreparedModel, recipe: Recipe) -> Any:
         raise ImportFailed(error, failed_node(error, source)) from error
 
 
-def apply_recipe(module: Any, target: Any, recipe: Recipe, notes: list[str], keeps_layout: bool) -> Any:
+def apply_recipe(module: Any, setup: Setup, notes: list[str]) -> Any:
     """With no rewrites, this is TVM's usual fusion."""
+    recipe = setup.rewrites
     if Rewrite.RELAX_CHANNELS_LAST not in recipe:
-        return _fuse(module, target, recipe)
+        return _fuse(module, setup, recipe, notes)
     # Batch norms are folded only on the way to channels-last.
     same_layout = recipe - {Rewrite.RELAX_CHANNELS_LAST, Rewrite.RELAX_FOLDED_NORMS}
-    if keeps_layout:
-        return _vectors_stay(_fuse(module, target, same_layout))
+    if setup.graph.layout or setup.way.keeps_layout:
+        return _vectors_stay(_fuse(module, setup, same_layout, notes))
     if Rewrite.RELAX_LAYOUT_AROUND_OTHERS in recipe:
         drop_faulty_layout_rules()
     try:
-        return _vectors_stay(_fuse(module, target, recipe))
+        return _vectors_stay(_fuse(module, setup, recipe, notes))
     except Exception as error:  # not every operator has a rule for layouts
-        fused = _fuse(module, target, same_layout)
-        if any("conv2d" in name.name_hint for name in fused.get_global_vars()):
+        fused = _fuse(module, setup, same_layout, notes)
+        names = [name.name_hint for name, each in fused.functions_items() if LAYER not in (each.attrs or {})]
+        if any("conv2d" in name for name in names):
             notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
         return _vectors_stay(fused)
 
 
-def _fuse(module: Any, target: Any, recipe: Recipe) -> Any:
+def _with_layers(module: Any, setup: Setup, notes: list[str]) -> Any:
+    """Shapes that are to share their weights all get layers, however small some are."""
+    if setup.precision == "float32" and not setup.has_shapes and not to_relax.is_worth_it(module):
+        return module
+    try:
+        return to_relax.with_layers(module, setup.precision == "bfloat16", setup.graph.max_size)
+    except Exception as error:
+        notes.append(f"The model has only TVM's own kernels, because it cannot be cut into layers: {headline(error)}")
+        return module
+
+
+def _fuse(module: Any, setup: Setup, recipe: Recipe, notes: list[str]) -> Any:
     def for_rewrite(rewrite: Rewrite, *passes: Any) -> tuple[Any, ...]:
         return passes if rewrite in recipe else ()
 
@@ -94,12 +110,13 @@ def _fuse(module: Any, target: Any, recipe: Recipe) -> Any:
         transform.DecomposeOpsForInference(),
         *for_rewrite(Rewrite.RELAX_CHANNELS_LAST, transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "HWIO"]})),
         transform.CanonicalizeBindings(),
+        *for_rewrite(Rewrite.CPU_LAYERS, as_pass(lambda each: _with_layers(each, setup, notes))),
         *for_rewrite(Rewrite.SMALL_CONSTANTS, as_pass(lambda each: hold_what_would_grow(each, by_bytes))),
         relax.get_pipeline("zero"),
         transform.DeadCodeElimination(),
         *for_rewrite(Rewrite.PACKED_WEIGHTS, transform.AttachAttrLayoutFreeBuffers()),
     ]
-    with target:
+    with tvm.target.Target(setup.target):
         return tvm.transform.Sequential(passes)(module)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import tvm
 from tvm import autotvm, relay
 
@@ -105,11 +106,19 @@ def arguments(tensors: Any) -> list[Argument]:
     return [(tuple(int(size) for size in tensor.shape), str(tensor.dtype)) for tensor in tensors]
 
 
-def fused_functions(module: Any, setup: Setup, config: dict[str, Any] | None, *disabled: str) -> list[Any]:
-    """The function of each kernel that a build would call, once for each call."""
+def fused_calls(module: Any, setup: Setup, config: dict[str, Any] | None, *disabled: str) -> list[Any]:
+    """Each call of a kernel that a build would make."""
     with setup.passes(OPT_LEVEL, config, disabled):
         optimized, _ = relay.optimize(module, tvm.target.Target(setup.target))
-    return [call.op for call in calls(optimized["main"]) if isinstance(call.op, relay.Function)]
+    return [call for call in calls(optimized["main"]) if isinstance(call.op, relay.Function)]
+
+
+def fused_functions(module: Any, setup: Setup, config: dict[str, Any] | None, *disabled: str) -> list[Any]:
+    return [call.op for call in fused_calls(module, setup, config, *disabled)]
+
+
+def constants_of(call: Any) -> list[np.ndarray]:
+    return [each.data.numpy() for each in call.args if isinstance(each, relay.Constant)]
 
 
 def lowering(setup: Setup) -> dict[str, Any]:
@@ -153,12 +162,12 @@ def compile_alone(piece: Piece, setup: Setup) -> Compiled:
     return Compiled(built.get_lib(), node["attrs"]["func_name"], found, False, piece.weights)
 
 
-def build(module: Any, setup: Setup, config: dict[str, Any] | None = None) -> Any:
-    """Build under whichever dispatch context is current."""
+def build(module: Any, setup: Setup, config: dict[str, Any] | None = None, shape: int = 0) -> Any:
+    """Build under whichever dispatch context is current. Each shape's kernels get names of their own."""
     autotvm.GLOBAL_SCOPE.silent = True
     relay.backend.te_compiler.get().clear()
     with setup.passes(OPT_LEVEL, ({} if setup.on_gpu else NO_VECTOR_VARIABLES) | (config or {})):
-        return relay.build(module, target=_targets(setup))
+        return relay.build(module, target=_targets(setup), mod_name=f"default_shape{shape}" if shape else "default")
 
 
 def kernels(built: Any) -> dict[str, Any]:

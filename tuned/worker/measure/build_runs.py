@@ -1,6 +1,7 @@
 """Checking, timing and profiling a whole model's library, wherever it runs."""
 
 import itertools
+import math
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -8,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ...wire.building import CheckBuild, Checked, ProfileBuild, TimeBuild
+from ...wire import shapes
+from ...wire.building import CheckBuild, Checked, CheckSizes, ProfileBuild, ProfileInTurns, TimeBuild
 from ..executors.runtime_device import LocalDevice, OnDevice
 from ..run_library import Library, leaves
 from ..values import PreparedModel
-from . import profiling, references
+from . import padding, profiling, references
 from .clock import seconds_per_call, undisturbed
-from .compare import blind_spot, mismatch
+from .compare import blind_spot, distance, mismatch
 from .stopwatch import calls_in
 
 SAMPLE_SECONDS = 0.1
@@ -30,23 +32,23 @@ class DeviceLibrary(Library):
 
     def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
         if self.graph is None:
-            self.machine.set_input("main", *map(self._place.tensor, arrays))
+            self.machine.set_input(self.entry, *map(self._place.tensor, arrays))
         else:
             super().set_inputs(arrays)
 
     def _run_kernels(self) -> None:
         if self.graph is None:
-            self.machine.invoke_stateful("main")
+            self.machine.invoke_stateful(self.entry)
         else:
             super()._run_kernels()
 
     def output_tensors(self) -> list[Any]:
-        return leaves(self.machine.get_outputs("main")) if self.graph is None else super().output_tensors()
+        return leaves(self.machine.get_outputs(self.entry)) if self.graph is None else super().output_tensors()
 
     def seconds(self) -> float:
         """Of a run, by the device's own clock."""
         run = "run_cuda_graph" if self.cuda_graph else "run"
-        runner, *call = (self.graph, run) if self.graph else (self.machine, "invoke_stateful", "main")
+        runner, *call = (self.graph, run) if self.graph else (self.machine, "invoke_stateful", self.entry)
         timer = runner.module.time_evaluator(call[0], self.device, calls_in(SAMPLE_SECONDS, self._latest), 1)
         self._latest = float(timer(*call[1:]).mean)
         return self._latest
@@ -56,15 +58,15 @@ class BuildRuns(OnDevice):
     def __init__(self, model: PreparedModel, kind: str, tolerance: float | None) -> None:
         super().__init__(kind)
         self._model, self._tolerance = model, tolerance
-        self.loaded: dict[Path, Library] = {}
+        self.loaded: dict[tuple[Path, int], Library] = {}  # by file and shape
 
     def move_to(self, place: LocalDevice) -> None:
         self.place, self.loaded = place, {}
 
     def check_build(self, order: CheckBuild) -> Checked:
-        path, cuda_graph, slow_seconds = order.path, order.cuda_graph, order.slow_seconds
-        seconds = self._first_run(path, cuda_graph)
-        library, known = self.loaded[path], references.load(order.references or self._model.folder)
+        path, cuda_graph, slow_seconds, shape = order.path, order.cuda_graph, order.slow_seconds, order.shape
+        seconds = self._first_run(path, cuda_graph, shape)
+        library, known = self.loaded[path, shape], references.load(order.references or self._folder(shape))
         outputs = [each.outputs for each in known]
         is_partial = bool(slow_seconds and seconds >= slow_seconds)
         # An output that does not change with the input may be one of the library's constants, which must stay.
@@ -73,23 +75,37 @@ class BuildRuns(OnDevice):
         turns = list(enumerate(known))
         if len(known) == len(outputs[0]) == 1 and self._model.inputs:  # a job from an earlier release has one input
             turns, changing = turns * POOLED_ANSWERS, [True]
-        difference = None
+        difference, errors = None, list[float]()
         for turn, (number, reference) in enumerate(turns[:1] if is_partial else turns):
             if turn:
                 library.set_inputs(reference.inputs)
                 library.run()
-            if difference := mismatch(library.outputs(), reference.outputs, self._tolerance, self._model.noise):
+            found = library.outputs()
+            if difference := mismatch(found, reference.outputs, self._tolerance, self._model.noise):
                 difference = f"on input {number + 1} of {len(known)}, {difference}" if number else difference
                 break
+            errors += [distance(got.ravel(), want.ravel()) for got, want in zip(found, reference.outputs, strict=True)]
             _spoil(itertools.compress(library.output_tensors(), changing))
         library.set_inputs(known[0].inputs)
         blind = blind_spot(outputs, self._tolerance, self._model.own_data)
-        return Checked(seconds, difference, is_partial, blind)
+        mean_error = None if difference else max(filter(math.isfinite, errors), default=None)
+        return Checked(seconds, difference, is_partial, blind, mean_error)
 
-    def _first_run(self, path: Path, cuda_graph: bool) -> float:
+    def check_sizes(self, order: CheckSizes) -> dict[str, dict[str, Any]]:
+        def run(shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
+            library = self._ready(order.path, order.cuda_graph, shape)
+            library.set_inputs(arrays)
+            library.run()
+            outputs = library.outputs()
+            library.set_inputs(references.timing_inputs(self._folder(shape)))
+            return outputs
+
+        return padding.checked_dims(self._model.folder, order.serving, run, self._tolerance, self._model.noise)
+
+    def _first_run(self, path: Path, cuda_graph: bool, shape: int) -> float:
         def first_run() -> float:
-            library = self._load(path, cuda_graph)
-            self.loaded[path] = library
+            library = self._load(path, cuda_graph, shape)
+            self.loaded[path, shape] = library
             start = time.perf_counter()
             library.run()
             library.device.sync()
@@ -97,23 +113,42 @@ class BuildRuns(OnDevice):
 
         return undisturbed(first_run)
 
+    def _ready(self, path: Path, cuda_graph: bool, shape: int) -> Library:
+        if (path, shape) not in self.loaded:  # the process or the session that checked it has ended since
+            self._first_run(path, cuda_graph, shape)
+        return self.loaded[path, shape]
+
     def time_build(self, order: TimeBuild) -> float:
-        if order.path not in self.loaded:  # the process or the session that checked it has ended since
-            self._first_run(order.path, order.cuda_graph)
-        library = self.loaded[order.path]
+        library = self._ready(order.path, order.cuda_graph, order.shape)
         return (
             library.seconds() if isinstance(library, DeviceLibrary) else seconds_per_call(library.run, SAMPLE_SECONDS)
         )
 
     def profile_build(self, order: ProfileBuild) -> dict[str, dict[str, float]] | None:
-        library = self.loaded.pop(order.path, None) or self._load(order.path, False)
-        return profiling.profile(library, references.timing_inputs(self._model.folder), self.place)
+        inputs = references.timing_inputs(self._folder(order.shape))
+        return profiling.profile(self._taken(order.path, order.shape), inputs, self.place)
 
-    def _load(self, path: Path, cuda_graph: bool) -> Library:
+    def profile_in_turns(self, order: ProfileInTurns) -> list[list[dict[str, float]]]:
+        libraries = [self._taken(path, 0) for path in order.paths]
+        return profiling.in_turns(libraries, references.timing_inputs(self._model.folder))
+
+    def _taken(self, path: Path, shape: int) -> Library:
+        """For the profiler, which leaves it slower."""
+        return self.loaded.pop((path, shape), None) or self._load(path, False, shape)
+
+    def _folder(self, shape: int) -> Path:
+        return shapes.folder_of(self._model.folder, shape)
+
+    def _load(self, path: Path, cuda_graph: bool, shape: int) -> Library:
         # A build whose file is gone was discarded, and would keep its weights on the device.
-        self.loaded = {kept: library for kept, library in self.loaded.items() if kept.exists()}
-        names, inputs = [each["name"] for each in self._model.inputs], references.timing_inputs(self._model.folder)
-        library = Library(path, names) if self.place.is_our_cpu else DeviceLibrary(path, names, self.place, cuda_graph)
+        self.loaded = {key: library for key, library in self.loaded.items() if key[0].exists()}
+        names, inputs = [each["name"] for each in self._model.inputs], references.timing_inputs(self._folder(shape))
+        if shape:
+            library = self._ready(path, cuda_graph, 0).of_shape(shape)
+        else:
+            library = (
+                Library(path, names) if self.place.is_our_cpu else DeviceLibrary(path, names, self.place, cuda_graph)
+            )
         if cuda_graph:  # recorded on other inputs, so that only a replay that reads the new ones can be right
             library.set_inputs([np.zeros_like(array) for array in inputs])
             library.run()

@@ -22,6 +22,7 @@ from ...wire.tuning import (
     Timing,
 )
 from ..executors.runtime_device import LocalDevice, OnDevice
+from ..kernels import packing
 from ..setup import Setup
 from . import kernel_values
 from .clock import undisturbed, with_load, with_stops
@@ -77,7 +78,7 @@ class KernelRuns(OnDevice):
         for integers, path in reference.runs:
             after = self._run(kernel, reference.style, integers).after
             actual = [self._plain_layout(after[position]) for position in reference.written]
-            if difference := mismatch(actual, pickle.loads(path.read_bytes())):
+            if difference := mismatch(actual, pickle.loads(path.read_bytes()), kernel.tolerance, kernel.noise):
                 return difference
         return None
 
@@ -133,7 +134,9 @@ class KernelRuns(OnDevice):
 
     def _run(self, kernel: Kernel, style: str, integers: tuple[int, int] | None) -> _Run:
         """Outputs are filled like inputs, so that a kernel which writes nothing finds no earlier answer there."""
-        before = [kernel_values.values(*each, style, integers) for each in enumerate(kernel.arguments)]
+        before = [kernel_values.values(*each, style, integers) for each in enumerate(kernel.plain_arguments)]
+        if kernel.packing:
+            before[kernel.packing[0].position] = packing.packed(kernel.packing[0], before[kernel.packing[0].position])
         tensors = [self.place.tensor(array) for array in before]
         self.place.load(kernel.path)[kernel.entry](*tensors)
         return _Run(before, [tensor.numpy() for tensor in tensors])

@@ -4,7 +4,7 @@ import json
 import statistics
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..executors.runtime_device import LocalDevice
@@ -13,6 +13,7 @@ from .clock import undisturbed
 
 USUAL_RUNS, MAX_RUNS = 5, 15
 SECONDS = 0.5
+FEWEST_TURNS, MOST_TURNS, TURNS_SECONDS = 7, 60, 3.0
 # Waiting for a GPU takes longer than a small kernel does, so such a kernel is launched many times for one wait.
 SHORT_SECONDS, REPEATS = 0.0005, 16
 
@@ -28,9 +29,7 @@ def profile(library: Library, inputs: Any, place: LocalDevice) -> dict[str, dict
     spent, start = 0.0, time.monotonic()
     for runs in range(1, MAX_RUNS + 1):
         calls = undisturbed(run)
-        totals: dict[str, float] = defaultdict(float)
-        for name, seconds in calls:
-            totals[name] += seconds
+        totals = _totals(calls)
         for name, seconds in totals.items():
             samples[name].append(seconds)
         spent += sum(totals.values())
@@ -41,11 +40,32 @@ def profile(library: Library, inputs: Any, place: LocalDevice) -> dict[str, dict
     return {name: {"calls": count, "seconds": statistics.median(samples[name])} for name, count in counts.items()}
 
 
+def in_turns(libraries: Sequence[Library], inputs: Any) -> list[list[dict[str, float]]]:
+    """On this machine's CPU. Each turn has two runs, of which the first only fills the caches."""
+    runs = [_relax(each, False) if each.graph is None else _relay(each, inputs, False) for each in libraries]
+    turns: list[list[dict[str, float]]] = []
+    spent = 0.0
+    while len(turns) < FEWEST_TURNS or (len(turns) < MOST_TURNS and spent < TURNS_SECONDS * len(runs)):
+        turns.append([_totals([undisturbed(run), undisturbed(run)][1]) for run in runs])
+        spent += 2 * sum(seconds for totals in turns[-1] for seconds in totals.values())
+    return [list(own) for own in zip(*turns, strict=True)]
+
+
+def _totals(calls: Calls) -> dict[str, float]:
+    totals: dict[str, float] = {}
+    for name, seconds in calls:
+        totals[name] = totals.get(name, 0.0) + seconds
+    return totals
+
+
 def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
     from tvm.contrib.graph_executor import GraphModule
 
-    debugger = library.module["debug_create"]("default", library.device)
-    library.graph = GraphModule(debugger)
+    if library.shape:
+        library.graph = library.graph_from("graph_executor_debug")
+    else:
+        library.graph = GraphModule(library.module["debug_create"]("default", library.device))
+    debugger = library.graph.module
     library.set_inputs(inputs)
 
     def run() -> Calls:

@@ -39,6 +39,7 @@ class WeightPool:
     def take(self, shape: tuple[int, ...]) -> Any:
         if self._values is None:
             values = np.random.default_rng(0).random(self._size + _ALIGNMENT, dtype="float32")
+            values.view("uint16")[::2] = values.view("uint16")[1::2]  # so that they are also pairs of usual bfloat16s
             self._values = values[-values.ctypes.data // 4 % _ALIGNMENT :]
         size = math.prod(shape)
         start = self._cursor if self._cursor + size <= self._size else 0

@@ -70,3 +70,19 @@ def borrowed(design: Design, lender: Design) -> Design | None:
             left //= inner[0]
         tiles.append((left, *inner))
     return replace(design, tiles=tuple(tiles))
+
+
+def transplanted(design: Design, lender: Design, is_own: bool) -> Iterator[Design]:
+    """From another shape of the same kernel. A loop that is as long in both gets the lender's tiles.
+
+    First the task's `is_own` design keeps all else; then the lender's does, as far as its tiles divide the loops.
+    """
+    shared = min(len(design.tiles), len(lender.tiles))
+    fitted = borrowed(replace(design, tiles=design.tiles[:shared]), replace(lender, tiles=lender.tiles[:shared]))
+    if not fitted:
+        return
+    if is_own:
+        pairs = zip(design.tiles, lender.tiles, strict=False)
+        tiles = (theirs if math.prod(theirs) == math.prod(own) else own for own, theirs in pairs)
+        yield replace(design, tiles=(*tiles, *design.tiles[shared:]))
+    yield replace(lender, tiles=(*fitted.tiles, *lender.tiles[shared:]))

@@ -52,16 +52,28 @@ def _spatial(design: Design) -> list[int]:
     return [position for position, tile in enumerate(design.tiles) if len(tile) == SPATIAL_LEVELS]
 
 
-def is_tiled(design: Design) -> bool:
-    return bool(_spatial(design))
-
-
 def promise(design: Design, cpu: Vectors) -> float:
     """How well the design's innermost block uses the registers, from 0 to 1."""
     if not (spatial := _spatial(design)):
         return 1.0
     *rows, width = (design.tiles[position][-1] for position in spatial)
     return busy(math.prod(rows), width, cpu)
+
+
+@dataclass(frozen=True)
+class RegisterBlocks:
+    """What `thread_blocks.ThreadBlocks` is for a GPU."""
+
+    cpu: Vectors
+
+    def is_tiled(self, design: Design) -> bool:
+        return bool(_spatial(design))
+
+    def promise(self, design: Design) -> float:
+        return promise(design, self.cpu)
+
+    def fitted(self, design: Design) -> Iterator[Design]:
+        return fitted(design, self.cpu)
 
 
 def _inner_split(extent: int, most: int) -> Tile:

@@ -7,12 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from ... import durable
-from ...wire.building import CompileBuild, CompileForCudaGraph, CompilePart, Lower, Lowered, Made
+from ...wire.building import (
+    CompileBuild,
+    CompileForCudaGraph,
+    CompilePart,
+    DescribeRecords,
+    Lower,
+    Lowered,
+    Made,
+    Records,
+    ShareWeights,
+    WriteLoader,
+)
 from ...wire.ways import Way
-from .. import run_library
 from ..compat import cuda_back_end
+from ..compile import targets
 from ..graph import constants
-from ..values import Candidate, Histories, Outcome, Task
+from ..serving import machine, script
+from ..values import Built, Candidate, Histories, Outcome, Task
+from . import shared_weights
 from .job import Job
 
 
@@ -34,12 +47,13 @@ class Builder:
     def compile_build(self, order: CompileBuild) -> Made:
         folder, records = order.folder, order.records
         tasks = self._job.tasks() if self._job.is_lowered else []
-        lowered, libraries = self._job.lowered(order.won)
-        histories = _histories(tasks, records or [])
-        notes: list[str] = []
-        built = self._job.engine.build(lowered, tasks, None if records is None else histories, notes)
+        histories, notes, libraries = _histories(tasks, records or []), list[str](), dict[str, str]()
+        if self._job.engine.setup.has_shapes:
+            built = self._build_shapes(tasks, None if records is None else histories)
+        else:
+            lowered, libraries = self._job.lowered(order.won)
+            built = self._job.engine.build(lowered, tasks, None if records is None else histories, notes)
         library = self._link(built.module, folder)
-        shutil.copyfile(run_library.__file__, folder / "run.py")
         if self._job.engine.setup.target["kind"] == "cuda" and (plugin := cuda_back_end.plugin()):
             shutil.copy(plugin, folder)
         if histories:
@@ -54,6 +68,25 @@ class Builder:
         largest = constants.largest(built.constants, self._job.model.onnx) if oversize else []
         return Made(kernels, notes, largest)
 
+    def _build_shapes(self, tasks: Sequence[Task], histories: Histories | None) -> Built:
+        engine, recorded = self._job.engine, {task.workload for task, _ in histories or ()}
+        applied = shared_weights.with_common_defaults(engine, tasks, histories or []) or histories
+        built = engine.build_shapes(self._job.lowered_shapes(), tasks, applied)
+        return dataclasses.replace(built, tuned={name for name in built.tuned if built.workloads.get(name) in recorded})
+
+    def share_weights(self, order: ShareWeights) -> list[Records]:
+        return shared_weights.chosen_records(self._job.engine, self._job.tasks(), order, self._job.model.weight_bytes)
+
+    def write_loader(self, order: WriteLoader) -> list[str]:
+        (order.folder / "run.py").write_text(script.text())
+        needed, own = targets.cpu_flags(targets.host_of(self._job.engine.setup.target)), machine.cpu_flags()
+        # A virtual machine may hide a feature of its CPU's model. The build has run on it all the same.
+        return [flag for flag in needed if not (order.has_run_here and own and flag not in own)]
+
+    def describe_records(self, order: DescribeRecords) -> list[str]:
+        tasks = self._job.tasks()
+        return [self._job.engine.source(tasks[each["task"]], each["schedule"]) for each in order.records]
+
     def compile_part(self, order: CompilePart) -> None:
         engine, part = self._job.engine, dataclasses.replace(self._job.model, folder=order.folder, way=Way())
         self._link(engine.build(engine.lower(part, []), [], None, []).module, order.folder)
@@ -61,7 +94,7 @@ class Builder:
     def compile_for_cuda_graph(self, order: CompileForCudaGraph) -> None:
         folder, records = order.folder, order.records
         histories = None if records is None else _histories(self._job.tasks() if records else [], records)
-        if built := self._job.engine.build_for_cuda_graph(self._job.lowered(order.won)[0], histories):
+        if built := self._job.engine.build_for_cuda_graph(self._job.lowered_shapes(order.won), histories):
             self._link(built.module, folder)
 
     def _link(self, module: Any, folder: Path) -> Path:

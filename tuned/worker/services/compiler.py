@@ -6,14 +6,29 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...wire.tuning import Adopt, CompileKernel, CompilePiece, Describe, Kernel, ListPieces, Proposal
+from ...wire.tuning import (
+    Adopt,
+    Argument,
+    CompileKernel,
+    CompilePiece,
+    CompileProbes,
+    Describe,
+    Kernel,
+    ListPieces,
+    Probes,
+    Proposal,
+)
+from ..compile import targets
+from ..kernels import probes
 from ..measure import kernel_values
+from ..measure.stopwatch import MAX_POOL_BYTES
 from ..search.proposals import packed
 from ..values import Compiled, Task
 from .job import Job
 
 # A kernel needs nothing that the process has not loaded, and the standard libraries take most of a link's time.
 LINK_OPTIONS = ["-nostdlib"]
+NEAR_BYTES = 128 << 10  # fit in the second level of any core's cache
 _IMPORTS_CODE = re.compile("import_(llvm|c)")  # pragmas that TVM links into the kernel
 
 
@@ -24,9 +39,9 @@ class Compiler:
     def compile_kernel(self, order: CompileKernel) -> Kernel:
         task = self._tasks[order.task]
         kernel = self._linked(self._engine.compile(task, order.schedule, order.pack), order.path)
-        if not any(map(kernel_values.is_integer, kernel.arguments)):
+        if not any(map(kernel_values.is_integer, kernel.plain_arguments)):
             return kernel
-        return dataclasses.replace(kernel, integers=kernel_values.integer_range(task, kernel.arguments))
+        return dataclasses.replace(kernel, integers=kernel_values.integer_range(task, kernel.plain_arguments))
 
     def list_pieces(self, order: ListPieces) -> list[list[int]]:
         return [[calls for _, calls in side] for side in self._job.pieces(order.contest)]
@@ -34,6 +49,24 @@ class Compiler:
     def compile_piece(self, order: CompilePiece) -> Kernel:
         piece, _ = self._job.pieces(order.contest)[order.side][order.number]
         return self._linked(self._engine.compile_alone(piece), order.path)
+
+    def compile_probes(self, order: CompileProbes) -> Probes:
+        target = self._engine.setup.target
+        cpu, demands = targets.cpu(target), list(map(self._engine.demand, self._tasks))
+
+        def compiled(name: str, probe: probes.Probe) -> tuple[Kernel, float]:
+            arguments: list[Argument] = [((size,), "float32") for size in probe.sizes]
+            made = Compiled(probes.built(probe, target), probes.ENTRY, arguments, False, [])
+            return self._linked(made, order.path.with_stem(f"{order.path.stem}-{name}")), probe.amount
+
+        kinds = sorted({"float32", *(kind for demand in demands for kind in demand.operations)})
+        near = NEAR_BYTES * cpu.threads
+        return Probes(
+            {kind: compiled(kind, probes.arithmetic(cpu, kind)) for kind in kinds},
+            compiled("weights", probes.reading(cpu, max(near, min(self._job.model.weight_bytes, MAX_POOL_BYTES)))),
+            compiled("cache", probes.reading(cpu, near)),
+            demands,
+        )
 
     def adopt(self, order: Adopt) -> Proposal:
         """Not a searcher's work, because someone else's schedule may crash TVM."""
@@ -46,4 +79,4 @@ class Compiler:
 
     def _linked(self, compiled: Compiled, path: Path) -> Kernel:
         self._job.linker.link(compiled.module, path, LINK_OPTIONS)
-        return Kernel(path, compiled.entry, compiled.arguments, compiled.packed, compiled.weights)
+        return Kernel(path, **{name: value for name, value in vars(compiled).items() if name != "module"})

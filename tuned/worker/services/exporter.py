@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords
+from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords, WriteRuntime
 from ..compat.tvm_import import import_tvm
 from ..compile.cuda import script
 from ..engines import repros
-from ..values import UNKNOWN_ERROR, Candidate, Outcome
+from ..values import UNKNOWN_ERROR, Candidate, Histories, Outcome
+from . import runtime_kit
 from .job import Job
 
 
@@ -21,11 +22,17 @@ class Exporter:
             self._outcomes.setdefault(record["task"], []).append(outcome)
 
     def write_records(self, order: WriteRecords) -> None:
-        tasks = self._job.tasks()
-        self._job.engine.write_records([(tasks[at], each) for at, each in sorted(self._outcomes.items())], order.folder)
+        self._job.engine.write_records(self._histories(), order.folder)
 
     def write_module(self, order: WriteModule) -> None:
-        order.path.write_text(import_tvm().ir.save_json(self._job.rewritten()))
+        order.path.write_text(import_tvm().ir.save_json(self._job.rewritten(self._histories())))
+
+    def write_runtime(self, order: WriteRuntime) -> None:
+        runtime_kit.write(order.folder, self._job.engine.setup.target, self._job.folder.glob("builds/*/model.so"))
+
+    def _histories(self) -> Histories:
+        tasks = self._job.tasks()
+        return [(tasks[at], each) for at, each in sorted(self._outcomes.items())]
 
     def make_repro(self, order: MakeRepro) -> str:
         engine = self._job.engine

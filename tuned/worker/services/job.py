@@ -2,13 +2,16 @@
 
 import json
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from ... import durable
+from ...wire import shapes
 from ...wire.building import Lowered
 from ...wire.errors import Refusal, RunFailed, Verbatim
 from ...wire.runtime import Open
+from ...wire.ways import Way
 from .. import cuda_driver
 from ..compat.tvm_import import import_tvm
 from ..compile.cuda import compilers
@@ -20,10 +23,17 @@ from ..isolation.forks import in_fork
 from ..measure.compare import TOLERANCE
 from ..setup import Setup
 from ..user_code import load_function, load_setup
-from ..values import Piece, PreparedModel, Task
+from ..values import Histories, Piece, PreparedModel, Task
 from .offers import Offers
 
 LOWER_SECONDS = 1800
+BFLOAT16_MODEL_TOLERANCE = 0.1  # the errors of its layers add up
+
+
+def _prepared(folder: Path, way: Way) -> PreparedModel:
+    described = json.loads((folder / "model.json").read_text())
+    own_data, noise = described.get("own_data", True), described.get("noise", 0.0)
+    return PreparedModel(folder, described["inputs"], described["weight_bytes"], own_data, way, noise)
 
 
 class Job:
@@ -42,8 +52,9 @@ class Job:
                 "do not carry over between versions. Restore that version, or submit the model again."
             )
         described = json.loads((self.folder / "model.json").read_text())
+        self.shares = shapes.shares_of(described)
         self.engine: Engine = load_engine(order.engine, described.get("is_kernel", False))(
-            Setup(**vars(order.settings))
+            Setup(**vars(order.settings), has_shapes=len(self.shares) > 1)
         )
         load_setup(self.engine.setup.setup_file)
         self.template: str | None = described.get("template")
@@ -51,17 +62,14 @@ class Job:
             load_function(self.template, "template's")()
         is_rounded = self.engine.setup.graph.float16 or described.get("is_quantized")
         self.tolerance = order.tolerance or (TOLERANCE["float16"] if is_rounded else None)
+        if self.engine.setup.precision == "bfloat16":
+            self.tolerance = order.tolerance or BFLOAT16_MODEL_TOLERANCE
         for library in self.engine.setup.libraries:
             catalog.partitioner(library, self.engine.graphs)
-        own_data = described.get("own_data", True)
-        self.model = PreparedModel(
-            self.folder,
-            described["inputs"],
-            described["weight_bytes"],
-            own_data,
-            order.settings.way,
-            described.get("noise", 0.0),
-        )
+        self.models = [
+            _prepared(shapes.folder_of(self.folder, at), order.settings.way) for at in range(len(self.shares))
+        ]
+        self.model = self.models[0]
 
     def lower(self) -> Lowered:
         notes: list[str] = []
@@ -70,9 +78,9 @@ class Job:
             offers = Offers.partition(self.engine, self.model, notes)
             lowered, (tasks, contests, pieces) = offers.kept, offers.survey(notes)
             self._save("pieces.pickle", [[[(vars(piece), n) for piece, n in side] for side in each] for each in pieces])
+            self._save("lowered.pickle", lowered)
         else:
-            lowered = self.engine.lower(self.model, notes)
-            tasks = self.engine.extract(lowered, notes)
+            tasks = self._lower_shapes(notes)
         names: set[str] = set()
         for task in tasks:
             stem, copy = task.name, 1
@@ -80,12 +88,28 @@ class Job:
                 copy += 1
                 task.name = f"{stem}_{copy}"
             names.add(task.name)
-        self._save("lowered.pickle", lowered)
         self._save("tasks.pickle", [vars(task) for task in tasks])
-        described = [{key: value for key, value in vars(task).items() if key != "handle"} for task in tasks]
+        described = [
+            {key: value for key, value in vars(task).items() if key not in ("handle", "weights")} for task in tasks
+        ]
         numbers: dict[str | None, int] = {task.workload: index for index, task in enumerate(tasks)}
         described = [each | {"alternative_to": numbers.get(each["alternative_to"])} for each in described]
-        return Lowered(described, contests, notes)
+        return Lowered(described, contests, list(dict.fromkeys(notes)))
+
+    def _lower_shapes(self, notes: list[str]) -> list[Task]:
+        """Shapes that have an equal task share it."""
+        tasks: dict[str, Task] = {}
+        for shape, (model, share) in enumerate(zip(self.models, self.shares, strict=True)):
+            lowered = self.engine.lower(model, notes)
+            for task in self.engine.extract(lowered, notes):
+                if (known := tasks.setdefault(task.workload, task)) is task:
+                    task.frequency = share
+                else:
+                    calls = known.weight * known.frequency + task.weight * share
+                    known.weight += task.weight
+                    known.frequency, known.weights = calls / known.weight, known.weights | task.weights
+            self._save("lowered.pickle", self.engine.for_pickle(lowered), shape)
+        return list(tasks.values())
 
     def tasks(self) -> list[Task]:
         return [Task(**fields) for fields in self._load("tasks.pickle")]
@@ -103,34 +127,46 @@ class Job:
         """The model to build when libraries have `won` these contests, and the library of each such kernel."""
         if self.engine.setup.libraries:
             return self._offers().lowered(won)
-        return self._load("lowered.pickle") if self.is_lowered else self.engine.lower(self.model, []), {}
+        if not self.is_lowered:
+            return self.engine.lower(self.model, []), {}
+        return self.engine.from_pickle(self._load("lowered.pickle")), {}
 
-    def rewritten(self) -> Any:
-        """The module that records are applied to."""
-        return self.engine.rewritten(self._offers().rest(()) if self.engine.setup.libraries else self.lowered()[0])
+    def lowered_shapes(self, won: Sequence[int] = ()) -> Iterator[Any]:
+        """One at a time, because each has a copy of the weights."""
+        yield self.lowered(won)[0]
+        for shape, model in list(enumerate(self.models))[1:]:
+            if self.is_lowered:
+                yield self.engine.from_pickle(self._load("lowered.pickle", shape))
+            else:
+                yield self.engine.lower(model, [])
+
+    def rewritten(self, histories: Histories) -> Any:
+        """The module that stock TVM can apply these records to."""
+        module = self._offers().rest(()) if self.engine.setup.libraries else self.lowered()[0]
+        return self.engine.rewritten(module, histories)
 
     def _offers(self) -> Offers:
         if self.is_lowered:
             return Offers(self.engine, **self._load("lowered.pickle"))
         return Offers.partition(self.engine, self.model, [])
 
-    def _load(self, name: str) -> Any:
+    def _load(self, name: str, shape: int = 0) -> Any:
         try:
-            return self._read(name)
+            return self._read(name, shape)
         except (FileNotFoundError, EOFError, pickle.UnpicklingError):  # an earlier release did not sync them
             # In a child: lowering starts TVM's threads, and a fork of this process would then wait for them for ever.
             try:
                 in_fork(self.lower, LOWER_SECONDS)
             except RunFailed as failure:
                 raise Verbatim(f"{name} is damaged, and cannot be made again: {failure}") from None
-            return self._read(name)
+            return self._read(name, shape)
 
-    def _read(self, name: str) -> Any:
-        with (self.folder / name).open("rb") as file:
+    def _read(self, name: str, shape: int) -> Any:
+        with (self.models[shape].folder / name).open("rb") as file:
             return pickle.load(file)
 
-    def _save(self, name: str, value: object) -> None:
+    def _save(self, name: str, value: object, shape: int = 0) -> None:
         with (self.scratch / name).open("wb") as file:
-            pickle.dump(value, file)
+            pickle.dump(value, file, protocol=5)  # it does not copy arrays
         durable.sync(self.scratch / name)
-        durable.rename(self.scratch / name, self.folder / name)
+        durable.rename(self.scratch / name, self.models[shape].folder / name)

@@ -69,6 +69,8 @@ def examine(order: Examine) -> dict[str, Any]:
     resolved = targets.resolve(order.target, order.threads, remote=remote, host=order.host, arch=order.arch)
     if not _generates(resolved["kind"]):
         raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {_OTHER_RUNTIME}")
+    if order.constructs and targets.read(order.target).get("mcpu") == "native":
+        resolved = targets.with_own_features(resolved)
     if targets.is_local(targets.host_of(resolved)):
         Linker(**link).require_compiler()
     compiler = None
@@ -86,6 +88,7 @@ def examine(order: Examine) -> dict[str, Any]:
         "link": vars(_settled(Linker(**link), resolved)),
         "operators": kind.onnx_operators(),
         "imports_torch": kind.imports_torch,
+        "has_bfloat16": targets.has_bfloat16(resolved),
     }
 
 

@@ -1,21 +1,25 @@
 """Proposing candidates. What a searcher holds is only a cache of the store."""
 
 import dataclasses
+import math
 import random
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...wire.tuning import Best, Learn, Proposal, Remember, Search
+from ...wire.tuning import Best, Learn, Proposal, Remember, Search, rounds
 from ..engines.base import Engine
 from ..search.proposals import packed, unpacked
-from ..values import Outcome, Task
+from ..values import Candidate, Outcome, Task
+from .shared_weights import following
 
 
 class Searcher:
     def __init__(self, engine: Engine, tasks: Sequence[Task]) -> None:
         self._engine, self._tasks = engine, tasks
         self._history: list[list[Outcome]] = [[] for _ in tasks]
+        self._loans: set[tuple[int, str, str]] = set()  # the task, the schedule and its lender
         np.random.seed()  # or every searcher would draw the numbers of the process that it was forked from
 
     def remember(self, order: Remember) -> None:
@@ -32,7 +36,53 @@ class Searcher:
         if (seed := self._engine.setup.tuning.seed) is not None:  # TVM's searches draw their own seeds from these
             random.seed(f"{seed} {task.workload} {len(history) + len(order.in_flight)}")
             np.random.seed(random.getrandbits(32))
-        return [packed(each) for each in self._engine.propose(task, history, order.count, order.in_flight)]
+        if not order.may_round:
+            if task.workload not in self._engine.exact:
+                self._engine.keep_exact(task)
+            history = [each for each in history if not rounds(each.candidate.schedule)]
+        found = self._lent(order) if self._engine.setup.has_shapes else []
+        if count := order.count - len(found):
+            in_flight = [*order.in_flight, *(each.hash for each in found)]
+            own = self._engine.construct(task, history, count, in_flight)
+            found += self._engine.propose(task, history, count, in_flight) if own is None else own
+        return [packed(each) for each in found]
+
+    def _lent(self, order: Search) -> list[Candidate]:
+        """The best schedules of the task's other shapes: the one that takes most time, and the nearest in size."""
+        task, history = self._tasks[order.task], self._history[order.task]
+        kin = [(self._tasks[at], best) for at in self._kin(task) if (best := _best(self._history[at]))]
+        if not kin:
+            return []
+        heaviest = max(kin, key=lambda pair: pair[0].weight * pair[0].frequency * (pair[1].seconds or 0))
+        nearest = min(kin, key=lambda pair: abs(math.log((pair[0].flops or 1) / (task.flops or 1))))
+        known, found = {*order.in_flight, *(each.candidate.hash for each in history)}, list[Candidate]()
+        for lender, best in (heaviest, nearest):
+            if (loan := (order.task, best.candidate.hash, lender.workload)) not in self._loans and len(
+                found
+            ) < order.count:
+                self._loans.add(loan)
+                made = following(
+                    self._engine, task, order.best.schedule if order.best else None, lender, best.candidate.schedule
+                )
+                if made and made.hash not in known and (order.may_round or not rounds(made.schedule)):
+                    known.add(made.hash)
+                    found.append(made)
+        return found
+
+    def _kin(self, task: Task) -> list[int]:
+        """Those that read its weights. If it has none, those of the same kind that have none either."""
+
+        def kind(each: Task) -> tuple[str, list[int]]:
+            return re.sub(r"[\d_]+", "", each.name), list(map(len, each.shapes))
+
+        others = [(at, each) for at, each in enumerate(self._tasks) if each is not task]
+        if task.weights:
+            return [at for at, each in others if not task.weights.keys().isdisjoint(each.weights)]
+        return [at for at, each in others if not each.weights and kind(each) == kind(task)]
+
+
+def _best(history: list[Outcome]) -> Outcome | None:
+    return min((each for each in history if each.seconds), key=lambda each: each.seconds or 0, default=None)
 
 
 def _restate(history: list[Outcome], best: Best) -> None:

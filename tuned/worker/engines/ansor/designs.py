@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from typing import Any
 
 from ...search.design import MAX_INNERMOST, Choice, Design, divisors
@@ -34,7 +35,7 @@ def write(design: Design) -> list[list[Any]]:
     tiles, choices = iter(design.tiles), iter(design.choices)
     for step in steps:
         if step[0] == _SPLIT:
-            step[4] = list(next(tiles)[1:])
+            step[3], step[4] = math.prod(tile := next(tiles)), list(tile[1:])
         elif _is_unroll(step):
             step[3] += str(next(choices).value)
     return steps
@@ -45,6 +46,10 @@ def bare(steps: list[list[Any]]) -> Design:
     while steps and steps[-1][0] in _ANNOTATING:
         steps = steps[:-1]
     return read(steps)
+
+
+def unrolled(design: Design) -> Design:
+    return replace(design, choices=tuple(Choice(64, choice.options) for choice in design.choices))
 
 
 def is_bare(steps: list[list[Any]]) -> bool:

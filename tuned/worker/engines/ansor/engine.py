@@ -15,12 +15,12 @@ from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildca
 
 from ....wire.recipes import Rewrite
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
-from ...graph import relay_model
+from ...graph import relay_model, relay_products, relay_shapes
 from ...graph.naming import label
 from ...search.cost_model import CostModel
 from ...search.design import Design
 from ...setup import Setup
-from ...values import FAILED_SECONDS, Built, Candidate, Compiled, Histories, Outcome, Piece, PreparedModel, Task
+from ...values import FAILED_SECONDS, Built, Candidate, Compiled, Histories, Layout, Outcome, Piece, PreparedModel, Task
 from .. import repros
 from ..base import digest
 from ..evolution import Breeding, EvolvingEngine
@@ -133,16 +133,20 @@ class Ansor(EvolvingEngine):
         with tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL):
             untranspose = Rewrite.ANSOR_UNTRANSPOSED_PRODUCTS in self.setup.rewrites and not self.setup.on_gpu
             start = _untransposed(plain) if untranspose else plain
-            return {"plain": plain, "rewritten": tvm.transform.Sequential(passes)(start)}
+            module = tvm.transform.Sequential(passes)(start)
+            if Rewrite.ANSOR_FUSED_PRODUCTS in self.setup.rewrites:
+                module = relay.transform.FoldConstant()(relay_products.rewritten(module))
+            return {"plain": plain, "rewritten": module}
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         with extracting_under(lambda: self.setup.passes(relay_model.OPT_LEVEL, _ANSOR_BUILD, [_PACKING])):
             found, weights = auto_scheduler.extract_tasks(
                 lowered["rewritten"], {}, self._target, hardware_params=hardware(self._target)
             )
-        functions = {}
-        for function in relay_model.fused_functions(lowered["rewritten"], self.setup, _ANSOR_BUILD, _PACKING):
-            functions[self._lower_default(function)[0]] = function
+        calls: dict[str | None, list[Any]] = {}
+        for call in relay_model.fused_calls(lowered["rewritten"], self.setup, _ANSOR_BUILD, _PACKING):
+            calls.setdefault(self._lower_default(call.op)[0], []).append(call)
+        functions = {workload: own[-1].op for workload, own in calls.items()}
         tasks = []
         for task, weight in zip(found, weights, strict=True):
             name, workload, dag = (
@@ -159,6 +163,8 @@ class Ansor(EvolvingEngine):
                 channels_last=self.setup.graph.layout != "NCHW" and not self.setup.way.keeps_layout,
             )
             tasks.append(Task(name, workload, weight, flops, shapes, handle, readable, str(dag)))
+            for call in calls.get(workload, ()) if self.setup.has_shapes else ():
+                tasks[-1].note_weights(relay_model.constants_of(call))
         return tasks
 
     def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
@@ -195,6 +201,10 @@ class Ansor(EvolvingEngine):
     def sketches(self, task: Task) -> list[Design]:
         """A sketch's splits have no factors and so no JSON, but enough samples show every sketch."""
         drawn = self.sample(task, SKETCH_SAMPLES, disable_change_compute_location=1)
+        if self.setup.on_gpu:  # the annotations bind its loops to threads
+            plain = (designs.unrolled(designs.read(self._serialize(task, state)[1][1])) for state in drawn)
+            by_tiles = {tuple(map(len, design.tiles)): design for design in sorted(plain, key=lambda d: len(d.sketch))}
+            return sorted(by_tiles.values(), key=lambda design: -len(design.tiles))
         found = {design.sketch: design for design in (designs.bare(self._serialize(task, s)[1][1]) for s in drawn)}
         return sorted(found.values(), key=lambda design: (-designs.depth(design), len(design.tiles), design.sketch))
 
@@ -205,6 +215,8 @@ class Ansor(EvolvingEngine):
         dag, steps = task.handle[0].compute_dag, designs.write(design)
         try:
             state = dag.infer_bound_from_state(self._state(task, json.dumps([[], steps])))
+            if self.setup.on_gpu:  # only the features show whether it is within the GPU's limits
+                return state.state_object if _features(task.handle[0], [state.state_object])[0].any() else None
             if designs.is_bare(steps):
                 designs.annotate(state, self._cpu.lanes)
                 state = dag.infer_bound_from_state(state)
@@ -257,7 +269,14 @@ class Ansor(EvolvingEngine):
             stage.op.tag not in _PRODUCTS for stage in task.handle[0].compute_dag.init_state.stages
         )
 
-    def rewritten(self, lowered: Any) -> Any:
+    def layout(self, task: Task, schedule: str | None) -> Layout:
+        if schedule is None or not self._packs(task):
+            return Layout()
+        rewritten = task.handle[0].compute_dag.rewrite_layout_from_state(self._state(task, schedule))
+        found = (dict(stage.op.attrs or {}).get("new_placeholder_layout") for stage in rewritten.init_state.stages)
+        return next((Layout(str(each)) for each in found if each), Layout())
+
+    def rewritten(self, lowered: Any, histories: Histories) -> Any:
         return lowered["rewritten"]
 
     def source(self, task: Task, schedule: str) -> str:
@@ -280,13 +299,19 @@ class Ansor(EvolvingEngine):
         )
 
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
+        return self._build(lowered, tasks, histories, 0)
+
+    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
+        return relay_shapes.joined(self._build(each, tasks, histories, shape) for shape, each in enumerate(lowered))
+
+    def _build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, shape: int) -> Built:
         states = {task.workload: self._state(task, history[0].candidate.schedule) for task, history in histories or ()}
         records = _Records(states, {task.workload for task in tasks if not self._packs(task)})
         if histories is None:
-            built = relay_model.build(lowered["plain"], self.setup)
+            built = relay_model.build(lowered["plain"], self.setup, shape=shape)
         else:
             with records:
-                built = relay_model.build(lowered["rewritten"], self.setup, _ANSOR_BUILD | self._lowering)
+                built = relay_model.build(lowered["rewritten"], self.setup, _ANSOR_BUILD | self._lowering, shape)
         workloads = {name: records.workloads.get(name) for name in relay_model.kernels(built)}
         return Built(built, workloads, records.tuned, relay_model.constants(built))
 

@@ -2,8 +2,7 @@
 
 import dataclasses
 import json
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,15 @@ from tvm.autotvm.task.topi_integration import TaskExtractEnv
 from tvm.relay.backend import te_compiler
 
 from ....wire.errors import headline
-from ...graph import relay_model
+from ...compile import targets
+from ...graph import relay_model, relay_shapes
 from ...graph.naming import label
 from ...setup import Setup
-from ...values import Built, Candidate, Compiled, Histories, Outcome, Piece, PreparedModel, Task
+from ...values import Built, Candidate, Compiled, Histories, Layout, Outcome, Piece, PreparedModel, Task
 from .. import repros
 from ..base import Engine
 from . import graph_tuner
-from .steps import index_of
+from .steps import Steps, index_of, values_of
 from .tuners import Search, measurement
 
 _TEMPLATED = ("conv", "dense", "matmul")  # in the names of kernels that come from a template
@@ -91,17 +91,17 @@ class AutoTvm(Engine):
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         """A task for each template of each distinct operator call. TVM's own extraction does not count the calls."""
-        weights: Counter[Any] = Counter()
-        called = {}
-        for fused in relay_model.fused_functions(lowered, self.setup, None, "AlterOpLayout"):
-            for call in relay_model.calls(fused):
+        sites: dict[Template, list[tuple[Any, Any]]] = {}  # the operator's call, and its kernel's
+        for fused in relay_model.fused_calls(lowered, self.setup, None, "AlterOpLayout"):
+            for call in relay_model.calls(fused.op):
                 if handle := self._template(call):
-                    weights[handle] += 1
-                    called[handle] = call
+                    sites.setdefault(handle, []).append((call, fused))
         tasks = []
-        for handle, weight in weights.items():
-            call = called[handle]
-            tasks.append(usual := self._task_for(call, handle, weight))
+        for handle, own in sites.items():
+            call = own[-1][0]
+            tasks.append(usual := self._task_for(call, handle, len(own)))
+            for _, fused in own if self.setup.has_shapes else ():
+                usual.note_weights(relay_model.constants_of(fused))
             # A CPU's templates differ in their layouts, so their times alone do not say which is the faster.
             others = [each for each in self._templates(call) if each != handle] if self.setup.on_gpu else []
             tasks += [_alternative(usual, other) for other in others]
@@ -184,6 +184,12 @@ class AutoTvm(Engine):
         (folder / "records.json").write_text("".join(autotvm.record.encode(*pair) + "\n" for pair in pairs))
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
+        steps, tensors = self._scheduled(task, schedule, pack)
+        with self._target, self.setup.passes(relay_model.OPT_LEVEL):
+            module = tvm.build(steps, tensors, target=self._target, name="kernel")
+        return Compiled(module, "kernel", relay_model.arguments(tensors), pack, [] if "batch" in task.name else [1])
+
+    def _scheduled(self, task: Task, schedule: str | None, pack: bool) -> tuple[Any, Any]:
         template = self._task(task)
         # While "in tuning", templates take their inputs already packed, as they are inside a model.
         autotvm.GLOBAL_SCOPE.in_tuning = pack
@@ -191,21 +197,40 @@ class AutoTvm(Engine):
             if schedule is None:
                 if task.alternative_to:  # without a record, a build uses the usual template
                     template = autotvm.task.create(*task.handle[2], target=self._target)
-                steps, tensors = template.func(*template.args)
-            else:
-                config = template.config_space.get(json.loads(schedule)["index"])
-                steps, tensors = template.instantiate(config)
-                if not config.valid():
-                    raise ValueError("; ".join(config.errors))
-            with self.setup.passes(relay_model.OPT_LEVEL):
-                module = tvm.build(steps, tensors, target=self._target, name="kernel")
-        return Compiled(module, "kernel", relay_model.arguments(tensors), pack, [] if "batch" in task.name else [1])
+                return tuple(template.func(*template.args))
+            config = template.config_space.get(json.loads(schedule)["index"])
+            steps, tensors = template.instantiate(config)
+        if not config.valid():
+            raise ValueError("; ".join(config.errors))
+        return steps, tensors
+
+    def layout(self, task: Task, schedule: str | None) -> Layout:
+        try:
+            shape = list(relay_model.arguments(self._scheduled(task, schedule, True)[1])[1][0])
+        finally:
+            autotvm.GLOBAL_SCOPE.in_tuning = False  # a build may follow
+        return Layout() if shape == task.shapes[1] else Layout(str(shape))
+
+    def like(self, task: Task, own: str | None, lender: Task, schedule: str) -> Iterator[Candidate]:
+        if task.handle[0] == lender.handle[0]:
+            template, cpu = self._task(task), targets.vectors(targets.host_of(self.setup.target))
+            theirs = values_of(self._task(lender).config_space, json.loads(schedule)["index"])
+            for index in Steps(template, cpu).like(theirs, json.loads(own)["index"] if own else None):
+                yield Candidate(str(index), json.dumps(template.config_space.get(index).to_json_dict()), None)
 
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """Convolution templates write NCHWc, with a block size c that is one of their knobs."""
         return np.moveaxis(output, 4, 2).ravel() if output.ndim == 5 else output
 
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
+        return self._build(lowered, tasks, histories, notes, 0)
+
+    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
+        return relay_shapes.joined(self._build(each, tasks, histories, [], shape) for shape, each in enumerate(lowered))
+
+    def _build(
+        self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str], shape: int
+    ) -> Built:
         measured = [[measurement(self._task(t), outcome) for outcome in history] for t, history in histories or ()]
         best = {pairs[0][0].task.workload: pairs[0][0].config for pairs in measured}
         context = records = _Records(dict(best))
@@ -221,6 +246,7 @@ class AutoTvm(Engine):
                 lowered,
                 self.setup,
                 None if histories is None else relay_model.lowering(self.setup),
+                shape,
             )
         # A query does not say which kernel it is for, so each kernel is asked again which template it uses.
         known = {self._task(task).workload: task.workload for task in tasks}

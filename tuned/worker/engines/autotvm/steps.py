@@ -33,9 +33,23 @@ def index_of(space: Any, config: Any) -> int:
     return int(space.knob2point(knobs))
 
 
+def values_of(space: Any, index: int) -> dict[str, Any]:
+    return {name: _value(knob, space.get(index)[name]) for name, knob in space.space_map.items()}
+
+
+def _channels_of_a_group(task: Any) -> dict[str, int]:
+    """By knob. TVM 0.19's template for grouped convolutions offers blocks of all the channels, and divides by zero."""
+    if task.name != "group_conv2d_nchw.x86":
+        return {}
+    data_shape, (outputs, inputs, *_) = (tensor[1] for tensor in task.args[:2])
+    return {_INPUT_WIDTH: inputs, _WIDTH[0]: outputs * inputs // data_shape[1]}
+
+
 class Steps:
-    def __init__(self, space: Any, cpu: registers.Vectors) -> None:
+    def __init__(self, task: Any, cpu: registers.Vectors) -> None:
+        space = task.config_space
         self._space, self._cpu, self._names = space, cpu, list(space.space_map)
+        self._of_a_group = {self._names.index(name): count for name, count in _channels_of_a_group(task).items()}
         self._values = [[_value(knob, entity) for entity in knob.entities] for knob in space.space_map.values()]
         self._block = [
             next((self._names.index(n) for n in names if n in self._names), None) for names in (_ROWS, _WIDTH)
@@ -68,22 +82,36 @@ class Steps:
             if self._promise(step) >= NEAR * self._promise(origin):
                 yield from self._valid(step)
 
+    def like(self, theirs: dict[str, Any], own: int | None) -> Iterator[int]:
+        """With another shape's values. A loop of another length keeps its `own` split, or else gets the nearest."""
+        for kept in ([self._space.point2knob(own)] if own is not None else []) + [None]:
+            knobs = []
+            for at, (name, values) in enumerate(zip(self._names, self._values, strict=True)):
+                if (value := theirs.get(name)) in values:
+                    knobs.append(values.index(value))
+                else:
+                    knobs.append(kept[at] if kept else self._nearest(at, value[-1] if isinstance(value, tuple) else 1))
+            yield from self._valid(knobs)
+
     def _extent(self, at: int) -> int:
-        return int(math.prod(self._values[at][0]))
+        return self._of_a_group.get(at) or int(math.prod(self._values[at][0]))
 
     def _nearest(self, at: int, inner: int) -> int:
         """The split with the largest innermost factor up to `inner`, and the rest outermost. Else the last option."""
         values = self._values[at]
         if not isinstance(values[0], tuple):
             return len(values) - 1
-        return max(
-            range(len(values)), key=lambda to: (values[to][-1] <= inner, values[to][-1], -math.prod(values[to][1:]))
-        )
+        fitting = (to for to in range(len(values)) if self._fits_a_group(at, to))
+        return max(fitting, key=lambda to: (values[to][-1] <= inner, values[to][-1], -math.prod(values[to][1:])))
+
+    def _fits_a_group(self, at: int, to: int) -> bool:
+        return at not in self._of_a_group or self._of_a_group[at] % self._values[at][to][-1] == 0
 
     def _promise(self, knobs: list[int]) -> float:
         rows, width = (None if at is None else self._values[at][knobs[at]][-1] for at in self._block)
         return registers.busy(rows, width, self._cpu) if rows and width else 1.0
 
     def _valid(self, knobs: list[int]) -> Iterator[int]:
-        if self._space.is_index_valid(index := self._space.knob2point(knobs)):
+        fits = all(self._fits_a_group(at, to) for at, to in enumerate(knobs))
+        if fits and self._space.is_index_valid(index := self._space.knob2point(knobs)):
             yield index

@@ -71,7 +71,7 @@ class Search:
         self._told = set(self._outcomes)
         self._in_flight: set[int] = set()
         own = setup.search == "fast" and setup.tuner == "xgb" and setup.guided and not setup.on_gpu
-        self._steps = Steps(self._space, targets.vectors(setup.target)) if own else None
+        self._steps = Steps(task, targets.vectors(setup.target)) if own else None
         self._within_limits: Callable[[Any, Any], bool] | None = fits_gpu if setup.on_gpu else None
         if setup.on_gpu and setup.search == "fast":
             self._within_limits = functools.partial(fits_gpu, most_local_bytes=MOST_LOCAL_BYTES)

@@ -4,10 +4,11 @@ import json
 from typing import Any
 
 from ...search.design import Choice, Design
+from ...search.thread_blocks import USUAL_THREADS
 
 _TILE, _CATEGORY, _LOCATION = "SamplePerfectTile", "SampleCategorical", "SampleComputeLocation"
 _INLINED, _ROOT, _OUTER_LOOPS = -2, -1, 8
-_UNROLL_64 = 2  # among 0, 16, 64 and 512 steps
+_UNROLL_STEPS, _VECTOR = 64, 4  # the latter is of a copy on a GPU
 
 
 def read(trace: list[Any]) -> Design:
@@ -38,8 +39,16 @@ def write(design: Design) -> list[Any]:
 def plain(trace: list[Any]) -> Design:
     """With every block a pass of its own, and enough unrolling for a block of registers."""
     instructions, decisions = trace
-    usual = {_CATEGORY: _UNROLL_64, _LOCATION: _ROOT}
-    return read([instructions, [[at, usual.get(instructions[at][0], decision)] for at, decision in decisions]])
+
+    def chosen(at: int, drawn: Any) -> Any:
+        kind, _, attributes, _ = instructions[at]
+        if kind != _CATEGORY:
+            return _ROOT if kind == _LOCATION else drawn
+        options = attributes[0]
+        wanted = _UNROLL_STEPS if 0 in options else USUAL_THREADS if max(options) >= USUAL_THREADS else _VECTOR
+        return min(range(len(options)), key=lambda position: abs(options[position] - wanted))
+
+    return read([instructions, [[at, chosen(at, decision)] for at, decision in decisions]])
 
 
 def depth(design: Design) -> int:

@@ -4,7 +4,7 @@ import json
 import math
 import random
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,16 @@ from tvm.ir.utils import derived_object
 from tvm.s_tir import meta_schedule as ms
 
 from ....wire.recipes import Rewrite
-from ....wire.tuning import Argument
-from ...compat import relax_constants, tensor_cores
+from ....wire.tuning import Argument, Demand, rounds
+from ...compat import relax_constants, relax_pickles, tensor_cores
 from ...compat.tvm_import import register_intrinsics
-from ...graph import changes, fast_math, relax_model
+from ...compile import targets
+from ...graph import changes, cpu_schedules, fast_math, relax_model, relax_shapes
 from ...graph.naming import label
 from ...graph.offload import relax_graphs
+from ...kernels import demands, titles
+from ...kernels.definitions import LAYER, layer_of
+from ...measure.compare import TOLERANCE
 from ...search.design import Design
 from ...setup import Setup
 from ...values import (
@@ -30,6 +34,7 @@ from ...values import (
     Candidate,
     Compiled,
     Histories,
+    Layout,
     Outcome,
     Piece,
     PreparedModel,
@@ -37,7 +42,7 @@ from ...values import (
 )
 from .. import repros
 from ..evolution import Breeding, EvolvingEngine
-from . import designs
+from . import constructed, designs, rounding
 
 OPT_LEVEL = 2  # TVM's default
 MOST_AXES = 8
@@ -72,10 +77,16 @@ def _as_task(function: Any) -> Any:
 
 
 def _arguments(module: Any) -> list[Argument]:
-    return [
-        (tuple(int(size) for size in info.shape), str(info.dtype))
-        for info in ms.arg_info.ArgInfo.from_prim_func(module["main"])
-    ]
+    return constructed.arguments_of(module["main"])
+
+
+def _script(function: Any) -> str:
+    text = function.without_attr(LAYER).script() if LAYER in function.attrs else function.script()
+    return re.sub(r"T\.int64\((\d+)\)", r"\1", text).partition("\n\n")[2]
+
+
+def _of_tvm(history: Sequence[Outcome]) -> list[Outcome]:
+    return [outcome for outcome in history if constructed.KEY not in outcome.candidate.schedule]
 
 
 def _has_nothing_to_search(module: Any, computation: str) -> bool:
@@ -88,6 +99,22 @@ def _has_nothing_to_search(module: Any, computation: str) -> bool:
     return is_on_sizes or bool(re.search(r"^ *while |T\.(tvm_)?call_packed", computation, re.MULTILINE))
 
 
+def _workloads(lowered: Any) -> dict[str, str | None]:
+    return {
+        name.name_hint: _hash(_as_task(function))
+        for name, function in lowered.functions_items()
+        if isinstance(function, tvm.tirx.PrimFunc) and not relax.analysis.has_reshape_pattern(function)
+    }
+
+
+def _designs(lowered: Any, workloads: dict[str, str | None], histories: Histories) -> dict[str, Any]:
+    """By name, for each layer that no record of TVM's own is applied to. None stands for the default design."""
+    firsts: dict[str | None, str] = {task.workload: history[0].candidate.schedule for task, history in histories}
+    schedules = {name: firsts.get(workload) for name, workload in workloads.items() if LAYER in lowered[name].attrs}
+    found = {name: schedule and constructed.design_of(schedule) for name, schedule in schedules.items()}
+    return {name: design for name, design in found.items() if design or not schedules[name]}
+
+
 class MetaSchedule(EvolvingEngine):
     graphs, imports_torch = "relax", True
     stock_breeding = Breeding(population=512, fresh=50, generations=4, random_share=0.05)
@@ -96,6 +123,7 @@ class MetaSchedule(EvolvingEngine):
         super().__init__(setup)
         self._target = tvm.target.Target(setup.target)
         self._extractor = ms.feature_extractor.PerStoreFeature()
+        self._constructor = constructed.Constructor(targets.host_of(setup.target))
         self._spaces: dict[str, tuple[Any, list[Any]]] = {}
         if setup.target["kind"] == "cuda":
             tensor_cores.keep_shared_buffers_apart()
@@ -103,6 +131,8 @@ class MetaSchedule(EvolvingEngine):
     def warm_up(self, tasks: Sequence[Task]) -> None:
         if not self.setup.on_gpu:
             register_intrinsics(self.setup.target["mtriple"])
+        elif self.setup.precision == "bfloat16":
+            rounding.intrinsic_groups()
         else:
             register_intrinsics(self.setup.target["kind"] if any(map(tensor_cores.suit, tasks)) else "")
 
@@ -120,8 +150,13 @@ class MetaSchedule(EvolvingEngine):
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
         with self.setup.passes(OPT_LEVEL):
-            keeps_layout = bool(self.setup.graph.layout) or self.setup.way.keeps_layout
-            return relax_model.apply_recipe(module, self._target, self.setup.rewrites, notes, keeps_layout)
+            return relax_model.apply_recipe(module, self.setup, notes)
+
+    def for_pickle(self, lowered: Any) -> Any:
+        return relax_pickles.taken_apart(lowered)
+
+    def from_pickle(self, kept: Any) -> Any:
+        return relax_pickles.put_together(kept)
 
     def _changed(self, module: Any) -> Any:
         return changes.changed(module, self.setup, self.graphs)
@@ -137,15 +172,76 @@ class MetaSchedule(EvolvingEngine):
                 continue
             flops = float(s_tir.analysis.estimate_tir_flops(module))
             shapes = [list(shape) for shape, _ in _arguments(module)]
-            computation = re.sub(r"T\.int64\((\d+)\)", r"\1", module["main"].script()).partition("\n\n")[2]
+            computation = _script(module["main"])
             if Rewrite.ONLY_SEARCHABLE_TASKS in self.setup.rewrites and _has_nothing_to_search(module, computation):
                 notes.append(f"{name} keeps its default kernel: it has nothing to search")
                 continue
-            readable = label(name, shapes, computation, channels_last=_CHANNELS_LAST in computation)
-            tasks.append(
-                Task(name, _hash(module), int(found.weight), flops or None, shapes, module, readable, computation)
-            )
+            layer = layer_of(module["main"])
+            readable = titles.label(layer) if layer else label(name, shapes, computation, _CHANNELS_LAST in computation)
+            about = (flops or None, shapes, module, readable, computation)
+            tasks.append(Task(name, _hash(module), int(found.weight), *about, constructed=bool(layer)))
+        if self.setup.has_shapes:
+            workloads, by_workload = _workloads(lowered), {task.workload: task for task in tasks}
+            for name, constants in relax_shapes.weights_by_kernel(lowered):
+                if task := by_workload.get(workloads.get(name) or ""):
+                    task.note_weights(constants)
         return tasks
+
+    def keep_exact(self, task: Task) -> None:
+        super().keep_exact(task)
+        self._spaces.pop(task.workload, None)
+
+    def demand(self, task: Task) -> Demand:
+        layer = layer_of(task.handle["main"])
+        return demands.of_layer(layer, _arguments(task.handle)) if layer else super().demand(task)
+
+    def construct(
+        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str]
+    ) -> list[Candidate] | None:
+        """TVM's search takes over when a layer's designs have run out."""
+        if not (layer := layer_of(task.handle["main"])):
+            return None
+        found = self._constructor.propose(layer, history, count, in_flight, task.workload not in self.exact)
+        return found if found or not constructed.suits_tvm(layer) else None
+
+    def propose(
+        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str] = ()
+    ) -> list[Candidate]:
+        return super().propose(task, _of_tvm(history), count, in_flight)
+
+    def learn(self, histories: Histories) -> bool:
+        return super().learn([(task, _of_tvm(history)) for task, history in histories])
+
+    def adopt(self, task: Task, schedule: str) -> Candidate:
+        design = constructed.design_of(schedule)
+        return (
+            self._constructor.adopt(layer_of(task.handle["main"]), design) if design else super().adopt(task, schedule)
+        )
+
+    def layout(self, task: Task, schedule: str | None) -> Layout:
+        design, layer = constructed.design_of(schedule) if schedule else None, layer_of(task.handle["main"])
+        if layer and (design or not schedule):
+            return self._constructor.layout(layer, design)
+        if not schedule:
+            return Layout()
+        packed = s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(
+            self._replay(task, schedule).mod
+        )
+        pairs = zip(_arguments(packed), _arguments(task.handle), strict=True)
+        return next((Layout(str(own)) for own, plain in pairs if own != plain), Layout())
+
+    def like(self, task: Task, own: str | None, lender: Task, schedule: str) -> Iterator[Candidate]:
+        theirs, mine = constructed.design_of(schedule), constructed.design_of(own) if own else None
+        layer, of_lender = layer_of(task.handle["main"]), layer_of(lender.handle["main"])
+        if type(layer) is not type(of_lender):
+            return iter(())
+        if layer and theirs:
+            return self._constructor.like(layer, mine, theirs)
+        return super().like(task, None if mine else own, lender, schedule)
+
+    def default_schedule(self, task: Task) -> str | None:
+        layer = layer_of(task.handle["main"])
+        return self._constructor.default_schedule(layer) if layer else None
 
     def sample(self, task: Task, count: int) -> Iterable[Any]:
         return self._search(task, ms.search_strategy.ReplayTrace(), count)
@@ -161,6 +257,8 @@ class MetaSchedule(EvolvingEngine):
 
     def sketches(self, task: Task) -> list[Design]:
         found = [designs.plain(json.loads(_as_text(space.trace.simplified(True)))) for space in self._space(task)[1]]
+        if self.setup.on_gpu:
+            return sorted(found, key=lambda design: ("wmma" not in design.sketch, -len(design.tiles)))
         return sorted(found, key=lambda design: (-designs.depth(design), len(design.tiles)))
 
     def design(self, schedule: str) -> Design:
@@ -193,7 +291,11 @@ class MetaSchedule(EvolvingEngine):
         return [rows.numpy().astype("float32") for rows in self._extractor.extract_from(context, states)]
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
-        whole = self._replay(task, schedule).mod if schedule else task.handle
+        design = constructed.design_of(schedule) if schedule else None
+        if design or (task.constructed and pack and not schedule):
+            with self._target, self.setup.passes(OPT_LEVEL):
+                return self._constructor.compile(task.handle["main"], design)
+        whole = self._replay(task, schedule).mod if schedule else self._with_cpu_defaults(task.handle)
         if self.setup.on_gpu and not schedule:
             whole = relax_model.default_schedules(whole, self._target)
         module = s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(whole) if pack else whole
@@ -202,15 +304,26 @@ class MetaSchedule(EvolvingEngine):
         weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
         with self._target, self.setup.passes(OPT_LEVEL):  # where TVM looks for a GPU's architecture
             built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
-        return Compiled(built, entry, _arguments(module), packed, weights)
+        tolerance = TOLERANCE["bfloat16"] if schedule and rounds(schedule) else None
+        return Compiled(built, entry, _arguments(module), packed, weights, tolerance=tolerance)
 
     def compile_alone(self, piece: Piece) -> Compiled:
         return relax_graphs.compile_alone(piece, self.setup)
 
     def source(self, task: Task, schedule: str) -> str:
+        if design := constructed.design_of(schedule):
+            return "\n".join(
+                ["# A constructed kernel", *(f"{name} = {value!r}" for name, value in vars(design).items())]
+            )
         return "\n".join(self._replay(task, schedule).trace.as_python())
 
     def repro(self, task: Task, schedule: str) -> str:
+        if design := constructed.design_of(schedule):
+            function, packing = self._constructor.function(task.handle["main"], design, "main")
+            made, plain = tvm.IRModule({"main": function.with_attr("global_symbol", "main")}), task.handle
+            return repros.CONSTRUCTED.format(
+                made=tvm.ir.save_json(made), plain=None if packing else tvm.ir.save_json(plain)
+            )
         return repros.METASCHEDULE.format(module=tvm.ir.save_json(task.handle), trace=schedule)
 
     def write_records(self, histories: Histories, folder: Path) -> None:
@@ -219,25 +332,36 @@ class MetaSchedule(EvolvingEngine):
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
         return self._build(lowered, histories, cuda_graph=False)
 
-    def build_for_cuda_graph(self, lowered: Any, histories: Histories | None) -> Built:
-        return self._build(lowered, histories, cuda_graph=True)
+    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
+        return self._build(relax_shapes.joined(lowered), histories, cuda_graph=False)
+
+    def build_for_cuda_graph(self, lowered: Iterable[Any], histories: Histories | None) -> Built:
+        module = relax_shapes.joined(lowered) if self.setup.has_shapes else next(iter(lowered))
+        return self._build(module, histories, cuda_graph=True)
+
+    def rewritten(self, lowered: Any, histories: Histories) -> Any:
+        """Stock TVM cannot construct a kernel, so the module has the fastest ones in it."""
+        timed = [(task, [each for each in history if each.seconds]) for task, history in histories]
+        bests = [(task, [min(history, key=lambda each: each.seconds or 0)]) for task, history in timed if history]
+        return self._constructor.applied(lowered, _designs(lowered, _workloads(lowered), bests))
 
     def _build(self, lowered: Any, histories: Histories | None, cuda_graph: bool) -> Built:
-        module = lowered
-        if histories:
-            with self._target, self._database([(task, history[:1]) for task, history in histories]):
+        workloads = _workloads(lowered)
+        own = _designs(lowered, workloads, histories or [])
+        module = self._constructor.applied(lowered, own)
+        if traces := [(task, history[:1]) for task, history in histories or [] if _of_tvm(history[:1])]:
+            with self._target, self._database(traces):
                 module = relax.transform.MetaScheduleApplyDatabase()(module)
-        workloads: dict[str, str | None] = {
-            name.name_hint: _hash(_as_task(function))
-            for name, function in lowered.functions_items()
-            if isinstance(function, tvm.tirx.PrimFunc) and not relax.analysis.has_reshape_pattern(function)
-        }
-        tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
-        module = relax_model.pack_weights(module)
+        tuned = {name for name in workloads if own.get(name, module[name].attrs.get("tirx.is_scheduled"))}
+        module = self._with_cpu_defaults(relax_model.pack_weights(module))
         module = module if histories is None else self._with_fast_math(module)
         config = {"relax.backend.use_cuda_graph": True} if cuda_graph else {}
         with self._target, self.setup.passes(OPT_LEVEL, config):
             return Built(tvm.compile(module, self._target), workloads, tuned, relax_constants.stored(module))
+
+    def _with_cpu_defaults(self, module: Any) -> Any:
+        applies = Rewrite.CPU_DEFAULT_SCHEDULES in self.setup.rewrites
+        return cpu_schedules.with_default_schedules(module) if applies else module
 
     def _with_fast_math(self, module: Any) -> Any:
         applies = Rewrite.FAST_MATH in self.setup.rewrites and not self.setup.on_gpu
@@ -252,10 +376,12 @@ class MetaSchedule(EvolvingEngine):
 
     def _context(self, task: Task, strategy: Any) -> Any:
         self.warm_up([task])
+        may_round = self.setup.on_gpu and self.setup.precision == "bfloat16" and task.workload not in self.exact
         plain = self.setup.on_gpu and not tensor_cores.suit(task)
         kind = dict.fromkeys(("sch_rules", "postprocs", "mutator_probs"), "cuda" if plain else "from-target")
+        kind |= {"postprocs": "from-target"} if may_round else {}
         space = ms.space_generator.PostOrderApply(**kind)
-        if own := self.setup.own("schedule_rules"):
+        if own := [*self.setup.own("schedule_rules"), *([rounding.OnTensorCores()] if may_round else [])]:
             usual = ms.TuneContext(task.handle, target=self._target, space_generator=space).space_generator.sch_rules
             space = ms.space_generator.PostOrderApply(**kind | {"sch_rules": [*own, *usual]})
         return ms.TuneContext(

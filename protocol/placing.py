@@ -5,13 +5,14 @@ It is written without a name, and gets one when it is complete, so that not even
 
 import contextlib
 import os
+import shutil
 import subprocess
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from protocol.errors import TunedeckError
+from .errors import TunedeckError
 
 RECORDS = "records.json"
 DATABASE = ("database_tuning_record.json", "database_workload.json")
@@ -48,13 +49,33 @@ def placed(dest: Path, names: tuple[str, ...], force: bool) -> Iterator[dict[str
         raise TunedeckError(f"Cannot write {dest}: {error.strerror}.") from error
 
 
+def require_room_for_folder(dest: Path) -> None:
+    if os.path.lexists(dest) and (dest.is_symlink() or not dest.is_dir() or any(dest.iterdir())):
+        raise TunedeckError(f"{dest} exists. Give a folder that is new or empty.", "exists")
+
+
+@contextlib.contextmanager
+def arriving(dest: Path) -> Iterator[Path]:
+    """A folder to fill, which then becomes `dest`."""
+    require_room_for_folder(dest)
+    draft = dest.with_name(f".tunedeck-{uuid.uuid4().hex}")
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        draft.rename(dest)
+    except OSError as error:
+        raise TunedeckError(f"Cannot write {dest}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 @contextlib.contextmanager
 def _draft(place: Path) -> Iterator[tuple[BinaryIO, Callable[[], object]]]:
     """A file on the place's disk, and the function that puts it in the place."""
     folder = next(each for each in place.parents if each.exists())
     try:
-        descriptor = os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666)
-    except OSError:  # NFS has no files without names; any other cause comes up again
+        descriptor = os.open(folder, getattr(os, "O_TMPFILE", 0) | os.O_WRONLY, 0o666)
+    except OSError:  # NFS and macOS have no files without names; any other cause comes up again
         descriptor = None
     if descriptor is None:
         with _passing_name(folder) as path, path.open("xb") as named:

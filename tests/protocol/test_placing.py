@@ -6,13 +6,12 @@ import sys
 
 import pytest
 
-from protocol import Client, TunedeckError
+from protocol import Client, TunedeckError, placing
 from tests.support.deck import until
-from tuned.tvm_logs import placing
 
 KILLED = """
 import os, pathlib, sys
-from tuned.tvm_logs import placing
+from protocol import placing
 
 dest, case = pathlib.Path(sys.argv[1]), sys.argv[2]
 if case == "without nameless files":

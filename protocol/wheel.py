@@ -1,0 +1,53 @@
+"""A build that carries its runtime, as a wheel."""
+
+import base64
+import hashlib
+import json
+import keyword
+import re
+import sys
+import zipfile
+from pathlib import Path
+
+from .errors import TunedeckError
+
+_INIT = '"""A model that Tunedeck has built. `load()` gives it."""\n\nfrom .run import Model, load\n'
+
+
+def require_package_name(name: str) -> None:
+    if not re.fullmatch(r"[a-z]([a-z0-9_]{0,60}[a-z0-9])?", name) or keyword.iskeyword(name):
+        raise TunedeckError(f"{name!r} cannot be a package's name. Use small letters, digits and _, as in my_model.")
+    if name in sys.stdlib_module_names or name in ("numpy", "tvm"):
+        raise TunedeckError(f"A package called {name} would clash with Python's own. Choose another name.")
+
+
+def write_wheel(build: Path, name: str, version: int, folder: Path) -> Path:
+    manifest = json.loads((build / "manifest.json").read_bytes())
+    tag = f"py3-none-linux_{manifest['target'].get('host', manifest['target'])['mtriple'].partition('-')[0]}"
+    needs = ["numpy"]
+    if any(each["dtype"] == "bfloat16" for each in (*manifest["inputs"], *manifest["outputs"])):
+        needs.append("ml_dtypes")
+    about, requirements = f"{name}-{version}.dist-info", "".join(f"Requires-Dist: {each}\n" for each in needs)
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Python: >=3.10\n{requirements}"
+    texts = {
+        f"{name}/__init__.py": _INIT,
+        f"{about}/METADATA": metadata,
+        f"{about}/WHEEL": f"Wheel-Version: 1.0\nGenerator: tunedeck\nRoot-Is-Purelib: false\nTag: {tag}\n",
+    }
+    with zipfile.ZipFile(wheel := folder / f"{name}-{version}-{tag}.whl", "w") as archive:
+        for path in sorted(filter(Path.is_file, build.rglob("*"))):
+            archive.write(path, f"{name}/{path.relative_to(build)}")
+        for inside, text in texts.items():
+            _add_text(archive, inside, text)
+        record = "".join(f"{e.filename},sha256={_digest(archive, e)},{e.file_size}\n" for e in archive.infolist())
+        _add_text(archive, f"{about}/RECORD", f"{record}{about}/RECORD,,\n")
+    return wheel
+
+
+def _add_text(archive: zipfile.ZipFile, name: str, text: str) -> None:
+    (entry := zipfile.ZipInfo(name)).external_attr = 0o100644 << 16
+    archive.writestr(entry, text)
+
+
+def _digest(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(archive.read(entry)).digest()).decode().rstrip("=")

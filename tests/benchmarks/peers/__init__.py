@@ -1,0 +1,122 @@
+"""Builds against OpenVINO and ONNX Runtime on six models, and what integers, more time and less time give.
+
+PARTS (float32, bfloat16, int8, longer, quick) and MODELS narrow it. MINUTES sets the tuning time, and LONG_MINUTES that
+of the longer run. With FOLDER, the models and the jobs stay there, and a later run goes on with them.
+"""
+
+import os
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from tests.benchmarks.peers.turns import in_turns
+from tests.benchmarks.race.stock import THREADS
+from tests.support.deck import Deck
+
+MINUTES, LONG_MINUTES = float(os.environ.get("MINUTES", 5)), float(os.environ.get("LONG_MINUTES", 30))
+NAMES = ("resnet18", "inverted_residuals", "minilm", "vit", "gpt2", "wav2vec2")
+LONGER = ("resnet18", "vit")
+QUICK_SECONDS = 5
+
+
+def _chosen(variable, names):
+    return [name for name in names if name in os.environ.get(variable, " ".join(names)).replace(",", " ").split()]
+
+
+def _cpu_has(*flags):
+    return bool(set(flags) & set(Path("/proc/cpuinfo").read_text().split()))
+
+
+class Jobs:
+    """One for each model and precision, which is extended when more tuning is wanted."""
+
+    def __init__(self, deck, folder):
+        self.deck, self._folder = deck, folder
+
+    def model(self, name):
+        if not (path := self._folder / f"{name}.onnx").exists():
+            from tests.benchmarks.peers import models
+
+            (models.MODELS | {"minilm_int8": models.minilm_int8})[name](path)
+        return path
+
+    def built(self, name, minutes, precision="float32"):
+        """The job's folder, and its build after that much tuning as a side."""
+        client, title = self.deck.client, f"{name}-{precision}"
+        if not (kept := self._folder / f"{title}-{minutes:g}").exists():
+            if job := next((each for each in client.jobs() if each.name == title), None):
+                assert job.tuning_seconds < 60 * minutes, f"{title} has been tuned for longer already"
+                client.extend(title, time=60 * minutes - job.tuning_seconds)
+            else:
+                settings = {"precision": precision, "threads": THREADS, "time": 60 * minutes}
+                self.deck.submit(self.model(name), name=title, **settings)
+            client.fetch(self.deck.done(title, 600 * minutes + 900).build, kept)
+        return client.job_folder(client.job(title).id), ("build", kept)
+
+
+def _against_openvino(jobs, precision, hint):
+    print(f"{precision}, {MINUTES:g} minutes: ms, and the mean error against ONNX Runtime in float32")
+    ratios = []
+    for name in _chosen("MODELS", NAMES):
+        if name in LONGER and precision == "float32":
+            jobs.built(name, 1)
+        (folder, ours), model = jobs.built(name, MINUTES, precision), jobs.model(name)
+        timed = in_turns(folder, ours=ours, openvino=(f"openvino:{hint}", model), onnxruntime=("onnxruntime", model))
+        ratios.append(timed["ours"].over(timed["openvino"]))
+        sides = ", ".join(f"{side} {each.ms:.3g} ({each.error:.1g})" for side, each in timed.items())
+        over = f"{ratios[-1]:.2f} of OpenVINO, {timed['ours'].over(timed['onnxruntime']):.2f} of ONNX Runtime"
+        print(f"  {name}: {over}; {sides}", flush=True)
+    print(f"  geometric mean {statistics.geometric_mean(ratios):.2f}, highest {max(ratios):.2f}")
+    return ratios
+
+
+def float32(jobs):
+    ratios = _against_openvino(jobs, "float32", "f32")
+    return statistics.geometric_mean(ratios) <= 1 and max(ratios) <= 1.15
+
+
+def bfloat16(jobs):
+    if not _cpu_has("avx512_bf16", "amx_bf16"):
+        print("bfloat16: not timed, as this CPU has no instructions for it")
+        return True
+    return statistics.geometric_mean(_against_openvino(jobs, "bfloat16", "bf16")) <= 1.15
+
+
+def int8(jobs):
+    (_, floats), (folder, integers) = jobs.built("minilm", MINUTES), jobs.built("minilm_int8", MINUTES)
+    timed = in_turns(folder, floats=floats, integers=integers, onnxruntime=("onnxruntime", jobs.model("minilm_int8")))
+    ratio, over = timed["integers"].over(timed["floats"]), timed["integers"].over(timed["onnxruntime"])
+    print(f"int8 MiniLM: {timed['integers'].ms:.3g} ms, {ratio:.2f} of our float32, {over:.2f} of ONNX Runtime's int8")
+    return ratio <= 0.7 if _cpu_has("avx512_vnni", "avx_vnni") else ratio < 1
+
+
+def longer(jobs):
+    ratios = []
+    for name in _chosen("MODELS", LONGER):
+        (_, short), (folder, long) = jobs.built(name, 1), jobs.built(name, LONG_MINUTES)
+        timed = in_turns(folder, short=short, long=long)
+        ratios.append(timed["long"].over(timed["short"]))
+        print(f"{name}: {LONG_MINUTES:g} minutes give {ratios[-1]:.2f} of one minute's latency", flush=True)
+    return all(ratio <= 0.9 for ratio in ratios)
+
+
+def quick(jobs):
+    """The daemon starts with the clock."""
+    model = jobs.model("resnet18")
+    jobs.deck.cli("daemon", "stop")
+    start = time.monotonic()
+    job = jobs.deck.done(jobs.deck.json("submit", model, "--no-reuse", "--time", f"{QUICK_SECONDS}s")["id"])
+    seconds, folder = time.monotonic() - start, jobs.deck.client.job_folder(job.id)
+    timed = in_turns(folder, ours=("build", job.build.path), onnxruntime=("onnxruntime", model))
+    ratio = timed["ours"].over(timed["onnxruntime"])
+    print(f"ResNet-18: verified {seconds:.0f} s after submit, at {ratio:.2f} of ONNX Runtime's latency")
+    return job.build.verified and seconds <= 60 and ratio <= 1.1
+
+
+def main():
+    parts = {each.__name__: each for each in (quick, float32, bfloat16, int8, longer)}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(os.environ.get("FOLDER", scratch))
+        with Deck(folder / "home") as deck:
+            return [f"peers, {name}" for name in _chosen("PARTS", parts) if not parts[name](Jobs(deck, folder))]

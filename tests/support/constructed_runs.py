@@ -1,0 +1,92 @@
+"""Runs designs of each layer of models against its definition, and then each whole model against ONNX Runtime.
+
+python -m tests.support.constructed_runs TARGET THREADS DESIGNS FOLDER...
+
+DESIGNS is how many each layer gets of each method. It prints a line of JSON for each folder.
+"""
+
+import json
+import random
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from tuned.worker.compat.tvm_import import import_tvm, to_tensor
+from tuned.worker.compile import targets
+from tuned.worker.engines import load_engine
+from tuned.worker.kernels import packing, space
+from tuned.worker.measure import kernel_values, references
+from tuned.worker.measure.compare import TOLERANCE, mismatch
+from tuned.worker.run_library import Library
+from tuned.worker.setup import Setup
+from tuned.worker.values import Candidate, Outcome, PreparedModel
+
+import_tvm()
+from tuned.worker.engines.metaschedule.constructed import schedule_of  # noqa: E402
+from tuned.worker.kernels.definitions import layer_of  # noqa: E402
+
+wanted, threads, count, *folders = sys.argv[1:]
+target = targets.resolve(wanted, int(threads), remote=True)
+target = targets.with_own_features(target) if wanted == "native" else target
+# With this precision even a tiny model is cut into layers.
+engine = load_engine("metaschedule")(Setup(target, 1, "xgb", False, 4, "fast", "bfloat16"))
+cpu, draw = targets.cpu(target), random.Random(f"{wanted} {threads}")
+
+
+def some_designs(layer):
+    """Also those that no search would try, because they are hopeless."""
+    writer, by_method = space.WRITERS[type(layer)], defaultdict(list)
+    for design, _ in writer.designs(layer, cpu):
+        by_method[space.method(design)].append(design)
+    for designs in by_method.values():
+        for design in draw.sample(designs, min(len(designs), int(count))):
+            yield design.having(**{name: draw.choice(options) for name, options in writer.VARIATIONS.items()})
+
+
+def output_of(compiled, arrays):
+    arrays = list(arrays)
+    if compiled.packing:
+        how = compiled.packing[0]
+        arrays[how.position] = packing.packed(how, arrays[how.position])
+    tensors = list(map(to_tensor, arrays))
+    compiled.module[compiled.entry](*tensors)
+    return [tensors[-1].numpy()]
+
+
+def faults_of(task, designs):
+    plain = engine.compile(task, None, False)
+    arrays = [kernel_values.values(*each, "signed", (-100, 100)) for each in enumerate(plain.arguments)]
+    expected = output_of(plain, arrays)
+    for design in designs:
+        compiled = engine.compile(task, schedule_of(design), True)
+        if fault := mismatch(output_of(compiled, arrays), expected, compiled.tolerance, compiled.noise):
+            yield f"{task.label} {design.as_text()}: {fault}"
+
+
+def faults_of_model(folder, described, built):
+    built.module.export_library(str(path := folder / f"{len(list(folder.iterdir()))}.so"))
+    library, tolerance = Library(path, []), TOLERANCE["float16"] if described.get("is_quantized") else None
+    for each in references.load(folder):
+        library.set_inputs(each.inputs)
+        library.run()
+        if fault := mismatch(library.outputs(), each.outputs, tolerance, described.get("noise", 0)):
+            yield f"the model: {fault}"
+
+
+def report(folder):
+    described, notes, faults, histories, methods = json.loads((folder / "model.json").read_text()), [], [], [], set()
+    lowered = engine.lower(PreparedModel(folder, described["inputs"], described["weight_bytes"]), notes)
+    tasks = engine.extract(lowered, notes)
+    for task in (each for each in tasks if each.constructed):
+        designs = list(some_designs(layer_of(task.handle["main"])))
+        methods |= {f"winograd {each.winograd}" if each.winograd else each.unit for each in designs}
+        faults += faults_of(task, designs)
+        exact = draw.choice([each for each in designs if not space.rounds(each)])
+        histories.append((task, [Outcome(Candidate("", schedule_of(exact), None), 1.0)]))
+    faults += faults_of_model(folder, described, engine.build(lowered, tasks, histories, notes))
+    layers, others = ([task.label for task in tasks if task.constructed == each] for each in (True, False))
+    return {"layers": layers, "others": others, "methods": sorted(methods), "faults": faults, "notes": notes}
+
+
+for each in folders:
+    print(json.dumps(report(Path(each))), flush=True)

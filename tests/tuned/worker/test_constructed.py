@@ -1,0 +1,78 @@
+"""Constructed kernels give their layers' results, whatever the design and the CPU."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import front_door
+from tests.support.awkward_models import MODELS
+from tests.support.deck import ROOT
+
+FLAGS = set(Path("/proc/cpuinfo").read_text().split())
+full = pytest.mark.full
+
+
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("awkward")
+    for name, make in MODELS.items():
+        front_door.take_in(make(scratch / f"{name}.onnx"), scratch / name, "metaschedule")
+    return {name: scratch / name for name in MODELS}
+
+
+def run(folders, target, threads, designs):
+    command = [sys.executable, "-m", "tests.support.constructed_runs", target, str(threads), str(designs)]
+    env = os.environ | {"TVM_NUM_THREADS": "1"}
+    done = subprocess.run([*command, *folders.values()], cwd=ROOT, env=env, stdout=subprocess.PIPE, check=True)
+    found = dict(zip(folders, map(json.loads, done.stdout.splitlines()), strict=True))
+    assert [problem for each in found.values() for problem in (*each["faults"], *each["notes"])] == []
+    return found
+
+
+def test_tails_products_and_attention_are_fused_and_right_on_this_cpu(folders):
+    found = run(folders, "native", 3, 1)
+    assert sorted(found["tokens"]["layers"]) == [
+        "attention 3x14 @71x71",
+        "matmul 101→42 @71 +add",
+        "matmul 42→101 @71 +gelu",
+        "matmul 42→126 @71 +add",
+        "norm 1x71x42",
+    ]
+    assert len(found["images"]["layers"]) == 10
+    assert found["images"]["others"] == found["tokens"]["others"] == []
+    assert "take 2x11x23" in found["sound"]["others"]
+    assert {"float32", "winograd 2", "winograd 4"} <= set(found["images"]["methods"])
+    assert sum(" int8 " in label for label in found["static_integers"]["layers"]) == 2
+    assert sum(" int8 " in label for label in found["dynamic_integers"]["layers"]) == 1
+    for flag, unit in (("amx_bf16", "amx-bfloat16"), ("avx512_bf16", "bfloat16"), ("avx512_vnni", "vnni")):
+        assert flag not in FLAGS or any(unit in each["methods"] for each in found.values())
+
+
+@pytest.mark.skipif("sse2" not in FLAGS, reason="it is for x86")
+def test_bfloat16_and_integers_are_right_on_a_cpu_without_instructions_for_them(folders):
+    found = run({name: folders[name] for name in ("tokens", "static_integers")}, "llvm -mcpu=x86-64", 1, 1)
+    assert "widened-bfloat16" in found["tokens"]["methods"]
+    assert "int16" in found["static_integers"]["methods"]
+
+
+@full
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(
+    ("cpu", "flag", "threads"),
+    [
+        ("native", None, 2),
+        ("native", None, 16),
+        ("x86-64", "sse2", 4),
+        ("haswell", "avx2", 2),
+        ("alderlake", "avx_vnni", 6),
+        ("skylake-avx512", "avx512bw", 1),
+    ],
+)
+def test_many_designs_are_right(folders, cpu, flag, threads):
+    if flag and flag not in FLAGS:
+        pytest.skip(f"this CPU cannot run code for {cpu}")
+    assert all(each["layers"] for each in run(folders, f"llvm -mcpu={cpu}" if flag else cpu, threads, 6).values())

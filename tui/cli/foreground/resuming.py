@@ -1,0 +1,112 @@
+"""A run's job: a new one, or the one in its folder if that is the same job and can go on here."""
+
+import hashlib
+import os
+from typing import Any
+
+import msgspec
+
+from protocol import Client, JobSpec, TunedeckError
+from protocol.jobfile import named_paths, with_paths
+from protocol.state import Job
+
+from ... import text
+from ..output import note
+from ..progress import ticking
+
+
+class Begun(msgspec.Struct):
+    """What a folder keeps of the command that began it, and of the machine."""
+
+    spec: JobSpec
+    digests: list[str | None]  # of the files that the spec names
+    cpu: str
+    instruction_sets: list[str]
+
+
+def job_for(client: Client, spec: JobSpec) -> Job:
+    from tuned.resources import machine
+
+    now = Begun(spec, list(map(_digest, named_paths(spec))), machine.cpu_model(), machine.instruction_sets())
+    if not (jobs := client.jobs()):
+        _keep(client, now)
+        note(f"Loading and running {spec.model.path}")
+        with ticking(True, "Loading"):
+            job = client.submit(spec)
+        note(f"Tuning with {text.setting(job)}. {job.framework} runs the model in {text.latency(job.framework_ms)}.")
+        return job
+    job, then = jobs[0], msgspec.json.decode(client.home.run_note.read_bytes(), type=Begun)
+    _require_like_machine(job, then, now)
+    _adopt_changes(client, job, then, now)
+    _keep(client, msgspec.structs.replace(then, spec=spec))
+    if job.stage in ("failed", "cancelled"):
+        client.retry(job.id)
+    if job.paused and not job.ended:
+        client.resume(job.id)
+    note(f"Going on from {text.counted(job.trials, 'trial')} and {text.duration(job.tuning_seconds)} of tuning.")
+    return client.job(job.id)
+
+
+def _keep(client: Client, begun: Begun) -> None:
+    from tuned import durable
+
+    (draft := client.home.run_note.with_suffix(".new")).write_bytes(msgspec.json.encode(begun))
+    durable.sync(draft)
+    durable.rename(draft, client.home.run_note)
+
+
+def _digest(path: str) -> str | None:
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
+    from tuned.rules.placement import is_native
+
+    lacking = [name for name in then.instruction_sets if name not in now.instruction_sets]
+    if lacking and is_native(job, then.spec):
+        raise TunedeckError(
+            f"The job is for the CPU {then.cpu}, and this one lacks {', '.join(lacking[:6])}. Run it on a machine like "
+            "the first, with Slurm's --constraint for instance, or give another folder."
+        )
+    if then.cpu != now.cpu and job.device == "cpu":
+        note(f"The job began on the CPU {then.cpu}, and this is {now.cpu}. Its best kernels may not be the best here.")
+
+
+def _adopt_changes(client: Client, job: Job, then: Begun, now: Begun) -> None:
+    """A file may have moved or gone, since the job has its own copy. It may not have changed."""
+    before, after = (_flat(msgspec.to_builtins(with_paths(each.spec, os.path.basename))) for each in (then, now))
+    changes = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
+    advice = "Give another folder for another job."
+    for path, old, new in zip(named_paths(now.spec), then.digests, now.digests, strict=False):
+        if old and new and old != new and not changes.keys() & {"logs", "setup"}:
+            raise TunedeckError(f"The folder has a job for another {os.path.basename(path)} than {path}. {advice}")
+    if not changes:
+        return
+    try:
+        client.set(job.id, **changes)
+    except TunedeckError as error:
+        why = str(error).partition(" `tunedeck clone")[0]
+        raise TunedeckError(f"The folder's job was begun with other settings. {why} {advice}") from error
+    _reopen(client, client.job(job.id))
+
+
+def _reopen(client: Client, job: Job) -> None:
+    """Only `extend` takes up a job that is done, and what it adds to the budget is taken off again."""
+    from tuned.rules import progress
+
+    if job.stage == "done" and not progress.ending(job):
+        spec = client.spec(job.id).budget
+        client.extend(job.id, trials=1) if spec.trials else client.extend(job.id, time=1)
+        client.set(job.id, trials=spec.trials, time=spec.time)
+
+
+def _flat(values: dict[str, Any]) -> dict[str, Any]:
+    """By dotted keys, as `set` takes them."""
+    tables = {
+        name: table for name, table in values.items() if isinstance(table, dict) and name not in ("target", "host")
+    }
+    inner = {f"{name}.{key}": value for name, table in tables.items() for key, value in table.items()}
+    return {name: value for name, value in values.items() if name not in tables} | inner

@@ -1,0 +1,1 @@
+"""The HTML report: one file, with its styles and charts inside it."""

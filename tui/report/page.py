@@ -1,0 +1,69 @@
+"""Gathering what a report shows. Jinja escapes all of it, so a name is never markup."""
+
+import shlex
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import msgspec
+import tomli_w
+from msgspec.structs import replace
+
+from protocol import Client
+from protocol.state import Build, Comparison, Job
+from protocol.version import RELEASE
+
+from .. import comparison_text, text
+from ..model.job_curve import JobCurve
+from . import chart
+
+
+@dataclass(frozen=True)
+class _Entry:
+    job: Job
+    curve: JobCurve
+    build: Build | None
+    job_file: str | None
+    command: str
+
+
+def _entry(client: Client, job: Job) -> _Entry:
+    builds = client.builds(job.id)
+    curve = JobCurve.of(job, client.curve(job.id), builds, by_time=True)
+    build = next((each for each in builds if job.build and each.id == (job.best_build or job.build.id)), None)
+    if job.watch:
+        return _Entry(job, curve, build, None, f"tunedeck watch {shlex.quote(job.model)}")
+    # A report is passed around, and a notify command often holds a token.
+    spec = replace(client.spec(job.id), name=None, group=None, after=[], race=False, notify=None, reuse=False)
+    values = {"engine": spec.engine, "target": spec.target} | msgspec.to_builtins(spec)
+    return _Entry(job, curve, build, tomli_w.dumps(values), "tunedeck submit job.toml")
+
+
+def page(client: Client, jobs: Sequence[Job], group: str | None, comparison: Comparison | None) -> str:
+    entries, by_model = [_entry(client, job) for job in jobs], defaultdict(list)
+    for entry in entries:
+        by_model[entry.job.model, entry.job.device].append(entry.curve)
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: text.plain(value) if type(value) is str else value,
+    )
+    return environment.get_template("report.html").render(
+        title=group or (jobs[0].name if len(jobs) == 1 else text.counted(len(jobs), "job")),
+        written=text.moment(time.time()),
+        release=RELEASE,
+        machine=client.machine,
+        cpu=client.devices()[0].model,
+        entries=entries,
+        charts=[(*key, made) for key, curves in by_model.items() if (made := chart.chart(curves))],
+        comparison=comparison,
+        frame=chart,
+        text=text,
+        comparison_text=comparison_text,
+    )

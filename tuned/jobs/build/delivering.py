@@ -1,0 +1,65 @@
+"""Putting the library that a build delivers where it stays, with its loader and its manifest."""
+
+import asyncio
+import time
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from protocol.home import Home
+from protocol.state import Build
+
+from ... import durable
+from ...rules import build_findings
+from ...rules.delivery import Variant
+from ...store.ledger import Ledger
+from .variants import Variants
+
+_NOT_IN_MANIFEST = (
+    "id",
+    "job",
+    "state",
+    "final",
+    "scheduled",
+    "force_tuned",
+    "error",
+    "path",
+    "library",
+    "finished_at",
+)
+
+
+async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, source: Variants) -> Build:
+    """The folder appears whole or not at all."""
+    serving = source.serving | {"dims": await source.checked_dims(chosen)}
+    build = replace(build, findings=[*build.findings, *filter(None, [build_findings.exact_shapes_only(serving)])])
+    if build.shapes:
+        serving["shapes"] = [a | msgspec.to_builtins(b) for a, b in zip(serving["shapes"], build.shapes, strict=True)]
+    made = chosen.folder if chosen.folder.is_relative_to(source.scratch) else await source.copied(chosen)
+    job, plan = ledger.jobs[build.job], ledger.store.plan(build.job)
+    about: dict[str, Any] = {
+        "name": job.name,
+        "engine": job.engine,
+        "tvm": plan.tvm_version,
+        "recipe": plan.recipe_name,
+    }
+    about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
+    about["cpu_features"] = await source.write_loader(made, not (job.is_remote or chosen.fault))
+    model = {key: value for key, value in plan.model.items() if key != "serving"}
+    results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
+    (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(about | model | results | serving)))
+    folder = home.job_folder(job.id) / "builds" / f"{time.strftime('%Y%m%d-%H%M%S')}-{build.id}"
+    folder.parent.mkdir(exist_ok=True)
+    _make_readable(made)
+    await asyncio.to_thread(durable.sync_tree, made)
+    durable.sync(home.job_folder(job.id))
+    durable.rename(made, folder)
+    return replace(build, path=str(folder), library=str(folder / plan.library))
+
+
+def _make_readable(folder: Path) -> None:
+    """`cp` keeps permissions. The home around it is what keeps others out."""
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)

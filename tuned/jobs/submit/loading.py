@@ -1,0 +1,104 @@
+"""How the intake is started for a job's model: in which Python, with which environment, and with what order."""
+
+import dataclasses
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from protocol.errors import TunedeckError
+from protocol.spec import JobSpec, ShapeSpec, parse_input
+
+from ...processes import runtimes
+from ...processes.child import Child
+from ...processes.interpreter import Launch
+from ...processes.launcher import Launcher
+from ...rules import timeouts
+from ...wire import shapes
+from ...wire.errors import Refusal
+from ...wire.intake import DescribeServing, Load
+from . import model_files
+
+_FIND_PACKAGES = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    function: str | None
+    in_runtime: bool
+    python: str | None  # the user's own
+    env: dict[str, str]
+
+    def launch(self, launcher: Launcher, runtime: runtimes.Runtime, threads: int) -> Launch:
+        if self.in_runtime:
+            return launcher.launch("intake", runtime.python, runtime.environment(threads))
+        return launcher.launch("intake", self.python or sys.executable, self.env)
+
+    def order(self, spec: JobSpec, folder: Path, threads: int) -> Load:
+        """It does not say yet what the engine can import."""
+        return Load(
+            path=self.path,
+            function=self.function,
+            folder=folder,
+            inputs={name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()},
+            outputs=spec.model.outputs,
+            data=spec.model.data,
+            setup=spec.setup,
+            threads=threads,
+            engine=spec.engine,
+            operators=[],
+            imports_torch=False,
+            in_runtime=self.in_runtime,
+            own_python=sys.executable if self.python else None,
+            tolerance=spec.model.tolerance,
+        )
+
+
+async def stored(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> dict[str, Any]:
+    """Stores the model at each shape. Gives the first one's description, with what holds for all of them."""
+    models = []
+    for number, shape in enumerate(own):
+        (folder := shapes.folder_of(order.folder, number)).mkdir(parents=True, exist_ok=True)
+        try:
+            at_shape = dataclasses.replace(order, folder=folder, dims=shape.dims, is_one_of_several=bool(own[1:]))
+            models.append(await intake.call(at_shape, timeouts.OPEN))
+        except Refusal as refusal:
+            raise Refusal(f"At {shapes.title(shape.dims)}: {refusal}" if number else str(refusal)) from refusal
+    shares = [shape.frequency for shape in own]
+    return models[0] | {
+        "serving": await intake.call(DescribeServing(order.folder, shares, order.tolerance), timeouts.OPEN),
+        "notes": list(dict.fromkeys(note for model in models for note in model["notes"])),
+        "blind_spot": next(filter(None, (model["blind_spot"] for model in models)), None),
+    }
+
+
+async def source_of(spec: JobSpec, client_env: dict[str, str] | None) -> Source:
+    path, function = model_files.locate(spec.model.path)
+    env = runtimes.without_python_settings(client_env or os.environ)
+    if function and client_env and "PYTHONPATH" in client_env:  # the model's own imports
+        env["PYTHONPATH"] = client_env["PYTHONPATH"]
+    given, python = spec.model.in_runtime, None
+    in_runtime = bool(function) and (model_files.is_for_runtime(path) if given is None else given)
+    if spec.model.python is not None:
+        _check_python_applies(path, function, in_runtime)
+        env |= {key: value for key, value in (client_env or {}).items() if key in _FIND_PACKAGES}
+        python = await model_files.interpreter(spec.model.python, env)
+    return Source(path, function, in_runtime, python, env)
+
+
+def _check_python_applies(path: Path, function: str | None, in_runtime: bool) -> None:
+    if not function:
+        raise TunedeckError(
+            f"--python is for a function, as in model.py:make, and {path.name} is a saved model. "
+            "Remove it, or submit a function that returns this file's path."
+        )
+    if in_runtime:
+        raise TunedeckError(
+            f"{path.name} gives TVM's own objects, so it runs in the job's runtime. Remove --python, "
+            "or set in_runtime = false under [model] if it gives a torch module."
+        )

@@ -1,0 +1,1 @@
+"""The daemon's side of a Dask cluster. Nothing here imports Dask."""

@@ -1,0 +1,108 @@
+"""What builds that were timed in turns show: which is faster beyond the noise, and how their jobs differ."""
+
+import hashlib
+import json
+import re
+import statistics
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from protocol.spec import JobSpec
+from protocol.state import Build, Compared, Difference, Job
+
+# Each pass loads the builds anew, because where a process's memory happens to lie can be worth a few percent.
+PASSES = 10
+CLEAR_PASSES = 9  # two equal builds come out so one-sided once in a hundred
+AHEAD_IN_A_PASS, AHEAD_IN_ALL = 1.02, 1.03
+KERNEL_GAP = 0.01  # of the fastest build's latency; a kernel that differs by less is left out
+_NOT_COMPARED = ("name", "group", "tags", "note", "after", "race", "priority", "notify", "model")
+
+Passes = Sequence[float]  # milliseconds, one figure for each
+
+
+def heat(path: str, model: Mapping[str, Any], device: str) -> str:
+    """The same for jobs whose builds can be compared. A function may give other weights each time that it is called."""
+    is_function = path.endswith(".py") or ".py:" in path
+    source = path if is_function else model.get("model_sha256", path)
+    others = [[each["inputs"], each["share"]] for each in model.get("serving", {}).get("shapes", [])[1:]]
+    described = json.dumps([source, model.get("inputs"), model.get("outputs"), device, *others], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def is_faster(one: Passes, other: Passes) -> bool:
+    ratios = [theirs / own for own, theirs in zip(one, other, strict=True)]
+    return sum(each > AHEAD_IN_A_PASS for each in ratios) >= CLEAR_PASSES and statistics.median(ratios) > AHEAD_IN_ALL
+
+
+def winner(timed: Mapping[int, Passes]) -> int | None:
+    """The job that is faster than every other."""
+    for job, own in timed.items():
+        if len(timed) > 1 and all(is_faster(own, theirs) for other, theirs in timed.items() if other != job):
+            return job
+    return None
+
+
+def compared(job: Job, build: Build | None, timed: Mapping[int, Passes], framework: Passes | None) -> Compared:
+    if not build:
+        return Compared(id=job.id, name=job.name)
+    own, versus = timed[job.id], None
+    if framework:
+        versus = "faster" if is_faster(own, framework) else "slower" if is_faster(framework, own) else "same"
+    low, middle, high = statistics.quantiles(own, method="inclusive")
+    return Compared(
+        id=job.id,
+        name=job.name,
+        build=build.id,
+        latency_ms=middle,
+        low_ms=low,
+        high_ms=high,
+        versus_framework=versus,
+        behind=any(is_faster(theirs, own) for theirs in timed.values()),
+    )
+
+
+def settings(specs: Sequence[JobSpec]) -> list[Difference]:
+    """By their dotted keys. None is a default that the job leaves open."""
+    rows = [_flat(spec) for spec in specs]
+    found = (Difference(name=key, values=[row.get(key) for row in rows]) for key in {k: 0 for row in rows for k in row})
+    return [each for each in found if any(value != each.values[0] for value in each.values)]
+
+
+def _flat(spec: JobSpec) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in msgspec.structs.asdict(spec).items():
+        if key in _NOT_COMPARED:
+            continue
+        if isinstance(value, msgspec.Struct):
+            found |= {f"{key}.{name}": each for name, each in msgspec.structs.asdict(value).items()}
+        else:
+            found[key] = msgspec.to_builtins(value)
+    return found
+
+
+def kernels(entries: Sequence[tuple[Job, Build | None, Compared]]) -> list[Difference]:
+    """Where the builds differ most."""
+    times = [_kernel_times(job, build, now.latency_ms or 0) if build else None for job, build, now in entries]
+    known = [each for each in times if each]
+    least = KERNEL_GAP * min((now.latency_ms for _, _, now in entries if now.latency_ms), default=0)
+    columns = {name: [each.get(name, 0) for each in known] for profile in known for name in profile}
+    gaps = {name: max(column) - min(column) for name, column in columns.items()}
+    names = sorted((name for name in gaps if gaps[name] > least), key=lambda name: -gaps[name])
+    return [Difference(name=name, values=[each.get(name) if each else None for each in times]) for name in names]
+
+
+def _kernel_times(job: Job, build: Build, latency_ms: float) -> dict[str, float]:
+    """From the build's own profile, at the speed that the machine had in the comparison."""
+    found: dict[str, float] = {}
+    for kernel in build.kernels:
+        if kernel.ms and build.latency_ms:
+            name = _operator(job.tasks[kernel.task].title) if kernel.task is not None else kernel.name
+            found[name] = found.get(name, 0) + kernel.ms * latency_ms / build.latency_ms
+    return found
+
+
+def _operator(title: str) -> str:
+    """Without what is fused into it, and with one word for a matrix product, because the engines differ in both."""
+    return re.sub(r"^matmul\b", "dense", title.partition(" +")[0])

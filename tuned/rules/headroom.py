@@ -1,0 +1,30 @@
+"""How much faster a task could still become on its machine."""
+
+from protocol.state import Job, Limits, Task
+
+from ..wire.tuning import Demand
+
+FEWEST_OPERATIONS = 2**25  # a smaller model's time goes to calls, of which the limits say nothing
+REACHABLE = 0.9  # of a limit; no kernel gets nearer
+SETTLED_TRIALS = 32  # without a gain, by when a constructed task has had every step from its best designs
+
+
+def is_worth_measuring(job: Job) -> bool:
+    return (
+        job.target["kind"] == "llvm" and sum(task.weight * (task.flops or 0) for task in job.tasks) >= FEWEST_OPERATIONS
+    )
+
+
+def limit_ms(demand: Demand, limits: Limits) -> float | None:
+    arithmetic = min((count / limits.gflops[kind] for kind, count in demand.operations.items()), default=0)
+    reading = demand.weight_bytes / limits.weights_gb_s + demand.other_bytes / limits.cache_gb_s
+    return max(arithmetic, reading) / 1e6 or None
+
+
+def room(task: Task) -> float:
+    """The most of its time that more tuning is likely to remove."""
+    if task.ended in ("exhausted", "failed") or task.paused:
+        return 0.0
+    if task.constructed and task.record_ms and task.trials - task.last_gain_trial >= SETTLED_TRIALS:
+        return 0.0
+    return max(0.0, 1 - (task.of_limit or 0) / REACHABLE)

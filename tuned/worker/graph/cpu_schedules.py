@@ -1,0 +1,58 @@
+"""A default schedule for a kernel on a CPU, where TVM would run plain loops on one thread."""
+
+import contextlib
+import math
+from typing import Any
+
+import tvm
+from tvm import s_tir, tirx
+
+SMALLEST = 2**18  # steps of a block's loops; fewer gain little from waking the threads
+
+
+def with_default_schedules(module: Any) -> Any:
+    """For each kernel that has no schedule."""
+    module = module.clone()
+    for name, function in list(module.functions_items()):
+        is_bare = isinstance(function, tirx.PrimFunc) and not function.attrs.get("tirx.is_scheduled")
+        if is_bare and not tvm.relax.analysis.has_reshape_pattern(function):  # the build makes a view of a reshape
+            with contextlib.suppress(Exception):  # TVM has no narrower kind for loops that it cannot schedule
+                module[name] = _scheduled(function)
+    return module
+
+
+def _scheduled(function: Any) -> Any:
+    schedule = s_tir.Schedule(function, error_render_level="none")
+    blocks = list(schedule.get_child_blocks(schedule.get_sblock("root")))
+    for block in blocks:
+        readers = schedule.get_consumers(block)
+        if len(readers) == 1 and not any(_reduced(schedule, each) for each in (block, *readers)):
+            with contextlib.suppress(s_tir.ScheduleError):
+                schedule.compute_inline(block)
+                continue
+        _share_out(schedule, block)
+    return (
+        schedule.mod["main"].with_attr(dict(function.attrs))
+        if "global_symbol" in function.attrs
+        else (schedule.mod["main"].without_attr("global_symbol"))
+    )
+
+
+def _reduced(schedule: Any, block: Any) -> list[int]:
+    return [at for at, each in enumerate(schedule.get(block).iter_vars) if each.iter_type != tirx.IterVar.DataPar]
+
+
+def _share_out(schedule: Any, block: Any) -> None:
+    """The last axis goes innermost, where LLVM vectorizes it, and the threads share the others."""
+    loops, reduced = list(schedule.get_loops(block)), _reduced(schedule, block)
+    sizes = [int(schedule.get(loop).extent) for loop in loops]
+    if math.prod(sizes) < SMALLEST or len(loops) != len(schedule.get(block).iter_vars):
+        return
+    spatial = [loop for at, loop in enumerate(loops) if at not in reduced]
+    is_product = len(schedule.get(block).reads) > 1 or len(reduced) > 1
+    inner = [spatial.pop()] if spatial[1:] and (is_product or not reduced) else []
+    schedule.reorder(*spatial, *(loops[at] for at in reduced), *inner)
+    if spatial:
+        schedule.parallel(schedule.fuse(*spatial))
+    if reduced and inner:
+        schedule.decompose_reduction(block, loops[reduced[0]])

@@ -1,0 +1,1 @@
+"""Turning a Relax graph into layers for constructed kernels. Operators that are no part of a layer stay TVM's."""

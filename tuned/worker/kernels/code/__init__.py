@@ -1,0 +1,1 @@
+"""What every writer builds its kernel from."""

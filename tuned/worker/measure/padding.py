@@ -1,0 +1,37 @@
+"""Whether padding a request, or splitting its batch, gives what the framework gives at the request's own size."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...wire import shapes
+from ..serving.requests import Requests, RunShape
+from . import references
+from .compare import mismatch
+
+_WAYS = {"pads": "padded", "splits": "split"}
+
+
+def checked_dims(
+    folder: Path, serving: Mapping[str, Any], run: RunShape, tolerance: float | None, noise: float
+) -> dict[str, dict[str, Any]]:
+    """`serving`'s dims, without the ways that give a wrong answer at one of its checked sizes."""
+    dims = {name: dict(dim) for name, dim in serving["dims"].items()}
+    names = [each["name"] for each in serving["inputs"]]
+    for number, size in enumerate(serving["checked_sizes"]):
+        if dims[size["dim"]][size["way"]]:
+            (reference,) = references.load(shapes.checked_size_folder(folder, number))
+            try:
+                found = Requests({**serving, "dims": dims}, run).answer(dict(zip(names, reference.inputs, strict=True)))
+                difference = mismatch(list(found.values()), reference.outputs, tolerance, noise)
+            except (ValueError, IndexError) as error:
+                difference = str(error).partition(". ")[0]
+            if difference:
+                rule_out(dims, size, difference)
+    return dims
+
+
+def rule_out(dims: dict[str, dict[str, Any]], size: Mapping[str, Any], problem: str) -> None:
+    dim, why = dims[size["dim"]], f"{size['dim']} is not {_WAYS[size['way']]}: at {shapes.title(size['dims'])}"
+    if dim[size["way"]]:
+        dim |= {size["way"]: False, "why": f"{dim['why'] or ''} {why}, {problem.rstrip('.')}.".strip()}

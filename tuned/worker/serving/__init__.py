@@ -1,0 +1,1 @@
+"""What a build ships with. `script.py` joins these modules into its run.py, so they import nothing else of ours."""

@@ -1,0 +1,39 @@
+// Whether a build can run here, as ../machine.py decides it.
+#pragma once
+#include <fstream>
+
+#include "values.h"
+
+namespace tunedeck {
+
+inline void require_cpu(const Json& manifest) {
+  const Json& target = manifest["target"]["host"].keys.empty() ? manifest["target"] : manifest["target"]["host"];
+  std::ifstream listing("/proc/cpuinfo");
+  std::string flags, lacking;
+  while (std::getline(listing, flags) && flags.rfind("flags", 0) && flags.rfind("Features", 0)) {
+  }
+  for (const Json& name : manifest["cpu_features"].items)
+    if (listing && (flags + " ").find(" " + name.text + " ") == std::string::npos)
+      lacking += (lacking.empty() ? "" : ", ") + name.text;
+  if (!lacking.empty())
+    fail("The build is for the CPU ", target["mcpu"].text, ", and this one lacks ", lacking,
+         ". Tune the model with a target that this CPU has, such as --target \"llvm -mcpu=x86-64-v3\".");
+}
+
+inline void require_tvm(const Json& manifest, const std::string& version) {
+  auto release = [](const std::string& text) { return text.substr(0, text.find('.', text.find('.') + 1)); };
+  if (release(version) != release(manifest["tvm"].text))
+    fail("The build needs TVM ", manifest["tvm"].text, ", and this runtime is ", version,
+         ". Fetch the build with --with-runtime, and use that one.");
+}
+
+// `capability` is as in "9.0", or empty if there is no GPU.
+inline void require_gpu(const Json& manifest, const std::string& capability) {
+  const std::string& arch = manifest["target"]["arch"].text;
+  if (capability.empty()) fail("The build is for an NVIDIA GPU (", arch, "), and this process sees none.");
+  int wanted = std::stoi(arch.substr(3)), own = 10 * std::stoi(capability) + capability.back() - '0';
+  if (own != wanted && (own < wanted || own / 10 != wanted / 10 || arch.back() == 'a'))
+    fail("The build is for a GPU of ", arch, ", and this one is sm_", own, ". Tune the model on such a GPU.");
+}
+
+}  // namespace tunedeck

@@ -1,0 +1,113 @@
+// Ansor's and AutoTVM's builds, on the runtime of TVM 0.19: a graph for each shape. The first holds every weight.
+#pragma once
+#include <picojson.h>
+#include <tvm/runtime/device_api.h>
+#include <tvm/runtime/registry.h>
+
+#include "values.h"
+
+namespace tunedeck {
+using tvm::runtime::Module;
+using tvm::runtime::NDArray;
+using tvm::runtime::PackedFunc;
+
+inline Json copied(const picojson::value& value) {
+  Json made;
+  if (value.is<std::string>()) made.text = value.get<std::string>();
+  if (value.is<double>()) made.number = value.get<double>();
+  if (value.is<bool>()) made.number = value.get<bool>();
+  if (value.is<picojson::array>())
+    for (const auto& each : value.get<picojson::array>()) made.items.push_back(copied(each));
+  if (value.is<picojson::object>())
+    for (const auto& [key, each] : value.get<picojson::object>()) {
+      made.keys.push_back(key);
+      made.items.push_back(copied(each));
+    }
+  return made;
+}
+
+inline Json parsed(const std::string& text) {
+  picojson::value value;
+  return picojson::parse(value, text).empty() ? copied(value) : Json();
+}
+
+inline std::string gpu_capability() {
+  tvm::runtime::TVMRetValue found;
+  auto* api = tvm::runtime::DeviceAPI::Get({kDLCUDA, 0});
+  api->GetAttr({kDLCUDA, 0}, tvm::runtime::kExist, &found);
+  if (!found.operator int()) return "";
+  api->GetAttr({kDLCUDA, 0}, tvm::runtime::kComputeVersion, &found);
+  return found.operator std::string();
+}
+
+class Library {
+ public:
+  Library(const std::string& path, const Json& manifest, DLDevice device)
+      : device_(device), is_cuda_graph_(manifest["cuda_graph"].number), file_(Module::LoadFromFile(path)) {
+    for (const Json& input : manifest["inputs"].items) names_.push_back(input["name"].text);
+    graphs_.push_back(function(file_, is_cuda_graph_ ? "cuda_graph_create" : "default")(device));
+    for (size_t shape = 1; shape < manifest["shapes"].items.size(); shape++) graphs_.push_back(graph_of(shape));
+  }
+
+  void set_inputs(size_t shape, const Arrays& arrays) {
+    PackedFunc index_of = function(graphs_[shape], "get_input_index");
+    for (size_t at = 0; at < arrays.size(); at++) {
+      int index = index_of("input:" + names_[at]);  // its name if a weight has its own
+      if (index < 0) index = index_of(names_[at]);
+      if (index < 0) continue;  // nothing reads it
+      NDArray input = function(graphs_[shape], "get_input")(index);
+      input.CopyFromBytes(arrays[at].data(), arrays[at].bytes());
+    }
+  }
+
+  void run(size_t shape) { function(graphs_[shape], is_cuda_graph_ ? "run_cuda_graph" : "run")(); }
+
+  void record(size_t shape) {
+    function(graphs_[shape], "run")();  // it loads the kernels
+    tvm::runtime::DeviceAPI::Get(device_)->StreamSync(device_, nullptr);
+    for (const char* step : {"start_capture", "run", "end_capture"}) function(graphs_[shape], step)();
+  }
+
+  Arrays outputs(size_t shape) const {
+    Arrays found;
+    for (int at = 0, count = function(graphs_[shape], "get_num_outputs")(); at < count; at++)
+      found.push_back(as_array(function(graphs_[shape], "get_output")(at)));
+    return found;
+  }
+
+ private:
+  static PackedFunc function(Module module, const std::string& name) {
+    PackedFunc found = module.GetFunction(name);
+    if (found == nullptr) fail("The build's library has no function ", name, ".");
+    return found;
+  }
+
+  static Array as_array(NDArray tensor) {
+    auto dtype = tvm::runtime::DLDataType2String(tensor->dtype);
+    Array made = Array::zeros(dtype, {tensor->shape, tensor->shape + tensor->ndim});
+    tensor.CopyToBytes(made.own.data(), made.bytes());
+    return made;
+  }
+
+  // graph/relay_shapes.py wrote these two beside the weights.
+  Module graph_of(size_t shape) const {
+    PackedFunc held = function(graphs_[0], "get_input");
+    Array text = as_array(held("graph:" + std::to_string(shape)));
+    Array weights = as_array(held("weights:" + std::to_string(shape)));
+    PackedFunc lend([=](tvm::runtime::TVMArgs arguments, tvm::runtime::TVMRetValue* lent) {
+      int32_t number = reinterpret_cast<const int32_t*>(weights.data())[arguments[1].operator int()];
+      if (number >= 0) *lent = held("p" + std::to_string(number));
+    });
+    auto* create = tvm::runtime::Registry::Get(is_cuda_graph_ ? "tvm.graph_executor_cuda_graph.create"
+                                                              : "tvm.graph_executor.create");
+    return (*create)(std::string(text.data(), text.bytes()), file_, lend, int(device_.device_type), 0);
+  }
+
+  DLDevice device_;
+  bool is_cuda_graph_;
+  Module file_;
+  std::vector<std::string> names_;
+  std::vector<Module> graphs_;
+};
+
+}  // namespace tunedeck

@@ -1,0 +1,199 @@
+// Checking a request, and fitting it to one of a build's shapes, as ../requests.py does.
+#pragma once
+#include <functional>
+#include <numeric>
+
+#include "tunedeck.h"
+#include "values.h"
+
+namespace tunedeck {
+
+// Empty for an axis that has no name.
+inline std::string dim_of(const Json& tensor, size_t axis) {
+  const auto& axes = tensor["axes"].items;
+  return axis < axes.size() ? axes[axis].text : "";
+}
+
+inline void require_within(const std::string& name, const Array& array, double low, double high) {
+  auto check = [&](const char* dtype, auto value) {
+    for (size_t at = 0, end = array.dtype == dtype ? array.bytes() : 0; at < end; at += sizeof value) {
+      std::memcpy(&value, array.data() + at, sizeof value);
+      if (!(low <= value && value < high))
+        fail("The input '", name, "' is an index, and must be from ", low, " to ", high - 1, ". It has ", +value, ".");
+    }
+    return array.dtype == dtype;
+  };
+  if (!(check("int64", int64_t()) || check("int32", int32_t()) || check("int16", int16_t()) ||
+        check("int8", int8_t()) || check("uint64", uint64_t()) || check("uint32", uint32_t()) ||
+        check("uint16", uint16_t()) || check("uint8", uint8_t()) || check("bool", uint8_t()) ||
+        check("float32", float()) || check("float64", double())))
+    fail("The input '", name, "' is an index of the type ", array.dtype, ", which cannot be checked.");
+}
+
+class Requests {
+ public:
+  using RunShape = std::function<Arrays(size_t, const Arrays&)>;
+
+  Requests(const Json& manifest, RunShape run)
+      : inputs_(manifest["inputs"].items),
+        outputs_(manifest["outputs"].items),
+        shapes_(manifest["shapes"].items),
+        dims_(manifest["dims"]),
+        run_(run) {
+    for (const std::string& name : dims_.keys)
+      if (dims_[name]["splits"].number) batch_ = name;
+    for (size_t number = 0; number < shapes_.size(); number++) {
+      size_t elements = 0;
+      for (const Json& shape : shapes_[number]["inputs"].items) elements += Array{"int8", shape.sizes()}.bytes();
+      smallest_first_.emplace(elements, number);
+    }
+  }
+
+  Arrays answer(const tunedeck_tensor* given, int count) const {
+    Arrays arrays = typed(given, count);
+    return answer(arrays, sizes_of(arrays));
+  }
+
+ private:
+  using Sizes = std::map<std::string, int64_t>;
+
+  Arrays typed(const tunedeck_tensor* given, int count) const {
+    std::map<std::string, const tunedeck_tensor*> by_name;
+    for (const tunedeck_tensor* each = given; given && each < given + count; each++) {
+      if (!each->name || !each->dtype || !each->data || each->rank < 0 || (each->rank && !each->shape))
+        fail("Input ", each - given, " lacks its name, type, shape or data.");
+      if (std::none_of(inputs_.begin(), inputs_.end(), [&](auto& own) { return own["name"].text == each->name; }))
+        fail("There is no input '", each->name, "'.");
+      if (!by_name.emplace(each->name, each).second) fail("The input '", each->name, "' is given twice.");
+    }
+    Arrays arrays;
+    for (const Json& input : inputs_) {
+      const std::string &name = input["name"].text, &dtype = input["dtype"].text;
+      const tunedeck_tensor* own = by_name[name];
+      if (!own) fail("The input '", name, "' is missing.");
+      if (dtype != own->dtype) fail("The input '", name, "' must be ", dtype, ", not ", own->dtype, ".");
+      arrays.push_back({dtype, {own->shape, own->shape + own->rank}, static_cast<const char*>(own->data)});
+    }
+    return arrays;
+  }
+
+  Sizes sizes_of(const Arrays& arrays) const {
+    Sizes sizes;
+    for (size_t at = 0; at < arrays.size(); at++) {
+      const auto& shape = arrays[at].shape;
+      if (shape.size() != inputs_[at]["shape"].items.size()) no_fit(arrays);
+      for (size_t axis = 0; axis < shape.size(); axis++) {
+        std::string name = dim_of(inputs_[at], axis);
+        if (shape[axis] < 1) no_fit(arrays);
+        if (!name.empty() && sizes.emplace(name, shape[axis]).first->second != shape[axis])
+          fail(name, " is ", shape[axis], " in '", inputs_[at]["name"].text, "', but ", sizes[name],
+               " in an earlier input.");
+      }
+    }
+    return sizes;
+  }
+
+  bool fits(size_t number, const Arrays& arrays, const std::string& apart_from = "") const {
+    for (size_t at = 0; at < arrays.size(); at++)
+      for (size_t axis = 0; axis < arrays[at].shape.size(); axis++) {
+        std::string name = dim_of(inputs_[at], axis);
+        int64_t size = arrays[at].shape[axis], room = shapes_[number]["inputs"].items[at].items[axis].number;
+        bool may_differ = !name.empty() && (name == apart_from || (size < room && dims_[name]["pads"].number));
+        if (size != room && !may_differ) return false;
+      }
+    return true;
+  }
+
+  Arrays answer(const Arrays& arrays, const Sizes& sizes) const {
+    int64_t step = 0;
+    for (auto [elements, number] : smallest_first_) {
+      if (fits(number, arrays)) return in_shape(number, arrays, sizes);
+      int64_t room = shapes_[number]["dims"][batch_].number;
+      if (room > step && room < sizes.at(batch_) && fits(number, arrays, batch_)) step = room;
+    }
+    if (!step) no_fit(arrays);
+    return in_parts(arrays, sizes, step);
+  }
+
+  // Where that row of the batch starts in the array, in bytes.
+  size_t offset(const Json& tensor, const Array& array, int64_t row) const {
+    size_t found = 0;
+    for (size_t axis = 0; axis < array.shape.size(); axis++)
+      if (dim_of(tensor, axis) == batch_) found += row * array.bytes(axis + 1);
+    return found;
+  }
+
+  static std::vector<int64_t> shape_at(const Json& tensor, std::vector<int64_t> shape, const Sizes& sizes) {
+    for (size_t axis = 0; axis < shape.size(); axis++)
+      if (auto found = sizes.find(dim_of(tensor, axis)); found != sizes.end()) shape[axis] = found->second;
+    return shape;
+  }
+
+  Arrays in_parts(const Arrays& arrays, const Sizes& sizes, int64_t step) const {
+    Arrays whole;
+    for (int64_t start = 0; start < sizes.at(batch_); start += step) {
+      Sizes own = sizes;
+      own[batch_] = std::min(step, sizes.at(batch_) - start);
+      Arrays part;
+      for (size_t at = 0; at < arrays.size(); at++) {
+        part.push_back(Array::zeros(arrays[at].dtype, shape_at(inputs_[at], arrays[at].shape, own)));
+        copy_block(arrays[at], offset(inputs_[at], arrays[at], start), part[at], 0, part[at].shape);
+      }
+      Arrays outputs = answer(part, own);
+      for (size_t at = 0; at < outputs.size(); at++) {
+        const Array& output = outputs[at];
+        if (!start) whole.push_back(Array::zeros(output.dtype, shape_at(outputs_[at], output.shape, sizes)));
+        if (output.shape != shape_at(outputs_[at], whole[at].shape, own)) fail("The parts of the batch do not join.");
+        copy_block(output, 0, whole[at], offset(outputs_[at], whole[at], start), output.shape);
+      }
+    }
+    return whole;
+  }
+
+  Arrays in_shape(size_t number, const Arrays& arrays, const Sizes& sizes) const {
+    const Json& shape = shapes_[number];
+    Arrays padded;
+    for (size_t at = 0; at < arrays.size(); at++) {
+      const Array& array = arrays[at];
+      const auto& bounds = shape["ranges"][inputs_[at]["name"].text].items;
+      if (!bounds.empty()) require_within(inputs_[at]["name"].text, array, bounds[0].number, bounds[1].number);
+      std::vector<int64_t> room = shape["inputs"].items[at].sizes();
+      padded.push_back(room == array.shape ? Array{array.dtype, room, array.data()} : Array::zeros(array.dtype, room));
+      if (room == array.shape) continue;
+      const auto& pad = inputs_[at]["pad_bytes"].items;
+      for (size_t byte = 0; !pad.empty() && byte < padded[at].own.size(); byte++)
+        padded[at].own[byte] = static_cast<uint8_t>(pad[byte % pad.size()].number);
+      copy_block(array, 0, padded[at], 0, array.shape);
+    }
+    Arrays outputs = run_(number, padded);
+    for (size_t at = 0; at < outputs.size(); at++) {
+      std::vector<int64_t> kept = shape_at(outputs_[at], outputs[at].shape, sizes);
+      for (size_t axis = 0; axis < kept.size(); axis++) kept[axis] = std::min(kept[axis], outputs[at].shape[axis]);
+      if (kept == outputs[at].shape) continue;
+      Array trimmed = Array::zeros(outputs[at].dtype, kept);
+      copy_block(outputs[at], 0, trimmed, 0, kept);
+      outputs[at] = std::move(trimmed);
+    }
+    return outputs;
+  }
+
+  [[noreturn]] void no_fit(const Arrays& arrays) const {
+    std::string given, own, reasons;
+    for (size_t at = 0; at < arrays.size(); at++)
+      given += (at ? ", " : "") + inputs_[at]["name"].text + " " + as_text(arrays[at].shape);
+    for (const Json& shape : shapes_) {
+      own += own.empty() ? "" : ";";
+      for (const Json& input : shape["inputs"].items) own += " " + as_text(input.sizes());
+    }
+    for (const Json& dim : dims_.items) reasons += dim["why"].text.empty() ? "" : " " + dim["why"].text;
+    fail("The build has no shape for ", given, ". Its shapes are:", own, ".", reasons);
+  }
+
+  const std::vector<Json>&inputs_, &outputs_, &shapes_;
+  const Json& dims_;
+  RunShape run_;
+  std::string batch_;  // the dimension that may be split, if there is one
+  std::multimap<size_t, size_t> smallest_first_;
+};
+
+}  // namespace tunedeck

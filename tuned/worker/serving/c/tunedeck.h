@@ -1,0 +1,57 @@
+/* Runs a model that Tunedeck has built. Link with libtunedeck.so, from this folder. example.c shows the calls. */
+#ifndef TUNEDECK_H
+#define TUNEDECK_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct tunedeck_model tunedeck_model;
+
+typedef struct {
+  const char* name;
+  const char* dtype; /* as numpy calls it, such as "float32" or "int64" */
+  int rank;
+  const int64_t* shape;
+  const void* data; /* dense and row-major, in the CPU's memory */
+} tunedeck_tensor;
+
+typedef struct {
+  int count;
+  const tunedeck_tensor* items;
+} tunedeck_tensors;
+
+typedef struct {
+  tunedeck_tensors inputs, outputs; /* they have no data, and an axis that a request chooses is -1 */
+  const char* manifest;             /* the text of manifest.json, which lists the shapes */
+} tunedeck_description;
+
+/* A function that returns a pointer returns NULL if it fails. This then says why, until the thread's next call. */
+const char* tunedeck_last_error(void);
+
+/* `folder` is a build of the TVM version that this library came with. It fails if this machine cannot run that. */
+tunedeck_model* tunedeck_load(const char* folder);
+
+/* The result belongs to the model. */
+const tunedeck_description* tunedeck_describe(const tunedeck_model* model);
+
+/* Checks the inputs, which may come in any order, pads or splits them, and runs the model. Any number of threads may
+ * call it at once. The outputs are in the order of the description, and are yours until tunedeck_free_outputs. */
+tunedeck_tensors* tunedeck_run(tunedeck_model* model, const tunedeck_tensor* inputs, int count);
+
+void tunedeck_free_outputs(tunedeck_tensors* outputs);
+
+/* No run of the model may be under way. */
+void tunedeck_free(tunedeck_model* model);
+
+/* The bytes that a tensor's data takes. 0 if its type is not known, or an axis is -1. */
+uint64_t tunedeck_bytes(const tunedeck_tensor* tensor);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

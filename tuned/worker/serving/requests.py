@@ -1,0 +1,126 @@
+"""Checking a request, and fitting it to one of a build's shapes. c/requests.h does the same for C."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+Arrays = list[np.ndarray]
+RunShape = Callable[[int, Arrays], Arrays]  # takes the number of a shape, and inputs of exactly that shape
+Sizes = dict[str, int]  # by dimension
+MOST_KINDS = 4096  # of requests that are remembered
+
+
+class Requests:
+    """`described` has a manifest's `inputs`, `outputs`, `shapes` and `dims`."""
+
+    def __init__(self, described: Mapping[str, Any], run: RunShape) -> None:
+        self._inputs, self._outputs, self._run = described["inputs"], described["outputs"], run
+        self._shapes, self._dims = described["shapes"], described["dims"]
+        self._batch = next((name for name, dim in self._dims.items() if dim["splits"]), None)
+        elements = [sum(map(math.prod, shape["inputs"])) for shape in self._shapes]
+        self._smallest_first = sorted(range(len(elements)), key=elements.__getitem__)
+        self._names = dict.fromkeys(each["name"] for each in self._inputs).keys()
+        self._fitted: dict[tuple[Any, ...], tuple[Sizes, int | None]] = {}  # by the inputs' shapes and types
+
+    def answer(self, given: Mapping[str, Any]) -> dict[str, np.ndarray]:
+        """After a run, Python's caches are cold. So a kind of request is checked and fitted only once."""
+        if self._names != given.keys():
+            problems = [f"There is no input {name!r}" for name in given if name not in self._names]
+            problems += [f"The input {name!r} is missing" for name in self._names if name not in given]
+            raise TypeError(f"{problems[0]}. The model takes {', '.join(self._names) or 'none'}.")
+        arrays = [np.asarray(given[name]) for name in self._names]
+        if not (fitted := self._fitted.get(kind := tuple((array.shape, array.dtype) for array in arrays))):
+            self._require_types(arrays)
+            fitted = self._sizes(arrays), self._smallest_for(arrays)
+            if len(self._fitted) < MOST_KINDS:
+                self._fitted[kind] = fitted
+        sizes, number = fitted
+        outputs = self._answer(arrays, sizes) if number is None else self._in_shape(number, arrays, sizes)
+        return {each["name"]: output for each, output in zip(self._outputs, outputs, strict=True)}
+
+    def _require_types(self, arrays: Arrays) -> None:
+        for each, array in zip(self._inputs, arrays, strict=True):
+            if array.dtype.name != each["dtype"] or not array.dtype.isnative:
+                raise TypeError(f"The input {each['name']!r} must be {each['dtype']}, not {array.dtype}.")
+
+    def _smallest_for(self, arrays: Arrays) -> int | None:
+        return next((number for number in self._smallest_first if self._fits(number, arrays)), None)
+
+    def _sizes(self, arrays: Arrays) -> Sizes:
+        sizes: Sizes = {}
+        for each, array in zip(self._inputs, arrays, strict=True):
+            if array.ndim != len(each["shape"]) or not array.size:
+                raise self._no_fit(arrays)
+            for name, size in zip(_axes(each), array.shape, strict=True):
+                if name and sizes.setdefault(name, size) != size:
+                    raise ValueError(f"{name} is {size} in {each['name']!r}, but {sizes[name]} in an earlier input.")
+        return sizes
+
+    def _fits(self, number: int, arrays: Arrays, apart_from: str | None = None) -> bool:
+        return all(
+            size == room or (name is not None and (name == apart_from or (size < room and self._dims[name]["pads"])))
+            for each, array, shape in zip(self._inputs, arrays, self._shapes[number]["inputs"], strict=True)
+            for name, size, room in zip(_axes(each), array.shape, shape, strict=True)
+        )
+
+    def _answer(self, arrays: Arrays, sizes: Sizes) -> Arrays:
+        if (number := self._smallest_for(arrays)) is not None:
+            return self._in_shape(number, arrays, sizes)
+        if batch := self._batch:
+            rooms = (each["dims"][batch] for at, each in enumerate(self._shapes) if self._fits(at, arrays, batch))
+            if step := max((room for room in rooms if room < sizes[batch]), default=0):
+                return self._in_parts(arrays, sizes, batch, step)
+        raise self._no_fit(arrays)
+
+    def _in_parts(self, arrays: Arrays, sizes: Sizes, batch: str, step: int) -> Arrays:
+        parts = []
+        for start in range(0, sizes[batch], step):
+            rows = {batch: slice(start, start + step)}
+            own = [_cut(array, each, rows) for each, array in zip(self._inputs, arrays, strict=True)]
+            parts.append(self._answer(own, sizes | {batch: min(step, sizes[batch] - start)}))
+        by_output = zip(self._outputs, zip(*parts, strict=True), strict=True)
+        return [np.concatenate(pieces, _axes(each).index(batch)) for each, pieces in by_output]
+
+    def _in_shape(self, number: int, arrays: Arrays, sizes: Sizes) -> Arrays:
+        shape, padded = self._shapes[number], []
+        for each, array, room in zip(self._inputs, arrays, shape["inputs"], strict=True):
+            if bounds := shape["ranges"].get(each["name"]):
+                _require_within(each["name"], array, *bounds)
+            if array.shape != tuple(room):
+                array, given = np.full(room, each.get("pad", 0), array.dtype), array
+                array[tuple(map(slice, given.shape))] = given
+            padded.append(np.asarray(array, order="C"))
+        outputs = self._run(number, padded)
+        if not (kept := {name: slice(size) for name, size in sizes.items() if size < shape["dims"][name]}):
+            return outputs
+        pairs = zip(self._outputs, outputs, strict=True)
+        return [np.asarray(_cut(output, each, kept), order="C") for each, output in pairs]
+
+    def _no_fit(self, arrays: Arrays) -> ValueError:
+        def listed(shapes: Any) -> str:
+            return ", ".join(f"{each['name']} {list(shape)}" for each, shape in zip(self._inputs, shapes, strict=True))
+
+        sizes = [" ".join(f"{name}={size}" for name, size in shape["dims"].items()) for shape in self._shapes]
+        others = f" Its shapes are: {'; '.join(sizes)}." if self._dims else ""
+        reasons = "".join(f" {dim['why']}" for dim in self._dims.values() if dim["why"])
+        first = listed(self._shapes[0]["inputs"])
+        given = listed(array.shape for array in arrays)
+        return ValueError(f"The build has no shape for {given}. It takes inputs such as {first}.{others}{reasons}")
+
+
+def _axes(tensor: Mapping[str, Any]) -> list[str | None]:
+    """The dimension of each axis, or None for one that has no name."""
+    return tensor.get("axes") or [None] * len(tensor["shape"])
+
+
+def _cut(array: np.ndarray, tensor: Mapping[str, Any], kept: Mapping[str, slice]) -> np.ndarray:
+    index: list[Any] = [kept.get(name or "", slice(None)) for name in _axes(tensor)]
+    return np.asarray(array[tuple(index)])
+
+
+def _require_within(name: str, array: np.ndarray, low: int, high: int) -> None:
+    for value in (array.item(array.argmin()), array.item(array.argmax())):
+        if not low <= value < high:
+            raise ValueError(f"The input {name!r} is an index, and must be from {low} to {high - 1}. It has {value}.")
