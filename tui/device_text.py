@@ -12,11 +12,11 @@ from .text import STAGES, counted, one_line, percent
 def gpu(found: Gpu) -> list[str]:
     memory = f"{found.memory_mb} of {found.total_memory_mb} MB" if found.total_memory_mb else None
     parts = [f"load {percent(found.load)}", memory, None if found.celsius is None else f"{found.celsius} C"]
-    parts += [f"throttled ({', '.join(found.throttling)})"] * bool(found.throttling)
+    parts += [f"throttled ({', '.join(found.throttling)})"] if found.throttling else []
     lines = [", ".join(filter(None, parts))]
     for other in found.others:
         who = f", {one_line(other.command, 40)} of {other.user}" if other.command else ""
-        lines.append(f"in use by process {other.pid}{who}" + f", {other.memory_mb} MB" * bool(other.memory_mb))
+        lines.append(f"in use by process {other.pid}{who}" + (f", {other.memory_mb} MB" if other.memory_mb else ""))
     if found.compute_mode == "exclusive":
         lines.append("compute mode EXCLUSIVE_PROCESS: one context at a time")
     return [f"  {line}" for line in (found.uuid, *lines)]
@@ -28,7 +28,7 @@ def device(found: Device, jobs: Mapping[int, Job]) -> str:
     if found.servers is not None:
         users = ", ".join(sorted({job.name for lease in found.leases if (job := jobs.get(lease.job or 0))}))
         return f"{found.name}: " + (
-            found.problem or counted(found.servers, "server") + f", timing {users}" * bool(users)
+            found.problem or counted(found.servers, "server") + (f", timing {users}" if users else "")
         )
     holder = next((lease for lease in found.leases if lease.state in ("holding", "timing")), None)
     job = jobs.get(holder.job or 0) if holder else None

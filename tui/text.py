@@ -78,7 +78,7 @@ def figure(value: float | None) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count} {thing}{'s' * (count != 1)}"
+    return f"{count} {thing}{'' if count == 1 else 's'}"
 
 
 def speed_up(untuned_ms: float | None, ms: float | None) -> str:
@@ -182,7 +182,7 @@ def activity(job: Job) -> str:
         more = f" and {others} more" if others else ""
         return f"Tuning {job.tasks[job.current_task].title}{more} ({job.step}): {job.reason}"
     if job.watch and job.state == "watching":
-        skipped = f", {counted(job.watch.skipped_lines, 'line')} skipped" * bool(job.watch.skipped_lines)
+        skipped = f", {counted(job.watch.skipped_lines, 'line')} skipped" if job.watch.skipped_lines else ""
         news = f"last grew at {moment(job.watch.grew_at)}" if job.trials else "no record yet"
         return f"Watching ({news}{skipped}): {job.watch.path}"
     if job.preparing and (job.state == "preparing" or job.imports_while_paused):
@@ -209,14 +209,14 @@ def spent(job: Job) -> str:
 def estimate(job: Job) -> str:
     if job.estimate_ms is None and job.tasks and not job.ended:
         return f"{UNKNOWN} ({sum(task.best_ms is not None for task in job.tasks)} of {len(job.tasks)} tasks measured)"
-    return latency(job.estimate_ms) + " (each task once)" * bool(job.watch and job.estimate_ms)
+    return latency(job.estimate_ms) + (" (each task once)" if job.watch and job.estimate_ms else "")
 
 
 def setting(job: Job) -> str:
     """What it runs on."""
     target = " ".join(str(job.target[key]) for key in ("kind", "mcpu", "arch") if key in job.target)
     if job.watch:
-        return f"a script's {job.engine} log" + f" for {target}" * bool(target) if job.engine else "a script's log"
+        return f"a script's {job.engine} log" + (f" for {target}" if target else "") if job.engine else "a script's log"
     device = "" if job.device == "cpu" else f" at {job.device}"
     cluster = f", in the cluster {job.cluster}" if job.cluster else ""
     return f"{job.engine} on {target}{device}, {counted(job.threads, 'thread')}{cluster}"
@@ -246,9 +246,8 @@ def build_details(build: BuildSummary) -> list[str]:
     timed = (("tuned", build.tuned_ms, build.tuned_spread_ms), ("untuned", build.untuned_ms, build.untuned_spread_ms))
     spreads = ", ".join(f"{name} {percent(spread / ms)}" for name, ms, spread in timed if ms and spread is not None)
     lines = [f"{build.library} ({(build.size_bytes or 0) / 1e6:.1f} MB)"]
-    lines += [f"Spread of the timings: {spreads}. The first run, left out, took {latency(build.warmup_ms)}."] * bool(
-        spreads
-    )
+    if spreads:
+        lines.append(f"Spread of the timings: {spreads}. The first run, left out, took {latency(build.warmup_ms)}.")
     if build.mean_error is not None:
         lines.append(f"Its outputs differ from the framework's by {build.mean_error:.2g} of their mean size.")
     return lines + list(map(shape, build.shapes)) + ([gap(build.gap)] if build.gap else [])
@@ -273,7 +272,7 @@ def gap(split: Gap) -> str:
 
 
 def contest(found: Contest) -> str:
-    subject, library = found.name + f" x{found.calls}" * (found.calls > 1), latency(found.library_ms)
+    subject, library = found.name + (f" x{found.calls}" if found.calls > 1 else ""), latency(found.library_ms)
     if found.mode == "offload":
         return f"{subject}: offloaded to {found.library} ({library})"
     winner = found.library if found.winner == "library" else found.winner

@@ -77,6 +77,6 @@ def main():
         print(f"  {text.spent(job)}", flush=True)
         print(f"  again: prepared in {preparing:.0f} s, and {building:.0f} s later {build.delivered}, ", end="")
         print(f"{build.latency_ms:.1f} ms; the first job's last build took {job.built_ms:.1f}", flush=True)
-        missed += [f"the second job of {name}"] * (building > AGAIN_SECONDS or build.delivered != "tuned")
-        missed += [f"the latency of {name}"] * (own >= in_torch or own > OVER_ONNX_RUNTIME * in_runtime)
+        missed += [f"the second job of {name}"] if building > AGAIN_SECONDS or build.delivered != "tuned" else []
+        missed += [f"the latency of {name}"] if own >= in_torch or own > OVER_ONNX_RUNTIME * in_runtime else []
     return missed

@@ -27,5 +27,6 @@ def main():
             )
             print(f"{engine}: {ours.first_estimate:.0f} s, and a record for every task at {ours.seconds:.0f} s")
             print(f"  stock, with {stock.tasks} tasks: {theirs}", flush=True)
-            missed += [f"the first estimate of {engine}"] * ((stock.covered() or limit) < FACTOR * ours.first_estimate)
+            if (stock.covered() or limit) < FACTOR * ours.first_estimate:
+                missed.append(f"the first estimate of {engine}")
     return missed

@@ -65,5 +65,5 @@ def main():
             share = learning_share(deck, job)
         print(f"{engine:13} next trial after {took:4.1f} s, with the daemon at {daemon_mb:.0f} MB; ", end="")
         print(f"learning took {share:.0%} of the next minute", flush=True)
-        missed += [f"resuming {engine}"] * (took > LIMIT_SECONDS)
+        missed += [f"resuming {engine}"] if took > LIMIT_SECONDS else []
     return missed

@@ -35,4 +35,4 @@ def main():
     for name, (whole, timing) in (("one server", one), ("two", two)):
         print(f"{name}: {TRIALS} trials in {whole:.0f} s, {timing / whole:.0%} of it timing")
     print(f"ratio {one[0] / two[0]:.2f}")
-    return ["two servers"] * (one[0] < TARGET * two[0])
+    return ["two servers"] if one[0] < TARGET * two[0] else []

@@ -44,10 +44,10 @@ def main():
             until(lambda engine=engine: engine not in running(deck, workers))
             delays.append(time.monotonic() - start)
             deck.client.resume(engine)
-    missed = ["pausing"] * (max(delays) > PAUSE_LIMIT)
+    missed = ["pausing"] if max(delays) > PAUSE_LIMIT else []
     for engine, priority in PRIORITIES.items():
         due, had = priority / sum(PRIORITIES.values()), turns[engine] / turns.total()
         print(f"{engine:13} priority {priority}: due {due:.1%}, had {had:.1%}, ratio {had / due:.2f}")
-        missed += [f"{engine}'s share"] * (abs(had / due - 1) > TOLERANCE)
+        missed += [f"{engine}'s share"] if abs(had / due - 1) > TOLERANCE else []
     print(f"slowest of {len(delays)} pauses: {max(delays) * 1000:.0f} ms")
     return missed

@@ -69,7 +69,7 @@ class TunedeckApp(App[None]):
         with_local: bool = True,
     ) -> None:
         """`read_flags` is the parser of `tunedeck submit`, for the submit form."""
-        self._ascii = [theme.Ascii()] * ascii_only
+        self._ascii = [theme.Ascii()] if ascii_only else []
         super().__init__(ansi_color=True)
         self.theme, self.animation_level = theme.THEME, "none"
         self._home = home

@@ -47,7 +47,7 @@ class Tabs(Bar):
             return [Text(banner.ljust(width), f"{theme.BAD} reverse")]
         troubles, tabs = self._board.troubles, []
         for number, tab in enumerate(TABS, 1):
-            name = tab.capitalize() + f"({troubles})" * bool(tab == "findings" and troubles)
+            name = tab.capitalize() + (f"({troubles})" if tab == "findings" and troubles else "")
             here = tab == PARENTS.get(self.view, self.view)
             words = (
                 Text(f"[{number} {name}]", "bold reverse")
@@ -55,7 +55,7 @@ class Tabs(Bar):
                 else Text.assemble((f" {number} ", theme.FAINT), name, " ")
             )
             tabs.append((words, f"view('{tab}')"))
-        line, mode = self._joined(tabs, width), "read-only " * self._read_only
+        line, mode = self._joined(tabs, width), "read-only " if self._read_only else ""
         states = self._board.states.items()
         census = f"{', '.join(f'{count} {state}' for state, count in states)}  {mode}"
         right = next((each for each in (census, mode, mode.strip()) if line.cell_len + len(each) <= width), "")
@@ -72,7 +72,7 @@ class Keys(Bar):
         hints = [
             (
                 Text.assemble(
-                    (f" {each.shown}", "bold"), (" " * each.hint[0].isalpha() + f"{each.hint} ", theme.FAINT)
+                    (f" {each.shown}", "bold"), ((" " if each.hint[0].isalpha() else "") + f"{each.hint} ", theme.FAINT)
                 ),
                 each.call,
             )
@@ -89,7 +89,7 @@ class Status(Lines):
         self.message, self.is_error = "", False
 
     def wrapped(self, width: int) -> list[Text]:
-        words = "Error: " * self.is_error + text.one_line(self.message, MAX_STATUS_LINES * width)
+        words = ("Error: " if self.is_error else "") + text.one_line(self.message, MAX_STATUS_LINES * width)
         lines = Text(words, theme.BAD if self.is_error else "bold").wrap(self.app.console, max(1, width - 1))
         return [Text.assemble(" ", line) for line in lines[:MAX_STATUS_LINES]]
 

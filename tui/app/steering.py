@@ -41,14 +41,14 @@ class Order:
                 refusals.append(str(error))
         if refusals:
             raise TunedeckError(
-                " ".join([*refusals, *[f"Done for the other {text.counted(len(done), 'job')}."] * bool(done)])
+                " ".join([*refusals, *([f"Done for the other {text.counted(len(done), 'job')}."] if done else [])])
             )
         return ". ".join(done) + "."
 
 
 def names(jobs: Sequence[Job]) -> str:
-    return ", ".join(text.one_line(full_name(job), 80) for job in jobs[:8]) + f" and {len(jobs) - 8} more" * (
-        len(jobs) > 8
+    return ", ".join(text.one_line(full_name(job), 80) for job in jobs[:8]) + (
+        f" and {len(jobs) - 8} more" if len(jobs) > 8 else ""
     )
 
 

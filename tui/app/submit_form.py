@@ -60,7 +60,7 @@ class Picker(Table[Path]):
             found = []
         for is_file, name in sorted(found):
             if not name.startswith((".", "__")) and (not is_file or name.lower().endswith((".toml", *MODEL_SUFFIXES))):
-                self._files[name + "/" * (not is_file)] = folder / name
+                self._files[name + ("" if is_file else "/")] = folder / name
         self.cursor = [*self._files][:2][-1]
 
     def subject(self) -> str:

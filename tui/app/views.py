@@ -48,7 +48,7 @@ def arrange(view: str, area: Region, jobs: int) -> dict[str, Region]:
         case "jobs" if rest.height < SPACE_FOR_A_LOG:
             placed |= {"tasks": rest} if rest.height > 2 else {}
         case "jobs":
-            placed |= _stacked(rest, [("tasks", 0), *[("curve", 0.4)] * tall, ("log", 0.25 if tall else 3)])
+            placed |= _stacked(rest, [("tasks", 0), *([("curve", 0.4)] if tall else []), ("log", 0.25 if tall else 3)])
         case "curve" if wide:
             placed |= dict(zip(("curve", "by_trials"), _beside(rest, 0.5), strict=True))
         case "compare":

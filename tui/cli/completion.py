@@ -111,7 +111,9 @@ class _Completing(click.types.StringParamType):
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
         is_here = ctx.find_root().params.get("on") is None  # a login would make the shell wait
         names = _job_names(incomplete) if self._jobs and is_here else []
-        return [CompletionItem(name) for name in names] or [CompletionItem(incomplete, type="file")] * self._files
+        if self._files and not names:
+            return [CompletionItem(incomplete, type="file")]
+        return [CompletionItem(name) for name in names]
 
 
 COMMANDS = [completion]

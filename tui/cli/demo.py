@@ -28,7 +28,7 @@ def demo(context: click.Context) -> int:
     with connected() as client:
         taken, ids = {job.name for job in client.jobs()}, []
         for engine in ENGINES:
-            names = (f"demo-{engine}" + f"-{copy}" * (copy > 1) for copy in itertools.count(1))
+            names = (f"demo-{engine}" + (f"-{copy}" if copy > 1 else "") for copy in itertools.count(1))
             name = next(name for name in names if name not in taken)
             click.echo(f"Submitting {name} ...")
             ids.append(client.submit(model, engine=engine, name=name, trials=TRIALS, time=TIME).id)

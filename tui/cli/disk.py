@@ -72,9 +72,8 @@ def clean(imports: bool, as_json: bool) -> None:
         before = size(client.home.path)
         done = client.clean(imports=imports)
         freed = max(0, before - size(client.home.path))
-    gone = (
-        text.counted(done.builds, "old build")
-        + f" and {text.counted(done.imported_records, 'imported record')}" * imports
+    gone = text.counted(done.builds, "old build") + (
+        f" and {text.counted(done.imported_records, 'imported record')}" if imports else ""
     )
     report(
         as_json,

@@ -24,7 +24,7 @@ def _causes(failures: dict[str, int]) -> str:
 
 def skipped(count: int, first: "list[Skip]") -> str:
     places = [f"  {skip.file}:{skip.line}: {skip.why}" for skip in first[:SKIPS_SHOWN]]
-    return "\n".join([f"Skipped {text.counted(count, 'line')}:", *places, *["  ..."] * (count > len(places))])
+    return "\n".join([f"Skipped {text.counted(count, 'line')}:", *places, *(["  ..."] if count > len(places) else [])])
 
 
 def _describe(found: "Summary") -> str:
@@ -35,7 +35,7 @@ def _describe(found: "Summary") -> str:
         counts = str(task.records), str(task.failed), text.latency(task.best_ms), when if task.best_ms else ""
         return text.one_line(task.name, 60), numbers.get(task.target or "", text.UNKNOWN), *counts
 
-    failed = f"{found.failed} failed" + f" ({_causes(found.failures)})" * bool(found.failed)
+    failed = f"{found.failed} failed" + (f" ({_causes(found.failures)})" if found.failed else "")
     lines = [
         f"{found.format}: {text.counted(found.records, 'record')} of {text.counted(len(found.tasks), 'task')}, {failed}"
     ]
@@ -44,7 +44,7 @@ def _describe(found: "Summary") -> str:
             f"Written from {text.moment(found.first_at)}, over {text.duration(found.last_at - found.first_at)}"
         )
     lines += [f"Target {number}: {text.one_line(target, 300)}" for target, number in numbers.items()]
-    lines += [skipped(found.skipped_lines, found.skipped)] * bool(found.skipped_lines)
+    lines += [skipped(found.skipped_lines, found.skipped)] if found.skipped_lines else []
     return "\n".join(
         [*lines, "", table(("TASK", "TARGET", "RECORDS", "FAILED", "BEST", "FOUND AT"), map(row, found.tasks))]
     )
@@ -70,7 +70,7 @@ def watch(log: str, name: str | None, stall: str | None, as_json: bool) -> None:
     """Show a running script's log, or a folder of logs, as a job. It need not exist yet."""
     with connected() as client:
         job = client.watch(log, name, stall)
-    missing = " It does not exist yet." * (not os.path.exists(job.model))
+    missing = "" if os.path.exists(job.model) else " It does not exist yet."
     report(as_json, job, f"Watching {job.model} as job {job.id}, {job.name}.{missing} `tunedeck` attaches to it.")
 
 
@@ -84,11 +84,11 @@ def import_log(log: str, as_json: bool) -> None:
     known = found.records - found.failed - found.added
     lines = [
         f"Imported {found.added} of {text.counted(found.records, 'record')}, of {text.counted(found.tasks, 'task')}: "
-        f"{found.failed} had failed" + f", {known} were known or had no time" * bool(known) + ".",
-        *[f"Skipped {text.counted(found.skipped_lines, 'line')}; `tunedeck inspect` says where."]
-        * bool(found.skipped_lines),
-        f"A job with --engine {found.format} --recipe stock and the log's target starts from them.",
+        f"{found.failed} had failed" + (f", {known} were known or had no time" if known else "") + ".",
     ]
+    if found.skipped_lines:
+        lines.append(f"Skipped {text.counted(found.skipped_lines, 'line')}; `tunedeck inspect` says where.")
+    lines.append(f"A job with --engine {found.format} --recipe stock and the log's target starts from them.")
     report(as_json, found, "\n".join(lines))
 
 

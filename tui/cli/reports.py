@@ -81,20 +81,22 @@ def describe_build(build: Build, job: Job) -> str:
         )
         for k in build.kernels
     ]
-    return "\n".join(lines + ["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)] * bool(rows))
+    return "\n".join(lines + (["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)] if rows else []))
 
 
 def describe(job: Job) -> str:
     trials = f"{job.trials} of {job.budget.trials}" if job.budget.trials else str(job.trials)
-    spent = text.duration(job.tuning_seconds) + f" of {text.duration(job.budget.seconds)}" * bool(job.budget.seconds)
+    spent = text.duration(job.tuning_seconds) + (
+        f" of {text.duration(job.budget.seconds)}" if job.budget.seconds else ""
+    )
     lines = [
-        f"Job {job.id}, {job.name}: {text.setting(job)}" + f", priority {job.priority}" * (not job.watch),
+        f"Job {job.id}, {job.name}: {text.setting(job)}" + ("" if job.watch else f", priority {job.priority}"),
         text.activity(job),
         *([] if job.watch else [f"Result:    {text.result(job)}"]),
         *([f"Labels:    {labels}"] if (labels := text.labels(job)) else []),
         *([f"Pipeline:  {pipeline}"] if (pipeline := text.pipeline(job)) else []),
         f"Trials:    {trials}, {job.failed_trials} failed",
-        f"Time:      {spent}" + f", about {text.duration(job.eta_seconds)} to go" * bool(job.eta_seconds),
+        f"Time:      {spent}" + (f", about {text.duration(job.eta_seconds)} to go" if job.eta_seconds else ""),
     ]
     if job.watch:
         lines.append(f"Estimate:  {text.estimate(job)}")
@@ -109,7 +111,7 @@ def describe(job: Job) -> str:
         ]
     if job.build:
         lines.append(f"Build {job.build.id}:".ljust(11) + text.build_result(job.build, job.framework))
-        lines += [f"           {job.build.path}"] * bool(job.build.path)
+        lines += [f"           {job.build.path}"] if job.build.path else []
     lines += [f"Best:      {job.best_path}"] if job.best_path else []
     lines += [f"{'' if at else 'Shapes:':11}{text.shape(shape)}" for at, shape in enumerate(job.shapes)]
     lines += map(text.finding, job.findings)

@@ -14,12 +14,14 @@ from .output import json_option, note, report, table
 
 
 def _remarks(found: dict[str, Any]) -> str:
-    lacks = [f"lacks {' and '.join(found['lacks'])}"] * bool(found["lacks"])
-    untested = [f"{' and '.join(found['untested'])} untested on this version"] * bool(found["untested"])
-    unguided = [f"xgboost fails, so searches will be unguided: {found['cost_model_error']}"] * bool(
-        found["cost_model_error"]
-    )
-    return "; ".join(lacks + untested + unguided)
+    remarks = []
+    if found["lacks"]:
+        remarks.append(f"lacks {' and '.join(found['lacks'])}")
+    if found["untested"]:
+        remarks.append(f"{' and '.join(found['untested'])} untested on this version")
+    if found["cost_model_error"]:
+        remarks.append(f"xgboost fails, so searches will be unguided: {found['cost_model_error']}")
+    return "; ".join(remarks)
 
 
 @click.group()
@@ -84,7 +86,7 @@ def add(name: str, python: str, env: tuple[str, ...], as_json: bool) -> None:
         raise TunedeckError(f"{name} is the name of the managed runtime. Choose another.")
     # Not resolved: a venv's python is a link, and its target would not see the venv.
     found = runtimes.register(runtimes.Runtime(name, os.path.abspath(path), pairs(env, "--env PYTHONPATH=/tvm/python")))
-    remarks = f" Note: {_remarks(found)}." * bool(_remarks(found))
+    remarks = f" Note: {_remarks(found)}." if _remarks(found) else ""
     report(
         as_json, {"name": name, **found}, f"Added {name}: TVM {found['tvm']}, {', '.join(found['engines'])}.{remarks}"
     )
@@ -100,7 +102,7 @@ def doctor(as_json: bool) -> int:
     from tuned.host.doctor import checks
 
     found = list(checks(Home()))
-    lines = [f"{c.status:8} {c.name}: {c.message}" + f"\n         {c.fix}" * bool(c.fix) for c in found]
+    lines = [f"{c.status:8} {c.name}: {c.message}" + (f"\n         {c.fix}" if c.fix else "") for c in found]
     report(as_json, {"checks": found}, "\n".join(lines))
     return int(any(check.status == "problem" for check in found))
 

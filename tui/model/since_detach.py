@@ -73,7 +73,7 @@ def news(home: Home, frames: Frames) -> str | None:
         (1 - job.tasks_ms / was.tasks_ms, full_name(job)) for job, was in pairs if job.estimate_ms and was.tasks_ms
     ]
     for gain, name in sorted(gains, reverse=True)[:NAMED]:
-        parts += [f"{text.one_line(name, 30)} takes {gain:.0%} less"] * (gain >= 0.005)
+        parts += [f"{text.one_line(name, 30)} takes {gain:.0%} less"] if gain >= 0.005 else []
     counts = {
         "trial": sum(max(0, job.trials - was.trials) for job, was in pairs),
         "new job": len(jobs.keys() - note.jobs.keys()),

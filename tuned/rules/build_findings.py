@@ -19,7 +19,7 @@ TRIALS_FOR_A_TASK = 32
 
 def _listed(shares: Sequence[tuple[str, float | None]]) -> str:
     names = (name if share is None else f"{name} ({share:.0%})" for name, share in shares[:LISTED])
-    return ", ".join(names) + f" and {len(shares) - LISTED} more" * (len(shares) > LISTED)
+    return ", ".join(names) + (f" and {len(shares) - LISTED} more" if len(shares) > LISTED else "")
 
 
 def uncovered_tasks(job: Job, bare: Sequence[tuple[Task, float | None]]) -> Finding:
@@ -71,7 +71,7 @@ def oversize_library(size: int, weights: int, largest: Sequence[Mapping[str, Any
     listed = "; ".join(
         f"{each['size_bytes'] / 1e6:.1f} MB, {'x'.join(map(str, each['shape']))}, "
         + (f"from the weight {each['origin']}" if each["origin"] else "computed from other constants")
-        + f", read by {each['kernel']}" * bool(each["kernel"])
+        + (f", read by {each['kernel']}" if each["kernel"] else "")
         for each in largest
     )
     return Finding(
@@ -86,7 +86,7 @@ def record_rejected(rejected: Sequence[tuple[Task, str]]) -> Finding:
     listed = "; ".join(f"with that of {task.title} the model {first_line(fault)}" for task, fault in rejected[:LISTED])
     return Finding(
         code="record_rejected",
-        message=f"{len(rejected)} record{'s' * (len(rejected) != 1)} gave way to the next best: {listed}",
+        message=f"{len(rejected)} record{'' if len(rejected) == 1 else 's'} gave way to the next best: {listed}",
         advice="This is a fault in TVM. Nothing needs doing: a rejected record is never used again.",
     )
 

@@ -97,5 +97,5 @@ def choose(tuned: Variant | None, untuned: Variant, force_tuned: bool) -> tuple[
         return "tuned", []
     noise = ((tuned.spread_ms or 0) + (untuned.spread_ms or 0)) / 2
     clearly = tuned.latency_ms > max(untuned.latency_ms + noise, untuned.latency_ms * SAME)
-    found = [build_findings.untuned_faster(tuned.latency_ms, untuned.latency_ms)] * clearly
+    found = [build_findings.untuned_faster(tuned.latency_ms, untuned.latency_ms)] if clearly else []
     return "tuned" if force_tuned else "untuned", found

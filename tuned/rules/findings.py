@@ -115,16 +115,17 @@ def nothing_to_tune(engine: str) -> Finding:
 def budget_too_small(job: Job) -> Finding:
     count, sensible = len(job.tasks), SENSIBLE_TRIALS * len(job.tasks)
     limits = [
-        f"{job.budget.trials} trials" * bool(job.budget.trials),
+        f"{job.budget.trials} trials" if job.budget.trials else "",
         units.duration(job.budget.seconds) if job.budget.seconds else "",
     ]
     more = [
-        f"--trials {max(1, sensible - (job.budget.trials or 0))}" * bool(job.budget.trials),
-        "--time 1h" * bool(job.budget.seconds),
+        f"--trials {max(1, sensible - (job.budget.trials or 0))}" if job.budget.trials else "",
+        "--time 1h" if job.budget.seconds else "",
     ]
+    tasks = "1 task" if count == 1 else f"{count} tasks"
     return Finding(
         code=BUDGET_TOO_SMALL,
-        message=f"A budget of {' or '.join(filter(None, limits))} is too small for {count} task{'s' * (count != 1)}: "
+        message=f"A budget of {' or '.join(filter(None, limits))} is too small for {tasks}: "
         "the search will hardly get past its first guesses.",
         advice=f"About {sensible} trials would be sensible: `tunedeck extend {job.id} {' '.join(filter(None, more))}`.",
     )
@@ -170,7 +171,9 @@ def log_unreadable(problem: str) -> Finding:
 
 def records_unmatched(job: Job) -> Finding:
     bare = [task for task in job.tasks if task.unmatched and not task.record_ms]
-    listed = "; ".join(f"{task.title}: {task.unmatched}" for task in bare[:3]) + "; and others" * (len(bare) > 3)
+    listed = "; ".join(f"{task.title}: {task.unmatched}" for task in bare[:3]) + (
+        "; and others" if len(bare) > 3 else ""
+    )
     return Finding(
         code=RECORDS_UNMATCHED,
         message=f"The log has no usable record for {len(bare)} of {len(job.tasks)} tasks. {listed}.",

@@ -118,7 +118,7 @@ class Pane(Lines, can_focus=True):
         body = self.draw(width, height - 1)
         rule, style = ("━", "bold") if self.is_active else ("─", FAINT)
         stale = " (stale)" if self.is_stale() else ""
-        top = Text.assemble((rule * 2, style), (f" {self.title()}{stale} ", "bold" * self.is_active))
+        top = Text.assemble((rule * 2, style), (f" {self.title()}{stale} ", "bold" if self.is_active else ""))
         top.truncate(width - 2, overflow="ellipsis")
         return [top.append(rule * (width - top.cell_len), style), *body]
 

@@ -33,7 +33,7 @@ class Document(Pane):
         raise NotImplementedError
 
     def title(self) -> str:
-        return self._heading + " ▲" * bool(self._top) + " ▼" * self._more
+        return self._heading + (" ▲" if self._top else "") + (" ▼" if self._more else "")
 
     def copied(self) -> str | None:
         return "\n".join(paragraph.plain for paragraph in self.content())

@@ -30,7 +30,8 @@ class Findings(Document):
             self.board.jobs.values(), key=lambda job: (job is not self.board.job, not job.to_do and not job.error)
         ):
             if job.findings or job.error:
-                lines += [Text()] * bool(lines) + [Text(f"Job {key_of(job)}, {text.one_line(job.name, 80)}", "bold")]
+                lines += [Text()] if lines else []
+                lines.append(Text(f"Job {key_of(job)}, {text.one_line(job.name, 80)}", "bold"))
                 lines += paragraphs(f"Failed: {job.error}", theme.BAD, 2) if job.error else []
                 lines += [line for finding in job.findings for line in finding_lines(finding, 2, job.machine)]
         return lines or [Text("None: every job is healthy.", theme.GOOD)]

@@ -42,8 +42,8 @@ class Log(Pane):
 
     def title(self) -> str:
         _, level, task, words = self._subject
-        filters = [f"{level}s" + " and errors" * (level == "warning")] * (level != "info")
-        filters += [f"task {task}"] * (task is not None) + [f"/{words}/"] * bool(words)
+        filters = [f"{level}s" + (" and errors" if level == "warning" else "")] if level != "info" else []
+        filters += ([f"task {task}"] if task is not None else []) + ([f"/{words}/"] if words else [])
         place = "following" if self._window.cursor is None else f"line {self.selected.number if self.selected else 1}"
         return ", ".join(["Log", *filters, place])
 
@@ -105,7 +105,7 @@ class Log(Pane):
     def _line(self, line: LogLine, width: int) -> Text:
         moment, style = time.localtime(line.at), _STYLES.get(line.level, "")
         clock = time.strftime(" %H:%M:%S " if moment[:3] == time.localtime()[:3] else " %b %d %H:%M:%S ", moment)
-        words = f"{line.level}: " * bool(style) + text.one_line(line.text, 2 * width)
+        words = (f"{line.level}: " if style else "") + text.one_line(line.text, 2 * width)
         shown = Text.assemble((clock, theme.FAINT), (words, style))
         if sought := log_query(self.filter_text or "").get("words"):
             shown.highlight_words(sought, "bold underline", case_sensitive=False)

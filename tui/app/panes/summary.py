@@ -51,7 +51,7 @@ def _of_heading(heading: Heading, frame: Frame, width: int) -> list[Text]:
 
 
 def _outlook(job: Job, brief: bool) -> Text:
-    spent = text.duration(job.tuning_seconds) + f"/{text.duration(job.budget.seconds)}" * bool(job.budget.seconds)
+    spent = text.duration(job.tuning_seconds) + (f"/{text.duration(job.budget.seconds)}" if job.budget.seconds else "")
     failed = _labelled("failed", str(job.failed_trials), theme.WARNING) if job.failed_trials else ""
     return Text.assemble(
         "" if job.watch else _labelled("Another hour:", text.forecast(job, brief)),

@@ -96,7 +96,7 @@ class Table(Pane, Generic[R]):
         return self.rows().get(self.cursor) if self.cursor in self._keys else None
 
     def title(self) -> str:
-        filtered = f" matching /{self.filter_text}/ of {self._total}" * bool(self.filter_text)
+        filtered = f" matching /{self.filter_text}/ of {self._total}" if self.filter_text else ""
         return (
             self.subject()
             + self._place()

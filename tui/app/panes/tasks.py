@@ -37,7 +37,7 @@ class Tasks(Table[Task]):
 
     def title(self) -> str:
         defaults = any(task.best_ms != task.record_ms for task in self.rows().values())
-        return super().title() + " (* still the default kernel)" * defaults
+        return super().title() + (" (* still the default kernel)" if defaults else "")
 
     def rows(self) -> Mapping[int, Task]:
         return dict(enumerate(self.board.job.tasks)) if self.board.job else {}

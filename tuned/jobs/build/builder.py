@@ -108,7 +108,8 @@ def _diagnosed(
     if tuned.rejected:
         noticed.append(build_findings.record_rejected(tuned.rejected))
     noticed += diagnosis.coverage(job, studied.kernels, studied.latency_ms)
-    noticed += [findings.records_unmatched(job)] * any(task.unmatched and not task.record_ms for task in job.tasks)
+    if any(task.unmatched and not task.record_ms for task in job.tasks):
+        noticed.append(findings.records_unmatched(job))
     noticed += diagnosis.against_framework(replace(job, framework_ms=build.framework_ms), build.latency_ms)
     if build.size_bytes and build.size_bytes > made.size_limit:
         noticed.append(build_findings.oversize_library(build.size_bytes, made.weight_bytes, chosen.largest))

@@ -80,7 +80,7 @@ class WatchedTrials:
             raise TunedeckError(f"The log has over {MAX_TASKS} tasks, the limit for a watch.", "too_large")
         target = target_options(subject.target or "")
         job = job if index else replace(job, engine=subject.format, target=target)
-        label = subject.name + f" on {target.get('mcpu') or target['kind']}" * (target != job.target)
+        label = subject.name + (f" on {target.get('mcpu') or target['kind']}" if target != job.target else "")
         self._store.add_tasks(job, self._store.plan(job.id), [json.dumps([job.id, *subject.key])], index)
         about = f"# {subject.format}, on {subject.target or 'an unknown target'}\n{subject.workload}"
         self._store.add_computation(job.id, index, _printable(about))

@@ -22,8 +22,8 @@ def changed(module: Any, setup: Setup, graphs: str) -> Any:
     prepare, layout, half = _relay(graph.layout) if graphs == "relay" else _relax(graph.layout)
     steps = (
         own
-        + [("The change of layout", layout)] * bool(graph.layout)
-        + [("The change to float16", half)] * graph.float16
+        + ([("The change of layout", layout)] if graph.layout else [])
+        + ([("The change to float16", half)] if graph.float16 else [])
     )
     for name, step in steps:
         try:

@@ -35,7 +35,7 @@ def label(name: str, shapes: Shapes, computation: str, channels_last: bool) -> s
         fused = ["norm", *(word for word in fused[2:] if word not in ("multiply", "add"))]
     elif "erf" in fused:
         fused = ["gelu"]
-    return f"{operator} {sizes or _size(shapes[0])}" + f" +{'+'.join(fused[:3])}" * bool(fused)
+    return f"{operator} {sizes or _size(shapes[0])}" + (f" +{'+'.join(fused[:3])}" if fused else "")
 
 
 def _words(name: str) -> list[str]:
@@ -64,4 +64,4 @@ def _product(shapes: Shapes) -> str | None:
     # Ansor may list a bias before the factors.
     left = next((shape for shape in shapes[:-1] if math.prod(shape[:-1]) == math.prod(rows)), shapes[0])
     inner = math.prod(left) // math.prod(rows)
-    return f"{inner}→{shapes[-1][-1]}" + f" @{_size(rows)}" * bool(rows) if inner else None
+    return f"{inner}→{shapes[-1][-1]}" + (f" @{_size(rows)}" if rows else "") if inner else None
