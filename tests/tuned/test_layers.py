@@ -1,6 +1,8 @@
 """Jobs whose kernels are constructed, through a real daemon."""
 
+import contextlib
 import json
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -69,6 +71,19 @@ def test_a_job_tunes_its_layers_and_shows_them_against_the_cpu_s_limits(shared_d
     trial = next(deck.client.trials(job.id, heavy.index))
     (script := tmp_path / "repro.py").write_text(deck.client.repro(job.id, trial.id))
     subprocess.run([sys.executable, script], check=True, capture_output=True)
+
+
+@pytest.mark.full
+def test_limits_that_were_measured_on_a_slow_machine_are_corrected_while_the_job_tunes(deck, tmp_path):
+    job = deck.submit(convolutions(tmp_path / "model.onnx"), time="1h", threads=1)
+    deck.when(job, lambda found: found.trials)
+    deck.cli("daemon", "stop")
+    with contextlib.closing(sqlite3.connect(deck.home.store)) as store, store:
+        store.execute("UPDATE jobs SET state = json_set(state, '$.limits.gflops.float32', 0.5, '$.tuning_seconds', 99)")
+    corrected = deck.when(job, lambda found: found.limits.gflops["float32"] > 0.5)
+    heavy = max(corrected.tasks, key=lambda task: task.flops or 0)
+    assert heavy.limit_ms == pytest.approx(heavy.flops / corrected.limits.gflops["float32"] / 1e6, rel=0.05)
+    deck.goes_on(job)
 
 
 @pytest.mark.full

@@ -15,6 +15,14 @@ def is_worth_measuring(job: Job) -> bool:
     )
 
 
+def highest(before: Limits, now: Limits) -> Limits:
+    return Limits(
+        gflops={kind: max(value, before.gflops.get(kind, 0)) for kind, value in now.gflops.items()},
+        weights_gb_s=max(before.weights_gb_s, now.weights_gb_s),
+        cache_gb_s=max(before.cache_gb_s, now.cache_gb_s),
+    )
+
+
 def limit_ms(demand: Demand, limits: Limits) -> float | None:
     arithmetic = min((count / limits.gflops[kind] for kind, count in demand.operations.items()), default=0)
     reading = demand.weight_bytes / limits.weights_gb_s + demand.other_bytes / limits.cache_gb_s

@@ -25,6 +25,12 @@ def test_a_task_s_limit_is_set_by_arithmetic_or_by_reading(demand, ms):
     assert headroom.limit_ms(demand, LIMITS) == pytest.approx(ms)
 
 
+def test_each_limit_is_the_highest_that_was_measured():
+    later = Limits(gflops={"float32": 150, "bfloat16": 300}, weights_gb_s=5, cache_gb_s=120)
+    highest = Limits(gflops={"float32": 150, "bfloat16": 400}, weights_gb_s=10, cache_gb_s=120)
+    assert headroom.highest(LIMITS, later) == highest
+
+
 def most_gain(*tasks):
     job = Job(id=1, name="a", engine="", tasks=list(tasks), tuning_seconds=600, covered_seconds=10, estimate_ms=10)
     points = [Point(trials=n, seconds=at, estimate_ms=ms, tasks_ms=ms) for n, at, ms in ((1, 10, 20), (9, 400, 10))]

@@ -40,6 +40,7 @@ class Runner:
         self._pipeline: Pipeline | None = None
         self._turns: FairShare[int] = FairShare()
         self._strikes, self._defaults_tried = Strikes(), set[int]()
+        self._gauge = limits.Gauge(launcher.ledger, job)
 
     @property
     def _job(self) -> Job:
@@ -108,7 +109,7 @@ class Runner:
         await prepared.time_contests()
         if not (untuned := await way_in.checked()):
             return False
-        await limits.measure(ledger, self._id, ready)
+        await self._gauge.measure_first(ready)
         way_in.begin("trying earlier records")
         has_records = await warm_start.take_over(ledger, self._disk, self._id, ready, prepared)
         way_in.begin("timing the untuned model")
@@ -151,8 +152,10 @@ class Runner:
         try:
             async with together() as group:
                 weighing = group.create_task(self._weigh(worker))
+                measuring = group.create_task(self._gauge.keep_measuring(ready))
                 await self._pipeline.run()
                 weighing.cancel()
+                measuring.cancel()
         finally:
             self._pipeline = None
 
