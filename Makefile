@@ -13,7 +13,7 @@ EXTRAS :=
 CUDA := 13
 HAVE :=
 
-.PHONY: setup cuda-runtime system given-venv bundle demo test test-full test-gpu lint bench bench-gpu soak screenshot
+.PHONY: setup cuda-runtime system given-venv bundle demo test test-full test-gpu lint bench bench-long bench-gpu soak screenshot
 
 setup: $(INSTALLED)
 	$(BIN)/tunedeck runtime install tvm-0.19
@@ -70,10 +70,13 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache
 
 bench: setup
+	$(BIN)/python -m tests.benchmarks
+
+bench-long: setup
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[bench]'
 	@# Its one other requirement is the package that sends its telemetry.
 	$(BIN)/python -m pip install -q -c constraints.txt --no-deps openvino
-	$(BIN)/python -m tests.benchmarks
+	$(BIN)/python -m tests.benchmarks long
 
 bench-gpu: cuda-runtime
 	$(BIN)/python -m tests.benchmarks gpu

@@ -2,10 +2,12 @@
 
 import itertools
 import json
+import os
 import statistics
+from collections import defaultdict
 from pathlib import Path
 
-from tuned.rules import forecast
+from tuned.rules import forecast, headroom
 
 RUNS = Path(__file__).with_name("recorded_runs.json")
 FITTED = "fitted-"  # starts the names of the runs that the forecast's constants were chosen on
@@ -13,15 +15,36 @@ STEP = 1.1  # between the moments that a forecast is made from
 SLACK = 0.005  # a range is shown in whole percents
 
 
-def record(runs):
-    """Keep runs, each a job and its points by name, in place of those of the same names."""
-    kept = json.loads(RUNS.read_text()) if RUNS.exists() else {}
-    for name, (job, points) in runs.items():
-        curve = [[round(at, 1), float(f"{ms:.4g}")] for at, ms in forecast.since_covered(job, points)]
-        kept[name] = {"seconds": round(job.tuning_seconds), "curve": curve}
-    RUNS.write_text(
-        "{\n" + ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in kept.items()) + "\n}\n"
-    )
+class Recorder:
+    """With RECORD_RUNS set, it keeps the runs that it has seen, in place of those of the same names."""
+
+    def __init__(self, client):
+        self._client, self._rooms = client, defaultdict(list)
+
+    def look(self, job):
+        """The store has no history of the tasks' room, so this must be called while the job tunes."""
+        seen = self._rooms[job.id]
+        if job.stage == "tuning" and job.tuning_seconds >= STEP * (
+            seen[-1][0] if seen else forecast.EARLIEST_SECONDS / 2
+        ):
+            whole = sum(task.model_ms for task in job.tasks)
+            rooms = [[round(task.model_ms / whole, 3), round(headroom.room(task), 2)] for task in job.tasks]
+            seen.append([round(job.tuning_seconds), [each for each in rooms if all(each)]])
+
+    def keep(self):
+        if not os.environ.get("RECORD_RUNS"):
+            return
+        kept = json.loads(RUNS.read_text())
+        for job in map(self._client.job, self._rooms):
+            covered = forecast.since_covered(job, self._client.curve(job.id))
+            curve = [[round(at, 1), float(f"{ms:.4g}")] for at, ms in covered]
+            kept[job.name] = {"seconds": round(job.tuning_seconds), "curve": curve, "rooms": self._rooms[job.id]}
+        lines = (f"{json.dumps(name)}: {json.dumps(run)}" for name, run in kept.items())
+        RUNS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _at(samples, moment):
+    return [value for at, value in samples if at <= moment][-1]
 
 
 def cases(factor, fitted):
@@ -32,8 +55,9 @@ def cases(factor, fitted):
         curve = [tuple(point) for point in run["curve"]]
         now = forecast.earliest(curve)
         while now * factor <= run["seconds"]:
-            then, later = ([ms for at, ms in curve if at <= moment][-1] for moment in (now, now * factor))
-            yield (*forecast.remaining(curve, now, now * (factor - 1)), later / then)
+            rooms = _at(run["rooms"], now) if "rooms" in run else [(1, 1)]
+            parts = forecast.remaining(curve, now, now * (factor - 1))
+            yield (*(1 - forecast.gain(rooms, part) for part in parts), _at(curve, now * factor) / _at(curve, now))
             now *= STEP
 
 

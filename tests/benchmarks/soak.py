@@ -1,7 +1,6 @@
 """The examples as five jobs for an hour: memory, descriptors, and each build against the estimate before it."""
 
 import contextlib
-import os
 import statistics
 import tempfile
 import time
@@ -53,13 +52,15 @@ def main():
         for example in EXAMPLES:
             deck.submit(example, trials=1_000_000, build_every="3m")
         print("minute  trials  daemon MB  descriptors  largest worker MB  descriptors")
-        rows = []
+        rows, recorder = [], forecast.Recorder(deck.client)
         for period in range(1, PERIODS + 1):
             samples, end = [], time.monotonic() + 60 * MINUTES / PERIODS
             while time.monotonic() < end:
                 time.sleep(SAMPLE_SECONDS)
                 follower.poll(0)
                 samples.append(sample(deck))
+                for job in follower.replica.jobs.values():
+                    recorder.look(job)
             columns = list(zip(*samples, strict=True))
             rows.append(row := (*map(statistics.median, columns[:2]), *map(max, columns[2:])))
             trials = sum(job.trials for job in deck.client.jobs())
@@ -67,8 +68,7 @@ def main():
             print(f"{minute:6.0f}  {trials:6}  {row[0]:9.1f}  {row[1]:11.0f}  {row[2]:17.0f}  {row[3]:11}", flush=True)
         jobs = deck.client.jobs()
         missed = [name for job in jobs for name in report_builds(deck, job)]
-        if os.environ.get("RECORD_RUNS"):  # the forecast's test reads them
-            forecast.record({job.name: (job, deck.client.curve(job.id)) for job in jobs})
+        recorder.keep()
     flat = rows[-1][0] - rows[1][0] <= DAEMON_GROWTH_MB and rows[-1][1] - rows[1][1] <= BUILD_DESCRIPTORS
     bounded = all(row[2] <= WORKER_MB and row[3] <= WORKER_DESCRIPTORS for row in rows)
     met = {"a flat daemon": flat, "bounded workers": bounded, "running jobs": not any(job.ended for job in jobs)}

@@ -34,8 +34,8 @@ def remaining(curve: Sequence[tuple[float, float]], now: float, horizon: float) 
     last, before = (max(0.0, math.log(at(now / back / 2) / at(now / back))) for back in (1, 2))
     doublings = math.log2(1 + horizon / now)
 
-    def kept(gain: float, decay: float, span: float) -> float:
-        return math.exp(-gain * decay * (1 - decay ** max(0, span)) / (1 - decay))
+    def kept(latest: float, decay: float, span: float) -> float:
+        return math.exp(-latest * decay * (1 - decay ** max(0, span)) / (1 - decay))
 
     return kept(max(last, before / 2) + LUCK, SLOW_DECAY, doublings + LAG), kept(last, FAST_DECAY, doublings - LAG)
 
@@ -48,12 +48,17 @@ def since_covered(job: Job, points: Sequence[Point]) -> list[tuple[float, float]
     return first + [(point.seconds, point.tasks_ms) for point in points if point.seconds > start]
 
 
+def gain(rooms: Sequence[tuple[float, float]], kept: float) -> float:
+    """If each task keeps that part of its time, as far as it has room. `rooms` has their times and their rooms."""
+    return sum(time * min(1 - kept, room) for time, room in rooms)
+
+
 def forecast(job: Job, points: Sequence[Point]) -> Forecast | None:
     kept = remaining(since_covered(job, points), job.tuning_seconds, HORIZON_SECONDS)
     if kept is None or job.estimate_ms is None:
         return None
-    gains = (sum(task.model_ms * min(1 - part, headroom.room(task)) for task in job.tasks) for part in kept)
-    low, high = (job.estimate_ms - gain for gain in gains)
+    rooms = [(task.model_ms, headroom.room(task)) for task in job.tasks]
+    low, high = (job.estimate_ms - gain(rooms, part) for part in kept)
     return Forecast(low_ms=low, high_ms=high)
 
 

@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks import forecast
 from tests.benchmarks.peers.turns import in_turns
 from tests.benchmarks.race.stock import THREADS
 from tests.support.deck import Deck
@@ -41,6 +42,11 @@ class Jobs:
             (models.MODELS | {"minilm_int8": models.minilm_int8})[name](path)
         return path
 
+    def fetched(self, job, label):
+        """Its build, as a side."""
+        self.deck.client.fetch(job.build, kept := self._folder / f"{job.name}-{label}")
+        return "build", kept
+
     def built(self, name, minutes, precision="float32"):
         """The job's folder, and its build after that much tuning as a side."""
         client, title = self.deck.client, f"{name}-{precision}"
@@ -51,7 +57,7 @@ class Jobs:
             else:
                 settings = {"precision": precision, "threads": THREADS, "time": 60 * minutes}
                 self.deck.submit(self.model(name), name=title, **settings)
-            client.fetch(self.deck.done(title, 600 * minutes + 900).build, kept)
+            self.fetched(self.deck.done(title, 600 * minutes + 900), f"{minutes:g}")
         return client.job_folder(client.job(title).id), ("build", kept)
 
 
@@ -59,8 +65,6 @@ def _against_openvino(jobs, precision, hint):
     print(f"{precision}, {MINUTES:g} minutes: ms, and the mean error against ONNX Runtime in float32")
     ratios = []
     for name in _chosen("MODELS", NAMES):
-        if name in LONGER and precision == "float32":
-            jobs.built(name, 1)
         (folder, ours), model = jobs.built(name, MINUTES, precision), jobs.model(name)
         timed = in_turns(folder, ours=ours, openvino=(f"openvino:{hint}", model), onnxruntime=("onnxruntime", model))
         ratios.append(timed["ours"].over(timed["openvino"]))
@@ -92,12 +96,35 @@ def int8(jobs):
 
 
 def longer(jobs):
-    ratios = []
-    for name in _chosen("MODELS", LONGER):
-        (_, short), (folder, long) = jobs.built(name, 1), jobs.built(name, LONG_MINUTES)
-        timed = in_turns(folder, short=short, long=long)
+    """The models share the cores and tune side by side, so that this takes half an hour and not two halves."""
+    deck, names = jobs.deck, _chosen("MODELS", LONGER)
+    threads, recorder = max(1, THREADS // len(names)), forecast.Recorder(deck.client)
+    ids = [
+        deck.submit(jobs.model(name), name=f"{name}-longer", threads=threads, time=60, paused=True) for name in names
+    ]
+
+    def builds(label):
+        while not all(job.ended for job in map(deck.client.job, ids)):
+            for job in ids:
+                recorder.look(deck.client.job(job))
+            time.sleep(2)
+        return [jobs.fetched(deck.done(job), label) for job in ids]
+
+    for job in ids:
+        deck.client.resume(job)
+    early = builds("short")
+    for job in ids:
+        deck.client.extend(job, time=60 * (LONG_MINUTES - 1))
+    late, ratios = builds("long"), []
+    recorder.keep()
+    for job, short, long in zip(map(deck.client.job, ids), early, late, strict=True):
+        timed = in_turns(deck.client.job_folder(job.id), threads, short=short, long=long)
         ratios.append(timed["long"].over(timed["short"]))
-        print(f"{name}: {LONG_MINUTES:g} minutes give {ratios[-1]:.2f} of one minute's latency", flush=True)
+        reached = sum(task.model_ms * (task.of_limit or 0) for task in job.tasks) / sum(t.model_ms for t in job.tasks)
+        print(f"{job.name}: {LONG_MINUTES:g} minutes give {ratios[-1]:.2f} of one minute's latency")
+        print(
+            f"  {timed['long'].ms:.3g} ms after {job.trials} trials, at {reached:.0%} of the CPU's limits", flush=True
+        )
     return all(ratio <= 0.9 for ratio in ratios)
 
 

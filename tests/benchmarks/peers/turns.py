@@ -27,12 +27,12 @@ class Timed:
         return statistics.median(own / theirs for own, theirs in zip(self.samples, other.samples, strict=True))
 
 
-def in_turns(job_folder, **sides):
+def in_turns(job_folder, threads=THREADS, **sides):
     """Each side is a kind and a path, as side.py takes them."""
     with contextlib.ExitStack() as stack:
         processes, found = {}, {}
         for name, (kind, path) in sides.items():
-            command = [sys.executable, "-m", "tests.benchmarks.peers.side", kind, path, job_folder, str(THREADS)]
+            command = [sys.executable, "-m", "tests.benchmarks.peers.side", kind, path, job_folder, str(threads)]
             process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
             processes[name] = stack.enter_context(process)
             stack.callback(process.kill)
