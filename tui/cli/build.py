@@ -74,7 +74,7 @@ wheel_option = click.option("--wheel", metavar="NAME", help="With -o: make a whe
 @click.option("--recipe", help="With --log; by default stock.")
 @json_option
 def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_json: bool, **settings: Any) -> int:
-    """Build a library from the best records so far, check it and time it. The job goes on."""
+    """Build the model from the best records so far, check it and time it. The job goes on."""
     with_runtime, wheel = settings.pop("with_runtime"), settings.pop("wheel")
     if not output and (with_runtime or wheel is not None):
         raise click.UsageError("--with-runtime and --wheel go with -o DIR.", click.get_current_context())

@@ -86,7 +86,10 @@ def show(job: str, as_json: bool) -> None:
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file, in place of stdout.")
 @json_option
 def repro(job: str, trial: int | None, output: Path | None, as_json: bool) -> None:
-    """Write a trial as a script that needs only TVM. By default it is the latest that failed."""
+    """Write a trial as a script that needs only TVM. By default it is the latest that failed.
+
+    The script runs on this machine, with the weights in their plain layout and with the exact exp.
+    """
     with connected() as client:
         script = client.repro(job, trial)
     if output:

@@ -53,7 +53,7 @@ def _pause_or_resume(selection: Selection, task: str | None, every: bool, as_jso
 @_all_option
 @json_option
 def pause(selection: Selection, task: str | None, every: bool, as_json: bool) -> int:
-    """Stop jobs from using the CPU until they are resumed."""
+    """Stop jobs at once, and free their cores and GPUs until they are resumed."""
     return _pause_or_resume(selection, task, every, as_json, True)
 
 
@@ -73,7 +73,7 @@ def resume(selection: Selection, task: str | None, every: bool, as_json: bool) -
 @_task_option
 @json_option
 def priority(selection: Selection, value: int, task: str | None, as_json: bool) -> int:
-    """Set a job's share of the device's time, or a task's share of its job's, from 1 to 10."""
+    """Set a job's share of the cores and the device, or a task's share of its job's time, from 1 to 10."""
     verb = f"Priority {value} for"
     return steer(selection, as_json, verb, lambda client, job: client.set_priority(job.id, value, task), task=task)
 

@@ -68,7 +68,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option("--time", help="The time budget, such as 90s, 45m or 8h.")
 @click.option("--latency-ms", type=float, help="Stop when the estimate is down to this.")
 @click.option("--patience", type=int, help="Stop after this many trials without a 1% gain.")
-@click.option("--priority", type=int, help="1 to 10, default 5: its share of the device's time.")
+@click.option("--priority", type=int, help="1 to 10, default 5: its share of the cores and the device.")
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="An input's shape and type.")
 @click.option(
     "--dim",
@@ -105,7 +105,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option("--key", help="That device's key at the tracker.")
 @click.option("--cluster", metavar="NAME", help="Compile and time on this cluster's nodes.")
 @click.option("--runtime", help="By default, the usual one for the engine.")
-@click.option("--threads", type=int, help="By default, every usable core.")
+@click.option("--threads", type=int, help="That the model runs on; by default one for each usable core.")
 @click.option("--search", help="fast (the default), or stock for TVM's own search parameters.")
 @click.option(
     "--log", "logs", multiple=True, help="Start from a TVM log, with its engine and target and the stock recipe."

@@ -61,7 +61,7 @@ def untuned_faster(tuned_ms: float, untuned_ms: float) -> Finding:
 def slower_than_framework(job: Job, latency_ms: float, framework_ms: float) -> Finding:
     return Finding(
         code="slower_than_framework",
-        message=f"The library takes {units.latency(latency_ms)}, "
+        message=f"The build takes {units.latency(latency_ms)}, "
         f"{latency_ms / framework_ms:.1f} times as long as {job.framework}.",
         advice=f"`tunedeck builds {job.id}` shows where the time goes. If it is in tuned kernels, extend the job.",
     )
@@ -76,7 +76,7 @@ def oversize_library(size: int, weights: int, largest: Sequence[Mapping[str, Any
     )
     return Finding(
         code="oversize_library",
-        message=f"The library has {size / 1e6:.1f} MB for {weights / 1e6:.1f} MB of weights. "
+        message=f"The build has {size / 1e6:.1f} MB for {weights / 1e6:.1f} MB of weights. "
         f"Its largest constants: {listed or 'none'}.",
         advice="Each different use of a weight is stored apart. Use it in one form, or pass it as an input.",
     )
@@ -94,7 +94,7 @@ def record_rejected(rejected: Sequence[tuple[Task, str]]) -> Finding:
 def tuned_unusable(fault: str) -> Finding:
     return Finding(
         code="tuned_unusable",
-        message=f"The untuned library was delivered, because the tuned one {first_line(fault)}",
+        message=f"The untuned model was delivered, because the tuned one {first_line(fault)}",
         advice="This is a fault in TVM that dropping records did not cure. Try another engine.",
     )
 
@@ -102,7 +102,7 @@ def tuned_unusable(fault: str) -> Finding:
 def wrong_output(mismatch: str) -> Finding:
     return Finding(
         code="wrong_output",
-        message=f"The library does not agree with the source framework: {mismatch}.",
+        message=f"The build does not agree with the source framework: {mismatch}.",
         advice="Do not deploy it. Check that the model is deterministic, or try another engine's importer.",
     )
 
@@ -110,7 +110,7 @@ def wrong_output(mismatch: str) -> Finding:
 def unverified(error: str) -> Finding:
     return Finding(
         code="unverified",
-        message=f"The library was built but could not be run, so it is not verified: {first_line(error)}",
+        message=f"The model was built but could not be run, so it is not verified: {first_line(error)}",
         advice="Check its outputs with run.py on a machine that can run it, before you deploy it.",
     )
 

@@ -43,9 +43,9 @@ def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_ove
 
     def why(kernel: Kernel) -> str:
         if passed_over and (kernel.task is None or kernel.task in applied):
-            return "the untuned library was delivered"
+            return "the untuned model was delivered"
         if kernel.task is None:
-            return f"{job.engine} has no task for it" if applied else "the library was built without records"
+            return f"{job.engine} has no task for it" if applied else "the model was built without records"
         task = job.tasks[kernel.task]
         if task.index in applied:
             return "TVM did not match its task's record"

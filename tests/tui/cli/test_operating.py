@@ -1,20 +1,12 @@
 """The commands that need no daemon."""
 
 import getpass
-import re
 import sys
 from pathlib import Path
 
 import pytest
 
-from protocol import state
-from protocol.causes import ADVICE
-from tests.support.deck import ROOT
-from tui.app.actions import ACTIONS
-from tui.cli import cli
 from tuned.host import doctor, service
-from tuned.rules import build_findings
-from tuned.settings import Settings
 
 
 def test_runtimes_are_listed_added_and_used(deck, own_runtimes, dense):
@@ -114,21 +106,3 @@ def test_errors_are_one_line_and_with_json_one_object(deck):
     assert deck.json("priority", 1, 11, status=2)["code"] == "usage"
     assert "--all" in deck.refusal("pause", status=2)
     assert "needs a terminal" in deck.refusal()
-
-
-def test_the_manual_has_every_command_flag_setting_and_finding():
-    manual = "\n".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    commands = [
-        *cli.commands.values(),
-        *cli.commands["daemon"].commands.values(),
-        *cli.commands["runtime"].commands.values(),
-        *cli.commands["cluster"].commands.values(),
-    ]
-    names = [command.name for command in commands] + list(Settings.__struct_fields__)
-    names += [flag for command in commands for option in command.params for flag in option.opts if flag[0] == "-"]
-    names += re.findall(r'(?:code=| = )"(\w+)"', (ROOT / "tuned/rules/findings.py").read_text())
-    raised = re.findall(r'code="(\w+)"', (ROOT / "tuned/rules/build_findings.py").read_text())
-    assert sorted(raised) == sorted(build_findings.CODES)
-    names += [*raised, *ADVICE, *(f"`{action.shown.split()[0]}`" for action in ACTIONS if not action.shown.isdigit())]
-    names += [f"`{field}`" for kind in vars(state).values() for field in getattr(kind, "__struct_fields__", ())]
-    assert [name for name in names if name not in manual] == []

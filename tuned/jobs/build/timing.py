@@ -52,9 +52,9 @@ async def time_in_turns(
 ) -> None:
     """`new` starts with the untuned one. One that was timed before shows when the machine is slow."""
     variants = [*new, holder] if holder and holder is not new[0] else new
-    yardstick, before_ms, same = new[0], ledger.jobs[build.job].untuned_ms, "the untuned library"
+    yardstick, before_ms, same = new[0], ledger.jobs[build.job].untuned_ms, "the untuned model"
     if best and holder and delivery.is_yardstick(best):
-        yardstick, before_ms, same = holder, best.latency_ms, f"build {best.id}'s library"
+        yardstick, before_ms, same = holder, best.latency_ms, f"build {best.id}"
     timings = []
     for _ in range(1 if any(each.sampler for each in new) else TIMINGS):  # the framework is slowed alike
         await made.time(variants)

@@ -212,7 +212,7 @@ class Variants:
                 profile = diagnosis.weighted([each or {} for each in profiles], self._shares)
                 variant.kernels = diagnosis.profiled(variant.kernels, profile, variant.latency_ms)
         except Faulty as fault:  # a TVM may be built without its profiler
-            self._ledger.log(self._job, "warning", f"The library cannot be profiled: {fault}")
+            self._ledger.log(self._job, "warning", f"The build cannot be profiled: {fault}")
 
     async def _compile(self, records: Records | None, won: Sequence[int] = ()) -> Variant:
         variant = Variant(Path(tempfile.mkdtemp(dir=self.scratch)))

@@ -114,6 +114,10 @@ def effective(job: Job, plan: Plan) -> JobSpec:
     return replace(plan.spec, recipe=plan.recipe_name, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
 
 
+def can_set(key: str) -> bool:
+    return key not in _FIXED and (key in _FREE or key.partition(".")[0] in _FREE)
+
+
 def change(ledger: Ledger, job: Job, settings: Mapping[str, Any]) -> None:
     """A worker sees the new plan after its round, and makes way for one that has it."""
     if not settings:
@@ -122,9 +126,8 @@ def change(ledger: Ledger, job: Job, settings: Mapping[str, Any]) -> None:
     before = effective(job, plan)
     spec = jobfile.changed(before, settings)
     for key in settings:
-        table = key.partition(".")[0]
-        if key in _FIXED or not (key in _FREE or table in _FREE):
-            why = _FIXED.get(key) or _FIXED.get(table) or "it only counts when a job is submitted"
+        if not can_set(key):
+            why = _FIXED.get(key) or _FIXED.get(key.partition(".")[0]) or "it only counts when a job is submitted"
             raise TunedeckError(
                 f"Cannot set {key} of {job.name}: {why}. `tunedeck clone {job.id} {key}=...` makes a job that has it."
             )
