@@ -101,6 +101,7 @@ class SmallJob:
 
     def _pauses(self) -> str:
         self.pause()
+        time.sleep(PAUSE_SECONDS)  # an answer that was on its way is still booked
         trials = self.now.trials
         time.sleep(PAUSE_SECONDS)
         if (job := self.now).state != "paused" or job.trials != trials:

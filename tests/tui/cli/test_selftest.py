@@ -1,10 +1,14 @@
 """`tunedeck selftest`."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from tests.support.deck import ENGINES
 from tuned.processes import runtimes
 from tuned.resources import nvml
+from tuned.selftest import jobs
+from tuned.selftest.report import Failed
 
 STEPS = ("submit", "compile", "time", "check", "pause", "build", "run")
 
@@ -33,6 +37,37 @@ def test_a_broken_linker_fails_one_check_and_skips_the_rest(deck):
     assert list(results(report).values()) == ["passed", "failed", *["skipped"] * 5]
     assert not report["ok"]
     assert "false" in report["checks"][1]["detail"]
+
+
+class LateBooker:
+    """A daemon that books a trial in each of the first few waits after a pause."""
+
+    def __init__(self, late):
+        self.late, self.trials, self.state = late, 5, "tuning"
+
+    def pause(self, job):
+        self.state = "paused"
+
+    def resume(self, job):
+        self.state = "tuning"
+
+    def job(self, job):
+        self.trials += self.state == "tuning"
+        return SimpleNamespace(state=self.state, trials=self.trials, ended=False)
+
+    def sleep(self, seconds):
+        self.trials += self.late > 0
+        self.late -= 1
+
+
+def test_a_pause_passes_if_a_trial_lands_just_after_it_but_not_if_they_keep_coming(monkeypatch, tmp_path):
+    def pause_step(late):
+        monkeypatch.setattr(jobs.time, "sleep", (daemon := LateBooker(late)).sleep)
+        return jobs.SmallJob(daemon, tmp_path, "ansor", None).steps()[STEPS.index("pause")].run()
+
+    assert pause_step(late=1).startswith("It stood at 6 trials")
+    with pytest.raises(Failed, match="1 more trials"):
+        pause_step(late=2)
 
 
 @pytest.mark.skipif(bool(nvml.read()), reason="this machine has a GPU")
