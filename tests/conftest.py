@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def own_locks(tmp_path_factory):
     """Their stand-in GPUs have the same names, and must not keep each other waiting."""
     (path := tmp_path_factory.mktemp("locks") / "locks").touch()
     os.environ[machine_locks.VARIABLE] = str(path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_works():
+    """A shell starts a background command with SIGINT ignored, and the programs that tests start would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
