@@ -22,6 +22,7 @@ class Bench:
         self.method, self.candidate_timeout, self.other_timeout = Method(), 1, 1
         self.device = SimpleNamespace(shares_our_cpu=True)
         self.booked, self.timings, self.record, self.open = [], [], None, True
+        self.luck = 1.0  # of a candidate, beside whichever rival
         self.trials = TaskTrials(self, 0, self.reference, flow.Costs())
 
     async def reference(self):
@@ -55,7 +56,7 @@ class Bench:
         self.timings.append("quiet" if use.in_quiet else "crowded")
         factor = self.drift * (1 if use.in_quiet else self.slowdown)
         own, rival = (each and factor * float(each.entry) for each in (order.kernel, order.rival))
-        return Ran(Timing(own, rival, 0, 0), 0.1, had_company=not use.in_quiet)
+        return Ran(Timing(own * (self.luck if rival else 1), rival, 0, 0), 0.1, had_company=not use.in_quiet)
 
     def is_open(self):
         return self.open
@@ -79,7 +80,7 @@ def test_where_neighbours_slow_a_kernel_a_best_stands_on_two_quiet_timings(tmp_p
     bench = Bench(tmp_path, slowdown=1.3)
     for seconds in range(20, 10, -1):
         assert (bench.run(seconds).seconds, bench.record.seconds) == (pytest.approx(seconds), pytest.approx(seconds))
-        assert bench.timings == ["crowded", "quiet", "quiet"]
+        assert bench.timings[:3] == ["crowded", "quiet", "quiet"] and "crowded" not in bench.timings[3:]
     assert (bench.run(15).seconds, bench.timings) == (pytest.approx(15), ["crowded"])  # scaled by its rival
 
 
@@ -105,6 +106,31 @@ def test_a_machine_that_became_faster_revises_the_record_once_and_makes_no_new_b
     bench.drift = 0.5
     bench.run(11, 12)
     assert (bench.record, [trial.seconds for trial in bench.booked[1:]]) == (Best("10", 5), [5.5, 6])
+
+
+def test_equal_kernels_that_win_in_turn_do_not_bring_the_record_down(tmp_path):
+    bench = Bench(tmp_path)
+    bench.luck = 0.96
+    assert all(bench.run(10 + number / 1e6).verified for number in range(20))
+    assert bench.record.seconds == pytest.approx(9.6, rel=0.01)
+
+
+def test_small_gains_count_in_full_also_when_the_machine_drifts(tmp_path):
+    bench = Bench(tmp_path)
+    bench.run(100)
+    for seconds in range(99, 60, -1):
+        bench.drift = 0.5 if seconds < 90 else 1.3
+        bench.run(seconds)
+        assert bench.record == Best(str(seconds), pytest.approx(seconds * min(1, bench.drift)))
+
+
+def test_only_a_small_gain_after_another_takes_a_timing_more(tmp_path):
+    bench, counts = Bench(tmp_path), []
+    bench.device.shares_our_cpu = False
+    for seconds in (100, 98, 96, 50, 49, 48):
+        bench.run(seconds)
+        counts.append(len(bench.timings))
+    assert counts == [2, 2, 3, 2, 2, 3]
 
 
 def test_failures_are_booked_and_a_closed_task_books_nothing(tmp_path):

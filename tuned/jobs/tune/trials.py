@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ...processes.devices.pool import Use
 from ...resources.claims import Rank
-from ...rules import flow, judge, timeouts
+from ...rules import anchors, flow, judge, timeouts
 from ...rules.neighbours import Disturbance
 from ...store import Measured
 from ...wire.tuning import Best, CheckKernel, CompileKernel, Describe, Kernel, Proposal, Reference, TimeKernel, Timing
@@ -52,6 +52,7 @@ class TaskTrials:
         self._one_rival_at_a_time = asyncio.Lock()
         self._rivals: dict[str, Kernel | None] = {}  # by schedule: the kernels of records that have been the best
         self._one_challenger = asyncio.Lock()  # so that each meets the winner of the last
+        self._chain: anchors.Chain | None = None
         self.disturbance = Disturbance()
 
     async def get_ready(self, best: Best | None) -> Reference | None:
@@ -118,9 +119,24 @@ class TaskTrials:
         source, _ = await self._stages.in_compiler(
             Describe(self._task, trial.schedule), self._task, self._stages.other_timeout
         )
+        standing = judge.standing(first.seconds, second.seconds)
+        least = await self._anchored(trial, kernel, standing, standings, in_quiet)
         self._rivals[trial.schedule] = kernel
         trial = replace(trial, node=first.node, recheck_node=second.node, verified=True, source=source)
-        return replace(trial, seconds=first.seconds, recheck_seconds=second.seconds)
+        return replace(trial, seconds=max(first.seconds, least), recheck_seconds=max(second.seconds, least))
+
+    async def _anchored(
+        self, trial: Measured, kernel: Kernel, seconds: float, standings: Standings, in_quiet: bool
+    ) -> float:
+        """The least time that a winner may be booked at."""
+        if not (best := standings.best()):
+            return 0
+        anchor, least = anchors.anchor_of(self._chain, best), 0.0
+        if anchors.is_needed(anchor, best, seconds) and self._rivals.get(anchor.schedule):
+            beside = await self._time(trial, kernel, standings, True, in_quiet, anchor)
+            least = anchors.least_seconds(beside.seconds, best)
+        self._chain = anchors.continued(anchor, Best(trial.schedule, max(seconds, least)))
+        return least
 
     async def _check(self, trial: Measured, kernel: Kernel, standings: Standings) -> None:
         """Packed arguments cannot be compared, so such a schedule is compiled again with the packing inside."""
@@ -137,14 +153,21 @@ class TaskTrials:
             raise TrialFailed("wrong_answer", f"the result is not the untuned kernel's: {ran.result}", ran.node)
 
     async def _time(
-        self, trial: Measured, kernel: Kernel, standings: Standings, is_recheck: bool, in_quiet: bool
+        self,
+        trial: Measured,
+        kernel: Kernel,
+        standings: Standings,
+        is_recheck: bool,
+        in_quiet: bool,
+        anchor: Best | None = None,
     ) -> _Sample:
+        """Beside the task's best, or else beside the anchor."""
         reference, then = await self._ready(standings), standings.best()
 
         def order() -> TimeKernel:
             nonlocal then
             _require_open(standings)
-            then = standings.best()
+            then = anchor or standings.best()
             rival = self._rivals.get(then.schedule) if then else None
             return TimeKernel(kernel, rival, then.seconds if then else None, reference.style)
 
