@@ -78,9 +78,10 @@ class Bench:
 
 def test_where_neighbours_slow_a_kernel_a_best_stands_on_two_quiet_timings(tmp_path):
     bench = Bench(tmp_path, slowdown=1.3)
+    unanchored = (20, 19, 14)  # the first best, and the two whose rival is itself the anchor
     for seconds in range(20, 10, -1):
         assert (bench.run(seconds).seconds, bench.record.seconds) == (pytest.approx(seconds), pytest.approx(seconds))
-        assert bench.timings[:3] == ["crowded", "quiet", "quiet"] and "crowded" not in bench.timings[3:]
+        assert bench.timings == ["crowded", "quiet", "quiet", *([] if seconds in unanchored else ["quiet"])]
     assert (bench.run(15).seconds, bench.timings) == (pytest.approx(15), ["crowded"])  # scaled by its rival
 
 

@@ -161,7 +161,7 @@ class TaskTrials:
         in_quiet: bool,
         anchor: Best | None = None,
     ) -> _Sample:
-        """Beside the task's best, or else beside the anchor."""
+        """Beside the anchor if one is given, and otherwise beside the task's best."""
         reference, then = await self._ready(standings), standings.best()
 
         def order() -> TimeKernel:
