@@ -1,16 +1,22 @@
-"""ResNet-18 and MiniLM on one GPU, against torch on that GPU. `make bench-gpu`; ENGINE may name another engine."""
+"""ResNet-18 and MiniLM on one GPU, against torch on that GPU. `make bench-gpu`
+
+ENGINE may name another engine, MODELS one of the two, PRECISION bfloat16, and SECONDS_EACH another tuning time.
+"""
 
 import os
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks.peers.turns import commands_in_turns
 from tests.support.deck import ROOT, Deck
+from tuned.processes import runtimes
 from tuned.resources import nvml
 
 MODELS = Path(__file__).with_name("gpu_models.py")
-TUNING_SECONDS, TARGET_SECONDS = 60, 480
+TUNING_SECONDS, TARGET_SECONDS = float(os.environ.get("SECONDS_EACH", 60)), 480
 
 
 def measure(deck, model, gpu, **settings):
@@ -26,20 +32,32 @@ def measure(deck, model, gpu, **settings):
     return found, statistics.fmean(loads or [0]), statistics.fmean(leased or [0])
 
 
-def report(name, job, load, leased):
+def timed_in_turns(deck, name, job, gpu):
+    own = runtimes.find(job.runtime).python
+    pythons = {"build": own, "loader": own, "torch_eager": sys.executable, "torch_graph": sys.executable}
+    given = [name, job.best_path, deck.home.job_folder(job.id)]
+    commands = {kind: [python, "-m", "tests.benchmarks.gpu_side", kind, *given] for kind, python in pythons.items()}
+    return commands_in_turns(commands, os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid})
+
+
+def run_model(deck, name, gpu, **settings):
     """Prints its figures, and gives the targets that it missed."""
+    began = time.monotonic()
+    job, load, leased = measure(deck, f"{MODELS}:{name}", gpu, time=TUNING_SECONDS, **settings)
     if job.state != "done":
         print(f"{name}: {job.error}")
         return [f"{name} builds"]
     build = job.build
     graph = " as a CUDA graph" if build.cuda_graph else ""
     print(
-        f"{name}: {build.latency_ms:.3f} ms ({build.delivered}{graph}), untuned {build.untuned_ms:.3f}, "
-        f"{job.framework} {job.framework_ms:.3f}, ratio {build.latency_ms / job.framework_ms:.2f}\n"
+        f"{name}: {time.monotonic() - began:.0f} s from submit to the build. The job reports {build.latency_ms:.3f} ms "
+        f"({build.delivered}{graph}), untuned {build.untuned_ms:.3f}, {job.framework} {job.framework_ms:.3f}\n"
         f"  {job.trials} trials ({job.failed_trials} failed), {job.trials / job.tuning_seconds:.2f} a second; "
-        f"the GPU was leased {leased:.0%} of that time, and its load was {load:.0%}",
-        flush=True,
+        f"the GPU was leased {leased:.0%} of that time, and its load was {load:.0%}"
     )
+    timed = timed_in_turns(deck, name, job, gpu)
+    for kind, each in timed.items():
+        print(f"  {kind:12} {each.ms:.3f} ms, the build over it {timed['build'].over(each):.2f}, error {each.error:.0e}")
     return [] if job.framework_gpu else [f"{name}'s framework on the GPU"]
 
 
@@ -51,8 +69,9 @@ def main():
     os.environ["PYTHONPATH"] = str(ROOT)  # for the models' own imports
     with tempfile.TemporaryDirectory() as folder, Deck(Path(folder, "home")) as deck:
         gpu = next(device.gpu for device in deck.client.devices() if device.gpu and not device.problem)
-        print(f"{engine} on {gpu.model} with {len(os.sched_getaffinity(0))} cores, {TUNING_SECONDS} s of tuning each")
-        for name in ("resnet18", "minilm"):
-            missed += report(name, *measure(deck, f"{MODELS}:{name}", gpu, engine=engine, time=TUNING_SECONDS))
+        cores = len(os.sched_getaffinity(0))
+        print(f"{engine} on {gpu.model} with {cores} cores, {TUNING_SECONDS:g} s of tuning each")
+        for name in os.environ.get("MODELS", "resnet18,minilm").split(","):
+            missed += run_model(deck, name, gpu, engine=engine, precision=os.environ.get("PRECISION"))
     print(f"{(seconds := time.monotonic() - began):.0f} s in all")
     return missed + (["eight minutes"] if seconds > TARGET_SECONDS else [])

@@ -34,7 +34,12 @@ def install(say: Callable[[str], None], bundle: Path | None = None) -> bool:
             return False
         source = pip_source(bundle)
         say(f"Installing the {runtimes.MANAGED} runtime (about 700 MB) in {venv}.\n{ORIGIN}")
-        with installing(venv, wanted):
+        # Debian's and Ubuntu's Python cannot put pip in a venv without a package that an offline server cannot fetch.
+        bundled_pip = next(bundle.glob("wheels/pip-*.whl"), None) if bundle else None
+        with installing(venv, wanted, *(["--without-pip"] if bundled_pip else [])):
+            if bundled_pip:
+                command = [runtime_in(venv).python, str(bundled_pip / "pip"), "install", "-q", *source, "pip"]
+                _run(command, "See pip's message above.")
             pip_install(venv, ["-r", str(REQUIREMENTS), *source])
     return True
 

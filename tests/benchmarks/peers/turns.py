@@ -29,13 +29,18 @@ class Timed:
 
 def in_turns(job_folder, threads=THREADS, **sides):
     """Each side is a kind and a path, as side.py takes them."""
+    side = [sys.executable, "-m", "tests.benchmarks.peers.side"]
+    return commands_in_turns({name: [*side, *given, job_folder, str(threads)] for name, given in sides.items()})
+
+
+def commands_in_turns(commands, env=None):
+    """By name. Each speaks as side.py does."""
     with contextlib.ExitStack() as stack:
-        processes, found = {}, {}
-        for name, (kind, path) in sides.items():
-            command = [sys.executable, "-m", "tests.benchmarks.peers.side", kind, path, job_folder, str(threads)]
-            process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-            processes[name] = stack.enter_context(process)
-            stack.callback(process.kill)
+        processes, found, pipes = {}, {}, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        for name, command in commands.items():
+            processes[name] = stack.enter_context(subprocess.Popen(command, cwd=ROOT, env=env, **pipes))
+            stack.callback(processes[name].kill)
+        for name, process in processes.items():
             found[name] = Timed(float(process.stdout.readline()))
             process.send_signal(signal.SIGSTOP)
         for _ in range(TURNS):

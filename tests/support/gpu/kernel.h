@@ -14,6 +14,10 @@
 #define alignas(bytes) __attribute__((aligned(bytes)))
 #define __align__ alignas
 #define __expf expf
+#define __logf logf
+#define rsqrtf(x) (1 / sqrtf(x))
+#define CUDART_INF_F INFINITY
+#define CUDART_NAN_F NAN
 #define __activemask() 0u
 #define VECTORS(type, name) \
   struct name##2 { type x, y; }; struct name##3 { type x, y, z; }; struct name##4 { type x, y, z, w; }; \
