@@ -57,7 +57,9 @@ def run_model(deck, name, gpu, **settings):
     )
     timed = timed_in_turns(deck, name, job, gpu)
     for kind, each in timed.items():
-        print(f"  {kind:12} {each.ms:.3f} ms, the build over it {timed['build'].over(each):.2f}, error {each.error:.0e}")
+        print(
+            f"  {kind:12} {each.ms:.3f} ms, the build over it {timed['build'].over(each):.2f}, error {each.error:.0e}"
+        )
     return [] if job.framework_gpu else [f"{name}'s framework on the GPU"]
 
 

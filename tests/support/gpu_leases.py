@@ -85,7 +85,7 @@ class Landlord:
     def gpu(self, index):
         return self.leases.gpus.found[self._gpus.uuids[index]]
 
-    async def tenant(self, *uuids, shared=False, model="A10"):
+    async def tenant(self, *uuids, shared=False, model="A10", **terms):
         uuids = list(uuids or self._gpus.uuids[:1])
         with self.ledger.transaction():
             plan = replace(ledgers.PLAN, spec=replace(ledgers.PLAN.spec, device=DeviceSpec(shared=shared)))
@@ -96,7 +96,8 @@ class Landlord:
         account = enter(self.cpu.account(lambda: tenant.weight, "tuning", number))
         process = enter(started(Launch(SOURCES, "worker", sys.executable, os.environ | self._gpus.env, self._folder)))
         worker = enter(contextlib.closing(Worker(process, account, 1024, print)))
-        tenant.pool = GpuPool(worker, "kernel_runs", self.leases, enter(self.leases.tenant(account)), keep=False)
+        own = enter(self.leases.tenant(account, **terms))
+        tenant.pool = GpuPool(worker, "kernel_runs", self.leases, own, keep=False)
         return tenant
 
 

@@ -35,6 +35,7 @@ class Tenant:
 
     account: Account
     only: str | None = None  # the one of its job's GPUs that it keeps to
+    keeps_context: bool = False  # while it is idle, because it could not open another
     shared: bool = False  # as its latest request was
 
 
@@ -93,8 +94,8 @@ class GpuLeases:
             self.schedule()
 
     @contextlib.contextmanager
-    def tenant(self, account: Account, only: str | None = None) -> Iterator[Tenant]:
-        self._tenants.append(tenant := Tenant(account, only))
+    def tenant(self, account: Account, only: str | None = None, keeps_context: bool = False) -> Iterator[Tenant]:
+        self._tenants.append(tenant := Tenant(account, only, keeps_context))
         try:
             yield tenant
         finally:
@@ -248,7 +249,8 @@ class GpuLeases:
         """Nobody waits with a context, or two daemons would each wait for the other's to go."""
         children, holder = self.gpus.children[uuid], self._held.get(uuid)
         user = holder and (holder.tenant or holder)
-        children.end(lambda owner: owner is not user, IDLE_SECONDS)
+        staying = [user, *(tenant for tenant in self._tenants if tenant.keeps_context)]
+        children.end(lambda owner: owner not in staying, IDLE_SECONDS)
         children.end(
             lambda owner: owner is not user and bool(rules.obstacle(gpu, isinstance(owner, Tenant) and owner.shared))
         )
@@ -270,7 +272,8 @@ class GpuLeases:
             for job in [job for job in self._ledger.jobs.values() if job.gpus]:
                 own = [each for each in self._waiting if each.tenant and each.tenant.account.job == job.id]
                 for request in own:
-                    request.gpus = job.gpus
+                    assert request.tenant
+                    request.gpus = self.gpus_of(request.tenant)
                 active = [each for each in own if each.tenant and each.tenant.account.weight()]
                 self._waits.report(job, waits=bool(active), shared=any(each.shared for each in active))
         except (sqlite3.OperationalError, StoreDamaged) as error:

@@ -25,6 +25,29 @@ async def test_an_idle_job_gives_up_its_context_but_a_long_call_keeps_its_own(gp
 
 
 @in_a_loop
+async def test_a_context_that_is_kept_outlasts_an_idle_one_but_gives_way_to_a_stranger(gpus, monkeypatch):
+    monkeypatch.setattr(gpu_leases, "IDLE_SECONDS", 0.2)
+    async with landlord(gpus) as daemon:
+        keeper, other = await daemon.tenant(keeps_context=True), await daemon.tenant()
+        kept, idle = (await keeper.call())["pid"], (await other.call())["pid"]
+        await until(lambda: idle not in gpus.open_contexts(0))
+        assert gpus.open_contexts(0) == {kept}
+        with gpus.stranger(0):
+            await until(lambda: kept not in gpus.open_contexts(0))
+
+
+@in_a_loop
+async def test_calls_for_one_gpu_wait_for_it_though_the_job_has_another(gpus):
+    async with landlord(gpus) as daemon:
+        tenant = await daemon.tenant(*gpus.uuids[:2], only=gpus.uuids[0])
+        with gpus.stranger(0):
+            call = tenant.call()
+            done, _ = await asyncio.wait([call], timeout=3 * gpu_leases.READ_SECONDS)
+        assert not done
+        assert (await call)["uuid"] == gpus.uuids[0]
+
+
+@in_a_loop
 async def test_calls_stay_where_the_job_has_a_context(gpus):
     async with landlord(gpus) as daemon:
         tenant = await daemon.tenant(*gpus.uuids[:2])

@@ -21,20 +21,24 @@ from .variants import Variants
 TIMINGS = 6  # at most, while the machine is slow
 WORTH_A_GRAPH = 0.98  # of the plain latency; anything closer is noise
 
-Framework = Callable[[Account, Job], AbstractAsyncContextManager[ShapeSampler]]
+Framework = Callable[[Account, Job, Callable[[str], None]], AbstractAsyncContextManager[ShapeSampler]]
 
 
 @contextlib.asynccontextmanager
 async def loaded(framework: Framework, ledger: Ledger, build: Build, account: Account) -> AsyncIterator[Variant | None]:
-    """The model in its framework, if that runs on the job's own CPU and takes long enough to be worth loading."""
+    """The model in its framework, if that runs on the job's own device and takes long enough to be worth loading."""
     job, rival = ledger.jobs[build.job], None
+
+    def say(text: str) -> None:
+        ledger.log(job.id, "info", f"Build {build.id}: {text}")
+
     async with contextlib.AsyncExitStack() as stack:
-        if job.device == "cpu" and (job.framework_ms or 0) >= NOTICEABLE_MS:
+        if (job.rival_ms or 0) >= NOTICEABLE_MS:
             try:
-                sampler = await stack.enter_async_context(framework(account, job))
+                sampler = await stack.enter_async_context(framework(account, job, say))
                 rival = Variant(Path(), warmup_ms=job.framework_ms, sampler=sampler)
             except TunedeckError as error:
-                ledger.log(job.id, "info", f"Build {build.id}: {job.framework} keeps its earlier timing: {error}")
+                say(f"{job.framework} keeps its earlier timing: {error}")
         yield rival
 
 

@@ -78,12 +78,11 @@ async def _framework(
         return None
     account = stack.enter_context(turns.in_flight.account("compare", job.id))
     try:
-        sampler = await stack.enter_async_context(framework.sampler(turns.launcher, account, job, env, gpu))
+        loading = framework.sampler(turns.launcher, account, job, notes.append, env, gpu)
+        sampler = await stack.enter_async_context(loading)
     except TunedeckError as error:
         notes.append(f"The framework was not timed: {str(error).removesuffix('.')}.")
         return None
-    if gpu:
-        notes.append("The framework was timed on the same GPU just before the builds, not in turns with them.")
-    elif any(each.threads != job.threads for each in jobs):
+    if not gpu and any(each.threads != job.threads for each in jobs):
         notes.append(f"The framework had {job.threads} threads, the most of any of the jobs.")
     return MeanRequest(sampler, [shape.share for shape in job.shapes] or [1])

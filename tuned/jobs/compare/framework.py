@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 
 from msgspec.structs import replace
 
@@ -19,24 +19,30 @@ from ...rules import timeouts
 from ...rules.core_allocation import Want
 from ...wire import shapes, ways
 from ...wire.errors import Refusal
-from ...wire.intake import Time
+from ...wire.intake import Pid, Time
 from ..latency import ShapeSampler
 from ..submit import loading
-from ..submit.on_gpu import GpuVisit
+from .gpu_guest import GpuGuest
 
 
 @contextlib.asynccontextmanager
 async def sampler(
-    launcher: Launcher, account: Account, job: Job, env: dict[str, str] | None = None, gpu: str | None = None
+    launcher: Launcher,
+    account: Account,
+    job: Job,
+    say: Callable[[str], None],
+    env: dict[str, str] | None = None,
+    gpu: str | None = None,
 ) -> AsyncIterator[ShapeSampler]:
-    """On a GPU it is timed at once, and the sampler repeats that figure: beside the builds it would be a stranger."""
+    """For a job on GPUs it runs on `gpu`, or else on any of them. `say` takes notes on how it was timed."""
     plan, folder = launcher.ledger.store.plan(job.id), launcher.home.job_folder(job.id)
     spec, threads = plan.spec, min(job.threads, len(launcher.cpu.cores))
     is_onnx, serving = plan.model["framework"] == "onnxruntime", shapes.serving_of(plan.model)
     if is_onnx:  # the job's own copy is what it ran
         spec = replace(spec, model=ModelSpec(path=str(folder / ways.AS_EXPORTED)))
     source = await loading.source_of(spec, env)
-    with started(source.launch(launcher, runtimes.find(job.runtime), threads)) as intake:
+    with contextlib.ExitStack() as stack:
+        intake = stack.enter_context(started(source.launch(launcher, runtimes.find(job.runtime), threads)))
         try:
             with account.claim("compare", want=Want(threads, threads)) as claim, intake.under(claim):
                 for number, shape in enumerate(serving["shapes"]):
@@ -48,18 +54,17 @@ async def sampler(
                     digest = (await intake.call(order, timeouts.OPEN))["model_sha256"]
                     if digest not in (None, plan.model.get("model_sha256")):
                         raise TunedeckError(f"{source.path} has changed since the job was submitted")
-                visit = GpuVisit(launcher.gpu_leases, spec, [launcher.gpu_leases.gpus.found[gpu]] if gpu else [])
-                on_gpu = await visit.time_framework(intake, shapes.shares_of(plan.model)) if gpu else None
+                pid = await intake.call(Pid(), timeouts.TRY)
+            if job.gpus:
+                tenant = stack.enter_context(launcher.gpu_leases.tenant(account, gpu, keeps_context=True))
+                guest = GpuGuest(launcher.gpu_leases, tenant, intake, pid, say)
+                await guest.arrive(shapes.shares_of(plan.model))
         except (Refusal, CallFailed) as error:
             raise TunedeckError(str(error)) from error
-        if gpu and not on_gpu:
-            raise TunedeckError(visit.warnings[-1].partition(": ")[2])
 
-        async def sample(shape: int) -> float:
-            if on_gpu:
-                return on_gpu.by_shape_ms[shape] / 1000
+        async def on_cpu(shape: int) -> float:
             with account.claim("time", want=Want(threads, threads)) as claim, intake.under(claim):
                 async with claim.timing(threads):
                     return await intake.call(Time(shape), timeouts.OPEN)
 
-        yield sample
+        yield guest.sample if job.gpus else on_cpu
