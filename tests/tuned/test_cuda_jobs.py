@@ -58,6 +58,22 @@ def test_a_job_is_tuned_and_its_cuda_graph_runs_from_its_folder(deck, stand_in, 
 
 
 @full
+def test_long_sums_of_few_results_are_split_among_blocks(deck, stand_in, tmp_path):
+    stand_in("NVIDIA A10", GPUS_LAUNCH_US="20000")
+    nodes = [models.node("Conv", ["x", "w", "b"], ["h"], pads=[1] * 4), models.node("Relu", ["h"], ["r"])]
+    nodes += [models.node("Flatten", ["r"], ["f"]), models.node("MatMul", ["f", "a"], ["y"])]
+    given = {"w": (20, 32, 3, 3), "b": (20,), "a": (180, 12)}
+    model = models.save(tmp_path / "model.onnx", nodes, {"x": (models.FLOAT, [2, 32, 3, 3])}, **given)
+    job = deck.done(deck.submit(model, target="cuda", tasks={"only": ["conv2d", "matmul"]}, trials=2))
+    tuned = [task for task in job.tasks if task.record_ms]
+    assert len(tuned) == 2
+    assert all("rfactor" in deck.client.source(job.id, task.index).schedule for task in tuned)
+    build = deck.client.build(job.id, tuned=True, wait=True)
+    assert (build.verified, build.cuda_graph) == (True, True)
+    assert sum(kernel.source == "tuned" for kernel in build.kernels) == 2
+
+
+@full
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_a_cuda_graph_that_is_slower_is_not_delivered(deck, stand_in, tmp_path, engine):
     stand_in("NVIDIA A10", GPUS_GRAPH_US="300000")

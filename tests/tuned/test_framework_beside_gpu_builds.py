@@ -14,8 +14,8 @@ from importlib import import_module
 def on_gpu(source, tensors, uuid):
     os.environ["CUDA_VISIBLE_DEVICES"] = uuid
     assert not ctypes.CDLL("libcuda.so.1").cudaSetDevice(0)
-    taken = itertools.count()
-    import_module("tunedeck_child.intake.main").seconds_per_call = lambda *_: 0.004 if next(taken) < {SAMPLES} else 0.002
+    taken, main = itertools.count(), import_module("tunedeck_child.intake.main")
+    main.seconds_per_call = lambda *_: 0.004 if next(taken) < {SAMPLES} else 0.002
 
 def make():
     import_module("tunedeck_child.intake.from_torch")._on_gpu = on_gpu

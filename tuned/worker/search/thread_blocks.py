@@ -22,6 +22,8 @@ MOST_REGISTERS, OTHER_REGISTERS = 200, 48  # of a thread; it spills past 255
 BYTES_A_CYCLE = 24  # that one processor gets from the second-level cache
 RUN_BYTES = 128  # a step of the sum reads about this much of a row
 FRAGMENT = 16
+FILLING_RESULTS = 4096  # for each processor: its busy threads, each with a tile of four by four
+SHORTEST_PART, MOST_PARTS = 64, 32  # of a sum that is split
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,11 @@ class ThreadBlocks:
         return cls(
             PROCESSORS[min(PROCESSORS, key=lambda each: abs(each - arch))], *(int(target[each]) for each in limits)
         )
+
+    def parts_of_sum(self, results: int, depth: int, loop: int) -> list[int]:
+        """Into how many parts a sum is worth splitting, along a loop of that length. The two largest numbers."""
+        most = min(FILLING_RESULTS * self.processors // results, depth // SHORTEST_PART, MOST_PARTS)
+        return [each for each in divisors(loop) if 1 < each <= most][:-3:-1]
 
     def is_tiled(self, design: Design) -> bool:
         return bool(_levels(design, SPATIAL_LEVELS))

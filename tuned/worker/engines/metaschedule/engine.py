@@ -27,6 +27,7 @@ from ...kernels import demands, titles
 from ...kernels.definitions import LAYER, layer_of
 from ...measure.compare import TOLERANCE
 from ...search.design import Design
+from ...search.thread_blocks import ThreadBlocks
 from ...setup import Setup
 from ...values import (
     FAILED_SECONDS,
@@ -43,6 +44,7 @@ from ...values import (
 from .. import repros
 from ..evolution import Breeding, EvolvingEngine
 from . import constructed, designs, rounding
+from .split_sums import SplitSums
 
 OPT_LEVEL = 2  # TVM's default
 MOST_AXES = 8
@@ -381,7 +383,10 @@ class MetaSchedule(EvolvingEngine):
         kind = dict.fromkeys(("sch_rules", "postprocs", "mutator_probs"), "cuda" if plain else "from-target")
         kind |= {"postprocs": "from-target"} if may_round else {}
         space = ms.space_generator.PostOrderApply(**kind)
-        if own := [*self.setup.own("schedule_rules"), *([rounding.OnTensorCores()] if may_round else [])]:
+        own = [*self.setup.own("schedule_rules"), *([rounding.OnTensorCores()] if may_round else [])]
+        if plain and self.setup.search == "fast" and isinstance(self._fit, ThreadBlocks):
+            own.append(SplitSums(self._fit))
+        if own:
             usual = ms.TuneContext(task.handle, target=self._target, space_generator=space).space_generator.sch_rules
             space = ms.space_generator.PostOrderApply(**kind | {"sch_rules": [*own, *usual]})
         return ms.TuneContext(
