@@ -164,6 +164,34 @@ def test_ansor_fuses_tails_into_products_and_pads_their_awkward_sizes(shared_dec
     assert (build.delivered, build.verified) == ("tuned", True)
 
 
+def two_convolutions(path, channels):
+    """The second adds the model's input. Neither side of the image is a multiple of Winograd's tile."""
+    nodes = [models.node("Conv", ["x", "v", "b"], ["h"], pads=[1] * 4), models.node("Relu", ["h"], ["r"])]
+    nodes += [models.node("Conv", ["r", "w"], ["c"], pads=[1] * 4), models.node("Add", ["c", "x"], ["y"])]
+    weights = {"v": (channels, channels, 3, 3), "b": (channels,), "w": (channels, channels, 3, 3)}
+    return models.save(path, nodes, {"x": (models.FLOAT, [1, channels, 14, 19])}, **weights)
+
+
+@pytest.mark.full
+def test_ansor_builds_a_convolution_by_winograd_s_method_once_that_task_is_ahead(shared_deck, tmp_path):
+    model = two_convolutions(tmp_path / "model.onnx", 32)
+    job = shared_deck.done(shared_deck.submit(model, engine="ansor", tasks={"only": ["winograd"]}, trials=4))
+    alternatives = [task for task in job.tasks if task.alternative_to is not None]
+    assert [task.label for task in alternatives] == [f"{task.label} as winograd" for task in job.tasks[:2]]
+    assert [task.unused for task in job.tasks] == [1, 1, 0, 0]
+    build = shared_deck.client.build(job.id, tuned=True, wait=True)
+    assert (build.delivered, build.verified) == ("tuned", True)
+    assert {kernel.task for kernel in build.kernels if kernel.source == "tuned"} == {2, 3}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("max_size", "alternatives"), [(None, 0), (3, 1), (5, 2)])
+def test_ansor_offers_winograd_s_method_as_far_as_the_size_allows(shared_deck, tmp_path, max_size, alternatives):
+    model = two_convolutions(tmp_path / "model.onnx", 256)
+    survey = shared_deck.client.dry_run(model, engine="ansor", graph={"max_size": max_size})
+    assert sum(task.label.endswith(" as winograd") for task in survey.tasks) == alternatives
+
+
 @pytest.mark.full
 def test_a_build_tries_runners_up_inside_the_model(shared_deck, tmp_path):
     job = shared_deck.done(shared_deck.submit(convolutions(tmp_path / "model.onnx"), time="60s", threads=1))

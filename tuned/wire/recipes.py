@@ -22,6 +22,7 @@ class Rewrite(Enum):
     CPU_LAYERS = auto()  # Relax's operators become layers with constructed kernels; see worker/graph/layering
     CPU_DEFAULT_SCHEDULES = auto()  # Relax's other kernels use every thread and vectors without a record
     ANSOR_FUSED_PRODUCTS = auto()  # on a CPU, products take their tails in, and awkward sizes are padded
+    ANSOR_WINOGRAD_ALTERNATIVES = auto()  # on a CPU, as further tasks, as far as the bound on a build's size allows
 
 
 Recipe = frozenset[Rewrite]
@@ -41,7 +42,12 @@ _THIRD = _SECOND | {
     Rewrite.RELAX_LAYOUT_AROUND_OTHERS,
     Rewrite.ONLY_SEARCHABLE_TASKS,
 }
-_FOURTH = _THIRD | {Rewrite.CPU_LAYERS, Rewrite.CPU_DEFAULT_SCHEDULES, Rewrite.ANSOR_FUSED_PRODUCTS}
+_FOURTH = _THIRD | {
+    Rewrite.CPU_LAYERS,
+    Rewrite.CPU_DEFAULT_SCHEDULES,
+    Rewrite.ANSOR_FUSED_PRODUCTS,
+    Rewrite.ANSOR_WINOGRAD_ALTERNATIVES,
+}
 
 RECIPES: tuple[Recipe, ...] = (frozenset(), _FIRST, _SECOND, _THIRD, _FOURTH)
 STOCK_RECIPE = 0  # it rewrites nothing, so that its tasks are those of people's own logs

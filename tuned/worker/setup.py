@@ -41,6 +41,8 @@ class Setup(Settings):
         left_out = {Rewrite.ANSOR_CHANNELS_LAST} if self.way.keeps_layout else set()
         if self.on_gpu:
             left_out |= {Rewrite.CPU_LAYERS, Rewrite.CPU_DEFAULT_SCHEDULES, Rewrite.ANSOR_FUSED_PRODUCTS}
+        if self.on_gpu or self.has_shapes or self.libraries:
+            left_out.add(Rewrite.ANSOR_WINOGRAD_ALTERNATIVES)
         if self.way.only_tvm or self.graph.layout or self.graph.float16 or self.own("schedule_rules"):
             left_out.add(Rewrite.CPU_LAYERS)
         return RECIPES[self.recipe] - left_out

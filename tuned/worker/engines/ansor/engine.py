@@ -13,6 +13,7 @@ from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
 from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildcard
 
+from ....wire.building import KERNEL_BYTES, size_limit
 from ....wire.recipes import Rewrite
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 from ...graph import relay_model, relay_products, relay_shapes
@@ -24,10 +25,10 @@ from ...values import FAILED_SECONDS, Built, Candidate, Compiled, Histories, Lay
 from .. import repros
 from ..base import digest
 from ..evolution import Breeding, EvolvingEngine
-from . import designs
+from . import designs, winograd
 from .devices import hardware, plain_on_gpu
 
-SKETCH_SAMPLES = 48
+SKETCH_SAMPLES, WINOGRAD_SKETCH_SAMPLES = 48, 2  # the latter has one sketch, which is slow to sample
 _REDUCES = 3  # the first of Relay's operator patterns that does
 _PRODUCTS = ("dense", "matmul", "batch_matmul")  # operators' tags
 _ANSOR_BUILD = {"relay.backend.use_auto_scheduler": True}
@@ -139,12 +140,21 @@ class Ansor(EvolvingEngine):
             return {"plain": plain, "rewritten": module}
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
+        tasks, calls = self._extract(module := lowered["rewritten"])
+        if Rewrite.ANSOR_WINOGRAD_ALTERNATIVES not in self.setup.rewrites:
+            return tasks
+        weight_bytes = sum(c.nbytes for own in calls.values() for call in own for c in relay_model.constants_of(call))
+        room = size_limit(weight_bytes, self.setup.graph.max_size) - weight_bytes - KERNEL_BYTES * len(tasks)
+        return tasks + winograd.alternatives(module, tasks, calls, room, lambda part: self._extract(part)[0])
+
+    def _extract(self, module: Any) -> tuple[list[Task], dict[str | None, list[Any]]]:
+        """The tasks, and by workload the calls of their fused functions."""
         with extracting_under(lambda: self.setup.passes(relay_model.OPT_LEVEL, _ANSOR_BUILD, [_PACKING])):
             found, weights = auto_scheduler.extract_tasks(
-                lowered["rewritten"], {}, self._target, hardware_params=hardware(self._target)
+                module, {}, self._target, hardware_params=hardware(self._target)
             )
         calls: dict[str | None, list[Any]] = {}
-        for call in relay_model.fused_calls(lowered["rewritten"], self.setup, _ANSOR_BUILD, _PACKING):
+        for call in relay_model.fused_calls(module, self.setup, _ANSOR_BUILD, _PACKING):
             calls.setdefault(self._lower_default(call.op)[0], []).append(call)
         functions = {workload: own[-1].op for workload, own in calls.items()}
         tasks = []
@@ -165,7 +175,7 @@ class Ansor(EvolvingEngine):
             tasks.append(Task(name, workload, weight, flops, shapes, handle, readable, str(dag)))
             for call in calls.get(workload, ()) if self.setup.has_shapes else ():
                 tasks[-1].note_weights(relay_model.constants_of(call))
-        return tasks
+        return tasks, calls
 
     def untasked(self, lowered: Any) -> list[tuple[str, Piece]]:
         functions = relay_model.fused_functions(lowered["rewritten"], self.setup, _ANSOR_BUILD, _PACKING)
@@ -200,12 +210,14 @@ class Ansor(EvolvingEngine):
 
     def sketches(self, task: Task) -> list[Design]:
         """A sketch's splits have no factors and so no JSON, but enough samples show every sketch."""
-        drawn = self.sample(task, SKETCH_SAMPLES, disable_change_compute_location=1)
+        count = WINOGRAD_SKETCH_SAMPLES if task.alternative_to else SKETCH_SAMPLES
+        drawn = self.sample(task, count, disable_change_compute_location=1)
         if self.setup.on_gpu:  # the annotations bind its loops to threads
             plain = (designs.unrolled(designs.read(self._serialize(task, state)[1][1])) for state in drawn)
             by_tiles = {tuple(map(len, design.tiles)): design for design in sorted(plain, key=lambda d: len(d.sketch))}
             return sorted(by_tiles.values(), key=lambda design: -len(design.tiles))
-        found = {design.sketch: design for design in (designs.bare(self._serialize(task, s)[1][1]) for s in drawn)}
+        bare = (designs.bare(self._serialize(task, state)[1][1], self._cpu.lanes) for state in drawn)
+        found = {design.sketch: design for design in bare}
         return sorted(found.values(), key=lambda design: (-designs.depth(design), len(design.tiles), design.sketch))
 
     def design(self, schedule: str) -> Design:
@@ -277,7 +289,7 @@ class Ansor(EvolvingEngine):
         return next((Layout(str(each)) for each in found if each), Layout())
 
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
-        return lowered["rewritten"]
+        return winograd.applied(lowered["rewritten"], histories)
 
     def source(self, task: Task, schedule: str) -> str:
         return str(task.handle[0].compute_dag.print_python_code_from_state(self._state(task, schedule)))
@@ -310,8 +322,9 @@ class Ansor(EvolvingEngine):
         if histories is None:
             built = relay_model.build(lowered["plain"], self.setup, shape=shape)
         else:
+            module = self.rewritten(lowered, histories)
             with records:
-                built = relay_model.build(lowered["rewritten"], self.setup, _ANSOR_BUILD | self._lowering, shape)
+                built = relay_model.build(module, self.setup, _ANSOR_BUILD | self._lowering, shape)
         workloads = {name: records.workloads.get(name) for name in relay_model.kernels(built)}
         return Built(built, workloads, records.tuned, relay_model.constants(built))
 

@@ -1,0 +1,64 @@
+"""Winograd's method as a task beside a convolution's own. The faster of the two gets its calls."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import tvm
+from tvm import relay
+
+from ...graph import relay_model, relay_winograd
+from ...values import Histories, Task, content_key
+
+
+def alternatives(
+    module: Any, tasks: Sequence[Task], calls: Mapping[Any, Sequence[Any]], room: float, extract: Callable[[Any], Any]
+) -> list[Task]:
+    """For the tasks that gain most for a byte, while the `room` in the build lasts. `calls` are by workload.
+
+    Such a task's handle has the usual task's function, since that is its default, and then its weights' keys.
+    """
+    sites, offers, found = relay_winograd.sites(module), [], []
+    for task in tasks if sites else ():
+        keys = [content_key(each) for call in calls.get(task.workload, ()) for each in relay_model.constants_of(call)]
+        if len(keys := [key for key in keys if key in sites]) == task.weight:
+            offers.append((task, keys))
+    for usual, keys in sorted(offers, key=lambda offer: -sites[offer[1][0]].gain):
+        if (size := sum(sites[key].more_bytes for key in keys)) <= room:
+            room -= size
+            (task,) = extract(relay_winograd.rewritten(_alone(calls[usual.workload][0]), keys))
+            found.append(
+                dataclasses.replace(
+                    task,
+                    weight=usual.weight,
+                    label=f"{usual.label} as winograd",
+                    handle=(task.handle[0], usual.handle[1], keys),
+                    alternative_to=usual.workload,
+                )
+            )
+    return found
+
+
+def _alone(call: Any) -> Any:
+    """A model of one fused call's operators."""
+    given = {
+        parameter: argument if isinstance(argument, relay.Constant) else relay.var("x", argument.checked_type)
+        for parameter, argument in zip(call.op.params, call.args, strict=True)
+    }
+    return tvm.IRModule.from_expr(relay.bind(call.op.body, given))
+
+
+def applied(module: Any, histories: Histories) -> Any:
+    """With the convolutions whose fastest record is by Winograd's method."""
+    fastest = {
+        task.workload: min(times)
+        for task, history in histories
+        if (times := [each.seconds for each in history if each.seconds])
+    }
+    winners = [
+        task
+        for task, _ in histories
+        if task.alternative_to and task.workload in fastest
+        if task.alternative_to not in fastest or fastest[task.workload] < fastest[task.alternative_to]
+    ]
+    return relay_winograd.rewritten(module, {key for task in winners for key in task.handle[2]})
