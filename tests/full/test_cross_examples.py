@@ -60,4 +60,5 @@ def test_the_jetsons_kernels_are_cuda_in_an_aarch64_library(deck, farm, tmp_path
 
 
 def test_the_tensorrt_job_says_what_it_needs(deck):
-    assert "There is no runtime 'tvm-0.19-cuda'" in deck.refusal("submit", EXAMPLES / "libraries/tensorrt-ansor.toml")
+    refusal = deck.refusal("submit", EXAMPLES / "libraries/tensorrt-ansor.toml")
+    assert "There is no runtime 'tvm-0.19-tensorrt'" in refusal
