@@ -32,6 +32,7 @@ static int context() {
   open = true;
   return sticky;
 }
+static int outside_capture() { return capturing ? CAPTURING : 0; }  // for calls that CUDA refuses during one
 static double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 static int run(Launch& launch) {
   static fs::path fault = gpus()[own()] / "fault";
@@ -45,18 +46,18 @@ int cuDriverGetVersion(int* version) { return *version = setting("GPUS_CUDA", 13
 int cudaGetDeviceCount(int* count) { return *count = !started(), started(); }
 int cudaGetDevice(int* device) { return *device = 0, started(); }
 int cudaSetDevice(int) { return context(); }
-int cudaMalloc(void** at, size_t size) { return context() ?: posix_memalign(at, 256, size + 256); }
+int cudaMalloc(void** at, size_t size) { return context() ?: outside_capture() ?: posix_memalign(at, 256, size + 256); }
 int cudaMemGetInfo(size_t* free, size_t* total) { return *free = *total = 1l << 34, context(); }
 int cudaDeviceGetAttribute(int* value, int which, int) {  // 75 and 76 are its capability
   int major = getenv("GPUS_AMPERE") ? 8 : 7, minor = major == 8 ? 0 : 5;
   return *value = which == 75 ? major : which == 76 ? minor : which == 10 ? 32 : which == 8 ? 49152 : 1024, started();
 }
-int cudaFree(void* at) { return free(at), 0; }
+int cudaFree(void* at) { return free(at), outside_capture(); }
 int cudaMemcpyAsync(void* to, void* from, size_t size, int, void*) { return memcpy(to, from, size), sticky; }
 int cudaStreamCreateWithFlags(void** stream, int) { return *stream = &sticky, context(); }
 int cudaStreamCreate(void** stream) { return cudaStreamCreateWithFlags(stream, 0); }
 int cudaStreamDestroy(void*) { return 0; }
-int cudaStreamSynchronize(void*) { return sticky; }
+int cudaStreamSynchronize(void*) { return outside_capture() ?: sticky; }
 int cudaEventCreate(double** event) { return *event = new double, 0; }
 int cudaEventDestroy(double* event) { return delete event, 0; }
 int cudaEventRecord(double* event, void*) { return *event = now(), 0; }
@@ -71,6 +72,7 @@ const char* cudaGetErrorString(int code) {
     case UNAVAILABLE: return "CUDA-capable device(s) is/are busy or unavailable";
     case NO_DEVICE: return "no CUDA-capable device is detected";
     case NO_BINARY: return "CUDA_ERROR_NO_BINARY_FOR_GPU";
+    case CAPTURING: return "operation not permitted when stream is capturing";
     default: return "an illegal memory access was encountered";
   }
 }
@@ -79,6 +81,7 @@ int cuGetErrorName(int code, const char** text) { return *text = cudaGetErrorStr
 int cuGetErrorString(int code, const char** text) { return cuGetErrorName(code, text); }
 int cuModuleLoadData(void** module, const char* image) {
   if (memcmp(image + 8, "\177ELF", 4)) return NO_BINARY;  // a real compiler's
+  if (int error = outside_capture()) return error;
   int file = memfd_create("module", 0);  // stays open, so that no two modules have one name
   if (write(file, image + 8, *(long*)image) < 0) return 1;
   *module = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);

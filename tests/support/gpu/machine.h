@@ -15,7 +15,7 @@
 #include <vector>
 
 namespace fs = std::filesystem;
-const int NOT_INITIALIZED = 3, OLD_DRIVER = 35, UNAVAILABLE = 46, NO_DEVICE = 100, NO_BINARY = 209, ILLEGAL_ADDRESS = 700;
+const int NOT_INITIALIZED = 3, OLD_DRIVER = 35, UNAVAILABLE = 46, NO_DEVICE = 100, NO_BINARY = 209, CAPTURING = 900, ILLEGAL_ADDRESS = 700;
 
 inline std::vector<fs::path> gpus() {
   std::set<fs::path> found(fs::directory_iterator(getenv("GPUS")), {});
