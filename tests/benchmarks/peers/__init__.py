@@ -1,7 +1,8 @@
 """Builds against OpenVINO and ONNX Runtime on six models, and what integers, more time and less time give.
 
-PARTS (float32, bfloat16, int8, longer, quick) and MODELS narrow it. MINUTES sets the tuning time, and LONG_MINUTES that
-of the longer run. With FOLDER, the models and the jobs stay there, and a later run goes on with them.
+PARTS (float32, bfloat16, int8, winograd, longer, quick) and MODELS narrow it. MINUTES sets the tuning time, and
+LONG_MINUTES that of the longer run. With FOLDER, the models and the jobs stay there, and a later run goes on with them.
+With TARGET, such as "llvm -mcpu=haswell", the first three parts build for an older CPU.
 """
 
 import os
@@ -18,6 +19,7 @@ from tests.support.deck import Deck
 MINUTES, LONG_MINUTES = float(os.environ.get("MINUTES", 5)), float(os.environ.get("LONG_MINUTES", 30))
 NAMES = ("resnet18", "inverted_residuals", "minilm", "vit", "gpt2", "wav2vec2")
 LONGER = ("resnet18", "vit")
+TARGET = os.environ.get("TARGET")
 QUICK_SECONDS = 5
 
 
@@ -55,7 +57,7 @@ class Jobs:
                 assert job.tuning_seconds < 60 * minutes, f"{title} has been tuned for longer already"
                 client.extend(title, time=60 * minutes - job.tuning_seconds)
             else:
-                settings = {"precision": precision, "threads": THREADS, "time": 60 * minutes}
+                settings = {"precision": precision, "threads": THREADS, "time": 60 * minutes, "target": TARGET}
                 self.deck.submit(self.model(name), name=title, **settings)
             self.fetched(self.deck.done(title, 600 * minutes + 900), f"{minutes:g}")
         return client.job_folder(client.job(title).id), ("build", kept)
@@ -92,7 +94,25 @@ def int8(jobs):
     timed = in_turns(folder, floats=floats, integers=integers, onnxruntime=("onnxruntime", jobs.model("minilm_int8")))
     ratio, over = timed["integers"].over(timed["floats"]), timed["integers"].over(timed["onnxruntime"])
     print(f"int8 MiniLM: {timed['integers'].ms:.3g} ms, {ratio:.2f} of our float32, {over:.2f} of ONNX Runtime's int8")
-    return ratio <= 0.7 if _cpu_has("avx512_vnni", "avx_vnni") else ratio < 1
+    return ratio <= 0.7 if _cpu_has("avx512_vnni", "avx_vnni") and not TARGET else ratio < 1
+
+
+def winograd(jobs):
+    """What the method gives ResNet-18 under Ansor, and what the bound on a build's size withholds of it."""
+    pairs = {
+        "Ansor with Winograd's method over without": (
+            {"engine": "ansor"},
+            {"engine": "ansor", "tasks": {"skip": ["winograd"]}},
+        ),
+        "MetaSchedule with max_size = 4 over the usual": ({"graph": {"max_size": 4}}, {}),
+    }
+    deck, model = jobs.deck, jobs.model("resnet18")
+    for title, pair in pairs.items():
+        done = [deck.done(deck.submit(model, time=60 * MINUTES, **each), 600 * MINUTES + 900) for each in pair]
+        first, second = (each.latency_ms for each in deck.client.compare(*(job.id for job in done)).jobs)
+        sizes = " and ".join(f"{deck.client.get_build(job.build.id).size_bytes / 1e6:.0f}" for job in done)
+        print(f"{title}: {first / second:.2f} ({first:.3g} and {second:.3g} ms; {sizes} MB)", flush=True)
+    return True
 
 
 def longer(jobs):
@@ -142,7 +162,7 @@ def quick(jobs):
 
 
 def main():
-    parts = {each.__name__: each for each in (quick, float32, bfloat16, int8, longer)}
+    parts = {each.__name__: each for each in (quick, float32, bfloat16, int8, winograd, longer)}
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(os.environ.get("FOLDER", scratch))
         with Deck(folder / "home") as deck:
