@@ -1,12 +1,15 @@
 """What can be done for a GPU without one, inside a runtime: CHECK MODEL ENGINE TARGET [LIBRARY...]. Prints JSON."""
 
 import contextlib
+import dataclasses
 import functools
 import json
+import random
 import sys
 from pathlib import Path
 from unittest import mock
 
+from tuned.wire.runtime import Graph
 from tuned.worker.compat.tvm_import import import_tvm
 from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
@@ -69,6 +72,15 @@ def in_flight():
         engine.learn([(task, history)])
         timing = later
     return [each.candidate.hash for each in history] + [each.hash for each in timing]
+
+
+def spaces_in_float16():
+    """For each of many searches of the heaviest task, whether its first sketch is for tensor cores."""
+    random.seed(0)
+    halves = dataclasses.replace(setup, graph=Graph(float16=True))
+    first = load_engine(name)(halves)
+    task = max(first.extract(first.lower(prepared, []), []), key=lambda each: each.flops or 0)
+    return ["wmma" in load_engine(name)(halves).sketches(task)[0].sketch for _ in range(100)]
 
 
 def offers():

@@ -93,3 +93,11 @@ def test_tensorrt_takes_its_part_and_the_rest_is_tuned_or_competed_for(tmp_path,
     assert ("tensorrt", "offload") in [(each["library"], each["mode"]) for each in found["contests"]]
     assert found["tasks"]
     assert all("argmax" in label for label in found["tasks"])
+
+
+@full
+def test_a_strided_pointwise_convolution_always_gets_its_space_on_tensor_cores(tmp_path):
+    nodes = [models.node("Conv", ["x", "w", "b"], ["y"], strides=[2, 2])]
+    inputs = {"x": (models.FLOAT, [1, 128, 28, 28])}
+    model = models.save(tmp_path / "model.onnx", nodes, inputs, w=(256, 128, 1, 1), b=(256,))
+    assert run("spaces_in_float16", model, "metaschedule", CUDA) == [True] * 100

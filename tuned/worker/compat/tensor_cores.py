@@ -1,18 +1,30 @@
 """What MetaSchedule needs for a GPU's tensor cores."""
 
+import contextlib
 import functools
 import re
+from collections.abc import Callable
 from typing import Any
 
 import tvm
-from tvm import tirx
+from tvm import s_tir, tirx
 
 from ..values import Task
+
+DRAWS = 6
 
 
 def suit(task: Task) -> bool:
     """Only such a task is worth the 14 s that their intrinsics take to load."""
     return bool(re.search("float16|int8", task.computation))
+
+
+def drawn_until_valid(draw: Callable[[], Any]) -> Any:
+    """TVM 0.27 makes a design space with random tiles, and for a strided 1x1 convolution one draw in twenty raises."""
+    for _ in range(DRAWS - 1):
+        with contextlib.suppress(s_tir.ScheduleError):
+            return draw()
+    return draw()
 
 
 @functools.cache

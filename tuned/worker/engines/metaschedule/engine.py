@@ -371,9 +371,13 @@ class MetaSchedule(EvolvingEngine):
 
     def _space(self, task: Task) -> tuple[Any, list[Any]]:
         """A context for the task, and a schedule of each structure that it allows."""
-        if task.workload not in self._spaces:
+
+        def draw() -> tuple[Any, list[Any]]:
             context = self._context(task, None)
-            self._spaces[task.workload] = context, context.generate_design_space()
+            return context, context.generate_design_space()
+
+        if task.workload not in self._spaces:
+            self._spaces[task.workload] = tensor_cores.drawn_until_valid(draw)
         return self._spaces[task.workload]
 
     def _context(self, task: Task, strategy: Any) -> Any:
