@@ -32,35 +32,33 @@ def measure(deck, model, gpu, **settings):
     return found, statistics.fmean(loads or [0]), statistics.fmean(leased or [0])
 
 
-def timed_in_turns(deck, name, job, gpu):
-    own = runtimes.find(job.runtime).python
-    pythons = {"build": own, "loader": own, "torch_eager": sys.executable, "torch_graph": sys.executable}
-    given = [name, job.best_path, deck.home.job_folder(job.id)]
-    commands = {kind: [python, "-m", "tests.benchmarks.gpu_side", kind, *given] for kind, python in pythons.items()}
-    return commands_in_turns(commands, os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid})
-
-
-def run_model(deck, name, gpu, **settings):
+def report(name, job, load, leased):
     """Prints its figures, and gives the targets that it missed."""
-    began = time.monotonic()
-    job, load, leased = measure(deck, f"{MODELS}:{name}", gpu, time=TUNING_SECONDS, **settings)
     if job.state != "done":
         print(f"{name}: {job.error}")
         return [f"{name} builds"]
     build = job.build
     graph = " as a CUDA graph" if build.cuda_graph else ""
     print(
-        f"{name}: {time.monotonic() - began:.0f} s from submit to the build. The job reports {build.latency_ms:.3f} ms "
-        f"({build.delivered}{graph}), untuned {build.untuned_ms:.3f}, {job.framework} {job.framework_ms:.3f}\n"
+        f"{name}: {build.latency_ms:.3f} ms ({build.delivered}{graph}), untuned {build.untuned_ms:.3f}, "
+        f"{job.framework} {job.framework_ms:.3f}, ratio {build.latency_ms / job.framework_ms:.2f}\n"
         f"  {job.trials} trials ({job.failed_trials} failed), {job.trials / job.tuning_seconds:.2f} a second; "
         f"the GPU was leased {leased:.0%} of that time, and its load was {load:.0%}"
     )
-    timed = timed_in_turns(deck, name, job, gpu)
-    for kind, each in timed.items():
-        print(
-            f"  {kind:12} {each.ms:.3f} ms, the build over it {timed['build'].over(each):.2f}, error {each.error:.0e}"
-        )
     return [] if job.framework_gpu else [f"{name}'s framework on the GPU"]
+
+
+def compare_sides(deck, name, job, gpu, rivals=("torch_eager", "torch_graph")):
+    """Times the build and its `run.py` in turns with the rivals, which are kinds of gpu_side.py."""
+    pythons = dict.fromkeys(("build", "loader"), runtimes.find(job.runtime).python)
+    pythons |= dict.fromkeys(rivals, sys.executable)
+    given = [name, job.best_path, deck.home.job_folder(job.id)]
+    commands = {kind: [python, "-m", "tests.benchmarks.gpu_side", kind, *given] for kind, python in pythons.items()}
+    timed = commands_in_turns(commands, os.environ | {"CUDA_VISIBLE_DEVICES": gpu.uuid})
+    for kind, each in timed.items():
+        ratio = timed["build"].over(each)
+        print(f"  {kind:12} {each.ms:.3f} ms, the build over it {ratio:.2f}, mean error {each.error:.0e}")
+    return timed
 
 
 def main():
@@ -74,6 +72,10 @@ def main():
         cores = len(os.sched_getaffinity(0))
         print(f"{engine} on {gpu.model} with {cores} cores, {TUNING_SECONDS:g} s of tuning each")
         for name in os.environ.get("MODELS", "resnet18,minilm").split(","):
-            missed += run_model(deck, name, gpu, engine=engine, precision=os.environ.get("PRECISION"))
+            settings = {"engine": engine, "time": TUNING_SECONDS, "precision": os.environ.get("PRECISION")}
+            job, load, leased = measure(deck, f"{MODELS}:{name}", gpu, **settings)
+            missed += report(name, job, load, leased)
+            if job.state == "done":
+                compare_sides(deck, name, job, gpu)
     print(f"{(seconds := time.monotonic() - began):.0f} s in all")
     return missed + (["eight minutes"] if seconds > TARGET_SECONDS else [])

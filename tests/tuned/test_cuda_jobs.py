@@ -159,6 +159,8 @@ def test_the_gpu_benchmark_measures_a_job(deck, stand_in, dense, capsys):
     assert leased > 0.2
     assert benchmark.report("dense", job, load, leased) == ["dense's framework on the GPU"]
     assert "4 trials (0 failed)" in capsys.readouterr().out
+    sides = benchmark.compare_sides(deck, "dense", job, gpu, rivals=())
+    assert [(kind, each.error < 1e-5) for kind, each in sides.items()] == [("build", True), ("loader", True)]
 
 
 @full
