@@ -74,6 +74,14 @@ def in_flight():
     return [each.candidate.hash for each in history] + [each.hash for each in timing]
 
 
+def first_round():
+    """For the heaviest task's first constructed candidates, whether the sum is split and the loads are pipelined."""
+    task = max(engine.extract(engine.lower(prepared, []), []), key=lambda each: each.flops or 0)
+    return [
+        ["RFactor" in each.schedule, "software_pipeline" in each.schedule] for each in engine.propose(task, [], 4)[:3]
+    ]
+
+
 def spaces_in_float16():
     """For each of many searches of the heaviest task, whether its first sketch is for tensor cores."""
     random.seed(0)

@@ -101,3 +101,13 @@ def test_a_strided_pointwise_convolution_always_gets_its_space_on_tensor_cores(t
     inputs = {"x": (models.FLOAT, [1, 128, 28, 28])}
     model = models.save(tmp_path / "model.onnx", nodes, inputs, w=(256, 128, 1, 1), b=(256,))
     assert run("spaces_in_float16", model, "metaschedule", CUDA) == [True] * 100
+
+
+@full
+def test_a_first_round_tries_a_sum_split_two_ways_and_whole(tmp_path):
+    model = models.dense(tmp_path / "model.onnx", rows=128, width=384)
+    assert run("first_round", model, "metaschedule", "cuda -arch=sm_90") == [
+        [True, False],
+        [True, False],
+        [False, False],
+    ]

@@ -58,3 +58,9 @@ def depth(design: Design) -> int:
     return max(
         (levels.get(given[1], -1) + 1 for kind, given, *_ in instructions if kind == "ReverseComputeAt"), default=0
     )
+
+
+def order_on_gpu(design: Design) -> tuple[bool, bool, int]:
+    """Tensor cores come first. From sm_80 a plain sketch also has two pipelined twins, and those come last."""
+    is_plain = "wmma" not in design.sketch
+    return is_plain, is_plain and "software_pipeline" in design.sketch, -len(design.tiles)

@@ -260,7 +260,7 @@ class MetaSchedule(EvolvingEngine):
     def sketches(self, task: Task) -> list[Design]:
         found = [designs.plain(json.loads(_as_text(space.trace.simplified(True)))) for space in self._space(task)[1]]
         if self.setup.on_gpu:
-            return sorted(found, key=lambda design: ("wmma" not in design.sketch, -len(design.tiles)))
+            return sorted(found, key=designs.order_on_gpu)
         return sorted(found, key=lambda design: (-designs.depth(design), len(design.tiles)))
 
     def design(self, schedule: str) -> Design:
