@@ -123,14 +123,11 @@ def test_pass_settings_reach_the_tasks_and_the_build_alike(shared_deck, mlp, eng
 @full
 @pytest.mark.parametrize("form", ["QDQ", "QOperator"])
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
-def test_a_quantized_model_works_or_its_operator_is_named(shared_deck, tmp_path, engine, form):
+def test_a_quantized_model_works(shared_deck, tmp_path, engine, form):
     model = models.quantized(tmp_path / "quantized.onnx", form)
-    if (engine, form) == ("metaschedule", "QOperator"):
-        assert "cannot import QLinear" in shared_deck.refusal("submit", model)
-    else:
-        job = shared_deck.done(shared_deck.submit(model, engine=engine, trials=8))
-        assert job.build.verified
-        assert "wrong_output" not in codes(job)
+    job = shared_deck.done(shared_deck.submit(model, engine=engine, trials=8))
+    assert job.build.verified
+    assert "wrong_output" not in codes(job)
 
 
 @pytest.mark.parametrize(
