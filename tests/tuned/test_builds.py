@@ -211,4 +211,7 @@ def test_a_very_slow_untuned_library_is_run_once_in_a_job(deck, faults, dense):
     build = deck.client.build(job.id, tuned=True, wait=True)
     assert (build.verified, build.untuned_ms) == (True, job.untuned_ms)
     assert job.untuned_ms > 10_000
-    assert [word for word in (faults / "runs").read_text().split() if word != "profile_build"] == ["check_build"]
+    checks = 2 if job.build.delivered == "untuned" else 1  # if no trial beat the default, it is checked in full
+    assert [word for word in (faults / "runs").read_text().split() if word != "profile_build"] == [
+        "check_build"
+    ] * checks
