@@ -164,6 +164,18 @@ def test_ansor_fuses_tails_into_products_and_pads_their_awkward_sizes(shared_dec
     assert (build.delivered, build.verified) == ("tuned", True)
 
 
+@pytest.mark.full
+def test_ansor_multiplies_in_place_of_a_small_whole_power(shared_deck, tmp_path):
+    nodes = [models.node("MatMul", ["x", "w"], ["h"]), models.node("Pow", ["h", "three"], ["c"])]
+    nodes += [models.node("Tanh", ["c"], ["t"]), models.node("Pow", ["t", "five"], ["y"])]
+    given = {"w": (16, 16), "three": np.array(3, "float32"), "five": np.array(5, "float32")}
+    model = models.save(tmp_path / "model.onnx", nodes, {"x": (models.FLOAT, [1, 8, 16])}, **given)
+    job = shared_deck.done(shared_deck.submit(model, engine="ansor", trials=2))
+    assert [task.name for task in job.tasks] == ["fused_nn_dense_multiply_multiply_tanh_power"]
+    build = shared_deck.client.build(job.id, tuned=True, wait=True)
+    assert (build.delivered, build.verified) == ("tuned", True)
+
+
 def two_convolutions(path, channels):
     """The second adds the model's input. Neither side of the image is a multiple of Winograd's tile."""
     nodes = [models.node("Conv", ["x", "v", "b"], ["h"], pads=[1] * 4), models.node("Relu", ["h"], ["r"])]

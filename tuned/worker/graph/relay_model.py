@@ -95,11 +95,25 @@ def _origin(call: Any) -> str:
     return f"the operator {node} (Relay's {operator})" if node else f"the operator {operator}"
 
 
-def calls(function: Any) -> list[Any]:
-    """Every call in a function, inputs before their users."""
+def nodes_of(expression: Any) -> list[Any]:
+    """Inputs come before their users."""
     found: list[Any] = []
-    relay.analysis.post_order_visit(function, found.append)
-    return [node for node in found if isinstance(node, relay.Call)]
+    relay.analysis.post_order_visit(expression, found.append)
+    return found
+
+
+def calls(function: Any) -> list[Any]:
+    return [node for node in nodes_of(function) if isinstance(node, relay.Call)]
+
+
+def mutated(module: Any, mutator: Any) -> Any:
+    """A copy, whose main function has gone through the mutator."""
+    main = module["main"]
+    for node in nodes_of(main.body):  # operands first, or a deep model would exhaust Python's stack
+        body = mutator.visit(node)
+    module = tvm.IRModule(dict(module.functions.items()))
+    module["main"] = relay.Function(main.params, body, attrs=main.attrs)
+    return module
 
 
 def arguments(tensors: Any) -> list[Argument]:

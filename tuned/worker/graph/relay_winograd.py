@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import tvm
 from tvm import relay
 
 from ..values import content_key
-from .relay_model import calls
+from .relay_model import calls, mutated
 
 SIDE = 4  # of a tile of results
 POINTS = (SIDE + 2) ** 2  # at which it is multiplied, in place of the 9 weights
@@ -71,10 +70,4 @@ def rewritten(module: Any, chosen: Collection[str]) -> Any:
     """`chosen` are keys of `sites`."""
     if not chosen:
         return module
-    main, nodes, rewriter = module["main"], list[Any](), _Rewriter(chosen)
-    relay.analysis.post_order_visit(main.body, nodes.append)
-    for node in nodes:  # operands first, or a deep model would exhaust Python's stack
-        body = rewriter.visit(node)
-    module = tvm.IRModule(dict(module.functions.items()))
-    module["main"] = relay.Function(main.params, body, attrs=main.attrs)
-    return relay.transform.FoldConstant()(relay.transform.InferType()(module))
+    return relay.transform.FoldConstant()(relay.transform.InferType()(mutated(module, _Rewriter(chosen))))
