@@ -34,7 +34,7 @@ def loader(model, folder, feed):
     return lambda: loaded(feed), lambda: loaded(feed).values()
 
 
-def torch_eager(model, folder, feed):
+def _on_gpu(model, feed):
     import torch
 
     from tests.benchmarks import gpu_models
@@ -42,17 +42,20 @@ def torch_eager(model, folder, feed):
     torch.set_grad_enabled(False)
     module = getattr(gpu_models, model)()[0].eval().cuda()
     inputs = [torch.from_numpy(each).cuda() for each in feed.values()]
+    return module, inputs
+
+
+def torch_eager(model, folder, feed):
+    import torch
+
+    module, inputs = _on_gpu(model, feed)
     return lambda: (module(*inputs), torch.cuda.synchronize())[0], lambda: [module(*inputs).cpu().numpy()]
 
 
 def torch_graph(model, folder, feed):
     import torch
 
-    from tests.benchmarks import gpu_models
-
-    torch.set_grad_enabled(False)
-    module = getattr(gpu_models, model)()[0].eval().cuda()
-    inputs = [torch.from_numpy(each).cuda() for each in feed.values()]
+    module, inputs = _on_gpu(model, feed)
     with torch.cuda.stream(stream := torch.cuda.Stream()):
         module(*inputs)
     torch.cuda.synchronize()

@@ -27,9 +27,8 @@ def read(steps: list[list[Any]]) -> Design:
     """A transform's splits stay in the sketch, as they are no product's tiles."""
     tiles, choices, rest, transforms = [], [], [], _transforms(steps)
     for step in steps:
-        if (
-            step[0] == _SPLIT and step[1] not in transforms
-        ):  # stage, iterator, extent, the inner factors, and their order
+        if step[0] == _SPLIT and step[1] not in transforms:
+            # It has a stage, an iterator, an extent, the inner factors, and their order.
             tiles.append((max(1, step[3] // math.prod(step[4])), *step[4]))
             step = [*step[:4], None, step[5]]
         elif _is_unroll(step):
@@ -56,8 +55,9 @@ def bare(steps: list[list[Any]], lanes: int) -> Design:
         steps = steps[:-1]
     for stage in _transforms(steps):
         *outer, channels = (step for step in steps if step[:2] == [_SPLIT, stage])
-        for step in (*outer, channels):
-            step[4] = [math.gcd(step[3], lanes) if step is channels else 1]
+        for step in outer:
+            step[4] = [1]
+        channels[4] = [math.gcd(channels[3], lanes)]
     return read(steps)
 
 

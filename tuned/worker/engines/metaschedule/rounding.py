@@ -36,7 +36,8 @@ def intrinsic_groups() -> list[dict[str, str]]:
     return groups
 
 
-def _is_product(block: Any) -> bool:
+def is_product(block: Any) -> bool:
+    """Of two float32 factors."""
     factors = [str(each.source.dtype) for each in block.reads]
     has_sum = any(each.iter_type == tirx.IterVar.CommReduce for each in block.iter_vars)
     return has_sum and factors == ["float32", "float32"]
@@ -72,7 +73,7 @@ class OnTensorCores(ms.schedule_rule.PyScheduleRule):
         return OnTensorCores()
 
     def apply(self, schedule: Any, block: Any) -> list[Any]:
-        if not _is_product(schedule.get(block)):
+        if not is_product(schedule.get(block)):
             return [schedule]
         rounded = schedule.copy()
         casts = [rounded.cache_read(block, position, "global") for position in (0, 1)]

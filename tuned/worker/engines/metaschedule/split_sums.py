@@ -12,6 +12,7 @@ from tvm.ir.utils import derived_object
 from tvm.s_tir import meta_schedule as ms
 
 from ...search.thread_blocks import USUAL_THREADS, ThreadBlocks
+from .rounding import is_product
 
 
 def _extents(block: Any, kind: int) -> list[int]:
@@ -41,10 +42,9 @@ class SplitSums(ms.schedule_rule.PyScheduleRule):
 
     def apply(self, schedule: Any, block: Any) -> list[Any]:
         own = schedule.get(block)
-        results, sums = _extents(own, tirx.IterVar.DataPar), _extents(own, tirx.IterVar.CommReduce)
-        is_product = sums and [str(each.source.dtype) for each in own.reads] == ["float32", "float32"]
-        if not is_product or "meta_schedule.tiling_structure" in own.annotations:
+        if not is_product(own) or "meta_schedule.tiling_structure" in own.annotations:
             return [schedule]
+        results, sums = _extents(own, tirx.IterVar.DataPar), _extents(own, tirx.IterVar.CommReduce)
         longest = sums.index(max(sums))
         parts = self._gpu.parts_of_sum(math.prod(results), math.prod(sums), sums[longest])
         return [schedule, *(each for count in parts for each in self._split(schedule.copy(), block, longest, count))]
