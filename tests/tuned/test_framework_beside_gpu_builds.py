@@ -1,9 +1,12 @@
 """The framework's turns beside builds on a GPU. torch has no CUDA here, so the model gives it the stand-in's."""
 
+import asyncio
+from unittest.mock import AsyncMock, MagicMock
+
 import pytest
 
 from tests.support.gpus import EXCLUSIVE
-from tuned.jobs.compare.gpu_guest import NOT_IN_TURNS
+from tuned.jobs.compare.gpu_guest import NOT_IN_TURNS, GpuGuest
 from tuned.jobs.latency import SAMPLES
 
 # Each process's first samples, which it takes alone, say 4 ms. Those after them say 2 ms.
@@ -41,3 +44,12 @@ def test_it_takes_turns_with_the_builds_where_the_gpu_allows_two_contexts(deck, 
     assert compared.framework_ms == framework_ms
     assert compared.notes == ([NOT_IN_TURNS] if mode == EXCLUSIVE else [])
     assert not gpus.refusals(0)
+
+
+def test_a_sample_that_someone_disturbed_is_taken_again():
+    leases, notes = MagicMock(), []
+    leases.leased().__aenter__.return_value = MagicMock(counts=AsyncMock(side_effect=[False, True]))
+    intake = MagicMock(is_gone=False, call=AsyncMock(side_effect=[0.009, 0.002]))
+    guest = GpuGuest(leases, MagicMock(), intake, 1, notes.append, [0.004])
+    assert asyncio.run(guest.sample(0)) == 0.002
+    assert not notes

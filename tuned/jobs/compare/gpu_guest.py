@@ -51,14 +51,16 @@ class GpuGuest:
         return self._seconds[shape]
 
     async def _time(self, shape: int) -> None:
-        if self.intake.is_gone:  # a lease for nothing would cost the builds their context, in exclusive mode
-            raise CallFailed("its process was ended")
-        async with self._turn() as lease:
-            assert self.intake.claim
-            async with self.intake.claim.timing(1):
-                seconds = await self.intake.call(Time(shape), timeouts.OPEN)
-            if await lease.counts():
-                self._seconds[shape] = seconds
+        """A sample that someone disturbed is taken again."""
+        while not self.intake.is_gone:  # a lease for nothing would cost the builds their context, in exclusive mode
+            async with self._turn() as lease:
+                assert self.intake.claim
+                async with self.intake.claim.timing(1):
+                    seconds = await self.intake.call(Time(shape), timeouts.OPEN)
+                if await lease.counts():
+                    self._seconds[shape] = seconds
+                    return
+        raise CallFailed("its process was ended")
 
     @contextlib.asynccontextmanager
     async def _turn(self) -> AsyncIterator[GpuLease]:
