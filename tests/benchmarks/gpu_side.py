@@ -1,6 +1,6 @@
 """One side of the GPU benchmark, in a process of its own. Its arguments are KIND MODEL BUILD_FOLDER JOB_FOLDER.
 
-It speaks as peers/side.py does. Every run is waited for. Inputs and outputs stay on the GPU, except for `loader`.
+Every run is waited for. Inputs and outputs stay on the GPU, except for `loader`.
 """
 
 import json
@@ -8,10 +8,8 @@ import runpy
 import sys
 from pathlib import Path
 
+from tests.benchmarks.side_turns import take_turns
 from tuned.worker.compat.tvm_import import import_tvm
-from tuned.worker.measure import references
-from tuned.worker.measure.clock import seconds_per_call
-from tuned.worker.measure.compare import distance
 from tuned.worker.run_library import Library
 
 TURN_SECONDS = 0.05
@@ -70,16 +68,8 @@ def torch_graph(model, folder, feed):
 
 
 def main(kind, model, folder, job_folder):
-    reference = references.load(Path(job_folder))[0]
-    names = [each["name"] for each in json.loads(Path(job_folder, "model.json").read_text())["inputs"]]
     load = {each.__name__: each for each in (build, loader, torch_eager, torch_graph)}[kind]
-    run, outputs = load(model, Path(folder), dict(zip(names, reference.inputs, strict=True)))
-    run()
-    pairs = zip(outputs(), reference.outputs, strict=True)
-    print(max(distance(got.ravel(), want.ravel()) for got, want in pairs), flush=True)
-    for _ in sys.stdin:
-        run()
-        print(seconds_per_call(run, TURN_SECONDS), flush=True)
+    take_turns(lambda feed: load(model, Path(folder), feed), job_folder, TURN_SECONDS)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,10 @@
-"""One side of a comparison, in a process of its own. Its arguments are KIND PATH JOB_FOLDER THREADS.
+"""One side of a comparison, in a process of its own. Its arguments are KIND PATH JOB_FOLDER THREADS."""
 
-For each line that it reads, it runs the model for a while and prints the seconds of a run. Its first line is how far
-its outputs are from the job's reference.
-"""
-
-import json
 import os
 import sys
 from pathlib import Path
 
-from tuned.worker.measure import references
-from tuned.worker.measure.clock import seconds_per_call
-from tuned.worker.measure.compare import distance
+from tests.benchmarks.side_turns import take_turns
 
 TURN_SECONDS = 0.3
 
@@ -51,17 +44,9 @@ def openvino(model, feed, threads, precision):
 
 
 def main(kind, path, job_folder, threads):
-    reference = references.load(Path(job_folder))[0]
-    names = [each["name"] for each in json.loads(Path(job_folder, "model.json").read_text())["inputs"]]
     name, *options = kind.split(":")
     load = {"build": build, "onnxruntime": onnxruntime, "openvino": openvino}[name]
-    run, outputs = load(path, dict(zip(names, reference.inputs, strict=True)), int(threads), *options)
-    run()
-    pairs = zip(outputs(), reference.outputs, strict=True)
-    print(max(distance(got.ravel(), want.ravel()) for got, want in pairs), flush=True)
-    for _ in sys.stdin:
-        run()  # it has been stopped, and the others have had the caches
-        print(seconds_per_call(run, TURN_SECONDS), flush=True)
+    take_turns(lambda feed: load(path, feed, int(threads), *options), job_folder, TURN_SECONDS)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def in_turns(job_folder, threads=THREADS, **sides):
 
 
 def commands_in_turns(commands, env=None):
-    """By name. Each speaks as side.py does."""
+    """By name. Each calls `side_turns.take_turns`."""
     with contextlib.ExitStack() as stack:
         processes, found, pipes = {}, {}, {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         for name, command in commands.items():
