@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import awkward_models, models
 from tests.support.deck import codes
+from tests.support.ledgers import opened
 from tuned.wire.tuning import rounds
 
 FLAGS = set(Path("/proc/cpuinfo").read_text().split())
@@ -194,6 +195,23 @@ def test_ansor_builds_a_convolution_by_winograd_s_method_once_that_task_is_ahead
     build = shared_deck.client.build(job.id, tuned=True, wait=True)
     assert (build.delivered, build.verified) == ("tuned", True)
     assert {kernel.task for kernel in build.kernels if kernel.source == "tuned"} == {2, 3}
+
+
+@pytest.mark.full
+def test_an_exported_module_has_winograd_s_method_only_where_it_won(deck, tmp_path):
+    model = two_convolutions(tmp_path / "model.onnx", 32)
+    job = deck.done(deck.submit(model, engine="ansor", tasks={"only": ["winograd"]}, trials=4))
+
+    def exported():
+        deck.client.export(job.id, tmp_path / "log.json", module=(module := tmp_path / "module.json"), force=True)
+        return module.read_text().count('"relay.attrs.Conv2DWinogradAttrs"')
+
+    assert exported() == 2
+    deck.cli("daemon", "stop")
+    with opened(deck.home.store) as ledger:  # its default kernel is now ahead, and it has no record
+        ledger.update_task(job.id, 0, best_ms=job.tasks[2].record_ms / 2)
+    deck.cli("daemon", "start")
+    assert exported() == 1
 
 
 @pytest.mark.full

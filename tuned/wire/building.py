@@ -157,6 +157,7 @@ class WriteModule(Order[None]):
     """The module that the records apply to."""
 
     path: Path
+    losers: list[int]  # the tasks whose calls go to an alternative
 
 
 @dataclass(frozen=True)

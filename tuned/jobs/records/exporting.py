@@ -19,7 +19,7 @@ from ...processes.forks import Forks
 from ...processes.launcher import Launcher
 from ...processes.worker import Forked
 from ...resources.in_flight import InFlight
-from ...rules import lifecycle, timeouts
+from ...rules import lifecycle, templates, timeouts
 from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords
 from ...wire.errors import Refusal
 from ...wire.runtime import Fork
@@ -73,7 +73,8 @@ async def export(launcher: Launcher, in_flight: InFlight, command: Export) -> Ex
                 for name, file in files.items():
                     await asyncio.to_thread(_copy, folder / name, file)
                 if module:
-                    await exporter.call(WriteModule(made := scratch / "module.json"), timeouts.STEP)
+                    made = scratch / "module.json"
+                    await exporter.call(WriteModule(made, sorted(templates.losers(job.tasks))), timeouts.STEP)
                     with placing.placed(module, ("module.json",), command.force) as beside:
                         await asyncio.to_thread(_copy, made, beside["module.json"])
         except (CallFailed, Refusal) as error:

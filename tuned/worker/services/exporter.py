@@ -1,5 +1,6 @@
 """Writing a job's records, the module that they apply to, and single trials, for stock TVM."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords, WriteRuntime
@@ -25,14 +26,14 @@ class Exporter:
         self._job.engine.write_records(self._histories(), order.folder)
 
     def write_module(self, order: WriteModule) -> None:
-        order.path.write_text(import_tvm().ir.save_json(self._job.rewritten(self._histories())))
+        order.path.write_text(import_tvm().ir.save_json(self._job.rewritten(self._histories(order.losers))))
 
     def write_runtime(self, order: WriteRuntime) -> None:
         runtime_kit.write(order.folder, self._job.engine.setup.target, self._job.folder.glob("builds/*/model.so"))
 
-    def _histories(self) -> Histories:
+    def _histories(self, without: Container[int] = ()) -> Histories:
         tasks = self._job.tasks()
-        return [(tasks[at], each) for at, each in sorted(self._outcomes.items())]
+        return [(tasks[at], each) for at, each in sorted(self._outcomes.items()) if at not in without]
 
     def make_repro(self, order: MakeRepro) -> str:
         engine = self._job.engine

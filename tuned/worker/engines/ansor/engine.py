@@ -13,7 +13,6 @@ from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
 from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildcard
 
-from ....wire.building import KERNEL_BYTES, size_limit
 from ....wire.recipes import Rewrite
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 from ...graph import relay_model, relay_products, relay_shapes
@@ -143,9 +142,8 @@ class Ansor(EvolvingEngine):
         tasks, calls = self._extract(module := lowered["rewritten"])
         if Rewrite.ANSOR_WINOGRAD_ALTERNATIVES not in self.setup.rewrites:
             return tasks
-        weight_bytes = sum(c.nbytes for own in calls.values() for call in own for c in relay_model.constants_of(call))
-        room = size_limit(weight_bytes, self.setup.graph.max_size) - weight_bytes - KERNEL_BYTES * len(tasks)
-        return tasks + winograd.alternatives(module, tasks, calls, room, lambda part: self._extract(part)[0])
+        max_size = self.setup.graph.max_size
+        return tasks + winograd.alternatives(module, tasks, calls, max_size, lambda part: self._extract(part)[0])
 
     def _extract(self, module: Any) -> tuple[list[Task], dict[str | None, list[Any]]]:
         """The tasks, and by workload the calls of their fused functions."""

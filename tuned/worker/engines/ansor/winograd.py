@@ -7,19 +7,28 @@ from typing import Any
 import tvm
 from tvm import relay
 
+from ....wire.building import KERNEL_BYTES, size_limit
 from ...graph import relay_model, relay_winograd
 from ...values import Histories, Task, content_key
 
 
 def alternatives(
-    module: Any, tasks: Sequence[Task], calls: Mapping[Any, Sequence[Any]], room: float, extract: Callable[[Any], Any]
+    module: Any,
+    tasks: Sequence[Task],
+    calls: Mapping[Any, Sequence[Any]],
+    max_size: float | None,
+    extract: Callable[[Any], Any],
 ) -> list[Task]:
-    """For the tasks that gain most for a byte, while the `room` in the build lasts. `calls` are by workload.
+    """For the tasks that gain most for a byte, while the build has room. `calls` are by workload.
 
     Such a task's handle has the usual task's function, since that is its default, and then its weights' keys.
     """
-    sites, offers, found = relay_winograd.sites(module), [], []
-    for task in tasks if sites else ():
+    if not (sites := relay_winograd.sites(module)):
+        return []
+    weight_bytes = sum(c.nbytes for own in calls.values() for call in own for c in relay_model.constants_of(call))
+    room = size_limit(weight_bytes, max_size) - weight_bytes - KERNEL_BYTES * len(tasks)
+    offers, found = [], []
+    for task in tasks:
         keys = [content_key(each) for call in calls.get(task.workload, ()) for each in relay_model.constants_of(call)]
         if len(keys := [key for key in keys if key in sites]) == task.weight:
             offers.append((task, keys))
@@ -49,16 +58,7 @@ def _alone(call: Any) -> Any:
 
 
 def applied(module: Any, histories: Histories) -> Any:
-    """With the convolutions whose fastest record is by Winograd's method."""
-    fastest = {
-        task.workload: min(times)
-        for task, history in histories
-        if (times := [each.seconds for each in history if each.seconds])
-    }
-    winners = [
-        task
-        for task, _ in histories
-        if task.alternative_to and task.workload in fastest
-        if task.alternative_to not in fastest or fastest[task.workload] < fastest[task.alternative_to]
-    ]
-    return relay_winograd.rewritten(module, {key for task in winners for key in task.handle[2]})
+    """The daemon has left out the tasks that lost, so each alternative in `histories` takes its calls."""
+    return relay_winograd.rewritten(
+        module, {key for task, _ in histories if task.alternative_to for key in task.handle[2]}
+    )
