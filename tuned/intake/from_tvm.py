@@ -93,6 +93,13 @@ def _is_tensors(made: Any) -> bool:
     return isinstance(made, list | tuple) and bool(made) and all(isinstance(each, te.Tensor) for each in made)
 
 
+def _count_inputs(written: list[bool]) -> int:
+    """`written` says for each of a kernel's arguments whether it is a result."""
+    if not any(written) or written != sorted(written):
+        raise Refusal("A kernel's results must be its last arguments. Put its inputs first.")
+    return written.index(True)
+
+
 def _model(build: Callable[[], Any], inputs: list[Declared]) -> Ready:
     built = functools.cache(build)
 
@@ -141,15 +148,11 @@ def _one_call(function: Any) -> Any:
 
     buffers, stores = list(function.params), list[Any]()
     tvm_ffi.structural_walk(function.body, (tir().BufferStore, stores.append))
-    written = [any(s.buffer.same_as(buffer) for s in stores) for buffer in buffers]
-    if not any(written) or written != sorted(written):
-        raise Refusal("A kernel's results must be its last arguments. Put its inputs first.")
+    count = _count_inputs([any(s.buffer.same_as(buffer) for s in stores) for buffer in buffers])
     found = [_declared(buffer.name, buffer.shape, buffer.dtype) for buffer in buffers]
-    kinds, count = [relax.TensorType(each.shape, each.dtype) for each in found], written.index(True)
-    builder, inputs = (
-        relax.BlockBuilder(),
-        [relax.Var(each.name, kind) for each, kind in zip(found, kinds[:count], strict=False)],
-    )
+    kinds = [relax.TensorType(each.shape, each.dtype) for each in found]
+    builder = relax.BlockBuilder()
+    inputs = [relax.Var(each.name, kind) for each, kind in zip(found, kinds[:count], strict=False)]
     name = str((function.attrs or {}).get("global_symbol", "main"))
     callee = builder.add_func(function.without_attr("global_symbol"), "kernel" if name == "main" else name)
     with builder.function("main", inputs):
@@ -197,10 +200,8 @@ def _for_relay(made: Any, params: dict[str, Any], request: Request) -> _Source |
 
 
 def _kernel(tensors: list[Any], stored: dict[str, Any]) -> _Source:
-    written = [not isinstance(each.op, te.PlaceholderOp) for each in tensors]
-    if not any(written) or written != sorted(written):
-        raise Refusal("A kernel's results must be its last arguments. Put its inputs first.")
-    count, names = written.index(True), [str(each.op.name) for each in tensors]
+    count = _count_inputs([not isinstance(each.op, te.PlaceholderOp) for each in tensors])
+    names = [str(each.op.name) for each in tensors]
     unique = [name if names.count(name) == 1 else f"{name}{at}" for at, name in enumerate(names)]
     found = [_declared(name, each.shape, each.dtype) for name, each in zip(unique, tensors, strict=True)]
 

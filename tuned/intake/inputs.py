@@ -99,20 +99,22 @@ def named_by_job(declared: Sequence[Declared], given: Given) -> tuple[list[Decla
     renamed, given = [], dict(given)
     for each in declared:
         if str in map(type, shape := given.get(each.name, {}).get("shape") or ()):
-            own = shape if each.shape is None else each.shape
-            if len(own) != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(own, shape, strict=True)):
-                raise _other_shape(each, shape)
+            _require_fit(each, shape)
             given[each.name] = {key: value for key, value in given[each.name].items() if key != "shape"}
             each = Declared(each.name, shape, each.dtype)
         renamed.append(each)
     return renamed, given
 
 
-def _other_shape(declared: Declared, shape: Sequence[int | str]) -> Refusal:
-    return Refusal(
-        f"Input {declared.name} is {_text(declared.shape or ())} in the model, so it cannot be {_text(shape)}. "
-        "Correct the shape, or export the model with that one."
-    )
+def _require_fit(declared: Declared, shape: Sequence[int | str]) -> None:
+    """The job cannot change the rank of an input, or a size that the model fixes."""
+    if (own := declared.shape) is None:
+        return
+    if len(own) != len(shape) or any(isinstance(a, int) and a != b for a, b in zip(own, shape, strict=True)):
+        raise Refusal(
+            f"Input {declared.name} is {_text(own)} in the model, so it cannot be {_text(shape)}. "
+            "Correct the shape, or export the model with that one."
+        )
 
 
 def axes_of(declared: Declared, dims: dict[str, int]) -> list[str | None]:
@@ -133,10 +135,7 @@ def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> 
     sizes = dict(dims)  # a size given for one input holds for the others that share its name
     for each in declared:
         if (shape := given.get(each.name, {}).get("shape")) is not None and each.shape is not None:
-            if len(shape) != len(each.shape) or any(
-                isinstance(fixed, int) and fixed != size for fixed, size in zip(each.shape, shape, strict=True)
-            ):
-                raise _other_shape(each, shape)
+            _require_fit(each, shape)
             for name, size in zip(each.shape, shape, strict=True):
                 if _is_named(name) and dims.get(name, size) != size:
                     raise Refusal(
@@ -197,7 +196,9 @@ def _about_open_sizes(shapes: dict[str, Any], sizes: dict[str, int]) -> str:
 def _settle_one(declared: Declared, given: dict[str, Any], shape: Sequence[int], dims: dict[str, int]) -> Input:
     name = declared.name
     if math.prod(shape) > MAX_ELEMENTS:
-        raise Refusal(f"Input {name} of {_text(shape)} is over the limit of {MAX_ELEMENTS} elements. Use less.")
+        raise Refusal(
+            f"Input {name} of {_text(shape)} is over the limit of {MAX_ELEMENTS} elements. Give it a smaller shape."
+        )
     dtype = declared.dtype or given.get("dtype") or "float32"
     if given.get("dtype") not in (None, dtype):
         raise Refusal(f"Input {name} is {dtype} in the model, not {given['dtype']}. Leave the type out.")

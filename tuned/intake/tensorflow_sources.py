@@ -51,9 +51,8 @@ def _finished(model: Any, inputs: Sequence[Input], tensors: Sequence[str]) -> An
         onnx.helper.make_tensor_value_info(each.name, kind, each.shape)
         for each, kind in zip(inputs, kinds, strict=True)
     )
-    return onnxscript.optimizer.optimize(
-        model
-    )  # TensorFlow computes shapes at run time, and TVM needs them as constants
+    # TensorFlow computes shapes at run time, and TVM needs them as constants.
+    return onnxscript.optimizer.optimize(model)
 
 
 class Graph:

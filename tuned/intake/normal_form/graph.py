@@ -88,9 +88,7 @@ class Graph:
 
     def add(self, node: Node, rewrite: bool = True) -> list[Any]:
         """Gives the node's outputs. The same node is added only once."""
-        is_on_tensors = not any(isinstance(each, list) for each in node.inputs)
-        has_graph = any(each.HasField("g") for each in node.attributes.values())
-        if has_graph or not is_on_tensors or node.operator.startswith((*_RANDOM, "Constant")):
+        if _has_sequence_or_subgraph(node) or node.operator.startswith((*_RANDOM, "Constant")):
             return self._add(node, rewrite, may_fold=node.operator == "ConstantOfShape")
         attributes = tuple(each.SerializeToString() for each in node.attributes.values())
         key = (node.operator, node.domain, node.opset, node.outputs, rewrite, attributes, *node.inputs)
@@ -147,9 +145,7 @@ class Graph:
 
     def keep(self, node: Node, arrays: list[np.ndarray] | None = None, may_vanish: bool = True) -> list[Any]:
         """Adds the node as it is. `arrays` are its outputs, if they are known. Empty outputs need no node."""
-        if any(isinstance(each, list) for each in node.inputs) or any(
-            a.HasField("g") for a in node.attributes.values()
-        ):
+        if _has_sequence_or_subgraph(node):
             raise NoNormalForm("what it does depends on the data")
         if (types := single_node.inferred(node)) is None:
             raise NoNormalForm("ONNX does not know what it gives")
@@ -173,6 +169,11 @@ class Graph:
 def widened(value: Value) -> Value:
     """A model in bfloat16 computes in float32: TVM would round every partial sum, and torch does not."""
     return value.astype("float32") if value.dtype.name == "bfloat16" else value
+
+
+def _has_sequence_or_subgraph(node: Node) -> bool:
+    has_sequence = any(isinstance(each, list) for each in node.inputs)
+    return has_sequence or any(each.HasField("g") for each in node.attributes.values())
 
 
 def _growth(node: Node, output_bytes: int) -> int:

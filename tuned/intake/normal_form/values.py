@@ -117,8 +117,8 @@ class Value:
         result: Value = self.graph.Transpose(self, perm=list(order))
         return result
 
-    def part(self, axis: int, start: int, end: int, step: int = 1) -> "Value":
-        result: Value = self.graph.Slice(self, [start], [end], [axis], [step])
+    def part(self, axis: int, start: int, end: int) -> "Value":
+        result: Value = self.graph.Slice(self, [start], [end], [axis], [1])
         return result
 
     def item(self, axis: int, index: int) -> "Value":

@@ -133,15 +133,11 @@ def product_to_float(graph: Graph, node: Node) -> Any:
     return ((centred(a, a_zero) @ centred(b, b_zero)) * (a_scale * b_scale)).plus(bias)
 
 
-def dynamic_product(a: Value, b: Value, b_scale: Value, b_zero: Value | None) -> Any:
-    small, scale, zero = a.graph.add(a.graph.node("DynamicQuantizeLinear", a, outputs=3))
-    return (centred(small, zero) @ centred(b, b_zero)) * (scale * b_scale)
-
-
 @rewrites(f"{MICROSOFT}DynamicQuantizeMatMul")
 def dynamically_quantized_product(graph: Graph, node: Node) -> Any:
     a, b, b_scale, b_zero, bias = node.padded(5)
-    return dynamic_product(a, b, b_scale, b_zero).plus(bias)
+    small, scale, zero = graph.add(graph.node("DynamicQuantizeLinear", a, outputs=3))
+    return ((centred(small, zero) @ centred(b, b_zero)) * (scale * b_scale)).plus(bias)
 
 
 @rewrites(f"{MICROSOFT}MatMulNBits")
