@@ -1,7 +1,6 @@
 """The limits that a container, systemd or Slurm has put on this process, under either version of cgroups."""
 
 import contextlib
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +11,7 @@ def cpu_limit(root: Path = Path("/")) -> int | None:
     for folder in _folders(root, "cpu"):
         words = _words(folder / "cpu.max") or _words(folder / "cpu.cfs_quota_us") + _words(folder / "cpu.cfs_period_us")
         if words and words[0].isdecimal():
-            quotas.append(max(1, math.floor(int(words[0]) / int(words[1]))))
+            quotas.append(max(1, int(words[0]) // int(words[1])))
     return min(quotas, default=None)
 
 

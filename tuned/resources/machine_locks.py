@@ -10,7 +10,7 @@ import logging
 import os
 import struct
 import zlib
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 logger = logging.getLogger(__name__)
@@ -31,13 +31,13 @@ class Doings:
 
 class MachineLocks:
     def __init__(self) -> None:
-        self._path, self._held = os.environ.get(VARIABLE) or USUAL_FILE, set[int]()
+        path, self._held = os.environ.get(VARIABLE) or USUAL_FILE, set[int]()
         self._file: int | None = None
         try:
-            self._file = os.open(self._path, os.O_RDONLY | os.O_NONBLOCK)
+            self._file = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
             self._set(_PRESENT, fcntl.F_RDLCK)
         except OSError as error:
-            logger.warning("Cannot lock %s, so other daemons here are not heeded: %s", self._path, error)
+            logger.warning("Cannot lock %s, so other daemons here are not heeded: %s", path, error)
             self.close()
 
     def close(self) -> None:
@@ -57,7 +57,11 @@ class MachineLocks:
 
     def announce(self, ours: Doings) -> None:
         wanted = {_TIMING + core for core in ours.timing} | {_BUSY + core for core in ours.busy}
-        self._hold(wanted | ({_WAITING} if ours.waiting else set()))
+        if ours.waiting:
+            wanted.add(_WAITING)
+        for byte in wanted ^ self._held:
+            self._set(byte, fcntl.F_RDLCK if byte in wanted else fcntl.F_UNLCK)
+        self._held = wanted
 
     def take_gpu(self, uuid: str) -> bool:
         self._set(_gpu_byte(uuid), fcntl.F_RDLCK)
@@ -70,11 +74,6 @@ class MachineLocks:
 
     def has_other_user(self, uuid: str) -> bool:
         return any(self._locked(_gpu_byte(uuid), 1))
-
-    def _hold(self, wanted: Set[int]) -> None:
-        for byte in wanted ^ self._held:
-            self._set(byte, fcntl.F_RDLCK if byte in wanted else fcntl.F_UNLCK)
-        self._held = set(wanted)
 
     def _set(self, byte: int, kind: int) -> None:
         if self._file is not None:

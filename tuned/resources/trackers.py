@@ -78,7 +78,7 @@ class Trackers:
 
     def servers(self, device: str) -> int:
         """How many calls are worth making at once."""
-        return max(1, self._most_servers.get(device, 1))
+        return self._most_servers.get(device, 1)
 
     def count_loss(self, job: int, suspect: str) -> int:
         """How often the device has now been lost under it. A worker may be replaced while a board restarts."""
