@@ -126,7 +126,8 @@ def try_out(cluster: Cluster) -> None:
 
 def slurm_jobs(cluster: Cluster) -> list[str]:
     """Those of its nodes that wait or run."""
-    return _output(["squeue", "--me", "--noheader", "--format=%i", f"--name={job_name(cluster)}"], "No squeue").split()
+    command = ["squeue", "--me", "--noheader", "--format=%i", f"--name={job_name(cluster)}"]
+    return _output(command, "Cannot list the nodes' jobs").split()
 
 
 def cancel_slurm_jobs(cluster: Cluster) -> None:
