@@ -53,4 +53,8 @@ def describe_exit(code: int) -> str:
     """Words for an exit code as `subprocess` gives it."""
     if code >= 0:
         return f"exited with status {code}"
-    return f"was killed by {signal.Signals(-code).name} ({signal.strsignal(-code)})"
+    try:
+        name = signal.Signals(-code).name
+    except ValueError:  # most real-time signals have none
+        name = f"signal {-code}"
+    return f"was killed by {name} ({signal.strsignal(-code)})"
