@@ -36,9 +36,13 @@ class Commands:
         self._ledger.log(job.id, "info", f"{what[0].upper()}{what[1:]} ({self._who})")
         return [job.id]
 
+    def submitted(self, job: Job) -> Job:
+        self.note(job, "submitted")
+        return job
+
     def submitted_group(self, group: Group) -> Group:
         for job in group.jobs:
-            self.note(job, "submitted")
+            self.submitted(job)
         return group
 
     def _pause(self, command: m.Pause) -> list[int]:

@@ -148,7 +148,7 @@ class Inbox:
                 if inbox_files.look(read) != before:
                     raise TunedeckError("It or its model changed while it was being read.")
                 with parts.ledger.transaction():
-                    number, *_ = [parts.commands("the inbox").note(job, "submitted")[0] for job in add()]
+                    number, *_ = [parts.commands("the inbox").submitted(job).id for job in add()]
                     self._arrivals.add_receipt(path.name, said, number)
         if batch.is_group:
             return (

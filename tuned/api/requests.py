@@ -252,10 +252,5 @@ class Requests:
                     return self._commit(request, lambda commands: commands.submitted_group(members.add()))
             case m.Submit():
                 async with submission.prepared(launcher, work, disk, command) as prepared:
-
-                    def act(commands: Commands) -> object:
-                        commands.note(job := prepared.add(), "submitted")
-                        return job
-
-                    return self._commit(request, act)
+                    return self._commit(request, lambda commands: commands.submitted(prepared.add()))
         return self._commit(request, lambda _: result)
