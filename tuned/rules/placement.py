@@ -18,7 +18,7 @@ class LocalCpu:
 
 @dataclass(frozen=True)
 class LocalGpus:
-    uuids: tuple[str, ...]  # none for a dry run on a machine that has no GPU
+    """Those in the job's `gpus`."""
 
 
 Placement = LocalCpu | LocalGpus | Server
@@ -28,7 +28,7 @@ def placement_of(job: Job) -> Placement:
     if job.is_remote:
         key, _, tracker = job.device.rpartition("@")
         return Server(*parse_tracker(tracker), key, job.threads)
-    return LocalCpu(job.threads) if job.device == "cpu" else LocalGpus(tuple(job.gpus))
+    return LocalCpu(job.threads) if job.device == "cpu" else LocalGpus()
 
 
 def cores_to_time(job: Job) -> int:

@@ -80,7 +80,7 @@ class Ledger:
         """Returns whether more than its live status has changed. That is published, but never stored."""
         if new is None:
             assert old
-            self.store.remove_job(old.id)
+            self.store.removal.begin(old.id)
             self.after_commit(lambda: self.publish("removed", id=old.id))
             return True
         known = old.tasks if old else []
@@ -159,7 +159,7 @@ class Ledger:
             self.store.remove_tasks(job)
             self.set_finding(job, findings.TASK_SET_ASIDE, None)
             self.update(job, tasks=[], contests=[], trend=[], forecast=None)
-            self.after_commit(lambda: self.leave_gap())
+            self.after_commit(self.leave_gap)
 
     def update_task(self, job: int, task: int, **fields: Any) -> Job:
         return self.put_task(job, replace(self.jobs[job].tasks[task], **fields))

@@ -56,9 +56,6 @@ class Store:
         rows = [(_json(task), job.id, task.index) for task in changed]
         self.database.run_many("UPDATE tasks SET state = ? WHERE job = ? AND number = ?", rows)
 
-    def remove_job(self, job: int) -> None:
-        self.removal.begin(job)
-
     def add_tasks(self, job: Job, plan: Plan, workloads: Sequence[str], first: int = 0) -> None:
         for number, workload in enumerate(workloads, first):
             key = (job.engine, plan.tvm_version, workload, json.dumps(job.target, sort_keys=True), plan.device)

@@ -79,7 +79,7 @@ class Records:
         )
         return [Measured(key, self.schedule(record), seconds=seconds) for record, key, seconds in rows]
 
-    def add_recheck(self, job: Job, task: int, record: int, seconds: float, node: str | None = None) -> None:
+    def add_recheck(self, job: Job, task: int, record: int, seconds: float, node: str | None) -> None:
         self._measure(job, task, record, "recheck", seconds, False, None, None, None, node)
 
     def reject(self, job: Job, task: int, record: int, error: str) -> None:

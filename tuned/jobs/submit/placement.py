@@ -16,7 +16,7 @@ from ...rules import gpu_selection as rules
 from ...worker.graph.offload.catalog import LIBRARIES
 
 
-def local_gpus(spec: JobSpec, known: Gpus, variable: str | None, dry_run: bool = False) -> list[Gpu]:
+def local_gpus(spec: JobSpec, known: Gpus, variable: str | None, dry_run: bool) -> list[Gpu]:
     """Those that a job for a GPU may use. `variable` is the submitter's CUDA_VISIBLE_DEVICES.
 
     A dry run times nothing there, so it may get none if its target says what they would be.

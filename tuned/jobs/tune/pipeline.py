@@ -9,7 +9,7 @@ from protocol.state import Job, TaskInFlight
 
 from ...processes.devices.pool import DevicePool
 from ...resources.claims import Account, Rank
-from ...rules import allocator, contests, flow, progress, templates
+from ...rules import allocator, contests, flow, lifecycle, progress, templates
 from ...rules.sharing import FairShare
 from ...store import Measured
 from ...store.ledger import Ledger
@@ -202,8 +202,7 @@ class Pipeline:
                 for task, count in sorted(self._counts().items())
             ]
             job, steps = self._job, Counter(step for _, step in running.elements())
-            open_tasks = sum(not (task.ended or task.paused) for task in job.tasks)
-            limit = flow.limiting_stage(self.preparation.costs, self._capacity(), open_tasks)
+            limit = flow.limiting_stage(self.preparation.costs, self._capacity(), len(lifecycle.open_tasks(job)))
             step = steps.most_common(1)[0][0] if steps else job.step
             if (in_flight, limit, step) != (job.in_flight, job.limited_by, job.step):
                 self.ledger.update(self.job, in_flight=in_flight, limited_by=limit, step=step)

@@ -111,7 +111,7 @@ class _Heir:
     def _book(self, sources: list[list[Measured]]) -> None:
         """All at once, so that a worker's death leaves nothing half done."""
         ledger, best = self.ledger, self._best()
-        guides = {each.hash: each for source in sources for each in self._scaled(source)} if best else {}
+        guides = {each.hash: each for source in sources for each in self._scaled(source)}
         with ledger.transaction():
             for trial in self.retimed.values():
                 booking.book_retiming(ledger, self.job, self.index, trial)

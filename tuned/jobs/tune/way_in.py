@@ -35,14 +35,8 @@ class WayIn:
     """A method that gives a false value has failed the job, or has set it to start again with a new worker."""
 
     def __init__(self, launcher: Launcher, job: int, made: Variants, account: Account) -> None:
-        self._launcher, self._ledger, self._id, self._made, self._account = (
-            launcher,
-            launcher.ledger,
-            job,
-            made,
-            account,
-        )
-        self._folder = launcher.home.job_folder(job)
+        self._launcher, self._ledger, self._folder = launcher, launcher.ledger, launcher.home.job_folder(job)
+        self._id, self._made, self._account = job, made, account
 
     def begin(self, step: str) -> None:
         self._ledger.update(self._id, preparing=Preparing(step=step, since=time.time()))
