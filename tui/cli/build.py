@@ -49,7 +49,7 @@ class Delivery:
 
 def _delivery(output: str, selection: Selection, with_runtime: bool, wheel: str | None) -> Delivery:
     if not selection.is_one:
-        raise click.UsageError("-o takes one job's build.", click.get_current_context())
+        raise click.UsageError("-o takes one job's build.")
     if wheel is not None:
         require_package_name(wheel)
     require_room_for_folder(folder := Path(absolute(output)))
@@ -77,11 +77,11 @@ def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_
     """Build the model from the best records so far, check it and time it. The job goes on."""
     with_runtime, wheel = settings.pop("with_runtime"), settings.pop("wheel")
     if not output and (with_runtime or wheel is not None):
-        raise click.UsageError("--with-runtime and --wheel go with -o DIR.", click.get_current_context())
+        raise click.UsageError("--with-runtime and --wheel go with -o DIR.")
     if not settings["logs"] and any(settings.values()):
-        raise click.UsageError("--input, --target, --runtime and --recipe go with --log.", click.get_current_context())
+        raise click.UsageError("--input, --target, --runtime and --recipe go with --log.")
     if settings["logs"] and not selection.is_one:
-        raise click.UsageError("--log builds one model.", click.get_current_context())
+        raise click.UsageError("--log builds one model.")
     dest = _delivery(output, selection, with_runtime, wheel) if output else None
     batch = job_batch(selection.names, tune=False, reuse=False, **settings) if settings["logs"] else None
     wait, status, made = wait or bool(batch or dest), 0, list[Build]()

@@ -35,10 +35,6 @@ def _managing() -> ModuleType:
     return managing
 
 
-def _usage(problem: str) -> click.UsageError:
-    return click.UsageError(problem, click.get_current_context())
-
-
 @click.group()
 def cluster() -> None:
     """Dask clusters, on which `submit --cluster NAME` compiles and times."""
@@ -72,17 +68,19 @@ def start(name: str, kind: Any, hosts: tuple[str, ...], as_json: bool, **given: 
 
     for owner, keys in _ONLY_FOR.items():
         if kind != owner and (stray := next((key for key in keys if given.get(key)), None)):
-            raise _usage(f"--{stray.replace('_', '-')} is for the kind {owner}.")
+            raise click.UsageError(f"--{stray.replace('_', '-')} is for the kind {owner}.")
     if bool(hosts) != (kind == "ssh"):
-        raise _usage("Hosts go with the kind ssh, as in `tunedeck cluster start lab ssh gpu1 gpu2 --listen ADDRESS`.")
+        raise click.UsageError(
+            "Hosts go with the kind ssh, as in `tunedeck cluster start lab ssh gpu1 gpu2 --listen ADDRESS`."
+        )
     if kind != "local" and not given["listen"]:
-        raise _usage("Give --listen, the address of this machine that the nodes can reach.")
+        raise click.UsageError("Give --listen, the address of this machine that the nodes can reach.")
     for host in hosts:
         require_destination(host)
     hosts = tuple(dict.fromkeys(hosts))
     most = given["workers"] or len(hosts) or (SLURM_NODES if kind == "slurm" else max(1, given["min_workers"]))
     if not given["min_workers"] <= most <= (len(hosts) or most):
-        raise _usage("--min-workers is at most --workers, and that at most the number of hosts.")
+        raise click.UsageError("--min-workers is at most --workers, and that at most the number of hosts.")
     usual_cores = {"local": max(1, len(Settings().usable_cores()) // most), "ssh": None, "slurm": SLURM_CORES}
     cores = given["cores"] or usual_cores[kind]
     made = Cluster(
@@ -108,7 +106,7 @@ def _slurm(given: dict[str, Any], cores: int) -> dict[str, Any]:
     named = {"partition": given["partition"], "account": given["account"], "gpus-per-node": given["gpus"]}
     options = [*(f"--{key}={value}" for key, value in named.items() if value), *given["sbatch"]]
     if bad := next((each for each in options if not (each.isprintable() and each.startswith("-"))), None):
-        raise _usage(f"{bad!r} is not an option for sbatch.")
+        raise click.UsageError(f"{bad!r} is not an option for sbatch.")
     walltime = given["walltime"] or SLURM_WALLTIME
     if not re.fullmatch(r"(\d+-)?\d+(:\d+){0,2}", walltime):  # as Slurm writes it
         walltime = str(max(1, round(parse_duration(walltime) / 60)))
@@ -129,7 +127,7 @@ def add(name: str, address: str, no_tls: bool, as_json: bool, **files: str | Non
 
     authority, certificate, key = (files[each] for each in ("tls_ca_file", "tls_cert", "tls_key"))
     if no_tls and (any(files.values()) or address.startswith("tls://")):
-        raise _usage("--no-tls goes with no keys, and with an address that starts with tcp://.")
+        raise click.UsageError("--no-tls goes with no keys, and with an address that starts with tcp://.")
     keys = None
     if not no_tls:
         if not (authority and certificate) or address.startswith("tcp://"):

@@ -60,8 +60,7 @@ def export(
     with connected() as client:
         job = _job(client, sources)
         if module and (as_csv or not job or job.watch):
-            usage = "--module goes with the records of a job that has a model."
-            raise click.UsageError(usage, click.get_current_context())
+            raise click.UsageError("--module goes with the records of a job that has a model.")
         if not job:
             done = _export_logs(sources, path, best, as_csv, force)
         elif as_csv:

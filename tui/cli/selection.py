@@ -36,7 +36,7 @@ class Selection:
     def jobs(self, client: Client, suits: Callable[[Job], object] = lambda _: True) -> list[Job]:
         """Every name is looked up before anything is done. Of a group, only the jobs that the command `suits`."""
         if bool(self.names) == self.is_filter:
-            raise click.UsageError("Name one or more jobs, or give --group or --tag.", click.get_current_context())
+            raise click.UsageError("Name one or more jobs, or give --group or --tag.")
         if self.names:
             return list({job.id: job for job in map(client.job, self.names)}.values())
         if not (found := list(filter(self.admits, client.jobs()))):

@@ -39,7 +39,7 @@ def _confirm(client: Client, as_json: bool, ids: list[int], verb: str, task: str
 def _pause_or_resume(selection: Selection, task: str | None, every: bool, as_json: bool, pauses: bool) -> int:
     verb, act = ("Paused", Client.pause) if pauses else ("Resumed", Client.resume)
     if bool(selection) == every:
-        raise click.UsageError("Name one job or several, or give --all.", click.get_current_context())
+        raise click.UsageError("Name one job or several, or give --all.")
     if not every:
         return steer(selection, as_json, verb, lambda client, job: act(client, job.id, task), task=task)
     with connected() as client:
@@ -104,7 +104,7 @@ def extend(selection: Selection, trials: int | None, time: str | None, as_json: 
 def cancel(selection: Selection, work: int | None, as_json: bool) -> int:
     """End jobs. Each keeps its trials, and can still be built or extended."""
     if bool(selection) == (work is not None):
-        raise click.UsageError("Name one job or several, or give --work.", click.get_current_context())
+        raise click.UsageError("Name one job or several, or give --work.")
     if work is None:
         return steer(selection, as_json, "Cancelled", lambda client, job: client.cancel(job.id), lambda j: not j.ended)
     with connected() as client:

@@ -76,7 +76,7 @@ def run(
     The same command goes on where it was, on any machine that sees the folder. `TUNEDECK_HOME=DIR tunedeck` attaches.
     """
     if chosen_machine():
-        raise click.UsageError("`run` works where it is started, so it takes no --on.", click.get_current_context())
+        raise click.UsageError("`run` works where it is started, so it takes no --on.")
     end, spec = _deadline(deadline), only_spec(job_batch(**settings), "`run`")
     if wheel is not None:
         require_package_name(wheel)
