@@ -34,11 +34,15 @@ class LinkDown(TunedeckError):
         self.reason = reason
 
 
+def require_ssh(machine: Machine) -> None:
+    if not shutil.which("ssh"):
+        raise LinkDown(machine, "there is no ssh on the PATH. Install OpenSSH's client.", "not_found")
+
+
 class Link:
     def __init__(self, machine: Machine, may_prompt: bool) -> None:
         """Without `may_prompt`, ssh has no terminal. Nor has a jump host's ssh, which gets none of our options."""
-        if not shutil.which("ssh"):
-            raise LinkDown(machine, "there is no ssh on the PATH. Install OpenSSH's client.", "not_found")
+        require_ssh(machine)
         self._machine, self._numbers = machine, itertools.count()
         self._waiting: dict[int, Future[Any]] = {}
         self._lock, self._errors = threading.Lock(), tempfile.TemporaryFile()  # noqa: SIM115

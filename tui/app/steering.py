@@ -4,7 +4,6 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from protocol import Client, TunedeckError
 from protocol.assignments import assignments
@@ -116,15 +115,15 @@ def extension(jobs: Sequence[Job], answer: str) -> Order:
     return Order(jobs, act)
 
 
-def _settings(answer: str) -> dict[str, Any]:
+def shell_words(typed: str) -> tuple[str, ...]:
     try:
-        return assignments(tuple(shlex.split(answer)))
+        return tuple(shlex.split(typed))
     except ValueError as error:
         raise TunedeckError(f"{error}. Quote as a shell would.") from error
 
 
 def setting(jobs: Sequence[Job], answer: str) -> Order:
-    if not (settings := _settings(answer)):
+    if not (settings := assignments(shell_words(answer))):
         raise TunedeckError("Say what to set, as in trials=5000.")
 
     def act(client: Client, job: Job) -> str:
@@ -135,7 +134,7 @@ def setting(jobs: Sequence[Job], answer: str) -> Order:
 
 
 def cloning(jobs: Sequence[Job], answer: str) -> Order:
-    settings = _settings(answer)
+    settings = assignments(shell_words(answer))
 
     def act(client: Client, job: Job) -> str:
         made = client.clone(job.id, **settings)

@@ -1,7 +1,6 @@
 """Submitting a job: a file picker, and the flags of `tunedeck submit`, which that command's own parser checks."""
 
 import os
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
@@ -24,6 +23,7 @@ from ..widgets import theme
 from .dialogs import Choice, Dialog, field
 from .panes.base import in_order
 from .panes.table import Column, Table
+from .steering import shell_words
 
 MAX_FILES = 5000
 FIELDS = {
@@ -129,12 +129,10 @@ class SubmitForm(Dialog[Job]):
         values = {name.lower(): each.value.strip() for name, each in self._fields.items()}
         if not self._file.value.strip():
             raise TunedeckError("Pick a model or a job file.")
-        try:
-            flags = shlex.split(values.pop("flags")) + [f"--input={each}" for each in shlex.split(values.pop("input"))]
-        except ValueError as error:
-            raise TunedeckError(f"{error}. Quote as a shell would.") from error
+        flags, inputs = shell_words(values.pop("flags")), shell_words(values.pop("input"))
         return [
             *flags,
+            *(f"--input={each}" for each in inputs),
             *(f"--{name}={value}" for name, value in values.items() if value),
             "--",
             self._file.value.strip(),

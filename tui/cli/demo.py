@@ -3,16 +3,18 @@
 import itertools
 import time
 from importlib import resources
+from typing import get_args
 
 import click
 
 from protocol import Client
+from protocol.spec import EngineName
 
 from .. import text
 from .attach import attach, has_terminal
 from .output import connected, note
 
-ENGINES = ("metaschedule", "ansor", "autotvm")
+ENGINES = get_args(EngineName)
 TRIALS = 24
 TIME = "30s"  # each, so that a slow machine does fewer trials rather than take longer
 

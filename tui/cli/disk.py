@@ -39,7 +39,7 @@ def disk(as_json: bool) -> None:
     home.require_own()
     own: list[dict[str, Any]] = []
     for job in jobs:
-        folder = home.jobs / str(job.id)
+        folder = home.job_folder(job.id)
         builds = size(folder / "builds")
         own.append({"id": job.id, "name": job.name, "model_bytes": size(folder) - builds, "builds_bytes": builds})
     others = {

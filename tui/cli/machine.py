@@ -1,7 +1,6 @@
 """`tunedeck machine`, `--on`, and the bridge that answers them."""
 
 import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,7 +12,7 @@ import msgspec
 from protocol import Home, TunedeckError
 from protocol.jobfile import absolute
 from protocol.machines import registry
-from protocol.machines.link import LinkDown
+from protocol.machines.link import LinkDown, require_ssh
 from protocol.machines.registry import Machine
 from protocol.machines.remote_client import RemoteClient
 from protocol.machines.tunnel import Tunnel
@@ -41,8 +40,7 @@ SSH_FAILED = 255
 
 def run_there(name: str, arguments: list[str]) -> int:
     machine = registry.find(Home(), name)
-    if not shutil.which("ssh"):
-        raise LinkDown(machine, "there is no ssh on the PATH. Install OpenSSH's client.", "not_found")
+    require_ssh(machine)
     status = subprocess.run(machine.command(arguments, sys.stdin.isatty()), stdin=subprocess.DEVNULL).returncode
     if status == SSH_FAILED:
         raise LinkDown(machine, "ssh failed, for the reason above.")

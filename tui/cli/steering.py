@@ -5,6 +5,7 @@ from collections.abc import Callable
 import click
 
 from protocol import Client
+from protocol.spec import MAX_COUNT
 from protocol.state import Job
 
 from .output import connected, json_option, report
@@ -80,7 +81,7 @@ def priority(selection: Selection, value: int, task: str | None, as_json: bool) 
 
 @click.command()
 @selecting
-@click.option("--trials", type=click.IntRange(1, 10**9), help="This many more trials.")
+@click.option("--trials", type=click.IntRange(1, MAX_COUNT), help="This many more trials.")
 @click.option("--time", help="This much more time, such as 2h.")
 @json_option
 def extend(selection: Selection, trials: int | None, time: str | None, as_json: bool) -> int:

@@ -1,13 +1,14 @@
 """A run's job: a new one, or the one in its folder if that is the same job and can go on here."""
 
-import hashlib
 import os
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from protocol import Client, JobSpec, TunedeckError
 from protocol.jobfile import named_paths, with_paths
+from protocol.machines.far_files import sha256
 from protocol.state import Job
 
 from ... import text
@@ -27,7 +28,8 @@ class Begun(msgspec.Struct):
 def job_for(client: Client, spec: JobSpec) -> Job:
     from tuned.resources import machine
 
-    now = Begun(spec, list(map(_digest, named_paths(spec))), machine.cpu_model(), machine.instruction_sets())
+    digests = [sha256(Path(path)) if os.path.isfile(path) else None for path in named_paths(spec)]
+    now = Begun(spec, digests, machine.cpu_model(), machine.instruction_sets())
     if not (jobs := client.jobs()):
         _keep(client, now)
         note(f"Loading and running {spec.model.path}")
@@ -53,13 +55,6 @@ def _keep(client: Client, begun: Begun) -> None:
     (draft := client.home.run_note.with_suffix(".new")).write_bytes(msgspec.json.encode(begun))
     durable.sync(draft)
     durable.rename(draft, client.home.run_note)
-
-
-def _digest(path: str) -> str | None:
-    if not os.path.isfile(path):
-        return None
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
