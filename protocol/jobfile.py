@@ -25,7 +25,7 @@ _KINDS = {
 }
 _DOTTED = {key: f"{table}.{key}" for table, kind in _KINDS.items() for key in kind.__struct_fields__}
 _DOTTED |= {f"build_{key}": f"build.{key}" for key in spec.BuildSpec.__struct_fields__}
-_LISTS: tuple[str, ...] = (
+_LISTS = (
     "logs",
     "libraries",
     "model.outputs",
@@ -33,8 +33,9 @@ _LISTS: tuple[str, ...] = (
     "graph.disabled_passes",
     "tasks.only",
     "tasks.skip",
+    "tags",
+    "after",
 )
-_LISTS += ("tags", "after")
 _PATHS = ("logs", "setup", "model.path", "model.data", "graph.passes", "link.function")
 _CASES = dict.fromkeys(("engine", "tuner", "search", "precision", "recipe", "cuda_compiler"), str.lower)
 _CASES |= {"graph.layout": str.upper}

@@ -166,7 +166,7 @@ def forecast(job: Job, brief: bool = False) -> str:
     if most < SMALLEST_GAIN:
         return "nothing"
     latencies = f" ({latency(job.forecast.low_ms)} to {latency(job.forecast.high_ms)})"
-    return f"{least * 100:.0f}-{most:.0%} less" + latencies * (not brief)
+    return f"{least * 100:.0f}-{most:.0%} less" + ("" if brief else latencies)
 
 
 def activity(job: Job) -> str:

@@ -24,7 +24,7 @@ def test_a_plot_keeps_to_its_rectangle(points, level, width, of_time):
     points.sort()
     values = [ms for _, ms in points]
     plot = Plot(width, 9, Axis.covering(points[-1][0], width, of_time), min(values), max(values))
-    plot.level(level, "untuned", "")
+    plot.level(level, "untuned")
     plot.steps(points, points[-1][0], "")
     plot.marks([*points[:1], (0, math.inf)], "x", "")
     lines = plot.lines()

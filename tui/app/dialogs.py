@@ -39,7 +39,7 @@ class Choice(Static):
 
     def __init__(self, key: str, words: str) -> None:
         super().__init__(Text.assemble((f" {key} ", "bold reverse"), f" {words}"))
-        self._key = {"Esc": "escape", "Enter": "enter", "Ctrl-S": "ctrl+s"}.get(key, key)
+        self._key = {"Esc": "escape", "Enter": "enter"}.get(key, key)
 
     def on_click(self) -> None:
         self.app.post_message(events.Key(self._key, None))

@@ -76,7 +76,7 @@ class LocalFeed(Feed):
         with Follower(self._home) as follower:
             while not self._stopped:
                 self._wake.clear()
-                events = follower.poll(ECHO_SECONDS * hurried)
+                events = follower.poll(ECHO_SECONDS if hurried else 0)
                 log_ends |= {event.line.job: event.line.number for event in events if event.line}
                 trouble = (None, "") if follower.connected else _DAEMON_TROUBLES["stopped"]
                 self._show(Frame(dict(follower.replica.jobs), dict(log_ends), follower.snapshots, *trouble))

@@ -45,7 +45,8 @@ class Axis:
         unit = 86400 if of_time else 1
         rounded = (unit * digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
         most = max(2, (width - _GUTTER) // 10)
-        step = next(each for each in itertools.chain(_TIME_STEPS * of_time, rounded) if highest <= each * most)
+        steps = itertools.chain(_TIME_STEPS if of_time else (), rounded)
+        step = next(each for each in steps if highest <= each * most)
         return cls(step, max(1, math.ceil(highest / step)), _time_label if of_time else lambda value: f"{value:.0f}")
 
     @property
@@ -66,19 +67,19 @@ class Plot:
         self._cells: list[dict[int, tuple[str, str]]] = [{} for _ in range(self._rows)]
         self._free = [range(self._columns)] * self._rows  # in each row, the columns that no label has
 
-    def level(self, ms: float, label: str, style: str) -> None:
+    def level(self, ms: float, label: str) -> None:
         """A line across the plot. One that is off the scale is only named, at the edge that it lies beyond."""
         side = "▲ " if math.log(ms) > self._high else "▼ " if math.log(ms) < self._low else ""
         row, words = self._y(ms) // 4, f" {side}{label} {text.latency(ms)} "
         free = self._free[row]
         if not side:
-            self._cells[row] |= dict.fromkeys(free, ("╌", style))
+            self._cells[row] |= dict.fromkeys(free, ("╌", ""))
         # A curve falls from the top left to the bottom right, so labels take the other two corners.
         low = row >= self._rows / 2
         taken, self._free[row] = (
             (free[: len(words)], free[len(words) :]) if low else (free[-len(words) :], free[: -len(words)])
         )
-        self._cells[row] |= {column: (each, style) for column, each in zip(taken, words, strict=False)}
+        self._cells[row] |= {column: (each, "") for column, each in zip(taken, words, strict=False)}
 
     def steps(self, points: Points, until: float, style: str) -> None:
         """A value that holds from each point to the next."""
@@ -114,7 +115,7 @@ class Plot:
         for row, cells in enumerate(self._cells):
             ms = math.exp(self._high - (row + 0.5) / self._rows * (self._high - self._low))
             named = (self._rows - 1 - row) % every == 0
-            line = Text.assemble((f"{text.latency(ms) * named:>{_GUTTER}}{'┤' if named else '│'}", FAINT))
+            line = Text.assemble((f"{text.latency(ms) if named else '':>{_GUTTER}}{'┤' if named else '│'}", FAINT))
             drawn = (cells.get(column, (" ", "")) for column in range(max(cells, default=-1) + 1))
             for style, run in itertools.groupby(drawn, lambda cell: cell[1]):
                 line.append("".join(character for character, _ in run), style)

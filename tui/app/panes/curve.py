@@ -50,7 +50,7 @@ class Curve(Pane):
         plot = Plot(width - 1, height - len(legend), axis, min(curve.scale), max(curve.scale))
         for name, ms in (("untuned", job.untuned_ms), (text.one_line(job.framework, 20), job.framework_ms)):
             if ms:
-                plot.level(ms, name, "")
+                plot.level(ms, name)
         plot.steps(curve.estimates, curve.now, theme.ESTIMATE)
         plot.marks(curve.builds, "◆", f"bold {theme.MEASURED}")
         return [*plot.lines(), *legend]

@@ -12,7 +12,7 @@ from ...widgets import theme
 from .document import Document, paragraphs
 
 
-def finding_lines(finding: Finding, indent: int = 0, machine: str | None = None) -> list[Text]:
+def finding_lines(finding: Finding, indent: int, machine: str | None) -> list[Text]:
     sign, style = ("!", theme.WARNING) if finding.actionable else ("Note", "")
     return [
         *paragraphs(f"{sign} {finding.code}: {finding.message}", style, indent),

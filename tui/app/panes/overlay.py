@@ -29,7 +29,7 @@ def overlaid(curves: list[JobCurve], width: int, height: int, by_time: bool) -> 
     plot = Plot(width - 1, height - len(legend), axis, min(scale), max(scale))
     first = curves[0].job
     if first.rival_ms and all((each.job.model, each.job.device) == (first.model, first.device) for each in curves):
-        plot.level(first.rival_ms, text.one_line(first.framework, 20), "")
+        plot.level(first.rival_ms, text.one_line(first.framework, 20))
     for curve, _, style in drawn:
         plot.steps(curve.estimates, curve.now, style)
         plot.marks(curve.builds, "◆", style)

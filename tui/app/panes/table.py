@@ -125,9 +125,7 @@ class Table(Pane, Generic[R]):
 
     def _sort_by(self, heading: str | None) -> None:
         """Words start from A, and figures from the largest."""
-        self._sort = (
-            next(((heading, not c.left) for c, _ in self._laid_out if c.heading == heading), None) if heading else None
-        )
+        self._sort = next(((c.heading, not c.left) for c, _ in self._laid_out if c.heading == heading), None)
 
     def settle(self) -> Mapping[Any, R]:
         """Filter and sort the rows. The cursor keeps its row, and that row its place on the screen."""

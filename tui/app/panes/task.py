@@ -66,7 +66,7 @@ class Trials(Pane):
         axis = Axis.covering(len(history.latencies), width, of_time=False)
         plot = Plot(width - 1, height - len(facts) - 1, axis, low, high)
         if task.untuned_ms:
-            plot.level(task.untuned_ms, "default", "")
+            plot.level(task.untuned_ms, "default")
         plot.marks([dot for dot in history.dots if math.isfinite(dot[1])], "•", "")
         plot.steps(history.best, len(history.latencies), theme.ESTIMATE)
         plot.marks([dot for dot in history.dots if math.isinf(dot[1])], "x", theme.BAD)
