@@ -54,9 +54,8 @@ class ModelSpec(Strict, frozen=True, kw_only=True):
     data: str | None = None  # an .npz file with values for inputs, to check builds on
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of that check; by default as the types allow
     python: str | None = None  # the interpreter that runs a .py file's function; by default Tunedeck's
-    in_runtime: bool | None = (
-        None  # whether a .py file gives TVM's own objects; by default if it imports tvm, not torch
-    )
+    # Whether a .py file gives TVM's own objects; by default if it imports tvm, not torch.
+    in_runtime: bool | None = None
 
 
 class BudgetSpec(Strict, frozen=True, kw_only=True):
@@ -225,7 +224,10 @@ def shapes_of(model: ModelSpec) -> list[ShapeSpec]:
     sizes = {name: list(dict.fromkeys(each)) if isinstance(each, list) else [each] for name, each in model.dims.items()}
     listed = model.shapes or [ShapeSpec(dims={})]
     if (count := len(listed) * math.prod(map(len, sizes.values()))) > MAX_SHAPES:
-        raise TunedeckError(f"That makes {count} shapes, and a job takes {MAX_SHAPES}. The loader pads between them.")
+        raise TunedeckError(
+            f"That makes {count} shapes, and a job takes {MAX_SHAPES} at most. Give fewer sizes: a build pads a "
+            "request up to the next one."
+        )
     names = list(dict.fromkeys([*(name for each in listed for name in each.dims), *sizes]))
     frequencies: dict[tuple[int, ...], float] = {}
     for shape, values in itertools.product(listed, itertools.product(*sizes.values())):

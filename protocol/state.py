@@ -131,7 +131,7 @@ class Kernel(Value, frozen=True, kw_only=True):
 
 
 class Gap(Value, frozen=True, kw_only=True):
-    """Why a library's latency is not the sum of its tasks' times. The last five add up to the difference."""
+    """Why a build's latency is not the sum of its tasks' times. The last five add up to the difference."""
 
     measured_ms: float
     tasks_ms: float

@@ -35,7 +35,7 @@ def stop_daemon(home: Home) -> int | None:
         _ask(pid, home)
         if _goes(pid, home):
             return pid
-    raise TunedeckError(f"The daemon (process {pid}) does not stop. Try again when the disk answers.")
+    raise TunedeckError(f"The daemon (process {pid}) does not stop. It may be stuck on a disk. Try again later.")
 
 
 def _serving(home: Home) -> int | None:

@@ -18,7 +18,7 @@ def require_package_name(name: str) -> None:
     if not re.fullmatch(r"[a-z]([a-z0-9_]{0,60}[a-z0-9])?", name) or keyword.iskeyword(name):
         raise TunedeckError(f"{name!r} cannot be a package's name. Use small letters, digits and _, as in my_model.")
     if name in sys.stdlib_module_names or name in ("numpy", "tvm"):
-        raise TunedeckError(f"A package called {name} would clash with Python's own. Choose another name.")
+        raise TunedeckError(f"A package called {name} would clash with the module of that name. Choose another name.")
 
 
 def write_wheel(build: Path, name: str, version: int, folder: Path) -> Path:

@@ -112,7 +112,7 @@ MOVING = [
 LEGEND = [
     ("VS", "The job's build against its own framework. It has a ~ while it is estimated."),
     ("EST", "Estimated from the tasks' times."),
-    ("BUILT", "Measured on the latest verified build."),
+    ("BUILT", "Measured on the fastest verified build."),
     ("USE", "The job's share of the device in the last two minutes; DUE is what its priority asks."),
     ("!", "There is something to do: see view 6."),
     ("WT SHR", "A task's calls in one run of the model, and its share of the estimate."),

@@ -124,7 +124,7 @@ class Changes:
                 except KeyboardInterrupt:
                     result = "Did not log in."
         except SuspendNotSupported:
-            result = TunedeckError("This terminal cannot make way for ssh.")
+            result = TunedeckError("The TUI cannot be suspended in this terminal, so ssh cannot ask you.")
         station.feed.hurry()
         self._say(result)
 

@@ -1,4 +1,4 @@
-"""What operators do on the third day."""
+"""The commands for a job that exists: `set`, `show`, `retry`, `clone`, `repro` and `clean`."""
 
 import shlex
 import subprocess

@@ -43,7 +43,7 @@ class Devices(Document):
         return not self.board.has_machines and super().is_stale()
 
     def _of_machine(self, machine: str | None) -> list[Text]:
-        """A lease changes hands without an event, twice a second."""
+        """Leases change hands without an event, so the devices are asked for by the clock."""
         tick = time.monotonic() // (FRAME_SECONDS if machine is None else REMOTE_SECONDS)
         jobs, lines = self.board.frames[machine].jobs, list[Text]()
         for device in self.board.ask(machine, "devices", tick, lambda client, _: client.devices()) or []:
