@@ -14,6 +14,7 @@ SMALLEST_GAIN = 0.005  # that does not round to 0%
 ON_PAR = 1.03
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_COMMAND = re.compile("`tunedeck (?!--on |machine )")
 _STEPS = ("prepare", "start", "search", "compile", "time", "learn", "build")
 STAGES = {"search": "searching", "compile": "compiling", "time": "timing"}
 
@@ -25,7 +26,7 @@ def plain(text: str) -> str:
 
 def for_machine(advice: str, machine: str | None) -> str:
     """A daemon's advice names commands as they are typed on its own machine."""
-    return re.sub(r"`tunedeck (?!--on |machine )", f"`tunedeck --on {machine} ", advice) if machine else advice
+    return _COMMAND.sub(lambda _: f"`tunedeck --on {machine} ", advice) if machine else advice
 
 
 def one_line(text: str, width: int) -> str:

@@ -43,6 +43,11 @@ def test_an_unknown_or_tiny_figure_is_never_zero():
     assert [text.percent(part) for part in (None, 0.001)] == ["-", "<1%"]
 
 
+def test_advice_names_a_machine_as_it_was_typed():
+    advice = text.for_machine("`tunedeck status` or `tunedeck machine list`", r"lab\gpu1")
+    assert advice == r"`tunedeck --on lab\gpu1 status` or `tunedeck machine list`"
+
+
 def test_how_well_the_cost_model_ranks():
     def ranking(score):
         trials = [
