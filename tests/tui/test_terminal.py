@@ -65,6 +65,14 @@ def test_it_keeps_to_what_the_terminal_has(deck, env):
     assert colours <= {31, 32, 33, 34, 35, 36, 90, 91, 92, 94, 95, 96}
 
 
+def test_read_only_counts_before_the_command_too(deck):
+    scene.make(deck.home)
+    with Terminal(deck, f"exec {TUNEDECK} --read-only attach") as terminal:
+        terminal.see("resnet18-ansor")
+        terminal.press("+")
+        terminal.see("This TUI is read-only")
+
+
 def test_keys_that_arrive_in_one_burst_act_in_order(deck):
     scene.make(deck.home)
     with Terminal(deck, f"exec {TUNEDECK}") as terminal:

@@ -31,7 +31,9 @@ def attach(read_only: bool, ascii_only: bool) -> None:
     from ..app.application import TunedeckApp
     from ..widgets import terminal, theme
 
-    home, only = Home(), click.get_current_context().find_root().params.get("on")
+    before_command = click.get_current_context().find_root().params
+    home, only = Home(), before_command.get("on")
+    read_only |= before_command["read_only"]
     machines = list(registry.machines(home).values()) if only is None else []
     machines += [registry.find(home, only)] if only not in (None, registry.LOCAL) else []
     if with_local := not machines or (only is None and has_daemon()):
