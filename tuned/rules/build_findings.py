@@ -83,10 +83,11 @@ def oversize_library(size: int, weights: int, largest: Sequence[Mapping[str, Any
 
 
 def record_rejected(rejected: Sequence[tuple[Task, str]]) -> Finding:
-    listed = "; ".join(f"with that of {task.title} the model {first_line(fault)}" for task, fault in rejected[:LISTED])
+    listed = "; ".join(f"for {task.title}, with which the model {first_line(why)}" for task, why in rejected[:LISTED])
+    count = "1 record was" if len(rejected) == 1 else f"{len(rejected)} records were"
     return Finding(
         code="record_rejected",
-        message=f"{len(rejected)} record{'' if len(rejected) == 1 else 's'} gave way to the next best: {listed}",
+        message=f"{count} rejected and replaced by the next best: {listed}",
         advice="This is a fault in TVM. Nothing needs doing: a rejected record is never used again.",
     )
 
@@ -118,8 +119,8 @@ def unverified(error: str) -> Finding:
 def needs_data(job: int, blind_spot: str) -> Finding:
     return Finding(
         code="needs_data",
-        message=f"No build can be verified, because a wrong one might agree too: in the source framework, {blind_spot} "
-        "on every input that was tried.",
+        message=f"No build can be verified, because a wrong one might pass the check too: in the source framework, "
+        f"{blind_spot} on every input that was tried.",
         advice=f"Give real inputs as `data`. `tunedeck clone {job} model.data=FILE.npz` keeps this job's records.",
     )
 
@@ -131,6 +132,7 @@ def exact_shapes_only(serving: Mapping[str, Any]) -> Finding | None:
         return None
     return Finding(
         code="exact_shapes_only",
-        message=f"The build serves only its exact sizes where padding or splitting is wrong. {' '.join(reasons)}",
+        message="Along some dimensions the build serves only the sizes that were tuned, because padding or splitting "
+        f"a request did not give the right answer. {' '.join(reasons)}",
         advice="Tune each size that you will run, give the model a mask, or set an input's `pad`.",
     )

@@ -75,7 +75,8 @@ def nodes_unused(faults: Mapping[str, str]) -> Finding:
     return Finding(
         code=NODES_UNUSED,
         message=" ".join(named[:MOST_NAMED] + more),
-        advice="A node needs this Tunedeck and the job's runtime, and to time, the job's kind of CPU or GPU.",
+        advice="A node needs this release of Tunedeck and the job's runtime. To time kernels, it also needs the "
+        "job's model of CPU or GPU.",
     )
 
 
@@ -134,8 +135,8 @@ def budget_too_small(job: Job) -> Finding:
 def no_bfloat16() -> Finding:
     return Finding(
         code="no_bfloat16",
-        message="This CPU has no bfloat16 instructions that Tunedeck can use, so its arithmetic gains nothing.",
-        advice="Only layers that wait for their weights may become faster. Leave precision out to stay exact.",
+        message="This CPU has no bfloat16 instructions that Tunedeck can use, so it computes no faster in bfloat16.",
+        advice="Only layers that are limited by reading their weights may gain. Remove precision to keep float32.",
     )
 
 

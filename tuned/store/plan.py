@@ -16,7 +16,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     spec: JobSpec
     tvm_version: str
     device: str
-    model: dict[str, Any]  # its inputs and outputs
+    model: dict[str, Any]  # the intake's description: its inputs, outputs, shapes and the size of its weights
     recipe: int = LATEST_RECIPE
     log_tasks: list[int] = []  # those of the spec's logs, in the store
     link: dict[str, Any] = {}  # the spec's, with its compiler and format settled

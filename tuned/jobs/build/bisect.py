@@ -74,7 +74,7 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
             return made
         count, fault = await _fewest_that_fail(variants, groups, won, variant.fault)
         if not count and won:  # it is faulty with no record at all
-            ledger.log(job, "warning", f"The libraries are left out, because with them the model {fault}")
+            ledger.log(job, "warning", f"Vendors' libraries are left out, because with them the model {fault}")
             for index in won:
                 ledger.update_contest(job, index, error=f"with the libraries, the model {fault}")
             variants.discard(variant)

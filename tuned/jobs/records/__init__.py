@@ -1,1 +1,1 @@
-"""Records into the store from TVM's logs, and out of it into them."""
+"""Records: booking a job's trials, importing and watching TVM's logs, and exporting to them."""

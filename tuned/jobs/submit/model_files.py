@@ -33,7 +33,7 @@ def locate(text: str) -> tuple[Path, str | None]:
     if os.path.isfile(path / "saved_model.pb") or (path.name == "saved_model.pb" and os.path.isfile(path)):
         return path if os.path.isdir(path) else path.parent, None
     if not os.path.isfile(path):
-        what = "is a folder, and no SavedModel" if os.path.isdir(path) else "does not exist"
+        what = "is a folder, but not a TensorFlow SavedModel" if os.path.isdir(path) else "does not exist"
         raise TunedeckError(f"The model {path} {what}. Check the path; in a job file it is relative to that file.")
     if path.suffix.lower() not in MODEL_SUFFIXES:
         raise TunedeckError(

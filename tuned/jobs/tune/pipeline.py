@@ -213,4 +213,5 @@ def stop_outdone(ledger: Ledger, job: int) -> None:
     behind = contests.outdone(ledger.jobs[job])
     for task in behind + [each for each in templates.outdone(ledger.jobs[job].tasks) if each not in behind]:
         ledger.update_task(job, task.index, ended="outdone")
-        ledger.log(job, "info", f"{task.title}: tuning it further would not change who wins", task.index)
+        text = f"{task.title}: it gets no more trials, because the build will use a faster alternative"
+        ledger.log(job, "info", text, task.index)
