@@ -84,14 +84,15 @@ class _SharedMatrix(DFPatternCallback):
 
     def callback(self, pre: Any, post: Any, _: object) -> Any:
         operand, transposed, copied = pre.args[1], bool(pre.attrs.transpose_b), False
-        while isinstance(operand, relay.Call) and isinstance(operand.op, tvm.ir.Op):
+        while isinstance(operand, relay.Call) and isinstance(operand.op, tvm.ir.Op) and operand.args:
             name, inner = operand.op.name, operand.args[0]
             if name == "transpose" and list(operand.attrs.axes or ()) == [0, 2, 1]:
                 transposed = not transposed
             elif name not in ("reshape", "broadcast_to", "tile", "copy") or _matrix(inner) != _matrix(operand):
                 return post
             operand, copied = inner, copied or name == "copy"
-        if not copied or pre.attrs.transpose_a or math.prod(operand.data.shape[:-2]) != 1:
+        is_held = copied and isinstance(operand, relay.Constant)
+        if not is_held or pre.attrs.transpose_a or math.prod(operand.data.shape[:-2]) != 1:
             return post
         weight = relay.reshape(operand, _matrix(operand))
         rows = relay.reshape(post.args[0], [-1, _matrix(pre.args[0])[1]])
