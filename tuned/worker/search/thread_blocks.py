@@ -47,7 +47,6 @@ class _Shape:
     block: tuple[int, int]
     own: tuple[int, int]  # a thread's
     step: int
-    depth: int
 
     @property
     def threads(self) -> int:
@@ -108,7 +107,6 @@ class ThreadBlocks:
             (math.prod(blocks[:-1]), blocks[-1]),
             (math.prod(owns[:-1]), owns[-1]),
             math.prod(math.prod(tile[1:]) for tile in sums),
-            math.prod(map(math.prod, sums)),
         )
         return self._of_peak(shape)
 
@@ -120,7 +118,7 @@ class ThreadBlocks:
         unit, extents = _unit(design), [math.prod(tile) for tile in design.tiles]
         (*rows, columns), sums = _levels(design, SPATIAL_LEVELS), _levels(design, REDUCTION_LEVELS)
         rows = rows[-2:] if len(rows) > 2 else rows[-1:]  # of three loops, the first is a batch
-        height, depth = math.prod(extents[each] for each in rows), math.prod(extents[each] for each in sums)
+        height = math.prod(extents[each] for each in rows)
         results = math.prod(extents[each] for each in _levels(design, SPATIAL_LEVELS))
         run = RUN_BYTES // (unit.element_bytes * unit.side)
         last = next((extents[each] for each in reversed(sums) if extents[each] > 1), 1)
@@ -130,7 +128,7 @@ class ThreadBlocks:
             _sides(height, unit), _sides(extents[columns], unit), steps
         ):
             block, own = (block_rows, block_columns), (own_rows, own_columns)
-            shape = _Shape(unit, results // math.prod(block), block, own, step, depth)
+            shape = _Shape(unit, results // math.prod(block), block, own, step)
             if self._of_peak(shape) > (self._of_peak(best[block]) if block in best else 0):
                 best[block] = shape
         for shape in sorted(best.values(), key=lambda each: -self._of_peak(each)):

@@ -156,8 +156,8 @@ def _slice(call: Call) -> View | None:
     return x if x.shape == call.shape else None
 
 
-def _axes(call: Call, attribute: str = "axis") -> Sequence[int]:
-    return range(call.first.rank) if getattr(call.attributes, attribute) is None else call.integers(attribute)
+def _axes(call: Call) -> Sequence[int]:
+    return range(call.first.rank) if call.attributes.axis is None else call.integers("axis")
 
 
 @_rule("sum", "max", "min", "mean", "variance")

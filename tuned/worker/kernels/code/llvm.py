@@ -59,9 +59,6 @@ class Value:
     def __and__(self, other: "Operand") -> "Value":
         return self._with("and", "", other)
 
-    def __or__(self, other: "Operand") -> "Value":
-        return self._with("or", "", other)
-
     __rand__ = __and__
 
     def __lshift__(self, bits: int) -> "Value":
