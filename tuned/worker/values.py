@@ -113,6 +113,11 @@ class Built:
 Histories = Sequence[tuple[Task, Sequence[Outcome]]]
 
 
+def fastest_first(history: Sequence[Outcome]) -> list[Outcome]:
+    """Without the failed trials."""
+    return sorted((outcome for outcome in history if outcome.seconds), key=lambda outcome: outcome.seconds or 0)
+
+
 def content_key(array: np.ndarray) -> str:
     content = np.ascontiguousarray(array).reshape(-1).view("uint8")
     return f"{array.dtype} {array.shape} {hashlib.sha256(content.data).hexdigest()[:32]}"

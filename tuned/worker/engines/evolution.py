@@ -20,7 +20,7 @@ from ..search.design import Design, borrowed, neighbours, transplanted
 from ..search.registers import RegisterBlocks
 from ..search.thread_blocks import ThreadBlocks
 from ..setup import Setup
-from ..values import Candidate, Histories, Outcome, Task
+from ..values import Candidate, Histories, Outcome, Task, fastest_first
 from .base import Engine
 
 SAMPLING_TRIES = 5  # a space has run out when this many samplings in a row bring nothing new
@@ -38,10 +38,6 @@ class Breeding:
     fresh: int  # random states in the first generation
     generations: int
     random_share: float  # of a round, so that the cost model's blind spots get seen
-
-
-def _fastest(history: Sequence[Outcome]) -> list[Outcome]:
-    return sorted((outcome for outcome in history if outcome.seconds), key=lambda outcome: outcome.seconds or 0)
 
 
 class EvolvingEngine(Engine):
@@ -91,7 +87,7 @@ class EvolvingEngine(Engine):
     def propose(
         self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str] = ()
     ) -> list[Candidate]:
-        known, fastest = {*in_flight, *(outcome.candidate.hash for outcome in history)}, _fastest(history)
+        known, fastest = {*in_flight, *(outcome.candidate.hash for outcome in history)}, fastest_first(history)
         chosen: list[Candidate] = []
 
         def take(states: Iterable[tuple[str, Any]], limit: int, screened: int = 1) -> bool:
@@ -197,7 +193,7 @@ class EvolvingEngine(Engine):
         own = sizes(task)
         others = [pair for pair in self._histories if pair[0] is not task and len(sizes(pair[0])) == len(own)]
         for _, history in sorted(others, key=lambda pair: float(np.abs(sizes(pair[0]) - own).sum())):
-            yield from (best.candidate.schedule for best in _fastest(history)[:1])
+            yield from (best.candidate.schedule for best in fastest_first(history)[:1])
 
     def _steps(self, fastest: Sequence[Outcome]) -> Iterator[Design]:
         for outcome in fastest[:ORIGINS]:

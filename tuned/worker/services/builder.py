@@ -29,7 +29,9 @@ from . import shared_weights
 from .job import Job
 
 
-def _histories(tasks: Sequence[Task], records: list[dict[str, Any]]) -> Histories:
+def _histories(tasks: Sequence[Task], records: Records | None) -> Histories | None:
+    if records is None:
+        return None
     outcomes: dict[int, list[Outcome]] = {}
     for record in records:
         candidate = Candidate(record["hash"], record["schedule"], None)
@@ -47,12 +49,12 @@ class Builder:
     def compile_build(self, order: CompileBuild) -> Made:
         folder, records = order.folder, order.records
         tasks = self._job.tasks() if self._job.is_lowered else []
-        histories, notes, libraries = _histories(tasks, records or []), list[str](), dict[str, str]()
+        histories, notes, libraries = _histories(tasks, records), list[str](), dict[str, str]()
         if self._job.engine.setup.has_shapes:
-            built = self._build_shapes(tasks, None if records is None else histories)
+            built = self._build_shapes(tasks, histories)
         else:
             lowered, libraries = self._job.lowered(order.won)
-            built = self._job.engine.build(lowered, tasks, None if records is None else histories, notes)
+            built = self._job.engine.build(lowered, tasks, histories, notes)
         library = self._link(built.module, folder)
         if self._job.engine.setup.target["kind"] == "cuda" and (plugin := cuda_back_end.plugin()):
             shutil.copy(plugin, folder)
@@ -93,7 +95,7 @@ class Builder:
 
     def compile_for_cuda_graph(self, order: CompileForCudaGraph) -> None:
         folder, records = order.folder, order.records
-        histories = None if records is None else _histories(self._job.tasks() if records else [], records)
+        histories = _histories(self._job.tasks() if records else [], records)
         if built := self._job.engine.build_for_cuda_graph(self._job.lowered_shapes(order.won), histories):
             self._link(built.module, folder)
 

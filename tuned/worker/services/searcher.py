@@ -11,7 +11,7 @@ import numpy as np
 from ...wire.tuning import Best, Learn, Proposal, Remember, Search, rounds
 from ..engines.base import Engine
 from ..search.proposals import packed, unpacked
-from ..values import Candidate, Outcome, Task
+from ..values import Candidate, Outcome, Task, fastest_first
 from .shared_weights import following
 
 
@@ -50,16 +50,15 @@ class Searcher:
     def _lent(self, order: Search) -> list[Candidate]:
         """The best schedules of the task's other shapes: the one that takes most time, and the nearest in size."""
         task, history = self._tasks[order.task], self._history[order.task]
-        kin = [(self._tasks[at], best) for at in self._kin(task) if (best := _best(self._history[at]))]
+        kin = [(self._tasks[at], best) for at in self._kin(task) for best in fastest_first(self._history[at])[:1]]
         if not kin:
             return []
         heaviest = max(kin, key=lambda pair: pair[0].weight * pair[0].frequency * (pair[1].seconds or 0))
         nearest = min(kin, key=lambda pair: abs(math.log((pair[0].flops or 1) / (task.flops or 1))))
         known, found = {*order.in_flight, *(each.candidate.hash for each in history)}, list[Candidate]()
         for lender, best in (heaviest, nearest):
-            if (loan := (order.task, best.candidate.hash, lender.workload)) not in self._loans and len(
-                found
-            ) < order.count:
+            loan = order.task, best.candidate.hash, lender.workload
+            if loan not in self._loans and len(found) < order.count:
                 self._loans.add(loan)
                 made = following(
                     self._engine, task, order.best.schedule if order.best else None, lender, best.candidate.schedule
@@ -79,10 +78,6 @@ class Searcher:
         if task.weights:
             return [at for at, each in others if not task.weights.keys().isdisjoint(each.weights)]
         return [at for at, each in others if not each.weights and kind(each) == kind(task)]
-
-
-def _best(history: list[Outcome]) -> Outcome | None:
-    return min((each for each in history if each.seconds), key=lambda each: each.seconds or 0, default=None)
 
 
 def _restate(history: list[Outcome], best: Best) -> None:

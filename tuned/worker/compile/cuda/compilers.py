@@ -1,5 +1,6 @@
 """Which of NVIDIA's compilers a job uses, and making TVM use it."""
 
+import contextlib
 import ctypes
 import functools
 import importlib.util
@@ -134,10 +135,8 @@ def resume(stored: dict[str, str] | None, target: dict[str, Any], newest: int | 
         if compiler.as_stored() == stored:
             compiler.use()
             return
-    try:
+    with contextlib.suppress(Refusal):
         first_that_works(target, None, newest)
-    except Refusal:
-        return
 
 
 def _compile_sample(target: dict[str, Any]) -> None:

@@ -22,7 +22,7 @@ from .. import repros
 from ..base import Engine
 from . import graph_tuner
 from .steps import Steps, index_of, values_of
-from .tuners import Search, measurement
+from .tuners import Search, candidate_at, measurement
 
 _TEMPLATED = ("conv", "dense", "matmul")  # in the names of kernels that come from a template
 _KNOBS = {"sp": "split", "re": "reorder", "an": "annotation", "ot": "choice"}
@@ -162,7 +162,7 @@ class AutoTvm(Engine):
     def adopt(self, task: Task, schedule: str) -> Candidate:
         space = self._task(task).config_space
         index = index_of(space, autotvm.task.ConfigEntity.from_json_dict(json.loads(schedule)))
-        return Candidate(str(index), json.dumps(space.get(index).to_json_dict()), None)
+        return candidate_at(space, index)
 
     def learn(self, histories: Histories) -> bool:
         for task, history in histories:
@@ -216,7 +216,7 @@ class AutoTvm(Engine):
             template, cpu = self._task(task), targets.vectors(targets.host_of(self.setup.target))
             theirs = values_of(self._task(lender).config_space, json.loads(schedule)["index"])
             for index in Steps(template, cpu).like(theirs, json.loads(own)["index"] if own else None):
-                yield Candidate(str(index), json.dumps(template.config_space.get(index).to_json_dict()), None)
+                yield candidate_at(template.config_space, index)
 
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """Convolution templates write NCHWc, with a block size c that is one of their knobs."""

@@ -35,6 +35,10 @@ def measurement(task: Any, outcome: Outcome) -> tuple[Any, Any]:
     return autotvm.MeasureInput(task.target, task, config), result
 
 
+def candidate_at(space: Any, index: int, score: float | None = None) -> Candidate:
+    return Candidate(str(index), json.dumps(space.get(int(index)).to_json_dict()), None, score)
+
+
 def _failed(index: int) -> Outcome:
     return Outcome(Candidate(str(index), "", None), None)
 
@@ -141,10 +145,7 @@ class Search:
         fresh, self._drawn = own + fresh, own + self._drawn
         fresh = fresh or self._any(count)
         scores = self._tuner.cost_model.predict(fresh).tolist() if fresh and self.trained else [None] * len(fresh)
-        return [
-            Candidate(str(index), json.dumps(self._space.get(int(index)).to_json_dict()), None, score)
-            for index, score in zip(fresh, scores, strict=True)
-        ]
+        return [candidate_at(self._space, index, score) for index, score in zip(fresh, scores, strict=True)]
 
     def _filled(self, fresh: list[int], count: int) -> list[int]:
         """Most of a GPU's configs exceed its limits, and a round of the few that are left would keep no core busy."""

@@ -21,7 +21,7 @@ from ...kernels.definitions import layer_of
 from ...kernels.design import Design
 from ...kernels.layers import BatchProduct, Depthwise, Layer, Product
 from ...measure.compare import TOLERANCE
-from ...values import Candidate, Compiled, Layout, Outcome
+from ...values import Candidate, Compiled, Layout, Outcome, fastest_first
 from ..base import digest
 
 KEY = "tunedeck.design"
@@ -58,8 +58,7 @@ class Constructor:
         self, layer: Layer, history: Sequence[Outcome], count: int, in_flight: Collection[str], may_round: bool
     ) -> list[Candidate]:
         known, chosen = {*in_flight, *(each.candidate.hash for each in history)}, list[Candidate]()
-        timed = sorted((each for each in history if each.seconds), key=lambda each: each.seconds or 0)
-        fastest = [design for each in timed if (design := design_of(each.candidate.schedule))]
+        fastest = [design for each in fastest_first(history) if (design := design_of(each.candidate.schedule))]
         fastest = [design for design in fastest if may_round or not space.rounds(design)]
         for design in space.in_order(layer, self.cpu, fastest):
             if (candidate := _candidate(design)).hash not in known and (may_round or not space.rounds(design)):

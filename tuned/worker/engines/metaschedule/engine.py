@@ -40,6 +40,7 @@ from ...values import (
     Piece,
     PreparedModel,
     Task,
+    fastest_first,
 )
 from .. import repros
 from ..evolution import Breeding, EvolvingEngine
@@ -343,8 +344,7 @@ class MetaSchedule(EvolvingEngine):
 
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         """Stock TVM cannot construct a kernel, so the module has the fastest ones in it."""
-        timed = [(task, [each for each in history if each.seconds]) for task, history in histories]
-        bests = [(task, [min(history, key=lambda each: each.seconds or 0)]) for task, history in timed if history]
+        bests = [(task, best) for task, history in histories if (best := fastest_first(history)[:1])]
         return self._constructor.applied(lowered, _designs(lowered, _workloads(lowered), bests))
 
     def _build(self, lowered: Any, histories: Histories | None, cuda_graph: bool) -> Built:

@@ -1,6 +1,5 @@
 """Improving a finished plan: tails go into their layers, products that share a source merge, and Winograd gets room."""
 
-import dataclasses
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -175,4 +174,4 @@ def allow_winograd(plan: Plan, room: float) -> None:
         if gain > 0 and size <= room and own[0].layer.winograd == side - 2:
             room -= size
             for step in own:
-                step.layer = dataclasses.replace(step.layer, winograd=side)
+                step.layer = replace(step.layer, winograd=side)

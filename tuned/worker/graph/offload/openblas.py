@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from ....wire.errors import Refusal
+from ....wire.tuning import Argument
 
 SYSTEM = "libopenblas.so.0"
 PARALLEL_FROM = 1 << 17  # multiplications
-
-Operand = tuple[tuple[int, ...], str]
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Product:
     step_b: int
 
 
-def product(left: Operand, right: Operand, flip_a: bool = False, flip_b: bool = False) -> Product | None:
+def product(left: Argument, right: Argument, flip_a: bool = False, flip_b: bool = False) -> Product | None:
     (a, _), (b, _) = left, right
     if {left[1], right[1]} != {"float32"} or min(len(a), len(b)) < 2 or not math.prod(a + b):
         return None
