@@ -57,7 +57,8 @@ def resolve(
             raise Refusal('A remote GPU\'s target must name its architecture, as in "cuda -arch=sm_87".')
     elif not remote:
         raise Refusal(
-            f"{attributes['kind']} runs through an RPC server, which may be on this machine. Name the [device]."
+            f"{attributes['kind']} runs through an RPC server, which may be on this machine. "
+            "Give its tracker and key in the job file's [device] table."
         )
     host = host or attributes.get("host") or ("llvm" if remote else "native")
     if (beside := read(host))["kind"] != "llvm":

@@ -40,6 +40,6 @@ def first_imported(model: PreparedModel, notes: list[str], attempt: Callable[[Pa
         notes.extend(f"{going} {ways.TITLES[failed.name]}{why}" for failed, why in failures)
         return module
     raise Refusal(
-        f"TVM cannot import the model{failures[0][1]}. Export the model without that, or end it before that: "
-        "for an ONNX file, `--output TENSOR` does so."
+        f"TVM cannot import the model{failures[0][1]}. Export the model without the part that fails, or end "
+        "the model before it, as `--output TENSOR` does for an ONNX file."
     )

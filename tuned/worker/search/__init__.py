@@ -1,1 +1,1 @@
-"""The parts of a search that need no TVM: first candidates, and steps from the best one."""
+"""The parts of a search that need no TVM: first candidates, steps from the best one, and the cost model."""

@@ -30,7 +30,10 @@ _RELAY_CUDA = (
 def write(folder: Path, target: dict[str, Any], builds: Iterable[Path]) -> None:
     """`builds` are the job's libraries."""
     if not targets.is_local(targets.host_of(target)) or target["kind"] not in ("llvm", "cuda"):
-        raise Refusal("The runtime here is for this machine's kind of CPU and for CUDA. Install TVM's on the device.")
+        raise Refusal(
+            "A build can carry TVM's runtime only if it is for this machine's kind of CPU, with or without CUDA. "
+            "Leave out --with-runtime and --wheel, and install TVM's runtime on the device."
+        )
     tvm = import_tvm()
     package = Path(tvm.__file__).parent
     (licences := folder / "licenses").mkdir(parents=True)

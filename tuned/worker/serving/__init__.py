@@ -1,1 +1,4 @@
-"""What a build ships with. `script.py` joins these modules into its run.py, so they import nothing else of ours."""
+"""What a build ships with.
+
+`script.py` joins `run_library` and the other modules here into its run.py, so they import nothing else of ours.
+"""

@@ -1,1 +1,1 @@
-"""Offering subgraphs of a model to libraries. Only `catalog` can be imported without TVM."""
+"""Offering subgraphs of a model to libraries. Only `catalog` and `openblas` can be imported without TVM."""
