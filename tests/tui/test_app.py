@@ -151,7 +151,7 @@ def test_the_log_is_followed_scrolled_searched_and_filtered(staged):
         await user.press(*["pageup"] * 20)
         held = cursor(await user.see("Log, line 29722"))
         staged.client.set_priority(1, 3)
-        await user.see(lambda: user.app.board.jobs[1].priority == 3)
+        await user.see(lambda: user.app.view_state.jobs[1].priority == 3)
         assert cursor(user.screen()) == held
         await user.press("g")
         await user.see("entry 1.")

@@ -63,7 +63,7 @@ def test_no_size_breaks_a_view(deck, size):
     scene.make(deck.home)
 
     async def script(user):
-        await user.see(lambda: user.app.board.jobs)
+        await user.see(lambda: user.app.view_state.jobs)
         await user.press(*"1234567c", "tab", "2", "enter", "tab", "z", "j", "1", "G", *"2345", "tab")
         await user.pilot.resize_terminal(80, 24)
         await user.press("1")

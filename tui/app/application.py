@@ -21,7 +21,7 @@ from ..model import since_detach
 from ..model.feeds import FRAME_SECONDS, Frame
 from ..model.job_tree import full_name
 from ..model.station import Station
-from ..model.view_state import Board
+from ..model.view_state import ViewState
 from ..widgets import terminal, theme
 from ..widgets.key_order import KeyOrder
 from .panes.base import Lines
@@ -76,10 +76,10 @@ class TunedeckApp(App[None]):
         shown: dict[str | None, Machine | None] = {None: None} if with_local else {}
         shown |= {machine.name: machine for machine in machines}
         stations = {name: Station(home, each, self._post, partial(self._heard, name)) for name, each in shown.items()}
-        self.board = Board(stations, self._redraw_soon)
+        self.view_state = ViewState(stations, self._redraw_soon)
         for name, station in stations.items():
-            self.board.show(name, station.feed.frame)
-        self._deck = Deck(self.board, read_only, read_flags)
+            self.view_state.show(name, station.feed.frame)
+        self._deck = Deck(self.view_state, read_only, read_flags)
         self._redraw_due, self._is_behind, self._drawn_at = False, False, 0.0
         self._news: str | None = ""  # the line on what has changed, until something else is said
         self._key_order = KeyOrder(self, super().on_event)
@@ -94,7 +94,7 @@ class TunedeckApp(App[None]):
         await self._key_order.take(event)
 
     def on_mount(self) -> None:
-        for name, station in self.board.stations.items():
+        for name, station in self.view_state.stations.items():
             # Starting many logins takes the CPU, so the first frame goes before them.
             self.set_timer(LOGIN_DELAY_SECONDS, station.feed.start) if name else station.feed.start()
         self.set_interval(FRAME_SECONDS, self._tick)
@@ -112,17 +112,17 @@ class TunedeckApp(App[None]):
         self._post(lambda: self._show(machine, frame))
 
     def _show(self, machine: str | None, frame: Frame) -> None:
-        before = self.board.frames[machine]
-        self.board.show(machine, frame)
+        before = self.view_state.frames[machine]
+        self.view_state.show(machine, frame)
         if frame.epoch and not before.epoch and self._deck.message == self._news:
-            self._news = since_detach.news(self._home, self.board.frames)
+            self._news = since_detach.news(self._home, self.view_state.frames)
             self._deck.say(self._news or "", stays=True)
         for job in frame.jobs.values() if before.epoch else ():
             was = before.jobs.get(job.id)
             if was and (last := job.last_build) and last != was.last_build:
                 self._deck.say(f"Build {last.id} of {full_name(job)}: {text.build_result(last, job.framework)}")
         # Ten machines must not mean ten frames a second, so the others' news waits for the next tick.
-        if machine == self.board.machine or (frame.trouble, frame.epoch) != (before.trouble, before.epoch):
+        if machine == self.view_state.machine or (frame.trouble, frame.epoch) != (before.trouble, before.epoch):
             self._redraw_soon()
         else:
             self._is_behind = True
@@ -130,7 +130,9 @@ class TunedeckApp(App[None]):
     def _tick(self) -> None:
         if not self.is_headless and terminal.has_died():
             self._vanish()
-        shows_a_clock = self._deck.panes["devices"].display or any(job.preparing for job in self.board.jobs.values())
+        shows_a_clock = self._deck.panes["devices"].display or any(
+            job.preparing for job in self.view_state.jobs.values()
+        )
         if shows_a_clock or self._is_behind or time.monotonic() - self._drawn_at > IDLE_FRAME_SECONDS:
             self._redraw_soon()
 
@@ -147,14 +149,14 @@ class TunedeckApp(App[None]):
         if self.screen is not self._deck:
             for lines in self.screen.query(Lines):
                 lines.redraw()
-        self.board.answers.drawn()
+        self.view_state.answers.drawn()
 
     def _leave(self) -> None:
-        since_detach.remember(self._home, self.board.frames)
+        since_detach.remember(self._home, self.view_state.frames)
         deadline = time.monotonic() + LEAVING_SECONDS
-        for station in self.board.stations.values():
+        for station in self.view_state.stations.values():
             station.stop()
-        for station in self.board.stations.values():
+        for station in self.view_state.stations.values():
             station.close(max(0, deadline - time.monotonic()))
 
     def _vanish(self) -> NoReturn:

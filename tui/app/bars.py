@@ -6,7 +6,7 @@ from rich.text import Text
 from textual import events
 
 from .. import text
-from ..model.view_state import Board
+from ..model.view_state import ViewState
 from ..widgets import theme
 from .actions import Action
 from .panes.base import Lines
@@ -37,15 +37,15 @@ class Bar(Lines):
 
 
 class Tabs(Bar):
-    def __init__(self, board: Board, read_only: bool) -> None:
+    def __init__(self, view_state: ViewState, read_only: bool) -> None:
         super().__init__()
-        self._board, self._read_only, self.view = board, read_only, TABS[0]
+        self._view_state, self._read_only, self.view = view_state, read_only, TABS[0]
 
     def all_lines(self, width: int, height: int) -> list[Text]:
-        if not self._board.has_machines and not self._board.frame.connected:
+        if not self._view_state.has_machines and not self._view_state.frame.connected:
             banner = " NO DAEMON: this is stale. `tunedeck daemon start` brings it back."
             return [Text(banner.ljust(width), f"{theme.BAD} reverse")]
-        troubles, tabs = self._board.troubles, []
+        troubles, tabs = self._view_state.troubles, []
         for number, tab in enumerate(TABS, 1):
             name = tab.capitalize() + (f"({troubles})" if tab == "findings" and troubles else "")
             here = tab == PARENTS.get(self.view, self.view)
@@ -56,7 +56,7 @@ class Tabs(Bar):
             )
             tabs.append((words, f"view('{tab}')"))
         line, mode = self._joined(tabs, width), "read-only " if self._read_only else ""
-        states = self._board.states.items()
+        states = self._view_state.states.items()
         census = f"{', '.join(f'{count} {state}' for state, count in states)}  {mode}"
         right = next((each for each in (census, mode, mode.strip()) if line.cell_len + len(each) <= width), "")
         return [line.append(right.rjust(width - line.cell_len))]

@@ -14,7 +14,7 @@ from protocol.state import Build, Job, Task
 
 from .. import comparison_text, text
 from ..model.job_tree import key_of
-from ..model.view_state import Board
+from ..model.view_state import ViewState
 from ..widgets import terminal
 from . import steering
 from .dialogs import Confirm, Prompt
@@ -23,8 +23,10 @@ Say = Callable[..., None]
 
 
 class Changes:
-    def __init__(self, app: App[Any], board: Board, say: Say, read_flags: Callable[[list[str]], Batch]) -> None:
-        self._app, self._board, self._say, self._read_flags = app, board, say, read_flags
+    def __init__(
+        self, app: App[Any], view_state: ViewState, say: Say, read_flags: Callable[[list[str]], Batch]
+    ) -> None:
+        self._app, self._view_state, self._say, self._read_flags = app, view_state, say, read_flags
 
     async def steer(self, verb: str, jobs: Sequence[Job], task: Task | None) -> None:
         if not self._can_reach({job.machine for job in jobs}):
@@ -57,22 +59,22 @@ class Changes:
                 self._tell(machine, f"Submitted {made}.")
                 then(replace(jobs[0], machine=machine))
 
-            self._board.stations[machine].change_alone(call, answered)
+            self._view_state.stations[machine].change_alone(call, answered)
 
-        if self._board.has_machines or self._can_reach({None}):
-            form = SubmitForm(self._board, send, self._read_flags)
+        if self._view_state.has_machines or self._can_reach({None}):
+            form = SubmitForm(self._view_state, send, self._read_flags)
             await self._app.push_screen(form, lambda job: go_to(key_of(job)) if job else None)
 
     async def drain(self) -> None:
-        if not self._can_reach({machine := self._board.machine}):
+        if not self._can_reach({machine := self._view_state.machine}):
             return
 
         def send(gpu: str | None) -> None:
             if gpu:
                 call = functools.partial(steering.drain_or_give_back, gpu)
-                self._board.stations[machine].change(call, functools.partial(self._tell, machine))
+                self._view_state.stations[machine].change(call, functools.partial(self._tell, machine))
 
-        where = f" of {machine or LOCAL}" if self._board.has_machines else ""
+        where = f" of {machine or LOCAL}" if self._view_state.has_machines else ""
         asked = f"Drain which GPU{where}? Give its number or UUID. One that is drained is given back."
         await self._app.push_screen(Prompt(asked, steering.nonempty), send)
 
@@ -86,7 +88,7 @@ class Changes:
 
             self._say(f"Timing {steering.names(jobs)} in turns...", stays=True)
             tell = functools.partial(self._tell, jobs[0].machine, stays=True)
-            self._board.stations[jobs[0].machine].change_alone(call, tell)
+            self._view_state.stations[jobs[0].machine].change_alone(call, tell)
 
     async def fetch(self, job: Job, chosen: Build | None) -> None:
         """The chosen build, or else the job's best."""
@@ -100,7 +102,7 @@ class Changes:
 
             if folder:
                 self._say(f"Copying build {number}...", stays=True)
-                self._board.stations[job.machine].change_alone(call, functools.partial(self._tell, job.machine))
+                self._view_state.stations[job.machine].change_alone(call, functools.partial(self._tell, job.machine))
 
         if self._can_reach({job.machine}):
             asked = f"Copy build {number} of {steering.names([job])} to which new folder on this machine?"
@@ -108,7 +110,7 @@ class Changes:
 
     def log_in(self) -> None:
         """ssh may ask for a password or about a host key only while the screen has made way for it."""
-        station, trouble = self._board.stations[self._board.machine], self._board.frame.trouble
+        station, trouble = self._view_state.stations[self._view_state.machine], self._view_state.frame.trouble
         if not station.tunnel or trouble not in ("needs a login", "down"):
             self._say("Select a machine that is down or needs a login.")
             return
@@ -130,7 +132,7 @@ class Changes:
 
     def _can_reach(self, machines: set[str | None]) -> bool:
         for machine in machines:
-            if trouble := self._board.frames[machine].trouble:
+            if trouble := self._view_state.frames[machine].trouble:
                 why = f"{machine} is marked {trouble!r}" if machine else "There is no daemon"
                 self._say(TunedeckError(f"{why}, so nothing was changed."))
                 return False
@@ -149,7 +151,7 @@ class Changes:
             self._say(words if all(isinstance(each, str) for each in results) else TunedeckError(words))
 
         for machine, part in order.by_machine().items() if order else ():
-            station = self._board.stations[machine]
+            station = self._view_state.stations[machine]
             if part.is_slow:
                 self._say("Loading and running the model...", stays=True)
             send = station.change_alone if part.is_slow else station.change

@@ -14,7 +14,7 @@ from textual.widgets import Input, Static
 from protocol import TunedeckError
 
 from .. import text
-from ..model.view_state import Board
+from ..model.view_state import ViewState
 from ..widgets import theme
 from . import actions
 from .panes.base import in_order
@@ -94,8 +94,8 @@ def field(placeholder: str = "", max_length: int = 200) -> Input:
 
 
 class _Keys(Document):
-    def __init__(self, board: Board, read_only: bool) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState, read_only: bool) -> None:
+        super().__init__(view_state)
         keys = [(action.shown, action.about) for action in actions.available(read_only)]
         self._text = [
             *(Text.assemble((f"{key:8}", "bold"), about) for key, about in (*actions.MOVING, *keys)),
@@ -113,9 +113,9 @@ class _Keys(Document):
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = in_order(("q,question_mark", "close"))
 
-    def __init__(self, board: Board, read_only: bool) -> None:
+    def __init__(self, view_state: ViewState, read_only: bool) -> None:
         super().__init__()
-        self._keys = _Keys(board, read_only)
+        self._keys = _Keys(view_state, read_only)
 
     def compose(self) -> ComposeResult:
         yield Vertical(self._keys, classes="box full")

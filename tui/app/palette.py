@@ -9,18 +9,18 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input, Static
 
 from .. import text
-from ..model.view_state import Board
+from ..model.view_state import ViewState
 from .actions import Action
 from .dialogs import Dialog, field
 from .panes.table import Column, Table
 
 
 class _Entries(Table[Action], can_focus=False):
-    def __init__(self, board: Board, actions: Sequence[Action]) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState, actions: Sequence[Action]) -> None:
+        super().__init__(view_state)
         jobs = [
             Action("", "", f"go_to({key!r})", f"Go to job {key}, {text.one_line(job.name, 80)}")
-            for key, job in board.jobs.items()
+            for key, job in view_state.jobs.items()
         ]
         self._entries = {action.call: action for action in (*actions, *jobs) if action.call != "palette"}
 
@@ -42,9 +42,9 @@ class Palette(Dialog[str]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("down", "move(1)"), Binding("up", "move(-1)")]
 
-    def __init__(self, board: Board, actions: Sequence[Action]) -> None:
+    def __init__(self, view_state: ViewState, actions: Sequence[Action]) -> None:
         super().__init__()
-        self._entries = _Entries(board, actions)
+        self._entries = _Entries(view_state, actions)
 
     def compose(self) -> ComposeResult:
         typed = Horizontal(Static(" : ", classes="label"), field("type to find, Enter to run"), classes="row")

@@ -18,7 +18,7 @@ from protocol.state import Job
 
 from .. import text
 from ..model.job_tree import JobKey, key_of
-from ..model.view_state import Board
+from ..model.view_state import ViewState
 from . import actions, steering, views
 from .bars import Keys, Status, Tabs
 from .changes import Changes
@@ -40,11 +40,16 @@ class Deck(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = in_order(*((action.keys, action.call) for action in actions.ACTIONS))
     AUTO_FOCUS = ""
 
-    def __init__(self, board: Board, read_only: bool, read_flags: Callable[[list[str]], Batch]) -> None:
+    def __init__(self, view_state: ViewState, read_only: bool, read_flags: Callable[[list[str]], Batch]) -> None:
         super().__init__()
-        self._board, self._read_only, self._read_flags, self.panes = board, read_only, read_flags, make_panes(board)
+        self._view_state, self._read_only, self._read_flags, self.panes = (
+            view_state,
+            read_only,
+            read_flags,
+            make_panes(view_state),
+        )
         self._view, self._pane, self._zoomed = views.TABS[0], views.TABS[0], False
-        self._tabs, self._keys = Tabs(board, read_only), Keys(actions.available(read_only))
+        self._tabs, self._keys = Tabs(view_state, read_only), Keys(actions.available(read_only))
         self._status, self._filter = Status(), field()
         self._filter_row = Horizontal(Static(" /", classes="label"), self._filter, classes="row")
         self._filtering = False
@@ -61,7 +66,7 @@ class Deck(Screen[None]):
         name = next((name for name, pane in self.panes.items() if pane is self.focused), None)
         if name and (name != self._pane or self._filtering):  # by a click
             self._pane, self._filtering = name, False
-            self._board.changed()
+            self._view_state.changed()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not self._filtering or action in ("back", "pane")
@@ -76,7 +81,7 @@ class Deck(Screen[None]):
 
     @property
     def _changes(self) -> Changes:
-        return Changes(self.app, self._board, self.say, self._read_flags)
+        return Changes(self.app, self._view_state, self.say, self._read_flags)
 
     def redraw(self) -> None:
         width, height = self.size
@@ -86,7 +91,7 @@ class Deck(Screen[None]):
         assert isinstance(jobs, Jobs)
         jobs.settle()  # it picks another job if the selected one is gone, even while it is not shown
         area = Region(0, 1, width, max(0, height - 3))
-        shown = {self._pane: area} if self._zoomed else views.arrange(self._view, area, len(self._board.tree))
+        shown = {self._pane: area} if self._zoomed else views.arrange(self._view, area, len(self._view_state.tree))
         if self._pane not in shown:
             self._pane = next((name for name in shown if self.panes[name].can_focus), self._pane)
         rows = 1 if self._filtering else len(self._status.wrapped(width))
@@ -114,7 +119,7 @@ class Deck(Screen[None]):
             self._fading.stop()
         if result and not self._status.is_error and not stays:
             self._fading = self.set_timer(MESSAGE_SECONDS, lambda: self.say(""))
-        self._board.changed()
+        self._view_state.changed()
 
     def action_view(self, view: str) -> None:
         self._view, self._pane, self._zoomed = view, views.FIRST_FOCUS.get(view, view), False
@@ -136,20 +141,20 @@ class Deck(Screen[None]):
         self.redraw()
 
     def action_step(self, step: int) -> None:
-        pane, start = self.panes["tasks" if self._view == "task" else "jobs"], self._board.cursor
+        pane, start = self.panes["tasks" if self._view == "task" else "jobs"], self._view_state.cursor
         pane.action_move(step)
-        for _ in self._board.tree if self._view not in ("jobs", "curve") else ():  # only those can show a heading
-            if self._board.heading:
+        for _ in self._view_state.tree if self._view not in ("jobs", "curve") else ():  # only those can show a heading
+            if self._view_state.heading:
                 pane.action_move(step)
-        if self._board.heading and self._view not in ("jobs", "curve"):
-            self._board.cursor = start
+        if self._view_state.heading and self._view not in ("jobs", "curve"):
+            self._view_state.cursor = start
 
     def action_fold(self, everything: bool) -> None:
-        self._board.fold_all() if everything else self._board.fold()
+        self._view_state.fold_all() if everything else self._view_state.fold()
         self.redraw()
 
     def action_open(self) -> None:
-        if self._pane == "jobs" and self._board.heading:
+        if self._pane == "jobs" and self._view_state.heading:
             self.action_fold(False)
         elif self._pane in ("jobs", "tasks") and isinstance(self.pane, Table) and self.pane.selected:
             self.action_view("tasks" if self._pane == "jobs" else "task")
@@ -165,17 +170,19 @@ class Deck(Screen[None]):
         elif self._zoomed:
             self._zoomed = False
         elif self._view == views.TABS[0]:
-            self._board.marked = []
+            self._view_state.marked = []
             self.say("")
         else:
             self.action_view("tasks" if self._view == "task" else views.TABS[0])
         self.redraw()
 
     def action_mark(self) -> None:
-        board, keys = self._board, list(map(key_of, self._board.selected))
-        is_marked = set(keys) <= set(board.marked)
-        board.marked = [key for key in board.marked if key not in keys] + ([] if is_marked else keys)
-        self.say(f"{text.counted(len(board.marked), 'job')} marked. Esc clears the marks." if board.marked else "")
+        view_state, keys = self._view_state, list(map(key_of, self._view_state.selected))
+        is_marked = set(keys) <= set(view_state.marked)
+        view_state.marked = [key for key in view_state.marked if key not in keys] + ([] if is_marked else keys)
+        self.say(
+            f"{text.counted(len(view_state.marked), 'job')} marked. Esc clears the marks." if view_state.marked else ""
+        )
 
     def action_filter(self) -> None:
         if self.pane.filter_text is None:
@@ -188,7 +195,7 @@ class Deck(Screen[None]):
     def on_input_changed(self, event: Input.Changed) -> None:
         if self._filtering:
             self.pane.filter_text = text.one_line(event.value, 200)
-            self._board.changed()
+            self._view_state.changed()
 
     def on_input_submitted(self) -> None:
         self._filtering = False
@@ -204,7 +211,7 @@ class Deck(Screen[None]):
         assert isinstance(log, Log)
         if log not in self._placed:
             self.action_view("log")
-        self._board.changed()
+        self._view_state.changed()
         return log
 
     def action_log_level(self) -> None:
@@ -228,18 +235,18 @@ class Deck(Screen[None]):
         self.say(f"Copied: {text.one_line(copied, 60)}" if copied else "There is nothing to copy here.")
 
     async def action_help(self) -> None:
-        await self.app.push_screen(Help(self._board, self._read_only))
+        await self.app.push_screen(Help(self._view_state, self._read_only))
 
     async def action_palette(self) -> None:
         def run(call: str | None) -> None:
             if call:
                 self.call_later(self.app.run_action, call, self)
 
-        await self.app.push_screen(Palette(self._board, actions.available(self._read_only)), run)
+        await self.app.push_screen(Palette(self._view_state, actions.available(self._read_only)), run)
 
     def action_go_to(self, job: JobKey) -> None:
         self.panes["jobs"].filter_text = ""
-        self._board.select_when_shown(job)
+        self._view_state.select_when_shown(job)
 
     def action_detach(self) -> None:
         self.app.exit()
@@ -248,9 +255,9 @@ class Deck(Screen[None]):
         """Act on the task while a pane of its has the focus, and otherwise on the marked jobs or the selected one."""
         on_task = self._pane in _TASK_PANES and verb in steering.FOR_TASKS
         if self._may_change() and (jobs := self._chosen(on_task)):
-            if self._board.heading and not self._board.marked:
+            if self._view_state.heading and not self._view_state.marked:
                 jobs = [job for job in jobs if steering.suits(verb, job)] or jobs
-            await self._changes.steer(verb, jobs, self._board.task if on_task else None)
+            await self._changes.steer(verb, jobs, self._view_state.task if on_task else None)
 
     async def action_submit(self) -> None:
         if self._may_change():
@@ -262,12 +269,12 @@ class Deck(Screen[None]):
 
     def action_time_in_turns(self) -> None:
         if self._may_change() and self._chosen():
-            self._changes.time_in_turns(self._board.rivals)
+            self._changes.time_in_turns(self._view_state.rivals)
 
     async def action_fetch(self) -> None:
         builds = self.panes["builds"]
         assert isinstance(builds, Table)
-        if job := self._board.job:
+        if job := self._view_state.job:
             await self._changes.fetch(job, builds.selected if builds in self._placed else None)
         else:
             self.say(TunedeckError("No job is selected."))
@@ -276,10 +283,12 @@ class Deck(Screen[None]):
         self._changes.log_in()
 
     def _chosen(self, on_task: bool = False) -> list[Job]:
-        board = self._board
+        view_state = self._view_state
         hidden = isinstance(self.pane, Table) and self._pane != "builds" and not self.pane.selected
-        jobs = [board.jobs[job] for job in board.marked if not on_task] or ([] if hidden else board.selected)
-        if not jobs or (on_task and not board.task):
+        jobs = [view_state.jobs[job] for job in view_state.marked if not on_task] or (
+            [] if hidden else view_state.selected
+        )
+        if not jobs or (on_task and not view_state.task):
             self.say(TunedeckError(f"No {'task' if on_task else 'job'} is selected."))
             return []
         return jobs

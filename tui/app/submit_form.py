@@ -18,7 +18,7 @@ from protocol.spec import MODEL_SUFFIXES
 from protocol.state import Job
 
 from .. import text
-from ..model.view_state import Board
+from ..model.view_state import ViewState
 from ..widgets import theme
 from .dialogs import Choice, Dialog, field
 from .panes.base import in_order
@@ -42,8 +42,8 @@ Send = Callable[[str | None, Batch, Callable[[Job | TunedeckError], object]], No
 class Picker(Table[Path]):
     BINDINGS: ClassVar[list[BindingType]] = in_order(("enter,right,l", "open"), ("left,h,backspace", "up"))
 
-    def __init__(self, board: Board, picked: Callable[[Path], None]) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState, picked: Callable[[Path], None]) -> None:
+        super().__init__(view_state)
         self._picked = picked
         self._folder, self._files = Path("/"), dict[str, Path]()
         try:
@@ -94,15 +94,15 @@ class SubmitForm(Dialog[Job]):
         Binding("up", "app.focus_previous"),
     ]
 
-    def __init__(self, board: Board, send: Send, read_flags: Callable[[list[str]], Batch]) -> None:
+    def __init__(self, view_state: ViewState, send: Send, read_flags: Callable[[list[str]], Batch]) -> None:
         super().__init__()
         self._send, self._read_flags, self._sending = send, read_flags, False
         self._file = field("pick above, or type a path or model.py:make", 4096)
         self._fields = {name: field(hint, 1000) for name, hint in FIELDS.items()}
-        self._machines = {name or LOCAL: name for name in board.frames}
+        self._machines = {name or LOCAL: name for name in view_state.frames}
         self._machine = field(", ".join(self._machines), 40)
-        self._machine.value, self._asks_machine = board.machine or LOCAL, len(board.frames) > 1
-        self._picker, self._result = Picker(board, self._picked), Static(classes="result")
+        self._machine.value, self._asks_machine = view_state.machine or LOCAL, len(view_state.frames) > 1
+        self._picker, self._result = Picker(view_state, self._picked), Static(classes="result")
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box full") as box:

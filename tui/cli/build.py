@@ -57,7 +57,9 @@ def _delivery(output: str, selection: Selection, with_runtime: bool, wheel: str 
 
 
 with_runtime_option = click.option("--with-runtime", is_flag=True, help="With -o: add TVM's runtime and a C library.")
-wheel_option = click.option("--wheel", metavar="NAME", help="With -o: make a wheel of that, which needs only numpy.")
+wheel_option = click.option(
+    "--wheel", metavar="NAME", help="With -o: write the build as a wheel for `import NAME`. It needs only numpy."
+)
 
 
 @click.command()

@@ -17,7 +17,7 @@ from .station import Station
 T = TypeVar("T")
 
 
-class Board:
+class ViewState:
     def __init__(self, stations: Mapping[str | None, Station], changed: Callable[[], object]) -> None:
         """Machines go by their names, and this one by None."""
         self.stations, self.changed, self.answers = stations, changed, Answers(changed)

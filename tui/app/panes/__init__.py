@@ -1,6 +1,6 @@
 """The parts of the screen. Each says what its lines are; `base.Pane` sends the terminal those that changed."""
 
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from .base import Pane
 from .builds import BuildDetails, Builds
 from .curve import Curve, Rivals
@@ -13,24 +13,24 @@ from .task import Failures, Source, Trials
 from .tasks import Tasks
 
 
-def make_panes(board: Board) -> dict[str, Pane]:
+def make_panes(view_state: ViewState) -> dict[str, Pane]:
     """By the names that `views` uses, in the order in which Tab visits them."""
-    log, builds, by_trials = Log(board), Builds(board), Curve(board)
+    log, builds, by_trials = Log(view_state), Builds(view_state), Curve(view_state)
     by_trials.by_time = False
     return {
-        "jobs": Jobs(board),
-        "summary": Summary(board),
-        "tasks": Tasks(board),
-        "curve": Curve(board),
+        "jobs": Jobs(view_state),
+        "summary": Summary(view_state),
+        "tasks": Tasks(view_state),
+        "curve": Curve(view_state),
         "by_trials": by_trials,
-        "rivals": Rivals(board),
-        "trials": Trials(board),
-        "failures": Failures(board),
-        "source": Source(board),
+        "rivals": Rivals(view_state),
+        "trials": Trials(view_state),
+        "failures": Failures(view_state),
+        "source": Source(view_state),
         "log": log,
-        "entry": LogEntry(board, log),
+        "entry": LogEntry(view_state, log),
         "builds": builds,
-        "build": BuildDetails(board, builds),
-        "findings": Findings(board),
-        "devices": Devices(board),
+        "build": BuildDetails(view_state, builds),
+        "findings": Findings(view_state),
+        "devices": Devices(view_state),
     }

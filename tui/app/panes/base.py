@@ -13,7 +13,7 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from ...widgets.theme import FAINT
 
 WHEEL_LINES = 3
@@ -85,9 +85,9 @@ class Pane(Lines, can_focus=True):
     )
     filter_text: str | None = None  # what `/` has set, in a pane that can be filtered
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, view_state: ViewState) -> None:
         super().__init__()
-        self.board = board
+        self.view_state = view_state
 
     @property
     def is_active(self) -> bool:
@@ -102,7 +102,7 @@ class Pane(Lines, can_focus=True):
         raise NotImplementedError
 
     def is_stale(self) -> bool:
-        return not self.board.frame.connected
+        return not self.view_state.frame.connected
 
     def copied(self) -> str | None:
         """What `y` copies."""
@@ -127,14 +127,14 @@ class Pane(Lines, can_focus=True):
 
     def action_move(self, lines: int) -> None:
         self.move(lines)
-        self.board.changed()
+        self.view_state.changed()
 
     def action_page(self, pages: int) -> None:
         self.action_move(pages * max(1, self.size.height - 3))
 
     def action_jump(self, to_end: bool) -> None:
         self.jump(to_end)
-        self.board.changed()
+        self.view_state.changed()
 
     def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
         self.action_move(WHEEL_LINES)

@@ -7,7 +7,7 @@ from rich.text import Text
 from protocol.state import ENDED, Build, Kernel
 
 from ... import text
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from ...widgets import theme
 from .base import OUT_OF_REACH
 from .curve import builds_of
@@ -27,21 +27,26 @@ class Builds(Table[Build]):
         return "Builds"
 
     def rows(self) -> Mapping[int, Build]:
-        return {build.id: build for build in reversed((self.board.job and builds_of(self.board, self.board.job)) or [])}
+        return {
+            build.id: build
+            for build in reversed((self.view_state.job and builds_of(self.view_state, self.view_state.job)) or [])
+        }
 
     def words(self, row: Build) -> str:
         return f"{row.id} {_result(row)[0]}"
 
     def without_rows(self) -> str:
-        if not self.board.frame.connected:
+        if not self.view_state.frame.connected:
             return OUT_OF_REACH
-        return "Select a job." if self.board.heading else "None yet. Press b to build from the best records so far."
+        return (
+            "Select a job." if self.view_state.heading else "None yet. Press b to build from the best records so far."
+        )
 
     def copied(self) -> str | None:
         return (self.selected.error or self.selected.library) if self.selected else None
 
     def columns(self, width: int) -> Sequence[Column[Build]]:
-        framework = text.one_line(self.board.job.framework.upper() if self.board.job else "", 11)
+        framework = text.one_line(self.view_state.job.framework.upper() if self.view_state.job else "", 11)
         return [
             Column("ID", 3, lambda b: str(b.id), lambda b: b.id),
             Column("FINISHED", 11, lambda b: text.moment(b.finished_at)[5:16] if b.finished_at else "-", left=True),
@@ -56,8 +61,8 @@ class Builds(Table[Build]):
 
 
 class BuildDetails(Document):
-    def __init__(self, board: Board, builds: Builds) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState, builds: Builds) -> None:
+        super().__init__(view_state)
         self._of = builds
 
     def heading(self) -> str:
@@ -74,7 +79,7 @@ class BuildDetails(Document):
         lines = paragraphs(build.error, theme.BAD) if build.error else []
         lines += [line for words in text.build_details(build) for line in paragraphs(words)]
         lines += [line for contest in build.contests for line in paragraphs(text.contest(contest))]
-        lines += [line for finding in build.findings for line in finding_lines(finding, 0, self.board.machine)]
+        lines += [line for finding in build.findings for line in finding_lines(finding, 0, self.view_state.machine)]
         if build.kernels:
             width = min(48, max(20, self._drawn_size.width - 56))
             lines += [Text(), Text(f"{'KERNEL':{width}} CALLS     TIME SHARE SOURCE", "bold")]
@@ -82,7 +87,7 @@ class BuildDetails(Document):
         return lines
 
     def _kernel(self, kernel: Kernel, build: Build, width: int) -> Text:
-        tasks = self.board.job.tasks if self.board.job else []
+        tasks = self.view_state.job.tasks if self.view_state.job else []
         name = text.one_line(text.kernel_name(kernel, tasks), 200)
         share = text.percent(kernel.ms / build.latency_ms if kernel.ms and build.latency_ms else None)
         return Text.assemble(

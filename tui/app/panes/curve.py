@@ -6,15 +6,15 @@ from protocol.state import Build, Job
 
 from ... import text
 from ...model.job_curve import JobCurve
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from ...widgets import theme
 from ...widgets.plot import Axis, Plot
 from .base import OUT_OF_REACH, Pane, empty
 from .overlay import overlaid
 
 
-def builds_of(board: Board, job: Job) -> list[Build] | None:
-    return board.ask(job.machine, ("builds", job.id), repr(job.build), lambda client, _: client.builds(job.id))
+def builds_of(view_state: ViewState, job: Job) -> list[Build] | None:
+    return view_state.ask(job.machine, ("builds", job.id), repr(job.build), lambda client, _: client.builds(job.id))
 
 
 class Curve(Pane):
@@ -23,8 +23,8 @@ class Curve(Pane):
     by_time = True
 
     def jobs(self) -> list[Job]:
-        heading = self.board.heading
-        return [] if heading and not heading.group else self.board.selected
+        heading = self.view_state.heading
+        return [] if heading and not heading.group else self.view_state.selected
 
     def title(self) -> str:
         whose = f" of {count} jobs" if (count := len(self.jobs())) > 1 else ""
@@ -36,12 +36,14 @@ class Curve(Pane):
         return overlaid(curves, width, height, self.by_time) if curves[1:] else self._alone(curves[0], width, height)
 
     def _curve(self, job: Job) -> JobCurve:
-        points = self.board.ask(job.machine, ("curve", job.id), job.estimate_ms, lambda client, _: client.curve(job.id))
-        return JobCurve.of(job, points or [], builds_of(self.board, job) or [], self.by_time)
+        points = self.view_state.ask(
+            job.machine, ("curve", job.id), job.estimate_ms, lambda client, _: client.curve(job.id)
+        )
+        return JobCurve.of(job, points or [], builds_of(self.view_state, job) or [], self.by_time)
 
     def _alone(self, curve: JobCurve, width: int, height: int) -> list[Text]:
         if not curve.estimates:
-            return empty("No estimate yet." if self.board.frame.connected else OUT_OF_REACH)
+            return empty("No estimate yet." if self.view_state.frame.connected else OUT_OF_REACH)
         job = curve.job
         key = Text.assemble((" ⠒⠒ estimated", theme.ESTIMATE), ("  ◆ built", theme.MEASURED), ("  ╌╌ measured", ""))
         hour = Text.assemble(("  Another hour: ", theme.FAINT), text.forecast(job, width < 90))
@@ -58,7 +60,7 @@ class Curve(Pane):
 
 class Rivals(Curve):
     def jobs(self) -> list[Job]:
-        return self.board.rivals
+        return self.view_state.rivals
 
     def title(self) -> str:
         return super().title() + (" (Space marks others to add)" if len(self.jobs()) == 1 else "")

@@ -23,16 +23,16 @@ class Devices(Document):
 
     def content(self) -> Sequence[Text]:
         lines: list[Text] = []
-        for machine in sorted(self.board.frames, key=lambda name: name != self.board.machine):
-            if self.board.has_machines:
-                frame = self.board.frames[machine]
+        for machine in sorted(self.view_state.frames, key=lambda name: name != self.view_state.machine):
+            if self.view_state.has_machines:
+                frame = self.view_state.frames[machine]
                 trouble = f"  {frame.trouble.upper()} {text.one_line(frame.detail, 300)}" if frame.trouble else ""
                 lines += [Text()] if lines else []
                 lines.append(Text.assemble((machine or LOCAL, "bold underline"), (trouble, theme.BAD)))
             lines += self._of_machine(machine)
-        frame = self.board.frame
-        if jobs := sorted(frame.jobs.values(), key=lambda job: job is not self.board.job):
-            where = f", on {self.board.machine or LOCAL}" if self.board.has_machines else ""
+        frame = self.view_state.frame
+        if jobs := sorted(frame.jobs.values(), key=lambda job: job is not self.view_state.job):
+            where = f", on {self.view_state.machine or LOCAL}" if self.view_state.has_machines else ""
             lines += [Text(), Text(f"Where each job's time has gone{where}", "bold")]
         for job in jobs:
             lines += [Text(text.one_line(job.name, 80)), Text(f"  {text.spent(job)}")]
@@ -40,17 +40,17 @@ class Devices(Document):
         return lines
 
     def is_stale(self) -> bool:
-        return not self.board.has_machines and super().is_stale()
+        return not self.view_state.has_machines and super().is_stale()
 
     def _of_machine(self, machine: str | None) -> list[Text]:
         """Leases change hands without an event, so the devices are asked for by the clock."""
         tick = time.monotonic() // (FRAME_SECONDS if machine is None else REMOTE_SECONDS)
-        jobs, lines = self.board.frames[machine].jobs, list[Text]()
-        for device in self.board.ask(machine, "devices", tick, lambda client, _: client.devices()) or []:
+        jobs, lines = self.view_state.frames[machine].jobs, list[Text]()
+        for device in self.view_state.ask(machine, "devices", tick, lambda client, _: client.devices()) or []:
             lines += [Text()] if lines else []
             for number, line in enumerate(device_text.device(device, jobs).splitlines()):
                 lines.append(Text(text.one_line(line, 400), "" if number else "bold"))
-            if device.leases and machine == self.board.machine:
+            if device.leases and machine == self.view_state.machine:
                 lines += [Text(), Text(f"{'WHO':30} {'FOR':7} {'STATE':8} PRI  DUE  USE", "bold")]
                 lines += [_lease(lease, jobs.get(lease.job or 0)) for lease in device.leases]
         return lines

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ... import text
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from .base import Pane
 
 MAX_CHARS = 8000
@@ -17,8 +17,8 @@ def paragraphs(words: str, style: str = "", indent: int = 0) -> list[Text]:
 
 
 class Document(Pane):
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState) -> None:
+        super().__init__(view_state)
         self._top, self._more = 0, False
         self._heading = ""
         self._content: tuple[Sequence[Text], int] = ([], 0)

@@ -27,7 +27,8 @@ class Findings(Document):
     def content(self) -> Sequence[Text]:
         lines: list[Text] = []
         for job in sorted(
-            self.board.jobs.values(), key=lambda job: (job is not self.board.job, not job.to_do and not job.error)
+            self.view_state.jobs.values(),
+            key=lambda job: (job is not self.view_state.job, not job.to_do and not job.error),
         ):
             if job.findings or job.error:
                 lines += [Text()] if lines else []

@@ -31,11 +31,11 @@ class Jobs(Table[Job]):
 
     @property
     def cursor(self) -> Any:
-        return self.board.cursor
+        return self.view_state.cursor
 
     @cursor.setter
     def cursor(self, key: Any) -> None:
-        self.board.cursor = key
+        self.view_state.cursor = key
 
     @property
     def _is_flat(self) -> bool:
@@ -47,7 +47,7 @@ class Jobs(Table[Job]):
     def title(self) -> str:
         """A machine's trouble shows here too, because its heading may have scrolled away."""
         troubled: dict[str, list[str]] = {}
-        for name, frame in self.board.frames.items() if self.board.has_machines else ():
+        for name, frame in self.view_state.frames.items() if self.view_state.has_machines else ():
             if frame.trouble:
                 troubled.setdefault(frame.trouble, []).append(name or LOCAL)
         return "; ".join([super().title(), *(f"{trouble}: {' '.join(names)}" for trouble, names in troubled.items())])
@@ -56,46 +56,52 @@ class Jobs(Table[Job]):
         """Headings do not count, and folded jobs do."""
         if self._is_flat:
             return super()._place()
-        if not self.board.job:
-            return f" ({len(self.board.jobs)})" if self.board.jobs else ""
+        if not self.view_state.job:
+            return f" ({len(self.view_state.jobs)})" if self.view_state.jobs else ""
         above = sum(not isinstance(key, tuple) for key in self._keys[: self._index])
-        return f" {above + 1}/{len(self.board.jobs)}"
+        return f" {above + 1}/{len(self.view_state.jobs)}"
 
     def is_stale(self) -> bool:
-        return not self.board.has_machines and super().is_stale()
+        return not self.view_state.has_machines and super().is_stale()
 
     def rows(self) -> Mapping[Any, Any]:
-        return self.board.jobs if self._is_flat else self.board.tree
+        return self.view_state.jobs if self._is_flat else self.view_state.tree
 
     def words(self, row: Job) -> str:
         return f"{row.id} {full_name(row)} {row.engine} {text.state(row)} {row.device} {text.labels(row)}"
 
     def without_rows(self) -> str:
-        return "No jobs yet. Press n to submit one." if self.board.frame.epoch else "Asking the daemon..."
+        return "No jobs yet. Press n to submit one." if self.view_state.frame.epoch else "Asking the daemon..."
 
     def is_marked(self, key: Hashable) -> bool:
-        return key in self.board.marked
+        return key in self.view_state.marked
 
     def is_faint(self, row: Job) -> bool:
-        return self.board.has_machines and not self.board.frames[row.machine].connected
+        return self.view_state.has_machines and not self.view_state.frames[row.machine].connected
 
     def copied(self) -> str | None:
-        if not (job := self.board.job):
-            return self.board.frame.detail or (self.board.heading and self.board.heading.name) or None
+        if not (job := self.view_state.job):
+            return self.view_state.frame.detail or (self.view_state.heading and self.view_state.heading.name) or None
         return job.error or (job.build.library if job.build else None) or job.model
 
     def state_of(self, row: Job | Heading) -> object:
         if isinstance(row, Job) and row.preparing:  # its line has a clock
             return None
-        frame = self.board.frames[row.machine]
-        return row, frame.trouble, frame.detail, self._is_flat, isinstance(row, Heading) and self.board.is_folded(row)
+        frame = self.view_state.frames[row.machine]
+        return (
+            row,
+            frame.trouble,
+            frame.detail,
+            self._is_flat,
+            isinstance(row, Heading) and self.view_state.is_folded(row),
+        )
 
     def banner(self, row: object) -> Text | None:
         if not isinstance(row, Heading):
             return None
-        frame, indent = self.board.frames[row.machine], "  " if row.group and self.board.has_machines else ""
+        frame, indent = self.view_state.frames[row.machine], "  " if row.group and self.view_state.has_machines else ""
         line = Text.assemble(
-            f"{indent}{'▸' if self.board.is_folded(row) else '▾'} ",
+            f"{indent}{'▸' if self.view_state.is_folded(row) else '▾'} ",
             (text.one_line(row.name, 80), "bold" if row.group else "bold underline"),
             (" !" if any(job.to_do for job in row.jobs) else "", f"bold {theme.WARNING}"),
         )
@@ -112,7 +118,7 @@ class Jobs(Table[Job]):
         return line
 
     def columns(self, width: int) -> Sequence[Column[Job]]:
-        wide, jobs, is_flat = width >= WIDE, self.board.jobs.values(), self._is_flat
+        wide, jobs, is_flat = width >= WIDE, self.view_state.jobs.values(), self._is_flat
 
         def name(job: Job) -> str:
             return (

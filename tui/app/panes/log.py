@@ -12,7 +12,7 @@ from protocol.state import LogLine, LogPage
 from ... import text
 from ...model.job_tree import JobKey, key_of
 from ...model.log_window import LogWindow, log_query
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from ...widgets import theme
 from .base import OUT_OF_REACH, Pane, empty, with_cursor
 from .document import Document, paragraphs
@@ -24,8 +24,8 @@ _STYLES = {"warning": theme.WARNING, "error": theme.BAD}
 class Log(Pane):
     filter_text: str | None = ""
 
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState) -> None:
+        super().__init__(view_state)
         self.level, self.only_task = LEVELS[0], False
         self._window, self._subject = LogWindow(), self._asked()
         self._heard: object = None
@@ -37,8 +37,8 @@ class Log(Pane):
         return self._window.lines[self._window.index] if self._window.lines else None
 
     def _asked(self) -> tuple[JobKey | None, str, int | None, str]:
-        task = self.board.task.index if self.only_task and self.board.task else None
-        return key_of(self.board.job) if self.board.job else None, self.level, task, self.filter_text or ""
+        task = self.view_state.task.index if self.only_task and self.view_state.task else None
+        return key_of(self.view_state.job) if self.view_state.job else None, self.level, task, self.filter_text or ""
 
     def title(self) -> str:
         _, level, task, words = self._subject
@@ -68,19 +68,19 @@ class Log(Pane):
     def on_click(self, event: events.Click) -> None:
         if 0 < event.y <= len(self._shown):
             self._window.cursor, self._row = self._shown[event.y - 1].number, event.y - 1
-            self.board.changed()
+            self.view_state.changed()
 
     def draw(self, width: int, height: int) -> list[Text]:
         if self._subject != self._asked():
             self._subject = self._asked()
             self.jump(to_end=True)
-        if not self.board.job:
+        if not self.view_state.job:
             return []
         self._fetch()
         window = self._window
         if window.problem:
             return [Text(f" {text.one_line(window.problem, 300)}", theme.BAD)]
-        if not window.lines and not self.board.frame.connected:
+        if not window.lines and not self.view_state.frame.connected:
             return empty(OUT_OF_REACH)
         if not window.lines:
             return empty(
@@ -113,7 +113,12 @@ class Log(Pane):
         return shown
 
     def _fetch(self) -> None:
-        window, frame, job, (_, level, task, typed) = self._window, self.board.frame, self.board.job, self._subject
+        window, frame, job, (_, level, task, typed) = (
+            self._window,
+            self.view_state.frame,
+            self.view_state.job,
+            self._subject,
+        )
         if window.asking or window.problem or not frame.connected or job is None:
             return
         if self._heard != (heard := (frame.epoch, frame.log_ends.get(job.id))):
@@ -125,20 +130,20 @@ class Log(Pane):
             window.asking = False
             if not isinstance(page, TunedeckError):
                 window.take(page, step["backward"])
-                self.board.changed()
+                self.view_state.changed()
             elif page.code == "invalid":
                 window.problem = str(page)
-                self.board.changed()
+                self.view_state.changed()
 
         window.asking, query = True, {"level": level, "task": task} | log_query(typed) | step
-        self.board.stations[job.machine].queries.send(lambda client: client.search_logs(job.id, **query), arrived)
+        self.view_state.stations[job.machine].queries.send(lambda client: client.search_logs(job.id, **query), arrived)
 
 
 class LogEntry(Document):
     """The log's selected line in full."""
 
-    def __init__(self, board: Board, log: Log) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState, log: Log) -> None:
+        super().__init__(view_state)
         self._of = log
 
     def heading(self) -> str:

@@ -64,9 +64,9 @@ def _outlook(job: Job, brief: bool) -> Text:
 
 class Summary(Pane, can_focus=False):
     def title(self) -> str:
-        if heading := self.board.heading:
+        if heading := self.view_state.heading:
             return f"{'Group' if heading.group else 'Machine'} {text.one_line(heading.name, 80)}: {heading.census}"
-        if not (job := self.board.job):
+        if not (job := self.view_state.job):
             return "Job"
         name = text.one_line(full_name(job), 130)
         if job.watch:
@@ -74,8 +74,10 @@ class Summary(Pane, can_focus=False):
         return f"{name}: {job.engine} on {job.device}, {text.counted(job.threads, 'thread')}"
 
     def draw(self, width: int, height: int) -> list[Text]:
-        heading, job = self.board.heading, self.board.job
-        lines = _of_heading(heading, self.board.frame, width) if heading else self._of_job(job, width) if job else []
+        heading, job = self.view_state.heading, self.view_state.job
+        lines = (
+            _of_heading(heading, self.view_state.frame, width) if heading else self._of_job(job, width) if job else []
+        )
         for line in lines:
             line.truncate(width, overflow="ellipsis")
         return lines[:height]

@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual import events
 
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from ...widgets.theme import FAINT
 from .base import Pane, empty, with_cursor
 
@@ -41,8 +41,8 @@ class Table(Pane, Generic[R]):
     filter_text: str | None = ""
     keeps_ends = False
 
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
+    def __init__(self, view_state: ViewState) -> None:
+        super().__init__(view_state)
         self._cursor: Hashable = None
         self._keys: list[Hashable] = []
         self._index = self._top = self._total = 0
@@ -202,4 +202,4 @@ class Table(Pane, Generic[R]):
             self.move(self._top + event.y - 2 - self._index)
             if event.chain == 2:
                 self.app.post_message(events.Key("enter", None))
-        self.board.changed()
+        self.view_state.changed()

@@ -10,22 +10,22 @@ from protocol import Client, causes
 
 from ... import text
 from ...model.trial_history import TrialHistory
-from ...model.view_state import Board
+from ...model.view_state import ViewState
 from ...widgets import theme
 from ...widgets.plot import Axis, Plot
 from .base import Pane, empty
 from .document import Document, paragraphs
 
 
-def _history(board: Board) -> TrialHistory:
-    if not (job := board.job) or not (task := board.task):
+def _history(view_state: ViewState) -> TrialHistory:
+    if not (job := view_state.job) or not (task := view_state.task):
         return TrialHistory()
 
     def more(client: Client, known: TrialHistory | None) -> TrialHistory:
         known = known or TrialHistory()
         return known.extended(client.trials(job.id, task.index, known.last_id), unchecked=bool(job.watch))
 
-    return board.ask(job.machine, ("trials", job.id, task.index), task.trials, more) or TrialHistory()
+    return view_state.ask(job.machine, ("trials", job.id, task.index), task.trials, more) or TrialHistory()
 
 
 def _ranking(history: TrialHistory) -> str:
@@ -37,16 +37,16 @@ def _ranking(history: TrialHistory) -> str:
 
 class Trials(Pane):
     def title(self) -> str:
-        task = self.board.task
+        task = self.view_state.task
         return f"Task {task.index}: {text.one_line(task.title, 80)}" if task else "Task"
 
     def copied(self) -> str | None:
-        return self.board.task.name if self.board.task else None
+        return self.view_state.task.name if self.view_state.task else None
 
     def draw(self, width: int, height: int) -> list[Text]:
-        if not (job := self.board.job) or not (task := self.board.task):
+        if not (job := self.view_state.job) or not (task := self.view_state.task):
             return empty("The job has no tasks.")
-        history = _history(self.board)
+        history = _history(self.view_state)
         facts = [
             Text.assemble(
                 (f" Best {text.latency(task.best_ms)}", "bold"),
@@ -78,13 +78,13 @@ class Trials(Pane):
 
 class Failures(Document):
     def heading(self) -> str:
-        return f"Failures of task {self.board.task.index}" if self.board.task else "Failures"
+        return f"Failures of task {self.view_state.task.index}" if self.view_state.task else "Failures"
 
     def content(self) -> Sequence[Text]:
-        if not (task := self.board.task):
+        if not (task := self.view_state.task):
             return []
         lines = paragraphs(f"Set aside: {task.error}", theme.BAD) if task.error else []
-        errors = _history(self.board).errors
+        errors = _history(self.view_state).errors
         for cause, count in sorted(task.failures.items(), key=lambda pair: -pair[1]):
             lines.append(Text(f"{text.one_line(cause, 40)}: {text.counted(count, 'trial')}", theme.BAD))
             for error, times in sorted(errors.get(cause, {}).values(), key=lambda pair: -pair[1]):
@@ -101,10 +101,10 @@ def _highlighted(code: str) -> list[Text]:
 
 class Source(Document):
     def heading(self) -> str:
-        return f"Source of task {self.board.task.index}" if self.board.task else "Source"
+        return f"Source of task {self.view_state.task.index}" if self.view_state.task else "Source"
 
     def content(self) -> Sequence[Text]:
-        if not (job := self.board.job) or not (task := self.board.task):
+        if not (job := self.view_state.job) or not (task := self.view_state.task):
             return []
 
         def fetch(client: Client, _: object) -> list[Text]:
@@ -113,4 +113,4 @@ class Source(Document):
             computation = [Text("# The computation", "bold"), *_highlighted(found.computation)]
             return [*computation, Text(), Text("# The best schedule", "bold"), *schedule]
 
-        return self.board.ask(job.machine, ("source", job.id, task.index), task.best_record, fetch) or []
+        return self.view_state.ask(job.machine, ("source", job.id, task.index), task.best_record, fetch) or []

@@ -25,12 +25,12 @@ def _best(task: Task) -> str:
 class Tasks(Table[Task]):
     @property
     def cursor(self) -> Any:
-        return self.board.task.index if self.board.task else None
+        return self.view_state.task.index if self.view_state.task else None
 
     @cursor.setter
     def cursor(self, key: Any) -> None:
-        if job := self.board.job:
-            self.board.task_indexes[key_of(job)] = key
+        if job := self.view_state.job:
+            self.view_state.task_indexes[key_of(job)] = key
 
     def subject(self) -> str:
         return "Tasks"
@@ -40,17 +40,17 @@ class Tasks(Table[Task]):
         return super().title() + (" (* still the default kernel)" if defaults else "")
 
     def rows(self) -> Mapping[int, Task]:
-        return dict(enumerate(self.board.job.tasks)) if self.board.job else {}
+        return dict(enumerate(self.view_state.job.tasks)) if self.view_state.job else {}
 
     def words(self, row: Task) -> str:
         return f"{row.index} {row.label} {row.name} {row.state}"
 
     def without_rows(self) -> str:
-        if self.board.heading:
+        if self.view_state.heading:
             return "Select a job to see its tasks."
         return (
             "None yet: they are found while the job prepares."
-            if self.board.job and not self.board.job.ended
+            if self.view_state.job and not self.view_state.job.ended
             else "None."
         )
 
@@ -58,7 +58,7 @@ class Tasks(Table[Task]):
         return (self.selected.error or self.selected.name) if self.selected else None
 
     def columns(self, width: int) -> Sequence[Column[Task]]:
-        if not (job := self.board.job):
+        if not (job := self.view_state.job):
             return []
         wide = width >= WIDE
 
