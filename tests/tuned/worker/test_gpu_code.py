@@ -1,23 +1,16 @@
 """Tasks, candidates, source and partitions for GPUs, none of which needs one. See also test_cuda_compilers.py."""
 
-import json
-import subprocess
+import functools
 
 import numpy as np
 import pytest
 
 from tests.support import models
-from tests.support.deck import ROOT
-from tuned.processes import runtimes
+from tests.support.runtime_runs import checked_by
 
 CUDA, full = "cuda -arch=sm_87", pytest.mark.full
 
-
-def run(check, model, engine, *args):
-    runtime = runtimes.find(runtimes.usual_for(engine))
-    command = [runtime.python, "-m", "tests.support.for_gpus", check, model, engine, *args]
-    done = subprocess.run(command, env=runtime.environment(1), cwd=ROOT, stdout=subprocess.PIPE, check=True)
-    return json.loads(done.stdout.splitlines()[-1])
+run = functools.partial(checked_by, "for_gpus")
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,14 @@
-import json
+import functools
 import statistics
-import subprocess
 
 import pytest
 
 from tests.support import models
-from tests.support.deck import ROOT
-from tuned.processes import runtimes
+from tests.support.runtime_runs import checked_by
 
 RECIPE_1 = {"softmax 1x16x6x6": "e3b0178f64a59f6e", "conv2d 4→16 3x3 @6x6 +norm": "fb98b12823ceb13b"}
 
-
-def in_runtime(check, model, engine, *rest):
-    runtime = runtimes.find(runtimes.usual_for(engine))
-    command = [runtime.python, "-m", "tests.support.in_runtime", check, model, engine, *rest]
-    return json.loads(
-        subprocess.run(command, cwd=ROOT, env=runtime.environment(1), stdout=subprocess.PIPE, check=True).stdout
-    )
+in_runtime = functools.partial(checked_by, "in_runtime")
 
 
 @pytest.mark.parametrize("tuner", ["xgb", "ga", "random", "grid"])
