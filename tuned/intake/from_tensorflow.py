@@ -15,7 +15,7 @@ def load(request: Request) -> Loaded:
     if missing := [name for name in ("tensorflow", "tf2onnx") if not importlib.util.find_spec(name)]:
         raise Refusal(
             f"{request.path} is a TensorFlow model, which needs {' and '.join(missing)}. "
-            "Install Tunedeck with its extra: pip install 'PATH_TO_TUNEDECK[tensorflow]'."
+            "Run `pip install 'tunedeck[tensorflow]'`."
         )
     os.environ |= {"TF_CPP_MIN_LOG_LEVEL": "2", "CUDA_VISIBLE_DEVICES": ""}
     from .tensorflow_sources import open_source

@@ -65,7 +65,7 @@ def _folder() -> Path:
 
 def require_dask() -> None:
     if not all(map(importlib.util.find_spec, ("distributed", "dask_jobqueue", "cryptography"))):
-        raise TunedeckError("Clusters need Dask. Install Tunedeck with its extra: pip install '.[cluster]'.")
+        raise TunedeckError("Clusters need Dask. Run `pip install 'tunedeck[cluster]'`.")
 
 
 def clusters() -> dict[str, Cluster]:
