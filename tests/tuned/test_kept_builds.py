@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import models
 from tests.support.deck import ROOT, Deck, until
 from tests.support.scripts import slow_builds
 
@@ -87,13 +88,14 @@ def test_what_the_store_names_has_been_synced_and_an_empty_file_is_made_again(de
     assert (job.trials, job.last_build.verified, bool(job.last_build.untuned_ms)) == (2, True, True)
 
 
-def test_the_builds_of_a_store_that_was_moved_away_are_set_aside(deck, dense):
+def test_the_builds_of_a_store_that_was_moved_away_are_set_aside(deck, tmp_path):
     deck.home.create()
     for job in ("1", "7"):
         (deck.home.jobs / job / "builds").mkdir(parents=True)
-    (deck.home.jobs / "8").mkdir()
-    (deck.home.jobs / "8/model.onnx").touch()  # of a submit that did not commit
-    assert deck.submit(dense, engine="autotvm", paused=True) == 1
+    model = models.dense(tmp_path / "model.onnx", "batch")
+    assert deck.submit(model, engine="autotvm", dims={"batch": [2, 8]}, paused=True) == 1
+    shutil.copytree(deck.home.jobs / "1", deck.home.jobs / "8")  # as of a submit that did not commit
     deck.cli("daemon", "restart")
     assert sorted(path.parent.name for path in deck.home.path.glob("set-aside-*/*/builds")) == ["1", "7"]
+    assert not list(deck.home.path.glob("set-aside-*/8"))
     assert [path.name for path in deck.home.jobs.iterdir()] == ["1"]

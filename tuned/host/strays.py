@@ -7,13 +7,15 @@ from pathlib import Path
 
 logger = logging.getLogger(__name__)
 
+SUBMITTED = ("model.", "normal.", "native.", "inputs", "outputs", "shapes", "sizes")  # how a submit's files start
+
 
 def clear_away(folder: Path) -> None:
     """Delete what a submit that never committed has left. Anything else may be a job of a store that was moved."""
     if not folder.exists():
         return
     names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-    if all(name.startswith(("model.", "inputs", "outputs", "native.")) for name in names):
+    if all(name.startswith(SUBMITTED) for name in names):
         shutil.rmtree(folder, ignore_errors=True)
         return
     aside = Path(tempfile.mkdtemp(prefix="set-aside-", dir=folder.parents[1]))
