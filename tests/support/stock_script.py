@@ -4,16 +4,14 @@
 """
 
 import os
-import re
 import sys
-from pathlib import Path
 
+import manual  # beside this file
 import onnx
 import tvm
 
 ENGINE, ACTION, MODEL = sys.argv[1:]
 TRIALS = 8  # for each task
-MANUAL = (Path(__file__).parents[2] / "docs" / "logs.md").read_text()
 target = tvm.target.Target({"kind": "llvm", "mcpu": "haswell", "num-cores": len(os.sched_getaffinity(0))})
 
 
@@ -67,7 +65,7 @@ def tune_autotvm(module):
 
 
 def from_manual(title, **names):
-    exec(re.search(rf"```python\n# {title}\n(.*?)```", MANUAL, re.DOTALL)[1], scope := {"tvm": tvm, **names})
+    exec(manual.python("logs.md", title), scope := {"tvm": tvm, **names})
     return scope
 
 

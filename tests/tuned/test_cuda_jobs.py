@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import onnxruntime
 import pytest
 
 from tests.benchmarks import gpu as benchmark
-from tests.support import builds, models
+from tests.support import builds, manual, models
 from tests.support.deck import engines
 from tuned.processes import runtimes
 from tuned.worker.compile.cuda import toolkits
@@ -177,7 +178,7 @@ def test_a_trial_becomes_a_script_that_runs_on_the_gpu(deck, stand_in, dense, tm
 
 @full
 def test_a_product_rounds_to_bfloat16_on_tensor_cores(deck, stand_in, tmp_path):
-    stand_in("NVIDIA A100", GPUS_AMPERE="1")
+    gpus = stand_in("NVIDIA A100", GPUS_AMPERE="1")
     model = models.dense(tmp_path / "model.onnx", 32, 64)
     job = deck.done(deck.submit(model, target="cuda", precision="bfloat16", trials=1))
     assert not job.failed_trials, deck.log(job.id)
@@ -185,3 +186,16 @@ def test_a_product_rounds_to_bfloat16_on_tensor_cores(deck, stand_in, tmp_path):
     build = deck.client.build(job.id, tuned=True, wait=True)
     assert (build.delivered, build.verified) == ("tuned", True)
     assert 1e-4 < build.mean_error < 1e-2
+
+    def in_stock_tvm(*arguments):
+        env = deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[0]}
+        done = subprocess.run([sys.executable, "-I", *arguments], env=env, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    deck.cli("repro", job.id, next(deck.client.trials(job.id)).id, "-o", tmp_path / "trial.py")
+    assert "It is right." in in_stock_tvm("trial.py")
+    deck.client.export(job.id, tmp_path / "records")
+    registering = manual.python("logs.md", "metaschedule, bfloat16 on a GPU")
+    reading = "from tvm.s_tir.meta_schedule.database import JSONDatabase; print(len(JSONDatabase(work_dir='records')))"
+    assert in_stock_tvm("-c", registering + reading) == "1\n"

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import inspect
 import re
 from collections.abc import Callable
 from typing import Any
@@ -43,3 +44,9 @@ def keep_shared_buffers_apart() -> None:
             return usual(tvm.IRModule({"kernel": function}))["kernel"]
 
     tirx.transform.StorageRewrite = lambda: tirx.transform.prim_func_pass(rewrite, 0, "tirx.StorageRewrite")
+
+
+def as_script() -> str:
+    """That workaround, for a script that has only TVM."""
+    imports = "import functools\nfrom typing import Any\n\nfrom tvm import tirx"
+    return f"\n{imports}\n\n\n{inspect.getsource(keep_shared_buffers_apart)}\n\nkeep_shared_buffers_apart()\n"

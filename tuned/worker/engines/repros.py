@@ -6,7 +6,9 @@ from tvm.s_tir import dlight, meta_schedule
 
 module = tvm.ir.load_json({module!r})
 trace = json.loads({trace!r})
-
+for name, functions in {intrinsics!r}.items():  # those of the trace that TVM does not have
+    s_tir.TensorIntrin.register(name, *map(tvm.ir.load_json, functions))
+{workaround}
 
 def built(module):
     found = meta_schedule.arg_info.ArgInfo.from_prim_func(module["main"])
@@ -122,6 +124,7 @@ with target:
     print("It runs.", flush=True)
     if reference := plain():
         for actual, expected in zip(results, run(*reference)):
-            np.testing.assert_allclose(actual, expected, rtol=3e-2 if actual.dtype == "float16" else 1e-3, atol=1e-4)
+            is_coarse = {rounds} or "float16" in actual.dtype.name
+            np.testing.assert_allclose(actual, expected, rtol=3e-2 if is_coarse else 1e-3, atol=1e-4)
         print("It is right.")
 """

@@ -4,6 +4,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords, WriteRuntime
+from ...wire.tuning import rounds
 from ..compat.tvm_import import import_tvm
 from ..compile.cuda import script
 from ..engines import repros
@@ -47,5 +48,6 @@ class Exporter:
             version=import_tvm().__version__,
             target=engine.setup.target,
             setup=cuda + "".join(f"exec({text!r}, {{}})\n" for text in own),
+            rounds=rounds(order.schedule),
             engine=engine.repro(self._job.tasks()[order.task], order.schedule),
         )

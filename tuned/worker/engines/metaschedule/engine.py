@@ -327,7 +327,12 @@ class MetaSchedule(EvolvingEngine):
             return repros.CONSTRUCTED.format(
                 made=tvm.ir.save_json(made), plain=None if packing else tvm.ir.save_json(plain)
             )
-        return repros.METASCHEDULE.format(module=tvm.ir.save_json(task.handle), trace=schedule)
+        return repros.METASCHEDULE.format(
+            module=tvm.ir.save_json(task.handle),
+            trace=schedule,
+            intrinsics=rounding.saved_intrinsics(schedule) if rounds(schedule) else {},
+            workaround=tensor_cores.as_script() if "shared.dyn" in schedule else "",
+        )
 
     def write_records(self, histories: Histories, folder: Path) -> None:
         self._database(histories, ms.database.JSONDatabase(work_dir=str(folder)))

@@ -6,7 +6,7 @@ The rounding is a step of the schedule, so such a kernel competes with the exact
 import functools
 from typing import Any
 
-from tvm import s_tir, tirx
+from tvm import ir, s_tir, tirx
 from tvm.ir.utils import derived_object
 from tvm.s_tir import meta_schedule as ms
 
@@ -34,6 +34,13 @@ def intrinsic_groups() -> list[dict[str, str]]:
             s_tir.TensorIntrin.register(names[step], *functions)
         groups.append(cuda.get_wmma_intrin_group(_SHARED, _SHARED, "float16", "float32", is_transposed) | names)
     return groups
+
+
+def saved_intrinsics(schedule: str) -> dict[str, list[str]]:
+    """Ours that the schedule names, each as the JSON of its description and of its implementation."""
+    names = {name for group in intrinsic_groups() for name in group.values() if name.startswith("tunedeck.")}
+    found = {name: s_tir.TensorIntrin.get(name) for name in sorted(names) if name in schedule}
+    return {name: [ir.save_json(each.desc), ir.save_json(each.impl)] for name, each in found.items()}
 
 
 def is_product(block: Any) -> bool:
