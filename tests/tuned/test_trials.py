@@ -116,6 +116,27 @@ def test_equal_kernels_that_win_in_turn_do_not_bring_the_record_down(tmp_path):
     assert bench.record.seconds == pytest.approx(9.6, rel=0.01)
 
 
+def test_a_rival_that_was_held_up_does_not_bring_the_record_down(tmp_path):
+    bench = Bench(tmp_path)
+    bench.run(10)
+    bench.drift, bench.luck = 2.5, 0.4  # only the rival is slowed
+    bench.run(10.1, 10.2, 10.3)
+    assert bench.record.seconds == pytest.approx(10, rel=0.01)
+    bench.run(8)
+    assert bench.record == Best("8", pytest.approx(8))
+
+
+def test_a_gain_on_a_much_slower_machine_wins_and_shows_once_that_is_over(tmp_path):
+    bench = Bench(tmp_path)
+    bench.run(10)
+    bench.drift = 2.5
+    bench.run(7)
+    assert bench.record == Best("7", pytest.approx(10, rel=0.01))
+    bench.drift = 1
+    bench.run(9)
+    assert bench.record == Best("7", 7)
+
+
 def test_small_gains_count_in_full_also_when_the_machine_drifts(tmp_path):
     bench = Bench(tmp_path)
     bench.run(100)

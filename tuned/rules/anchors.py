@@ -33,9 +33,9 @@ def is_needed(anchor: Best, best: Best, winner_seconds: float) -> bool:
     return anchor.schedule != best.schedule and winner_seconds >= CLEAR * best.seconds
 
 
-def least_seconds(beside_anchor: float, best: Best) -> float:
-    """That a winner may be booked at."""
-    return min(beside_anchor, BARELY * best.seconds)
+def least_seconds(shown: float, best: Best) -> float:
+    """That a winner may be booked at, if it has shown no better time than this."""
+    return min(shown, BARELY * best.seconds)
 
 
 def continued(anchor: Best, winner: Best) -> Chain | None:

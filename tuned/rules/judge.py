@@ -4,6 +4,7 @@ from ..wire.tuning import Timing
 
 BEATS = 0.995  # anything closer is not worth a second timing and a check
 REVISED = 0.9  # a best that now takes less than this of its record was timed while the machine was slow
+STALLED = 1.5  # a best that now takes more than this of its record gives no scale to book a gain on
 
 
 def scaled(timing: Timing, record_seconds: float | None) -> float:
@@ -11,6 +12,11 @@ def scaled(timing: Timing, record_seconds: float | None) -> float:
     if not (record_seconds and timing.rival_seconds):
         return timing.seconds
     return timing.seconds * record_seconds / timing.rival_seconds
+
+
+def is_stalled(timing: Timing, record_seconds: float | None) -> bool:
+    """Whatever slowed the rival so much may have spared the candidate."""
+    return bool(record_seconds and timing.rival_seconds and timing.rival_seconds > STALLED * record_seconds)
 
 
 def revised_record(timing: Timing, record_seconds: float) -> float | None:

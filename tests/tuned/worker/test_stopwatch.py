@@ -1,3 +1,4 @@
+import itertools
 import types
 
 import numpy as np
@@ -62,3 +63,13 @@ def test_a_stalled_first_call_does_not_stand_for_the_kernel(monkeypatch):
 
 def test_a_kernel_with_no_rival_is_timed_until_a_stall_is_over(monkeypatch):
     assert stopwatch.alone(stalling(monkeypatch, lambda now: 0.005 if now < 0.04 else 0.001)) == pytest.approx(0.001)
+
+
+def test_a_sample_is_of_the_calls_that_were_not_held_up(monkeypatch):
+    calls = itertools.cycle([0.001, 0.004])
+    assert stalling(monkeypatch, lambda _: next(calls)).sample(0.004) == pytest.approx(0.001)
+
+
+def test_a_rival_that_is_held_up_in_most_turns_does_not_seem_much_slower():
+    assert stopwatch.ratio([1] * 7, [4, 4, 1, 4, 4, 1, 4]) == pytest.approx(1 / stopwatch.AGREE)
+    assert stopwatch.ratio([1, 1, 2, 2, 2], [2, 2, 4, 4, 4]) == 0.5

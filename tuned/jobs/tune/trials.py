@@ -36,6 +36,7 @@ class Standings(Protocol):
 class _Sample:
     seconds: float  # on the scale of the task's records
     timing: Timing
+    rival_was_stalled: bool
     had_company: bool
     device_seconds: float
     node: str | None
@@ -119,20 +120,22 @@ class TaskTrials:
         source, _ = await self._stages.in_compiler(
             Describe(self._task, trial.schedule), self._task, self._stages.other_timeout
         )
-        standing = judge.standing(first.seconds, second.seconds)
-        least = await self._anchored(trial, kernel, standing, standings, in_quiet)
+        least = await self._least_seconds(trial, kernel, first, second, standings, in_quiet)
         self._rivals[trial.schedule] = kernel
         trial = replace(trial, node=first.node, recheck_node=second.node, verified=True, source=source)
         return replace(trial, seconds=max(first.seconds, least), recheck_seconds=max(second.seconds, least))
 
-    async def _anchored(
-        self, trial: Measured, kernel: Kernel, seconds: float, standings: Standings, in_quiet: bool
+    async def _least_seconds(
+        self, trial: Measured, kernel: Kernel, first: _Sample, second: _Sample, standings: Standings, in_quiet: bool
     ) -> float:
-        """The least time that a winner may be booked at."""
+        """That a winner may be booked at. A record that is too high is revised later, but one that is too low stays."""
         if not (best := standings.best()):
             return 0
         anchor, least = anchors.anchor_of(self._chain, best), 0.0
-        if anchors.is_needed(anchor, best, seconds) and self._rivals.get(anchor.schedule):
+        seconds = judge.standing(first.seconds, second.seconds)
+        if first.rival_was_stalled and second.rival_was_stalled:
+            least = anchors.least_seconds(min(first.timing.seconds, second.timing.seconds), best)
+        elif anchors.is_needed(anchor, best, seconds) and self._rivals.get(anchor.schedule):
             beside = await self._time(trial, kernel, standings, True, in_quiet, anchor)
             least = anchors.least_seconds(beside.seconds, best)
         self._chain = anchors.continued(anchor, Best(trial.schedule, max(seconds, least)))
@@ -179,7 +182,8 @@ class TaskTrials:
             record = now.seconds
             if revised := judge.revised_record(ran.result, record):
                 standings.revise(record := revised, ran.node)
-        return _Sample(judge.scaled(ran.result, record), ran.result, ran.had_company, ran.seconds, ran.node)
+        seconds, stalled = judge.scaled(ran.result, record), judge.is_stalled(ran.result, record)
+        return _Sample(seconds, ran.result, stalled, ran.had_company, ran.seconds, ran.node)
 
     def _use(self, trial: Measured, standings: Standings, size: int) -> Use:
         timeout = timeouts.candidate_run(self._stages.method, standings.known_seconds())

@@ -27,7 +27,7 @@ from ..setup import Setup
 from . import kernel_values
 from .clock import undisturbed, with_load, with_stops
 from .compare import is_varied, mismatch
-from .stopwatch import SLOW_SECONDS, DeviceStopwatch, StatedStopwatch, Stopwatch, WeightPool, alone, in_turns
+from .stopwatch import SLOW_SECONDS, DeviceStopwatch, StatedStopwatch, Stopwatch, WeightPool, alone, in_turns, ratio
 
 CONTENDER = 1.2  # times its rival at a glance: anything slower is not timed in turns with it
 
@@ -102,8 +102,7 @@ class KernelRuns(OnDevice):
             if glance > CONTENDER * (beside := rival.glance()):
                 return glance, beside
             own, theirs = in_turns([watch, rival])
-            ratio = statistics.median(ours / other for ours, other in zip(own, theirs, strict=True))
-            return ratio * statistics.median(theirs), statistics.median(theirs)
+            return ratio(own, theirs) * statistics.median(theirs), statistics.median(theirs)
 
         if not self.place.is_our_cpu:
             return Timing(*measure(), 0, 0)

@@ -61,7 +61,7 @@ class Stopwatch:
         """The time of a call, from about `seconds` of calls."""
         number = calls_in(seconds, self._latest)
         if self._cold or number < 8:
-            self._latest = statistics.median(self._call() for _ in range(number))
+            self._latest = statistics.median_low(self._call() for _ in range(number))
         else:  # Python's own time would show
             timer = self._module.time_evaluator(self._entry, import_tvm().cpu(), number, 1)
             self._latest = float(timer(*self._tensors).mean)
@@ -142,3 +142,12 @@ def in_turns(watches: Sequence[Stopwatch]) -> list[list[float]]:
     slices = watches[0].slices or (SLICES if min(watch.first for watch in watches) < SLOW_SECONDS else 3)
     turns = [[watch.sample(SLICE_SECONDS) for watch in watches] for _ in range(slices)]
     return [list(samples) for samples in zip(*turns, strict=True)]
+
+
+def ratio(own: Sequence[float], theirs: Sequence[float]) -> float:
+    """Of two kernels' samples in turns. A gain counts only about as far as their fastest samples show it too.
+
+    A slice is about as long as the scheduler's, so another process on the core may hit one side turn after turn.
+    """
+    by_turns = statistics.median(ours / other for ours, other in zip(own, theirs, strict=True))
+    return max(by_turns, min(own) / min(theirs) / AGREE)
