@@ -1,5 +1,6 @@
 """Candidates, searches and workers that crash, hang and lie."""
 
+import contextlib
 import os
 import subprocess
 
@@ -128,6 +129,21 @@ def test_a_searcher_that_grows_is_replaced(deck, faults, dense):
     job = deck.done(deck.submit(dense, engine="autotvm", trials=14))
     assert "Replacing a process (searcher)" in deck.log(job.id)
     assert len({trial.hash for trial in deck.client.trials(job.id)}) == job.trials == 14
+
+
+def test_a_measurer_is_replaced_before_the_kernels_that_it_has_loaded_fill_it(deck, dense):
+    deck.start_with("from tuned.processes import forks; forks.MOST_KERNEL_RUNS = 5")
+    job, counts = deck.submit(dense, trials=16, threads=1), set()
+
+    def has_tuned():
+        for process in deck.forked():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                counts.add(sum("/candidate-" in each.path for each in process.memory_maps()))
+        return deck.client.job(job).trials == 16
+
+    until(has_tuned)
+    assert 1 <= max(counts) <= 6  # with the rival
+    assert not deck.client.job(job).failed_trials
 
 
 @pytest.mark.full

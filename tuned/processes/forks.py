@@ -15,6 +15,8 @@ from .worker import Forked, Worker
 
 R = TypeVar("R")
 IDLE_SECONDS = 30.0
+# TVM 0.27 never unloads a library. Each takes five of a process's 65,530 mappings, and then no more can be loaded.
+MOST_KERNEL_RUNS = 2000
 
 
 class Forks:
@@ -22,6 +24,7 @@ class Forks:
         self._worker, self._order, self._idle_seconds = worker, order, idle_seconds
         self._idle: dict[Forked, float] = {}  # with when each became so, the latest last
         self._first_mb: WeakKeyDictionary[Forked, float] = WeakKeyDictionary()
+        self._uses: WeakKeyDictionary[Forked, int] = WeakKeyDictionary()
 
     async def call(self, order: Order[R], claim: Claim, timeout: float | None) -> R:
         async with self.lent(claim) as child:
@@ -58,7 +61,9 @@ class Forks:
         return found
 
     def _put_back(self, child: Forked) -> None:
-        if child.is_gone or self._has_grown(child):
+        self._uses[child] = self._uses.get(child, 0) + 1
+        is_full = self._order.service == "kernel_runs" and self._uses[child] >= MOST_KERNEL_RUNS
+        if child.is_gone or is_full or self._has_grown(child):
             child.close()
             return
         self._idle[child] = now = time.monotonic()
