@@ -7,7 +7,7 @@ import statistics
 from collections import defaultdict
 from pathlib import Path
 
-from tuned.rules import forecast, headroom
+from tuned.rules import forecast
 
 RUNS = Path(__file__).with_name("recorded_runs.json")
 FITTED = "fitted-"  # starts the names of the runs that the forecast's constants were chosen on
@@ -28,8 +28,8 @@ class Recorder:
             seen[-1][0] if seen else forecast.EARLIEST_SECONDS / 2
         ):
             whole = sum(task.model_ms for task in job.tasks)
-            rooms = [[round(task.model_ms / whole, 3), round(headroom.room(task), 2)] for task in job.tasks]
-            seen.append([round(job.tuning_seconds), [each for each in rooms if all(each)]])
+            rooms = [[round(ms / whole, 3), *(round(part, 2) for part in parts)] for ms, *parts in forecast.rooms(job)]
+            seen.append([round(job.tuning_seconds), [each for each in rooms if each[0] and any(each[1:])]])
 
     def keep(self):
         if not os.environ.get("RECORD_RUNS"):
@@ -37,9 +37,10 @@ class Recorder:
         kept = json.loads(RUNS.read_text())
         for job in map(self._client.job, self._rooms):
             covered = forecast.since_covered(job, self._client.curve(job.id))
-            curve = [[round(at, 1), float(f"{ms:.4g}")] for at, ms in covered]
+            levels = itertools.groupby(covered, lambda point: float(f"{point[1]:.4g}"))
+            curve = [[round(next(points)[0], 1), ms] for ms, points in levels]
             kept[job.name] = {"seconds": round(job.tuning_seconds), "curve": curve, "rooms": self._rooms[job.id]}
-        lines = (f"{json.dumps(name)}: {json.dumps(run)}" for name, run in kept.items())
+        lines = (f"{json.dumps(name)}: {json.dumps(run, separators=(',', ':'))}" for name, run in kept.items())
         RUNS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
@@ -55,9 +56,8 @@ def cases(factor, fitted):
         curve = [tuple(point) for point in run["curve"]]
         now = forecast.earliest(curve)
         while now * factor <= run["seconds"]:
-            rooms = _at(run["rooms"], now) if "rooms" in run else [(1, 1)]
-            parts = forecast.remaining(curve, now, now * (factor - 1))
-            yield (*(1 - forecast.gain(rooms, part) for part in parts), _at(curve, now * factor) / _at(curve, now))
+            most, least = forecast.gains(_at(run["rooms"], now), forecast.remaining(curve, now, now * (factor - 1)))
+            yield 1 - most, 1 - least, _at(curve, now * factor) / _at(curve, now)
             now *= STEP
 
 

@@ -13,9 +13,11 @@ EARLIEST_SECONDS = 60  # a lull in a run's first few dozen trials says nothing o
 TREND_POINTS = 12
 
 # Each doubling of the tuning time is taken to gain a fixed part of what the one before it gained.
-SLOW_DECAY, FAST_DECAY = 0.7, 0.15
-LAG = 0.5  # doublings; gains come in steps, which may be this early or late
-LUCK = 0.04  # what a doubling may gain after one that gained nothing
+SLOW_DECAY, FAST_DECAY = 0.7, 0.5
+SPREAD = 2  # gains come in steps, so the doublings ahead may bring those of this many times as many, or as few
+LUCK = 0.08  # what a doubling may gain after one that gained nothing
+
+Room = tuple[float, float, float]  # a task's time, and the likely and the utmost part of it that tuning can remove
 
 
 def earliest(curve: Sequence[tuple[float, float]]) -> float:
@@ -35,9 +37,10 @@ def remaining(curve: Sequence[tuple[float, float]], now: float, horizon: float) 
     doublings = math.log2(1 + horizon / now)
 
     def kept(latest: float, decay: float, span: float) -> float:
-        return math.exp(-latest * decay * (1 - decay ** max(0, span)) / (1 - decay))
+        return math.exp(-latest * decay * (1 - decay**span) / (1 - decay))
 
-    return kept(max(last, before / 2) + LUCK, SLOW_DECAY, doublings + LAG), kept(last, FAST_DECAY, doublings - LAG)
+    least = kept(max(last, before / 2) + LUCK, SLOW_DECAY, doublings * SPREAD)
+    return least, kept(last, FAST_DECAY, doublings / SPREAD)
 
 
 def since_covered(job: Job, points: Sequence[Point]) -> list[tuple[float, float]]:
@@ -48,18 +51,24 @@ def since_covered(job: Job, points: Sequence[Point]) -> list[tuple[float, float]
     return first + [(point.seconds, point.tasks_ms) for point in points if point.seconds > start]
 
 
-def gain(rooms: Sequence[tuple[float, float]], kept: float) -> float:
-    """If each task keeps that part of its time, as far as it has room. `rooms` has their times and their rooms."""
-    return sum(time * min(1 - kept, room) for time, room in rooms)
+def rooms(job: Job) -> list[Room]:
+    return [(task.model_ms, headroom.room(task), headroom.utmost_room(task)) for task in job.tasks]
+
+
+def gains(rooms: Sequence[Room], kept: tuple[float, float]) -> tuple[float, float]:
+    """The most and the least, if each task keeps what `remaining` gives, as far as it has room."""
+    return (
+        sum(time * min(1 - kept[0], utmost) for time, _, utmost in rooms),
+        sum(time * min(1 - kept[1], likely) for time, likely, _ in rooms),
+    )
 
 
 def forecast(job: Job, points: Sequence[Point]) -> Forecast | None:
     kept = remaining(since_covered(job, points), job.tuning_seconds, HORIZON_SECONDS)
     if kept is None or job.estimate_ms is None:
         return None
-    rooms = [(task.model_ms, headroom.room(task)) for task in job.tasks]
-    low, high = (job.estimate_ms - gain(rooms, part) for part in kept)
-    return Forecast(low_ms=low, high_ms=high)
+    most, least = gains(rooms(job), kept)
+    return Forecast(low_ms=job.estimate_ms - most, high_ms=job.estimate_ms - least)
 
 
 def trend(job: Job, points: Sequence[Point]) -> list[float]:

@@ -5,8 +5,9 @@ from protocol.state import Job, Limits, Task
 from ..wire.tuning import Demand
 
 FEWEST_OPERATIONS = 2**25  # a smaller model's time goes to calls, of which the limits say nothing
-REACHABLE = 0.9  # of a limit; no kernel gets nearer
+REACHABLE = 0.9  # of a limit; few kernels get nearer
 SETTLED_TRIALS = 32  # without a gain, by when a constructed task has had every step from its best designs
+SPENT_TRIALS = 128  # and by when its other designs have had their chance too
 
 
 def is_worth_measuring(job: Job) -> bool:
@@ -29,10 +30,16 @@ def limit_ms(demand: Demand, limits: Limits) -> float | None:
     return max(arithmetic, reading) / 1e6 or None
 
 
+def _has_stopped_gaining(task: Task, trials: int) -> bool:
+    is_idle = task.constructed and task.record_ms and task.trials - task.last_gain_trial >= trials
+    return bool(is_idle or task.paused or task.ended in ("exhausted", "failed"))
+
+
 def room(task: Task) -> float:
     """The most of its time that more tuning is likely to remove."""
-    if task.ended in ("exhausted", "failed") or task.paused:
-        return 0.0
-    if task.constructed and task.record_ms and task.trials - task.last_gain_trial >= SETTLED_TRIALS:
-        return 0.0
-    return max(0.0, 1 - (task.of_limit or 0) / REACHABLE)
+    return 0.0 if _has_stopped_gaining(task, SETTLED_TRIALS) else max(0.0, 1 - (task.of_limit or 0) / REACHABLE)
+
+
+def utmost_room(task: Task) -> float:
+    """The same with luck, which may take it to the limit itself."""
+    return 0.0 if _has_stopped_gaining(task, SPENT_TRIALS) else 1 - (task.of_limit or 0)

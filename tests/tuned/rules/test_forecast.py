@@ -18,7 +18,7 @@ def outlook(curve, seconds, **fields):
 def test_a_run_that_still_gains_is_promised_more_than_one_that_has_settled():
     gaining, settled = outlook(points((0, 999), (90, 20), (800, 10)), 1000), outlook(points((0, 999), (90, 10)), 1000)
     assert gaining.low_ms < gaining.high_ms < settled.high_ms == 10
-    assert 9 < settled.low_ms < 10
+    assert settled.low_ms == pytest.approx(8.63, abs=0.01)  # by luck alone
 
 
 def test_there_is_none_at_first_and_none_for_a_task_that_gets_no_more_trials():

@@ -31,21 +31,26 @@ def test_each_limit_is_the_highest_that_was_measured():
     assert headroom.highest(LIMITS, later) == highest
 
 
-def most_gain(*tasks):
+def gains(*tasks):
+    """The least and the most that the forecast gives."""
     job = Job(id=1, name="a", engine="", tasks=list(tasks), tuning_seconds=600, covered_seconds=10, estimate_ms=10)
     points = [Point(trials=n, seconds=at, estimate_ms=ms, tasks_ms=ms) for n, at, ms in ((1, 10, 20), (9, 400, 10))]
-    return 1 - forecast.forecast(job, points).low_ms / 10
+    found = forecast.forecast(job, points)
+    return 1 - found.high_ms / 10, 1 - found.low_ms / 10
 
 
 def test_the_forecast_promises_no_more_than_the_machine_allows():
-    assert most_gain(task()) > 0.3
-    assert most_gain(task(limit_ms=8.1)) == pytest.approx(0.1)
-    assert most_gain(task(limit_ms=9.5)) == 0
+    assert min(gains(task())) > 0.3
+    assert gains(task(limit_ms=8.1)) == pytest.approx((0.1, 0.19))
+    assert gains(task(limit_ms=9.5)) == pytest.approx((0, 0.05))
+    assert gains(task(limit_ms=10)) == (0, 0)
 
 
 def test_the_forecast_is_zero_once_a_constructed_task_s_steps_have_stopped_gaining():
-    assert most_gain(task(constructed=True, trials=50, last_gain_trial=40)) > 0
-    assert most_gain(task(constructed=True, trials=90, last_gain_trial=40)) == 0
+    assert gains(task(constructed=True, trials=50, last_gain_trial=40))[0] > 0
+    least, most = gains(task(constructed=True, trials=90, last_gain_trial=40))
+    assert least == 0 < most
+    assert gains(task(constructed=True, trials=200, last_gain_trial=40)) == (0, 0)
 
 
 def test_time_goes_to_the_task_that_has_room():
