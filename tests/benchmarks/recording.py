@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.benchmarks import forecast
 from tests.benchmarks.peers.models import MODELS
-from tests.support.deck import Deck
+from tests.support.deck import Deck, codes
 
 
 def main():
@@ -21,4 +21,4 @@ def main():
             time.sleep(2)
         recorder.keep()
     print(f"{found.name}: {found.state} after {found.trials} trials, of which {found.failed_trials} failed")
-    return [] if found.state == "done" and found.failed_trials <= 0.05 * found.trials else ["a sound run"]
+    return [] if found.state == "done" and "failing_trials" not in codes(found) else ["a sound run"]

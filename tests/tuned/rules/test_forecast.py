@@ -28,8 +28,9 @@ def test_there_is_none_at_first_and_none_for_a_task_that_gets_no_more_trials():
     assert outlook(curve, 200, ended="exhausted").low_ms == 10
 
 
-@pytest.mark.parametrize(("factor", "fitted"), [(1.25, True), (2, True), (4, True), (1.25, False), (2, False)])
+@pytest.mark.parametrize("fitted", [True, False])
+@pytest.mark.parametrize("factor", [1.25, 2, 4, 8])
 def test_it_holds_on_most_of_the_recorded_runs(factor, fitted):
     _, held, width, _ = errors(factor, fitted)
     assert held >= 0.7
-    assert width < 0.35
+    assert width < 0.15
