@@ -57,8 +57,8 @@ test: setup
 
 test-full: setup
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[tensorflow,hub]'
-	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/full
-	$(BIN)/pytest -s tests/full
+	@# The second part runs even if the first fails.
+	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/full; first=$$?; $(BIN)/pytest -s tests/full && exit $$first
 
 test-gpu: cuda-runtime
 	$(BIN)/python -m pytest -rs tests/gpu
