@@ -1,5 +1,6 @@
 """The job files for other machines, as far as they go without those machines."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -24,13 +25,21 @@ def copied(name, folder, model, farm):
     return file
 
 
-def first_kernel(deck, farm, file, engine, key, inputs=None):
-    """The server is this machine's, and can run none of them."""
+def first_kernel(deck, farm, file, engine, key, reason, inputs=None):
+    """The server is this machine's, and can load none of them. The job's log must give that reason."""
     farm.tracker()
     farm.server(engine, key)
     job = deck.client.job(deck.submit(file, inputs=inputs))
-    until(lambda: list(deck.home.scratch.glob("worker-*/default-1.*")))
-    return job, next(deck.home.scratch.glob("worker-*/default-0.*")).read_bytes()
+    seen = {}
+
+    def has_failed_to_load():
+        for path in deck.home.scratch.glob("worker-*/default-0.*"):
+            with contextlib.suppress(FileNotFoundError):  # the job has gone on to try another way in
+                seen[path] = path.read_bytes()
+        return any(reason in line.text.partition("\n")[0] for line in deck.client.logs(job.id, 0))
+
+    until(has_failed_to_load)
+    return job, next(iter(seen.values()))
 
 
 def test_the_iphones_kernels_are_metal_in_a_signed_mach_o(deck, farm, tmp_path, monkeypatch):
@@ -40,7 +49,7 @@ def test_the_iphones_kernels_are_metal_in_a_signed_mach_o(deck, farm, tmp_path, 
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
     shutil.copy(EXAMPLES / "remote/ios.py", tmp_path)
     file = copied("remote/ios-metal.toml", tmp_path, models.convnet(tmp_path / "model.onnx"), farm)
-    job, library = first_kernel(deck, farm, file, "ansor", "iphone")
+    job, library = first_kernel(deck, farm, file, "ansor", "iphone", "The server cannot load the library")
     assert (job.target["kind"], job.target["host"]["mtriple"]) == ("metal", "arm64-apple-ios")
     assert library.startswith(MACH_O_ARM64)
     assert b"metal_stdlib" in library
@@ -53,7 +62,8 @@ def test_the_jetsons_kernels_are_cuda_in_an_aarch64_library(deck, farm, tmp_path
     script = [sys.executable, "-m", "tests.support.tensorflow_models", tmp_path]
     subprocess.run(script, cwd=ROOT, check=True)
     file = copied("remote/jetson-tensorflow.toml", tmp_path, None, farm)
-    job, library = first_kernel(deck, farm, file, "metaschedule", "jetson", {"image": "1x16x16x3"})
+    reason = "Failed to load dynamic shared library"
+    job, library = first_kernel(deck, farm, file, "metaschedule", "jetson", reason, {"image": "1x16x16x3"})
     assert (job.framework, job.target["arch"], job.threads) == ("tensorflow on the host", "sm_87", 6)
     assert library[:4] + library[18:20] == b"\x7fELF\xb7\x00"
     assert b"__global__" in library

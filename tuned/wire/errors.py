@@ -4,6 +4,7 @@ import re
 import signal
 
 MAX_ERROR_CHARS = 8000
+RPC_PREAMBLE = "Error caught from RPC call:"  # on a line of its own, where it would hide the server's reason
 _STACK_LINE = re.compile(
     r"\s*(Traceback \(most|Stack trace|\d+: |File \"|at /|\[bt\]|[-^~=]{5,}|An error occurred during the exec"
     r"|For more information, please see|$)"
@@ -37,7 +38,7 @@ def describe(error: BaseException) -> str:
         in_frame = line.lstrip().startswith('File "')
         if not is_source_line and not _STACK_LINE.match(line):
             kept.append(line.rstrip())
-    text = "\n".join(kept).strip()
+    text = "\n".join(kept).strip().replace(f"{RPC_PREAMBLE}\n", "")
     name = type(error).__name__
     if not re.match(r"\w*Error: ", text):
         text = f"{name}: {text}" if text else name

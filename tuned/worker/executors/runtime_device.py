@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...wire.errors import RPC_PREAMBLE, Verbatim
 from ...wire.tuning import CountThreads
 from ..compat import relay_cuda_fixes
 from ..compat.tvm_import import import_tvm, to_tensor
@@ -55,7 +56,15 @@ class SessionDevice(LocalDevice):
     def load(self, path: Path) -> Any:
         self._uploads += 1  # the dynamic loader would hand back the old code for a name that it has seen
         self._session.upload(str(path), name := f"{self._uploads}-{path.name}")
-        return self._session.load_module(name)
+        try:
+            return self._session.load_module(name)
+        except Exception as error:
+            if str(error).rstrip().endswith(RPC_PREAMBLE):  # TVM 0.19's Python server sends an empty reason
+                raise Verbatim(
+                    "The server cannot load the library, and does not say why. "
+                    "Check that the job's target and linker are those of that device."
+                ) from error
+            raise
 
     def threads(self) -> int:
         return int(self._session.get_function("runtime.NumThreads")())
