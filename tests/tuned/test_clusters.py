@@ -113,7 +113,8 @@ def test_priorities_and_pauses_hold_in_a_cluster(deck, existing, tmp_path):
     for job in (low, high):
         deck.goes_on(job)
     before = [deck.client.job(job).trials for job in (low, high)]
-    had = deck.when(high, lambda found: found.trials >= before[1] + 45).trials - before[1]
+    # So many that the few trials in flight at either end hardly count.
+    had = deck.when(high, lambda found: found.trials >= before[1] + 150).trials - before[1]
     assert 1.8 < had / (deck.client.job(low).trials - before[0]) < 5
     deck.client.pause(None)
     until(lambda: not nodes(deck)[0].uses)
