@@ -26,7 +26,8 @@ def _scheduled(function: Any) -> Any:
     blocks = list(schedule.get_child_blocks(schedule.get_sblock("root")))
     for block in blocks:
         readers = schedule.get_consumers(block)
-        if len(readers) == 1 and not any(_reduced(schedule, each) for each in (block, *readers)):
+        is_elementwise = len(readers) == 1 and not any(_reduced(schedule, each) for each in (block, *readers))
+        if is_elementwise and not _repeats(schedule.get(block), schedule.get(readers[0])):
             with contextlib.suppress(s_tir.ScheduleError):
                 schedule.compute_inline(block)
                 continue
@@ -36,6 +37,11 @@ def _scheduled(function: Any) -> Any:
         if "global_symbol" in function.attrs
         else (schedule.mod["main"].without_attr("global_symbol"))
     )
+
+
+def _repeats(block: Any, reader: Any) -> bool:
+    """As ONNX's Tile does. Made into one loop nest, some shapes come out wrong from TVM 0.27's LLVM 22 for AVX-512."""
+    return bool(block.name_hint.startswith("T_broadcast_to") and reader.name_hint.startswith("T_reshape"))
 
 
 def _reduced(schedule: Any, block: Any) -> list[int]:
