@@ -30,13 +30,14 @@ def test_every_server_of_the_key_times_and_the_build_is_checked_there(deck, farm
     assert (
         job.device == f"board@{farm.address}" == json.loads(Path(job.build.path, "manifest.json").read_text())["device"]
     )
-    forced = deck.client.build(job.id, tuned=True, wait=True)  # so few trials may have beaten no default kernel
-    assert forced.verified and forced.untuned_ms > 0 < forced.tuned_ms
+    assert job.build.untuned_ms > 0
     assert (job.build.gap is None) == (engine == "metaschedule")
     assert set(codes(job)) <= {"budget_too_small", "untuned_faster"}
     loaded = farm.output()
     assert loaded.count("-candidate-") >= 12
-    assert loaded.count("-model.so") >= 3
+    assert loaded.count("-model.so") >= (3 if job.build.tuned_ms else 2)
+    forced = deck.client.build(job.id, tuned=True, wait=True)  # so few trials may have beaten no default kernel
+    assert forced.verified and forced.untuned_ms > 0 < forced.tuned_ms
     until(lambda: farm.keys()["board"].free == 2, what="the servers to be given back")
 
 
