@@ -23,6 +23,8 @@ async def capture(user):
         console.print(Segments([*strip, Segment.line()]), end="")
     # Without Rich's web font, the picture loads nothing from elsewhere.
     picture = re.sub(r"@font-face \{.*?\}", "", console.export_svg(title="tunedeck", theme=MONOKAI), flags=re.DOTALL)
+    # Some viewers would otherwise drop the spaces that line the columns up.
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
     (ROOT / "docs" / "screenshot.svg").write_text(picture.replace("Fira Code", "DejaVu Sans Mono"))
 
 
