@@ -4,6 +4,7 @@ PYTHON ?= $(shell for p in python3.11 python3 python3.12 python3.13; do \
 # `make test-gpu VENV=FOLDER` uses a Tunedeck that is installed already, as from a bundle, and fetches no package for it.
 VENV := .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 INSTALLED := $(if $(filter command,$(origin VENV)),given-venv,.venv/installed)
 
 # For `make bundle`; docs/installing.md explains them. Only the command line sets them, as shells export such names.
@@ -53,12 +54,12 @@ demo: setup
 	$(BIN)/tunedeck demo
 
 test: setup
-	$(BIN)/pytest -n 2 --dist worksteal -m "not full"
+	$(PYTEST) -m "not full"
 
 test-full: setup
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[tensorflow,hub]'
-	@# The second part runs even if the first fails.
-	$(BIN)/pytest -n 2 --dist worksteal --ignore tests/full; first=$$?; $(BIN)/pytest -s tests/full && exit $$first
+	@# The second part runs even if the first fails, and shows the figures that its tests print.
+	$(PYTEST) --ignore tests/full; first=$$?; $(PYTEST) -rPsfE tests/full && exit $$first
 
 test-gpu: cuda-runtime
 	$(BIN)/python -m pytest -rs tests/gpu

@@ -20,6 +20,8 @@ def run(*command, status=0, **options):
 
 
 def bundle(folder, *variables):
+    # Tests that run side by side must not both make the venv.
+    run("flock", "Makefile", "make", ".venv-bundle/installed", cwd=ROOT)
     run("make", "bundle", f"FOLDER={folder}", *variables, cwd=ROOT)
     return {wheel.name.split("-")[0] for wheel in folder.glob("wheels/*")}
 

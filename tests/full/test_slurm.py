@@ -15,7 +15,7 @@ pytestmark = pytest.mark.full
 
 
 @pytest.fixture
-def slurm(own_network, tmp_path_factory, deck):
+def slurm(two_cores, own_network, tmp_path_factory, deck):
     with Slurm(tmp_path_factory.mktemp("slurm")) as slurm:
         deck.env |= slurm.env
         yield slurm
