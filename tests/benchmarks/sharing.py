@@ -4,10 +4,12 @@ import contextlib
 import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 import psutil
 
-from tests.support.deck import ENGINES, ROOT, Deck, alive, until
+from tests.support import models
+from tests.support.deck import ENGINES, Deck, alive, until
 
 PRIORITIES = dict(zip(ENGINES, (2, 3, 5), strict=True))
 SECONDS, TOLERANCE, PAUSE_LIMIT = 300, 0.15, 2
@@ -26,16 +28,19 @@ def running(deck, workers):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder, Deck(folder) as deck:
-        workers = {}
+    with tempfile.TemporaryDirectory() as folder, Deck(Path(folder, "home")) as deck:
+        # AutoTVM must not run out of schedules in this time, as it does on the demo's model.
+        model, workers = models.dense(Path(folder, "m.onnx"), 128, 256), {}
         for engine, priority in PRIORITIES.items():
-            job = deck.submit(ROOT / "tuned/demo_model.py", engine=engine, name=engine, priority=priority, time="1d")
+            job = deck.submit(model, engine=engine, name=engine, priority=priority, time="1d")
             deck.when(job, lambda found: found.trials)
             (workers[engine],) = set(deck.workers()) - set(workers.values())
         turns, end = Counter(), time.monotonic() + SECONDS
         while time.monotonic() < end:
             turns.update(running(deck, workers))
             time.sleep(0.03)
+        ended = {job.name: job.end_reason for job in map(deck.client.job, ENGINES) if job.stage != "tuning"}
+        assert not ended, f"the shares mean nothing, because a job stopped tuning early: {ended}"
         delays = []
         for engine in ENGINES * 5:
             until(lambda engine=engine: engine in running(deck, workers))
