@@ -139,7 +139,7 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     threads: Count | None = None
     paused: bool = False
     search: Literal["fast", "stock"] = "fast"
-    recipe: Literal["stock"] | Count | None = None  # by default the latest, or with `logs` stock
+    recipe: Literal["default", "stock", 1, 2, 3, 4] | None = None  # a number means the default; `logs` implies stock
     logs: list[str] = []
     reuse: bool = True
     tune: bool = True
@@ -155,6 +155,10 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     device: DeviceSpec | None = None
     link: LinkSpec = LinkSpec()
     cluster: str | None = None  # where its candidates are compiled and timed
+
+    @property
+    def recipe_name(self) -> Literal["default", "stock"]:
+        return "stock" if self.recipe == "stock" or (self.recipe is None and self.logs) else "default"
 
     @property
     def is_remote(self) -> bool:

@@ -15,7 +15,6 @@ USUAL = (
     "neighbours",
     "big_server",
     "cluster",
-    "relay_import",
     "forecast",
 )
 LONG = ("tidying", "servers", "tuners", "estimate", "deploy", "peers", "shapes", "speed", "long_runs", "first_estimate")

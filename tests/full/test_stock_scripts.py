@@ -52,7 +52,7 @@ def test_a_script_is_watched_live_and_its_log_is_imported_and_built(deck, tmp_pa
     assert "records_unmatched" not in codes(deck.client.job(build["job"]))
 
 
-@pytest.mark.parametrize("recipe", ["stock", 3])
+@pytest.mark.parametrize("recipe", ["stock", "default"])
 def test_stock_tvm_applies_an_export_to_the_same_kernels(deck, tmp_path, engine, recipe):
     model = convolutions(tmp_path / "m.onnx", 2) if recipe == "stock" else models.convnet(tmp_path / "m.onnx")
     job = deck.done(deck.submit(model, engine=engine, recipe=recipe, target=TARGET, trials=12))

@@ -29,7 +29,7 @@ wanted, threads, count, *folders = sys.argv[1:]
 target = targets.resolve(wanted, int(threads), remote=True)
 target = targets.with_own_features(target) if wanted == "native" else target
 # With this precision even a tiny model is cut into layers.
-engine = load_engine("metaschedule")(Setup(target, 1, "xgb", False, 4, "fast", "bfloat16"))
+engine = load_engine("metaschedule")(Setup(target, 1, "xgb", False, "default", "fast", "bfloat16"))
 constructor = Constructor(engine.setup)
 (backend,) = constructor.backends
 schedule_of = constructor.schedule_of

@@ -31,7 +31,7 @@ HEAVIEST = 8  # tasks, which share the candidates that are left when each task h
 model, name, arch, precision, count, *wanted = sys.argv[1:]
 target = targets.resolve(f"cuda -arch={arch}", 1)
 rounding = {"precision": precision} if precision == "bfloat16" else {"graph": Graph(float16=precision == "float16")}
-engine = load_engine(name)(Setup(target, 1, "xgb", False, 2, "fast", **rounding))
+engine = load_engine(name)(Setup(target, 1, "xgb", False, "default", "fast", **rounding))
 assert name != "metaschedule" or import_tvm().runtime.enabled("cuda"), "without a driver, it only keeps the source"
 tasks = engine.extract(engine.lower(PreparedModel(Path(model).parent, [], 0), []), [])
 tasks.sort(key=lambda task: -task.weight * (task.flops or 0))

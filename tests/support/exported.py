@@ -250,9 +250,3 @@ def rows_by_data(stem):
     return traced(
         stem, (8, 6), lambda x, first, second: second(first(x)[x[:, 0] > 0]), nn.Linear(6, 8), nn.Linear(8, 4)
     )
-
-
-def stacked_lstm(stem):
-    """0.7 MB, which TVM 0.19's importer takes minutes over."""
-    layers = nn.LSTM(32, 64, 2, batch_first=True, bidirectional=True), nn.Linear(128, 5)
-    return traced(stem, (1, 20, 32), lambda x, lstm, head: head(lstm(x)[0][:, -1]), *layers, is_open=False)

@@ -19,7 +19,7 @@ from tuned.worker.values import Outcome, PreparedModel
 
 check, model, name, target, *libraries = sys.argv[1:]
 offered = [{"name": each.split(":")[0], "mode": each.split(":")[1], "options": {}} for each in libraries]
-setup = Setup(targets.resolve(target, 1, remote=True), 1, "xgb", False, 2, "fast", libraries=offered)
+setup = Setup(targets.resolve(target, 1, remote=True), 1, "xgb", False, "default", "fast", libraries=offered)
 engine, prepared = load_engine(name)(setup), PreparedModel(Path(model).parent, [], 0)
 
 

@@ -15,7 +15,6 @@ import tempfile
 from pathlib import Path
 
 from tuned.wire.errors import RunFailed
-from tuned.wire.recipes import LATEST_RECIPE
 
 ROOT = Path(__file__).parents[2]
 BUILD_SECONDS = 300
@@ -110,7 +109,7 @@ def main(name, *folders):
 
     # bfloat16 has even a tiny model cut into layers, and without records none of them rounds.
     precision = "bfloat16" if os.environ.get("IN_LAYERS") else "float32"
-    setup = Setup(targets.resolve("native", 1), 1, "xgb", False, LATEST_RECIPE, "fast", precision)
+    setup = Setup(targets.resolve("native", 1), 1, "xgb", False, "default", "fast", precision)
     if arch := os.environ.get("GPUS_ARCH"):  # the models are for a stand-in GPU
         os.environ["CUDA_VISIBLE_DEVICES"] = "0"
         setup = dataclasses.replace(setup, target=targets.resolve(f"cuda -arch=sm_{arch}", 1), has_triton=True)

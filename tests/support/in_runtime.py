@@ -6,6 +6,7 @@ import math
 import sys
 from pathlib import Path
 
+from tuned.wire.runtime import Graph
 from tuned.worker.compat.tvm_import import import_tvm, to_tensor
 from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
@@ -16,8 +17,10 @@ from tuned.worker.setup import Setup
 from tuned.worker.values import Outcome, PreparedModel
 
 
-def tasks_of(model, engine, tuner="xgb", recipe=2, search="fast"):
-    engine = load_engine(engine)(Setup(targets.resolve("native", 1), 1, tuner, False, recipe, search))
+def tasks_of(model, engine, tuner="xgb", search="fast"):
+    """Without layers, whose designs would take the place of the engine's own search."""
+    setup = Setup(targets.resolve("native", 1), 1, tuner, False, "default", search, graph=Graph(layers=False))
+    engine = load_engine(engine)(setup)
     return engine, engine.extract(engine.lower(PreparedModel(Path(model).parent, [], 0), []), [])
 
 
@@ -26,8 +29,8 @@ def start(*args, **settings):
     return engine, tasks[0]
 
 
-def workloads(model, name, recipe):
-    return {task.label: task.workload for task in tasks_of(model, name, recipe=int(recipe))[1]}
+def labels(model, name):
+    return [task.label for task in tasks_of(model, name)[1]]
 
 
 def descent(model, name):

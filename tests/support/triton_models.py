@@ -14,7 +14,6 @@ from pathlib import Path
 import triton
 
 from tuned.compiler.ir import layers
-from tuned.wire.recipes import LATEST_RECIPE
 from tuned.worker.compat.tvm_import import import_tvm
 from tuned.worker.compile import targets
 from tuned.worker.compile.cuda import compilers
@@ -27,7 +26,7 @@ from tuned.compiler.frontends.relax.definitions import problem_of  # noqa: E402
 from tuned.worker.engines.metaschedule.constructed import Constructor  # noqa: E402
 
 folder, arch, precision = Path(sys.argv[1]), *sys.argv[2:]
-setup = Setup(targets.resolve(f"cuda -arch={arch}", 1), 1, "xgb", False, LATEST_RECIPE, "fast", precision, True)
+setup = Setup(targets.resolve(f"cuda -arch={arch}", 1), 1, "xgb", False, "default", "fast", precision, True)
 engine, constructor = load_engine("metaschedule")(setup), Constructor(setup)
 compilers.first_that_works(setup.target, None, None)
 

@@ -21,7 +21,6 @@ from tuned.compiler.backends import packings
 from tuned.compiler.backends.base import Unfit
 from tuned.compiler.ir import reference
 from tuned.compiler.ir.layers import Policy
-from tuned.wire.recipes import LATEST_RECIPE
 from tuned.worker.compat.tvm_import import import_tvm, to_tensor
 from tuned.worker.compile import targets
 from tuned.worker.setup import Setup
@@ -33,7 +32,7 @@ order = json.loads(sys.argv[1])
 target = targets.resolve(f"cuda -arch=sm_{order['arch']}", 1)
 names = (order["library"],) if "library" in order else ()
 libraries = [{"name": name, "mode": "offload", "in_layers": True} for name in names]
-constructor = Constructor(Setup(target, 1, "xgb", False, LATEST_RECIPE, "fast", has_triton=True, libraries=libraries))
+constructor = Constructor(Setup(target, 1, "xgb", False, "default", "fast", has_triton=True, libraries=libraries))
 backend = constructor.backends[-1]
 
 

@@ -12,8 +12,8 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 @pytest.mark.full
 def test_a_wrong_import_gives_way_to_the_next_and_clients_follow(deck, tmp_path):
-    """TVM's torch importer, which recipe 2 tries first, reads x[:, -2] from before the tensor."""
-    job = deck.submit(exported.last_token(tmp_path / "m"), recipe=2, trials=2)
+    """TVM's torch importer, which the stock recipe tries first, reads x[:, -2] from before the tensor."""
+    job = deck.submit(exported.last_token(tmp_path / "m"), recipe="stock", trials=2)
     *_, followed = deck.client.follow(job)
     assert (followed.state, followed.build.verified, "wrong_output" in codes(followed)) == ("done", True, False)
     assert followed.tasks == deck.client.job(job).tasks

@@ -112,7 +112,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option(
     "--log", "logs", multiple=True, help="Start from a TVM log, with its engine and target and the stock recipe."
 )
-@click.option("--recipe", help="stock rewrites nothing, to match a script's log; by default the latest.")
+@click.option("--recipe", help="default, or stock, which rewrites nothing, to match a script's log.")
 @click.option("--reuse/--no-reuse", default=None, help="Start from earlier jobs' and imported records; the default.")
 @click.option("--tuner", help="For AutoTVM: xgb (the default), ga, random or grid.")
 @click.option("--graph-tuner", is_flag=True, default=None, help="For AutoTVM: choose layouts across the graph.")

@@ -18,6 +18,6 @@ def refusal(model: Any, nodes: Sequence[Any], why: str | None, order: Admit) -> 
     )
     problem = f"Unsupported operator: {order.engine} cannot import {named}{f', because {why}' if why else ''}."
     if not order.normalizes and all(f"{node.domain}.{node.op_type}".lstrip(".") in REWRITES for node in nodes):
-        return f"{problem} The latest recipe writes that as other operators: leave --recipe and --log out."
+        return f"{problem} The default recipe writes that as other operators: leave --recipe and --log out."
     other = " The engines ansor and autotvm have it: use --engine ansor." if set(operators) <= {*ONLY_IN_RELAY} else ""
     return f"{problem}{other} {onnx_graph.way_around(model, first, order.can_cut)}"

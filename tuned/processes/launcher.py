@@ -154,7 +154,7 @@ class Launcher:
             search_threads=self.search_threads,
             tuner=spec.tuner or "xgb",
             graph_tuner=spec.graph_tuner,
-            recipe=plan.recipe,
+            recipe=spec.recipe_name,
             search=spec.search,
             precision=spec.precision,
             has_triton=plan.has_triton,

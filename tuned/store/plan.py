@@ -1,12 +1,11 @@
 """What a job keeps of its submission."""
 
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
 from protocol.spec import JobSpec
 
-from ..wire.recipes import LATEST_RECIPE, STOCK_RECIPE
 from ..wire.ways import Way
 
 
@@ -17,7 +16,6 @@ class Plan(Struct, frozen=True, kw_only=True):
     tvm_version: str
     device: str
     model: dict[str, Any]  # the intake's description: its inputs, outputs, shapes and the size of its weights
-    recipe: int = LATEST_RECIPE
     log_tasks: list[int] = []  # those of the spec's logs, in the store
     link: dict[str, Any] = {}  # the spec's, with its compiler and format settled
     libraries: list[dict[str, Any]] = []  # the spec's, each with its name, mode and options, and perhaps `in_layers`
@@ -30,7 +28,3 @@ class Plan(Struct, frozen=True, kw_only=True):
     def library(self) -> str:
         """The name of a build's library."""
         return f"model.{self.link.get('format', 'so')}"
-
-    @property
-    def recipe_name(self) -> int | Literal["stock"]:
-        return "stock" if self.recipe == STOCK_RECIPE else self.recipe

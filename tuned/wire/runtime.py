@@ -47,7 +47,7 @@ class Settings:
     search_threads: int
     tuner: str
     graph_tuner: bool
-    recipe: int
+    recipe: str  # default or stock
     search: str  # fast, or stock for TVM's own parameters
     precision: str = "float32"
     has_triton: bool = False  # and a GPU that it can write kernels for
@@ -99,7 +99,7 @@ class Examine(Order[dict[str, Any]]):
     graph: Graph
     setup: str | None
     cuda_compiler: str | None
-    recipe: int = 0
+    recipe: str
 
 
 @dataclass(frozen=True)

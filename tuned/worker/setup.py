@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..wire.recipes import RECIPES, Recipe, Rewrite
 from ..wire.runtime import Settings
 from .compat.tvm_import import import_tvm
 from .user_code import load_setup
@@ -41,23 +40,17 @@ class Setup(Settings):
         return [library for library in self.libraries if not library.get("in_layers")]
 
     @property
-    def rewrites(self) -> Recipe:
-        """Whoever chooses a layout, float16 or rules for schedules wants TVM's own kernels."""
-        left_out = {Rewrite.ANSOR_CHANNELS_LAST} if self.way.keeps_layout else set()
-        if self.on_gpu:
-            left_out |= {Rewrite.CPU_DEFAULT_SCHEDULES, Rewrite.ANSOR_FUSED_PRODUCTS}
-        if self.on_gpu or self.has_shapes or self.libraries:
-            left_out.add(Rewrite.ANSOR_WINOGRAD_ALTERNATIVES)
-        if self.way.only_tvm or self.graph.layout or self.graph.float16 or self.own("schedule_rules"):
-            left_out.add(Rewrite.LAYERS)
-        if not self.graph.layers or (self.on_gpu and not self.has_triton):
-            left_out.add(Rewrite.LAYERS)
-        return RECIPES[self.recipe] - left_out
+    def is_stock(self) -> bool:
+        """Whether the graph is left as TVM imports it, so that its tasks are those of people's own logs."""
+        return self.recipe == "stock"
 
     @property
     def has_layers(self) -> bool:
         """Whether MetaSchedule may cut the model into layers."""
-        return Rewrite.LAYERS in self.rewrites
+        # Whoever chooses a layout, float16 or rules for schedules wants TVM's own kernels.
+        if self.way.only_tvm or self.graph.layout or self.graph.float16 or self.own("schedule_rules"):
+            return False
+        return not self.is_stock and self.graph.layers and (self.has_triton or not self.on_gpu)
 
     @property
     def on_gpu(self) -> bool:

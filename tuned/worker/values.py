@@ -12,7 +12,7 @@ from ..wire.tuning import Argument, PackedWeight
 from ..wire.ways import AS_EXPORTED, Way
 
 MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
-MAX_FOLDED_BYTES = 4 * MAX_FOLDED_GROWTH  # the same, in recipes that keep weights narrow
+MAX_FOLDED_BYTES = 4 * MAX_FOLDED_GROWTH  # the same, in bytes
 UNKNOWN_ERROR, FAILED_SECONDS = 8, 1e10  # in TVM's logs
 
 
@@ -128,7 +128,7 @@ def content_key(array: np.ndarray) -> str:
     return f"{array.dtype} {array.shape} {hashlib.sha256(content.data).hexdigest()[:32]}"
 
 
-def folded_size(elements: int, dtype: str, by_bytes: bool) -> float:
-    """What `MAX_FOLDED_GROWTH` bounds. `by_bytes` counts a float32's worth of bytes as one element."""
+def folded_size(elements: int, dtype: str) -> float:
+    """What `MAX_FOLDED_GROWTH` bounds. A float32's worth of bytes counts as one element."""
     bits = int("".join(filter(str.isdigit, dtype))[:2] or 8)
-    return elements * bits / 32 if by_bytes else elements
+    return elements * bits / 32

@@ -9,7 +9,6 @@ import numpy as np
 
 from tests.benchmarks.gpu import children
 from tuned.compiler.ir import layers
-from tuned.wire.recipes import LATEST_RECIPE
 from tuned.worker.compat.tvm_import import import_tvm, to_tensor
 from tuned.worker.compile.cuda import compilers
 from tuned.worker.cuda_graph import CudaGraph, on_lasting_thread
@@ -36,7 +35,7 @@ class LayerSides:
         self._dtype = timing.torch_at(precision)
         self._device = device
         self._calls = CALLS if device == "cuda" else 1
-        engine = MetaSchedule(Setup(target, 1, "xgb", False, LATEST_RECIPE, "fast", precision, has_triton=True))
+        engine = MetaSchedule(Setup(target, 1, "xgb", False, "default", "fast", precision, has_triton=True))
         compilers.first_that_works(target, None, None)
         tasks = pickle.loads(Path(job_folder, "tasks.pickle").read_bytes())
         records = meta_schedule.database.JSONDatabase(work_dir=build_folder)

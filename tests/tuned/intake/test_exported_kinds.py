@@ -100,7 +100,7 @@ def test_another_engine_is_suggested_only_if_it_has_the_operator(tmp_path):
         front_door.take_in(
             exported.written(tmp_path / "ml", [line], {"x": (models.FLOAT, [4, 4])}), tmp_path / "a", "metaschedule"
         )
-    with pytest.raises(Refusal, match=r"cannot import GRU, LSTM, RNN.*The latest recipe"):
+    with pytest.raises(Refusal, match=r"cannot import GRU, LSTM, RNN.*The default recipe"):
         front_door.take_in(exported.recurrent(tmp_path / "old"), tmp_path / "b", "metaschedule", normalizes=False)
 
 

@@ -6,8 +6,6 @@ import pytest
 from tests.support import models
 from tests.support.runtime_runs import checked_by
 
-RECIPE_1 = {"softmax 1x16x6x6": "e3b0178f64a59f6e", "conv2d 4→16 3x3 @6x6 +norm": "fb98b12823ceb13b"}
-
 in_runtime = functools.partial(checked_by, "in_runtime")
 
 
@@ -76,7 +74,6 @@ def test_relay_lists_its_build_flags_once(tmp_path):
     assert fetched == 1 < wanted
 
 
-def test_recipe_2_folds_a_batch_norm_and_recipe_1_keeps_its_workloads(tmp_path):
+def test_a_batch_norm_is_folded_into_the_convolution_before_it(tmp_path):
     model = models.normalized(tmp_path / "model.onnx")
-    assert "conv2d 4→16 3x3 @6x6 +add" in in_runtime("workloads", model, "metaschedule", "2")
-    assert in_runtime("workloads", model, "metaschedule", "1") == RECIPE_1
+    assert "conv2d 4→16 3x3 @6x6 +add" in in_runtime("labels", model, "metaschedule")

@@ -44,7 +44,7 @@ async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, sou
         "name": job.name,
         "engine": job.engine,
         "tvm": plan.tvm_version,
-        "recipe": plan.recipe_name,
+        "recipe": plan.spec.recipe_name,
     }
     about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
     about["cpu_features"] = await source.write_loader(made, not (job.is_remote or chosen.fault))

@@ -29,7 +29,6 @@ async def examine(
     threads: int,
     env: dict[str, str],
     dry_run: bool,
-    recipe: int,
 ) -> Any:
     spec = visit.spec
     link = placement.link(spec, env.get("PATH"))
@@ -59,7 +58,7 @@ async def examine(
                     graph=Graph(**msgspec.structs.asdict(spec.graph)),
                     setup=spec.setup,
                     cuda_compiler=spec.cuda_compiler,
-                    recipe=recipe,
+                    recipe=spec.recipe_name,
                 )
                 found |= await worker.call(order, runtimes.PROBE_TIMEOUT)
             except Refusal as refusal:

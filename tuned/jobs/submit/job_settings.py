@@ -111,7 +111,8 @@ def effective(job: Job, plan: Plan) -> JobSpec:
     budget = BudgetSpec(time=seconds and _duration(seconds), **limits)
     now: dict[str, Any] = {"name": job.name, "priority": job.priority, "runtime": job.runtime, "threads": job.threads}
     now |= {"group": job.group, "tags": job.tags, "note": job.note, "after": job.after, "race": bool(job.race)}
-    return replace(plan.spec, recipe=plan.recipe_name, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
+    now["recipe"] = plan.spec.recipe_name
+    return replace(plan.spec, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
 
 
 def can_set(key: str) -> bool:

@@ -35,7 +35,6 @@ from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...wire.errors import Refusal
 from ...wire.intake import ForeignShare, Load
-from ...wire.recipes import LATEST_RECIPE, RECIPES, STOCK_RECIPE, Rewrite
 from ..names import job_name
 from ..records import importing
 from ..records.health import NOISY
@@ -97,7 +96,7 @@ async def prepared(
             visit = GpuVisit(launcher.gpu_leases, spec)
             with account.claim("submit") as claim:
                 found = await examining.examine(
-                    launcher, claim, runtime, visit, threads, source.env, isinstance(command, DryRun), _recipe(spec)
+                    launcher, claim, runtime, visit, threads, source.env, isinstance(command, DryRun)
                 )
             if not all(library.get("in_layers") for library in found["libraries"]):
                 _require_one_shape(spec, "libraries")
@@ -106,7 +105,7 @@ async def prepared(
                 operators=found["operators"],
                 # A torch.export file is only sure to open in the torch that wrote it.
                 imports_torch=found["imports_torch"] and runtime.python == sys.executable,
-                normalizes=Rewrite.NORMAL_FORM in RECIPES[_recipe(spec)],
+                normalizes=spec.recipe_name != "stock",
             )
             launch = source.launch(launcher, runtime, threads)
             model, timed = await _load(launch, account, order, visit)
@@ -117,9 +116,7 @@ async def prepared(
         blind_spot, warnings = model.pop("blind_spot"), [*visit.warnings, *model.pop("notes")]
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
         settled |= {"libraries": found["libraries"], "cuda_compiler": found["cuda_compiler"]}
-        plan = Plan(
-            spec=spec, recipe=_recipe(spec), device=device or cpu.model, has_triton=found["has_triton"], **settled
-        )
+        plan = Plan(spec=spec, device=device or cpu.model, has_triton=found["has_triton"], **settled)
         _check_kernel(plan)
         _check_precision(plan, found)
         noticed = [] if spec.precision == "float32" or found["has_bfloat16"] else [findings.no_bfloat16()]
@@ -140,7 +137,7 @@ async def prepared(
             device=device or "cpu",
             gpus=[gpu.uuid for gpu in found["gpus"]],
             threads=found["target"].get("host", found["target"])["num-cores"],
-            recipe=plan.recipe_name,
+            recipe=spec.recipe_name,
             precision=spec.precision,
             model=spec.model.path,
             framework=model["framework"] + where,
@@ -210,7 +207,7 @@ def _usual_threads(spec: JobSpec, cores: int) -> int:
 
 
 def _constructs(spec: JobSpec) -> bool:
-    return spec.engine == "metaschedule" and Rewrite.LAYERS in RECIPES[_recipe(spec)]
+    return spec.engine == "metaschedule" and spec.recipe_name != "stock"
 
 
 def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
@@ -228,11 +225,9 @@ def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
         raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
     if spec.graph_tuner:
         _require_one_shape(spec, "graph_tuner")
-    if _recipe(spec) > LATEST_RECIPE:
-        raise TunedeckError(f'There is no recipe {spec.recipe}. Use "stock", or a number up to {LATEST_RECIPE}.')
     if spec.precision != "float32" and (not _constructs(spec) or spec.graph.layout or spec.graph.float16):
         raise TunedeckError(
-            f"{spec.precision} needs the engine metaschedule and recipe 4 or later, with neither graph.layout nor "
+            f"{spec.precision} needs the engine metaschedule and the default recipe, with neither graph.layout nor "
             "graph.float16. Use those, or remove precision."
         )
     if spec.threads and spec.threads > cores and not spec.is_remote:
@@ -249,12 +244,6 @@ def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
 def _require_one_shape(spec: JobSpec, setting: str) -> None:
     if shapes_of(spec.model)[1:]:
         raise TunedeckError(f"A job with several shapes cannot have {setting}. Remove that, or give one shape.")
-
-
-def _recipe(spec: JobSpec) -> int:
-    if isinstance(spec.recipe, int):
-        return spec.recipe
-    return STOCK_RECIPE if spec.recipe or spec.logs else LATEST_RECIPE
 
 
 async def _import_logs(launcher: Launcher, disk: Disk, spec: JobSpec) -> list[int]:

@@ -24,7 +24,6 @@ from ...rules.delivery import Variant
 from ...wire import ways
 from ...wire.errors import Refusal
 from ...wire.intake import CutPart, Part
-from ...wire.recipes import RECIPES, Rewrite
 from ..build.variants import SLOW_MS, Faulty, Variants
 
 SEARCH_SECONDS = 900  # for the operator at fault
@@ -84,8 +83,7 @@ class WayIn:
 
     async def _try_next(self, failed: Variant) -> None:
         ledger, job, plan = self._ledger, self._ledger.jobs[self._id], self._ledger.store.plan(self._id)
-        changes_layout = Rewrite.RELAX_CHANNELS_LAST if job.engine == "metaschedule" else Rewrite.ANSOR_CHANNELS_LAST
-        may_keep_layout = job.engine != "autotvm" and changes_layout in RECIPES[plan.recipe]
+        may_keep_layout = job.engine != "autotvm" and plan.spec.recipe_name != "stock"
         may_keep_layout &= not job.tasks or any("conv" in task.name for task in job.tasks)
         first = plan.first_fault or failed.fault or ""
         if failed.mismatch and not plan.first_fault:

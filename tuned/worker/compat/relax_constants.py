@@ -23,10 +23,10 @@ def _is_constant(value: Any) -> bool:
     return isinstance(value, tvm.ir.GenericConst)
 
 
-def _size(value: Any, by_bytes: bool) -> float:
+def _size(value: Any) -> float:
     """Nothing, unless it is a tensor whose shape is fixed."""
     try:
-        return folded_size(math.prod(int(size) for size in value.ty.shape.values), str(value.ty.dtype), by_bytes)
+        return folded_size(math.prod(int(size) for size in value.ty.shape.values), str(value.ty.dtype))
     except (AttributeError, TypeError):
         return 0
 
@@ -36,12 +36,12 @@ def _operands(call: Any) -> list[Any]:
     return [each for each in operands if isinstance(each.ty, relax.TensorType)]
 
 
-def _grows(result: Any, operands: list[Any], by_bytes: bool) -> bool:
-    return _size(result, by_bytes) - sum(_size(each, by_bytes) for each in set(operands)) > MAX_FOLDED_GROWTH
+def _grows(result: Any, operands: list[Any]) -> bool:
+    return _size(result) - sum(_size(each) for each in set(operands)) > MAX_FOLDED_GROWTH
 
 
 @contextlib.contextmanager
-def importing_without_growth(by_bytes: bool) -> Iterator[None]:
+def importing_without_growth() -> Iterator[None]:
     from tvm.relax.frontend.onnx.onnx_frontend import ONNXGraphImporter
 
     stock = ONNXGraphImporter._convert_operator
@@ -49,7 +49,7 @@ def importing_without_growth(by_bytes: bool) -> Iterator[None]:
     def convert(importer: Any, operator: str, inputs: Any, *rest: Any) -> Any:
         result = stock(importer, operator, inputs, *rest)
         constants = list(filter(_is_constant, inputs))
-        if operator == "Constant" or not _is_constant(result) or not _grows(result, constants, by_bytes):
+        if operator == "Constant" or not _is_constant(result) or not _grows(result, constants):
             return result
         if operator == "ConstantOfShape":
             array = result.value.numpy()
@@ -66,9 +66,8 @@ def importing_without_growth(by_bytes: bool) -> Iterator[None]:
 
 @relax.expr_functor.mutator
 class _Holder(relax.PyExprMutator):
-    def __init__(self, module: Any, by_bytes: bool) -> None:
+    def __init__(self, module: Any) -> None:
         super().__init__(module)
-        self._by_bytes = by_bytes
         self._foldable: set[Any] = set()
 
     def visit_var_binding_(self, binding: Any) -> None:
@@ -78,7 +77,7 @@ class _Holder(relax.PyExprMutator):
         elif isinstance(value, relax.Call) and getattr(value.op, "name", "") != "relax.call_pure_packed":
             operands = _operands(value)
             if all(_is_constant(each) or each in self._foldable for each in operands):
-                if not _grows(value, operands, self._by_bytes):
+                if not _grows(value, operands):
                     self._foldable.add(binding.var)
                 elif operands:
                     args = [self._hold(self.visit_expr(arg)) for arg in value.args]
@@ -92,8 +91,8 @@ class _Holder(relax.PyExprMutator):
         return self.builder_.emit(_held(arg)) if isinstance(arg.ty, relax.TensorType) else arg
 
 
-def hold_what_would_grow(module: Any, by_bytes: bool) -> Any:
-    module["main"] = _Holder(module, by_bytes).visit_expr(module["main"])
+def hold_what_would_grow(module: Any) -> Any:
+    module["main"] = _Holder(module).visit_expr(module["main"])
     return module
 
 

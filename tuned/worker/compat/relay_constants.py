@@ -20,11 +20,11 @@ from ..values import MAX_FOLDED_GROWTH, folded_size
 tvm.ir.register_op_attr("copy", "TOpIsStateful", True, level=11)
 
 
-def _size(kind: Any, by_bytes: bool) -> float:
+def _size(kind: Any) -> float:
     """Of a type or an array."""
     if isinstance(kind, relay.TupleType):
-        return sum(_size(each, by_bytes) for each in kind.fields)
-    return folded_size(math.prod(int(size) for size in kind.shape), str(kind.dtype), by_bytes)
+        return sum(_size(each) for each in kind.fields)
+    return folded_size(math.prod(int(size) for size in kind.shape), str(kind.dtype))
 
 
 def _constants(call: Any) -> list[Any] | None:
@@ -39,10 +39,6 @@ def _held(operand: Any) -> Any:
 
 class _Folder(relay.ExprMutator):
     """Folds as the importer would. It remembers what it has seen, so each node is looked at once."""
-
-    def __init__(self, by_bytes: bool) -> None:
-        super().__init__()
-        self._by_bytes = by_bytes
 
     def __call__(self, node: Any, module: Any = None) -> Any:
         folded = fold_constant(self.visit(node), module)
@@ -59,16 +55,16 @@ class _Folder(relay.ExprMutator):
             return call.args[0]
         if not isinstance(call.op, tvm.ir.Op) or not (constants := _constants(call)):
             return call
-        result, given = infer_type(call).checked_type, sum(_size(each.data, self._by_bytes) for each in constants)
-        if relay.ty.is_dynamic(result) or _size(result, self._by_bytes) - given <= MAX_FOLDED_GROWTH:
+        result, given = infer_type(call).checked_type, sum(_size(each.data) for each in constants)
+        if relay.ty.is_dynamic(result) or _size(result) - given <= MAX_FOLDED_GROWTH:
             return fold_constant(call)
         return relay.Call(call.op, [_held(call.args[0]), *call.args[1:]], call.attrs, span=call.span)
 
 
 @contextlib.contextmanager
-def folding_without_growth(by_bytes: bool) -> Iterator[Callable[[Any], Any]]:
+def folding_without_growth() -> Iterator[Callable[[Any], Any]]:
     """Gives the function that the importer folds with meanwhile."""
-    frontend.fold_constant = _Folder(by_bytes)
+    frontend.fold_constant = _Folder()
     try:
         yield frontend.fold_constant
     finally:

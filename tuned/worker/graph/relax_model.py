@@ -16,7 +16,6 @@ from ...compiler.frontends.relax.definitions import LAYER
 from ...wire import ways
 from ...wire.building import KERNEL_BYTES, size_limit
 from ...wire.errors import headline
-from ...wire.recipes import Recipe, Rewrite
 from ..compat.relax_constants import hold_what_would_grow, importing_without_growth
 from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
 from ..compat.relax_norms import fold_batch_norms
@@ -33,13 +32,13 @@ def onnx_operators() -> list[str]:
     return [*onnx_frontend._get_convert_map(), "If"]
 
 
-def load(model: PreparedModel, recipe: Recipe, notes: list[str], then: Callable[[Any], Any]) -> Any:
+def load(model: PreparedModel, setup: Setup, notes: list[str], then: Callable[[Any], Any]) -> Any:
     """What `then` makes of the imported model. Some faults of the torch importer only show there."""
     if model.native.exists():
         return then(pickle.loads(model.native.read_bytes()))
 
     def attempt(source: Path) -> Any:
-        return then(_from_torch(source) if source.name == ways.TORCH_PROGRAM else _from_onnx(source, model, recipe))
+        return then(_from_torch(source) if source.name == ways.TORCH_PROGRAM else _from_onnx(source, model, setup))
 
     return first_imported(model, notes, attempt)
 
@@ -51,15 +50,14 @@ def _from_torch(source: Path) -> Any:
     return from_exported_program(torch.export.load(source), unwrap_unit_return_tuple=True)
 
 
-def _from_onnx(source: Path, model: PreparedModel, recipe: Recipe) -> Any:
+def _from_onnx(source: Path, model: PreparedModel, setup: Setup) -> Any:
     import onnx
     from tvm.relax.frontend.onnx import from_onnx
 
-    folding = importing_without_growth(Rewrite.NARROW_WEIGHTS in recipe)
     try:
         with (
             contextlib.redirect_stdout(io.StringIO()),  # it prints the inputs of an operator that it fails on
-            folding if Rewrite.SMALL_CONSTANTS in recipe else contextlib.nullcontext(),
+            contextlib.nullcontext() if setup.is_stock else importing_without_growth(),
             importing_normal_form() if source.name == ways.NORMAL_FORM else contextlib.nullcontext(),
         ):
             return from_onnx(onnx.load(source), shape_dict={each["name"]: each["shape"] for each in model.inputs})
@@ -68,20 +66,16 @@ def _from_onnx(source: Path, model: PreparedModel, recipe: Recipe) -> Any:
 
 
 def apply_recipe(module: Any, setup: Setup, notes: list[str]) -> Any:
-    """With no rewrites, this is TVM's usual fusion."""
-    recipe = setup.rewrites
-    if Rewrite.RELAX_CHANNELS_LAST not in recipe:
-        return _fuse(module, setup, recipe, notes)
-    # Batch norms are folded only on the way to channels-last.
-    same_layout = recipe - {Rewrite.RELAX_CHANNELS_LAST, Rewrite.RELAX_FOLDED_NORMS}
+    """The stock recipe is TVM's usual fusion."""
+    if setup.is_stock:
+        return _fuse(module, setup, notes, channels_last=False)
     if setup.graph.layout or setup.way.keeps_layout:
-        return _vectors_stay(_fuse(module, setup, same_layout, notes))
-    if Rewrite.RELAX_LAYOUT_AROUND_OTHERS in recipe:
-        drop_faulty_layout_rules()
+        return _vectors_stay(_fuse(module, setup, notes, channels_last=False))
+    drop_faulty_layout_rules()
     try:
-        return _vectors_stay(_fuse(module, setup, recipe, notes))
+        return _vectors_stay(_fuse(module, setup, notes, channels_last=True))
     except Exception as error:  # not every operator has a rule for layouts
-        fused = _fuse(module, setup, same_layout, notes)
+        fused = _fuse(module, setup, notes, channels_last=False)
         names = [name.name_hint for name, each in fused.functions_items() if LAYER not in (each.attrs or {})]
         if any("conv2d" in name for name in names):
             notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
@@ -103,24 +97,24 @@ def _with_layers(module: Any, setup: Setup, notes: list[str]) -> Any:
         return module
 
 
-def _fuse(module: Any, setup: Setup, recipe: Recipe, notes: list[str]) -> Any:
-    def for_rewrite(rewrite: Rewrite, *passes: Any) -> tuple[Any, ...]:
-        return passes if rewrite in recipe else ()
+def _fuse(module: Any, setup: Setup, notes: list[str], channels_last: bool) -> Any:
+    def only_if(applies: bool, *passes: Any) -> tuple[Any, ...]:
+        return passes if applies else ()
 
     def as_pass(change: Callable[[Any], Any]) -> Any:
         return tvm.transform.module_pass(lambda module, _: change(module), opt_level=0)
 
-    transform, by_bytes = relax.transform, Rewrite.NARROW_WEIGHTS in recipe
+    transform = relax.transform
     passes = [
-        *for_rewrite(Rewrite.RELAX_FOLDED_NORMS, transform.CanonicalizeBindings(), as_pass(fold_batch_norms)),
+        *only_if(channels_last, transform.CanonicalizeBindings(), as_pass(fold_batch_norms)),
         transform.DecomposeOpsForInference(),
-        *for_rewrite(Rewrite.RELAX_CHANNELS_LAST, transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "HWIO"]})),
+        *only_if(channels_last, transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "HWIO"]})),
         transform.CanonicalizeBindings(),
-        *([as_pass(lambda each: _with_layers(each, setup, notes))] if setup.has_layers else []),
-        *for_rewrite(Rewrite.SMALL_CONSTANTS, as_pass(lambda each: hold_what_would_grow(each, by_bytes))),
+        *only_if(setup.has_layers, as_pass(lambda each: _with_layers(each, setup, notes))),
+        *only_if(not setup.is_stock, as_pass(hold_what_would_grow)),
         relax.get_pipeline("zero"),
         transform.DeadCodeElimination(),
-        *for_rewrite(Rewrite.PACKED_WEIGHTS, transform.AttachAttrLayoutFreeBuffers()),
+        *only_if(not setup.is_stock, transform.AttachAttrLayoutFreeBuffers()),
     ]
     with tvm.target.Target(setup.target):
         return tvm.transform.Sequential(passes)(module)

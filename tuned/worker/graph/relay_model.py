@@ -14,7 +14,6 @@ from tvm import autotvm, relay
 
 from ...wire import ways
 from ...wire.errors import Refusal
-from ...wire.recipes import Recipe, Rewrite
 from ...wire.tuning import Argument
 from ..compat.relay_constants import folding_without_growth, share_matrices
 from ..compat.relay_fixes import NO_VECTOR_VARIABLES, remember_build_flags, restore_onnx_mapping
@@ -42,13 +41,12 @@ def import_model(model: PreparedModel, setup: Setup, notes: list[str]) -> Any:
     if model.native.exists():
         module = pickle.loads(model.native.read_bytes())
     else:
-        module = first_imported(model, notes, lambda source: _from_onnx(source, model, setup.rewrites))
+        module = first_imported(model, notes, lambda source: _from_onnx(source, model, setup))
     module = relay.transform.InferType()(_inputs_apart_from_weights(module))
     for call in calls(module["main"]):
         if relay.ty.is_dynamic(call.checked_type):
             raise _not_fixed(_origin(call))
-    small_constants = Rewrite.SMALL_CONSTANTS in setup.rewrites
-    return changes.changed(share_matrices(module) if small_constants else module, setup, "relay")
+    return changes.changed(module if setup.is_stock else share_matrices(module), setup, "relay")
 
 
 def _not_fixed(operator: str) -> Refusal:
@@ -58,14 +56,13 @@ def _not_fixed(operator: str) -> Refusal:
     )
 
 
-def _from_onnx(source: Path, model: PreparedModel, recipe: Recipe) -> Any:
+def _from_onnx(source: Path, model: PreparedModel, setup: Setup) -> Any:
     import onnx
 
     restore_onnx_mapping()
     shapes = {each["name"]: each["shape"] for each in model.inputs}
-    folding = folding_without_growth(Rewrite.NARROW_WEIGHTS in recipe)
     try:
-        with folding if Rewrite.SMALL_CONSTANTS in recipe else contextlib.nullcontext(lambda each: each) as fold:
+        with contextlib.nullcontext(lambda each: each) if setup.is_stock else folding_without_growth() as fold:
             if source.name == ways.NORMAL_FORM:
                 return from_normal_form(onnx.load(source), fold)
             module, _ = relay.frontend.from_onnx(onnx.load(source), shapes, freeze_params=True)
@@ -139,7 +136,7 @@ def lowering(setup: Setup) -> dict[str, Any]:
     """What the recipe adds to a pass context's config, for every kernel that is timed or delivered as tuned."""
     if setup.on_gpu:
         return {}
-    if Rewrite.FAST_MATH not in setup.rewrites:
+    if setup.is_stock:
         return dict(NO_VECTOR_VARIABLES)
     return NO_VECTOR_VARIABLES | {"tir.add_lower_pass": [(1, fast_math.as_pass())]}
 

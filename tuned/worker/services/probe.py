@@ -13,7 +13,6 @@ from typing import Any
 
 from ...compiler.backends.triton.gpu import OLDEST_ARCH
 from ...wire.errors import Refusal, Verbatim, headline
-from ...wire.recipes import RECIPES, Rewrite
 from ...wire.runtime import Examine
 from ..compat.tvm_import import import_tvm
 from ..compile import backends, targets
@@ -71,7 +70,7 @@ def examine(order: Examine) -> dict[str, Any]:
     resolved = targets.resolve(order.target, order.threads, remote=remote, host=order.host, arch=order.arch)
     if not _generates(resolved["kind"]):
         raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {_OTHER_RUNTIME}")
-    constructs = order.engine == "metaschedule" and Rewrite.LAYERS in RECIPES[order.recipe] and order.graph.layers
+    constructs = order.engine == "metaschedule" and order.recipe != "stock" and order.graph.layers
     if constructs and targets.read(order.target).get("mcpu") == "native":
         resolved = targets.with_own_features(resolved)
     if targets.is_local(targets.host_of(resolved)):

@@ -13,7 +13,6 @@ from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
 from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildcard
 
-from ....wire.recipes import Rewrite
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 from ...graph import relay_model, relay_products, relay_shapes
 from ...graph.naming import label
@@ -103,11 +102,9 @@ class Ansor(EvolvingEngine):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        if Rewrite.PACKED_WEIGHTS in setup.rewrites:
+        if not setup.is_stock:
             repair_layout_rewrite()
-        if Rewrite.ANSOR_WITHOUT_WINOGRAD in setup.rewrites:
             forbid_winograd()
-        if Rewrite.ANSOR_UNTRANSPOSED_PRODUCTS in setup.rewrites:
             keep_batch_matmul_layouts()
         self._lowering = relay_model.lowering(setup)
         autotvm.GLOBAL_SCOPE.silent = True
@@ -121,7 +118,7 @@ class Ansor(EvolvingEngine):
         return relay_model.import_model(model, self.setup, notes)
 
     def apply_recipe(self, plain: Any, notes: list[str]) -> Any:
-        if Rewrite.ANSOR_CHANNELS_LAST not in self.setup.rewrites:
+        if self.setup.is_stock or self.setup.way.keeps_layout:
             return {"plain": plain, "rewritten": plain}
         passes = [
             relay.transform.SimplifyInference(),
@@ -131,16 +128,14 @@ class Ansor(EvolvingEngine):
             relay.transform.FoldConstant(),
         ]
         with tvm.transform.PassContext(opt_level=relay_model.OPT_LEVEL):
-            untranspose = Rewrite.ANSOR_UNTRANSPOSED_PRODUCTS in self.setup.rewrites and not self.setup.on_gpu
-            start = _untransposed(plain) if untranspose else plain
-            module = tvm.transform.Sequential(passes)(start)
-            if Rewrite.ANSOR_FUSED_PRODUCTS in self.setup.rewrites:
+            module = tvm.transform.Sequential(passes)(plain if self.setup.on_gpu else _untransposed(plain))
+            if not self.setup.on_gpu:
                 module = relay.transform.FoldConstant()(relay_products.rewritten(module))
             return {"plain": plain, "rewritten": module}
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         tasks, calls = self._extract(module := lowered["rewritten"])
-        if Rewrite.ANSOR_WINOGRAD_ALTERNATIVES not in self.setup.rewrites:
+        if self.setup.is_stock or self.setup.on_gpu or self.setup.has_shapes or self.setup.libraries:
             return tasks
         max_size = self.setup.graph.max_size
         return tasks + winograd.alternatives(module, tasks, calls, max_size, lambda part: self._extract(part)[0])
@@ -275,7 +270,7 @@ class Ansor(EvolvingEngine):
         """TVM 0.19 cannot lay out a product's weights anew without our repair, which the stock recipe leaves out."""
         if task.handle[0].layout_rewrite_option == LayoutRewriteOption.NO_REWRITE:  # as on a GPU
             return False
-        return Rewrite.PACKED_WEIGHTS in self.setup.rewrites or all(
+        return not self.setup.is_stock or all(
             stage.op.tag not in _PRODUCTS for stage in task.handle[0].compute_dag.init_state.stages
         )
 

@@ -21,7 +21,6 @@ from ....compiler.backends.cpu import demands
 from ....compiler.frontends.relax import definitions, functions
 from ....compiler.ir import titles
 from ....compiler.ir.layers import Problem
-from ....wire.recipes import Rewrite
 from ....wire.tuning import Argument, Demand, rounds
 from ...compat import async_copies, relax_constants, relax_pickles, tensor_cores
 from ...compat.tvm_import import register_intrinsics
@@ -155,11 +154,11 @@ class MetaSchedule(EvolvingEngine):
 
     def lower(self, model: PreparedModel, notes: list[str]) -> Any:
         return relax_model.load(
-            model, self.setup.rewrites, notes, lambda module: self.apply_recipe(self._changed(module), notes)
+            model, self.setup, notes, lambda module: self.apply_recipe(self._changed(module), notes)
         )
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
-        return relax_model.load(model, self.setup.rewrites, notes, self._changed)
+        return relax_model.load(model, self.setup, notes, self._changed)
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
         with self.setup.passes(OPT_LEVEL):
@@ -186,7 +185,7 @@ class MetaSchedule(EvolvingEngine):
             flops = float(s_tir.analysis.estimate_tir_flops(module))
             shapes = [list(shape) for shape, _ in _arguments(module)]
             computation = _script(module["main"])
-            if Rewrite.ONLY_SEARCHABLE_TASKS in self.setup.rewrites and _has_nothing_to_search(module, computation):
+            if not self.setup.is_stock and _has_nothing_to_search(module, computation):
                 notes.append(f"{name} keeps its default kernel: it has nothing to search")
                 continue
             readable = label(name, shapes, computation, _CHANNELS_LAST in computation)
@@ -412,12 +411,10 @@ class MetaSchedule(EvolvingEngine):
         return self._with_cpu_defaults(task.handle)
 
     def _with_cpu_defaults(self, module: Any) -> Any:
-        applies = Rewrite.CPU_DEFAULT_SCHEDULES in self.setup.rewrites
-        return cpu_schedules.with_default_schedules(module) if applies else module
+        return module if self.setup.is_stock or self.setup.on_gpu else cpu_schedules.with_default_schedules(module)
 
     def _with_fast_math(self, module: Any) -> Any:
-        applies = Rewrite.FAST_MATH in self.setup.rewrites and not self.setup.on_gpu
-        return fast_math.as_pass()(module) if applies else module
+        return module if self.setup.is_stock or self.setup.on_gpu else fast_math.as_pass()(module)
 
     def _space(self, task: Task) -> tuple[Any, list[Any]]:
         """A context for the task, and a schedule of each structure that it allows."""

@@ -9,7 +9,6 @@ import tvm_ffi
 from tvm import relax, te
 from tvm.relax.dpl import is_op, wildcard
 
-from ....wire.recipes import Rewrite
 from ....wire.tuning import Argument
 from ...compat.relax_constants import hold_what_would_grow
 from ...compat.relax_norms import fold_batch_norms
@@ -23,12 +22,12 @@ _MODULES = {"tensorrt": "contrib.tensorrt", "cublas": "cuda.cublas", "cudnn": "c
 def simplified(module: Any, setup: Setup) -> Any:
     """With the weights as libraries expect them: constants, with their batch norms folded in."""
     module = relax.transform.CanonicalizeBindings()(module)
-    if Rewrite.RELAX_FOLDED_NORMS in setup.rewrites:
+    if not setup.is_stock:
         module = fold_batch_norms(module)
     module = relax.transform.DecomposeOpsForInference()(module)
     module = relax.transform.CanonicalizeBindings()(module)
-    if Rewrite.SMALL_CONSTANTS in setup.rewrites:
-        module = hold_what_would_grow(module, Rewrite.NARROW_WEIGHTS in setup.rewrites)
+    if not setup.is_stock:
+        module = hold_what_would_grow(module)
     return _tidied(module)
 
 
