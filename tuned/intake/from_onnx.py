@@ -13,7 +13,7 @@ from ..wire.errors import Refusal, headline
 from . import onnx_file, onnx_graph
 from .inputs import Loaded, make_values
 from .onnx_on_gpu import on_gpu
-from .onnx_runs import reference_session, session_for_any_size
+from .onnx_runs import session_of_original
 from .request import Request
 
 
@@ -46,8 +46,7 @@ def load(request: Request) -> Loaded:
     options.log_severity_level = 3
     try:
         session = onnxruntime.InferenceSession(stored, options, providers=["CPUExecutionProvider"])
-        is_quantized = onnx_graph.is_quantized(model)
-        exact = reference_session(stored, request.threads) if is_quantized else session
+        exact = session if request.only_to_time else session_of_original(request.path, request.outputs, request.threads)
         outputs = exact.run(None, feed)
     except Exception as error:
         if unknown := next((node for node in model.graph.node if _is_unknown(node, error)), None):
@@ -61,7 +60,7 @@ def load(request: Request) -> Loaded:
         ) from error
     if any(isinstance(output, list | dict) for output in outputs):
         raise Refusal("The model returns a sequence or a map, which TVM cannot. Export it with tensors as outputs.")
-    traits = {"is_quantized": True} if is_quantized else {}
+    traits = {"is_quantized": True} if onnx_graph.is_quantized(model) else {}
     quiet = onnxruntime.RunOptions()
     quiet.log_severity_level = 4
 
@@ -72,6 +71,4 @@ def load(request: Request) -> Loaded:
     loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, run, weight_bytes, compute, tables)
     loaded.traits, loaded.on_gpu = traits, functools.partial(on_gpu, stored, feed, request.threads)
     loaded.output_names = [each.name for each in session.get_outputs()]
-    for_any_size = functools.cache(lambda: session_for_any_size(stored, inputs, request.threads))
-    loaded.compute_any_size = lambda values: list(for_any_size().run(None, dict(zip(feed, values, strict=True)), quiet))
     return loaded

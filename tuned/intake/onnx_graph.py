@@ -16,6 +16,7 @@ from ..worker.values import MAX_FOLDED_GROWTH
 from .inputs import Declared
 
 KEEPS_VALUES = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Slice"}
+PACKED_BITS = {"int4": 4, "uint4": 4, "int2": 2, "uint2": 2}
 
 
 def declared_inputs(model: Any) -> list[Declared]:
@@ -41,15 +42,27 @@ def title(node: Any) -> str:
 
 
 def is_quantized(model: Any) -> bool:
-    return any(re.search("Quantize|^Q[A-Z]", node.op_type) for node in nodes(model.graph))
+    """Whether the model rounds what it computes to integers. One with only narrow weights does not."""
+    return any(re.search("Quantize(?!d)|^Q(?!MoE)[A-Z]", node.op_type) for node in nodes(model.graph))
 
 
 def weight_bytes(model: Any) -> int:
-    tensors = [attribute.t for node in nodes(model.graph) for attribute in node.attribute if attribute.HasField("t")]
-    return sum(
-        math.prod(tensor.dims) * onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type).itemsize
-        for tensor in (*model.graph.initializer, *tensors)
-    )
+    return sum(map(tensor_bytes, tensors(model)))
+
+
+def tensor_bytes(tensor: Any) -> int:
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type)
+    return -(-math.prod(tensor.dims) * PACKED_BITS.get(dtype.name, 8 * dtype.itemsize) // 8)
+
+
+def tensors(model: Any) -> Iterator[Any]:
+    """Every weight and constant of the model, with those of its subgraphs and functions."""
+    for outer in (model.graph, *model.functions):
+        for graph in graphs(outer):
+            yield from getattr(graph, "initializer", ())
+            attributes = [attribute for node in graph.node for attribute in node.attribute]
+            for attribute in (*attributes, *getattr(graph, "attribute_proto", ())):
+                yield from [attribute.t] if attribute.HasField("t") else attribute.tensors
 
 
 def store_repeats_once(model: Any) -> bool:
@@ -69,19 +82,30 @@ def store_repeats_once(model: Any) -> bool:
     return changed
 
 
+def subgraphs(node: Any) -> list[Any]:
+    return [attribute.g for attribute in node.attribute if attribute.HasField("g")]
+
+
+def graphs(graph: Any) -> Iterator[Any]:
+    """The graph, and those inside it at any depth."""
+    yield graph
+    for node in graph.node:
+        for inner in subgraphs(node):
+            yield from graphs(inner)
+
+
 def nodes(graph: Any) -> Iterator[Any]:
     for node in graph.node:
         yield node
-        for attribute in node.attribute:
-            if attribute.HasField("g"):
-                yield from nodes(attribute.g)
+        for inner in subgraphs(node):
+            yield from nodes(inner)
 
 
 def read_by(node: Any) -> list[str]:
     """Its inputs, and those of the nodes in its subgraphs."""
-    graphs = [attribute.g for attribute in node.attribute if attribute.HasField("g")]
-    inner = [name for graph in graphs for each in graph.node for name in read_by(each)]
-    return [name for name in (*node.input, *inner, *(each.name for graph in graphs for each in graph.output)) if name]
+    own = subgraphs(node)
+    inner = [name for graph in own for each in graph.node for name in read_by(each)]
+    return [name for name in (*node.input, *inner, *(each.name for graph in own for each in graph.output)) if name]
 
 
 def in_order(graph: Any) -> list[Any]:
@@ -111,7 +135,8 @@ def drop_unused_nodes(graph: Any) -> set[str]:
             needed.update(read_by(node))
             kept.append(node)
     del graph.node[:]
-    graph.node.extend(reversed(kept))
+    for node in reversed(kept):
+        graph.node.add().CopyFrom(node)
     weights = {each.name for each in graph.initializer} - needed
     for listed in (graph.initializer, graph.input):
         _remove(listed, weights)
@@ -124,11 +149,16 @@ def _remove(listed: Any, names: set[str]) -> None:
             del listed[at]
 
 
+def ends(graph: Any) -> dict[str, list[str]]:
+    """The tensors that the graph can be cut at, by their names and by their nodes'."""
+    by_node = {node.name: list(node.output) for node in graph.node if node.name}
+    return by_node | {name: [name] for node in graph.node for name in node.output if name}
+
+
 def cut(model: Any, outputs: list[str]) -> None:
     """Leaves what these tensors need. A node's name stands for its outputs."""
     graph = model.graph
-    known = {node.name: list(node.output) for node in graph.node if node.name}
-    known |= {name: [name] for node in graph.node for name in node.output if name}
+    known = ends(graph)
     for name in outputs:
         if name not in known:
             close = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1))

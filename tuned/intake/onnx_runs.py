@@ -1,8 +1,7 @@
-"""Running a stored ONNX file in ONNX Runtime, for its outputs alone."""
+"""Running an ONNX file in ONNX Runtime, for its outputs alone."""
 
 import contextlib
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,53 +9,96 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from .inputs import Input
+from . import onnx_file, onnx_graph
 from .normal_form import single_node
 
+_ERRORS = onnxruntime.capi.onnxruntime_pybind11_state
+_FLOAT32_LEVEL = 1  # of MatMulNBits's accuracy
 
-def reference_session(model: Path | bytes, threads: int, as_written: bool = False) -> Any:
-    """On a CPU without VNNI, ONNX Runtime's usual 8-bit products overflow. Its exact ones take only unsigned inputs."""
+
+def reference_session(model: Path, threads: int, as_written: bool = False) -> Any:
+    """A session without ONNX Runtime's shortcuts.
+
+    On a CPU without VNNI its usual 8-bit products overflow, and its exact ones take only unsigned inputs. It would also
+    round the input of a product with blocks of dequantized weights to 8 bits.
+    """
 
     def opened(is_exact: bool) -> Any:
         options = single_node.session_options(threads) if as_written else onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 4
         options.add_session_config_entry("session.x64quantprecision", str(int(is_exact)))
+        options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", str(_FLOAT32_LEVEL))
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
-    with contextlib.suppress(onnxruntime.capi.onnxruntime_pybind11_state.NotImplemented):
+    with contextlib.suppress(_ERRORS.NotImplemented):
         return opened(is_exact=True)
     return opened(is_exact=False)
 
 
-def session_for_any_size(path: Path, inputs: Sequence[Input], threads: int) -> Any:
-    """Of a stored model, with its named dimensions open again."""
-    model, axes = onnx.load(path, load_external_data=False), {each.name: each.axes for each in inputs}
-    for each in model.graph.input:
-        for size, name in zip(each.type.tensor_type.shape.dim, axes.get(each.name, ()), strict=False):
-            if name:
-                size.dim_param = name
-    del model.graph.value_info[:]
-    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".onnx") as file:  # beside any external weights
-        onnx.save(model, file.name)
-        return reference_session(Path(file.name), threads)
+def session_of_original(path: Path, outputs: list[str], threads: int) -> Any:
+    """A session of the user's own file, so that no fault in the job's copy of it can reach the references.
+
+    A copy is opened only to end it at `outputs`, to bring its weights into its folder, or to keep it from rounding.
+    It keeps its functions, unless it ends inside one or ONNX Runtime refuses a call, such as one that omits an output.
+    """
+    is_linked = any(file.resolve().parent != file.parent.resolve() for file in onnx_file.external_files(path))
+    model = onnx_file.read_without_weights(path)
+    with contextlib.suppress(*[_ERRORS.Fail, _ERRORS.InvalidGraph] if model.functions else []):
+        if not (outputs or is_linked or _leave_to_round(model)):
+            return reference_session(path, threads)
+        if onnx_graph.ends(model.graph).keys() >= set(outputs):
+            return _session_of_copy(onnx_file.read_as_written(path), outputs, threads)
+    return _session_of_copy(onnx_file.read(path), outputs, threads)
+
+
+def _session_of_copy(model: Any, outputs: list[str], threads: int) -> Any:
+    if outputs:
+        onnx_graph.cut(model, outputs)
+    with _without_rounding(model) as copy:
+        del model
+        return reference_session(copy, threads)
+
+
+def _leave_to_round(model: Any) -> list[Any]:
+    """The attributes that let ONNX Runtime round a product's input, to 8 bits at most. They require no rounding."""
+    nodes = (node for outer in (model.graph, *model.functions) for node in onnx_graph.nodes(outer))
+    levels = (each for node in nodes if node.op_type == "MatMulNBits" for each in node.attribute)
+    return [
+        each for each in levels if each.name == "accuracy_level" and (each.i > _FLOAT32_LEVEL or each.ref_attr_name)
+    ]
+
+
+def _without_rounding(model: Any) -> contextlib.AbstractContextManager[Path]:
+    for attribute in _leave_to_round(model):
+        attribute.CopyFrom(onnx.helper.make_attribute(attribute.name, _FLOAT32_LEVEL))
+    return onnx_file.temporary(model)
+
+
+@contextlib.contextmanager
+def _runnable(path: Path) -> Iterator[Path]:
+    """A stored model that does not round, with float32 for its bfloat16 inputs and outputs, which numpy cannot pass."""
+    model = onnx_file.read_without_weights(path)
+    if not _leave_to_round(model) and not any(map(_is_bfloat16, (*model.graph.input, *model.graph.output))):
+        del model
+        yield path
+        return
+    model = onnx_file.read(path)
+    for each in filter(_is_bfloat16, (*model.graph.input, *model.graph.output)):
+        each.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
+        if each in model.graph.output:
+            model.graph.node.append(onnx.helper.make_node("Cast", [each.name], [wide := f"{each.name}/wide"], to=1))
+            each.name = wide
+    with _without_rounding(model) as copy:
+        del model
+        yield copy
 
 
 def outputs_of(
     path: Path, names: list[str], inputs: list[list[np.ndarray]], threads: int, as_written: bool = False
 ) -> list[list[np.ndarray]]:
     """ONNX Runtime takes and gives no arrays of bfloat16, so those pass as float32."""
-    model = onnx.load(path, load_external_data=False)
-    narrow = [each for each in (*model.graph.input, *model.graph.output) if _is_bfloat16(each)]
-    for each in narrow:
-        each.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
-        if each in model.graph.output:
-            model.graph.node.append(onnx.helper.make_node("Cast", [each.name], [wide := f"{each.name}/wide"], to=1))
-            each.name = wide
-    if narrow:
-        onnx.load_external_data_for_model(model, str(path.parent))
-    source = model.SerializeToString() if narrow else path
-    del model
-    session = reference_session(source, threads, as_written)
+    with _runnable(path) as runnable:
+        session = reference_session(runnable, threads, as_written)
     wanted = {each.name for each in session.get_inputs()}
 
     def feed(arrays: list[np.ndarray]) -> dict[str, np.ndarray]:
