@@ -111,7 +111,7 @@ def test_a_dimension_that_padding_changes_is_served_at_its_exact_sizes(deck, tmp
         "{ dims = { seq = 4 }, frequency = 3 }, { dims = { seq = 8 } }] }\ntune = false"
     )
     submitted = deck.cli("submit", path)
-    assert "seq is not padded: at seq=2 batch=2, output 0 differs" in submitted.stdout + submitted.stderr
+    assert "seq is not padded: the output y may depend on the padding" in submitted.stdout + submitted.stderr
     job = deck.done(deck.client.jobs()[0].id)
     assert [shape.share for shape in job.shapes] == [0.75, 0.25] and "exact_shapes_only" in codes(job.build)
     assert {task.frequency for task in job.tasks} == {0.75, 0.25}

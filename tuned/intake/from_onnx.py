@@ -14,6 +14,7 @@ from . import onnx_file, onnx_graph
 from .inputs import Loaded, make_values
 from .onnx_on_gpu import on_gpu
 from .onnx_runs import session_of_original
+from .padding import onnx_floats
 from .request import Request
 
 
@@ -24,10 +25,15 @@ def _is_unknown(node: Any, error: Exception) -> bool:
     )
 
 
-def load(request: Request) -> Loaded:
+def _read(request: Request) -> Any:
     model = onnx_file.read(request.path)
     if request.outputs:
         onnx_graph.cut(model, request.outputs)
+    return model
+
+
+def load(request: Request) -> Loaded:
+    model = _read(request)
     inputs, own = request.settled(onnx_graph.declared_inputs(model))
     shapes = {each.name: each.shape for each in inputs}
     for each in model.graph.input:
@@ -71,4 +77,5 @@ def load(request: Request) -> Loaded:
     loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, run, weight_bytes, compute, tables)
     loaded.traits, loaded.on_gpu = traits, functools.partial(on_gpu, stored, feed, request.threads)
     loaded.output_names = [each.name for each in session.get_outputs()]
+    loaded.floats_before_choices = onnx_floats.computer(lambda: _read(request), list(feed), request.threads)
     return loaded

@@ -1,13 +1,17 @@
 """Taking in a TensorFlow model: it is run in TensorFlow, and reaches TVM as ONNX."""
 
 import dataclasses
+import functools
 import importlib.util
+import itertools
 import os
+from typing import Any
 
 from ..wire import ways
 from ..wire.errors import Refusal, headline
 from . import onnx_file, onnx_graph
-from .inputs import Loaded, make_values
+from .inputs import Input, Loaded, make_values
+from .padding import onnx_floats
 from .request import Request
 
 
@@ -48,5 +52,16 @@ def load(request: Request) -> Loaded:
         source.framework, inputs, values, outputs, run, weight_bytes, lambda other: source.runner(other)(), tables
     )
     loaded.output_names = source.output_names
-    loaded.compute_any_size = lambda other: open_source(request.path, request.outputs, request.threads).runner(other)()
+    reopen = functools.partial(open_source, request.path, request.outputs, request.threads)
+    for_any_size = functools.cache(reopen)  # `to_onnx` has fixed the first one's sizes
+    loaded.compute_any_size = lambda other: for_any_size().runner(other)()
+    names = [each.name for each in inputs]
+    loaded.floats_before_choices = onnx_floats.computer(
+        lambda: reopen().to_onnx(list(map(_with_open_sizes, inputs))), names, request.threads
+    )
     return loaded
+
+
+def _with_open_sizes(given: Input) -> Input:
+    sizes: list[Any] = [None if name else size for size, name in itertools.zip_longest(given.shape, given.axes)]
+    return dataclasses.replace(given, shape=sizes)

@@ -15,6 +15,7 @@ from ..wire.errors import Refusal
 from ..wire.intake import AdoptProgram, CheckExports
 from . import data, gpu, own_python
 from .inputs import Input, Loaded, Run, make_values, numpy_type
+from .padding import torch_floats
 from .request import Request
 from .torch_devices import moved
 from .torch_exports import save_onnx, save_program
@@ -63,6 +64,7 @@ def load(request: Request) -> Loaded:
     torch.set_grad_enabled(False)
     run, compute = functools.partial(source.module, *args, **kwargs), functools.partial(_compute, flat, inputs)
     loaded = Loaded("torch", inputs, values, outputs, run, weight_bytes, compute, graph["table_sizes"])
+    loaded.floats_before_choices = functools.partial(torch_floats.during, compute)
     loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
     args, kwargs = source.arrange([tensor.clone() for tensor in tensors])
     loaded.output_names = list(_names(source.module(*args, **kwargs), ""))

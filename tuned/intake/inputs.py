@@ -77,6 +77,10 @@ class Loaded:
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
     output_names: Sequence[str] = ()
     compute_any_size: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # if `compute` takes only this one
+    floats_before_choices: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # for inputs of any size
+
+    def outputs_at_any_size(self, values: list[np.ndarray]) -> list[np.ndarray]:
+        return (self.compute_any_size or self.compute)(values)
 
     @property
     def names_of_outputs(self) -> list[str]:

@@ -1,12 +1,16 @@
 """The calls that the intake answers."""
 
+import contextlib
+import dataclasses
 import functools
 import hashlib
 import importlib.util
 import json
 import os
 import sys
+import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,19 +29,22 @@ from ..wire.intake import (
     Part,
     Pid,
     Time,
+    TracePadding,
     UseGpu,
 )
 from ..worker.compat.tvm_import import import_tvm
 from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
-from ..worker.measure.compare import blind_spot
+from ..worker.measure.compare import TOLERANCE, blind_spot, mismatch
 from ..worker.user_code import load_setup
 from . import own_python, serving
 from .data import Arrays, named, read
 from .inputs import Declared, Loaded, numpy_type
 from .maker import call_maker
+from .padding.verdicts import Means
 from .references import choose
 from .request import Request
+from .stored_shape import Dims, Shape
 
 SAMPLE_SECONDS = 0.1
 
@@ -79,7 +86,8 @@ def _require(request: Request, *packages: str) -> None:
 class Intake:
     def __init__(self) -> None:
         self._loaded: list[Loaded] = []
-        self._shapes: list[serving.Shape] = []
+        self._shapes: list[Shape] = []
+        self._last_load: tuple[Callable[[Request], Loaded], Request]
         self._noise = 0.0
         self._make = functools.cache(call_maker)  # it may give other weights each time
         self._core_seconds = self._foreign_seconds = 0.0
@@ -130,16 +138,34 @@ class Intake:
         described |= {"noise": admitted["noise"]} if admitted.get("noise") else {}
         (request.folder / "model.json").write_text(json.dumps(described))
         self._noise = max(self._noise, admitted.get("noise", 0))
-        self._shapes.append(serving.Shape(order.dims, loaded, chosen, admitted.get("indexes")))
+        self._shapes.append(Shape(order.dims, request.folder, loaded, chosen, admitted.get("indexes")))
+        self._last_load = (load, request)
         blind = blind_spot([each.outputs for each in chosen], None, bool(arrays))
         return described | {"blind_spot": blind, "notes": admitted.get("notes", [])}
 
     def describe_serving(self, order: DescribeServing) -> dict[str, Any]:
         described = json.loads((path := order.folder / "model.json").read_text())
-        found = serving.describe(order.folder, self._shapes, order.shares, order.tolerance, self._noise)
+        tolerance = order.tolerance or (TOLERANCE["float16"] if described.get("is_quantized") else None)
+        compare = functools.partial(mismatch, tolerance=tolerance, noise=self._noise)
+        python = self._last_load[1].own_python
+        with contextlib.ExitStack() as stack:
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=order.folder)))
+            trace = stack.enter_context(own_python.intake_in(python)) if python else self.trace_padding
+            means = Means(trace, functools.partial(self._scratch_shape, scratch), compare)
+            found = serving.describe(order.folder, self._shapes, order.shares, means)
         path.write_text(json.dumps(described | ({"noise": self._noise} if self._noise else {}) | {"serving": found}))
         durable.sync_tree(order.folder)
         return found
+
+    def _scratch_shape(self, folder: Path, dims: Dims) -> Shape:
+        load, request = self._last_load
+        request = dataclasses.replace(request, folder=folder, dims=dims, is_one_of_several=True, imports_torch=False)
+        return Shape(dims, folder, load(request), [], None)
+
+    def trace_padding(self, order: TracePadding) -> dict[str, Any]:
+        from .padding.tracing import trace
+
+        return trace(order)
 
     def _admit(self, request: Request, described: dict[str, Any]) -> dict[str, Any]:
         order = Admit(

@@ -1,9 +1,8 @@
 """Describing a job's shapes for the loader: its tensors' names and axes, and which sizes it may pad or split."""
 
-import math
+import itertools
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,67 +10,57 @@ import numpy as np
 
 from ..wire import shapes
 from ..wire.errors import Refusal, headline
-from ..worker.measure import padding, references
-from ..worker.measure.compare import TOLERANCE
+from ..worker.measure import references
+from ..worker.measure.padding import rule_out
 from ..worker.measure.references import Reference
-from .data import resized
 from .inputs import Input, Loaded
-
-Dims = dict[str, int]
-
-
-@dataclass(frozen=True)
-class Shape:
-    dims: Dims
-    loaded: Loaded
-    references: list[Reference]
-    indexes: dict[str, Any] | None  # as `indexes.bounds` gives them, if the model has an ONNX form
-
-    @property
-    def elements(self) -> int:
-        return sum(math.prod(each.shape) for each in self.loaded.inputs)
+from .padding.probes import Probe
+from .padding.verdicts import Means, decide
+from .stored_shape import Dims, Shape, gaps
 
 
-def describe(
-    folder: Path, own: Sequence[Shape], shares: Sequence[float], tolerance: float | None, noise: float
-) -> dict[str, Any]:
+def describe(folder: Path, own: Sequence[Shape], shares: Sequence[float], means: Means) -> dict[str, Any]:
     """Stores the framework's outputs at other sizes than the shapes', for builds to be checked on too."""
     first = own[0].loaded
     if len({tuple(each.loaded.names_of_outputs) for each in own}) > 1:
         raise Refusal("The model has other outputs at some of these shapes, so one build cannot hold them all.")
     names = list(dict.fromkeys(name for each in first.inputs for name in each.axes if name))
-    wanted = [size for name in names for size in _sizes_to_check(own, name, name == _batch(first.inputs, names))]
-    dims = {name: {"pads": False, "splits": False, "why": None} for name in names}
-    for size, _ in wanted:
-        dims[size["dim"]][size["way"]] = True
-    seen, checked = [(each.dims, each.references[0].outputs) for each in own], list[dict[str, Any]]()
-    for size, base in wanted:
-        values = _values(base, size)
+    batch = _batch(first.inputs, names)
+    wanted = [(name, way, probe) for name in names for way, probe in _sizes_to_check(own, name, name == batch)]
+    dims: dict[str, dict[str, Any]] = {name: {"pads": False, "splits": False, "why": None} for name in names}
+    for name, way, _ in wanted:
+        dims[name][way] = True
+    seen = [(each.dims, each.loaded.outputs) for each in own]
+    tried = []
+    for name, way, probe in wanted:
+        sizes = probe.base.dims | {name: probe.size}
         try:
-            outputs = (first.compute_any_size or first.compute)(values)
+            seen.append((sizes, first.outputs_at_any_size(probe.base.values_at(name, probe.size))))
+            tried.append((name, way, probe.base, *seen[-1]))
         except Exception as error:
-            padding.rule_out(dims, size, f"{first.framework} cannot run the model: {headline(error)[:150]}")
-            continue
-        (kept := shapes.checked_size_folder(folder, len(checked))).mkdir(parents=True)
-        references.save(kept, [Reference(values, outputs)])
-        checked.append(size)
-        seen.append((size["dims"], outputs))
-    outputs_described = [_output(first, position, names, seen) for position in range(len(first.outputs))]
-    for size in checked:
-        lacking = [each["name"] for each in outputs_described if each.get("axes", []).count(size["dim"]) != 1]
-        if size["way"] == "splits" and lacking:
-            padding.rule_out(dims, size, f"the output {lacking[0]} has no one axis to join the parts along")
-    serving = {
+            problem = f"{first.framework} cannot run the model: {headline(error)[:150]}"
+            rule_out(dims[name], name, way, f"at {shapes.title(sizes)}, {problem}")
+    outputs = [_output(first, position, names, seen) for position in range(len(first.outputs))]
+    for name, way, base, sizes, found in tried:
+        rule_out(dims[name], name, way, _odd_shape(outputs, base, sizes, found))
+    if batch and (lacking := [each["name"] for each in outputs if each.get("axes", []).count(batch) != 1]):
+        rule_out(dims[batch], batch, "splits", f"the output {lacking[0]} has no one axis to join the parts along")
+    serving: dict[str, Any] = {
         "inputs": list(map(_input, first.inputs)),
-        "outputs": outputs_described,
+        "outputs": outputs,
         "shapes": [_shape(each, share) for each, share in zip(own, shares, strict=True)],
         "dims": dims,
-        "checked_sizes": checked,
+        "checked_sizes": [],
         "unchecked_indexes": _unchecked(own),
     }
-    tolerance = tolerance or (TOLERANCE["float16"] if first.traits.get("is_quantized") else None)
-    in_framework = padding.checked_dims(folder, serving, lambda at, v: own[at].loaded.compute(v), tolerance, noise)
-    return serving | {"dims": in_framework}
+    probers = decide(own, serving, batch, means)
+    for name, way, probe in wanted:
+        if dims[name][way]:
+            values = probers[name].values(probe)
+            (kept := shapes.checked_size_folder(folder, len(serving["checked_sizes"]))).mkdir(parents=True)
+            references.save(kept, [Reference(values, first.outputs_at_any_size(values))])
+            serving["checked_sizes"].append({"dim": name, "way": way, "dims": probe.base.dims | {name: probe.size}})
+    return serving
 
 
 def _batch(inputs: Sequence[Input], names: Sequence[str]) -> str | None:
@@ -81,30 +70,25 @@ def _batch(inputs: Sequence[Input], names: Sequence[str]) -> str | None:
     return next((name for name in names if "batch" in name.lower()), next(iter(guesses), None))
 
 
-def _sizes_to_check(own: Sequence[Shape], name: str, is_batch: bool) -> Iterator[tuple[dict[str, Any], Shape]]:
-    """Each with the shape to take its values from: in the lowest and the highest gap, and for a batch beyond it."""
-    gaps = []
-    for base in sorted(own, key=lambda each: each.elements):
-        line = [each.dims[name] for each in own if each.dims | {name: 0} == base.dims | {name: 0}]
-        below = max((size for size in line if size < base.dims[name]), default=0)
-        if base.dims[name] - below > 1:
-            gaps.append((base.dims[name], (base.dims[name] + below) // 2, base))
-        if is_batch:
-            yield {"dim": name, "way": "splits", "dims": base.dims | {name: max(line) + min(line)}}, base
-            is_batch = False
-    for top in sorted({pick(top for top, _, _ in gaps) for pick in (min, max) if gaps}):
-        size, base = next((size, base) for each, size, base in gaps if each == top)
-        yield {"dim": name, "way": "pads", "dims": base.dims | {name: size}}, base
+def _sizes_to_check(own: Sequence[Shape], name: str, is_batch: bool) -> Iterator[tuple[str, Probe]]:
+    """Each with its way: in the lowest and the highest gap, and for a batch beyond it."""
+    found = gaps(own, name)
+    for base, lengths in dict.fromkeys((*found[:1], *found[-1:])):
+        yield "pads", Probe(base, lengths[(len(lengths) - 1) // 2])
+    if is_batch:
+        base = min(own, key=lambda each: each.elements)
+        line = [each.dims[name] for each in base.line_in(own, name)]
+        yield "splits", Probe(base, max(line) + min(line))
 
 
-def _values(base: Shape, size: dict[str, Any]) -> list[np.ndarray]:
-    """A longer batch takes its further rows from the other references: equal rows would hide that they mix."""
-    values = []
-    for position, each in enumerate(base.loaded.inputs):
-        arrays = [reference.inputs[position] for reference in base.references]
-        whole = np.concatenate(arrays, each.axes.index(size["dim"])) if size["dim"] in each.axes else arrays[0]
-        values.append(resized(whole, each.axes, size["dims"]))
-    return values
+def _odd_shape(outputs: Sequence[dict[str, Any]], base: Shape, sizes: Dims, found: Sequence[np.ndarray]) -> str | None:
+    """Says which output the loader could not cut, or join, to the shape that it has at these sizes."""
+    for each, usual, actual in zip(outputs, base.loaded.outputs, found, strict=False):
+        fitted = [sizes.get(name, size) for size, name in itertools.zip_longest(usual.shape, each.get("axes", ()))]
+        if list(actual.shape) != fitted:
+            both = f"{list(actual.shape)} at {shapes.title(sizes)} and {list(usual.shape)} at {shapes.title(base.dims)}"
+            return f"the output {each['name']} has a size that is no dimension's: it is {both}"
+    return None
 
 
 def _input(each: Input) -> dict[str, Any]:

@@ -146,6 +146,6 @@ def exact_shapes_only(serving: Mapping[str, Any]) -> Finding | None:
     return Finding(
         code="exact_shapes_only",
         message="Along some dimensions the build serves only the sizes that were tuned, because padding or splitting "
-        f"a request did not give the right answer. {' '.join(reasons)}",
+        f"a request could change its answer. {' '.join(reasons)}",
         advice="Tune each size that you will run, give the model a mask, or set an input's `pad`.",
     )

@@ -66,7 +66,7 @@ class UseGpu(Order[str | None]):
 
 @dataclass(frozen=True)
 class CheckExports(Order[dict[str, Any]]):
-    """From an intake in the user's interpreter to one in Tunedeck's, as are `AdoptProgram` and `Admit`."""
+    """From an intake in the user's interpreter to one in Tunedeck's, as are the three orders below."""
 
     folder: str
     failure: str | None
@@ -91,6 +91,17 @@ class Admit(Order[dict[str, Any]]):
     tolerance: float | None
     threads: int
     can_cut: bool  # the user's file is ONNX
+
+
+@dataclass(frozen=True)
+class TracePadding(Order[dict[str, Any]]):
+    """Whether the padding of each of `dims`, or another row of `batch`, can reach an output of a stored shape."""
+
+    folder: str
+    inputs: list[dict[str, Any]]  # each with its `axes` and its `pad`
+    outputs: list[dict[str, Any]]
+    dims: list[str]
+    batch: str | None
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,8 @@ import pytest
 from protocol import TunedeckError
 from protocol.spec import ModelSpec, ShapeSpec, parse_input, parse_sizes, shapes_of
 from tests.support import served
-from tests.support.front_door import operators
-from tuned.intake.main import Intake
+from tests.support.described import serving, ways
 from tuned.wire.errors import Refusal
-from tuned.wire.intake import DescribeServing, Load
 from tuned.wire.shapes import folder_of
 
 TORCH_MODEL = """
@@ -27,28 +25,6 @@ class Net(torch.nn.Module):
 def make():
     return Net()
 """
-
-
-def serving(model, folder, *shapes, **changes):
-    intake, shapes = Intake(), shapes or [{}]
-    order = {
-        "function": None,
-        "inputs": {},
-        "outputs": [],
-        "data": None,
-        "setup": None,
-        "threads": 1,
-        "engine": "ansor",
-    }
-    order |= {"operators": operators("ansor"), "imports_torch": False, "in_runtime": False, "normalizes": True}
-    for number, dims in enumerate(shapes):
-        (own := folder_of(folder / "job", number)).mkdir(parents=True)
-        intake.load(Load(path=model, folder=own, dims=dims, is_one_of_several=len(shapes) > 1, **order | changes))
-    return intake.describe_serving(DescribeServing(folder / "job", [1 / len(shapes)] * len(shapes), None))
-
-
-def ways(found):
-    return {name: (dim["pads"], dim["splits"]) for name, dim in found["dims"].items()}
 
 
 def test_an_index_is_bounded_by_its_table_and_a_computed_one_is_named(tmp_path):
@@ -69,7 +45,9 @@ def test_an_index_may_count_from_the_end_if_the_data_does(tmp_path):
 def test_a_batch_whose_rows_mix_is_neither_padded_nor_split(tmp_path, batch):
     found = serving(served.mixer(tmp_path / "m.onnx", axis=0), tmp_path, {"batch": batch, "seq": 6})
     assert ways(found) == {"batch": (False, False), "seq": (True, False)}
-    assert f"batch is not split: at batch={2 * batch} seq=6, output 0 differs" in found["dims"]["batch"]["why"]
+    assert (
+        "batch is not split: the output y may depend on other rows, through ReduceMean" in found["dims"]["batch"]["why"]
+    )
 
 
 def test_the_data_is_cut_or_repeated_to_each_shape(tmp_path):

@@ -27,11 +27,11 @@ def checked_dims(
             except (ValueError, IndexError) as error:
                 difference = str(error).partition(". ")[0]
             if difference:
-                rule_out(dims, size, difference)
+                rule_out(dims[size["dim"]], size["dim"], size["way"], f"at {shapes.title(size['dims'])}, {difference}")
     return dims
 
 
-def rule_out(dims: dict[str, dict[str, Any]], size: Mapping[str, Any], problem: str) -> None:
-    dim, why = dims[size["dim"]], f"{size['dim']} is not {_WAYS[size['way']]}: at {shapes.title(size['dims'])}"
-    if dim[size["way"]]:
-        dim |= {size["way"]: False, "why": f"{dim['why'] or ''} {why}, {problem.rstrip('.')}.".strip()}
+def rule_out(dim: dict[str, Any], name: str, way: str, problem: str | None) -> None:
+    """Closes one way of a dimension if there is a problem, and adds that to its reasons."""
+    if problem and dim[way]:
+        dim |= {way: False, "why": f"{dim['why'] or ''} {name} is not {_WAYS[way]}: {problem.rstrip('.')}.".strip()}

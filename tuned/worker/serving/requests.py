@@ -13,6 +13,12 @@ Arrays = list[Any]  # of those, and of numpy's alone unless the request had one 
 RunShape = Callable[[int, Arrays], Arrays]  # takes the number of a shape, and inputs of exactly that shape
 Sizes = dict[str, int]  # by dimension
 MOST_KINDS = 4096  # of requests that are remembered
+# What a mask may have to meet along a padded axis, from the mildest. Each has its test, and its words.
+MASK_RULES: dict[str, tuple[Callable[[np.ndarray, int], Any], str]] = {
+    "some": (lambda is_on, axis: is_on.any(axis).all(), "at some position"),
+    "first": (lambda is_on, axis: is_on.take(0, axis).all(), "at the first position"),
+    "all": (lambda is_on, axis: is_on.all(), "at every position"),
+}
 
 
 class Requests:
@@ -91,12 +97,25 @@ class Requests:
         for each, array, room in zip(self._inputs, arrays, shape["inputs"], strict=True):
             if bounds := shape["ranges"].get(each["name"]):
                 _require_within(each["name"], array, *bounds)
+            if array.shape != tuple(room):
+                self._require_mask_fit(each, array, room)
             padded.append(_padded(array, tuple(room), each.get("pad", 0)))
         outputs = self._run(number, padded)
         if not (kept := {name: slice(size) for name, size in sizes.items() if size < shape["dims"][name]}):
             return outputs
         pairs = zip(self._outputs, outputs, strict=True)
         return [_dense(_cut(output, each, kept)) for each, output in pairs]
+
+    def _require_mask_fit(self, tensor: Mapping[str, Any], array: Array, room: Sequence[int]) -> None:
+        """Where a mask hides all that a token may see, a model sees everything alike, and so the padding too."""
+        for dim, axis in {dim: axis for axis, dim in enumerate(_axes(tensor)) if dim}.items():
+            if array.shape[axis] < room[axis] and (rule := self._dims[dim].get("masks", {}).get(tensor["name"])):
+                is_met, where = MASK_RULES[rule]
+                if not is_met(_on_host(array) != np.array(tensor.get("pad", 0), array.dtype), axis):
+                    raise ValueError(
+                        f"The mask {tensor['name']!r} must be on {where} of each row, or padding {dim} to {room[axis]} "
+                        "would change the answer. Send a request of one of the build's own sizes."
+                    )
 
     def _no_fit(self, arrays: Arrays) -> ValueError:
         def listed(shapes: Any) -> str:
@@ -143,8 +162,12 @@ def _concatenated(pieces: Sequence[Any], axis: int) -> Array:
     return GpuArray.concatenate(pieces, axis) if isinstance(pieces[0], GpuArray) else np.concatenate(pieces, axis)
 
 
+def _on_host(array: Array) -> np.ndarray:
+    return array.numpy() if isinstance(array, GpuArray) else array
+
+
 def _require_within(name: str, given: Array, low: int, high: int) -> None:
-    array = given.numpy() if isinstance(given, GpuArray) else given
+    array = _on_host(given)
     for value in (array.item(array.argmin()), array.item(array.argmax())):
         if not low <= value < high:
             raise ValueError(f"The input {name!r} is an index, and must be from {low} to {high - 1}. It has {value}.")

@@ -31,6 +31,26 @@ inline void require_within(const std::string& name, const Array& given, double l
     fail("The input '", name, "' is an index of the type ", array.dtype, ", which cannot be checked.");
 }
 
+// Whether the mask differs from its padding at "some" position along the axis, at the "first" or at "all", in each row.
+inline bool meets(const std::string& rule, const Array& given, size_t axis, std::vector<int64_t> pad) {
+  const Array mask = given.gpu ? given.copied_to(nullptr) : given;
+  const size_t width = bytes_of(mask.dtype), step = mask.bytes(axis + 1), block = mask.bytes(axis);
+  const bool has_signed_zero = pad.empty() && mask.dtype.find("float") != std::string::npos;
+  pad.resize(width);
+  auto is_on = [&](size_t at) {
+    for (size_t byte = 0; byte < width; byte++)
+      if ((mask.data[at + byte] & (has_signed_zero && byte + 1 == width ? 0x7f : 0xff)) != pad[byte]) return true;
+    return false;
+  };
+  for (size_t start = 0, end = mask.bytes(); start < end; start += block)
+    for (size_t row = start; row < start + step; row += width) {
+      int64_t count = 0;
+      for (size_t at = row; at < start + block; at += step) count += is_on(at);
+      if (rule == "some" ? !count : rule == "first" ? !is_on(row) : count < mask.shape[axis]) return false;
+    }
+  return true;
+}
+
 class Requests {
  public:
   using RunShape = std::function<Arrays(size_t, const Arrays&)>;
@@ -167,6 +187,7 @@ class Requests {
       std::vector<int64_t> room = shape["inputs"].items[at].sizes();
       padded.push_back(room == array.shape ? array : array.like(room));
       if (room == array.shape) continue;
+      require_mask_fit(inputs_[at], array, room);
       padded[at].fill(inputs_[at]["pad_bytes"].sizes());
       copy_block(array, 0, padded[at], 0, array.shape);
     }
@@ -180,6 +201,18 @@ class Requests {
       outputs[at] = std::move(trimmed);
     }
     return outputs;
+  }
+
+  void require_mask_fit(const Json& input, const Array& array, const std::vector<int64_t>& room) const {
+    std::map<std::string, size_t> last_axes;
+    for (size_t axis = 0; axis < room.size(); axis++) last_axes[dim_of(input, axis)] = axis;
+    for (const auto& [dim, axis] : last_axes) {
+      const std::string &name = input["name"].text, &rule = dims_[dim]["masks"][name].text;
+      if (array.shape[axis] < room[axis] && !rule.empty() && !meets(rule, array, axis, input["pad_bytes"].sizes()))
+        fail("The mask '", name, "' must be on at ", rule == "some" ? "some" : rule == "first" ? "the first" : "every",
+             " position of each row, or padding ", dim, " to ", room[axis],
+             " would change the answer. Send a request of one of the build's own sizes.");
+    }
   }
 
   [[noreturn]] void no_fit(const Arrays& arrays) const {

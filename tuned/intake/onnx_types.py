@@ -1,0 +1,36 @@
+"""The types and shapes of an ONNX graph's tensors."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+
+from .normal_form.single_node import MAX_SHAPE_ELEMENTS
+
+
+@dataclass(frozen=True)
+class Type:
+    dtype: np.dtype
+    shape: list[int] | None  # None unless every size is fixed
+
+
+def inferred(model: Any) -> dict[str, Type]:
+    """Of the tensors whose type ONNX can tell. Large weights pass as inputs, as protobuf holds only 2 GB."""
+    graph = model.graph
+    small = [each for each in graph.initializer if math.prod(each.dims) <= MAX_SHAPE_ELEMENTS]
+    weights = {each.name: each for each in graph.initializer}
+    inputs = [each for each in graph.input if each.name not in weights]
+    inputs += [onnx.helper.make_tensor_value_info(name, w.data_type, w.dims) for name, w in weights.items()]
+    light = onnx.helper.make_graph(graph.node, graph.name, inputs, graph.output, small)
+    light = onnx.helper.make_model(light, opset_imports=model.opset_import)
+    found = onnx.shape_inference.infer_shapes(light, data_prop=True).graph
+    tensors = {each.name: each.type.tensor_type for each in (*found.input, *found.value_info, *found.output)}
+    return {name: _type(each) for name, each in tensors.items() if each.elem_type}
+
+
+def _type(tensor: Any) -> Type:
+    is_fixed = tensor.HasField("shape") and all(size.HasField("dim_value") for size in tensor.shape.dim)
+    shape = [size.dim_value for size in tensor.shape.dim] if is_fixed else None
+    return Type(onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type), shape)
