@@ -3,7 +3,6 @@
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
 
 from .spec import DEFAULT_PRIORITY
 
@@ -56,7 +55,7 @@ class Task(Value, frozen=True, kw_only=True):
     shapes: list[list[int]] = []
     priority: int = DEFAULT_PRIORITY
     paused: bool = False
-    ended: str | None = None  # exhausted, converged, outdone, capped, skipped or failed
+    ended: str | None = None  # exhausted, converged, outdone, capped, skipped, failed or retired
     error: str | None = None
     trials: int = 0
     failed_trials: int = 0
@@ -75,9 +74,10 @@ class Task(Value, frozen=True, kw_only=True):
     inherited: int | None = None  # records that it started from, of logs and earlier jobs
     unmatched: str | None = None  # why the job's logs gave it none
 
-    def __post_init__(self) -> None:
-        if self.constructed and self.backend == "tvm":  # a store of format 4 has no `backend`, and only CPUs' layers
-            force_setattr(self, "backend", "cpu")
+    @property
+    def is_retired(self) -> bool:
+        """Whether the model lost it when a later release lowered it anew. It keeps its history."""
+        return self.ended == "retired"
 
     @property
     def title(self) -> str:
@@ -201,6 +201,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     state: str = "queued"  # then running, and done, failed or cancelled
     final: bool = False
     scheduled: bool = False
+    revision: int = 0  # of the code that lowered and checked its model
     force_tuned: bool = False
     trials: int | None = None
     tuning_seconds: float | None = None
@@ -305,6 +306,10 @@ class Job(Value, frozen=True, kw_only=True):
     @property
     def ended(self) -> bool:
         return self.stage in ENDED
+
+    @property
+    def current_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if not task.is_retired]
 
     @property
     def to_do(self) -> list[Finding]:

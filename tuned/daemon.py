@@ -33,6 +33,7 @@ from .host.mending import Mender
 from .host.notifier import Notifier
 from .jobs.build import kept
 from .jobs.compare.referee import Referee
+from .jobs.migrate import folders
 from .jobs.records.watching import Watchers
 from .jobs.supervisor import Supervisor
 from .jobs.tidying import Tidier
@@ -100,6 +101,7 @@ async def _serve(
     database.on_damage = end
     ledger = Ledger(Store(database), settings.log_lines)
     housekeeping.sweep(home, ledger)
+    folders.finish_all(home)
     kept.link_all(ledger, home)
     parts = _assembled(home, settings, ledger)
     launcher, disk = parts.launcher, parts.disk

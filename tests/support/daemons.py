@@ -11,9 +11,9 @@ from tests.support.ledgers import add_job, opened
 RELEASED = "5d5a91e"
 
 
-def released_tree(folder, *more):
+def released_tree(folder, commit=RELEASED):
     """The released code, out of git."""
-    archive = subprocess.run(["git", "archive", RELEASED, "protocol", "tuned", *more], cwd=ROOT, capture_output=True)
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("this checkout has no history")
     folder.mkdir()

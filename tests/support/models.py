@@ -74,8 +74,8 @@ def embedding(path):
 
 
 def attention(path):
-    """A batch_matmul whose constant operand has a batch of one."""
-    return save(path, [node("MatMul", ["x", "w"], ["y"])], {"x": (FLOAT, [1, 8, 16])}, w=(1, 16, 32))
+    """A batch_matmul with a constant operand."""
+    return save(path, [node("MatMul", ["x", "w"], ["y"])], {"x": (FLOAT, [4, 8, 16])}, w=(4, 16, 32))
 
 
 def single(path, operator, shape=(4, 4)):

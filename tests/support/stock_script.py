@@ -100,7 +100,7 @@ if ACTION == "tune":
     globals()[f"tune_{ENGINE}"](imported())
 elif MODEL.endswith(".json"):
     if ENGINE == "ansor":
-        from_manual("ansor, our recipes")
+        from_manual("ansor, the default recipe")
     print(apply(from_manual("any engine")["module"]))
 else:
     print(apply(imported()))

@@ -138,10 +138,9 @@ def test_relay_names_the_operator_with_a_data_dependent_shape(shared_deck, tmp_p
 
 
 @pytest.mark.full
-def test_ansor_builds_a_tuned_batch_matmul_with_a_shared_constant(shared_deck, tmp_path):
-    """From recipe 3 on, the normal form makes it a dense layer."""
+def test_ansor_builds_a_tuned_batch_matmul_with_a_constant(shared_deck, tmp_path):
     model = models.attention(tmp_path / "m.onnx")
-    job = shared_deck.done(shared_deck.submit(model, engine="ansor", recipe=2, trials=2))
+    job = shared_deck.done(shared_deck.submit(model, engine="ansor", trials=2))
     assert "batch_matmul" in job.tasks[0].name
     assert job.failed_trials == 0
     assert shared_deck.client.build(job.id, tuned=True, wait=True).delivered == "tuned"

@@ -21,8 +21,12 @@ def test_a_wrong_import_gives_way_to_the_next_and_clients_follow(deck, tmp_path)
 
 
 @pytest.mark.full
-def test_a_rewrite_that_breaks_the_build_is_left_out(deck, tmp_path):
-    job = deck.done(deck.submit(exported.u_net(tmp_path / "m"), recipe=2, trials=2))
+def test_a_rewrite_that_breaks_the_build_is_left_out(deck, faults, tmp_path):
+    (faults / "worker").write_text(
+        "if call['method'] == 'open': os.environ['KEEPS'] = str(call['args']['settings']['way']['keeps_layout'])\n"
+        "if call['method'] == 'compile_build' and os.environ['KEEPS'] == 'False': os._exit(3)"
+    )
+    job = deck.done(deck.submit(models.convolution(tmp_path / "m.onnx"), engine="ansor", trials=2))
     assert job.build.verified
     assert "with its convolutions in their own layout" in deck.log(job.id)
 

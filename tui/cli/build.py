@@ -11,6 +11,7 @@ from protocol import Client, TunedeckError
 from protocol.jobfile import absolute
 from protocol.placing import require_room_for_folder
 from protocol.state import Build, Job
+from protocol.version import REVISION
 from protocol.wheel import require_package_name
 
 from .. import text
@@ -122,6 +123,10 @@ def fetch(job: str, output: str, with_runtime: bool, wheel: str | None, as_json:
         if (found := client.job(job)).best_build is None:
             raise TunedeckError(f"{found.name} has no verified build. `tunedeck build {found.id} -o DIR` makes one.")
         best = dest.copy(client, client.get_build(found.best_build), as_json)
+    if best.revision < REVISION:
+        note(
+            f"Build {best.id} is of an earlier release, whose checks missed faults. `tunedeck build {job}` replaces it."
+        )
     report(as_json, best, f"Copied build {best.id} of {found.name} to {best.library if wheel else best.path}.")
 
 

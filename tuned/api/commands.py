@@ -183,7 +183,7 @@ class Commands:
 
 
 def _find_task(job: Job, ref: m.Ref) -> Task:
-    named = [task for task in job.tasks if str(ref) in (str(task.index), task.name, task.label)]
+    named = [task for task in job.current_tasks if str(ref) in (str(task.index), task.name, task.label)]
     if len(named) == 1:
         return named[0]
     if named:

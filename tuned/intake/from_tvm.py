@@ -10,6 +10,7 @@ import numpy as np
 import tvm
 from tvm import te
 
+from ..wire import ways
 from ..wire.errors import Refusal, headline
 from ..worker.compat.tvm_import import tir, to_tensor
 from ..worker.measure.kernel_values import reads_by_index
@@ -65,7 +66,7 @@ def load(request: Request) -> Loaded:
         raise
     except Exception as error:
         raise Refusal(f"TVM cannot build and run what {request.path} gave: {headline(error)}") from error
-    (request.folder / "native.pickle").write_bytes(pickle.dumps(source.stored))
+    (request.folder / ways.NATIVE).write_bytes(pickle.dumps(source.stored))
 
     def compute(values: list[np.ndarray]) -> list[np.ndarray]:
         pairs = zip(inputs, values, strict=True)
@@ -165,6 +166,8 @@ def _one_call(function: Any) -> Any:
 def _for_relay(made: Any, params: dict[str, Any], request: Request) -> _Source | None:
     from tvm import auto_scheduler, autotvm, relay
 
+    if request.is_stored and isinstance(made, dict):
+        return _kernel(list(made["tensors"]), made)
     if request.engine == "ansor" and isinstance(made, auto_scheduler.SearchTask):
         key = str(made.workload_key)
         name = auto_scheduler.utils.decode_workload_key(key)[0]

@@ -37,7 +37,7 @@ from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
 from ..worker.measure.compare import TOLERANCE, blind_spot, mismatch
 from ..worker.user_code import load_setup
-from . import own_python, serving
+from . import from_job, own_python, serving
 from .data import Arrays, named, read
 from .inputs import Declared, Loaded, numpy_type
 from .maker import call_maker
@@ -52,7 +52,7 @@ SAMPLE_SECONDS = 0.1
 def _digest(request: Request) -> str:
     """Of the model's file and its external weights; for a function's module or a SavedModel, of its export."""
     if request.path.suffix == ".py" or request.path.name == "saved_model.pb":
-        exports = [request.folder / name for name in (ways.AS_EXPORTED, ways.TORCH_PROGRAM, "native.pickle")]
+        exports = [request.folder / name for name in (ways.AS_EXPORTED, ways.TORCH_PROGRAM, ways.NATIVE)]
         paths = [next(filter(Path.exists, exports)), *sorted(set(request.folder.iterdir()) - set(exports))]
     elif request.path.suffix.lower() == ".onnx":
         from .onnx_file import external_files
@@ -68,10 +68,14 @@ def _digest(request: Request) -> str:
     return digest.hexdigest()
 
 
-def _timing_inputs(folder: Path, order: Load) -> Arrays:
+def _own_data(order: Load) -> Arrays:
+    if order.is_stored:
+        return from_job.timing_inputs(order.path, order.dims) if order.data else {}
+    if not order.only_to_time:
+        return read(order.data)
     for each in order.inputs.values():
         numpy_type(each["dtype"])  # which teaches numpy bfloat16
-    return dict(zip(order.inputs, references.timing_inputs(folder), strict=True))
+    return dict(zip(order.inputs, references.timing_inputs(order.only_to_time), strict=True))
 
 
 def _require(request: Request, *packages: str) -> None:
@@ -93,16 +97,18 @@ class Intake:
         self._core_seconds = self._foreign_seconds = 0.0
 
     def load(self, order: Load) -> dict[str, Any]:
-        arrays = _timing_inputs(order.only_to_time, order) if order.only_to_time else read(order.data)
+        arrays = _own_data(order)
         if order.in_runtime:
             import_tvm()
             load_setup(order.setup)
         made = self._make(order.path, order.function) if order.function else None
         source = Path(made if isinstance(made, str | Path) else order.path).absolute()
-        source = source / "saved_model.pb" if source.is_dir() else source
+        source = source / "saved_model.pb" if source.is_dir() and not order.is_stored else source
         given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "setup")}
         request = Request(path=source, made=made, data=arrays, **given)
-        if request.in_runtime and not request.outputs:
+        if request.is_stored:
+            from .from_job import load
+        elif request.in_runtime and not request.outputs:
             from .from_tvm import load
         elif request.path.suffix.lower() in (".pb", ".tflite"):
             _require(request, "tensorflow", "tf2onnx", "onnx")
@@ -121,7 +127,8 @@ class Intake:
         if request.only_to_time:  # only a file of the user's can show that it is still the job's model
             is_saved = request.function is None and request.path.suffix.lower() not in (".onnx", ".pb")
             return {"model_sha256": _digest(request) if is_saved else None}
-        digest, declared = _digest(request), [Declared(each.name) for each in loaded.inputs]
+        declared = [Declared(each.name) for each in loaded.inputs]
+        digest = None if request.is_stored else _digest(request)  # a stored model keeps its own, as a trait
         chosen = choose(loaded, named(arrays, declared).keys())
         references.save(request.folder, chosen)
         described = {

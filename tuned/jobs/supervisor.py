@@ -21,6 +21,7 @@ from ..store import StoreDamaged
 from .activity import Activity
 from .build import builder
 from .compare import framework
+from .migrate.migration import Migrations
 from .records.booking import commonest_error
 from .tune.runner import Runner
 
@@ -46,6 +47,7 @@ class Supervisor:
         self._launcher, self._ledger, self._disk, self._settings = launcher, launcher.ledger, disk, settings
         self._tunings: dict[int, _Tuning] = {}
         self._builds: dict[int, Activity] = {}
+        self._migrations = Migrations(launcher, disk)
         self._ledger.watchers.append(self._job_changed)
         self._wake = asyncio.Event()
 
@@ -177,7 +179,12 @@ class Supervisor:
         def died(text: str) -> None:
             self._ledger.log(job, "error", f"Starting the worker again, because {text}")
 
-        activity = Activity(runner.run, died, functools.partial(self._ledger.fail, job), self._disk.is_full)
+        async def tune() -> None:
+            await self._migrations.bring_up_to_date(job)
+            if lifecycle.wants_worker(self._ledger.jobs[job]):
+                await runner.run()
+
+        activity = Activity(tune, died, functools.partial(self._ledger.fail, job), self._disk.is_full)
         return _Tuning(runner, activity, time.monotonic())
 
     def _reconcile_builds(self) -> None:
@@ -202,8 +209,13 @@ class Supervisor:
     def _new_build(self, build: Build) -> Activity:
         home, keep = self._launcher.home, self._settings.keep_builds
         load = functools.partial(framework.sampler, self._launcher)
+
+        async def run() -> None:
+            await self._migrations.bring_up_to_date(build.job)
+            await builder.run_build(self._launcher, self._disk, build, keep, load)
+
         return Activity(
-            lambda: builder.run_build(self._launcher, self._disk, build, keep, load),
+            run,
             lambda text: self._ledger.log(build.job, "error", f"Build {build.id}: starting again, because {text}"),
             lambda text: builder.finish(self._ledger, home, replace(build, state="failed", error=text), keep),
             self._disk.is_full,
@@ -216,6 +228,8 @@ class Supervisor:
             return node
         if not job.ended and findings.has(job.findings, findings.DEVICE_BUSY):
             return "a free GPU"
+        if job.id in self._migrations.under_way and not (job.ended or lifecycle.is_held(job)):
+            return "its model to be lowered anew"
         if job.ended or job.paused or (job.stage == "building" and not lifecycle.is_held(job)):
             return None
         if lifecycle.is_paused(job):

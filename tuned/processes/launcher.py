@@ -175,4 +175,5 @@ class Launcher:
             tolerance=spec.model.tolerance,
             cuda_compiler=plan.cuda_compiler,
             has_driver=bool(job.gpus),
+            workloads=self.ledger.store.workloads(job.id),
         )

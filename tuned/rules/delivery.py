@@ -53,6 +53,8 @@ class Variant:
 def best(job: Job, builds: Sequence[Build]) -> Build | None:
     """The fastest verified build that is still there. Each is timed in turns with the one that held the title."""
     kept = [build for build in builds if build.verified and build.path]
+    latest = max((build.revision for build in kept), default=0)  # whose check has proved most
+    kept = [build for build in kept if build.revision == latest]
     holder = next((build for build in kept if build.id == job.best_build), None)
     return holder or min(reversed(kept), key=lambda build: build.latency_ms or 0, default=None)
 

@@ -112,7 +112,8 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
         whole = sum(spent.values())
     else:
         whole = latency_ms or 0
-    bare = [(task, spent[task.index] / whole if whole else None) for task in job.tasks if task.record_ms is None]
+    bare = [(task, spent[task.index] / whole if whole else None) for task in job.current_tasks]
+    bare = [(task, share) for task, share in bare if task.record_ms is None]
     followers = {kernel.task for kernel in kernels if kernel.source == "tuned"}  # of another shape's record
     bare = [(task, share) for task, share in bare if task.index not in followers]
     bare = [(t, share) for t, share in bare if t.ended != "skipped" and (not t.unused or t.unused < t.weight)]

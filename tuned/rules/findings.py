@@ -114,7 +114,7 @@ def nothing_to_tune(engine: str) -> Finding:
 
 
 def budget_too_small(job: Job) -> Finding:
-    count, sensible = len(job.tasks), SENSIBLE_TRIALS * len(job.tasks)
+    count, sensible = len(job.current_tasks), SENSIBLE_TRIALS * len(job.current_tasks)
     limits = [
         f"{job.budget.trials} trials" if job.budget.trials else "",
         units.duration(job.budget.seconds) if job.budget.seconds else "",
@@ -185,7 +185,7 @@ def records_unmatched(job: Job) -> Finding:
     )
     return Finding(
         code=RECORDS_UNMATCHED,
-        message=f"The log has no usable record for {len(bare)} of {len(job.tasks)} tasks. {listed}.",
+        message=f"The log has no usable record for {len(bare)} of {len(job.current_tasks)} tasks. {listed}.",
         advice="A record fits only the shapes, layout, target and TVM version that it was tuned for. "
         "Give the script's --input, --target and --runtime, or tune those tasks.",
     )

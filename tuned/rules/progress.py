@@ -22,9 +22,9 @@ HOPELESS_TASK = 32  # and after which a task is set aside
 
 def estimate_ms(job: Job) -> float | None:
     """The model's latency with its best kernels, once every task that can still be tuned has a time."""
-    unknown = [task for task in job.tasks if task.best_ms is None]
+    unknown = [task for task in job.current_tasks if task.best_ms is None]
     awaited = not job.watch and any(not task.ended and not task.paused for task in unknown)
-    if len(unknown) == len(job.tasks) or awaited:
+    if len(unknown) == len(job.current_tasks) or awaited:
         return None
     return sum(task.model_ms for task in job.tasks) + job.contests_ms + job.rest_ms
 
@@ -71,7 +71,7 @@ def budget_is_too_small(job: Job) -> bool:
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
-    wanting = (task for task in job.tasks if task.ended not in ("exhausted", "skipped"))
+    wanting = (task for task in job.current_tasks if task.ended not in ("exhausted", "skipped"))
     return most < sum(FEWEST_DESIGNS if task.constructed else FEWEST_TRIALS for task in wanting)
 
 
@@ -118,7 +118,7 @@ def task_ending(task: Task, budget: Budget) -> str | None:
 def ending(job: Job) -> str | None:
     """Why a job that is tuning must stop now, if it must. `failures` fails it; the rest lead to its build."""
     budget = job.budget
-    if not job.tasks:
+    if not job.current_tasks:
         return "nothing_to_tune"
     reason = None
     if job.race and job.race.lost:
@@ -135,8 +135,8 @@ def ending(job: Job) -> str | None:
         endings = {task.ended for task in job.tasks}
         reason = next((end for end in ("converged", "failed", "capped", "outdone") if end in endings), "exhausted")
         reason = "set_aside" if reason == "failed" else reason
-    all_set_aside = all(task.ended in ("failed", "skipped") for task in job.tasks) and job.trials == job.failed_trials
-    if all_set_aside or _only_failures(job, 1 if reason else HOPELESS_JOB):
+    all_set_aside = all(task.ended in ("failed", "skipped") for task in job.current_tasks)
+    if (all_set_aside and job.trials == job.failed_trials) or _only_failures(job, 1 if reason else HOPELESS_JOB):
         return "failures"
     return reason
 

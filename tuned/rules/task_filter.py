@@ -22,14 +22,14 @@ def applied(tasks: Sequence[Task], wanted: TasksSpec) -> list[Task]:
         if not any(_matches(task, word) for task in tasks):
             listed = "; ".join(f"{task.index} {task.title}" for task in tasks[:LISTED])
             raise TunedeckError(f"No task matches {word!r}. Correct [tasks]. The tasks are: {listed}.")
-
-    def is_wanted(task: Task) -> bool:
-        chosen = not wanted.only or any(_matches(task, word) for word in wanted.only)
-        return chosen and not any(_matches(task, word) for word in wanted.skip)
-
-    if tasks and not any(map(is_wanted, tasks)):
+    if tasks and not any(is_wanted(task, wanted) for task in tasks if not task.is_retired):
         raise TunedeckError("[tasks] leaves no task to tune. Skip fewer.")
-    return [_ended(task, "skipped", not is_wanted(task)) for task in tasks]
+    return [_ended(task, "skipped", not is_wanted(task, wanted)) for task in tasks]
+
+
+def is_wanted(task: Task, wanted: TasksSpec) -> bool:
+    chosen = not wanted.only or any(_matches(task, word) for word in wanted.only)
+    return chosen and not any(_matches(task, word) for word in wanted.skip)
 
 
 def capped(tasks: Sequence[Task], most_trials: int | None) -> list[Task]:

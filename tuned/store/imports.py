@@ -49,6 +49,11 @@ class Imports:
         """An id and a target for each target that the workload has been imported with."""
         return self._run("SELECT id, target FROM log_tasks WHERE engine = ? AND workload = ?", engine, workload)
 
+    def tasks_with_shapes(self, engine: str, shapes: list[list[int]]) -> list[tuple[int, str]]:
+        """The same for every workload whose arguments have these shapes."""
+        query = "SELECT id, target FROM log_tasks WHERE engine = ? AND json_extract(subject, '$.shapes') = ?"
+        return self._run(query, engine, msgspec.json.encode(shapes).decode())
+
     def sample(self, task: int, count: int) -> list[tuple[str, float]]:
         """Schedules and seconds, fastest first: half of them the best, and half from all the rest for contrast."""
         ranked = [row for (row,) in self._run("SELECT id FROM log_records WHERE task = ? ORDER BY seconds", task)]

@@ -123,12 +123,19 @@ class Ledger:
         if job != self.jobs.get(job.id):
             with self.transaction():
                 old, self.jobs[job.id] = self.jobs.get(job.id), job
-                # A watched job's points come from its log.
-                if job.estimate_ms is not None and job.estimate_ms != (old and old.estimate_ms) and not job.watch:
-                    times = {"estimate_ms": job.estimate_ms, "tasks_ms": job.tasks_ms}
-                    self.store.add_point(job.id, Point(trials=job.trials, seconds=job.tuning_seconds, **times))
-                    self.look_ahead(job.id)
+                # A watched job's points come from its log, and a migration's times are no progress.
+                has_moved = job.estimate_ms != (old and old.estimate_ms)
+                if has_moved and not job.watch and not self.store.is_outdated(job.id):
+                    self.add_point(job.id)
         return self.jobs[job.id]
+
+    def add_point(self, number: int) -> None:
+        """Put the job's estimate on its curve, if it has one."""
+        job = self.jobs[number]
+        if job.estimate_ms is not None:
+            times = {"estimate_ms": job.estimate_ms, "tasks_ms": job.tasks_ms}
+            self.store.add_point(job.id, Point(trials=job.trials, seconds=job.tuning_seconds, **times))
+            self.look_ahead(job.id)
 
     def look_ahead(self, job: int) -> None:
         """Work out the trend and the forecast again, which is too much work for every change."""

@@ -5,17 +5,19 @@ from typing import Any
 from msgspec import Struct
 
 from protocol.spec import JobSpec
+from protocol.version import REVISION
 
 from ..wire.ways import Way
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    """What was settled when a job was submitted. Only its way in changes later, and what `job_settings` allows."""
+    """What was settled when a job was submitted. Its way in, `job_settings` and a migration change it later."""
 
     spec: JobSpec
     tvm_version: str
     device: str
     model: dict[str, Any]  # the intake's description: its inputs, outputs, shapes and the size of its weights
+    revision: int = REVISION
     log_tasks: list[int] = []  # those of the spec's logs, in the store
     link: dict[str, Any] = {}  # the spec's, with its compiler and format settled
     libraries: list[dict[str, Any]] = []  # the spec's, each with its name, mode and options, and perhaps `in_layers`

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from protocol.state import ENDED, Build, HistoryEntry, Job, Point, Task, TaskSource
+from protocol.version import REVISION
 
 from .arrivals import Arrivals
 from .database import Database
@@ -19,6 +20,8 @@ from .removal import Removal
 
 KEPT_REQUESTS = 10_000
 MAX_SOURCE_CHARS = 50_000
+MOST_OUTDATED_TASKS = 2000
+_IS_OUTDATED = f"json_extract(plan, '$.revision') < {REVISION}"
 
 
 def _json(value: object) -> str:
@@ -66,14 +69,25 @@ class Store:
                 *(job.id, number, *key, job.threads),
             )
 
-    def rename_workload(self, former: str, workload: str) -> None:
-        """Move the records that an earlier release kept under another key, those of imported logs too."""
-        for table in ("workloads", "log_tasks"):
-            self._run(
-                f"UPDATE OR IGNORE {table} SET workload = ? WHERE engine = 'metaschedule' AND workload = ?",
-                workload,
-                former,
-            )
+    def is_outdated(self, job: int) -> bool:
+        """Whether its model was lowered by an earlier release."""
+        return bool(self._run(f"SELECT 1 FROM jobs WHERE id = ? AND {_IS_OUTDATED}", job))
+
+    def outdated_tasks(self, job: int) -> dict[int, list[Task]]:
+        """By job, the tasks with records that earlier releases lowered for this one's engine and device."""
+        rows = self._run(
+            "SELECT t.job, t.state FROM tasks t JOIN workloads w ON w.id = t.workload "
+            "WHERE (engine, tvm, target, device, threads) = (SELECT engine, tvm, target, device, threads "
+            "FROM tasks JOIN workloads ON id = tasks.workload WHERE job = ?1 LIMIT 1) "
+            "AND json_extract(t.state, '$.best_record') AND (json_extract(t.state, '$.ended') = 'retired' "
+            f"OR t.job != ?1 AND t.job IN (SELECT id FROM jobs WHERE {_IS_OUTDATED})) "
+            "ORDER BY t.job = ?1 DESC, t.job DESC, t.number DESC LIMIT ?2",
+            *(job, MOST_OUTDATED_TASKS),
+        )
+        tasks: dict[int, list[Task]] = {}
+        for owner, state in rows:
+            tasks.setdefault(owner, []).append(msgspec.json.decode(state, type=Task))
+        return tasks
 
     def remove_tasks(self, job: int) -> None:
         for table in ("tasks", "sources", "points"):

@@ -69,13 +69,19 @@ class Records:
 
     def of_other_jobs(self, job: int, task: int, limit: int) -> list[Measured]:
         """The fastest that others have measured for the task's workload, target and device; their best ones first."""
+        return self._fastest("t.workload = ?1 AND t.job != ?2", self._workload(job, task), job, limit)
+
+    def of_task(self, job: int, task: int, limit: int) -> list[Measured]:
+        """The task's fastest, with its best one first."""
+        return self._fastest("t.job = ?1 AND t.number = ?2", job, task, limit)
+
+    def _fastest(self, which_tasks: str, *values: int) -> list[Measured]:
         rows = self._run(
-            "SELECT record, hash, AVG(seconds) AS mean FROM tasks own "
-            "JOIN tasks t ON t.workload = own.workload AND t.job != own.job "
+            "SELECT record, hash, AVG(seconds) AS mean FROM tasks t "
             "JOIN measurements m ON m.job = t.job AND m.task = t.number JOIN records r ON r.id = record "
-            "WHERE own.job = ? AND own.number = ? GROUP BY record HAVING COUNT(seconds) = COUNT(*) "
-            "ORDER BY MAX(record IS json_extract(t.state, '$.best_record')) DESC, mean LIMIT ?",
-            *(job, task, limit),
+            f"WHERE {which_tasks} GROUP BY record HAVING COUNT(seconds) = COUNT(*) "
+            "ORDER BY MAX(record IS json_extract(t.state, '$.best_record')) DESC, mean LIMIT ?3",
+            *values,
         )
         return [Measured(key, self.schedule(record), seconds=seconds) for record, key, seconds in rows]
 

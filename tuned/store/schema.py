@@ -77,5 +77,12 @@ MIGRATIONS = [
     """,
     "CREATE TABLE drained (device TEXT PRIMARY KEY) WITHOUT ROWID;",
     "ALTER TABLE measurements ADD COLUMN node TEXT;",
+    """
+    UPDATE jobs SET plan = json_remove(json_set(plan, '$.revision', 0), '$.recipe');
+    UPDATE jobs SET state = json_set(state, '$.recipe', 'default')
+        WHERE state != '' AND json_type(state, '$.recipe') = 'integer';
+    UPDATE tasks SET state = json_insert(state, '$.backend', 'cpu')
+        WHERE state != '' AND json_extract(state, '$.constructed');
+    """,
 ]
 VERSION = len(MIGRATIONS)

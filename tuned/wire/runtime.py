@@ -85,6 +85,13 @@ class TargetKind(Order[str]):
 
 
 @dataclass(frozen=True)
+class ListOperators(Order[list[str]]):
+    """Those of ONNX that the engine imports."""
+
+    engine: str
+
+
+@dataclass(frozen=True)
 class Examine(Order[dict[str, Any]]):
     """The resolved target and link settings, and what the engine can import."""
 
@@ -137,6 +144,7 @@ class Open(Order[None]):
     tolerance: float | None
     cuda_compiler: dict[str, str] | None
     has_driver: bool  # its kernels run on this machine's GPUs
+    workloads: list[str] = field(default_factory=list)  # of the tasks that the store has, in their order
 
 
 @dataclass(frozen=True)

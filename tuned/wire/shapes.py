@@ -18,24 +18,6 @@ def title(dims: Mapping[str, int]) -> str:
     return " ".join(f"{name}={size}" for name, size in dims.items())
 
 
-def serving_of(model: Mapping[str, Any]) -> dict[str, Any]:
-    """The part of a manifest that the loader reads. A job from an earlier release has one shape, and no more."""
-    if "serving" in model:
-        return dict(model["serving"])
-    sizes = {side: [each["shape"] for each in model[side]] for side in ("inputs", "outputs")}
-    has_integers = any("int" in each["dtype"] for each in model["inputs"])
-    return {
-        "inputs": model["inputs"],
-        "outputs": [{"name": f"output{at}"} | each for at, each in enumerate(model["outputs"])],
-        "shapes": [{"dims": {}, "share": 1.0, "ranges": {}} | sizes],
-        "dims": {},
-        "checked_sizes": [],
-        "unchecked_indexes": ["any: the job is from an earlier release, and a clone checks them"]
-        if has_integers
-        else [],
-    }
-
-
 def shares_of(model: Mapping[str, Any]) -> list[float]:
-    """Of the requests. They add up to 1."""
+    """Of the requests. They add up to 1. Release 0.1.0 had one shape, and stored no list."""
     return [each["share"] for each in model["serving"]["shapes"]] if "serving" in model else [1.0]

@@ -1,10 +1,14 @@
 """The ways into TVM. A job takes the first by which its untuned model builds and is right."""
 
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 NORMAL_FORM, TORCH_PROGRAM, AS_EXPORTED = "normal.onnx", "model.pt2", "model.onnx"
 TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's program", AS_EXPORTED: "the exported ONNX"}
+NATIVE = "native.pickle"  # TVM's own objects, if the model was given as those
+TASKS = "tasks.pickle"
+MADE_BY_A_WAY = (TASKS, "lowered.pickle", "pieces.pickle", "untuned")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,13 @@ def next_way(folder: Path, failed: Way, may_keep_layout: bool, had_layers: bool,
     if may_keep_layout and not failed.keeps_layout:
         return replace(failed, keeps_layout=True)
     return Way(failed.passed_over + 1) if sources(folder, failed)[1:] else None
+
+
+def forget(folder: Path) -> None:
+    """Delete what a way has made."""
+    for path in (folder / name for name in MADE_BY_A_WAY):
+        shutil.rmtree(path, ignore_errors=True)
+        path.unlink(missing_ok=True)
 
 
 def title(folder: Path, way: Way) -> str:

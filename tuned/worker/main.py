@@ -30,6 +30,11 @@ class Runtime:
 
         return str(read(order.target)["kind"])
 
+    def list_operators(self, order: orders.ListOperators) -> list[str]:
+        from .engines import load_engine
+
+        return load_engine(order.engine).onnx_operators()
+
     def examine(self, order: orders.Examine) -> dict[str, Any]:
         from .services.probe import examine
 
@@ -72,9 +77,11 @@ class Worker(Runtime):
         self._job, self._serve = Job(order), forked.serve
 
     def load_tasks(self, order: orders.LoadTasks) -> None:
+        from .values import current
+
         self._job.linker.require_compiler()
         self._tasks = self._job.tasks()
-        self._job.engine.warm_up(self._tasks)
+        self._job.engine.warm_up(current(self._tasks))
 
     def fork(self, order: orders.Fork) -> int:
         serve = functools.partial(self._serve, order=order, job=self._job, tasks=self._tasks)

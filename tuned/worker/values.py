@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..wire.tuning import Argument, PackedWeight
-from ..wire.ways import AS_EXPORTED, Way
+from ..wire.ways import AS_EXPORTED, NATIVE, Way
 
 MAX_FOLDED_GROWTH = 16384  # elements; an operator on constants that adds more is left for run time
 MAX_FOLDED_BYTES = 4 * MAX_FOLDED_GROWTH  # the same, in bytes
@@ -28,7 +28,7 @@ class PreparedModel:
     @property
     def native(self) -> Path:
         """TVM's own objects, pickled, if the model was given as those."""
-        return self.folder / "native.pickle"
+        return self.folder / NATIVE
 
     @property
     def onnx(self) -> Path:
@@ -48,7 +48,7 @@ class Task:
     alternative_to: str | None = None  # the workload of the task whose calls this one takes if it is faster
     constructed: bool = False
     backend: str = "tvm"  # of its default kernel
-    former_workload: str | None = None  # under which a store of format 4 has its records
+    ended: str | None = None  # "retired" if the model lost it when it was lowered anew
     frequency: float = 1.0  # as in the daemon's task
     weights: dict[str, int] = field(default_factory=dict)  # with several shapes: bytes, by `content_key`
 
@@ -116,6 +116,11 @@ class Built:
 
 
 Histories = Sequence[tuple[Task, Sequence[Outcome]]]
+
+
+def current(tasks: Sequence[Task]) -> list[Task]:
+    """Without the retired ones, which are only kept so that their records can be exported."""
+    return [task for task in tasks if not task.ended]
 
 
 def fastest_first(history: Sequence[Outcome]) -> list[Outcome]:

@@ -45,7 +45,7 @@ class Ours:
             plan = json.loads(store.execute("SELECT plan FROM jobs").fetchone()[0])
         setup = {"target": self.job.target, "search_threads": THREADS, "tuner": "xgb", "graph_tuner": False}
         job = {"folder": str(self._deck.home.jobs / str(self._id)), "engine": self.job.engine}
-        job |= {"tvm_version": plan["tvm_version"], "settings": setup | {"recipe": plan["recipe"], "search": "fast"}}
+        job |= {"tvm_version": plan["tvm_version"], "settings": setup | {"recipe": self.job.recipe, "search": "fast"}}
         job |= {"link": {}, "tolerance": None, "cuda_compiler": None, "has_driver": False}
         points = [
             (

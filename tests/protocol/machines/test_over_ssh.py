@@ -166,7 +166,7 @@ def test_machines_are_added_listed_with_their_troubles_and_removed(deck, server,
     server("frozen").wire.blocked.add("down")
     server("stranger", UserKnownHostsFile="/dev/null")
     server("bare", program="/nowhere/tunedeck")
-    old = released_tree(tmp_path / "released", "tui", "tunedeck") / "run"
+    old = released_tree(tmp_path / "released") / "run"
     old.write_text(f'#!/bin/sh\ncd {old.parent}; exec {sys.executable} -m tunedeck "$@"')
     old.chmod(0o755)
     server("old", program=old)

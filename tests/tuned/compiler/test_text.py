@@ -22,7 +22,6 @@ OF_FORMAT_4 = (
 def test_every_kind_of_layer_is_read_back(kind):
     layer = PROBLEMS[kind]("float32").layer
     assert layers.from_text(text.dumps(layer)) == layer
-    assert kind == "concat" or positional.loads(positional.dumps(layer, Policy())) == (layer, Policy())
 
 
 def test_fields_have_names_and_a_new_one_changes_no_text():
@@ -36,5 +35,4 @@ def test_the_text_and_the_designs_of_format_4_keep_their_meaning():
     source, weight = Read(0, 0, (0, 64, 16, 1)), Read(1, 0, (768, 256, 16, 1))
     layer = Matmul((1, 4, 4, 16), source, (1, 4, 4, 16), weight, Window((3, 3), before=(1, 1)))
     assert positional.loads(OF_FORMAT_4) == (layer, Policy("bfloat16", 2))
-    assert positional.dumps(layer, Policy("bfloat16", 2)) == OF_FORMAT_4
     assert Design(winograd=2, block=(6, 2)).identity == '{"winograd": 2, "block": [6, 2]}'

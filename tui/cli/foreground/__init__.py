@@ -16,6 +16,7 @@ from protocol.errors import DaemonUnavailable
 from protocol.jobfile import absolute
 from protocol.launch import daemon_for_run
 from protocol.spec import parse_duration
+from protocol.version import REVISION
 from protocol.wheel import require_package_name
 
 from ... import text
@@ -97,6 +98,11 @@ def run(
 
 def _to_the_build(client: Client, spec: JobSpec, end: float | None, delivery: Delivery, as_json: bool) -> None:
     job = following.until_built(client, resuming.job_for(client, spec), end)
+    if job.stage == "done" and job.build and job.build.revision < REVISION:
+        note("The job's build is of an earlier release, so it is built again.")
+        if not (rebuilt := client.build(job.id, wait=True)).verified:
+            raise TunedeckError(f"There is no verified build. {text.build_result(rebuilt, job.framework)}", "no_build")
+        job = client.job(job.id)
     if job.best_build is None:
         failed = text.build_result(job.last_build, job.framework) if job.last_build else text.activity(job)
         raise TunedeckError(f"There is no verified build. {job.error or failed}", "no_build")

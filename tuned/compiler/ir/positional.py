@@ -1,6 +1,6 @@
 """A layer's text as stores of format 4 have it: positional, and with the policy among its fields.
 
-Their jobs' folders hold this text, and their records are kept under a hash of it.
+Their jobs' folders hold this text, which is read to export a module or a trial of theirs.
 """
 
 import json
@@ -25,16 +25,6 @@ _FORMS: dict[type, tuple[str, str]] = {
     BatchMatmul: ("BatchProduct", "shape depth left right epilogue"),
     Attention: ("Attention", "shape strides keys depth query key value score is_guarded may_round"),
 }
-
-
-def dumps(layer: Layer, policy: Policy) -> str:
-    allowed = {"may_round": policy.precision == "bfloat16", "winograd": policy.winograd}
-
-    def listed(part: object) -> dict[str, list[Any]]:
-        name, fields = _FORMS[type(part)]
-        return {name: [(vars(part) | allowed)[field] for field in fields.split()]}
-
-    return json.dumps(layer, default=listed)
 
 
 def loads(given: str) -> tuple[Layer, Policy]:

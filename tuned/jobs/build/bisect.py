@@ -33,7 +33,8 @@ class Tuned:
 async def _records(ledger: Ledger, variants: Variants, job: Job, force: bool) -> list[Records]:
     """Each record to apply, with any that go with it: the graph tuner's choices, or other shapes' that follow it."""
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
-    tasks = [task for task in job.tasks if task.record_ms and (force or graph_tuner or task.record_ms == task.best_ms)]
+    tasks = [task for task in job.current_tasks if task.record_ms]
+    tasks = [task for task in tasks if force or graph_tuner or task.record_ms == task.best_ms]
     losers = templates.losers(job.tasks)
     tasks = [task for task in tasks if task.index not in losers]
     packs_for_shapes = bool(job.shapes) and job.target["kind"] == "llvm"

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from protocol import units
 from protocol.home import Home
 from protocol.state import Build, Finding, Job
+from protocol.version import REVISION
 
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
@@ -84,6 +85,7 @@ def _measured(build: Build, tuned: bisect.Tuned, untuned: Variant, chosen: Varia
     return replace(
         build,
         state="done",
+        revision=REVISION,
         trials=tuned.job.trials,
         tuning_seconds=tuned.job.tuning_seconds,
         estimate_ms=tuned.job.estimate_ms,

@@ -9,6 +9,7 @@ from pathlib import Path
 from protocol import units
 from protocol.errors import TunedeckError
 from protocol.state import Build, Job
+from protocol.version import REVISION
 
 from ...resources.claims import Account
 from ...rules import delivery
@@ -43,8 +44,8 @@ async def loaded(framework: Framework, ledger: Ledger, build: Build, account: Ac
 
 
 async def holder_of(made: Variants, best: Build | None, untuned: Variant) -> Variant | None:
-    """The library of the job's best build, checked as the new ones are."""
-    if not (best and best.path):
+    """The library of the job's best build, checked as the new ones are. One of an earlier release gives way."""
+    if not (best and best.path and best.revision == REVISION):
         return None
     if best.delivered == "untuned" and not best.cuda_graph:
         return untuned

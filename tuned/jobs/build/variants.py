@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import shutil
 import tempfile
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -75,9 +76,14 @@ class Variants:
         self._worker, self._device, self._builders = worker, device, Forks(worker, Fork("builder"))
         plan = ledger.store.plan(job)
         self._file, self.weight_bytes = plan.library, int(plan.model["weight_bytes"])
-        self.serving, self._shares = shapes.serving_of(plan.model), shapes.shares_of(plan.model)
+        self._shares = shapes.shares_of(plan.model)
         self.size_limit = size_limit(self.weight_bytes, plan.spec.graph.max_size)
         self.notes: list[str] = []  # of the latest compile
+
+    @property
+    def serving(self) -> dict[str, Any]:
+        """The part of a manifest that the loader reads."""
+        return dict(json.loads((self._folder / "model.json").read_bytes())["serving"])
 
     def close(self) -> None:
         self._builders.close()
@@ -106,7 +112,7 @@ class Variants:
         Under MetaSchedule a run of it may take minutes, so a slow one that was right is not run again.
         """
         kept = self._folder / "untuned"
-        if kept.exists() and not _described(kept):  # a power cut under an earlier release may have left it empty
+        if kept.exists() and not _described(kept):
             shutil.rmtree(kept)
         if not kept.exists():
             early = not self._ledger.jobs[self._job].tasks
@@ -137,7 +143,7 @@ class Variants:
 
     async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> list[Records]:
         defaults = [task.untuned_ms / 1000 if task.untuned_ms and with_defaults else None for task in job.tasks]
-        room = self.size_limit - self.weight_bytes - KERNEL_BYTES * len(job.tasks)
+        room = self.size_limit - self.weight_bytes - KERNEL_BYTES * len(job.current_tasks)
         return await self._in_builder(ShareWeights(groups, defaults, job.tasks_ms / 1000, room), timeouts.STEP)
 
     async def write_loader(self, folder: Path, has_run_here: bool) -> list[str]:
@@ -272,13 +278,14 @@ class Variants:
 
 @contextlib.asynccontextmanager
 async def opened(
-    launcher: Launcher, disk: Disk, job: int, worker: Worker, gpu: str | None = None
+    launcher: Launcher, disk: Disk, job: int, worker: Worker, gpu: str | None = None, folder: Path | None = None
 ) -> AsyncIterator[Variants]:
-    """With `gpu`, everything runs on that one."""
+    """With `gpu`, everything runs on that one. `folder` is the worker's, if that is not the job's own."""
     home, ledger = launcher.home, launcher.ledger
+    folder = folder or home.job_folder(job)
     with (
         tempfile.TemporaryDirectory(prefix="build-", dir=home.scratch, ignore_cleanup_errors=True) as scratch,
         launcher.device(ledger.jobs[job], worker, "build_runs", gpu) as device,
-        contextlib.closing(Variants(ledger, disk, job, home.job_folder(job), worker, device, Path(scratch))) as made,
+        contextlib.closing(Variants(ledger, disk, job, folder, worker, device, Path(scratch))) as made,
     ):
         yield made

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import json
 from collections.abc import AsyncIterator, Callable
 
 from msgspec.structs import replace
@@ -37,7 +38,7 @@ async def sampler(
     """For a job on GPUs it runs on `gpu`, or else on any of them. `say` takes notes on how it was timed."""
     plan, folder = launcher.ledger.store.plan(job.id), launcher.home.job_folder(job.id)
     spec, threads = plan.spec, min(job.threads, len(launcher.cpu.cores))
-    is_onnx, serving = plan.model["framework"] == "onnxruntime", shapes.serving_of(plan.model)
+    is_onnx = plan.model["framework"] == "onnxruntime"
     if is_onnx:  # the job's own copy is what it ran
         spec = replace(spec, model=ModelSpec(path=str(folder / ways.AS_EXPORTED)))
     source = await loading.source_of(spec, env)
@@ -45,9 +46,10 @@ async def sampler(
         intake = stack.enter_context(started(source.launch(launcher, runtimes.find(job.runtime), threads)))
         try:
             with account.claim("compare", want=Want(threads, threads)) as claim, intake.under(claim):
-                for number, shape in enumerate(serving["shapes"]):
-                    pairs, own = zip(serving["inputs"], shape["inputs"], strict=True), shapes.folder_of(folder, number)
-                    inputs = {each["name"]: {"shape": sizes, "dtype": each["dtype"]} for each, sizes in pairs}
+                for number in range(len(shapes.shares_of(plan.model))):
+                    own = shapes.folder_of(folder, number)
+                    listed = json.loads((own / "model.json").read_bytes())["inputs"]
+                    inputs = {each["name"]: {"shape": each["shape"], "dtype": each["dtype"]} for each in listed}
                     order = source.order(spec, intake.scratch, threads)
                     path = own / ways.AS_EXPORTED if is_onnx else order.path
                     order = dataclasses.replace(order, path=path, inputs=inputs, data=None, only_to_time=own)

@@ -74,7 +74,8 @@ async def export(launcher: Launcher, in_flight: InFlight, command: Export) -> Ex
                     await asyncio.to_thread(_copy, folder / name, file)
                 if module:
                     made = scratch / "module.json"
-                    await exporter.call(WriteModule(made, sorted(templates.losers(job.tasks))), timeouts.STEP)
+                    unused = templates.losers(job.tasks) | {task.index for task in job.tasks if task.is_retired}
+                    await exporter.call(WriteModule(made, sorted(unused)), timeouts.STEP)
                     with placing.placed(module, ("module.json",), command.force) as beside:
                         await asyncio.to_thread(_copy, made, beside["module.json"])
         except (CallFailed, Refusal) as error:

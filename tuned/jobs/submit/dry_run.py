@@ -1,6 +1,5 @@
 """What a job would tune, and a budget for it, without making the job."""
 
-import msgspec
 from msgspec.structs import replace
 
 from protocol.errors import TunedeckError
@@ -19,7 +18,7 @@ from ...wire.building import Lower
 from ...wire.errors import Refusal
 from ...wire.runtime import Fork
 from ..together import all_of
-from ..tune import stages
+from ..tune import stages, way_in
 from ..tune.untuned import Untuned
 from . import submission
 
@@ -42,8 +41,7 @@ async def survey(launcher: Launcher, in_flight: InFlight, disk: Disk, command: D
                 async with launcher.worker_for(made.job, made.plan, made.folder, account) as worker:
                     with account.claim("build") as claim:
                         found = await Forks(worker, Fork("builder")).call(Lower(), claim, timeouts.OPEN)
-                    tasks = [msgspec.convert({"index": at, **task}, Task) for at, task in enumerate(found.tasks)]
-                    tasks = task_filter.applied(tasks, command.spec.tasks)
+                    tasks = task_filter.applied(way_in.tasks_of(found), command.spec.tasks)
                     if timed:
                         async with stages.opened(launcher, replace(made.job, cluster=None), made.plan, worker) as ready:
                             tasks = await all_of(_with_default_time(Untuned(ready), task) for task in tasks)

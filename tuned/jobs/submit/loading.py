@@ -55,6 +55,7 @@ class Source:
             imports_torch=False,
             in_runtime=self.in_runtime,
             own_python=sys.executable if self.python else None,
+            normalizes=spec.recipe_name != "stock",
             tolerance=spec.model.tolerance,
         )
 

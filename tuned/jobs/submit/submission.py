@@ -63,17 +63,20 @@ class Prepared:
         strays.clear_away(self.home.job_folder(job.id))
         durable.rename(self.folder, self.home.job_folder(job.id))
         job = ledger.put(job)
-        if self.blind_spot:
-            ledger.set_finding(job.id, "needs_data", build_findings.needs_data(job.id, self.blind_spot))
-        if found := build_findings.exact_shapes_only(self.plan.model["serving"]):
-            ledger.set_finding(job.id, found.code, found)
-        for warning in self.warnings:
-            ledger.log(job.id, "warning", warning)
+        note_model(ledger, job.id, self.plan.model["serving"], self.blind_spot, self.warnings)
         if compiler := self.plan.cuda_compiler:
             ledger.log(
                 job.id, "info", f"CUDA is compiled by {compiler['name']}, with the toolkit in {compiler['toolkit']}"
             )
         return ledger.jobs[job.id]
+
+
+def note_model(ledger: Ledger, job: int, serving: dict[str, Any], blind_spot: str | None, warnings: list[str]) -> None:
+    """Tell the job's readers what the intake has found."""
+    ledger.set_finding(job, "needs_data", build_findings.needs_data(job, blind_spot) if blind_spot else None)
+    ledger.set_finding(job, "exact_shapes_only", build_findings.exact_shapes_only(serving))
+    for warning in warnings:
+        ledger.log(job, "warning", warning)
 
 
 @contextlib.asynccontextmanager
@@ -105,7 +108,6 @@ async def prepared(
                 operators=found["operators"],
                 # A torch.export file is only sure to open in the torch that wrote it.
                 imports_torch=found["imports_torch"] and runtime.python == sys.executable,
-                normalizes=spec.recipe_name != "stock",
             )
             launch = source.launch(launcher, runtime, threads)
             model, timed = await _load(launch, account, order, visit)

@@ -1,13 +1,16 @@
 """Starting a job from the records of earlier jobs and of imported logs."""
 
 import contextlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from protocol.state import Task
+
 from ...resources.claims import Rank
 from ...resources.disk import Disk
-from ...rules import findings, judge, matching
+from ...rules import findings, judge, matching, succession
 from ...store import Measured
 from ...store.ledger import Ledger
 from ...wire.tuning import Adopt, Best, Proposal
@@ -26,10 +29,11 @@ MOST_RETIMED = 12  # if those before them fail
 async def take_over(ledger: Ledger, disk: Disk, job: int, stages: Stages, prepared: Preparation) -> bool:
     """Returns whether any task has a record now."""
     workloads = ledger.store.workloads(job)
+    outdated = ledger.store.outdated_tasks(job)
     for task in ledger.jobs[job].tasks:
         if task.inherited is None and not task.ended:
-            await _Heir(ledger, disk, job, task.index, workloads[task.index], stages).inherit(prepared)
-    found = ledger.jobs[job]
+            await _Heir(ledger, disk, job, task.index, workloads[task.index], stages, outdated).inherit(prepared)
+    found = replace(ledger.jobs[job], tasks=ledger.jobs[job].current_tasks)
     covered, count = sum(bool(task.record_ms) for task in found.tasks), sum(t.inherited or 0 for t in found.tasks)
     if any(task.unmatched for task in found.tasks):
         ledger.set_finding(job, findings.RECORDS_UNMATCHED, findings.records_unmatched(found))
@@ -50,13 +54,16 @@ class _Heir:
     index: int
     workload: str
     stages: Stages
+    outdated: dict[int, list[Task]]  # by job: what earlier releases lowered, under other workloads
     retimed: dict[str, Measured] = field(default_factory=dict)  # by hash
 
     async def inherit(self, prepared: Preparation) -> None:
-        sources = [source for source in await self._sources() if source]
+        own = await self._of_predecessor([self.job])
+        sources = [source for source in ([own] if own else await self._sources()) if source]
         if sources and await prepared.reference(self.index):
             for source in sources:
-                await self._retime(source, prepared.trials_of(self.index))
+                # The job's own best has been chosen already, perhaps inside the model, so it meets no rival.
+                await self._retime(source, prepared.trials_of(self.index), 1 if own else RETIMED)
         self._book(sources)
 
     def is_open(self) -> bool:
@@ -82,13 +89,33 @@ class _Heir:
         """Each has times that can be compared with each other, the best first."""
         store, job = self.ledger.store, self.ledger.jobs[self.job]
         plan = store.plan(self.job)
-        sources = [store.records.of_other_jobs(self.job, self.index, EARLIER)] if plan.spec.reuse else []
-        for task, target in store.imports.tasks_of(job.engine, self.workload):
-            if (plan.spec.reuse or task in plan.log_tasks) and matching.serves(target, job.target):
-                logged = store.imports.sample(task, LOGGED if plan.spec.tune else LOGGED_WITHOUT_TUNING)
-                adopted = await all_of(self._adopted(schedule, seconds) for schedule, seconds in logged)
-                sources.append([each for each in adopted if each])
+        task = job.tasks[self.index]
+        sources = []
+        if plan.spec.reuse:
+            same = store.records.of_other_jobs(self.job, self.index, EARLIER)
+            sources.append(same or await self._of_predecessor(self.outdated))
+        logs = store.imports.tasks_of(job.engine, self.workload)
+        if task.constructed and not logs:  # a layer's workload differs between releases, and its designs do not
+            logs = store.imports.tasks_with_shapes(job.engine, task.shapes)
+        for log_task, target in logs:
+            if (plan.spec.reuse or log_task in plan.log_tasks) and matching.serves(target, job.target):
+                logged = store.imports.sample(log_task, LOGGED if plan.spec.tune else LOGGED_WITHOUT_TUNING)
+                sources.append(await self._all_adopted(logged))
         return sources
+
+    async def _of_predecessor(self, jobs: Iterable[int]) -> list[Measured]:
+        """The records of the task that an earlier release had in this one's place, in any of these jobs."""
+        task = self.ledger.jobs[self.job].tasks[self.index]
+        pairs = [(job, each) for job in jobs for each in self.outdated.get(job, ())]
+        if not (predecessor := succession.predecessor(task, (each for _, each in pairs))):
+            return []
+        owner = next(job for job, each in pairs if each is predecessor)
+        records = self.ledger.store.records.of_task(owner, predecessor.index, LOGGED)
+        return await self._all_adopted([(each.schedule, each.seconds or 0) for each in records])
+
+    async def _all_adopted(self, timed: list[tuple[str, float]]) -> list[Measured]:
+        adopted = await all_of(self._adopted(schedule, seconds) for schedule, seconds in timed)
+        return [each for each in adopted if each]
 
     async def _adopted(self, schedule: str, seconds: float) -> Measured | None:
         """None if it does not fit the task."""
@@ -98,9 +125,9 @@ class _Heir:
             return Measured(found.hash, found.schedule, found.features, seconds=seconds)
         return None
 
-    async def _retime(self, source: list[Measured], trials: TaskTrials) -> None:
-        for start in range(0, min(len(source), MOST_RETIMED), RETIMED):
-            fresh = {each.hash: each for each in source[start : start + RETIMED] if each.hash not in self.retimed}
+    async def _retime(self, source: list[Measured], trials: TaskTrials, at_once: int) -> None:
+        for start in range(0, min(len(source), MOST_RETIMED), at_once):
+            fresh = {each.hash: each for each in source[start : start + at_once] if each.hash not in self.retimed}
             await all_of(trials.run(Proposal(e.hash, e.schedule, e.features), self) for e in fresh.values())
             if self._best():
                 return

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import sys
 import tempfile
 import time
@@ -12,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from protocol import units
-from protocol.state import Contest, Preparing, Task
+from protocol.state import Contest, Job, Preparing, Task
 
 from ...processes import runtimes
 from ...processes.child import CallFailed
@@ -21,13 +20,43 @@ from ...processes.launcher import Launcher
 from ...resources.claims import Account
 from ...rules import build_findings, task_filter, timeouts
 from ...rules.delivery import Variant
+from ...store.ledger import Ledger
+from ...store.plan import Plan
 from ...wire import ways
+from ...wire.building import Lowered
 from ...wire.errors import Refusal
 from ...wire.intake import CutPart, Part
 from ..build.variants import SLOW_MS, Faulty, Variants
 
 SEARCH_SECONDS = 900  # for the operator at fault
-_MADE_BY_A_WAY = ("tasks.pickle", "lowered.pickle", "pieces.pickle")
+
+
+def tasks_of(lowered: Lowered) -> list[Task]:
+    return [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(lowered.tasks)]
+
+
+def book(ledger: Ledger, job: int, lowered: Lowered, tasks: list[Task]) -> None:
+    """Store a lowered model's tasks, after those that the job has. Call this within a transaction."""
+    known = len(ledger.jobs[job].tasks)
+    workloads = [task["workload"] for task in lowered.tasks[known:]]
+    ledger.store.add_tasks(ledger.jobs[job], ledger.store.plan(job), workloads, known)
+    for index, task in enumerate(lowered.tasks[known:], known):
+        ledger.store.add_computation(job, index, task["computation"])
+    for note in lowered.notes:
+        ledger.log(job, "info", note)
+    count = sum(not task.is_retired for task in tasks)
+    ledger.log(job, "info", f"Found {count} task{'' if count == 1 else 's'} to tune")
+    contests = msgspec.convert(lowered.contests, list[Contest], str_keys=True)
+    ledger.update(job, tasks=tasks, contests=contests, imports_while_paused=False, preparing=None)
+
+
+def next_way(folder: Path, job: Job, plan: Plan) -> ways.Way | None:
+    """The way to try after the plan's, which gave the job its tasks and has failed."""
+    may_keep_layout = job.engine != "autotvm" and plan.spec.recipe_name != "stock"
+    may_keep_layout &= not job.tasks or any("conv" in task.name for task in job.current_tasks)
+    had_layers = any(task.constructed for task in job.current_tasks)
+    may_narrow = plan.has_triton and job.precision in ("float16", "bfloat16")
+    return ways.next_way(folder, plan.way, may_keep_layout, had_layers, may_narrow)
 
 
 class WayIn:
@@ -53,20 +82,9 @@ class WayIn:
                 raise
             await self._give_up(first)
             return False
-        tasks = [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(found.tasks)]
-        tasks = task_filter.applied(tasks, ledger.store.plan(job).spec.tasks)
+        tasks = task_filter.applied(tasks_of(found), ledger.store.plan(job).spec.tasks)
         with ledger.transaction():
-            for task in found.tasks:
-                if task["former_workload"]:
-                    ledger.store.rename_workload(task["former_workload"], task["workload"])
-            ledger.store.add_tasks(ledger.jobs[job], ledger.store.plan(job), [task["workload"] for task in found.tasks])
-            for index, task in enumerate(found.tasks):
-                ledger.store.add_computation(job, index, task["computation"])
-            for note in found.notes:
-                ledger.log(job, "info", note)
-            ledger.log(job, "info", f"Found {len(tasks)} task{'' if len(tasks) == 1 else 's'} to tune")
-            contests = msgspec.convert(found.contests, list[Contest], str_keys=True)
-            ledger.update(job, tasks=tasks, contests=contests, imports_while_paused=False, preparing=None)
+            book(ledger, job, found, tasks)
         return True
 
     async def checked(self) -> Variant | None:
@@ -83,14 +101,10 @@ class WayIn:
 
     async def _try_next(self, failed: Variant) -> None:
         ledger, job, plan = self._ledger, self._ledger.jobs[self._id], self._ledger.store.plan(self._id)
-        may_keep_layout = job.engine != "autotvm" and plan.spec.recipe_name != "stock"
-        may_keep_layout &= not job.tasks or any("conv" in task.name for task in job.tasks)
         first = plan.first_fault or failed.fault or ""
         if failed.mismatch and not plan.first_fault:
             ledger.set_finding(job.id, "wrong_output", build_findings.wrong_output(failed.mismatch))
-        had_layers = any(task.constructed for task in job.tasks)
-        may_narrow = plan.has_triton and job.precision in ("float16", "bfloat16")
-        if (way := ways.next_way(self._folder, plan.way, may_keep_layout, had_layers, may_narrow)) is None:
+        if (way := next_way(self._folder, job, plan)) is None:
             await self._give_up(first)
             return
         with ledger.transaction():
@@ -109,9 +123,7 @@ class WayIn:
 
     def _start_again(self, way: ways.Way, first_fault: str | None) -> None:
         """The files go first: a worker makes them again if they are missing."""
-        for name in _MADE_BY_A_WAY:
-            (self._folder / name).unlink(missing_ok=True)
-        shutil.rmtree(self._folder / "untuned", ignore_errors=True)
+        ways.forget(self._folder)
         store = self._ledger.store
         store.set_plan(self._id, replace(store.plan(self._id), way=way, first_fault=first_fault))
         self._ledger.drop_tasks(self._id)

@@ -23,7 +23,7 @@ from ..compat import cuda_back_end
 from ..compile import targets
 from ..graph import constants
 from ..serving import machine, script
-from ..values import Built, Candidate, Histories, Outcome, Task
+from ..values import Built, Candidate, Histories, Outcome, Task, current
 from . import shared_weights
 from .job import Job
 
@@ -50,16 +50,16 @@ class Builder:
         tasks = self._job.tasks() if self._job.is_lowered else []
         histories, notes, libraries = _histories(tasks, records), list[str](), dict[str, str]()
         if self._job.engine.setup.has_shapes:
-            built = self._build_shapes(tasks, histories)
+            built = self._build_shapes(current(tasks), histories)
         else:
             lowered, libraries = self._job.lowered(order.won)
-            built = self._job.engine.build(lowered, tasks, histories, notes)
+            built = self._job.engine.build(lowered, current(tasks), histories, notes)
         library = self._link(built.module, folder)
         if self._job.engine.setup.target["kind"] == "cuda" and (plugin := cuda_back_end.plugin()):
             shutil.copy(plugin, folder)
         if histories:
             self._job.engine.write_records(histories, folder)
-        numbers: dict[str | None, int] = {task.workload: index for index, task in enumerate(tasks)}
+        numbers: dict[str | None, int] = {task.workload: index for index, task in enumerate(tasks) if not task.ended}
         kernels = [
             {"name": name, "source": "tuned" if name in built.tuned else "default", "task": numbers.get(workload)}
             | {"backend": built.backends.get(name, "tvm"), "untried": built.untried.get(name, [])}

@@ -13,6 +13,7 @@ from ...wire.tuning import (
     CompileKernel,
     CompilePiece,
     CompileProbes,
+    Demand,
     Describe,
     Kernel,
     ListPieces,
@@ -56,7 +57,8 @@ class Compiler:
 
     def compile_probes(self, order: CompileProbes) -> Probes:
         target = self._engine.setup.target
-        cpu, demands = targets.cpu(target), list(map(self._engine.demand, self._tasks))
+        cpu = targets.cpu(target)
+        demands = [Demand({}, 0, 0) if task.ended else self._engine.demand(task) for task in self._tasks]
 
         def compiled(name: str, probe: probes.Probe) -> tuple[Kernel, float]:
             arguments: list[Argument] = [((size,), "float32") for size in probe.sizes]

@@ -34,7 +34,8 @@ class Exporter:
 
     def _histories(self, without: Container[int] = ()) -> Histories:
         tasks = self._job.tasks()
-        return [(tasks[at], each) for at, each in sorted(self._outcomes.items()) if at not in without]
+        outcomes = [(tasks[at], each) for at, each in sorted(self._outcomes.items()) if at not in without]
+        return [(task, each) for task, each in outcomes if task.handle is not None]  # its file may have been damaged
 
     def make_repro(self, order: MakeRepro) -> str:
         engine = self._job.engine

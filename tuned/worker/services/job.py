@@ -1,5 +1,8 @@
 """A job as its processes see it: the engine, and the files in its folder."""
 
+import contextlib
+import dataclasses
+import itertools
 import json
 import pickle
 from collections.abc import Iterator, Sequence
@@ -11,7 +14,7 @@ from ...wire import shapes
 from ...wire.building import Lowered
 from ...wire.errors import Refusal, RunFailed, Verbatim
 from ...wire.runtime import Open
-from ...wire.ways import Way
+from ...wire.ways import TASKS, Way
 from .. import cuda_driver
 from ..compat.tvm_import import import_tvm
 from ..compile.cuda import callback, compilers
@@ -27,6 +30,7 @@ from ..values import Histories, Piece, PreparedModel, Task
 from .offers import Offers
 
 LOWER_SECONDS = 1800
+_UNREADABLE = (FileNotFoundError, EOFError, pickle.UnpicklingError)
 MODEL_TOLERANCE = {"tf32": 0.03, "float16": 0.03, "bfloat16": 0.1}  # by precision; the errors of its layers add up
 
 
@@ -45,6 +49,7 @@ class Job:
         if target["kind"] == "cuda":
             version = cuda_driver.cuda_version() if order.has_driver else None
             self.cuda_compiler = compilers.resume(order.cuda_compiler, target, version[0] if version else None)
+        self._workloads = order.workloads
         self.linker = Linker(**order.link)
         found = import_tvm().__version__
         if found != order.tvm_version:
@@ -90,13 +95,30 @@ class Job:
                 copy += 1
                 task.name = f"{stem}_{copy}"
             names.add(task.name)
-        self._save("tasks.pickle", [vars(task) for task in tasks])
+        numbered = self._numbered(tasks)
+        numbers: dict[str | None, int] = {task.workload: at for at, task in enumerate(numbered) if not task.ended}
+        for contest, side in itertools.product(contests, ("replaces", "leaves")):
+            contest[side] = {numbers[tasks[at].workload]: calls for at, calls in contest[side].items()}
+        self._save(TASKS, [vars(task) for task in numbered])
         described = [
-            {key: value for key, value in vars(task).items() if key not in ("handle", "weights")} for task in tasks
+            {key: value for key, value in vars(task).items() if key not in ("handle", "weights")} for task in numbered
         ]
-        numbers: dict[str | None, int] = {task.workload: index for index, task in enumerate(tasks)}
         described = [each | {"alternative_to": numbers.get(each["alternative_to"])} for each in described]
         return Lowered(described, contests, list(dict.fromkeys(notes)))
+
+    def _numbered(self, tasks: list[Task]) -> list[Task]:
+        """The tasks that the store has keep their numbers, also if the model has lost them. New ones come after."""
+        earlier: dict[str, Task] = {}
+        with contextlib.suppress(*_UNREADABLE):
+            earlier = {fields["workload"]: Task(**fields) for fields in self._read(TASKS, 0)}
+
+        def retired(workload: str) -> Task:
+            task = earlier.get(workload) or Task("", workload, 0, None, [], None, "", "")
+            return dataclasses.replace(task, ended="retired", weight=0, alternative_to=None, weights={})
+
+        new = {task.workload: task for task in tasks}
+        known = [new.pop(workload) if workload in new else retired(workload) for workload in self._workloads]
+        return [*known, *new.values()]
 
     def _lower_shapes(self, notes: list[str]) -> list[Task]:
         """Shapes that have an equal task share it."""
@@ -114,7 +136,7 @@ class Job:
         return list(tasks.values())
 
     def tasks(self) -> list[Task]:
-        return [Task(**fields) for fields in self._load("tasks.pickle")]
+        return [Task(**fields) for fields in self._load(TASKS)]
 
     def pieces(self, contest: int) -> list[list[tuple[Piece, int]]]:
         """What is no task on the library's side of a contest and on the other, each with its calls."""
@@ -123,7 +145,7 @@ class Job:
     @property
     def is_lowered(self) -> bool:
         """A build may come before the job has got that far."""
-        return (self.folder / "tasks.pickle").exists()
+        return (self.folder / TASKS).exists()
 
     def lowered(self, won: Sequence[int] = ()) -> tuple[Any, dict[str, str]]:
         """The model to build when libraries have `won` these contests, and the library of each such kernel."""
@@ -155,7 +177,7 @@ class Job:
     def _load(self, name: str, shape: int = 0) -> Any:
         try:
             return self._read(name, shape)
-        except (FileNotFoundError, EOFError, pickle.UnpicklingError):  # an earlier release did not sync them
+        except _UNREADABLE:
             # In a child: lowering starts TVM's threads, and a fork of this process would then wait for them for ever.
             try:
                 in_fork(self.lower, LOWER_SECONDS)

@@ -24,10 +24,12 @@ class Searcher:
 
     def remember(self, order: Remember) -> None:
         for known in order.outcomes:
-            self._history[known.task].append(Outcome(unpacked(known.candidate), known.seconds))
+            if not self._tasks[known.task].ended:
+                self._history[known.task].append(Outcome(unpacked(known.candidate), known.seconds))
 
     def learn(self, order: Learn) -> bool:
-        return self._engine.learn(list(zip(self._tasks, self._history, strict=True)))
+        pairs = zip(self._tasks, self._history, strict=True)
+        return self._engine.learn([(task, history) for task, history in pairs if not task.ended])
 
     def search(self, order: Search) -> list[Proposal]:
         task, history = self._tasks[order.task], self._history[order.task]

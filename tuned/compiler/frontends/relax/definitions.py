@@ -83,11 +83,6 @@ def without_problem(function: Any) -> Any:
     return function.without_attr(LAYER).without_attr(POLICY)
 
 
-def with_positional_text(function: Any, problem: Problem) -> Any:
-    """The definition as a store of format 4 knows it."""
-    return without_problem(function).with_attr(LAYER, positional.dumps(problem.layer, problem.policy))
-
-
 def _unflattened(flat: Any, shape: Sequence[int]) -> list[Any]:
     return [flat // math.prod(shape[axis + 1 :]) % size for axis, size in enumerate(shape)]
 

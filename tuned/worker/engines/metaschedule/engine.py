@@ -194,8 +194,6 @@ class MetaSchedule(EvolvingEngine):
                 task.label = titles.label(problem.layer)
                 task.constructed = True
                 task.backend = self._constructor.backends_for(problem)[0].name
-            if problem and not self.setup.on_gpu:
-                task.former_workload = _hash(_as_task(definitions.with_positional_text(module["main"], problem)))
             tasks.append(task)
         if self.setup.has_shapes:
             workloads, by_workload = _workloads(lowered), {task.workload: task for task in tasks}
