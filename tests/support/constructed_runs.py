@@ -16,7 +16,7 @@ from tuned.worker.compat.tvm_import import import_tvm, to_tensor
 from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
 from tuned.worker.measure import kernel_values, references
-from tuned.worker.measure.compare import TOLERANCE, mismatch
+from tuned.worker.measure.compare import TOLERANCE, allowance_for_steps, mismatch
 from tuned.worker.run_library import Library
 from tuned.worker.setup import Setup
 from tuned.worker.values import Candidate, Outcome, PreparedModel
@@ -63,7 +63,9 @@ def faults_of(task, designs):
     expected = output_of(plain, arrays)
     for design in designs:
         compiled = engine.compile(task, schedule_of(design), True)
-        if fault := mismatch(output_of(compiled, arrays), expected, compiled.tolerance, compiled.noise):
+        if fault := mismatch(
+            output_of(compiled, arrays), expected, compiled.tolerance, [allowance_for_steps(compiled.noise)]
+        ):
             yield f"{task.label} {design}: {fault}"
 
 
@@ -73,7 +75,7 @@ def faults_of_model(folder, described, built):
     for each in references.load(folder):
         library.set_inputs(each.inputs)
         library.run()
-        if fault := mismatch(library.outputs(), each.outputs, tolerance, described.get("noise", 0)):
+        if fault := each.mismatch(library.outputs(), tolerance):
             yield f"the model: {fault}"
 
 

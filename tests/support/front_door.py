@@ -69,7 +69,7 @@ def _digest(folder):
 def _build(engine, cache, folder):
     from tuned.intake.inputs import numpy_type
     from tuned.worker.measure import references
-    from tuned.worker.measure.compare import TOLERANCE, mismatch
+    from tuned.worker.measure.compare import TOLERANCE
     from tuned.worker.run_library import Library
     from tuned.worker.values import PreparedModel
 
@@ -84,16 +84,11 @@ def _build(engine, cache, folder):
     library = Library(folder / "model.so", names, engine.setup.target["kind"])
 
     def fault(place):
-        for each in references.load(place):
+        for each in (*references.load(place), *references.hostile(place)):
             library.set_inputs(each.inputs)
             library.run()
-            if found := mismatch(
-                library.outputs(),
-                each.outputs,
-                described.get("is_quantized") and TOLERANCE["float16"],
-                described.get("noise", 0),
-            ):
-                return found
+            if found := each.mismatch(library.outputs(), described.get("is_quantized") and TOLERANCE["float16"]):
+                return f"with {each.hostility}, {found}" if each.hostility else found
         return None
 
     found = {"fault": fault(folder), "unseen": fault(folder / "unseen"), "notes": notes}

@@ -12,6 +12,7 @@ from ..wire import ways
 from ..wire.errors import Refusal, headline
 from . import onnx_file, onnx_graph
 from .inputs import Loaded, make_values
+from .onnx_float64 import InFloat64
 from .onnx_on_gpu import on_gpu
 from .onnx_runs import session_of_original
 from .padding import onnx_floats
@@ -76,6 +77,7 @@ def load(request: Request) -> Loaded:
     run = functools.partial(session.run, None, feed)
     loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, run, weight_bytes, compute, tables)
     loaded.traits, loaded.on_gpu = traits, functools.partial(on_gpu, stored, feed, request.threads)
+    loaded.open_in_float64 = functools.partial(InFloat64, request.path, list(feed), request.outputs, request.threads)
     loaded.output_names = [each.name for each in session.get_outputs()]
     loaded.floats_before_choices = onnx_floats.computer(lambda: _read(request), list(feed), request.threads)
     return loaded

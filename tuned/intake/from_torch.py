@@ -19,6 +19,7 @@ from .padding import torch_floats
 from .request import Request
 from .torch_devices import moved
 from .torch_exports import save_onnx, save_program
+from .torch_float64 import in_float64
 from .torch_sources import Source, open_source
 
 OLDEST_TORCH = "2.3"
@@ -66,6 +67,7 @@ def load(request: Request) -> Loaded:
     loaded = Loaded("torch", inputs, values, outputs, run, weight_bytes, compute, graph["table_sizes"])
     loaded.floats_before_choices = functools.partial(torch_floats.during, compute)
     loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
+    loaded.open_in_float64 = functools.partial(in_float64, compute)
     args, kwargs = source.arrange([tensor.clone() for tensor in tensors])
     loaded.output_names = list(_names(source.module(*args, **kwargs), ""))
     return loaded

@@ -1,6 +1,5 @@
 """What is done with a stored model before an engine sees it, in Tunedeck's own Python."""
 
-import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -8,27 +7,24 @@ from ..wire import ways
 from ..wire.errors import Refusal, headline
 from ..wire.intake import Admit
 from ..worker.measure import references
-from ..worker.measure.compare import TOLERANCE, mismatch
-from . import indexes, onnx_file, onnx_graph, rounding, unsupported
+from ..worker.measure.compare import TOLERANCE
+from . import indexes, onnx_file, onnx_graph, positions, unsupported
 from .normal_form.model import Stuck, normal_form
 from .onnx_runs import outputs_of
 
 
 def admit(order: Admit) -> dict[str, Any]:
-    """Gives `notes` for the job's log, the `indexes`' bounds, and the `noise` to allow in a quantized model."""
+    """Gives `notes` for the job's log, the `indexes`' bounds, and the inputs that decide `positions`."""
     folder, names = Path(order.folder), [each["name"] for each in order.inputs]
     model = onnx_file.read(folder / ways.AS_EXPORTED)
-    found = {"indexes": indexes.bounds(model, order.inputs, references.timing_inputs(folder))}
-    if not order.is_quantized or order.tolerance:
-        return found | {"notes": _normalize_or_refuse(model, order, 0)}
-    noise = rounding.noise(folder / ways.AS_EXPORTED, names, references.load(folder), order.threads)
-    notes = _normalize_or_refuse(model, dataclasses.replace(order, tolerance=TOLERANCE["float16"]), noise)
-    if noise > TOLERANCE["float16"]:
-        notes.append(f"Rounding moves this model's outputs, so a build's may differ by {noise:.0%} on average")
-    return found | {"notes": notes, "noise": noise}
+    return {
+        "indexes": indexes.bounds(model, order.inputs, references.timing_inputs(folder)),
+        "positions": positions.inputs_behind(model, names),
+        "notes": _normalize_or_refuse(model, order),
+    }
 
 
-def _normalize_or_refuse(model: Any, order: Admit, noise: float) -> list[str]:
+def _normalize_or_refuse(model: Any, order: Admit) -> list[str]:
     """Writes the normal form if the recipe has one. Refuses a model that the engine has no way to import."""
     folder, notes, stuck = Path(order.folder), list[str](), None
     lacking = [node for node in onnx_graph.nodes(model.graph) if node.op_type not in order.operators]
@@ -38,7 +34,7 @@ def _normalize_or_refuse(model: Any, order: Admit, noise: float) -> list[str]:
             origins = {node.doc_string for node in normal.graph.node if node.op_type not in order.operators}
             if origins:
                 lacking = [node for node in model.graph.node if onnx_graph.title(node) in origins]
-            elif not (why := _write_if_right(normal, folder, order, noise)):
+            elif not (why := _write_if_right(normal, folder, order)):
                 return notes
             else:
                 notes.append(f"The model is imported as it is, because its normal form {why}")
@@ -54,7 +50,7 @@ def _normalize_or_refuse(model: Any, order: Admit, noise: float) -> list[str]:
     return []
 
 
-def _write_if_right(normal: Any, folder: Path, order: Admit, noise: float) -> str | None:
+def _write_if_right(normal: Any, folder: Path, order: Admit) -> str | None:
     """Or gives what is wrong with it."""
     onnx_file.save(normal, path := folder / ways.NORMAL_FORM)
     known, names = references.load(folder), [each["name"] for each in order.inputs]
@@ -63,9 +59,8 @@ def _write_if_right(normal: Any, folder: Path, order: Admit, noise: float) -> st
     except Exception as error:
         why = f"does not run in ONNX Runtime: {headline(error)}"
     else:
-        differences = (
-            mismatch(ours, theirs.outputs, order.tolerance, noise) for ours, theirs in zip(found, known, strict=True)
-        )
+        tolerance = order.tolerance or (TOLERANCE["float16"] if order.is_quantized else None)
+        differences = (theirs.mismatch(ours, tolerance) for ours, theirs in zip(found, known, strict=True))
         if not (difference := next(filter(None, differences), None)):
             return None
         why = f"gives another answer in ONNX Runtime: {difference}"

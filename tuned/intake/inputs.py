@@ -17,6 +17,7 @@ MAX_ELEMENTS = 2**30
 MOST_NAMED = 3  # inputs, for each open dimension
 Given = dict[str, dict[str, Any]]  # by name: shape, dtype and range, each of which may be left out
 Run = Callable[[], object]
+Compute = Callable[[list[np.ndarray]], list[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Loaded:
     table_sizes: dict[str, int]
     traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
+    open_in_float64: Callable[[], Compute] | None = None  # gives a `compute` with float64 arithmetic
     output_names: Sequence[str] = ()
     compute_any_size: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # if `compute` takes only this one
     floats_before_choices: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # for inputs of any size

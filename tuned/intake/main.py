@@ -6,6 +6,7 @@ import functools
 import hashlib
 import importlib.util
 import json
+import operator
 import os
 import sys
 import tempfile
@@ -26,23 +27,24 @@ from ..wire.intake import (
     DescribeServing,
     ForeignShare,
     Load,
+    MeasureRounding,
     Part,
     Pid,
     Time,
     TracePadding,
     UseGpu,
 )
+from ..wire.orders import Order
 from ..worker.compat.tvm_import import import_tvm
 from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
-from ..worker.measure.compare import TOLERANCE, blind_spot, mismatch
+from ..worker.measure.compare import TOLERANCE, Allowance, blind_spot, mismatch
 from ..worker.user_code import load_setup
-from . import from_job, own_python, serving
+from . import check_inputs, from_job, own_python, serving
 from .data import Arrays, named, read
 from .inputs import Declared, Loaded, numpy_type
 from .maker import call_maker
 from .padding.verdicts import Means
-from .references import choose
 from .request import Request
 from .stored_shape import Dims, Shape
 
@@ -87,12 +89,34 @@ def _require(request: Request, *packages: str) -> None:
         )
 
 
+def _mismatch_at_any_size(
+    tolerance: float | None, allowed: list[Allowance], actual: list[Any], expected: list[Any]
+) -> str | None:
+    """Values from inside the model are allowed as much as any output is."""
+    if len(allowed) != len(expected):
+        allowed = [functools.reduce(operator.or_, allowed)] * len(expected)
+    return mismatch(actual, expected, tolerance, allowed)
+
+
+def _admission(request: Request, described: dict[str, Any]) -> Admit:
+    return Admit(
+        folder=str(request.folder),
+        inputs=described["inputs"],
+        engine=request.engine,
+        operators=request.operators,
+        normalizes=request.normalizes,
+        is_quantized=described.get("is_quantized", False),
+        tolerance=request.tolerance,
+        threads=request.threads,
+        can_cut=described["framework"] == "onnxruntime",
+    )
+
+
 class Intake:
     def __init__(self) -> None:
         self._loaded: list[Loaded] = []
         self._shapes: list[Shape] = []
         self._last_load: tuple[Callable[[Request], Loaded], Request]
-        self._noise = 0.0
         self._make = functools.cache(call_maker)  # it may give other weights each time
         self._core_seconds = self._foreign_seconds = 0.0
 
@@ -127,10 +151,14 @@ class Intake:
         if request.only_to_time:  # only a file of the user's can show that it is still the job's model
             is_saved = request.function is None and request.path.suffix.lower() not in (".onnx", ".pb")
             return {"model_sha256": _digest(request) if is_saved else None}
-        declared = [Declared(each.name) for each in loaded.inputs]
+        self._last_load = (load, request)
+        with self._in_own_python(request) as call:
+            return self._store(request, loaded, call)
+
+    def _store(self, request: Request, loaded: Loaded, call: Callable[[Order[Any]], Any]) -> dict[str, Any]:
         digest = None if request.is_stored else _digest(request)  # a stored model keeps its own, as a trait
-        chosen = choose(loaded, named(arrays, declared).keys())
-        references.save(request.folder, chosen)
+        checks = check_inputs.CheckInputs(request, loaded, call)
+        chosen = checks.store_ordinary(named(request.data, [Declared(each.name) for each in loaded.inputs]).keys())
         described = {
             "framework": loaded.framework,
             "inputs": [{"name": each.name, "shape": each.shape, "dtype": each.dtype} for each in loaded.inputs],
@@ -138,29 +166,32 @@ class Intake:
             "weight_bytes": loaded.weight_bytes,
             "model_sha256": digest,
             "checked_inputs": len(chosen),
-            "own_data": bool(arrays),
+            "own_data": bool(request.data),
             **loaded.traits,
         }
-        admitted = self._admit(request, described) if (request.folder / ways.AS_EXPORTED).exists() else {}
-        described |= {"noise": admitted["noise"]} if admitted.get("noise") else {}
+        admitted = call(_admission(request, described)) if (request.folder / ways.AS_EXPORTED).exists() else {}
         (request.folder / "model.json").write_text(json.dumps(described))
-        self._noise = max(self._noise, admitted.get("noise", 0))
-        self._shapes.append(Shape(order.dims, request.folder, loaded, chosen, admitted.get("indexes")))
-        self._last_load = (load, request)
-        blind = blind_spot([each.outputs for each in chosen], None, bool(arrays))
-        return described | {"blind_spot": blind, "notes": admitted.get("notes", [])}
+        self._shapes.append(Shape(request.dims, request.folder, loaded, chosen, admitted.get("indexes")))
+        blind = blind_spot([each.outputs for each in chosen], bool(request.data))
+        return described | {"blind_spot": blind, "notes": admitted.get("notes", []) + check_inputs.notes(chosen)}
+
+    def _in_own_python(self, request: Request) -> contextlib.AbstractContextManager[Callable[[Order[Any]], Any]]:
+        """Gives a function that answers an order in Tunedeck's own Python."""
+        if request.own_python:
+            return own_python.intake_in(request.own_python)
+        return contextlib.nullcontext(lambda order: getattr(self, order.method)(order))
 
     def describe_serving(self, order: DescribeServing) -> dict[str, Any]:
         described = json.loads((path := order.folder / "model.json").read_text())
         tolerance = order.tolerance or (TOLERANCE["float16"] if described.get("is_quantized") else None)
-        compare = functools.partial(mismatch, tolerance=tolerance, noise=self._noise)
-        python = self._last_load[1].own_python
+        allowed = references.widest_allowances([each for shape in self._shapes for each in shape.references])
+        compare = functools.partial(_mismatch_at_any_size, tolerance, allowed)
         with contextlib.ExitStack() as stack:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=order.folder)))
-            trace = stack.enter_context(own_python.intake_in(python)) if python else self.trace_padding
+            trace = stack.enter_context(self._in_own_python(self._last_load[1]))
             means = Means(trace, functools.partial(self._scratch_shape, scratch), compare)
             found = serving.describe(order.folder, self._shapes, order.shares, means)
-        path.write_text(json.dumps(described | ({"noise": self._noise} if self._noise else {}) | {"serving": found}))
+        path.write_text(json.dumps(described | {"serving": found}))
         durable.sync_tree(order.folder)
         return found
 
@@ -174,22 +205,10 @@ class Intake:
 
         return trace(order)
 
-    def _admit(self, request: Request, described: dict[str, Any]) -> dict[str, Any]:
-        order = Admit(
-            folder=str(request.folder),
-            inputs=described["inputs"],
-            engine=request.engine,
-            operators=request.operators,
-            normalizes=request.normalizes,
-            is_quantized=described.get("is_quantized", False),
-            tolerance=request.tolerance,
-            threads=request.threads,
-            can_cut=described["framework"] == "onnxruntime",
-        )
-        if request.own_python is None:
-            return self.admit(order)
-        with own_python.intake_in(request.own_python) as call:
-            return dict(call(order))
+    def measure_rounding(self, order: MeasureRounding) -> None:
+        from .rounding import measure
+
+        measure(order)
 
     def admit(self, order: Admit) -> dict[str, Any]:
         from .front_door import admit

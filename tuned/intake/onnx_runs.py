@@ -16,7 +16,7 @@ _ERRORS = onnxruntime.capi.onnxruntime_pybind11_state
 _FLOAT32_LEVEL = 1  # of MatMulNBits's accuracy
 
 
-def reference_session(model: Path, threads: int, as_written: bool = False) -> Any:
+def reference_session(model: Path | bytes, threads: int, as_written: bool = False, is_one_node: bool = False) -> Any:
     """A session without ONNX Runtime's shortcuts.
 
     On a CPU without VNNI its usual 8-bit products overflow, and its exact ones take only unsigned inputs. It would also
@@ -26,6 +26,8 @@ def reference_session(model: Path, threads: int, as_written: bool = False) -> An
     def opened(is_exact: bool) -> Any:
         options = single_node.session_options(threads) if as_written else onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 4
+        options.enable_cpu_mem_arena = not is_one_node  # each of many sessions would keep its largest result's memory
+        options.add_session_config_entry("session.intra_op.allow_spinning", str(int(not is_one_node)))
         options.add_session_config_entry("session.x64quantprecision", str(int(is_exact)))
         options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", str(_FLOAT32_LEVEL))
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
@@ -68,9 +70,13 @@ def _leave_to_round(model: Any) -> list[Any]:
     ]
 
 
-def _without_rounding(model: Any) -> contextlib.AbstractContextManager[Path]:
+def keep_from_rounding(model: Any) -> None:
     for attribute in _leave_to_round(model):
         attribute.CopyFrom(onnx.helper.make_attribute(attribute.name, _FLOAT32_LEVEL))
+
+
+def _without_rounding(model: Any) -> contextlib.AbstractContextManager[Path]:
+    keep_from_rounding(model)
     return onnx_file.temporary(model)
 
 

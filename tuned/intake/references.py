@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from ..worker.measure.compare import has_nan, is_varied, mismatch
+from ..worker.measure.compare import Allowance, has_nan, is_float, is_varied, mismatch
 from ..worker.measure.references import Reference
 from .inputs import STYLES, Input, Loaded, make_values
 
@@ -15,7 +15,7 @@ Values = list[np.ndarray]
 
 def choose(loaded: Loaded, given: Collection[str]) -> list[Reference]:
     """The first is the one to time on. `given` names the inputs that the user's data has values for."""
-    usual = Reference(loaded.values, loaded.outputs)
+    usual = _reference(loaded.values, loaded.outputs)
     kept = [usual] if given or not has_nan(usual.outputs) else []
     for values in _candidates(loaded, given):
         if len(kept) > 1 and _merit(kept) == 2 * len(usual.outputs):
@@ -41,8 +41,12 @@ def _run(loaded: Loaded, values: Values) -> Reference | None:
     with contextlib.suppress(Exception):
         outputs = loaded.compute(values)
         if len(outputs) == len(loaded.outputs) and not has_nan(outputs):
-            return Reference(values, outputs)
+            return _reference(values, outputs)
     return None
+
+
+def _reference(values: Values, outputs: Values) -> Reference:
+    return Reference(values, outputs, allowances=[Allowance()] * len(outputs))
 
 
 def _candidates(loaded: Loaded, given: Collection[str]) -> Iterator[Values]:
@@ -58,14 +62,17 @@ def _candidates(loaded: Loaded, given: Collection[str]) -> Iterator[Values]:
         yield [own if each.name in given else new for each, own, new in zip(loaded.inputs, usual, made, strict=True)]
 
 
+def is_mask(loaded: Loaded, each: Input, value: np.ndarray) -> bool:
+    """Whether the input has `mask` in its name, or is of flags with the shape of the token ids."""
+    indices = [other.shape for other in loaded.inputs if other.name in loaded.table_sizes]
+    beside_ids = each.shape in indices and each.name not in loaded.table_sizes and len(each.shape) > 1
+    are_flags = beside_ids and not is_float(value) and bool(np.isin(value, (0, 1)).all() and value.any())
+    is_long = value.size > 0 and value.ndim > 0 and value.shape[-1] > 1
+    return ("mask" in each.name.lower() or are_flags) and is_long and not each.range
+
+
 def _padded(loaded: Loaded, values: Values) -> Values | None:
     """With the end of each attention mask switched off, as for a short sentence in a batch."""
-    indices = [each.shape for each in loaded.inputs if each.name in loaded.table_sizes]
-
-    def is_mask(each: Input, value: np.ndarray) -> bool:
-        beside_ids = each.shape in indices and each.name not in loaded.table_sizes and len(each.shape) > 1
-        named = "mask" in each.name.lower()
-        return (named or beside_ids) and value.ndim > 0 and value.shape[-1] > 1 and not each.range and is_open(value)
 
     def is_open(value: np.ndarray) -> bool:
         """All ones, or the noise that a float mask is given for want of anything better."""
@@ -73,7 +80,7 @@ def _padded(loaded: Loaded, values: Values) -> Values | None:
 
     padded = list(values)
     for position, (each, value) in enumerate(zip(loaded.inputs, values, strict=True)):
-        if is_mask(each, value) and (value.dtype.kind != "f" or "mask" in each.name.lower()):
+        if is_mask(loaded, each, value) and is_open(value):
             padded[position] = np.ones_like(value)
             padded[position][..., value.shape[-1] * 2 // 3 :] = 0
     return padded if any(new is not old for new, old in zip(padded, values, strict=True)) else None

@@ -1,37 +1,123 @@
-"""How closely a build of a quantized model can be expected to agree with its framework.
+"""How far rounding alone moves a model's outputs, which is how closely two right implementations can agree.
 
-The last bit of a sum decides which way some values round, and each layer passes such steps on. So two right
-implementations of a deep model differ by about its quantization error.
+Float64 shows only the error that the framework happened to make. Another order of a sum may break a tie the other way,
+or move a quantized value by a step that the framework did not. So the model is also run twice with the last bits
+of each inexact operator nudged, in opposite directions.
 """
 
-import itertools
-import tempfile
+import contextlib
+import dataclasses
+import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnx
 
-from ..worker.measure.compare import distance
+from ..wire import ways
+from ..wire.intake import MeasureRounding
+from ..worker.measure import references
+from ..worker.measure.compare import Allowance, allowance_between
 from ..worker.measure.references import Reference
-from . import onnx_file
-from .onnx_runs import outputs_of
+from . import onnx_file, onnx_graph
+from .allowances import nudged, widened
+from .onnx_nodes import NodeByNode, Step, holds_floats
+from .onnx_runs import keep_from_rounding
 
-NUDGE = 1e-5  # of each float weight and scale: about what the order of a long sum changes
-MARGIN, MOST = 4, 0.3
+# In last bits.
+NUDGE = 2
+HOSTILE_NUDGE = 8
+QUANTIZED_NUDGE = 64  # so that every value which a build rounds the other way is rounded both ways here
+WINOGRAD = 8  # times the nudge, for a convolution of hostile values
+
+_MOVES = onnx_graph.KEEPS_VALUES | {"Concat", "Split", "Tile", "Pad", "Where", "Trilu", "Gather", "GatherElements"}
+_ARITHMETIC = {"Add", "Sub", "Mul", "Div", "Neg", "Abs", "Sqrt"}
+_TESTS = {"IsNaN", "IsInf", "Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual"}
+_SELECTIONS = {"Relu", "Clip", "Max", "Min", "ReduceMax", "ReduceMin", "ArgMax", "ArgMin"}
+_STEPS = {"Floor", "Ceil", "Round", "Sign", "Mod", "Range", "NonZero", "OneHot", "MaxPool", "GlobalMaxPool"}
+_SUMS_AND_CURVES = {"ReduceSum", "ReduceMean", "Exp", "Tanh", "Sigmoid", "Softmax"}
+# Every right implementation of these gives the same bits.
+_EXACT = _MOVES | _ARITHMETIC | _TESTS | _SELECTIONS | _STEPS | {"GatherND", "ScatterND", "ScatterElements"}
+# And of these, NaN in the same places. ONNX Runtime drops some in the others, and Winograd spreads them.
+_AGREE_ON_NAN = _MOVES | _ARITHMETIC | _TESTS | _SUMS_AND_CURVES | {"MatMul", "Gemm"}
+_AGREE_ON_INFINITY = _MOVES | _ARITHMETIC | _TESTS | _SUMS_AND_CURVES | _SELECTIONS
+_ORDER_TIES_FREELY = {"TopK", "NonMaxSuppression"}
+_TAKE_FILLS = {"Softmax", "LogSoftmax"}  # a last bit of -1e9 is more than any score
 
 
-def noise(path: Path, names: list[str], known: list[Reference], threads: int) -> float:
-    """The `distance` to allow, from how far ONNX Runtime's own outputs move when the model's floats are nudged."""
-    model, random = onnx_file.read(path), np.random.default_rng(0)
-    settings = {name for node in model.graph.node if node.op_type in ("Resize", "Upsample") for name in node.input}
-    for weight in model.graph.initializer:
-        if weight.data_type == onnx.TensorProto.FLOAT and weight.name not in settings:
-            array = onnx.numpy_helper.to_array(weight)
-            nudged = np.asarray(array * random.uniform(1, 1 + NUDGE, array.shape), "float32")
-            weight.CopyFrom(onnx.numpy_helper.from_array(nudged, weight.name))
-    with tempfile.TemporaryDirectory() as folder:
-        onnx_file.save(model, changed := Path(folder, path.name))
-        found = outputs_of(changed, names, [each.inputs for each in known], threads)
-    pairs = (pair for ours, theirs in zip(found, known, strict=True) for pair in zip(ours, theirs.outputs, strict=True))
-    moved = max(filter(np.isfinite, itertools.starmap(distance, pairs)), default=0.0)
-    return round(min(MOST, MARGIN * moved), 3)
+def measure(order: MeasureRounding) -> None:
+    folder = Path(order.folder)
+    model = onnx_file.read(folder / ways.AS_EXPORTED)
+    keep_from_rounding(model)
+    nudge = QUANTIZED_NUDGE if onnx_graph.is_quantized(model) else HOSTILE_NUDGE if order.of_hostile else NUDGE
+    runs = _Nudged(model, order.input_names, order.threads)
+    place = folder / references.HOSTILE if order.of_hostile else folder
+    known = references.load(place)
+    for number, reference in enumerate(known):
+        found = [Allowance(only_nan=order.of_hostile)] * len(reference.outputs)
+        with contextlib.suppress(Exception):  # nudged, it may fail where the framework did not
+            found = _allowances(runs, reference, nudge)
+        known[number] = widened(reference, found)
+    references.save_allowances(place, known)
+
+
+def _allowances(runs: "_Nudged", reference: Reference, nudge: float) -> list[Allowance]:
+    is_finite = all(np.isfinite(each).all() for each in (*reference.outputs, *(reference.exact or ())))
+    # NaN that only the export makes of a mask is the very fault to find.
+    follows_nan = bool(reference.hostility) and not (reference.is_of_masks and is_finite)
+    up, down = (runs.nudged_by(each, reference, follows_nan) for each in (nudge, -nudge))
+    found = []
+    for number, (name, own) in enumerate(zip(runs.output_names, reference.outputs, strict=True)):
+        one = up[number]
+        allowance = allowance_between(one, down[number], reference.allowances[number].least_size)
+        overflows = follows_nan and not np.array_equal(np.isfinite(one).ravel(), np.isfinite(own).ravel())
+        is_unsure = allowance.only_nan or overflows or name in runs.unsure
+        found.append(dataclasses.replace(allowance, only_nan=bool(reference.hostility) and is_unsure))
+    return found
+
+
+class _Nudged(NodeByNode):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.unsure: set[str] = set()  # the values on which right implementations may differ at will
+        self._nudge = 0.0
+        self._is_hostile = False
+        self._follows_nan = False
+
+    def nudged_by(self, nudge: float, reference: Reference, follows_nan: bool) -> list[np.ndarray]:
+        self.unsure = set()
+        self._nudge = nudge
+        self._is_hostile = bool(reference.hostility)
+        self._follows_nan = follows_nan
+        return self(reference.inputs)
+
+    def apply(self, step: Step, arguments: list[Any]) -> list[Any]:
+        results = self.as_written(step, arguments) if step.operator in _EXACT else self._inexact(step, arguments)
+        if self._is_hostile and self._is_unsure(step, arguments, results):
+            self.unsure.update(step.writes)
+        return results
+
+    def alias(self, name: str, source: str) -> None:
+        if source in self.unsure:
+            self.unsure.add(name)
+
+    def _inexact(self, step: Step, arguments: list[Any]) -> list[Any]:
+        """The error of a sum is that of its terms, however much of them cancels, so an argument is nudged too."""
+        is_winograd = self._is_hostile and "Conv" in step.operator and abs(self._nudge) < QUANTIZED_NUDGE
+        nudge = self._nudge * (WINOGRAD if is_winograd else 1)
+        seed = zlib.crc32(step.writes[0].encode())
+        first = next((at for at, each in enumerate(arguments) if holds_floats(each)), None)
+        if first is not None and step.operator not in _TAKE_FILLS:
+            arguments = [nudged(each, nudge, seed) if at == first else each for at, each in enumerate(arguments)]
+        results = self.as_written(step, arguments)
+        return [nudged(each, nudge, seed // 2) if holds_floats(each) else each for each in results]
+
+    def _is_unsure(self, step: Step, arguments: list[Any], results: list[Any]) -> bool:
+        if step.operator in _ORDER_TIES_FREELY or not self.unsure.isdisjoint(step.reads):
+            return True
+        makes_integers = step.operator == "Cast" and not holds_floats(results[0])
+        if not self._follows_nan or (step.operator in _AGREE_ON_NAN & _AGREE_ON_INFINITY and not makes_integers):
+            return False
+        odd = [each for each in arguments if holds_floats(each) and not np.isfinite(each).all()]
+        if any(np.isinf(each).any() for each in odd) and (makes_integers or step.operator not in _AGREE_ON_INFINITY):
+            return True
+        return any(np.isnan(each).any() for each in odd) and (makes_integers or step.operator not in _AGREE_ON_NAN)

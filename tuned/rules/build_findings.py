@@ -12,7 +12,7 @@ from .findings import first_line
 CODES = (
     "uncovered_tasks", "untunable_kernels", "untuned_faster", "slower_than_framework", "oversize_library",
     "record_rejected", "tuned_unusable", "wrong_output", "unverified", "needs_data", "exact_shapes_only",
-    "untried_libraries",
+    "untried_libraries", "wrong_on_hostile_input",
 )  # fmt: skip
 LISTED = 5
 TRIALS_FOR_A_TASK = 32
@@ -118,6 +118,14 @@ def wrong_output(mismatch: str) -> Finding:
         code="wrong_output",
         message=f"The build does not agree with the source framework: {mismatch}.",
         advice="Do not deploy it. Check that the model is deterministic, or try another engine's importer.",
+    )
+
+
+def wrong_on_hostile_input(mismatch: str) -> Finding:
+    return Finding(
+        code="wrong_on_hostile_input",
+        message=f"The build is verified on ordinary inputs only. As TVM imports the model, {mismatch}.",
+        advice="If your inputs may have such values, submit the model without `--recipe stock`.",
     )
 
 

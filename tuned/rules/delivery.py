@@ -22,6 +22,7 @@ class Variant:
     build_error: str | None = None
     run_error: str | None = None
     mismatch: str | None = None  # how its outputs differ from the framework's
+    caveat: str | None = None  # the same on a hostile input, where the stock recipe lets that pass
     mean_error: float | None = None
     kernels: list[Kernel] = field(default_factory=list)
     largest: list[dict[str, Any]] = field(default_factory=list)  # constants, if it is oversize

@@ -82,6 +82,7 @@ class Checked:
     is_partial: bool
     blind_spot: str | None
     mean_error: float | None  # of the output that is furthest off, over its mean size
+    caveat: str | None  # how it differs on a hostile input, under the stock recipe
 
 
 @dataclass(frozen=True)

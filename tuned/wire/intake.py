@@ -106,6 +106,16 @@ class TracePadding(Order[dict[str, Any]]):
 
 
 @dataclass(frozen=True)
+class MeasureRounding(Order[None]):
+    """Widens the allowances of the ordinary references in `folder`, or of the hostile ones."""
+
+    folder: str
+    input_names: list[str]
+    threads: int
+    of_hostile: bool
+
+
+@dataclass(frozen=True)
 class Part:
     nodes: int
     last: str  # the title of its last node

@@ -23,7 +23,6 @@ class PreparedModel:
     weight_bytes: int
     own_data: bool = True  # whether the user gave the inputs that it is checked on
     way: Way = field(default_factory=Way)
-    noise: float = 0.0  # of a quantized model: how far its outputs may be from the framework's on average
 
     @property
     def native(self) -> Path:

@@ -17,7 +17,7 @@ def test_rounding_is_not_a_mismatch():
         ([VALUES * 1.01], [VALUES], "differs in 2 of 5"),
         ([np.full(5, np.nan, "float32")], [VALUES], "differs in 4 of 5"),
         ([np.zeros(2, "float32")], [np.array([1e-9, 2e-9], "float32")], "differs in 2 of 2"),
-        ([np.array([-3.4e38, 5], "float32")], [np.array([-3.4e38, 1], "float32")], "first 5 where 1"),
+        ([np.array([-3.4e38, 5], "float32")], [np.array([-3.4e38, 1], "float32")], "at worst 5 where 1"),
         ([np.array([1000001])], [np.array([1000000])], "differs in 1 of 1"),
         ([np.zeros((2, 3))], [np.zeros((3, 2))], "has shape (2, 3)"),
         ([], [VALUES], "0 outputs"),
@@ -75,4 +75,4 @@ RAMP, ZEROS, NANS = np.arange(4.0), np.zeros(4), np.full(4, np.nan)
     ],
 )
 def test_which_references_could_not_show_a_fault(references, own_data, said):
-    assert blind_spot(references, None, own_data) == said
+    assert blind_spot(references, own_data) == said

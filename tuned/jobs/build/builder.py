@@ -77,7 +77,8 @@ async def _choose(
             return name, chosen, noticed
         if not chosen.is_partial:
             blind = [build_findings.needs_data(build.job, chosen.blind_spot)] if chosen.blind_spot else []
-            return name, chosen, blind + noticed
+            caveats = [build_findings.wrong_on_hostile_input(chosen.caveat)] if chosen.caveat else []
+            return name, chosen, blind + caveats + noticed
         await made.checked(chosen, in_full=True)
 
 

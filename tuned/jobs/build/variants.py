@@ -240,6 +240,7 @@ class Variants:
         places = (f"at {shapes.title(each['dims'])}, " if checks[1:] else "" for each in self.serving["shapes"])
         variant.mismatch = next((at + e.mismatch for at, e in zip(places, checks, strict=True) if e.mismatch), None)
         variant.blind_spot = next(filter(None, (each.blind_spot for each in checks)), None)
+        variant.caveat = next(filter(None, (each.caveat for each in checks)), None)
         variant.is_partial = any(each.is_partial for each in checks)
         variant.mean_error = max((each.mean_error for each in checks if each.mean_error is not None), default=None)
         variant.warmup_ms = 1000 * sum(each.seconds * share for each, share in zip(checks, self._shares, strict=True))

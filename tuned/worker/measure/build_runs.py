@@ -1,9 +1,7 @@
 """Checking, timing and profiling a whole model's library, wherever it runs."""
 
-import itertools
-import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +12,12 @@ from ...wire.building import CheckBuild, Checked, CheckSizes, ProfileBuild, Prof
 from ..executors.runtime_device import LocalDevice, OnDevice
 from ..run_library import Library, leaves
 from ..values import PreparedModel
-from . import padding, profiling, references
+from . import build_check, padding, profiling, references
 from .clock import seconds_per_call, undisturbed
-from .compare import blind_spot, distance, mismatch
+from .compare import blind_spot
 from .stopwatch import calls_in
 
 SAMPLE_SECONDS = 0.1
-POOLED_ANSWERS = 4  # runs, which is more than the right answers that other libraries may have left in TVM's pool
 
 
 class DeviceLibrary(Library):
@@ -78,9 +75,10 @@ class CapturedLibrary(Library):
 
 
 class BuildRuns(OnDevice):
-    def __init__(self, model: PreparedModel, kind: str, tolerance: float | None) -> None:
+    def __init__(self, model: PreparedModel, kind: str, strictness: build_check.Strictness) -> None:
         super().__init__(kind)
-        self._model, self._tolerance = model, tolerance
+        self._model = model
+        self._strictness = strictness
         self.loaded: dict[tuple[Path, int], Library] = {}  # by file and shape
 
     def move_to(self, place: LocalDevice) -> None:
@@ -89,30 +87,20 @@ class BuildRuns(OnDevice):
     def check_build(self, order: CheckBuild) -> Checked:
         path, cuda_graph, slow_seconds, shape = order.path, order.cuda_graph, order.slow_seconds, order.shape
         seconds = self._first_run(path, cuda_graph, shape)
-        library, known = self.loaded[path, shape], references.load(order.references or self._folder(shape))
-        outputs = [each.outputs for each in known]
+        library, folder = self.loaded[path, shape], order.references or self._folder(shape)
+        known, tolerance = references.load(folder), self._strictness.tolerance
         is_partial = bool(slow_seconds and seconds >= slow_seconds)
-        # An output that does not change with the input may be one of the library's constants, which must stay.
-        by_output = zip(*outputs, strict=True)
-        changing = [any(mismatch([other], [first]) for other in others) for first, *others in by_output]
-        turns = list(enumerate(known))
-        if len(known) == len(outputs[0]) == 1 and self._model.inputs:  # a job from an earlier release has one input
-            turns, changing = turns * POOLED_ANSWERS, [True]
-        difference, errors = None, list[float]()
-        for turn, (number, reference) in enumerate(turns[:1] if is_partial else turns):
-            if turn:
-                library.set_inputs(reference.inputs)
-                library.run()
-            found = library.outputs()
-            if difference := mismatch(found, reference.outputs, self._tolerance, self._model.noise):
-                difference = f"on input {number + 1} of {len(known)}, {difference}" if number else difference
-                break
-            errors += [distance(got.ravel(), want.ravel()) for got, want in zip(found, reference.outputs, strict=True)]
-            _spoil(itertools.compress(library.output_tensors(), changing))
+        difference, mean_error = build_check.on_ordinary(library, known[:1] if is_partial else known, tolerance)
+        caveat = None
+        if not (difference or is_partial) and len(known) == len(known[0].outputs) == 1 and self._model.inputs:
+            difference = build_check.on_only_input(library, known[0], tolerance)
+        if not (difference or is_partial):
+            caveat = build_check.on_hostile(library, folder, self._strictness)
+        if caveat and not self._strictness.is_stock:
+            difference, caveat = caveat, None
         library.set_inputs(known[0].inputs)
-        blind = blind_spot(outputs, self._tolerance, self._model.own_data)
-        mean_error = None if difference else max(filter(math.isfinite, errors), default=None)
-        return Checked(seconds, difference, is_partial, blind, mean_error)
+        blind = blind_spot([each.outputs for each in known], self._model.own_data)
+        return Checked(seconds, difference, is_partial, blind, None if difference else mean_error, caveat)
 
     def check_sizes(self, order: CheckSizes) -> dict[str, dict[str, Any]]:
         def run(shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
@@ -123,7 +111,7 @@ class BuildRuns(OnDevice):
             library.set_inputs(references.timing_inputs(self._folder(shape)))
             return outputs
 
-        return padding.checked_dims(self._model.folder, order.serving, run, self._tolerance, self._model.noise)
+        return padding.checked_dims(self._model.folder, order.serving, run, self._strictness.tolerance)
 
     def _first_run(self, path: Path, cuda_graph: bool, shape: int) -> float:
         def first_run() -> float:
@@ -177,11 +165,3 @@ class BuildRuns(OnDevice):
             library.run()
         library.set_inputs(inputs)
         return library
-
-
-def _spoil(outputs: Iterable[Any]) -> None:
-    """TVM hands their memory to later runs, of any library. One that wrote nothing must not find the answer there."""
-    for tensor in outputs:
-        if hasattr(tensor, "copyfrom"):
-            array = tensor.numpy()
-            tensor.copyfrom(np.full_like(array, np.nan) if "float" in array.dtype.name else np.asarray(~array))

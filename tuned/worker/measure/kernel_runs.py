@@ -29,7 +29,7 @@ from ..executors.runtime_device import LocalDevice, OnDevice
 from ..setup import Setup
 from . import kernel_values
 from .clock import undisturbed, with_load, with_stops
-from .compare import is_varied, mismatch
+from .compare import allowance_for_steps, is_varied, mismatch
 from .stopwatch import (
     SLOW_SECONDS,
     DeviceStopwatch,
@@ -94,7 +94,8 @@ class KernelRuns(OnDevice):
         for integers, path in reference.runs:
             after = self._run(kernel, reference.style, integers).after
             actual = [self._plain_layout(after[position]) for position in reference.written]
-            if difference := mismatch(actual, pickle.loads(path.read_bytes()), kernel.tolerance, kernel.noise):
+            allowances = [allowance_for_steps(kernel.noise)] * len(actual)
+            if difference := mismatch(actual, pickle.loads(path.read_bytes()), kernel.tolerance, allowances):
                 return difference
         return None
 

@@ -13,17 +13,18 @@ _WAYS = {"pads": "padded", "splits": "split"}
 
 
 def checked_dims(
-    folder: Path, serving: Mapping[str, Any], run: RunShape, tolerance: float | None, noise: float
+    folder: Path, serving: Mapping[str, Any], run: RunShape, tolerance: float | None
 ) -> dict[str, dict[str, Any]]:
     """`serving`'s dims, without the ways that give a wrong answer at one of its checked sizes."""
     dims = {name: dict(dim) for name, dim in serving["dims"].items()}
     names = [each["name"] for each in serving["inputs"]]
+    allowances = references.widest_allowances(references.load(folder))
     for number, size in enumerate(serving["checked_sizes"]):
         if dims[size["dim"]][size["way"]]:
             (reference,) = references.load(shapes.checked_size_folder(folder, number))
             try:
                 found = Requests({**serving, "dims": dims}, run).answer(dict(zip(names, reference.inputs, strict=True)))
-                difference = mismatch(list(found.values()), reference.outputs, tolerance, noise)
+                difference = mismatch(list(found.values()), reference.outputs, tolerance, allowances)
             except (ValueError, IndexError) as error:
                 difference = str(error).partition(". ")[0]
             if difference:

@@ -24,7 +24,7 @@ def serve(channel: Channel, order: Fork, job: Job, tasks: Sequence[Task]) -> Non
         "compiler": lambda: Compiler(job, tasks),
         "kernel_runs": lambda: KernelRuns(engine.setup, job.model.weight_bytes, engine.plain_layout),
         "builder": lambda: Builder(job),
-        "build_runs": lambda: BuildRuns(job.model, engine.setup.target["kind"], job.tolerance),
+        "build_runs": lambda: BuildRuns(job.model, engine.setup.target["kind"], job.strictness),
         "exporter": lambda: Exporter(job),
     }
     service = services[order.service]()

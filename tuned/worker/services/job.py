@@ -23,6 +23,7 @@ from ..engines import load_engine
 from ..engines.base import Engine
 from ..graph.offload import catalog
 from ..isolation.forks import in_fork
+from ..measure.build_check import Strictness
 from ..measure.compare import TOLERANCE
 from ..setup import Setup
 from ..user_code import load_function, load_setup
@@ -36,8 +37,7 @@ MODEL_TOLERANCE = {"tf32": 0.03, "float16": 0.03, "bfloat16": 0.1}  # by precisi
 
 def _prepared(folder: Path, way: Way) -> PreparedModel:
     described = json.loads((folder / "model.json").read_text())
-    own_data, noise = described.get("own_data", True), described.get("noise", 0.0)
-    return PreparedModel(folder, described["inputs"], described["weight_bytes"], own_data, way, noise)
+    return PreparedModel(folder, described["inputs"], described["weight_bytes"], described.get("own_data", True), way)
 
 
 class Job:
@@ -70,7 +70,11 @@ class Job:
             load_function(self.template, "template's")()
         is_rounded = self.engine.setup.graph.float16 or described.get("is_quantized")
         usual = TOLERANCE["float16"] if is_rounded else None
-        self.tolerance = order.tolerance or MODEL_TOLERANCE.get(self.engine.setup.precision, usual)
+        self.strictness = Strictness(
+            tolerance=order.tolerance or MODEL_TOLERANCE.get(self.engine.setup.precision, usual),
+            rounds=self.engine.setup.graph.float16 or self.engine.setup.precision != "float32",
+            is_stock=self.engine.setup.recipe == "stock",
+        )
         for library in self.engine.setup.subgraph_libraries:
             catalog.partitioner(library, self.engine.graphs)
         self.models = [

@@ -27,7 +27,7 @@ from ...values import Candidate, Compiled, Layout, Outcome, fastest_first
 from ..base import digest
 
 KEY = "tunedeck.design"
-STEP_NOISE = (0.002, 0.015)  # a last bit, in float32 and in a narrower type, may move a few values across a step
+STEP_NOISE = (0.001, 0.008)  # a last bit, in float32 and in a narrower type, may move a few values across a step
 DEFAULTS_TRIED = 6  # for one that does not spill
 
 
