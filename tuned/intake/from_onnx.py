@@ -1,7 +1,10 @@
 """Taking in an ONNX file, with ONNX Runtime as its framework."""
 
+import contextlib
+import dataclasses
 import functools
 import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +13,8 @@ import onnxruntime
 
 from ..wire import ways
 from ..wire.errors import Refusal, headline
-from . import onnx_file, onnx_graph
+from . import cache_lengths, onnx_file, onnx_graph
+from .data import Arrays
 from .inputs import Loaded, make_values
 from .onnx_float64 import InFloat64
 from .onnx_on_gpu import on_gpu
@@ -33,28 +37,10 @@ def _read(request: Request) -> Any:
     return model
 
 
-def load(request: Request) -> Loaded:
-    model = _read(request)
-    inputs, own = request.settled(onnx_graph.declared_inputs(model))
-    shapes = {each.name: each.shape for each in inputs}
-    for each in model.graph.input:
-        if each.name in shapes:
-            fixed = onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name])
-            each.type.CopyFrom(fixed)
-    tables = onnx_graph.table_sizes(model)
-    feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | own
-    weight_bytes = onnx_graph.weight_bytes(model)
-    stored = request.folder / ways.AS_EXPORTED
-    onnx_graph.store_repeats_once(model)
-    onnx_file.save(model, stored)
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = request.threads
-    options.log_severity_level = 3
+@contextlib.contextmanager
+def _refusing_what_fails(request: Request, model: Any) -> Iterator[None]:
     try:
-        session = onnxruntime.InferenceSession(stored, options, providers=["CPUExecutionProvider"])
-        exact = session if request.only_to_time else session_of_original(request.path, request.outputs, request.threads)
-        outputs = exact.run(None, feed)
+        yield
     except Exception as error:
         if unknown := next((node for node in model.graph.node if _is_unknown(node, error)), None):
             raise Refusal(
@@ -65,6 +51,44 @@ def load(request: Request) -> Loaded:
             f"ONNX Runtime cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
             "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
         ) from error
+
+
+def _shape_of(request: Request, feed: Arrays, name: str) -> Sequence[int]:
+    """ONNX infers no shape behind one of ONNX Runtime's own operators, so the model is run as far as this tensor."""
+    if name in feed:
+        return feed[name].shape
+    session = session_of_original(request.path, [name], request.threads)
+    return tuple(session.run(None, {each.name: feed[each.name] for each in session.get_inputs()})[0].shape)
+
+
+def load(request: Request) -> Loaded:
+    model = _read(request)
+    inputs, own = request.settled(onnx_graph.declared_inputs(model))
+    shapes = {each.name: each.shape for each in inputs}
+    tables = onnx_graph.table_sizes(model)
+    feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | own
+    with _refusing_what_fails(request, model):
+        lengths = cache_lengths.lengths(model, list(shapes), own, functools.partial(_shape_of, request, feed))
+    for at, each in enumerate(inputs):
+        if (length := lengths.get(each.name)) and not each.range:
+            inputs[at] = dataclasses.replace(each, range=[length.valid.start, length.valid.stop], is_held_to_range=True)
+            feed[each.name] = own.get(each.name, np.full(each.shape, length.usual, each.dtype))
+    for each in model.graph.input:
+        if each.name in shapes:
+            fixed = onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name])
+            each.type.CopyFrom(fixed)
+    weight_bytes = onnx_graph.weight_bytes(model)
+    stored = request.folder / ways.AS_EXPORTED
+    onnx_graph.store_repeats_once(model)
+    onnx_file.save(model, stored)
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = request.threads
+    options.log_severity_level = 3
+    with _refusing_what_fails(request, model):
+        session = onnxruntime.InferenceSession(stored, options, providers=["CPUExecutionProvider"])
+        exact = session if request.only_to_time else session_of_original(request.path, request.outputs, request.threads)
+        outputs = exact.run(None, feed)
     if any(isinstance(output, list | dict) for output in outputs):
         raise Refusal("The model returns a sequence or a map, which TVM cannot. Export it with tensors as outputs.")
     traits = {"is_quantized": True} if onnx_graph.is_quantized(model) else {}

@@ -30,7 +30,7 @@ def _normalize_or_refuse(model: Any, order: Admit) -> list[str]:
     lacking = [node for node in onnx_graph.nodes(model.graph) if node.op_type not in order.operators]
     if order.normalizes:
         try:
-            normal = normal_form(model, order.inputs, order.operators)
+            normal = normal_form(model, order.inputs, order.operators, references.load(folder)[0].outputs)
             origins = {node.doc_string for node in normal.graph.node if node.op_type not in order.operators}
             if origins:
                 lacking = [node for node in model.graph.node if onnx_graph.title(node) in origins]

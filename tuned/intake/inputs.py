@@ -60,6 +60,7 @@ class Input:
     range: Sequence[int] | None
     axes: Sequence[str | None] = ()  # of the job's dims, the one that each axis is
     pad: float = 0
+    is_held_to_range: bool = False  # the build is right only within it, so it refuses other values
 
 
 @dataclass

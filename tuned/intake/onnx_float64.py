@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from . import onnx_file, onnx_graph
+from . import onnx_exact, onnx_file, onnx_graph
 from .onnx_nodes import NodeByNode, NoKernel, Step, holds_floats
-from .onnx_runs import keep_from_rounding
 
 # Long sums that ONNX Runtime has only in float32, and that ONNX's reference evaluator leaves to numpy.
 _QUICK_IN_NUMPY = {"Conv", "GlobalAveragePool", "InstanceNormalization", "MeanVarianceNormalization"}
@@ -20,7 +19,7 @@ class InFloat64(NodeByNode):
         model = onnx_file.read_as_written(path)
         if outputs:
             onnx_graph.cut(model, outputs)
-        keep_from_rounding(model)
+        onnx_exact.apply(model)
         super().__init__(model, input_names, threads)
 
     def apply(self, step: Step, arguments: list[Any]) -> list[Any]:

@@ -9,11 +9,10 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from . import onnx_file, onnx_graph
+from . import onnx_exact, onnx_file, onnx_graph
 from .normal_form import single_node
 
 _ERRORS = onnxruntime.capi.onnxruntime_pybind11_state
-_FLOAT32_LEVEL = 1  # of MatMulNBits's accuracy
 
 
 def reference_session(model: Path | bytes, threads: int, as_written: bool = False, is_one_node: bool = False) -> Any:
@@ -29,7 +28,7 @@ def reference_session(model: Path | bytes, threads: int, as_written: bool = Fals
         options.enable_cpu_mem_arena = not is_one_node  # each of many sessions would keep its largest result's memory
         options.add_session_config_entry("session.intra_op.allow_spinning", str(int(not is_one_node)))
         options.add_session_config_entry("session.x64quantprecision", str(int(is_exact)))
-        options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", str(_FLOAT32_LEVEL))
+        options.add_session_config_entry("session.qdq_matmulnbits_accuracy_level", str(onnx_exact.FLOAT32_LEVEL))
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
     with contextlib.suppress(_ERRORS.NotImplemented):
@@ -40,13 +39,13 @@ def reference_session(model: Path | bytes, threads: int, as_written: bool = Fals
 def session_of_original(path: Path, outputs: list[str], threads: int) -> Any:
     """A session of the user's own file, so that no fault in the job's copy of it can reach the references.
 
-    A copy is opened only to end it at `outputs`, to bring its weights into its folder, or to keep it from rounding.
+    A copy is opened only to end it at `outputs`, to bring its weights into its folder, or to make its outputs exact.
     It keeps its functions, unless it ends inside one or ONNX Runtime refuses a call, such as one that omits an output.
     """
     is_linked = any(file.resolve().parent != file.parent.resolve() for file in onnx_file.external_files(path))
     model = onnx_file.read_without_weights(path)
     with contextlib.suppress(*[_ERRORS.Fail, _ERRORS.InvalidGraph] if model.functions else []):
-        if not (outputs or is_linked or _leave_to_round(model)):
+        if not (outputs or is_linked or onnx_exact.needs_changes(model)):
             return reference_session(path, threads)
         if onnx_graph.ends(model.graph).keys() >= set(outputs):
             return _session_of_copy(onnx_file.read_as_written(path), outputs, threads)
@@ -56,35 +55,21 @@ def session_of_original(path: Path, outputs: list[str], threads: int) -> Any:
 def _session_of_copy(model: Any, outputs: list[str], threads: int) -> Any:
     if outputs:
         onnx_graph.cut(model, outputs)
-    with _without_rounding(model) as copy:
+    with _exact_copy(model) as copy:
         del model
         return reference_session(copy, threads)
 
 
-def _leave_to_round(model: Any) -> list[Any]:
-    """The attributes that let ONNX Runtime round a product's input, to 8 bits at most. They require no rounding."""
-    nodes = (node for outer in (model.graph, *model.functions) for node in onnx_graph.nodes(outer))
-    levels = (each for node in nodes if node.op_type == "MatMulNBits" for each in node.attribute)
-    return [
-        each for each in levels if each.name == "accuracy_level" and (each.i > _FLOAT32_LEVEL or each.ref_attr_name)
-    ]
-
-
-def keep_from_rounding(model: Any) -> None:
-    for attribute in _leave_to_round(model):
-        attribute.CopyFrom(onnx.helper.make_attribute(attribute.name, _FLOAT32_LEVEL))
-
-
-def _without_rounding(model: Any) -> contextlib.AbstractContextManager[Path]:
-    keep_from_rounding(model)
+def _exact_copy(model: Any) -> contextlib.AbstractContextManager[Path]:
+    onnx_exact.apply(model)
     return onnx_file.temporary(model)
 
 
 @contextlib.contextmanager
 def _runnable(path: Path) -> Iterator[Path]:
-    """A stored model that does not round, with float32 for its bfloat16 inputs and outputs, which numpy cannot pass."""
+    """A stored model with exact outputs, and with float32 for its inputs and outputs of bfloat16."""
     model = onnx_file.read_without_weights(path)
-    if not _leave_to_round(model) and not any(map(_is_bfloat16, (*model.graph.input, *model.graph.output))):
+    if not onnx_exact.needs_changes(model) and not any(map(_is_bfloat16, (*model.graph.input, *model.graph.output))):
         del model
         yield path
         return
@@ -94,7 +79,7 @@ def _runnable(path: Path) -> Iterator[Path]:
         if each in model.graph.output:
             model.graph.node.append(onnx.helper.make_node("Cast", [each.name], [wide := f"{each.name}/wide"], to=1))
             each.name = wide
-    with _without_rounding(model) as copy:
+    with _exact_copy(model) as copy:
         del model
         yield copy
 

@@ -18,10 +18,9 @@ from ..wire.intake import MeasureRounding
 from ..worker.measure import references
 from ..worker.measure.compare import Allowance, allowance_between
 from ..worker.measure.references import Reference
-from . import onnx_file, onnx_graph
+from . import onnx_exact, onnx_file, onnx_graph
 from .allowances import nudged, widened
 from .onnx_nodes import NodeByNode, Step, holds_floats
-from .onnx_runs import keep_from_rounding
 
 # In last bits.
 NUDGE = 2
@@ -47,7 +46,7 @@ _TAKE_FILLS = {"Softmax", "LogSoftmax"}  # a last bit of -1e9 is more than any s
 def measure(order: MeasureRounding) -> None:
     folder = Path(order.folder)
     model = onnx_file.read(folder / ways.AS_EXPORTED)
-    keep_from_rounding(model)
+    onnx_exact.apply(model)
     nudge = QUANTIZED_NUDGE if onnx_graph.is_quantized(model) else HOSTILE_NUDGE if order.of_hostile else NUDGE
     runs = _Nudged(model, order.input_names, order.threads)
     place = folder / references.HOSTILE if order.of_hostile else folder

@@ -115,6 +115,7 @@ def _shape(shape: Shape, share: float) -> dict[str, Any]:
     """The job's own `range` of an input is held to where nothing else keeps an index in bounds."""
     found, inputs = shape.indexes, shape.loaded.inputs
     behind = {name for names in found["unchecked"].values() for name in names} if found else {e.name for e in inputs}
+    behind |= {each.name for each in inputs if each.is_held_to_range}
     stated = {
         each.name: list(each.range) for each in inputs if each.range and each.name in behind and "int" in each.dtype
     }

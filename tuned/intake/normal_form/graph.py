@@ -14,6 +14,7 @@ import onnx.version_converter
 from onnx import helper, numpy_helper
 
 from ...worker.values import MAX_FOLDED_BYTES
+from ..onnx_graph import PACKED_BITS
 from . import single_node
 from .values import Node, NotFixed, Value
 
@@ -38,6 +39,7 @@ class Graph:
         self.nodes: list[Any] = []
         self.stored: dict[str, np.ndarray] = {}
         self.origin = ""  # the node of the user's model that is being worked on
+        self.output_shapes: Mapping[str, Sequence[int]] = {}  # of the user's model, by name, as its framework gave them
         self._rewrites, self._known, self._count = rewrites, set(known), 0
         self._made: dict[object, Any] = {}
 
@@ -69,8 +71,9 @@ class Graph:
 
     def tensor(self, proto: Any) -> Value:
         array = numpy_helper.to_array(proto)
-        is_below_a_byte = array.dtype.name in ("int4", "uint4", "int2", "uint2")
-        return widened(self.constant(array.astype(array.dtype.name[:-1] + "8") if is_below_a_byte else array))
+        if bits := PACKED_BITS.get(array.dtype.name):
+            return dataclasses.replace(self.constant(array.astype(in_whole_bytes(array.dtype))), bits=bits)
+        return widened(self.constant(array))
 
     def run(self, graph: Any, scope: Mapping[str, Any], opset: int, caller: Node | None = None) -> list[Any]:
         """Adds the nodes of a graph, or of a function that `caller` calls, and gives its outputs."""
@@ -83,7 +86,8 @@ class Graph:
         inputs = [values.get(name) if name else None for name in proto.input]
         outputs = max((at + 1 for at, name in enumerate(proto.output) if name), default=0)
         domain = "" if proto.domain == "ai.onnx" else proto.domain
-        node = Node(proto.op_type, inputs, _attributes(proto, caller), outputs, opset, domain, values)
+        expected = {at: self.output_shapes[name] for at, name in enumerate(proto.output) if name in self.output_shapes}
+        node = Node(proto.op_type, inputs, _attributes(proto, caller), outputs, opset, domain, values, expected)
         values.update(zip(proto.output, self.add(node), strict=False))
 
     def add(self, node: Node, rewrite: bool = True) -> list[Any]:
@@ -164,6 +168,11 @@ class Graph:
     def _name(self) -> str:
         self._count += 1
         return f"tunedeck/{self._count}"
+
+
+def in_whole_bytes(dtype: np.dtype) -> np.dtype:
+    """TVM has no integers of under 8 bits."""
+    return np.dtype(f"{dtype.name[:-1]}8") if dtype.name in PACKED_BITS else dtype
 
 
 def widened(value: Value) -> Value:

@@ -21,13 +21,17 @@ class Stuck(Exception):
         self.node, self.why = node, why
 
 
-def normal_form(model: Any, inputs: Sequence[dict[str, Any]], known: Collection[str]) -> Any:
-    """`inputs` has each one's name, shape and dtype. `known` are the operators that the importer has.
+def normal_form(
+    model: Any, inputs: Sequence[dict[str, Any]], known: Collection[str], outputs: Sequence[np.ndarray] = ()
+) -> Any:
+    """`inputs` has each one's name, shape and dtype. `known` are the operators that the importer has. `outputs` are
+    some that the framework gave.
 
     Each node's `doc_string` is the title of the node that it came from.
     """
     opset = max((each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=1)
     graph = Graph(opset, REWRITES, known)
+    graph.output_shapes = {each.name: array.shape for each, array in zip(model.graph.output, outputs, strict=False)}
     given = {each["name"]: graph.input(each["name"], np.dtype(each["dtype"]), each["shape"]) for each in inputs}
     values = {each.name: graph.tensor(each) for each in model.graph.initializer}
     values |= {name: widened(value) for name, value in given.items()}
@@ -39,15 +43,15 @@ def normal_form(model: Any, inputs: Sequence[dict[str, Any]], known: Collection[
             raise Stuck(node, str(error)) from error
         except Exception as error:
             raise Stuck(node, headline(error)) from error
-    outputs = [_as_declared(graph, values[each.name], each) for each in model.graph.output]
+    results = [_as_declared(graph, values[each.name], each) for each in model.graph.output]
 
-    made = helper.make_graph(graph.nodes, "normal", [], [each.described(each.name) for each in outputs])
+    made = helper.make_graph(graph.nodes, "normal", [], [each.described(each.name) for each in results])
     made.input.extend(helper.make_tensor_value_info(name, given[name].onnx_type, given[name].sizes) for name in given)
     read = onnx_graph.drop_unused_nodes(made)
     opsets = single_node.opsets(graph.opset, {node.domain for node in made.node})
     normal = helper.make_model(made, opset_imports=opsets, ir_version=single_node.ir_version(graph.opset))
     for name in [name for name in graph.stored if name in read]:
-        normal.graph.initializer.append(numpy_helper.from_array(graph.stored[name], name))
+        normal.graph.initializer.add().CopyFrom(numpy_helper.from_array(graph.stored.pop(name), name))
     return normal
 
 

@@ -1,6 +1,7 @@
 """A graph's tensors and nodes, with what is known of them before the model runs."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,6 +23,7 @@ class Value:
     sizes: tuple[int | None, ...] | None  # None for what depends on the data
     array: np.ndarray | None = field(default=None, repr=False)  # if it does not depend on the inputs
     stored_bytes: int = 0  # of the stored constants that it is, or is computed from
+    bits: int | None = None  # of a constant whose type in the model is narrower than `dtype`
 
     @property
     def is_fixed(self) -> bool:
@@ -110,7 +112,7 @@ class Value:
         return result
 
     def reshape(self, *shape: int) -> "Value":
-        result: Value = self.graph.Reshape(self, np.array(shape, "int64"))
+        result: Value = self.graph.Reshape(self, np.array(shape, "int64"), allowzero=int(0 in shape))
         return result
 
     def transpose(self, *order: int) -> "Value":
@@ -147,6 +149,8 @@ class Node:
     opset: int
     domain: str = ""
     scope: Any = None  # the values that its subgraphs may read, by name
+    # The shapes of those of its outputs that are the model's, by position. They settle a size that the data would set.
+    expected: Mapping[int, Sequence[int]] = field(default_factory=dict)
 
     def get(self, name: str, default: Any = None) -> Any:
         if name not in self.attributes:

@@ -6,11 +6,13 @@ Weights are stored in 8 bits, and widened on each run: folding that would be bey
 import dataclasses
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 from onnx import helper
 
-from ..graph import Graph
+from ..graph import Graph, in_whole_bytes
 from ..values import Node, Value
+from .packed import as_floats, by_blocks
 from .table import MICROSOFT, rewrites
 
 
@@ -23,21 +25,23 @@ def _spread(parameter: Value, x: Value, axis: int, block: int = 0) -> Value:
     return parameter.along(axis, x.rank) if parameter.rank == 1 else parameter
 
 
-def centred(x: Value, zero: Value | None, axis: int = -1, block: int = 0) -> Value:
-    wide = x.astype("float32")
+def centred(x: Value, zero: Value | None, axis: int = -1) -> Value:
+    wide = as_floats(x)
     if zero is None or (zero.array is not None and not zero.array.any()):
         return wide
-    return wide - _spread(zero, x, axis, block).astype("float32")
+    return wide - _spread(zero, x, axis).astype("float32")
 
 
 def real(x: Value, scale: Value, zero: Value | None, axis: int = -1, block: int = 0) -> Value:
-    return centred(x, zero, axis, block) * _spread(scale, x, axis, block).astype("float32")
+    if block and scale.size > 1:
+        return by_blocks(as_floats(x), scale, as_floats(zero) if zero else 0, axis % x.rank, block)
+    return centred(x, zero, axis) * _spread(scale, x, axis).astype("float32")
 
 
 def _rounded(steps: Value, zero: Value | None, dtype: Any = None) -> Value:
-    limits = np.iinfo(dtype or (zero.dtype if zero else "uint8"))
+    limits = ml_dtypes.iinfo(dtype or (zero.dtype if zero else "uint8"))  # type: ignore[no-untyped-call]
     shifted: Value = steps.graph.Round(steps).plus(zero and zero.astype(steps.dtype))
-    return shifted.at_least(limits.min).at_most(limits.max).astype(limits.dtype)
+    return shifted.at_least(limits.min).at_most(limits.max).astype(in_whole_bytes(np.dtype(limits.dtype)))
 
 
 def _as(graph: Graph, node: Node, operator: str, *inputs: Any, without: tuple[str, ...] = ()) -> Any:
@@ -51,6 +55,8 @@ def _as(graph: Graph, node: Node, operator: str, *inputs: Any, without: tuple[st
 def quantize(graph: Graph, node: Node) -> Any:
     (x, scale, zero), how = node.padded(3), (node.get("axis", 1), node.get("block_size", 0))
     dtype = helper.tensor_dtype_to_np_dtype(kind) if (kind := node.get("output_dtype")) else None
+    if zero and zero.bits:
+        dtype = np.dtype(zero.dtype.name.replace("8", str(zero.bits)))
     steps = x.astype("float32") / _spread(scale, x, *how).astype("float32")
     return _rounded(steps, zero and _spread(zero, x, *how), dtype)
 
@@ -138,23 +144,3 @@ def dynamically_quantized_product(graph: Graph, node: Node) -> Any:
     a, b, b_scale, b_zero, bias = node.padded(5)
     small, scale, zero = graph.add(graph.node("DynamicQuantizeLinear", a, outputs=3))
     return ((centred(small, zero) @ centred(b, b_zero)) * (scale * b_scale)).plus(bias)
-
-
-@rewrites(f"{MICROSOFT}MatMulNBits")
-def product_with_few_bits(graph: Graph, node: Node) -> Any:
-    a, packed, scales, zeros, groups, bias = node.padded(6)
-    bits, columns, blocks = node.get("bits", 4), node.get("N"), packed.shape[1]
-    if groups is not None:
-        return None
-
-    def unpacked(x: Value) -> Value:
-        shifted = graph.Floor(x.reshape(columns, -1, 1).astype("float32") / 2.0 ** np.arange(0, 8, bits))
-        return (shifted - graph.Floor(shifted / 2**bits) * 2**bits).reshape(columns, -1)  # type: ignore[no-any-return]
-
-    if zeros is not None:
-        zeros = unpacked(zeros).part(1, 0, blocks) if zeros.dtype == "uint8" else zeros.astype("float32")
-    weight = unpacked(packed).reshape(columns, blocks, -1) - (
-        zeros.reshape(columns, -1, 1) if zeros else 2 ** (bits - 1)
-    )
-    weight = (weight.astype(a.dtype) * scales.reshape(columns, blocks, 1)).reshape(columns, -1)
-    return (a @ weight.part(1, 0, node.get("K")).transpose(1, 0)).plus(bias)
