@@ -7,7 +7,8 @@ from pathlib import Path
 
 logger = logging.getLogger(__name__)
 
-SUBMITTED = ("model.", "normal.", "native.", "inputs", "outputs", "shapes", "sizes")  # how a submit's files start
+# How the names of a submit's files start.
+SUBMITTED = ("model.", "normal.", "native.", "inputs", "outputs", "float64", "allowances", "hostile", "shapes", "sizes")
 
 
 def clear_away(folder: Path) -> None:

@@ -16,17 +16,19 @@ import numpy as np
 from ..wire import ways
 from ..wire.intake import MeasureRounding
 from ..worker.measure import references
-from ..worker.measure.compare import Allowance, allowance_between
+from ..worker.measure.compare import TOLERANCE, Allowance, allowance_between
 from ..worker.measure.references import Reference
 from . import onnx_exact, onnx_file, onnx_graph
 from .allowances import nudged, widened
 from .onnx_nodes import NodeByNode, Step, holds_floats
 
 # In last bits.
-NUDGE = 2
+NUDGE = 4
 HOSTILE_NUDGE = 8
 QUANTIZED_NUDGE = 64  # so that every value which a build rounds the other way is rounded both ways here
 WINOGRAD = 8  # times the nudge, for a convolution of hostile values
+MOST_PAIRS = 3  # of runs, for one input
+SENSITIVE = 0.25  # of the tolerance: an output that is allowed more than this gets more than one pair
 
 _MOVES = onnx_graph.KEEPS_VALUES | {"Concat", "Split", "Tile", "Pad", "Where", "Trilu", "Gather", "GatherElements"}
 _ARITHMETIC = {"Add", "Sub", "Mul", "Div", "Neg", "Abs", "Sqrt"}
@@ -52,18 +54,32 @@ def measure(order: MeasureRounding) -> None:
     place = folder / references.HOSTILE if order.of_hostile else folder
     known = references.load(place)
     for number, reference in enumerate(known):
-        found = [Allowance(only_nan=order.of_hostile)] * len(reference.outputs)
-        with contextlib.suppress(Exception):  # nudged, it may fail where the framework did not
-            found = _allowances(runs, reference, nudge)
-        known[number] = widened(reference, found)
+        known[number] = _measured(runs, reference, nudge)
     references.save_allowances(place, known)
 
 
-def _allowances(runs: "_Nudged", reference: Reference, nudge: float) -> list[Allowance]:
+def _measured(runs: "_Nudged", reference: Reference, nudge: float) -> Reference:
+    """A sensitive model's error often comes from one place in it, so one pair of runs may miss most of it by chance."""
+    for seed in range(MOST_PAIRS):
+        found = [Allowance(only_nan=bool(reference.hostility))] * len(reference.outputs)
+        with contextlib.suppress(Exception):  # nudged, it may fail where the framework did not
+            found = _allowances(runs, reference, nudge, seed)
+        reference = widened(reference, found)
+        if not any(map(_is_sensitive, found, reference.allowances, reference.outputs)):
+            break
+    return reference
+
+
+def _is_sensitive(found: Allowance, allowed: Allowance, output: np.ndarray) -> bool:
+    is_judged = not allowed.only_nan and np.isfinite(allowed.worst)
+    return bool(is_judged and found.worst > SENSITIVE * TOLERANCE.get(output.dtype.name, 0))
+
+
+def _allowances(runs: "_Nudged", reference: Reference, nudge: float, seed: int) -> list[Allowance]:
     is_finite = all(np.isfinite(each).all() for each in (*reference.outputs, *(reference.exact or ())))
     # NaN that only the export makes of a mask is the very fault to find.
     follows_nan = bool(reference.hostility) and not (reference.is_of_masks and is_finite)
-    up, down = (runs.nudged_by(each, reference, follows_nan) for each in (nudge, -nudge))
+    up, down = (runs.nudged_by(each, seed, reference, follows_nan) for each in (nudge, -nudge))
     found = []
     for number, (name, own) in enumerate(zip(runs.output_names, reference.outputs, strict=True)):
         one = up[number]
@@ -79,12 +95,14 @@ class _Nudged(NodeByNode):
         super().__init__(*arguments)
         self.unsure: set[str] = set()  # the values on which right implementations may differ at will
         self._nudge = 0.0
+        self._seed = 0
         self._is_hostile = False
         self._follows_nan = False
 
-    def nudged_by(self, nudge: float, reference: Reference, follows_nan: bool) -> list[np.ndarray]:
+    def nudged_by(self, nudge: float, seed: int, reference: Reference, follows_nan: bool) -> list[np.ndarray]:
         self.unsure = set()
         self._nudge = nudge
+        self._seed = seed
         self._is_hostile = bool(reference.hostility)
         self._follows_nan = follows_nan
         return self(reference.inputs)
@@ -103,7 +121,7 @@ class _Nudged(NodeByNode):
         """The error of a sum is that of its terms, however much of them cancels, so an argument is nudged too."""
         is_winograd = self._is_hostile and "Conv" in step.operator and abs(self._nudge) < QUANTIZED_NUDGE
         nudge = self._nudge * (WINOGRAD if is_winograd else 1)
-        seed = zlib.crc32(step.writes[0].encode())
+        seed = zlib.crc32(step.writes[0].encode(), self._seed)
         first = next((at for at, each in enumerate(arguments) if holds_floats(each)), None)
         if first is not None and step.operator not in _TAKE_FILLS:
             arguments = [nudged(each, nudge, seed) if at == first else each for at, each in enumerate(arguments)]
