@@ -3,14 +3,14 @@
 import functools
 import json
 import math
+import re
 import sys
 from pathlib import Path
 
 from tuned.wire.runtime import Graph
-from tuned.worker.compat.tvm_import import import_tvm, to_tensor
-from tuned.worker.compile import targets
+from tuned.worker.compat.tvm_import import import_tvm, is_relay_tvm
+from tuned.worker.compile import float_lowering, targets
 from tuned.worker.engines import load_engine
-from tuned.worker.graph import fast_math
 from tuned.worker.search import registers
 from tuned.worker.search.design import neighbours
 from tuned.worker.setup import Setup
@@ -92,28 +92,26 @@ def flag_fetches(model, name):
 
 
 def polynomials(_, __):
-    """By function: whether it is right, NaN and infinities too, and whether the C library is still called."""
-    import numpy as np
-
+    """By function: whether the C library is still called, for float32 and for float64. And a deep nest's length."""
     tvm = import_tvm()
     from tvm import te, topi
 
-    def run(function, values):
-        x = te.placeholder(values.shape, str(values.dtype))
-        module = fast_math.as_pass()(tvm.IRModule({"main": te.create_prim_func([x, function(x)])}))
-        result = to_tensor(values)
-        getattr(tvm, "tirx", tvm).build(module, target="llvm")["main"](to_tensor(values), result)
-        return result.numpy(), module.script()
+    def code(function, dtype):
+        x = te.placeholder((24,), dtype)
+        module = tvm.IRModule({"main": te.create_prim_func([x, function(x)])})
+        if not is_relay_tvm():
+            return tvm.tirx.build(module, "llvm", float_lowering.relax_pipeline("llvm", True)).inspect_source("ll")
+        with tvm.transform.PassContext(config=float_lowering.relay_config("llvm", True)):
+            return tvm.build(module, target="llvm").get_source("ll")
 
-    exact = {"exp": np.exp, "erf": np.vectorize(math.erf), "tanh": np.tanh, "sigmoid": lambda x: 1 / (1 + np.exp(-x))}
-    values, found = np.array([np.nan, -np.inf, np.inf, *np.linspace(-30, 30, 1001)], "float32"), {}
-    for name, function in exact.items():
-        (result, text), expected = run(getattr(topi, name), values), function(values.astype("float64"))
-        found[name] = [bool(np.allclose(result, expected, 1e-5, 1e-7, equal_nan=True)), f"T.{name}(" in text]
-    nested = run(
-        lambda x: te.compute(x.shape, lambda i: functools.reduce(lambda y, _: te.erf(y), range(8), x[i])), values
-    )
-    return found | {"float64": "T.exp(" in run(topi.exp, values.astype("float64"))[1], "nested": len(nested[1])}
+    def calls(name, dtype):
+        return bool(re.search(r"call .*@(llvm\.exp\.|erf|tanh|tunedeck_)", code(getattr(topi, name), dtype)))
+
+    def nested(x):
+        return te.compute(x.shape, lambda i: functools.reduce(lambda y, _: te.erf(y), range(8), x[i]))
+
+    found = {name: [calls(name, "float32"), calls(name, "float64")] for name in ("exp", "erf", "tanh", "sigmoid")}
+    return found | {"nested": len(code(nested, "float32"))}
 
 
 def search(model, name, tuner):

@@ -107,7 +107,7 @@ def deep_attention(dtype):
 def norm(dtype, length=101):
     tensors, shape = Tensors(dtype), (3, 7, length)
     x = tensors.read(shape)
-    centred = apply("subtract", x, apply("multiply", Reduce("add", x, length), 1 / length))
+    centred = apply("subtract", x, Reduce("mean", x, length))
     variance = apply("multiply", Reduce("add", apply("multiply", centred, centred), length), 1 / length)
     normal = apply("divide", centred, apply("sqrt", apply("add", variance, 1e-5)))
     return tensors.problem(Rows(shape, apply("multiply", normal, tensors.row(shape))))

@@ -53,6 +53,11 @@ class Setup(Settings):
         return not self.is_stock and self.graph.layers and (self.has_triton or not self.on_gpu)
 
     @property
+    def approximates(self) -> bool:
+        """Whether tuned kernels of TVM's own get polynomials in place of exp and its kin."""
+        return not (self.is_stock or self.on_gpu)
+
+    @property
     def on_gpu(self) -> bool:
         return bool(self.target["kind"] != "llvm")
 

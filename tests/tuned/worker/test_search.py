@@ -64,9 +64,8 @@ def test_autotvm_s_fast_search_leaves_out_what_would_take_too_long_to_compile(tm
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_polynomials_stand_in_for_the_c_library(engine):
     found = in_runtime("polynomials", "", engine)
-    assert found.pop("float64")
     assert found.pop("nested") < 100_000
-    assert found == {name: [True, False] for name in ("exp", "erf", "tanh", "sigmoid")}
+    assert found == {name: [False, True] for name in ("exp", "erf", "tanh", "sigmoid")}
 
 
 def test_relay_lists_its_build_flags_once(tmp_path):

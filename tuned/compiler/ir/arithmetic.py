@@ -14,6 +14,7 @@ from .views import View
 
 LONGEST_FORMULA = 150  # parts, with the repeated ones, which every walk over a formula visits again
 LONG_ROW = 8192  # a reduction of more elements is made in two stages, so that threads can share it
+SMALLEST_SCALE = 1e-3  # that is moved past a product; a smaller one may be there to prevent an overflow
 
 _APPROXIMATED = ("exp", "erf", "tanh", "sigmoid")
 
@@ -44,7 +45,7 @@ POWERS: dict[float, Spelling] = {
 
 
 def by_reciprocal(part: Formula) -> Formula:
-    """A division by a number as a multiplication. That is faster, but may change the last bit."""
+    """A division by a number as a multiplication. That may change the last bit, so it only feeds an approximation."""
     if isinstance(part, Apply) and part.operator == "divide":
         dividend, divisor = part.operands
         if isinstance(divisor, Number) and 1e-30 < abs(divisor.value) < 1e30:
@@ -60,19 +61,25 @@ def _simplified(part: Formula) -> Formula:
         left, right = right, left
     if not isinstance(right, Number):
         return part
-    if (operator, right.value) in (("add", 0), ("subtract", 0), ("multiply", 1)):
+    if (operator, right.value) in (("add", 0), ("subtract", 0), ("multiply", 1), ("divide", 1)):
         return left
+    if operator == "divide" and abs(math.frexp(right.value)[0]) == 0.5:  # a power of two has an exact reciprocal
+        return by_reciprocal(part)
     return Apply(operator, (left, right))
 
 
-def scaled(formula: Formula) -> tuple[Formula, float]:
-    """Without its last multiplications by numbers, and their product."""
-    factor = 1.0
-    while isinstance(formula, Apply) and formula.operator == "multiply":
-        if not isinstance(last := formula.operands[1], Number):
+def scaled(formula: Formula) -> tuple[Formula, float, float]:
+    """Without its last multiplications and divisions by numbers. Also gives their factor, and their divisor."""
+    numbers = {"multiply": 1.0, "divide": 1.0}
+    while isinstance(formula, Apply) and formula.operator in numbers:
+        if (
+            not isinstance(last := formula.operands[1], Number)
+            or not SMALLEST_SCALE < abs(last.value) < 1 / SMALLEST_SCALE
+        ):
             break
-        formula, factor = formula.operands[0], factor * last.value
-    return formula, factor
+        numbers[formula.operator] *= last.value
+        formula = formula.operands[0]
+    return formula, numbers["multiply"], numbers["divide"]
 
 
 def is_cheap(plan: Plan, view: View) -> bool:
@@ -82,7 +89,7 @@ def is_cheap(plan: Plan, view: View) -> bool:
     operators = [getattr(part, "operator", "softmax") for part in parts if not isinstance(part, Read | Number)]
     if not operators or plan.is_constant(view.formula):
         return True
-    is_linear = len(operators) <= 2 and set(operators) <= {"add", "subtract", "multiply"}
+    is_linear = len(operators) <= 2 and set(operators) <= {"add", "subtract", "multiply", "divide"}
     return (
         is_linear
         and len(tensors) == 1
@@ -105,9 +112,7 @@ def broadcast(plan: Plan, view: View, shape: Shape) -> View:
 def combined(plan: Plan, spelling: Spelling, *operands: View, dtype: str = "float32") -> View:
     shape = tuple(np.broadcast_shapes(*(each.shape for each in operands)))
     formula = spelling(*(broadcast(plan, each, shape).formula for each in operands))
-    if plan.capabilities.divides_slowly:
-        formula = formulas.changed(formula, by_reciprocal)
-    elif isinstance(formula, Apply) and formula.operator in _APPROXIMATED:
+    if isinstance(formula, Apply) and formula.operator in _APPROXIMATED:
         formula = apply(formula.operator, by_reciprocal(formula.operands[0]))
     formula = formulas.changed(formula, _simplified)
     view = View(shape, formula, dtype)
@@ -172,15 +177,11 @@ def concatenated(plan: Plan, views: Sequence[View], axis: int) -> View:
     return plan.computed(layer, shape).permuted([order.index(each) for each in range(largest.rank)])
 
 
-def mean(plan: Plan, view: View, axes: Sequence[int]) -> View:
-    total = reduced(plan, "add", view, axes)
-    return applied(plan, "multiply", total, total.size / view.size)
-
-
 def variance(plan: Plan, view: View, axes: Sequence[int]) -> tuple[View, View]:
     """With the view less its mean."""
-    centred = applied(plan, "subtract", view, mean(plan, view, axes))
-    return mean(plan, applied(plan, "multiply", centred, centred), axes), centred
+    centred = applied(plan, "subtract", view, reduced(plan, "mean", view, axes))
+    squares = reduced(plan, "add", applied(plan, "multiply", centred, centred), axes)
+    return applied(plan, "divide", squares, view.size // squares.size), centred
 
 
 def normalized(plan: Plan, view: View, axes: Sequence[int], epsilon: float) -> View:

@@ -38,7 +38,7 @@ class Apply:
 
 @dataclass(frozen=True)
 class Reduce:
-    """The `add`, `maximum` or `minimum` of a row, which runs along the last axis."""
+    """The `add`, `mean`, `maximum` or `minimum` of a row, which runs along the last axis."""
 
     operator: str
     operand: "Formula"
@@ -54,7 +54,17 @@ class Softmax:
 
 
 Formula = Number | Read | Result | Apply | Reduce | Softmax
-IDENTITIES = {"add": 0.0, "maximum": -float("inf"), "minimum": float("inf")}
+IDENTITIES = {"add": 0.0, "mean": 0.0, "maximum": -float("inf"), "minimum": float("inf")}
+COMBINERS = {"add": "add", "mean": "add", "maximum": "maximum", "minimum": "minimum"}  # of a reduction's terms
+MOST_NARROW_TERMS = 64
+
+
+def sums_in_float64(operator: str, terms: int) -> bool:
+    """Whether a reduction needs that, if each of its accumulators takes so many terms.
+
+    A mean always does: a norm subtracts it, and so magnifies its last bit wherever the values are large or all alike.
+    """
+    return operator == "mean" or (operator == "add" and terms > MOST_NARROW_TERMS)
 
 
 def apply(operator: str, *operands: Formula | float) -> Formula:

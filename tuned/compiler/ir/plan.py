@@ -23,7 +23,6 @@ class Capabilities:
 
     fewest_queries: int = 1  # for which attention is one layer
     reads_masks_by_query: bool = False  # so a mask that several heads share is worth transposing
-    divides_slowly: bool = False  # so a division by a number is a multiplication, whose last bit may differ
     concatenates: bool = False
     reads_float16: bool = False  # so it can take a model that is in float16
 

@@ -12,6 +12,8 @@ from .plan import Plan, as_read
 from .sizes import Shape
 from .views import View
 
+Scale = tuple[float, float]  # a factor, and a divisor
+
 
 @dataclass(frozen=True)
 class _Quantized:
@@ -129,22 +131,27 @@ def matmul(plan: Plan, left: View, right: View) -> View:
         weight = plan.reshaped(right, (1, 1, depth, columns))
         if found := _with_weight(plan, left, weight, (*left.shape[:-1], columns), None, 1):
             return plan.reshaped(found, shape)
-    right, right_factor = _unscaled(plan, right)
+    right, right_scale = _unscaled(plan, right)
     right = right.broadcast((*batch, depth, columns))
     if found := _attention(plan, left, right, shape):
-        return arithmetic.applied(plan, "multiply", found, right_factor)
-    left, left_factor = _unscaled(plan, left)
+        return _rescaled(plan, found, right_scale)
+    left, left_scale = _unscaled(plan, left)
     if not isinstance(read := left.formula, Read) or read.dtype != "float32" or read.strides[-1] != min(1, depth - 1):
         left = plan.stored_as(left, range(left.rank))
     layer = BatchMatmul(shape, depth, as_read(left.broadcast((*batch, rows, depth))), right.formula)
-    return arithmetic.applied(plan, "multiply", plan.computed(layer, shape), left_factor * right_factor)
+    return _rescaled(plan, plan.computed(layer, shape), left_scale, right_scale)
 
 
-def _unscaled(plan: Plan, view: View) -> tuple[View, float]:
+def _unscaled(plan: Plan, view: View) -> tuple[View, Scale]:
     """Queries, keys and values then end alike, so that one product can make all three."""
-    formula, factor = arithmetic.scaled(arithmetic.by_reciprocal(view.formula))
+    formula, factor, divisor = arithmetic.scaled(view.formula)
     view = replace(view, formula=formula)
-    return view if arithmetic.is_cheap(plan, view) else plan.stored(view), factor
+    return view if arithmetic.is_cheap(plan, view) else plan.stored(view), (factor, divisor)
+
+
+def _rescaled(plan: Plan, view: View, *scales: Scale) -> View:
+    factor, divisor = map(math.prod, zip(*scales, strict=True))
+    return arithmetic.applied(plan, "divide", arithmetic.applied(plan, "multiply", view, factor), divisor)
 
 
 def _attention(plan: Plan, shares: View, value: View, shape: Shape) -> View | None:

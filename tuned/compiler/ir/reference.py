@@ -18,6 +18,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "erf": np.vectorize(math.erf),
     "where": lambda condition, x, y: np.where(condition != 0, x, y),
 }
+_REDUCERS: dict[str, Callable[..., Any]] = {"add": np.sum, "mean": np.mean, "maximum": np.max, "minimum": np.min}
 
 
 def evaluated(
@@ -41,7 +42,7 @@ def evaluated(
             return np.lib.stride_tricks.as_strided(bits, shape, strides, writeable=False).view(flat.dtype)
         if isinstance(part, Reduce):
             row = evaluated(part.operand, (*shape[:-1], part.length), array_of, dtype, result).astype(dtype)
-            return np.asarray(getattr(np, part.operator).reduce(row, -1, keepdims=True))
+            return np.asarray(_REDUCERS[part.operator](row, -1, keepdims=True))
         assert isinstance(part, Apply)
         function = _FUNCTIONS.get(part.operator) or getattr(np, part.operator)
         return np.asarray(function(*(value(each).astype(dtype, copy=False) for each in part.operands)), dtype)
@@ -70,7 +71,7 @@ def output_of(layer: Layer, inputs: Sequence[np.ndarray]) -> np.ndarray:
         return np.ravel(attended.transpose(np.argsort(layer.strides)[::-1]))
     if isinstance(layer, Columns):
         source = value(layer.source, (*layer.shape[:-1], layer.length, layer.shape[-1]))
-        result = getattr(np, layer.operator).reduce(source, -2)
+        result = _REDUCERS[layer.operator](source, -2)
     elif isinstance(layer, BatchMatmul):
         left = value(layer.left, (*layer.shape[:-1], layer.depth))
         result = left @ value(layer.right, (*batch, layer.depth, layer.shape[-1]))

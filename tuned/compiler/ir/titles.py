@@ -8,7 +8,7 @@ from .layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Layer, M
 
 MOST_NAMED = 3
 GELU_PRODUCTS = 4  # around the tanh in that form of it
-_REDUCTIONS = {"add": "sum", "maximum": "max", "minimum": "min"}
+_REDUCTIONS = {"add": "sum", "mean": "mean", "maximum": "max", "minimum": "min"}
 
 
 def _size(shape: tuple[int, ...]) -> str:

@@ -1,8 +1,8 @@
 """Converters from the normal form to Relay, where TVM 0.19's own are wrong or slow.
 
-Its reductions read only the first of their axes, its shift takes no signed numbers, and its TopK fails on the smallest.
-The others here it writes for shapes that come at run time, and then compiles a kernel to fold each piece of that
-arithmetic.
+Its reductions read only the first of their axes, its shift takes no signed numbers, its TopK fails on the smallest,
+and its Round makes NaN of infinity. The others here it writes for shapes that come at run time, and then compiles a
+kernel to fold each piece of that arithmetic.
 """
 
 import functools
@@ -47,6 +47,16 @@ def _top(inputs: Any, attributes: dict[str, Any]) -> Any:
     return relay.topk(inputs[0], count, axis, is_ascend=not attributes.get("largest", 1), dtype="int64")
 
 
+def _round(inputs: Any, _: dict[str, Any]) -> Any:
+    """To the even number at a tie."""
+    x = inputs[0]
+    half, two = (
+        relay.const(each, x.type_annotation.dtype if isinstance(x, relay.Var) else x.data.dtype) for each in (0.5, 2)
+    )
+    is_tie = relay.equal(relay.abs(x - relay.round(x)), half)
+    return relay.where(is_tie, relay.round(x * half) * two, relay.round(x))
+
+
 def _pad(inputs: Any, _: dict[str, Any]) -> Any:
     return relay.nn.pad(inputs[0], np.reshape(_listed(inputs[1]), (2, -1)).T.tolist(), inputs[2])
 
@@ -77,6 +87,7 @@ CONVERTERS: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
     "Gather": _gather,
     "MatMul": _matmul,
     "Pad": _pad,
+    "Round": _round,
     "Slice": _slice,
     "TopK": _top,
 }

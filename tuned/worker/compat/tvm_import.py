@@ -4,6 +4,7 @@ import functools
 import importlib
 import sys
 import types
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -60,3 +61,28 @@ def view_as_tensor(array: np.ndarray) -> Any:
 def tir() -> Any:
     tvm = import_tvm()
     return tvm.tirx if hasattr(tvm, "tirx") else tvm.tir
+
+
+def node_class(kind: str) -> Any:
+    """TVM 0.27 has moved some of a kernel's nodes, such as Call, to `tvm.ir`."""
+    return getattr(tir(), kind, None) or getattr(import_tvm().ir, kind)
+
+
+def type_of(expression: Any) -> str:
+    """Such as float32, or float32x8 for a vector."""
+    return str(expression.dtype if is_relay_tvm() else getattr(expression.ty, "dtype", ""))
+
+
+def operator_of(call: Any) -> str:
+    """Of a call in a kernel, such as exp."""
+    return str(getattr(call.op, "name", "")).rpartition(".")[2]
+
+
+def with_nodes(statement: Any, changes: Mapping[str, Callable[[Any], Any]]) -> Any:
+    """A kernel's statement with each node of these kinds changed, operands first."""
+    if is_relay_tvm():
+        kinds = [f"tir.{kind}" for kind in changes]
+        return tir().stmt_functor.ir_transform(statement, None, lambda node: changes[type(node).__name__](node), kinds)
+    import tvm_ffi
+
+    return tvm_ffi.structural_map(statement, [(node_class(kind), change) for kind, change in changes.items()])

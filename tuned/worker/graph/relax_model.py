@@ -16,6 +16,7 @@ from ...compiler.frontends.relax.definitions import LAYER
 from ...wire import ways
 from ...wire.building import KERNEL_BYTES, size_limit
 from ...wire.errors import headline
+from ..compat.float_simplifier import legalizing_true_divisions
 from ..compat.relax_constants import hold_what_would_grow, importing_without_growth
 from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
 from ..compat.relax_norms import fold_batch_norms
@@ -23,6 +24,7 @@ from ..compat.relax_packing import split_packing
 from ..compile import backends
 from ..setup import Setup
 from ..values import PreparedModel
+from . import relax_sums
 from .sources import ImportFailed, failed_node, first_imported
 
 
@@ -111,12 +113,14 @@ def _fuse(module: Any, setup: Setup, notes: list[str], channels_last: bool) -> A
         *only_if(channels_last, transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "HWIO"]})),
         transform.CanonicalizeBindings(),
         *only_if(setup.has_layers, as_pass(lambda each: _with_layers(each, setup, notes))),
-        *only_if(not setup.is_stock, as_pass(hold_what_would_grow)),
+        *only_if(
+            not setup.is_stock, as_pass(lambda each: relax_sums.widened(each, setup)), as_pass(hold_what_would_grow)
+        ),
         relax.get_pipeline("zero"),
         transform.DeadCodeElimination(),
         *only_if(not setup.is_stock, transform.AttachAttrLayoutFreeBuffers()),
     ]
-    with tvm.target.Target(setup.target):
+    with tvm.target.Target(setup.target), contextlib.nullcontext() if setup.is_stock else legalizing_true_divisions():
         return tvm.transform.Sequential(passes)(module)
 
 

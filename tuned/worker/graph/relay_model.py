@@ -18,10 +18,11 @@ from ...wire.tuning import Argument
 from ..compat.relay_constants import folding_without_growth, share_matrices
 from ..compat.relay_fixes import NO_VECTOR_VARIABLES, remember_build_flags, restore_onnx_mapping
 from ..compat.relay_import import NodeFailed, from_normal_form
+from ..compile import float_lowering
 from ..run_library import RENAMED_INPUT
 from ..setup import Setup
 from ..values import Compiled, Piece, PreparedModel
-from . import changes, fast_math
+from . import changes
 from .sources import ImportFailed, failed_node, first_imported
 
 OPT_LEVEL = 3
@@ -132,13 +133,10 @@ def constants_of(call: Any) -> list[np.ndarray]:
     return [each.data.numpy() for each in call.args if isinstance(each, relay.Constant)]
 
 
-def lowering(setup: Setup) -> dict[str, Any]:
-    """What the recipe adds to a pass context's config, for every kernel that is timed or delivered as tuned."""
-    if setup.on_gpu:
-        return {}
-    if setup.is_stock:
-        return dict(NO_VECTOR_VARIABLES)
-    return NO_VECTOR_VARIABLES | {"tir.add_lower_pass": [(1, fast_math.as_pass())]}
+def lowering(setup: Setup, is_tuned: bool = True) -> dict[str, Any]:
+    """A pass context's config for making kernels. What others are checked against keeps the C library's functions."""
+    floats = float_lowering.relay_config(setup.target["kind"], is_tuned and setup.approximates)
+    return floats if setup.on_gpu else floats | NO_VECTOR_VARIABLES
 
 
 def _targets(setup: Setup) -> list[Any]:
@@ -177,7 +175,7 @@ def build(module: Any, setup: Setup, config: dict[str, Any] | None = None, shape
     """Build under whichever dispatch context is current. Each shape's kernels get names of their own."""
     autotvm.GLOBAL_SCOPE.silent = True
     relay.backend.te_compiler.get().clear()
-    with setup.passes(OPT_LEVEL, ({} if setup.on_gpu else NO_VECTOR_VARIABLES) | (config or {})):
+    with setup.passes(OPT_LEVEL, lowering(setup, is_tuned=False) | (config or {})):
         return relay.build(module, target=_targets(setup), mod_name=f"default_shape{shape}" if shape else "default")
 
 

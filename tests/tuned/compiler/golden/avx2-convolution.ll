@@ -224,64 +224,72 @@ v168:
 %v178 = getelementptr float, ptr %tensor2, i64 %v177
 %v179 = load <8 x float>, ptr %v178, align 1
 %v180 = fadd contract <8 x float> %v172, %v179
-%v181 = insertelement <8 x float> poison, float 0x0000000000000000, i32 0
-%v182 = shufflevector <8 x float> %v181, <8 x float> %v181, <8 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v183 = fcmp olt <8 x float> %v180, %v182
-%v184 = insertelement <8 x float> poison, float 0x0000000000000000, i32 0
-%v185 = shufflevector <8 x float> %v184, <8 x float> %v184, <8 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v186 = select <8 x i1> %v183, <8 x float> %v185, <8 x float> %v180
-%v187 = mul i64 %v166, 19
-%v188 = add i64 %v187, %v175
-%v189 = getelementptr float, ptr %tensor3, i64 %v188
-store <8 x float> %v186, ptr %v189, align 1
+%v181 = fcmp une float 0x0000000000000000, 0x0000000000000000
+%v182 = insertelement <8 x float> poison, float 0x0000000000000000, i32 0
+%v183 = shufflevector <8 x float> %v182, <8 x float> %v182, <8 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v184 = fcmp olt <8 x float> %v180, %v183
+%v185 = insertelement <8 x float> poison, float 0x0000000000000000, i32 0
+%v186 = shufflevector <8 x float> %v185, <8 x float> %v185, <8 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v187 = select <8 x i1> %v184, <8 x float> %v186, <8 x float> %v180
+%v188 = insertelement <8 x float> poison, float 0x0000000000000000, i32 0
+%v189 = shufflevector <8 x float> %v188, <8 x float> %v188, <8 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v190 = select i1 %v181, <8 x float> %v189, <8 x float> %v187
+%v191 = mul i64 %v166, 19
+%v192 = add i64 %v191, %v175
+%v193 = getelementptr float, ptr %tensor3, i64 %v192
+store <8 x float> %v190, ptr %v193, align 1
 br label %v169
 v169:
-%v190 = icmp sge i64 %v90, 2
-br i1 %v190, label %v191, label %v192
-v191:
-%v193 = mul i64 %v164, 8
-%v194 = getelementptr float, ptr %v1, i64 %v193
-%v195 = load <3 x float>, ptr %v194, align 1
-%v196 = mul i64 %v17, 19
-%v197 = mul i64 %v90, 8
-%v198 = add i64 %v196, %v197
-%v199 = mul i64 %v166, 19
-%v200 = add i64 %v199, %v198
-%v201 = getelementptr float, ptr %tensor2, i64 %v200
-%v202 = load <3 x float>, ptr %v201, align 1
-%v203 = fadd contract <3 x float> %v195, %v202
-%v204 = insertelement <3 x float> poison, float 0x0000000000000000, i32 0
-%v205 = shufflevector <3 x float> %v204, <3 x float> %v204, <3 x i32> <i32 0, i32 0, i32 0>
-%v206 = fcmp olt <3 x float> %v203, %v205
-%v207 = insertelement <3 x float> poison, float 0x0000000000000000, i32 0
-%v208 = shufflevector <3 x float> %v207, <3 x float> %v207, <3 x i32> <i32 0, i32 0, i32 0>
-%v209 = select <3 x i1> %v206, <3 x float> %v208, <3 x float> %v203
-%v210 = mul i64 %v166, 19
-%v211 = add i64 %v210, %v198
-%v212 = getelementptr float, ptr %tensor3, i64 %v211
-store <3 x float> %v209, ptr %v212, align 1
-br label %v192
-v192:
-%v213 = add i64 %v164, 1
-store i64 %v213, ptr %v162, align 1
-%v214 = icmp slt i64 %v213, 2
-br i1 %v214, label %v163, label %v215, !llvm.loop !6
-v215:
-%v216 = add i64 %v93, 1
-store i64 %v216, ptr %v91, align 1
-%v217 = icmp slt i64 %v216, 10
-br i1 %v217, label %v92, label %v218, !llvm.loop !7
-v218:
-%v219 = add i64 %v90, 1
-store i64 %v219, ptr %v88, align 1
-%v220 = icmp slt i64 %v219, 3
-br i1 %v220, label %v89, label %v221, !llvm.loop !8
-v221:
-%v222 = add i64 %v12, 1
-store i64 %v222, ptr %v7, align 1
-%v223 = icmp slt i64 %v222, %v4
-br i1 %v223, label %v11, label %v224, !llvm.loop !9
-v224:
+%v194 = icmp sge i64 %v90, 2
+br i1 %v194, label %v195, label %v196
+v195:
+%v197 = mul i64 %v164, 8
+%v198 = getelementptr float, ptr %v1, i64 %v197
+%v199 = load <3 x float>, ptr %v198, align 1
+%v200 = mul i64 %v17, 19
+%v201 = mul i64 %v90, 8
+%v202 = add i64 %v200, %v201
+%v203 = mul i64 %v166, 19
+%v204 = add i64 %v203, %v202
+%v205 = getelementptr float, ptr %tensor2, i64 %v204
+%v206 = load <3 x float>, ptr %v205, align 1
+%v207 = fadd contract <3 x float> %v199, %v206
+%v208 = fcmp une float 0x0000000000000000, 0x0000000000000000
+%v209 = insertelement <3 x float> poison, float 0x0000000000000000, i32 0
+%v210 = shufflevector <3 x float> %v209, <3 x float> %v209, <3 x i32> <i32 0, i32 0, i32 0>
+%v211 = fcmp olt <3 x float> %v207, %v210
+%v212 = insertelement <3 x float> poison, float 0x0000000000000000, i32 0
+%v213 = shufflevector <3 x float> %v212, <3 x float> %v212, <3 x i32> <i32 0, i32 0, i32 0>
+%v214 = select <3 x i1> %v211, <3 x float> %v213, <3 x float> %v207
+%v215 = insertelement <3 x float> poison, float 0x0000000000000000, i32 0
+%v216 = shufflevector <3 x float> %v215, <3 x float> %v215, <3 x i32> <i32 0, i32 0, i32 0>
+%v217 = select i1 %v208, <3 x float> %v216, <3 x float> %v214
+%v218 = mul i64 %v166, 19
+%v219 = add i64 %v218, %v202
+%v220 = getelementptr float, ptr %tensor3, i64 %v219
+store <3 x float> %v217, ptr %v220, align 1
+br label %v196
+v196:
+%v221 = add i64 %v164, 1
+store i64 %v221, ptr %v162, align 1
+%v222 = icmp slt i64 %v221, 2
+br i1 %v222, label %v163, label %v223, !llvm.loop !6
+v223:
+%v224 = add i64 %v93, 1
+store i64 %v224, ptr %v91, align 1
+%v225 = icmp slt i64 %v224, 10
+br i1 %v225, label %v92, label %v226, !llvm.loop !7
+v226:
+%v227 = add i64 %v90, 1
+store i64 %v227, ptr %v88, align 1
+%v228 = icmp slt i64 %v227, 3
+br i1 %v228, label %v89, label %v229, !llvm.loop !8
+v229:
+%v230 = add i64 %v12, 1
+store i64 %v230, ptr %v7, align 1
+%v231 = icmp slt i64 %v230, %v4
+br i1 %v231, label %v11, label %v232, !llvm.loop !9
+v232:
 br label %v10
 v10:
 ret i32 0

@@ -34,16 +34,18 @@ v23:
 %v25 = insertelement <8 x float> poison, float 0x3f94e5e0a0000000, i32 0
 %v26 = shufflevector <8 x float> %v25, <8 x float> %v25, <8 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
 %v27 = fmul contract <8 x float> %v24, %v26
-%v28 = mul i64 %v4, 38
-%v29 = add i64 %v28, %v8
-%v30 = getelementptr float, ptr %tensor1, i64 %v29
-store <8 x float> %v27, ptr %v30, align 1
-%v31 = add i64 %v3, 1
-store i64 %v31, ptr %v1, align 1
-%v32 = icmp slt i64 %v31, 10
-br i1 %v32, label %v2, label %v33, !llvm.loop !1
-v33:
+%v28 = call <8 x float> @llvm.arithmetic.fence.v8f32(<8 x float> %v27)
+%v29 = mul i64 %v4, 38
+%v30 = add i64 %v29, %v8
+%v31 = getelementptr float, ptr %tensor1, i64 %v30
+store <8 x float> %v28, ptr %v31, align 1
+%v32 = add i64 %v3, 1
+store i64 %v32, ptr %v1, align 1
+%v33 = icmp slt i64 %v32, 10
+br i1 %v33, label %v2, label %v34, !llvm.loop !1
+v34:
 ret i32 0
 }
+declare <8 x float> @llvm.arithmetic.fence.v8f32(<8 x float>)
 !0 = distinct !{!0, !{!"llvm.loop.unroll.count", i32 2}, !{!"llvm.loop.isvectorized", i32 1}}
 !1 = distinct !{!1, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.isvectorized", i32 1}}

@@ -3,7 +3,7 @@ define i32 @max_pooling(i64 %task, ptr noalias %scratch, ptr noalias %tensor0, p
 %v4 = alloca [1 x i64], align 64
 %v12 = alloca [8 x float], align 64
 %v13 = alloca [1 x i64], align 64
-%v63 = alloca [8 x float], align 64
+%v69 = alloca [8 x float], align 64
 store i64 0, ptr %v1, align 1
 br label %v2
 v2:
@@ -41,57 +41,63 @@ v20:
 %v32 = and i1 %v30, %v31
 %v33 = select i1 %v32, <8 x float> %v29, <8 x float> <float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000>
 %v34 = load <8 x float>, ptr %v12, align 1
-%v35 = fcmp olt <8 x float> %v34, %v33
-%v36 = select <8 x i1> %v35, <8 x float> %v33, <8 x float> %v34
-store <8 x float> %v36, ptr %v12, align 1
-%v37 = mul i64 %v16, 24
-%v38 = add i64 %v37, %v7
-%v39 = getelementptr float, ptr %tensor0, i64 %v38
-%v40 = load <8 x float>, ptr %v39, align 1
-%v41 = load <8 x float>, ptr %v12, align 1
-%v42 = fcmp olt <8 x float> %v41, %v40
-%v43 = select <8 x i1> %v42, <8 x float> %v40, <8 x float> %v41
-store <8 x float> %v43, ptr %v12, align 1
-%v44 = icmp slt i64 1, 0
-%v45 = select i1 %v44, i64 0, i64 1
-%v46 = icmp slt i64 %v45, 0
-%v47 = select i1 %v46, i64 %v45, i64 0
-%v48 = mul i64 %v16, 24
-%v49 = add i64 %v48, %v7
-%v50 = getelementptr float, ptr %tensor0, i64 %v49
-%v51 = load <8 x float>, ptr %v50, align 1
-%v52 = icmp sge i64 1, 0
-%v53 = icmp slt i64 1, 1
-%v54 = and i1 %v52, %v53
-%v55 = select i1 %v54, <8 x float> %v51, <8 x float> <float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000>
-%v56 = load <8 x float>, ptr %v12, align 1
-%v57 = fcmp olt <8 x float> %v56, %v55
-%v58 = select <8 x i1> %v57, <8 x float> %v55, <8 x float> %v56
-store <8 x float> %v58, ptr %v12, align 1
+%v35 = fcmp une <8 x float> %v33, %v33
+%v36 = fcmp olt <8 x float> %v34, %v33
+%v37 = select <8 x i1> %v36, <8 x float> %v33, <8 x float> %v34
+%v38 = select <8 x i1> %v35, <8 x float> %v33, <8 x float> %v37
+store <8 x float> %v38, ptr %v12, align 1
+%v39 = mul i64 %v16, 24
+%v40 = add i64 %v39, %v7
+%v41 = getelementptr float, ptr %tensor0, i64 %v40
+%v42 = load <8 x float>, ptr %v41, align 1
+%v43 = load <8 x float>, ptr %v12, align 1
+%v44 = fcmp une <8 x float> %v42, %v42
+%v45 = fcmp olt <8 x float> %v43, %v42
+%v46 = select <8 x i1> %v45, <8 x float> %v42, <8 x float> %v43
+%v47 = select <8 x i1> %v44, <8 x float> %v42, <8 x float> %v46
+store <8 x float> %v47, ptr %v12, align 1
+%v48 = icmp slt i64 1, 0
+%v49 = select i1 %v48, i64 0, i64 1
+%v50 = icmp slt i64 %v49, 0
+%v51 = select i1 %v50, i64 %v49, i64 0
+%v52 = mul i64 %v16, 24
+%v53 = add i64 %v52, %v7
+%v54 = getelementptr float, ptr %tensor0, i64 %v53
+%v55 = load <8 x float>, ptr %v54, align 1
+%v56 = icmp sge i64 1, 0
+%v57 = icmp slt i64 1, 1
+%v58 = and i1 %v56, %v57
+%v59 = select i1 %v58, <8 x float> %v55, <8 x float> <float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000>
+%v60 = load <8 x float>, ptr %v12, align 1
+%v61 = fcmp une <8 x float> %v59, %v59
+%v62 = fcmp olt <8 x float> %v60, %v59
+%v63 = select <8 x i1> %v62, <8 x float> %v59, <8 x float> %v60
+%v64 = select <8 x i1> %v61, <8 x float> %v59, <8 x float> %v63
+store <8 x float> %v64, ptr %v12, align 1
 br label %v21
 v21:
-%v59 = add i64 %v15, 1
-store i64 %v59, ptr %v13, align 1
-%v60 = icmp slt i64 %v59, 3
-br i1 %v60, label %v14, label %v61, !llvm.loop !0
-v61:
-%v62 = load <8 x float>, ptr %v12, align 1
-store <8 x float> %v62, ptr %v63, align 1
-%v64 = load <8 x float>, ptr %v63, align 1
-%v65 = mul i64 %v3, 24
-%v66 = add i64 %v65, %v7
-%v67 = getelementptr float, ptr %tensor1, i64 %v66
-store <8 x float> %v64, ptr %v67, align 1
-%v68 = add i64 %v6, 1
-store i64 %v68, ptr %v4, align 1
-%v69 = icmp slt i64 %v68, 3
-br i1 %v69, label %v5, label %v70, !llvm.loop !1
-v70:
-%v71 = add i64 %v3, 1
-store i64 %v71, ptr %v1, align 1
-%v72 = icmp slt i64 %v71, 5
-br i1 %v72, label %v2, label %v73, !llvm.loop !2
-v73:
+%v65 = add i64 %v15, 1
+store i64 %v65, ptr %v13, align 1
+%v66 = icmp slt i64 %v65, 3
+br i1 %v66, label %v14, label %v67, !llvm.loop !0
+v67:
+%v68 = load <8 x float>, ptr %v12, align 1
+store <8 x float> %v68, ptr %v69, align 1
+%v70 = load <8 x float>, ptr %v69, align 1
+%v71 = mul i64 %v3, 24
+%v72 = add i64 %v71, %v7
+%v73 = getelementptr float, ptr %tensor1, i64 %v72
+store <8 x float> %v70, ptr %v73, align 1
+%v74 = add i64 %v6, 1
+store i64 %v74, ptr %v4, align 1
+%v75 = icmp slt i64 %v74, 3
+br i1 %v75, label %v5, label %v76, !llvm.loop !1
+v76:
+%v77 = add i64 %v3, 1
+store i64 %v77, ptr %v1, align 1
+%v78 = icmp slt i64 %v77, 5
+br i1 %v78, label %v2, label %v79, !llvm.loop !2
+v79:
 ret i32 0
 }
 !0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.isvectorized", i32 1}}

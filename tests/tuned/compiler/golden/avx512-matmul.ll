@@ -6,8 +6,8 @@ define i32 @matmul(i64 %task, ptr noalias %scratch, ptr noalias %tensor0, ptr no
 %v44 = alloca [1 x i64], align 64
 %v61 = alloca [1 x i64], align 64
 %v110 = alloca [1 x i64], align 64
-%v280 = alloca [1 x i64], align 64
-%v325 = alloca [1 x i64], align 64
+%v301 = alloca [1 x i64], align 64
+%v346 = alloca [1 x i64], align 64
 %v1 = load i8, ptr @has_asked, align 1
 %v2 = icmp eq i8 %v1, 0
 br i1 %v2, label %v3, label %v4
@@ -182,415 +182,457 @@ v118:
 %v127 = insertelement <16 x float> poison, float 0x3fe0000000000000, i32 0
 %v128 = shufflevector <16 x float> %v127, <16 x float> %v127, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
 %v129 = fmul contract <16 x float> %v126, %v128
-%v130 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
-%v131 = shufflevector <16 x float> %v130, <16 x float> %v130, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v132 = fmul contract <16 x float> %v126, %v131
-%v133 = fcmp olt <16 x float> %v132, <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>
-%v134 = select <16 x i1> %v133, <16 x float> <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>, <16 x float> %v132
-%v135 = fcmp ogt <16 x float> %v134, <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>
-%v136 = select <16 x i1> %v135, <16 x float> <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>, <16 x float> %v134
-%v137 = fmul contract <16 x float> %v136, %v136
-%v138 = fmul contract <16 x float> %v137, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
-%v139 = fadd contract <16 x float> %v138, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
-%v140 = fmul contract <16 x float> %v139, %v137
-%v141 = fadd contract <16 x float> %v140, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
-%v142 = fmul contract <16 x float> %v141, %v137
-%v143 = fadd contract <16 x float> %v142, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
-%v144 = fmul contract <16 x float> %v143, %v137
-%v145 = fadd contract <16 x float> %v144, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
-%v146 = fmul contract <16 x float> %v145, %v137
-%v147 = fadd contract <16 x float> %v146, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
-%v148 = fmul contract <16 x float> %v136, %v147
-%v149 = fmul contract <16 x float> %v137, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
-%v150 = fadd contract <16 x float> %v149, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
-%v151 = fmul contract <16 x float> %v150, %v137
-%v152 = fadd contract <16 x float> %v151, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
-%v153 = fmul contract <16 x float> %v152, %v137
-%v154 = fadd contract <16 x float> %v153, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
-%v155 = fmul contract <16 x float> %v154, %v137
-%v156 = fadd contract <16 x float> %v155, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
-%v157 = fmul contract <16 x float> %v156, %v137
-%v158 = fadd contract <16 x float> %v157, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v159 = fdiv <16 x float> %v148, %v158
-%v160 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
-%v161 = shufflevector <16 x float> %v160, <16 x float> %v160, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v162 = fadd contract <16 x float> %v159, %v161
-%v163 = fmul contract <16 x float> %v129, %v162
-%v164 = mul i64 %v116, 101
-%v165 = add i64 %v164, %v123
-%v166 = getelementptr float, ptr %tensor3, i64 %v165
-store <16 x float> %v163, ptr %v166, align 1
+%v130 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v129)
+%v131 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
+%v132 = shufflevector <16 x float> %v131, <16 x float> %v131, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v133 = fmul contract <16 x float> %v126, %v132
+%v134 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v133)
+%v135 = fcmp olt <16 x float> %v134, <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>
+%v136 = select <16 x i1> %v135, <16 x float> <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>, <16 x float> %v134
+%v137 = fcmp ogt <16 x float> %v136, <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>
+%v138 = select <16 x i1> %v137, <16 x float> <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>, <16 x float> %v136
+%v139 = fmul contract <16 x float> %v138, %v138
+%v140 = fmul contract <16 x float> %v139, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
+%v141 = fadd contract <16 x float> %v140, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
+%v142 = fmul contract <16 x float> %v141, %v139
+%v143 = fadd contract <16 x float> %v142, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
+%v144 = fmul contract <16 x float> %v143, %v139
+%v145 = fadd contract <16 x float> %v144, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
+%v146 = fmul contract <16 x float> %v145, %v139
+%v147 = fadd contract <16 x float> %v146, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
+%v148 = fmul contract <16 x float> %v147, %v139
+%v149 = fadd contract <16 x float> %v148, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
+%v150 = fmul contract <16 x float> %v138, %v149
+%v151 = fmul contract <16 x float> %v139, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
+%v152 = fadd contract <16 x float> %v151, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
+%v153 = fmul contract <16 x float> %v152, %v139
+%v154 = fadd contract <16 x float> %v153, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
+%v155 = fmul contract <16 x float> %v154, %v139
+%v156 = fadd contract <16 x float> %v155, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
+%v157 = fmul contract <16 x float> %v156, %v139
+%v158 = fadd contract <16 x float> %v157, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
+%v159 = fmul contract <16 x float> %v158, %v139
+%v160 = fadd contract <16 x float> %v159, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v161 = fdiv <16 x float> %v150, %v160
+%v162 = fcmp olt <16 x float> %v161, <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>
+%v163 = select <16 x i1> %v162, <16 x float> <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>, <16 x float> %v161
+%v164 = fcmp ogt <16 x float> %v163, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v165 = select <16 x i1> %v164, <16 x float> <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>, <16 x float> %v163
+%v166 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
+%v167 = shufflevector <16 x float> %v166, <16 x float> %v166, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v168 = fadd contract <16 x float> %v165, %v167
+%v169 = fmul contract <16 x float> %v130, %v168
+%v170 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v169)
+%v171 = mul i64 %v116, 101
+%v172 = add i64 %v171, %v123
+%v173 = getelementptr float, ptr %tensor3, i64 %v172
+store <16 x float> %v170, ptr %v173, align 1
 br label %v119
 v119:
-%v167 = icmp sge i64 %v43, 3
-br i1 %v167, label %v168, label %v169
-v168:
-%v170 = mul i64 %v115, 32
-%v171 = getelementptr float, ptr %v6, i64 %v170
-%v172 = load <5 x float>, ptr %v171, align 1
-%v173 = mul i64 %v43, 32
-%v174 = getelementptr float, ptr %tensor2, i64 %v173
-%v175 = load <5 x float>, ptr %v174, align 1
-%v176 = fadd contract <5 x float> %v172, %v175
-%v177 = insertelement <5 x float> poison, float 0x3fe0000000000000, i32 0
-%v178 = shufflevector <5 x float> %v177, <5 x float> %v177, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
-%v179 = fmul contract <5 x float> %v176, %v178
-%v180 = insertelement <5 x float> poison, float 0x3fe6a09e60000000, i32 0
-%v181 = shufflevector <5 x float> %v180, <5 x float> %v180, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
-%v182 = fmul contract <5 x float> %v176, %v181
-%v183 = fcmp olt <5 x float> %v182, <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>
-%v184 = select <5 x i1> %v183, <5 x float> <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>, <5 x float> %v182
-%v185 = fcmp ogt <5 x float> %v184, <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>
-%v186 = select <5 x i1> %v185, <5 x float> <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>, <5 x float> %v184
-%v187 = fmul contract <5 x float> %v186, %v186
-%v188 = fmul contract <5 x float> %v187, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
-%v189 = fadd contract <5 x float> %v188, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
-%v190 = fmul contract <5 x float> %v189, %v187
-%v191 = fadd contract <5 x float> %v190, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
-%v192 = fmul contract <5 x float> %v191, %v187
-%v193 = fadd contract <5 x float> %v192, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
-%v194 = fmul contract <5 x float> %v193, %v187
-%v195 = fadd contract <5 x float> %v194, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
-%v196 = fmul contract <5 x float> %v195, %v187
-%v197 = fadd contract <5 x float> %v196, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
-%v198 = fmul contract <5 x float> %v186, %v197
-%v199 = fmul contract <5 x float> %v187, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
-%v200 = fadd contract <5 x float> %v199, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
-%v201 = fmul contract <5 x float> %v200, %v187
-%v202 = fadd contract <5 x float> %v201, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
-%v203 = fmul contract <5 x float> %v202, %v187
-%v204 = fadd contract <5 x float> %v203, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
-%v205 = fmul contract <5 x float> %v204, %v187
-%v206 = fadd contract <5 x float> %v205, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
-%v207 = fmul contract <5 x float> %v206, %v187
-%v208 = fadd contract <5 x float> %v207, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v209 = fdiv <5 x float> %v198, %v208
-%v210 = insertelement <5 x float> poison, float 0x3ff0000000000000, i32 0
-%v211 = shufflevector <5 x float> %v210, <5 x float> %v210, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
-%v212 = fadd contract <5 x float> %v209, %v211
-%v213 = fmul contract <5 x float> %v179, %v212
-%v214 = mul i64 %v116, 101
-%v215 = add i64 %v214, %v173
-%v216 = getelementptr float, ptr %tensor3, i64 %v215
-store <5 x float> %v213, ptr %v216, align 1
-br label %v169
-v169:
-%v217 = icmp slt i64 %v43, 3
-br i1 %v217, label %v218, label %v219
-v218:
-%v220 = mul i64 %v115, 32
-%v221 = add i64 %v220, 16
-%v222 = getelementptr float, ptr %v6, i64 %v221
-%v223 = load <16 x float>, ptr %v222, align 1
-%v224 = mul i64 %v43, 32
-%v225 = add i64 %v224, 16
-%v226 = getelementptr float, ptr %tensor2, i64 %v225
-%v227 = load <16 x float>, ptr %v226, align 1
-%v228 = fadd contract <16 x float> %v223, %v227
-%v229 = insertelement <16 x float> poison, float 0x3fe0000000000000, i32 0
-%v230 = shufflevector <16 x float> %v229, <16 x float> %v229, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v231 = fmul contract <16 x float> %v228, %v230
-%v232 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
-%v233 = shufflevector <16 x float> %v232, <16 x float> %v232, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v234 = fmul contract <16 x float> %v228, %v233
-%v235 = fcmp olt <16 x float> %v234, <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>
-%v236 = select <16 x i1> %v235, <16 x float> <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>, <16 x float> %v234
-%v237 = fcmp ogt <16 x float> %v236, <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>
-%v238 = select <16 x i1> %v237, <16 x float> <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>, <16 x float> %v236
-%v239 = fmul contract <16 x float> %v238, %v238
-%v240 = fmul contract <16 x float> %v239, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
-%v241 = fadd contract <16 x float> %v240, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
-%v242 = fmul contract <16 x float> %v241, %v239
-%v243 = fadd contract <16 x float> %v242, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
-%v244 = fmul contract <16 x float> %v243, %v239
-%v245 = fadd contract <16 x float> %v244, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
-%v246 = fmul contract <16 x float> %v245, %v239
-%v247 = fadd contract <16 x float> %v246, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
-%v248 = fmul contract <16 x float> %v247, %v239
-%v249 = fadd contract <16 x float> %v248, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
-%v250 = fmul contract <16 x float> %v238, %v249
-%v251 = fmul contract <16 x float> %v239, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
-%v252 = fadd contract <16 x float> %v251, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
-%v253 = fmul contract <16 x float> %v252, %v239
-%v254 = fadd contract <16 x float> %v253, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
-%v255 = fmul contract <16 x float> %v254, %v239
-%v256 = fadd contract <16 x float> %v255, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
-%v257 = fmul contract <16 x float> %v256, %v239
-%v258 = fadd contract <16 x float> %v257, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
-%v259 = fmul contract <16 x float> %v258, %v239
-%v260 = fadd contract <16 x float> %v259, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v261 = fdiv <16 x float> %v250, %v260
-%v262 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
-%v263 = shufflevector <16 x float> %v262, <16 x float> %v262, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v264 = fadd contract <16 x float> %v261, %v263
-%v265 = fmul contract <16 x float> %v231, %v264
-%v266 = mul i64 %v116, 101
-%v267 = add i64 %v266, %v225
-%v268 = getelementptr float, ptr %tensor3, i64 %v267
-store <16 x float> %v265, ptr %v268, align 1
-br label %v219
-v219:
-%v269 = add i64 %v115, 1
-store i64 %v269, ptr %v110, align 1
-%v270 = icmp slt i64 %v269, %v109
-br i1 %v270, label %v114, label %v271, !llvm.loop !3
-v271:
+%v174 = icmp sge i64 %v43, 3
+br i1 %v174, label %v175, label %v176
+v175:
+%v177 = mul i64 %v115, 32
+%v178 = getelementptr float, ptr %v6, i64 %v177
+%v179 = load <5 x float>, ptr %v178, align 1
+%v180 = mul i64 %v43, 32
+%v181 = getelementptr float, ptr %tensor2, i64 %v180
+%v182 = load <5 x float>, ptr %v181, align 1
+%v183 = fadd contract <5 x float> %v179, %v182
+%v184 = insertelement <5 x float> poison, float 0x3fe0000000000000, i32 0
+%v185 = shufflevector <5 x float> %v184, <5 x float> %v184, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
+%v186 = fmul contract <5 x float> %v183, %v185
+%v187 = call <5 x float> @llvm.arithmetic.fence.v5f32(<5 x float> %v186)
+%v188 = insertelement <5 x float> poison, float 0x3fe6a09e60000000, i32 0
+%v189 = shufflevector <5 x float> %v188, <5 x float> %v188, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
+%v190 = fmul contract <5 x float> %v183, %v189
+%v191 = call <5 x float> @llvm.arithmetic.fence.v5f32(<5 x float> %v190)
+%v192 = fcmp olt <5 x float> %v191, <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>
+%v193 = select <5 x i1> %v192, <5 x float> <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>, <5 x float> %v191
+%v194 = fcmp ogt <5 x float> %v193, <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>
+%v195 = select <5 x i1> %v194, <5 x float> <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>, <5 x float> %v193
+%v196 = fmul contract <5 x float> %v195, %v195
+%v197 = fmul contract <5 x float> %v196, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
+%v198 = fadd contract <5 x float> %v197, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
+%v199 = fmul contract <5 x float> %v198, %v196
+%v200 = fadd contract <5 x float> %v199, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
+%v201 = fmul contract <5 x float> %v200, %v196
+%v202 = fadd contract <5 x float> %v201, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
+%v203 = fmul contract <5 x float> %v202, %v196
+%v204 = fadd contract <5 x float> %v203, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
+%v205 = fmul contract <5 x float> %v204, %v196
+%v206 = fadd contract <5 x float> %v205, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
+%v207 = fmul contract <5 x float> %v195, %v206
+%v208 = fmul contract <5 x float> %v196, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
+%v209 = fadd contract <5 x float> %v208, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
+%v210 = fmul contract <5 x float> %v209, %v196
+%v211 = fadd contract <5 x float> %v210, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
+%v212 = fmul contract <5 x float> %v211, %v196
+%v213 = fadd contract <5 x float> %v212, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
+%v214 = fmul contract <5 x float> %v213, %v196
+%v215 = fadd contract <5 x float> %v214, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
+%v216 = fmul contract <5 x float> %v215, %v196
+%v217 = fadd contract <5 x float> %v216, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v218 = fdiv <5 x float> %v207, %v217
+%v219 = fcmp olt <5 x float> %v218, <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>
+%v220 = select <5 x i1> %v219, <5 x float> <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>, <5 x float> %v218
+%v221 = fcmp ogt <5 x float> %v220, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v222 = select <5 x i1> %v221, <5 x float> <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>, <5 x float> %v220
+%v223 = insertelement <5 x float> poison, float 0x3ff0000000000000, i32 0
+%v224 = shufflevector <5 x float> %v223, <5 x float> %v223, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
+%v225 = fadd contract <5 x float> %v222, %v224
+%v226 = fmul contract <5 x float> %v187, %v225
+%v227 = call <5 x float> @llvm.arithmetic.fence.v5f32(<5 x float> %v226)
+%v228 = mul i64 %v116, 101
+%v229 = add i64 %v228, %v180
+%v230 = getelementptr float, ptr %tensor3, i64 %v229
+store <5 x float> %v227, ptr %v230, align 1
+br label %v176
+v176:
+%v231 = icmp slt i64 %v43, 3
+br i1 %v231, label %v232, label %v233
+v232:
+%v234 = mul i64 %v115, 32
+%v235 = add i64 %v234, 16
+%v236 = getelementptr float, ptr %v6, i64 %v235
+%v237 = load <16 x float>, ptr %v236, align 1
+%v238 = mul i64 %v43, 32
+%v239 = add i64 %v238, 16
+%v240 = getelementptr float, ptr %tensor2, i64 %v239
+%v241 = load <16 x float>, ptr %v240, align 1
+%v242 = fadd contract <16 x float> %v237, %v241
+%v243 = insertelement <16 x float> poison, float 0x3fe0000000000000, i32 0
+%v244 = shufflevector <16 x float> %v243, <16 x float> %v243, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v245 = fmul contract <16 x float> %v242, %v244
+%v246 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v245)
+%v247 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
+%v248 = shufflevector <16 x float> %v247, <16 x float> %v247, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v249 = fmul contract <16 x float> %v242, %v248
+%v250 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v249)
+%v251 = fcmp olt <16 x float> %v250, <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>
+%v252 = select <16 x i1> %v251, <16 x float> <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>, <16 x float> %v250
+%v253 = fcmp ogt <16 x float> %v252, <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>
+%v254 = select <16 x i1> %v253, <16 x float> <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>, <16 x float> %v252
+%v255 = fmul contract <16 x float> %v254, %v254
+%v256 = fmul contract <16 x float> %v255, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
+%v257 = fadd contract <16 x float> %v256, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
+%v258 = fmul contract <16 x float> %v257, %v255
+%v259 = fadd contract <16 x float> %v258, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
+%v260 = fmul contract <16 x float> %v259, %v255
+%v261 = fadd contract <16 x float> %v260, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
+%v262 = fmul contract <16 x float> %v261, %v255
+%v263 = fadd contract <16 x float> %v262, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
+%v264 = fmul contract <16 x float> %v263, %v255
+%v265 = fadd contract <16 x float> %v264, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
+%v266 = fmul contract <16 x float> %v254, %v265
+%v267 = fmul contract <16 x float> %v255, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
+%v268 = fadd contract <16 x float> %v267, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
+%v269 = fmul contract <16 x float> %v268, %v255
+%v270 = fadd contract <16 x float> %v269, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
+%v271 = fmul contract <16 x float> %v270, %v255
+%v272 = fadd contract <16 x float> %v271, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
+%v273 = fmul contract <16 x float> %v272, %v255
+%v274 = fadd contract <16 x float> %v273, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
+%v275 = fmul contract <16 x float> %v274, %v255
+%v276 = fadd contract <16 x float> %v275, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v277 = fdiv <16 x float> %v266, %v276
+%v278 = fcmp olt <16 x float> %v277, <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>
+%v279 = select <16 x i1> %v278, <16 x float> <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>, <16 x float> %v277
+%v280 = fcmp ogt <16 x float> %v279, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v281 = select <16 x i1> %v280, <16 x float> <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>, <16 x float> %v279
+%v282 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
+%v283 = shufflevector <16 x float> %v282, <16 x float> %v282, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v284 = fadd contract <16 x float> %v281, %v283
+%v285 = fmul contract <16 x float> %v246, %v284
+%v286 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v285)
+%v287 = mul i64 %v116, 101
+%v288 = add i64 %v287, %v239
+%v289 = getelementptr float, ptr %tensor3, i64 %v288
+store <16 x float> %v286, ptr %v289, align 1
+br label %v233
+v233:
+%v290 = add i64 %v115, 1
+store i64 %v290, ptr %v110, align 1
+%v291 = icmp slt i64 %v290, %v109
+br i1 %v291, label %v114, label %v292, !llvm.loop !3
+v292:
 br label %v113
 v113:
-%v272 = add i64 %v46, 1
-store i64 %v272, ptr %v44, align 1
-%v273 = icmp slt i64 %v272, 2
-br i1 %v273, label %v45, label %v274, !llvm.loop !4
-v274:
-%v275 = mul i64 %v43, 22528
-%v276 = getelementptr i8, ptr %tensor1, i64 %v275
-%v277 = getelementptr i8, ptr %v276, i64 37548
-%v278 = getelementptr float, ptr %v6, i64 16
+%v293 = add i64 %v46, 1
+store i64 %v293, ptr %v44, align 1
+%v294 = icmp slt i64 %v293, 2
+br i1 %v294, label %v45, label %v295, !llvm.loop !4
+v295:
+%v296 = mul i64 %v43, 22528
+%v297 = getelementptr i8, ptr %tensor1, i64 %v296
+%v298 = getelementptr i8, ptr %v297, i64 37548
+%v299 = getelementptr float, ptr %v6, i64 16
 call void @llvm.x86.tilezero(i8 0)
 call void @llvm.x86.tilezero(i8 1)
-%v279 = getelementptr float, ptr %scratch, i64 11264
-store i64 0, ptr %v280, align 1
-br label %v281
-v281:
-%v282 = load i64, ptr %v280, align 1
-%v283 = mul i64 %v282, 683
-%v284 = getelementptr i8, ptr %v277, i64 %v283
-call void @llvm.prefetch.p0(ptr %v284, i32 0, i32 2, i32 1)
-%v285 = mul i64 %v282, 683
-%v286 = add i64 %v285, 64
-%v287 = getelementptr i8, ptr %v277, i64 %v286
-call void @llvm.prefetch.p0(ptr %v287, i32 0, i32 2, i32 1)
-%v288 = mul i64 %v282, 683
-%v289 = add i64 %v288, 128
-%v290 = getelementptr i8, ptr %v277, i64 %v289
-call void @llvm.prefetch.p0(ptr %v290, i32 0, i32 2, i32 1)
-%v291 = mul i64 %v282, 683
-%v292 = add i64 %v291, 192
-%v293 = getelementptr i8, ptr %v277, i64 %v292
-call void @llvm.prefetch.p0(ptr %v293, i32 0, i32 2, i32 1)
-%v294 = mul i64 %v282, 683
-%v295 = add i64 %v294, 256
-%v296 = getelementptr i8, ptr %v277, i64 %v295
-call void @llvm.prefetch.p0(ptr %v296, i32 0, i32 2, i32 1)
-%v297 = mul i64 %v282, 683
-%v298 = add i64 %v297, 320
-%v299 = getelementptr i8, ptr %v277, i64 %v298
-call void @llvm.prefetch.p0(ptr %v299, i32 0, i32 2, i32 1)
-%v300 = mul i64 %v282, 683
-%v301 = add i64 %v300, 384
-%v302 = getelementptr i8, ptr %v277, i64 %v301
-call void @llvm.prefetch.p0(ptr %v302, i32 0, i32 2, i32 1)
-%v303 = mul i64 %v282, 683
-%v304 = add i64 %v303, 448
-%v305 = getelementptr i8, ptr %v277, i64 %v304
+%v300 = getelementptr float, ptr %scratch, i64 11264
+store i64 0, ptr %v301, align 1
+br label %v302
+v302:
+%v303 = load i64, ptr %v301, align 1
+%v304 = mul i64 %v303, 683
+%v305 = getelementptr i8, ptr %v298, i64 %v304
 call void @llvm.prefetch.p0(ptr %v305, i32 0, i32 2, i32 1)
-%v306 = mul i64 %v282, 683
-%v307 = add i64 %v306, 512
-%v308 = getelementptr i8, ptr %v277, i64 %v307
+%v306 = mul i64 %v303, 683
+%v307 = add i64 %v306, 64
+%v308 = getelementptr i8, ptr %v298, i64 %v307
 call void @llvm.prefetch.p0(ptr %v308, i32 0, i32 2, i32 1)
-%v309 = mul i64 %v282, 683
-%v310 = add i64 %v309, 576
-%v311 = getelementptr i8, ptr %v277, i64 %v310
+%v309 = mul i64 %v303, 683
+%v310 = add i64 %v309, 128
+%v311 = getelementptr i8, ptr %v298, i64 %v310
 call void @llvm.prefetch.p0(ptr %v311, i32 0, i32 2, i32 1)
-%v312 = mul i64 %v282, 683
-%v313 = add i64 %v312, 640
-%v314 = getelementptr i8, ptr %v277, i64 %v313
+%v312 = mul i64 %v303, 683
+%v313 = add i64 %v312, 192
+%v314 = getelementptr i8, ptr %v298, i64 %v313
 call void @llvm.prefetch.p0(ptr %v314, i32 0, i32 2, i32 1)
-%v315 = mul i64 %v282, 16
-%v316 = mul i64 %v282, 16
-%v317 = mul i64 %v316, 32
-%v318 = mul i64 %v317, 4
-%v319 = getelementptr i8, ptr %v276, i64 %v318
-%v320 = getelementptr float, ptr %v279, i64 %v315
-call void @llvm.x86.tileloadd64(i8 4, ptr %v320, i64 704)
-call void @llvm.x86.tileloadd64(i8 6, ptr %v319, i64 128)
+%v315 = mul i64 %v303, 683
+%v316 = add i64 %v315, 256
+%v317 = getelementptr i8, ptr %v298, i64 %v316
+call void @llvm.prefetch.p0(ptr %v317, i32 0, i32 2, i32 1)
+%v318 = mul i64 %v303, 683
+%v319 = add i64 %v318, 320
+%v320 = getelementptr i8, ptr %v298, i64 %v319
+call void @llvm.prefetch.p0(ptr %v320, i32 0, i32 2, i32 1)
+%v321 = mul i64 %v303, 683
+%v322 = add i64 %v321, 384
+%v323 = getelementptr i8, ptr %v298, i64 %v322
+call void @llvm.prefetch.p0(ptr %v323, i32 0, i32 2, i32 1)
+%v324 = mul i64 %v303, 683
+%v325 = add i64 %v324, 448
+%v326 = getelementptr i8, ptr %v298, i64 %v325
+call void @llvm.prefetch.p0(ptr %v326, i32 0, i32 2, i32 1)
+%v327 = mul i64 %v303, 683
+%v328 = add i64 %v327, 512
+%v329 = getelementptr i8, ptr %v298, i64 %v328
+call void @llvm.prefetch.p0(ptr %v329, i32 0, i32 2, i32 1)
+%v330 = mul i64 %v303, 683
+%v331 = add i64 %v330, 576
+%v332 = getelementptr i8, ptr %v298, i64 %v331
+call void @llvm.prefetch.p0(ptr %v332, i32 0, i32 2, i32 1)
+%v333 = mul i64 %v303, 683
+%v334 = add i64 %v333, 640
+%v335 = getelementptr i8, ptr %v298, i64 %v334
+call void @llvm.prefetch.p0(ptr %v335, i32 0, i32 2, i32 1)
+%v336 = mul i64 %v303, 16
+%v337 = mul i64 %v303, 16
+%v338 = mul i64 %v337, 32
+%v339 = mul i64 %v338, 4
+%v340 = getelementptr i8, ptr %v297, i64 %v339
+%v341 = getelementptr float, ptr %v300, i64 %v336
+call void @llvm.x86.tileloadd64(i8 4, ptr %v341, i64 704)
+call void @llvm.x86.tileloadd64(i8 6, ptr %v340, i64 128)
 call void @llvm.x86.tdpbf16ps(i8 0, i8 4, i8 6)
-%v321 = getelementptr i8, ptr %v319, i64 64
-call void @llvm.x86.tileloadd64(i8 7, ptr %v321, i64 128)
+%v342 = getelementptr i8, ptr %v340, i64 64
+call void @llvm.x86.tileloadd64(i8 7, ptr %v342, i64 128)
 call void @llvm.x86.tdpbf16ps(i8 1, i8 4, i8 7)
-%v322 = add i64 %v282, 1
-store i64 %v322, ptr %v280, align 1
-%v323 = icmp slt i64 %v322, 11
-br i1 %v323, label %v281, label %v324, !llvm.loop !5
-v324:
+%v343 = add i64 %v303, 1
+store i64 %v343, ptr %v301, align 1
+%v344 = icmp slt i64 %v343, 11
+br i1 %v344, label %v302, label %v345, !llvm.loop !5
+v345:
 call void @llvm.x86.tilestored64(i8 0, ptr %v6, i64 128)
-call void @llvm.x86.tilestored64(i8 1, ptr %v278, i64 128)
-store i64 0, ptr %v325, align 1
-br label %v326
-v326:
-%v327 = load i64, ptr %v325, align 1
-%v328 = add i64 %v327, 64
-%v329 = icmp slt i64 %v43, 3
-br i1 %v329, label %v330, label %v331
-v330:
-%v332 = mul i64 %v327, 32
-%v333 = getelementptr float, ptr %v6, i64 %v332
-%v334 = load <16 x float>, ptr %v333, align 1
-%v335 = mul i64 %v43, 32
-%v336 = getelementptr float, ptr %tensor2, i64 %v335
-%v337 = load <16 x float>, ptr %v336, align 1
-%v338 = fadd contract <16 x float> %v334, %v337
-%v339 = insertelement <16 x float> poison, float 0x3fe0000000000000, i32 0
-%v340 = shufflevector <16 x float> %v339, <16 x float> %v339, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v341 = fmul contract <16 x float> %v338, %v340
-%v342 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
-%v343 = shufflevector <16 x float> %v342, <16 x float> %v342, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v344 = fmul contract <16 x float> %v338, %v343
-%v345 = fcmp olt <16 x float> %v344, <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>
-%v346 = select <16 x i1> %v345, <16 x float> <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>, <16 x float> %v344
-%v347 = fcmp ogt <16 x float> %v346, <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>
-%v348 = select <16 x i1> %v347, <16 x float> <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>, <16 x float> %v346
-%v349 = fmul contract <16 x float> %v348, %v348
-%v350 = fmul contract <16 x float> %v349, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
-%v351 = fadd contract <16 x float> %v350, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
-%v352 = fmul contract <16 x float> %v351, %v349
-%v353 = fadd contract <16 x float> %v352, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
-%v354 = fmul contract <16 x float> %v353, %v349
-%v355 = fadd contract <16 x float> %v354, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
-%v356 = fmul contract <16 x float> %v355, %v349
-%v357 = fadd contract <16 x float> %v356, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
-%v358 = fmul contract <16 x float> %v357, %v349
-%v359 = fadd contract <16 x float> %v358, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
-%v360 = fmul contract <16 x float> %v348, %v359
-%v361 = fmul contract <16 x float> %v349, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
-%v362 = fadd contract <16 x float> %v361, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
-%v363 = fmul contract <16 x float> %v362, %v349
-%v364 = fadd contract <16 x float> %v363, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
-%v365 = fmul contract <16 x float> %v364, %v349
-%v366 = fadd contract <16 x float> %v365, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
-%v367 = fmul contract <16 x float> %v366, %v349
-%v368 = fadd contract <16 x float> %v367, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
-%v369 = fmul contract <16 x float> %v368, %v349
-%v370 = fadd contract <16 x float> %v369, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v371 = fdiv <16 x float> %v360, %v370
-%v372 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
-%v373 = shufflevector <16 x float> %v372, <16 x float> %v372, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v374 = fadd contract <16 x float> %v371, %v373
-%v375 = fmul contract <16 x float> %v341, %v374
-%v376 = mul i64 %v328, 101
-%v377 = add i64 %v376, %v335
-%v378 = getelementptr float, ptr %tensor3, i64 %v377
-store <16 x float> %v375, ptr %v378, align 1
-br label %v331
-v331:
-%v379 = icmp sge i64 %v43, 3
-br i1 %v379, label %v380, label %v381
-v380:
-%v382 = mul i64 %v327, 32
-%v383 = getelementptr float, ptr %v6, i64 %v382
-%v384 = load <5 x float>, ptr %v383, align 1
-%v385 = mul i64 %v43, 32
-%v386 = getelementptr float, ptr %tensor2, i64 %v385
-%v387 = load <5 x float>, ptr %v386, align 1
-%v388 = fadd contract <5 x float> %v384, %v387
-%v389 = insertelement <5 x float> poison, float 0x3fe0000000000000, i32 0
-%v390 = shufflevector <5 x float> %v389, <5 x float> %v389, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
-%v391 = fmul contract <5 x float> %v388, %v390
-%v392 = insertelement <5 x float> poison, float 0x3fe6a09e60000000, i32 0
-%v393 = shufflevector <5 x float> %v392, <5 x float> %v392, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
-%v394 = fmul contract <5 x float> %v388, %v393
-%v395 = fcmp olt <5 x float> %v394, <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>
-%v396 = select <5 x i1> %v395, <5 x float> <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>, <5 x float> %v394
-%v397 = fcmp ogt <5 x float> %v396, <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>
-%v398 = select <5 x i1> %v397, <5 x float> <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>, <5 x float> %v396
-%v399 = fmul contract <5 x float> %v398, %v398
-%v400 = fmul contract <5 x float> %v399, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
-%v401 = fadd contract <5 x float> %v400, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
-%v402 = fmul contract <5 x float> %v401, %v399
-%v403 = fadd contract <5 x float> %v402, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
-%v404 = fmul contract <5 x float> %v403, %v399
-%v405 = fadd contract <5 x float> %v404, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
-%v406 = fmul contract <5 x float> %v405, %v399
-%v407 = fadd contract <5 x float> %v406, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
-%v408 = fmul contract <5 x float> %v407, %v399
-%v409 = fadd contract <5 x float> %v408, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
-%v410 = fmul contract <5 x float> %v398, %v409
-%v411 = fmul contract <5 x float> %v399, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
-%v412 = fadd contract <5 x float> %v411, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
-%v413 = fmul contract <5 x float> %v412, %v399
-%v414 = fadd contract <5 x float> %v413, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
-%v415 = fmul contract <5 x float> %v414, %v399
-%v416 = fadd contract <5 x float> %v415, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
-%v417 = fmul contract <5 x float> %v416, %v399
-%v418 = fadd contract <5 x float> %v417, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
-%v419 = fmul contract <5 x float> %v418, %v399
-%v420 = fadd contract <5 x float> %v419, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v421 = fdiv <5 x float> %v410, %v420
-%v422 = insertelement <5 x float> poison, float 0x3ff0000000000000, i32 0
-%v423 = shufflevector <5 x float> %v422, <5 x float> %v422, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
-%v424 = fadd contract <5 x float> %v421, %v423
-%v425 = fmul contract <5 x float> %v391, %v424
-%v426 = mul i64 %v328, 101
-%v427 = add i64 %v426, %v385
-%v428 = getelementptr float, ptr %tensor3, i64 %v427
-store <5 x float> %v425, ptr %v428, align 1
-br label %v381
-v381:
-%v429 = icmp slt i64 %v43, 3
-br i1 %v429, label %v430, label %v431
-v430:
-%v432 = mul i64 %v327, 32
-%v433 = add i64 %v432, 16
-%v434 = getelementptr float, ptr %v6, i64 %v433
-%v435 = load <16 x float>, ptr %v434, align 1
-%v436 = mul i64 %v43, 32
-%v437 = add i64 %v436, 16
-%v438 = getelementptr float, ptr %tensor2, i64 %v437
-%v439 = load <16 x float>, ptr %v438, align 1
-%v440 = fadd contract <16 x float> %v435, %v439
-%v441 = insertelement <16 x float> poison, float 0x3fe0000000000000, i32 0
-%v442 = shufflevector <16 x float> %v441, <16 x float> %v441, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v443 = fmul contract <16 x float> %v440, %v442
-%v444 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
-%v445 = shufflevector <16 x float> %v444, <16 x float> %v444, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v446 = fmul contract <16 x float> %v440, %v445
-%v447 = fcmp olt <16 x float> %v446, <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>
-%v448 = select <16 x i1> %v447, <16 x float> <float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000, float 0xc010000000000000>, <16 x float> %v446
-%v449 = fcmp ogt <16 x float> %v448, <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>
-%v450 = select <16 x i1> %v449, <16 x float> <float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000, float 0x4010000000000000>, <16 x float> %v448
-%v451 = fmul contract <16 x float> %v450, %v450
-%v452 = fmul contract <16 x float> %v451, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
-%v453 = fadd contract <16 x float> %v452, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
-%v454 = fmul contract <16 x float> %v453, %v451
-%v455 = fadd contract <16 x float> %v454, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
-%v456 = fmul contract <16 x float> %v455, %v451
-%v457 = fadd contract <16 x float> %v456, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
-%v458 = fmul contract <16 x float> %v457, %v451
-%v459 = fadd contract <16 x float> %v458, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
-%v460 = fmul contract <16 x float> %v459, %v451
-%v461 = fadd contract <16 x float> %v460, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
-%v462 = fmul contract <16 x float> %v450, %v461
-%v463 = fmul contract <16 x float> %v451, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
-%v464 = fadd contract <16 x float> %v463, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
-%v465 = fmul contract <16 x float> %v464, %v451
-%v466 = fadd contract <16 x float> %v465, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
-%v467 = fmul contract <16 x float> %v466, %v451
-%v468 = fadd contract <16 x float> %v467, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
-%v469 = fmul contract <16 x float> %v468, %v451
-%v470 = fadd contract <16 x float> %v469, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
-%v471 = fmul contract <16 x float> %v470, %v451
-%v472 = fadd contract <16 x float> %v471, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v473 = fdiv <16 x float> %v462, %v472
-%v474 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
-%v475 = shufflevector <16 x float> %v474, <16 x float> %v474, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v476 = fadd contract <16 x float> %v473, %v475
-%v477 = fmul contract <16 x float> %v443, %v476
-%v478 = mul i64 %v328, 101
-%v479 = add i64 %v478, %v437
-%v480 = getelementptr float, ptr %tensor3, i64 %v479
-store <16 x float> %v477, ptr %v480, align 1
-br label %v431
-v431:
-%v481 = add i64 %v327, 1
-store i64 %v481, ptr %v325, align 1
-%v482 = icmp slt i64 %v481, 7
-br i1 %v482, label %v326, label %v483, !llvm.loop !6
-v483:
-%v484 = add i64 %v43, 1
-store i64 %v484, ptr %v41, align 1
-%v485 = icmp slt i64 %v484, 4
-br i1 %v485, label %v42, label %v486, !llvm.loop !7
-v486:
+call void @llvm.x86.tilestored64(i8 1, ptr %v299, i64 128)
+store i64 0, ptr %v346, align 1
+br label %v347
+v347:
+%v348 = load i64, ptr %v346, align 1
+%v349 = add i64 %v348, 64
+%v350 = icmp slt i64 %v43, 3
+br i1 %v350, label %v351, label %v352
+v351:
+%v353 = mul i64 %v348, 32
+%v354 = getelementptr float, ptr %v6, i64 %v353
+%v355 = load <16 x float>, ptr %v354, align 1
+%v356 = mul i64 %v43, 32
+%v357 = getelementptr float, ptr %tensor2, i64 %v356
+%v358 = load <16 x float>, ptr %v357, align 1
+%v359 = fadd contract <16 x float> %v355, %v358
+%v360 = insertelement <16 x float> poison, float 0x3fe0000000000000, i32 0
+%v361 = shufflevector <16 x float> %v360, <16 x float> %v360, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v362 = fmul contract <16 x float> %v359, %v361
+%v363 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v362)
+%v364 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
+%v365 = shufflevector <16 x float> %v364, <16 x float> %v364, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v366 = fmul contract <16 x float> %v359, %v365
+%v367 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v366)
+%v368 = fcmp olt <16 x float> %v367, <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>
+%v369 = select <16 x i1> %v368, <16 x float> <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>, <16 x float> %v367
+%v370 = fcmp ogt <16 x float> %v369, <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>
+%v371 = select <16 x i1> %v370, <16 x float> <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>, <16 x float> %v369
+%v372 = fmul contract <16 x float> %v371, %v371
+%v373 = fmul contract <16 x float> %v372, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
+%v374 = fadd contract <16 x float> %v373, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
+%v375 = fmul contract <16 x float> %v374, %v372
+%v376 = fadd contract <16 x float> %v375, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
+%v377 = fmul contract <16 x float> %v376, %v372
+%v378 = fadd contract <16 x float> %v377, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
+%v379 = fmul contract <16 x float> %v378, %v372
+%v380 = fadd contract <16 x float> %v379, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
+%v381 = fmul contract <16 x float> %v380, %v372
+%v382 = fadd contract <16 x float> %v381, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
+%v383 = fmul contract <16 x float> %v371, %v382
+%v384 = fmul contract <16 x float> %v372, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
+%v385 = fadd contract <16 x float> %v384, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
+%v386 = fmul contract <16 x float> %v385, %v372
+%v387 = fadd contract <16 x float> %v386, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
+%v388 = fmul contract <16 x float> %v387, %v372
+%v389 = fadd contract <16 x float> %v388, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
+%v390 = fmul contract <16 x float> %v389, %v372
+%v391 = fadd contract <16 x float> %v390, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
+%v392 = fmul contract <16 x float> %v391, %v372
+%v393 = fadd contract <16 x float> %v392, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v394 = fdiv <16 x float> %v383, %v393
+%v395 = fcmp olt <16 x float> %v394, <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>
+%v396 = select <16 x i1> %v395, <16 x float> <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>, <16 x float> %v394
+%v397 = fcmp ogt <16 x float> %v396, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v398 = select <16 x i1> %v397, <16 x float> <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>, <16 x float> %v396
+%v399 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
+%v400 = shufflevector <16 x float> %v399, <16 x float> %v399, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v401 = fadd contract <16 x float> %v398, %v400
+%v402 = fmul contract <16 x float> %v363, %v401
+%v403 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v402)
+%v404 = mul i64 %v349, 101
+%v405 = add i64 %v404, %v356
+%v406 = getelementptr float, ptr %tensor3, i64 %v405
+store <16 x float> %v403, ptr %v406, align 1
+br label %v352
+v352:
+%v407 = icmp sge i64 %v43, 3
+br i1 %v407, label %v408, label %v409
+v408:
+%v410 = mul i64 %v348, 32
+%v411 = getelementptr float, ptr %v6, i64 %v410
+%v412 = load <5 x float>, ptr %v411, align 1
+%v413 = mul i64 %v43, 32
+%v414 = getelementptr float, ptr %tensor2, i64 %v413
+%v415 = load <5 x float>, ptr %v414, align 1
+%v416 = fadd contract <5 x float> %v412, %v415
+%v417 = insertelement <5 x float> poison, float 0x3fe0000000000000, i32 0
+%v418 = shufflevector <5 x float> %v417, <5 x float> %v417, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
+%v419 = fmul contract <5 x float> %v416, %v418
+%v420 = call <5 x float> @llvm.arithmetic.fence.v5f32(<5 x float> %v419)
+%v421 = insertelement <5 x float> poison, float 0x3fe6a09e60000000, i32 0
+%v422 = shufflevector <5 x float> %v421, <5 x float> %v421, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
+%v423 = fmul contract <5 x float> %v416, %v422
+%v424 = call <5 x float> @llvm.arithmetic.fence.v5f32(<5 x float> %v423)
+%v425 = fcmp olt <5 x float> %v424, <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>
+%v426 = select <5 x i1> %v425, <5 x float> <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>, <5 x float> %v424
+%v427 = fcmp ogt <5 x float> %v426, <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>
+%v428 = select <5 x i1> %v427, <5 x float> <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>, <5 x float> %v426
+%v429 = fmul contract <5 x float> %v428, %v428
+%v430 = fmul contract <5 x float> %v429, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
+%v431 = fadd contract <5 x float> %v430, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
+%v432 = fmul contract <5 x float> %v431, %v429
+%v433 = fadd contract <5 x float> %v432, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
+%v434 = fmul contract <5 x float> %v433, %v429
+%v435 = fadd contract <5 x float> %v434, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
+%v436 = fmul contract <5 x float> %v435, %v429
+%v437 = fadd contract <5 x float> %v436, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
+%v438 = fmul contract <5 x float> %v437, %v429
+%v439 = fadd contract <5 x float> %v438, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
+%v440 = fmul contract <5 x float> %v428, %v439
+%v441 = fmul contract <5 x float> %v429, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
+%v442 = fadd contract <5 x float> %v441, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
+%v443 = fmul contract <5 x float> %v442, %v429
+%v444 = fadd contract <5 x float> %v443, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
+%v445 = fmul contract <5 x float> %v444, %v429
+%v446 = fadd contract <5 x float> %v445, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
+%v447 = fmul contract <5 x float> %v446, %v429
+%v448 = fadd contract <5 x float> %v447, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
+%v449 = fmul contract <5 x float> %v448, %v429
+%v450 = fadd contract <5 x float> %v449, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v451 = fdiv <5 x float> %v440, %v450
+%v452 = fcmp olt <5 x float> %v451, <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>
+%v453 = select <5 x i1> %v452, <5 x float> <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>, <5 x float> %v451
+%v454 = fcmp ogt <5 x float> %v453, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v455 = select <5 x i1> %v454, <5 x float> <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>, <5 x float> %v453
+%v456 = insertelement <5 x float> poison, float 0x3ff0000000000000, i32 0
+%v457 = shufflevector <5 x float> %v456, <5 x float> %v456, <5 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0>
+%v458 = fadd contract <5 x float> %v455, %v457
+%v459 = fmul contract <5 x float> %v420, %v458
+%v460 = call <5 x float> @llvm.arithmetic.fence.v5f32(<5 x float> %v459)
+%v461 = mul i64 %v349, 101
+%v462 = add i64 %v461, %v413
+%v463 = getelementptr float, ptr %tensor3, i64 %v462
+store <5 x float> %v460, ptr %v463, align 1
+br label %v409
+v409:
+%v464 = icmp slt i64 %v43, 3
+br i1 %v464, label %v465, label %v466
+v465:
+%v467 = mul i64 %v348, 32
+%v468 = add i64 %v467, 16
+%v469 = getelementptr float, ptr %v6, i64 %v468
+%v470 = load <16 x float>, ptr %v469, align 1
+%v471 = mul i64 %v43, 32
+%v472 = add i64 %v471, 16
+%v473 = getelementptr float, ptr %tensor2, i64 %v472
+%v474 = load <16 x float>, ptr %v473, align 1
+%v475 = fadd contract <16 x float> %v470, %v474
+%v476 = insertelement <16 x float> poison, float 0x3fe0000000000000, i32 0
+%v477 = shufflevector <16 x float> %v476, <16 x float> %v476, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v478 = fmul contract <16 x float> %v475, %v477
+%v479 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v478)
+%v480 = insertelement <16 x float> poison, float 0x3fe6a09e60000000, i32 0
+%v481 = shufflevector <16 x float> %v480, <16 x float> %v480, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v482 = fmul contract <16 x float> %v475, %v481
+%v483 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v482)
+%v484 = fcmp olt <16 x float> %v483, <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>
+%v485 = select <16 x i1> %v484, <16 x float> <float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000, float 0xc011000000000000>, <16 x float> %v483
+%v486 = fcmp ogt <16 x float> %v485, <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>
+%v487 = select <16 x i1> %v486, <16 x float> <float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000, float 0x4011000000000000>, <16 x float> %v485
+%v488 = fmul contract <16 x float> %v487, %v487
+%v489 = fmul contract <16 x float> %v488, <float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000, float 0x3ec0aa9640000000>
+%v490 = fadd contract <16 x float> %v489, <float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000, float 0x3f32a63b20000000>
+%v491 = fmul contract <16 x float> %v490, %v488
+%v492 = fadd contract <16 x float> %v491, <float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000, float 0x3f6fcffae0000000>
+%v493 = fmul contract <16 x float> %v492, %v488
+%v494 = fadd contract <16 x float> %v493, <float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000, float 0x3fab3027c0000000>
+%v495 = fmul contract <16 x float> %v494, %v488
+%v496 = fadd contract <16 x float> %v495, <float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000, float 0x3fc8c61700000000>
+%v497 = fmul contract <16 x float> %v496, %v488
+%v498 = fadd contract <16 x float> %v497, <float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000, float 0x3ff20dd740000000>
+%v499 = fmul contract <16 x float> %v487, %v498
+%v500 = fmul contract <16 x float> %v488, <float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000, float 0x3f039e7500000000>
+%v501 = fadd contract <16 x float> %v500, <float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000, float 0x3f536ca800000000>
+%v502 = fmul contract <16 x float> %v501, %v488
+%v503 = fadd contract <16 x float> %v502, <float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000, float 0x3f8f24fcc0000000>
+%v504 = fmul contract <16 x float> %v503, %v488
+%v505 = fadd contract <16 x float> %v504, <float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000, float 0x3fbd879500000000>
+%v506 = fmul contract <16 x float> %v505, %v488
+%v507 = fadd contract <16 x float> %v506, <float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000, float 0x3fe027cb00000000>
+%v508 = fmul contract <16 x float> %v507, %v488
+%v509 = fadd contract <16 x float> %v508, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v510 = fdiv <16 x float> %v499, %v509
+%v511 = fcmp olt <16 x float> %v510, <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>
+%v512 = select <16 x i1> %v511, <16 x float> <float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000, float 0xbff0000000000000>, <16 x float> %v510
+%v513 = fcmp ogt <16 x float> %v512, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v514 = select <16 x i1> %v513, <16 x float> <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>, <16 x float> %v512
+%v515 = insertelement <16 x float> poison, float 0x3ff0000000000000, i32 0
+%v516 = shufflevector <16 x float> %v515, <16 x float> %v515, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v517 = fadd contract <16 x float> %v514, %v516
+%v518 = fmul contract <16 x float> %v479, %v517
+%v519 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v518)
+%v520 = mul i64 %v349, 101
+%v521 = add i64 %v520, %v472
+%v522 = getelementptr float, ptr %tensor3, i64 %v521
+store <16 x float> %v519, ptr %v522, align 1
+br label %v466
+v466:
+%v523 = add i64 %v348, 1
+store i64 %v523, ptr %v346, align 1
+%v524 = icmp slt i64 %v523, 7
+br i1 %v524, label %v347, label %v525, !llvm.loop !6
+v525:
+%v526 = add i64 %v43, 1
+store i64 %v526, ptr %v41, align 1
+%v527 = icmp slt i64 %v526, 4
+br i1 %v527, label %v42, label %v528, !llvm.loop !7
+v528:
 call void @llvm.x86.tilerelease()
 ret i32 0
 }
@@ -603,6 +645,8 @@ declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
 declare void @llvm.x86.tileloadd64(i8, ptr, i64)
 declare void @llvm.x86.tdpbf16ps(i8, i8, i8)
 declare void @llvm.x86.tilestored64(i8, ptr, i64)
+declare <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float>)
+declare <5 x float> @llvm.arithmetic.fence.v5f32(<5 x float>)
 declare void @llvm.x86.tilerelease()
 !0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.isvectorized", i32 1}}
 !1 = distinct !{!1, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.isvectorized", i32 1}}

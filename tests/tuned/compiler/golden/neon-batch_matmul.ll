@@ -9,9 +9,9 @@ define i32 @batch_matmul(i64 %task, ptr noalias %scratch, ptr noalias %tensor0, 
 %v105 = alloca [4 x float], align 64
 %v107 = alloca [1 x i64], align 64
 %v139 = alloca [1 x i64], align 64
-%v204 = alloca [4 x float], align 64
-%v205 = alloca [4 x float], align 64
-%v206 = alloca [1 x i64], align 64
+%v207 = alloca [4 x float], align 64
+%v208 = alloca [4 x float], align 64
+%v209 = alloca [1 x i64], align 64
 %v2 = add i64 %task, 1
 %v3 = mul i64 %v2, 30
 %v4 = udiv i64 %v3, 2
@@ -188,157 +188,165 @@ v140:
 %v150 = insertelement <4 x float> poison, float 0x3fc0000000000000, i32 0
 %v151 = shufflevector <4 x float> %v150, <4 x float> %v150, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
 %v152 = fmul contract <4 x float> %v144, %v151
-%v153 = mul i64 %v148, 37
-%v154 = add i64 %v153, %v149
-%v155 = getelementptr float, ptr %tensor2, i64 %v154
-store <4 x float> %v152, ptr %v155, align 1
-%v156 = icmp slt i64 %v17, 4
-br i1 %v156, label %v157, label %v158
-v157:
-%v159 = mul i64 %v141, 8
-%v160 = add i64 %v159, 4
-%v161 = getelementptr float, ptr %v1, i64 %v160
-%v162 = load <4 x float>, ptr %v161, align 1
-%v163 = mul i64 %v18, 21
-%v164 = add i64 %v163, %v16
-%v165 = add i64 %v164, %v93
-%v166 = add i64 %v165, %v141
-%v167 = mul i64 %v17, 8
-%v168 = add i64 %v167, 4
-%v169 = insertelement <4 x float> poison, float 0x3fc0000000000000, i32 0
-%v170 = shufflevector <4 x float> %v169, <4 x float> %v169, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
-%v171 = fmul contract <4 x float> %v162, %v170
-%v172 = mul i64 %v166, 37
-%v173 = add i64 %v172, %v168
-%v174 = getelementptr float, ptr %tensor2, i64 %v173
-store <4 x float> %v171, ptr %v174, align 1
-br label %v158
+%v153 = call <4 x float> @llvm.arithmetic.fence.v4f32(<4 x float> %v152)
+%v154 = mul i64 %v148, 37
+%v155 = add i64 %v154, %v149
+%v156 = getelementptr float, ptr %tensor2, i64 %v155
+store <4 x float> %v153, ptr %v156, align 1
+%v157 = icmp slt i64 %v17, 4
+br i1 %v157, label %v158, label %v159
 v158:
-%v175 = icmp sge i64 %v17, 4
-br i1 %v175, label %v176, label %v177
-v176:
-%v178 = mul i64 %v141, 8
-%v179 = add i64 %v178, 4
-%v180 = getelementptr float, ptr %v1, i64 %v179
-%v181 = load float, ptr %v180, align 1
-%v182 = mul i64 %v18, 21
-%v183 = add i64 %v182, %v16
-%v184 = add i64 %v183, %v93
-%v185 = add i64 %v184, %v141
-%v186 = mul i64 %v17, 8
-%v187 = add i64 %v186, 4
-%v188 = fmul contract float %v181, 0x3fc0000000000000
-%v189 = mul i64 %v185, 37
-%v190 = add i64 %v189, %v187
-%v191 = getelementptr float, ptr %tensor2, i64 %v190
-store float %v188, ptr %v191, align 1
-br label %v177
-v177:
-%v192 = add i64 %v141, 1
-store i64 %v192, ptr %v139, align 1
-%v193 = icmp slt i64 %v192, 2
-br i1 %v193, label %v140, label %v194, !llvm.loop !2
-v194:
-%v195 = add i64 %v92, 1
-store i64 %v195, ptr %v90, align 1
-%v196 = icmp slt i64 %v195, 10
-br i1 %v196, label %v91, label %v197, !llvm.loop !3
+%v160 = mul i64 %v141, 8
+%v161 = add i64 %v160, 4
+%v162 = getelementptr float, ptr %v1, i64 %v161
+%v163 = load <4 x float>, ptr %v162, align 1
+%v164 = mul i64 %v18, 21
+%v165 = add i64 %v164, %v16
+%v166 = add i64 %v165, %v93
+%v167 = add i64 %v166, %v141
+%v168 = mul i64 %v17, 8
+%v169 = add i64 %v168, 4
+%v170 = insertelement <4 x float> poison, float 0x3fc0000000000000, i32 0
+%v171 = shufflevector <4 x float> %v170, <4 x float> %v170, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
+%v172 = fmul contract <4 x float> %v163, %v171
+%v173 = call <4 x float> @llvm.arithmetic.fence.v4f32(<4 x float> %v172)
+%v174 = mul i64 %v167, 37
+%v175 = add i64 %v174, %v169
+%v176 = getelementptr float, ptr %tensor2, i64 %v175
+store <4 x float> %v173, ptr %v176, align 1
+br label %v159
+v159:
+%v177 = icmp sge i64 %v17, 4
+br i1 %v177, label %v178, label %v179
+v178:
+%v180 = mul i64 %v141, 8
+%v181 = add i64 %v180, 4
+%v182 = getelementptr float, ptr %v1, i64 %v181
+%v183 = load float, ptr %v182, align 1
+%v184 = mul i64 %v18, 21
+%v185 = add i64 %v184, %v16
+%v186 = add i64 %v185, %v93
+%v187 = add i64 %v186, %v141
+%v188 = mul i64 %v17, 8
+%v189 = add i64 %v188, 4
+%v190 = fmul contract float %v183, 0x3fc0000000000000
+%v191 = call float @llvm.arithmetic.fence.f32(float %v190)
+%v192 = mul i64 %v187, 37
+%v193 = add i64 %v192, %v189
+%v194 = getelementptr float, ptr %tensor2, i64 %v193
+store float %v191, ptr %v194, align 1
+br label %v179
+v179:
+%v195 = add i64 %v141, 1
+store i64 %v195, ptr %v139, align 1
+%v196 = icmp slt i64 %v195, 2
+br i1 %v196, label %v140, label %v197, !llvm.loop !2
 v197:
-%v198 = add i64 %v16, 20
-%v199 = mul i64 %v18, 2940
-%v200 = mul i64 %v198, 140
-%v201 = add i64 %v199, %v200
-%v202 = getelementptr float, ptr %tensor0, i64 %v201
-%v203 = getelementptr float, ptr %v1, i64 4
-store <4 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v204, align 1
-store <4 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v205, align 1
-store i64 0, ptr %v206, align 1
-br label %v207
-v207:
-%v208 = load i64, ptr %v206, align 1
-%v209 = mul i64 %v208, 8
-%v210 = mul i64 %v209, 4
-%v211 = getelementptr i8, ptr %scratch, i64 %v210
-%v212 = load <4 x float>, ptr %v211, align 1
-%v213 = getelementptr i8, ptr %v211, i64 16
-%v214 = load <4 x float>, ptr %v213, align 1
-%v215 = getelementptr float, ptr %v202, i64 %v208
-%v216 = load float, ptr %v215, align 1
-%v217 = insertelement <4 x float> poison, float %v216, i32 0
-%v218 = shufflevector <4 x float> %v217, <4 x float> %v217, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
-%v219 = load <4 x float>, ptr %v204, align 1
-%v220 = call <4 x float> @llvm.fmuladd.v4f32(<4 x float> %v218, <4 x float> %v212, <4 x float> %v219)
-store <4 x float> %v220, ptr %v204, align 1
-%v221 = load <4 x float>, ptr %v205, align 1
-%v222 = call <4 x float> @llvm.fmuladd.v4f32(<4 x float> %v218, <4 x float> %v214, <4 x float> %v221)
-store <4 x float> %v222, ptr %v205, align 1
-%v223 = add i64 %v208, 1
-store i64 %v223, ptr %v206, align 1
-%v224 = icmp slt i64 %v223, 140
-br i1 %v224, label %v207, label %v225, !llvm.loop !4
-v225:
-%v226 = load <4 x float>, ptr %v204, align 1
-store <4 x float> %v226, ptr %v1, align 1
-%v227 = load <4 x float>, ptr %v205, align 1
-store <4 x float> %v227, ptr %v203, align 1
-%v228 = load <4 x float>, ptr %v1, align 1
-%v229 = mul i64 %v18, 21
-%v230 = add i64 %v229, %v16
-%v231 = add i64 %v230, 20
-%v232 = mul i64 %v17, 8
-%v233 = insertelement <4 x float> poison, float 0x3fc0000000000000, i32 0
-%v234 = shufflevector <4 x float> %v233, <4 x float> %v233, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
-%v235 = fmul contract <4 x float> %v228, %v234
-%v236 = mul i64 %v231, 37
-%v237 = add i64 %v236, %v232
-%v238 = getelementptr float, ptr %tensor2, i64 %v237
-store <4 x float> %v235, ptr %v238, align 1
-%v239 = icmp slt i64 %v17, 4
-br i1 %v239, label %v240, label %v241
-v240:
-%v242 = getelementptr float, ptr %v1, i64 4
-%v243 = load <4 x float>, ptr %v242, align 1
-%v244 = mul i64 %v18, 21
-%v245 = add i64 %v244, %v16
-%v246 = add i64 %v245, 20
-%v247 = mul i64 %v17, 8
-%v248 = add i64 %v247, 4
-%v249 = insertelement <4 x float> poison, float 0x3fc0000000000000, i32 0
-%v250 = shufflevector <4 x float> %v249, <4 x float> %v249, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
-%v251 = fmul contract <4 x float> %v243, %v250
-%v252 = mul i64 %v246, 37
-%v253 = add i64 %v252, %v248
-%v254 = getelementptr float, ptr %tensor2, i64 %v253
-store <4 x float> %v251, ptr %v254, align 1
-br label %v241
-v241:
-%v255 = icmp sge i64 %v17, 4
-br i1 %v255, label %v256, label %v257
-v256:
-%v258 = getelementptr float, ptr %v1, i64 4
-%v259 = load float, ptr %v258, align 1
-%v260 = mul i64 %v18, 21
-%v261 = add i64 %v260, %v16
-%v262 = add i64 %v261, 20
-%v263 = mul i64 %v17, 8
-%v264 = add i64 %v263, 4
-%v265 = fmul contract float %v259, 0x3fc0000000000000
-%v266 = mul i64 %v262, 37
-%v267 = add i64 %v266, %v264
-%v268 = getelementptr float, ptr %tensor2, i64 %v267
-store float %v265, ptr %v268, align 1
-br label %v257
-v257:
-%v269 = add i64 %v12, 1
-store i64 %v269, ptr %v7, align 1
-%v270 = icmp slt i64 %v269, %v4
-br i1 %v270, label %v11, label %v271, !llvm.loop !5
-v271:
+%v198 = add i64 %v92, 1
+store i64 %v198, ptr %v90, align 1
+%v199 = icmp slt i64 %v198, 10
+br i1 %v199, label %v91, label %v200, !llvm.loop !3
+v200:
+%v201 = add i64 %v16, 20
+%v202 = mul i64 %v18, 2940
+%v203 = mul i64 %v201, 140
+%v204 = add i64 %v202, %v203
+%v205 = getelementptr float, ptr %tensor0, i64 %v204
+%v206 = getelementptr float, ptr %v1, i64 4
+store <4 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v207, align 1
+store <4 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v208, align 1
+store i64 0, ptr %v209, align 1
+br label %v210
+v210:
+%v211 = load i64, ptr %v209, align 1
+%v212 = mul i64 %v211, 8
+%v213 = mul i64 %v212, 4
+%v214 = getelementptr i8, ptr %scratch, i64 %v213
+%v215 = load <4 x float>, ptr %v214, align 1
+%v216 = getelementptr i8, ptr %v214, i64 16
+%v217 = load <4 x float>, ptr %v216, align 1
+%v218 = getelementptr float, ptr %v205, i64 %v211
+%v219 = load float, ptr %v218, align 1
+%v220 = insertelement <4 x float> poison, float %v219, i32 0
+%v221 = shufflevector <4 x float> %v220, <4 x float> %v220, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
+%v222 = load <4 x float>, ptr %v207, align 1
+%v223 = call <4 x float> @llvm.fmuladd.v4f32(<4 x float> %v221, <4 x float> %v215, <4 x float> %v222)
+store <4 x float> %v223, ptr %v207, align 1
+%v224 = load <4 x float>, ptr %v208, align 1
+%v225 = call <4 x float> @llvm.fmuladd.v4f32(<4 x float> %v221, <4 x float> %v217, <4 x float> %v224)
+store <4 x float> %v225, ptr %v208, align 1
+%v226 = add i64 %v211, 1
+store i64 %v226, ptr %v209, align 1
+%v227 = icmp slt i64 %v226, 140
+br i1 %v227, label %v210, label %v228, !llvm.loop !4
+v228:
+%v229 = load <4 x float>, ptr %v207, align 1
+store <4 x float> %v229, ptr %v1, align 1
+%v230 = load <4 x float>, ptr %v208, align 1
+store <4 x float> %v230, ptr %v206, align 1
+%v231 = load <4 x float>, ptr %v1, align 1
+%v232 = mul i64 %v18, 21
+%v233 = add i64 %v232, %v16
+%v234 = add i64 %v233, 20
+%v235 = mul i64 %v17, 8
+%v236 = insertelement <4 x float> poison, float 0x3fc0000000000000, i32 0
+%v237 = shufflevector <4 x float> %v236, <4 x float> %v236, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
+%v238 = fmul contract <4 x float> %v231, %v237
+%v239 = call <4 x float> @llvm.arithmetic.fence.v4f32(<4 x float> %v238)
+%v240 = mul i64 %v234, 37
+%v241 = add i64 %v240, %v235
+%v242 = getelementptr float, ptr %tensor2, i64 %v241
+store <4 x float> %v239, ptr %v242, align 1
+%v243 = icmp slt i64 %v17, 4
+br i1 %v243, label %v244, label %v245
+v244:
+%v246 = getelementptr float, ptr %v1, i64 4
+%v247 = load <4 x float>, ptr %v246, align 1
+%v248 = mul i64 %v18, 21
+%v249 = add i64 %v248, %v16
+%v250 = add i64 %v249, 20
+%v251 = mul i64 %v17, 8
+%v252 = add i64 %v251, 4
+%v253 = insertelement <4 x float> poison, float 0x3fc0000000000000, i32 0
+%v254 = shufflevector <4 x float> %v253, <4 x float> %v253, <4 x i32> <i32 0, i32 0, i32 0, i32 0>
+%v255 = fmul contract <4 x float> %v247, %v254
+%v256 = call <4 x float> @llvm.arithmetic.fence.v4f32(<4 x float> %v255)
+%v257 = mul i64 %v250, 37
+%v258 = add i64 %v257, %v252
+%v259 = getelementptr float, ptr %tensor2, i64 %v258
+store <4 x float> %v256, ptr %v259, align 1
+br label %v245
+v245:
+%v260 = icmp sge i64 %v17, 4
+br i1 %v260, label %v261, label %v262
+v261:
+%v263 = getelementptr float, ptr %v1, i64 4
+%v264 = load float, ptr %v263, align 1
+%v265 = mul i64 %v18, 21
+%v266 = add i64 %v265, %v16
+%v267 = add i64 %v266, 20
+%v268 = mul i64 %v17, 8
+%v269 = add i64 %v268, 4
+%v270 = fmul contract float %v264, 0x3fc0000000000000
+%v271 = call float @llvm.arithmetic.fence.f32(float %v270)
+%v272 = mul i64 %v267, 37
+%v273 = add i64 %v272, %v269
+%v274 = getelementptr float, ptr %tensor2, i64 %v273
+store float %v271, ptr %v274, align 1
+br label %v262
+v262:
+%v275 = add i64 %v12, 1
+store i64 %v275, ptr %v7, align 1
+%v276 = icmp slt i64 %v275, %v4
+br i1 %v276, label %v11, label %v277, !llvm.loop !5
+v277:
 br label %v10
 v10:
 ret i32 0
 }
 declare <4 x float> @llvm.fmuladd.v4f32(<4 x float>, <4 x float>, <4 x float>)
+declare <4 x float> @llvm.arithmetic.fence.v4f32(<4 x float>)
+declare float @llvm.arithmetic.fence.f32(float)
 !0 = distinct !{!0, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.isvectorized", i32 1}}
 !1 = distinct !{!1, !{!"llvm.loop.unroll.count", i32 2}, !{!"llvm.loop.isvectorized", i32 1}}
 !2 = distinct !{!2, !{!"llvm.loop.unroll.disable"}, !{!"llvm.loop.isvectorized", i32 1}}

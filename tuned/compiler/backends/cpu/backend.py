@@ -48,9 +48,9 @@ class CpuBackend(Backend[Design]):
     cpu: Cpu
 
     name = "cpu"
-    version = 1
+    version = 2
     hopeless = 2.0
-    capabilities = Capabilities(fewest_queries=8, reads_masks_by_query=True, divides_slowly=True)
+    capabilities = Capabilities(fewest_queries=8, reads_masks_by_query=True)
     design_type = Design
 
     def designs(self, problem: Problem) -> Iterable[tuple[Design, float]]:

@@ -43,7 +43,7 @@ class TritonBackend(Backend[TritonDesign]):
     narrows: bool = True  # under a 16-bit precision, the tensors between layers have that type
 
     name = "triton"
-    version = 1
+    version = 2
     hopeless = 4.0  # the estimates have not been fitted to any GPU
     capabilities = Capabilities(concatenates=True, reads_float16=True)
     design_type = TritonDesign

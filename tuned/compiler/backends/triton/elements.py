@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...ir import formulas
-from ...ir.formulas import IDENTITIES, Apply, Formula, Number, Read, Result
+from ...ir.formulas import IDENTITIES, Apply, Formula, Number, Read, Reduce, Result
 from ...ir.layers import Depthwise, Matmul, Window
 from ...ir.sizes import FLOAT_TYPES, Shape
 from .source import Axis, Position, Source
@@ -143,6 +143,27 @@ def accumulate(
     """Combine a tile of the formula into a variable, element by element. Positions that are not real change nothing."""
     value = operand(source, formula, axes, tile, padding=Number(IDENTITIES[operator]), known=known)
     source.line(f"{total} = {OPERATORS[operator].format(total, value)}")
+
+
+def reduction(
+    source: Source,
+    part: Reduce,
+    hint: str,
+    axes: Sequence[Axis],
+    tile: Tile,
+    along: int,
+    known: Mapping[Formula, str] | None = None,
+) -> str:
+    """A loop that reduces a formula along one side of a tile. Its axis comes after the first of the others."""
+    is_wide = formulas.sums_in_float64(part.operator, part.length // tile[along])
+    combiner = formulas.COMBINERS[part.operator]
+    total = source.variable("total", filled(tile, IDENTITIES[combiner]) + ".to(tl.float64)" * is_wide)
+    with source.spans(hint, tile[along], part.length, along) as terms:
+        accumulate(source, total, combiner, part.operand, [axes[0], terms, *axes[1:]], tile, known)
+    result = reduced(source, combiner, total, along)
+    if part.operator == "mean":
+        result = f"({result} * tl.full((), {1 / part.length!r}, tl.float64))"
+    return source.variable("reduced", f"{result}.to(tl.float32)") if is_wide else result
 
 
 def dense(source: Source, tensor: int, axes: Sequence[Axis]) -> Read:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import tvm_ffi
 from tvm import te, tirx
 from tvm.s_tir.meta_schedule.arg_info import ArgInfo
 
@@ -28,23 +29,44 @@ LAYER, POLICY = "tunedeck.layer", "tunedeck.policy"  # attributes of a definitio
 OPAQUE = 8  # TVM's pattern for a kernel that nothing is fused with
 
 
+def _opaque(value: Any) -> Any:
+    """The same value, hidden from TVM's simplifier, whose rules for floats ignore rounding and NaN."""
+    return tirx.call_intrin(value.ty, "tirx.reinterpret", value)
+
+
 def _truth(condition: Any) -> Any:
     return tirx.Select(condition, tirx.const(1, "float32"), tirx.const(0, "float32"))
 
 
+def _equal(x: Any, y: Any) -> Any:
+    return _opaque(tirx.EQ(_opaque(x), y))
+
+
+def _subtract(x: Any, y: Any) -> Any:
+    def terms(value: Any) -> list[Any]:
+        return [value, value.a, value.b] if isinstance(value, tirx.Add) else [value]
+
+    would_cancel = any(tvm_ffi.structural_equal(one, other) for one in terms(x) for other in terms(y))
+    return tirx.Sub(_opaque(x) if would_cancel else x, y)
+
+
+def _unless_zero(value: Any) -> Any:
+    return _opaque(value) if isinstance(value, tirx.FloatImm) and not value.value else value
+
+
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "add": tirx.Add,
-    "subtract": tirx.Sub,
-    "multiply": tirx.Mul,
-    "divide": tirx.Div,
+    "subtract": _subtract,
+    "multiply": lambda x, y: tirx.Mul(x, _unless_zero(y)),
+    "divide": lambda x, y: tirx.Div(_unless_zero(x), _opaque(y) if isinstance(y, tirx.FloatImm) else y),
     # None may use an operand twice, or a chain of them would double in size at each link.
     "maximum": lambda x, y: tirx.Max(y, x),
     "minimum": lambda x, y: tirx.Min(y, x),
     "round": tirx.nearbyint,
-    "less": lambda x, y: _truth(x < y),
-    "less_equal": lambda x, y: _truth(x <= y),
-    "equal": lambda x, y: _truth(tirx.EQ(x, y)),
-    "not_equal": lambda x, y: _truth(tirx.isnan(x) if x.same_as(y) else tirx.Not(tirx.EQ(x, y))),
+    "less": lambda x, y: _truth(_opaque(x < y)),
+    "less_equal": lambda x, y: _truth(_opaque(x <= y)),
+    "equal": lambda x, y: _truth(_equal(x, y)),
+    "not_equal": lambda x, y: _truth(tirx.isnan(x) if x.same_as(y) else tirx.Not(_equal(x, y))),
     "where": lambda condition, x, y: tirx.Select(tirx.EQ(condition, tirx.const(0, "float32")), y, x),
     **{
         name: getattr(tirx, name) for name in ("abs", "sqrt", "floor", "ceil", "trunc", "exp", "sigmoid", "erf", "tanh")
@@ -103,13 +125,15 @@ class _Definer:
         if isinstance(layer, Concat):
             return self._finished(layer.shape, lambda at: self._joined(layer, at))
         if isinstance(layer, Columns):
-            step = te.reduce_axis((0, layer.length), "step")
-            result = te.compute(
+            reduced = _reduction(
+                layer.operator,
+                layer.length,
                 layer.shape,
-                lambda *at: _REDUCERS[layer.operator](self._value(layer.source, (*at[:-1], step, at[-1])), axis=step),
-                "fold",
+                lambda at, step: self._value(layer.source, (*at[:-1], step, at[-1])),
+                True,
             )
-        elif isinstance(layer, BatchMatmul):
+            return self._finished(layer.shape, lambda at: self._value(layer.epilogue, at, {Result(): reduced(at)}))
+        if isinstance(layer, BatchMatmul):
             left = self._stage(layer.left, (*layer.shape[:-1], layer.depth))
             result = _matmul(left, self._stage(layer.right, (*layer.shape[:-2], layer.depth, layer.shape[-1])))
         else:
@@ -152,15 +176,16 @@ class _Definer:
         formula, stages = formulas.expanded(formula), dict[Formula, Any]()
 
         def value(part: Formula, at: tuple[Any, ...]) -> Any:
-            known = {reduction: stage(*at[:-1]) for reduction, stage in stages.items()}
+            known = {reduction: stage(at[:-1]) for reduction, stage in stages.items()}
             return self._value(part, at, known if result is None else known | {Result(): result[at]})
 
         def stage_of(reduction: Reduce) -> Any:
-            step = te.reduce_axis((0, reduction.length), "step")
-            return te.compute(
+            return _reduction(
+                reduction.operator,
+                reduction.length,
                 shape[:-1],
-                lambda *at: _REDUCERS[reduction.operator](value(reduction.operand, (*at, step)), axis=step),
-                "fold",
+                lambda at, step: value(reduction.operand, (*at, step)),
+                result is None,
             )
 
         for part in formulas.parts(formula):
@@ -236,6 +261,17 @@ class _Definer:
             tuple(layer.shape[axis] for axis in order),
             lambda at: result(*(at[order.index(axis)] for axis in range(len(at)))),
         )
+
+
+def _reduction(
+    operator: str, length: int, shape: Shape, term: Callable[[tuple[Any, ...], Any], Any], may_widen: bool
+) -> Callable[[tuple[Any, ...]], Any]:
+    """Adds a stage, and gives the function that reads it."""
+    step = te.reduce_axis((0, length), "step")
+    dtype = "float64" if may_widen and formulas.sums_in_float64(operator, length) else "float32"
+    reducer = _REDUCERS[formulas.COMBINERS[operator]]
+    total = te.compute(shape, lambda *at: reducer(term(at, step).astype(dtype), axis=step), "fold")
+    return lambda at: (total(*at) / length if operator == "mean" else total(*at)).astype("float32")
 
 
 def _taps(window: Window) -> list[Any]:

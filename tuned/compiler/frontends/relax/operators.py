@@ -57,6 +57,7 @@ _SAME_NAMES = (
     "add", "subtract", "multiply", "divide", "maximum", "minimum", "abs", "sqrt", "round", "floor", "ceil", "exp",
     "sigmoid", "erf", "tanh", "less", "less_equal", "equal", "not_equal", "where",
 )  # fmt: skip
+_REDUCTIONS = {"sum": "add", "mean": "mean", "max": "maximum", "min": "minimum"}
 
 
 def _rule(*names: str) -> Callable[[Rule], Rule]:
@@ -171,16 +172,14 @@ def _axes(call: Call) -> Sequence[int]:
     return range(call.first.rank) if call.attributes.axis is None else call.integers("axis")
 
 
-@_rule("sum", "max", "min", "mean", "variance")
+@_rule(*_REDUCTIONS, "variance")
 @_on_floats
 def _reduction(call: Call) -> View:
     plan, x, axes = call.plan, call.first, _axes(call)
     if call.name == "variance":
         result = arithmetic.variance(plan, x, axes)[0]
-    elif call.name == "mean":
-        result = arithmetic.mean(plan, x, axes)
     else:
-        result = arithmetic.reduced(plan, {"sum": "add", "max": "maximum", "min": "minimum"}[call.name], x, axes)
+        result = arithmetic.reduced(plan, _REDUCTIONS[call.name], x, axes)
     return plan.reshaped(result, call.shape)
 
 
@@ -254,9 +253,7 @@ def _pooling(call: Call) -> View | None:
     def make(image: View, shape: Shape, window: Window) -> View:
         if call.name == "nn.max_pool2d":
             return products.pooling(call.plan, image, shape, window, "maximum")
-        return applied(
-            call.plan, "multiply", products.pooling(call.plan, image, shape, window, "add"), 1 / math.prod(size)
-        )
+        return applied(call.plan, "divide", products.pooling(call.plan, image, shape, window, "add"), math.prod(size))
 
     return _windowed(call, str(how.layout), size, make)
 
@@ -268,7 +265,8 @@ def _global_pooling(call: Call) -> View | None:
     if sorted(layout) != sorted("NHWC") or str(call.attributes.out_layout or layout) != layout:
         return None
     axes = [layout.index("H"), layout.index("W")]
-    return arithmetic.mean(call.plan, call.first, axes) if all(call.shape[axis] == 1 for axis in axes) else None
+    is_global = all(call.shape[axis] == 1 for axis in axes)
+    return arithmetic.reduced(call.plan, "mean", call.first, axes) if is_global else None
 
 
 @_rule("matmul")

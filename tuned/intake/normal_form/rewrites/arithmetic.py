@@ -2,18 +2,20 @@
 
 import dataclasses
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ..graph import Graph, Rewrite
-from ..values import Node
+from ..values import Node, Value
 from .shapes import output_shape
 from .table import REWRITES, rewrites
 
 # An importer has each of these, but ignores an attribute or an output, or takes it for an operator of another domain.
-_BY_DEFINITION = ("Attention", "Celu", "DynamicQuantizeLinear", "Gelu", "GroupNormalization", "LogSoftmax", "Mish")
-_ALSO_BY_DEFINITION = ("AffineGrid", "MeanVarianceNormalization", "RMSNormalization", "Shrink")
+_BY_DEFINITION = ("Attention", "Celu", "DynamicQuantizeLinear", "Gelu", "LogSoftmax", "Mish")
+_ALSO_BY_DEFINITION = ("AffineGrid", "RMSNormalization", "Shrink", "ThresholdedRelu")
+LONGEST_PRODUCT = 16384  # terms
 _LOSSES = ("NegativeLogLikelihoodLoss", "SoftmaxCrossEntropyLoss")
 
 
@@ -23,13 +25,51 @@ def by_definition(graph: Graph, node: Node) -> Any:
     return outputs and tuple(outputs)
 
 
+def _moments(graph: Graph, x: Value, axes: Sequence[int]) -> tuple[Value, Value]:
+    """The mean and the variance. ONNX's definitions subtract the mean's square, which loses a large mean's digits."""
+    mean = graph.ReduceMean(x, list(axes))
+    return mean, graph.ReduceMean((x - mean) * (x - mean), list(axes))
+
+
+def _standardized(graph: Graph, x: Value, axes: Sequence[int], epsilon: float) -> tuple[Value, Value, Value]:
+    """With the mean, and the reciprocal of the deviation."""
+    mean, variance = _moments(graph, x, axes)
+    factor = graph.Reciprocal(graph.Sqrt(variance + epsilon))
+    return (x - mean) * factor, mean, factor
+
+
+@rewrites("GroupNormalization")
+def group_norm(graph: Graph, node: Node) -> Any:
+    x, scale, bias = node.inputs
+    groups = x.reshape(x.shape[0], node.get("num_groups"), -1)
+    normal = _standardized(graph, groups, [2], node.get("epsilon", 1e-5))[0].reshape(*x.shape)
+    return normal * scale.along(1, x.rank) + bias.along(1, x.rank)
+
+
+@rewrites("InstanceNormalization")
+def instance_norm(graph: Graph, node: Node) -> Any:
+    x, scale, bias = node.inputs
+    normal = _standardized(graph, x, range(2, x.rank), node.get("epsilon", 1e-5))[0]
+    return normal * scale.along(1, x.rank) + bias.along(1, x.rank)
+
+
+@rewrites("MeanVarianceNormalization")
+def mean_variance_norm(graph: Graph, node: Node) -> Any:
+    (x,) = node.inputs
+    mean, variance = _moments(graph, x, node.get("axes", [0, 2, 3]))
+    return (x - mean) / (graph.Sqrt(variance) + 1e-9)
+
+
 @rewrites("LayerNormalization")
 def layer_norm(graph: Graph, node: Node) -> Any:
     """The importers' own operator is one kernel, and takes only the usual case."""
     x, scale, bias = node.padded(3)
     is_usual = node.outputs == 1 and node.get("axis", -1) % x.rank == x.rank - 1
     if not is_usual or any(each and each.shape != x.shape[-1:] for each in (scale, bias)):
-        return by_definition(graph, node)
+        normal, *moments = _standardized(
+            graph, x, range(node.get("axis", -1) % x.rank, x.rank), node.get("epsilon", 1e-5)
+        )
+        return ((normal * scale).plus(bias), *moments)[: node.outputs]
     bias = bias or np.zeros(scale.shape, scale.dtype)
     return graph.plain("LayerNormalization", x, scale, bias, axis=-1, epsilon=node.get("epsilon", 1e-5))
 
@@ -40,22 +80,20 @@ def batch_norm(graph: Graph, node: Node) -> Any:
     epsilon, running = node.get("epsilon", 1e-5), ()
     if is_training := node.get("training_mode", 0):
         others, momentum = [0, *range(2, x.rank)], node.get("momentum", 0.9)
-        found = [graph.ReduceMean(x, others, keepdims=0)]
-        centred = x - found[0].along(1, x.rank)
-        found.append(graph.ReduceMean(centred * centred, others, keepdims=0))
+        found = [each.reshape(-1) for each in _moments(graph, x, others)]
         running = tuple(old * momentum + new * (1 - momentum) for old, new in zip((mean, variance), found, strict=True))
         mean, variance = found
     if x.rank == 4 and not is_training:  # TVM folds this one into the convolution before it
         return graph.plain("BatchNormalization", *node.inputs, epsilon=epsilon)
     gain = scale / graph.Sqrt(variance + epsilon)
-    return (x * gain.along(1, x.rank) + (bias - mean * gain).along(1, x.rank), *running)
+    return ((x - mean.along(1, x.rank)) * gain.along(1, x.rank) + bias.along(1, x.rank), *running)
 
 
 @rewrites("LpNormalization")
 def lp_norm(graph: Graph, node: Node) -> Any:
     (x,) = node.inputs
     norm = getattr(graph, f"ReduceL{node.get('p', 2)}")(x, [node.get("axis", -1)])
-    return (x / norm).where(norm > 0, 0)
+    return (x / norm).where(~graph.Equal(norm, np.zeros((), x.dtype)), 0)
 
 
 @rewrites("LRN")
@@ -69,8 +107,20 @@ def local_response_norm(graph: Graph, node: Node) -> Any:
 
 @rewrites("Softplus")
 def softplus(graph: Graph, node: Node) -> Any:
+    """log(1 + t) is t, once 1 + t has lost most of t's digits."""
     (x,) = node.inputs
-    return graph.Relu(x) + graph.Log(graph.Exp(graph.Neg(graph.Abs(x))) + 1)
+    tail = graph.Exp(graph.Neg(graph.Abs(x)))
+    is_small = tail < np.finfo(x.dtype).eps ** (1 / 3)
+    return graph.Relu(x) + (tail * (1 - tail * 0.5)).where(is_small, graph.Log(tail + 1))
+
+
+@rewrites("Mul", "Div")
+def with_zero(graph: Graph, node: Node) -> Any:
+    """TVM folds a scalar zero away, even beside an infinity or a NaN, and refuses to divide by one."""
+    if not any(not each.rank and each.dtype.kind == "f" and each.array == 0 for each in node.inputs):
+        return None
+    vectors = (each if each.rank else each.reshape(1) for each in node.inputs)
+    return graph.plain(node.operator, *vectors).reshape(*output_shape(node))
 
 
 @rewrites("IsInf")
@@ -174,6 +224,16 @@ def cumulative(graph: Graph, node: Node) -> Any:
     return turned(x)
 
 
+@rewrites("ArgMax", "ArgMin")
+def position_of_extreme(graph: Graph, node: Node) -> Any:
+    """TVM's gives -1 if no value passes the one that it starts from. A NaN counts as the extreme, as in torch."""
+    (x,), axis = node.inputs, node.get("axis", 0)
+    is_extreme = graph.Equal(x, getattr(graph, node.operator.replace("Arg", "Reduce"))(x, [axis]))
+    is_extreme = graph.Or(is_extreme, graph.IsNaN(x)) if x.dtype.kind == "f" else is_extreme
+    settings = {name: node.get(name, usual) for name, usual in (("keepdims", 1), ("select_last_index", 0))}
+    return graph.plain("ArgMax", is_extreme.astype("int32"), axis=axis, **settings)
+
+
 @rewrites("Hardmax")
 def hardmax(graph: Graph, node: Node) -> Any:
     (x,), axis = node.inputs, node.get("axis", -1)
@@ -189,11 +249,17 @@ def gemm(graph: Graph, node: Node) -> Any:
     return (product if alpha == 1 else product * alpha).plus(bias if bias is None or beta == 1 else bias * beta)
 
 
+def _in_parts(graph: Graph, a: Value, b: Value) -> Any:
+    """A kernel adds a product's terms one after another, so a very long one would lose its last digits."""
+    starts = range(0, a.shape[-1], LONGEST_PRODUCT)
+    return graph.Sum(*(a.part(-1, at, at + LONGEST_PRODUCT) @ b.part(-2, at, at + LONGEST_PRODUCT) for at in starts))
+
+
 @rewrites("MatMul")
 def matmul(graph: Graph, node: Node) -> Any:
     a, b = node.inputs
     if a.rank > 1 and b.rank > 1:
-        return None
+        return _in_parts(graph, a, b) if a.dtype == "float32" and a.shape[-1] > 2 * LONGEST_PRODUCT else None
     shape = output_shape(node)
     return ((a if a.rank > 1 else a.reshape(1, -1)) @ (b if b.rank > 1 else b.reshape(-1, 1))).reshape(*shape)
 
@@ -203,12 +269,14 @@ def _in_float32(rewrite: Rewrite | None) -> Rewrite:
         if node.inputs[0].dtype != "float16":
             return rewrite and rewrite(graph, node)
         inputs = [each.astype("float32") if each and each.dtype == "float16" else each for each in node.inputs]
-        return tuple(each.astype("float16") for each in graph.add(dataclasses.replace(node, inputs=inputs)))
+        result, *statistics = graph.add(dataclasses.replace(node, inputs=inputs))
+        return result.astype("float16"), *statistics
 
     return widened
 
 
 # TVM would sum these in float16, which overflows or loses the small terms, or its importer has float32 constants.
-_SUMS = ("InstanceNormalization", "LRN", "LpNormalization", "GlobalAveragePool", "CumSum", "Elu", "Selu", "HardSigmoid")
-for _name in (*_SUMS, "LogSoftmax", *(name for name in REWRITES if name.startswith("Reduce"))):
+_NORMS = [f"{name}Normalization" for name in ("Instance", "Group", "Layer", "MeanVariance", "Lp")]
+_OTHERS = ("LRN", "LogSoftmax", "GlobalAveragePool", "CumSum", "Elu", "Selu", "HardSigmoid", "HardSwish", "Softplus")
+for _name in (*_NORMS, *_OTHERS, *(name for name in REWRITES if name.startswith("Reduce"))):
     REWRITES[_name] = _in_float32(REWRITES.get(_name))

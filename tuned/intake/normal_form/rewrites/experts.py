@@ -62,7 +62,9 @@ def quantized_mixture(graph: Graph, node: Node) -> Any:
     if inputs[14] is not None:
         shares = graph.GatherElements(inputs[14].astype("float32"), chosen, axis=1)
         shares = shares / graph.ReduceSum(shares, [-1]) if node.get("normalize_routing_weights") else shares
-    return _mixed(graph, node, chosen, shares, layer("fc1", inputs[11], *inputs[2:5]), layer("fc2", inputs[12], *inputs[5:8]))
+    return _mixed(
+        graph, node, chosen, shares, layer("fc1", inputs[11], *inputs[2:5]), layer("fc2", inputs[12], *inputs[5:8])
+    )
 
 
 def _biased(x: Value, bias: Value | None, select: Select) -> Value:

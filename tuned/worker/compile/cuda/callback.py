@@ -13,6 +13,12 @@ static inline __device__ uint4 make_uint4(half a, half b, half c, half d, half e
   return make_uint4(__pack_half2(a, b), __pack_half2(c, d), __pack_half2(e, f), __pack_half2(g, h));
 }
 """
+_KEEPING_NAN = """
+template <typename A, typename B> static inline __device__ A NAME_or_nan(A a, B b) {
+  return a != a ? a : b != b ? (A)b : (A)NAME(a, b);
+}
+"""
+_KERNEL = 'extern "C" __global__'
 _POSTPROCESS = "tvm_callback_cuda_postproc"
 _APPROXIMATED = ("exp", "exp10", "log", "log2", "log10", "sin", "cos", "tan", "tanh", "pow")  # by fast math
 
@@ -39,7 +45,7 @@ def mend_kept_source(tvm: Any) -> None:
     users = tvm.get_global_func(_POSTPROCESS, allow_missing=True) or (lambda source, _: source)
     tvm.register_global_func(
         _POSTPROCESS,
-        lambda source, target: _proof_against_fast_math(_with_half_vectors(str(users(source, target)))),
+        lambda source, target: _proof_against_fast_math(_keeping_nan(_with_half_vectors(str(users(source, target))))),
         override=True,
     )
 
@@ -48,7 +54,7 @@ def _register_in_relay_tvm(tvm: Any, nvrtc: Compile | None) -> None:
     from tvm.contrib import nvcc
 
     def compiled(source: str, target: Any) -> Any:
-        source = _with_accurate_math(_without_clashes(source))
+        source = _keeping_nan(_with_accurate_math(_without_clashes(source)))
         if nvrtc:
             return nvrtc(source, str(target.arch))
         return nvcc.compile_cuda(source, target_format="cubin", arch=str(target.arch))
@@ -71,7 +77,7 @@ def _register_in_relax_tvm(tvm: Any, nvrtc: Compile | None) -> None:
     def compiled(source: str) -> Any:
         # There is no target when a library that holds only source is loaded. TVM then asks the GPU.
         version = nvcc.get_target_compute_version(tvm.target.Target.current(allow_none=True))
-        return compiled_for(_with_half_vectors(str(source)), "sm_" + version.replace(".", ""))
+        return compiled_for(_keeping_nan(_with_half_vectors(str(source))), "sm_" + version.replace(".", ""))
 
     tvm.register_global_func(NAME, compiled, override=True)
 
@@ -79,6 +85,15 @@ def _register_in_relax_tvm(tvm: Any, nvrtc: Compile | None) -> None:
 def _with_accurate_math(source: str) -> str:
     """TVM 0.19 calls the fast forms, which lose digits in a logarithm near 1 and in the sine of a large angle."""
     return re.sub(rf"\b__({'|'.join(_APPROXIMATED)})f\(", r"\1f(", source)
+
+
+def _keeping_nan(source: str) -> str:
+    """CUDA's max and min give the operand that is not NaN."""
+    head, first, kernels = source.partition(_KERNEL)
+    if not re.search(pattern := r"\b(max|min)\(", kernels):
+        return source
+    functions = "".join(_KEEPING_NAN.replace("NAME", name) for name in ("max", "min"))
+    return head + functions + first + re.sub(pattern, r"\1_or_nan(", kernels)
 
 
 def _proof_against_fast_math(source: str) -> str:
@@ -99,4 +114,4 @@ def _with_half_vectors(source: str) -> str:
     """TVM 0.27 gathers eight float16 values with a `make_uint4` that takes four, in one tensor-core kernel of eight."""
     if "__pack_half2(const" not in source or _EIGHT_HALVES in source:
         return source
-    return source.replace('extern "C" __global__', f'{_EIGHT_HALVES}extern "C" __global__', 1)
+    return source.replace(_KERNEL, _EIGHT_HALVES + _KERNEL, 1)

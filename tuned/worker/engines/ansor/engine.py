@@ -14,7 +14,7 @@ from tvm.auto_scheduler.feature import get_per_store_features_from_states
 from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildcard
 
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
-from ...graph import relay_model, relay_products, relay_shapes
+from ...graph import relay_floats, relay_model, relay_products, relay_shapes
 from ...graph.naming import label
 from ...search.cost_model import CostModel
 from ...search.design import Design
@@ -118,6 +118,7 @@ class Ansor(EvolvingEngine):
         return relay_model.import_model(model, self.setup, notes)
 
     def apply_recipe(self, plain: Any, notes: list[str]) -> Any:
+        plain = relay_floats.mended(plain, self.setup)
         if self.setup.is_stock or self.setup.way.keeps_layout:
             return {"plain": plain, "rewritten": plain}
         passes = [
@@ -261,7 +262,7 @@ class Ansor(EvolvingEngine):
             if not self._packs(task):
                 layout, pack = LayoutRewriteOption.NO_REWRITE, False
             steps, tensors = dag.apply_steps_from_state(self._state(task, schedule), layout)
-        with self.setup.passes(relay_model.OPT_LEVEL, self._lowering if schedule else {}):
+        with self.setup.passes(relay_model.OPT_LEVEL, relay_model.lowering(self.setup, is_tuned=bool(schedule))):
             module = tvm.build(steps, tensors, target=self._target, name="kernel")
         weights = [position for position, tensor in enumerate(dag.tensors) if any(tensor.op == t.op for t in free)]
         return Compiled(module, "kernel", relay_model.arguments(tensors), bool(pack and schedule and free), weights)

@@ -14,7 +14,7 @@ from tvm.relay.backend import te_compiler
 
 from ....wire.errors import headline
 from ...compile import targets
-from ...graph import relay_model, relay_shapes
+from ...graph import relay_floats, relay_model, relay_shapes
 from ...graph.naming import label
 from ...setup import Setup
 from ...values import Built, Candidate, Compiled, Histories, Layout, Outcome, Piece, PreparedModel, Task
@@ -86,8 +86,8 @@ class AutoTvm(Engine):
         return relay_model.import_model(model, self.setup, notes)
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
-        """No recipe rewrites the graph: the templates choose their own layouts."""
-        return module
+        """The templates choose their own layouts."""
+        return relay_floats.mended(module, self.setup)
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         """A task for each template of each distinct operator call. TVM's own extraction does not count the calls."""
@@ -185,7 +185,7 @@ class AutoTvm(Engine):
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
         steps, tensors = self._scheduled(task, schedule, pack)
-        with self._target, self.setup.passes(relay_model.OPT_LEVEL):
+        with self._target, self.setup.passes(relay_model.OPT_LEVEL, relay_model.lowering(self.setup, bool(schedule))):
             module = tvm.build(steps, tensors, target=self._target, name="kernel")
         return Compiled(module, "kernel", relay_model.arguments(tensors), pack, [] if "batch" in task.name else [1])
 

@@ -24,8 +24,9 @@ from ....compiler.ir.layers import Problem
 from ....wire.tuning import Argument, Demand, rounds
 from ...compat import async_copies, relax_constants, relax_pickles, tensor_cores
 from ...compat.tvm_import import register_intrinsics
+from ...compile import float_lowering
 from ...compile.backends import not_asked_for
-from ...graph import changes, cpu_schedules, fast_math, relax_model, relax_shapes
+from ...graph import changes, cpu_schedules, relax_model, relax_shapes
 from ...graph.naming import label
 from ...graph.offload import relax_graphs
 from ...measure.compare import TOLERANCE
@@ -320,7 +321,7 @@ class MetaSchedule(EvolvingEngine):
         entry = str(module["main"].attrs["global_symbol"])
         weights = [int(position) for position in task.handle["main"].attrs.get("layout_free_buffers") or ()]
         with self._target, self.setup.passes(OPT_LEVEL):  # where TVM looks for a GPU's architecture
-            built = tvm.tirx.build(self._with_fast_math(module) if schedule or pack else module, target=self._target)
+            built = tvm.tirx.build(module, self._target, self._pipeline(is_tuned=bool(schedule or pack)))
         tolerance = TOLERANCE["bfloat16"] if schedule and rounds(schedule) else None
         return Compiled(built, entry, _arguments(module), packed, weights, tolerance=tolerance)
 
@@ -386,11 +387,10 @@ class MetaSchedule(EvolvingEngine):
         tuned |= {name for name in workloads.keys() - own.keys() if module[name].attrs.get("tirx.is_scheduled")}
         backends = {name: self._constructor.backend_of(design).name for name, (_, design) in own.items()}
         module = self._with_cpu_defaults(relax_model.pack_weights(module))
-        module = module if histories is None else self._with_fast_math(module)
         if cubins := functions.cuda_modules(module, self._constructor.compile_shim):
             module = module.with_attr("external_mods", [*module.attrs.get("external_mods", ()), *cubins])
         with self._target, self.setup.passes(OPT_LEVEL):
-            compiled = tvm.compile(module, self._target)
+            compiled = tvm.compile(module, self._target, tir_pipeline=self._pipeline(is_tuned=histories is not None))
         return Built(compiled, workloads, tuned, relax_constants.stored(module), backends, self._untried(lowered))
 
     def _untried(self, lowered: Any) -> dict[str, list[str]]:
@@ -411,8 +411,9 @@ class MetaSchedule(EvolvingEngine):
     def _with_cpu_defaults(self, module: Any) -> Any:
         return module if self.setup.is_stock or self.setup.on_gpu else cpu_schedules.with_default_schedules(module)
 
-    def _with_fast_math(self, module: Any) -> Any:
-        return module if self.setup.is_stock or self.setup.on_gpu else fast_math.as_pass()(module)
+    def _pipeline(self, is_tuned: bool) -> str:
+        """What other kernels are checked against keeps the C library's functions."""
+        return float_lowering.relax_pipeline(self.setup.target["kind"], is_tuned and self.setup.approximates)
 
     def _space(self, task: Task) -> tuple[Any, list[Any]]:
         """A context for the task, and a schedule of each structure that it allows."""

@@ -30,7 +30,7 @@ def evaluate(
     along: int = -1,
 ) -> Value:
     """`at` is as for `address`, and the lanes run along an axis from there. `known` has any result and reductions."""
-    values, is_exact = dict(known or {}), formulas.has_rounding(formula)
+    values = dict(known or {})
 
     def value_of(part: Formula) -> Value:
         if part not in values:
@@ -46,10 +46,7 @@ def evaluate(
                 return stored
             return stored.converted("sitofp" if part.dtype.startswith("int") else "uitofp", "float")
         assert isinstance(part, Apply)
-        operands = list(map(value_of, part.operands))
-        if part.operator == "divide" and operands[0].lanes > operands[1].lanes and not is_exact:
-            return operands[0] * (1 / operands[1])
-        return OPERATORS[part.operator](*operands)
+        return OPERATORS[part.operator](*map(value_of, part.operands))
 
     return value_of(formula).splat(lanes)
 

@@ -8,10 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ....ir.sizes import round_up
 
 T = TypeVar("T")
-BITS = {"i1": 1, "i8": 8, "i16": 16, "bfloat": 16, "i32": 32, "float": 32, "i64": 64}
+BITS = {"i1": 1, "i8": 8, "i16": 16, "bfloat": 16, "half": 16, "i32": 32, "float": 32, "i64": 64, "double": 64}
+FLOATS = ("half", "float", "double")
 LINE_WORDS = 16  # of four bytes, in a cache line
 
 
@@ -126,17 +129,20 @@ class Value:
 
     def intrinsic(self, name: str, *others: "Operand") -> "Value":
         """One of LLVM's on floats, such as sqrt."""
+        if self.kind not in FLOATS:
+            raise TypeError(f"{name} does not apply to {self.kind}")
         lanes = max(each.lanes for each in (self, *others) if isinstance(each, Value))
-        operands = [self.code.value(each, "float", lanes) for each in (self, *others)]
-        return self.code.call(f"llvm.{name}.{f'v{lanes}' if lanes > 1 else ''}f32", operands, "float", lanes)
+        operands = [self.code.value(each, self.kind, lanes) for each in (self, *others)]
+        suffix = f"{f'v{lanes}' if lanes > 1 else ''}f{BITS[self.kind]}"
+        return self.code.call(f"llvm.{name}.{suffix}", operands, self.kind, lanes)
 
     def _is_whole(self, other: "Operand", number: int) -> bool:
-        return self.kind != "float" and isinstance(other, int) and other == number
+        return self.kind not in FLOATS and isinstance(other, int) and other == number
 
     def _with(self, on_integers: str, on_floats: str, other: "Operand", kind: str | None = None) -> "Value":
         lanes = max(self.lanes, other.lanes if isinstance(other, Value) else 1)
         left, right = self.splat(lanes), self.code.value(other, self.kind, lanes)
-        if not (instruction := on_floats if self.kind == "float" else on_integers):
+        if not (instruction := on_floats if self.kind in FLOATS else on_integers):
             raise TypeError(f"{on_floats or on_integers} does not apply to {self.kind}")
         return self.code.emit(f"{instruction} {left}, {right.text}", kind or self.kind, lanes)
 
@@ -225,11 +231,15 @@ class Code:
         self._declarations: dict[str, None] = {}
 
     def text(self, name: str) -> str:
+        parameters = ["i64 %task", "ptr noalias %scratch", *(f"ptr noalias {each.text}" for each in self.tensors)]
+        return self.function(name, parameters, self.constant(0, "i32"))
+
+    def function(self, name: str, parameters: Sequence[object], result: Value) -> str:
+        """The text of a function with any signature."""
         if self._unfinished:
             raise RuntimeError("The body of a loop or a condition was left early, as by `break` or `return`")
-        tensors = "".join(f", ptr noalias {each.text}" for each in self.tensors)
-        head = f"define i32 @{name}(i64 %task, ptr noalias %scratch{tensors}) nounwind {{"
-        return "\n".join([head, *self._stack, *self._lines, "ret i32 0", "}", *self._declarations, *self._notes])
+        head = f"define {type_of(result.kind, result.lanes)} @{name}({', '.join(map(str, parameters))}) nounwind {{"
+        return "\n".join([head, *self._stack, *self._lines, f"ret {result}", "}", *self._declarations, *self._notes])
 
     def line(self, text: str) -> None:
         self._lines.append(text)
@@ -242,8 +252,9 @@ class Code:
         return Value(self, f"%{name}", kind, lanes)
 
     def constant(self, number: float, kind: str = "float", lanes: int = 1) -> Value:
-        if kind == "float":  # LLVM wants the digits of the double that equals it
-            (exact,) = struct.unpack("f", struct.pack("f", number))
+        if kind in FLOATS:  # LLVM wants the digits of the double that equals it
+            with np.errstate(over="ignore"):
+                exact = float(np.array(number).astype(f"float{BITS[kind]}"))
             text = f"0x{struct.pack('>d', exact).hex()}"
         elif number == int(number):
             text = str(int(number))

@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from ....ir.formulas import IDENTITIES
 from ....ir.layers import Columns, Policy
 from ....ir.sizes import ceil_div
 from ...base import Knob
 from ..code import blocks, elements
-from ..code.arithmetic import OPERATORS
-from ..code.llvm import Code, Variable, smaller
+from ..code.arithmetic import Reduction
+from ..code.llvm import Code, smaller
 from ..design import Cpu, Design, cuts, shared_cycles
 
 KNOBS = [Knob("unroll", (1, 2, 4))]
@@ -33,13 +32,14 @@ def write(code: Code, layer: Columns, design: Design, cpu: Cpu) -> None:
         math.prod(outer) * panels,
         list(blocks.columns(code, 0, width, width + -width % cpu.lanes, cpu.lanes)),
     )
+    how = Reduction(layer.operator, layer.length, layer.length)
     for chunk in code.share(chunks):
         for item in code.loop((chunk + 1) * items // chunks, chunk * items // chunks):
             row, first = item // panels, smaller(item % panels * width, columns - width)
-            totals = [Variable(code.constant(IDENTITIES[layer.operator], lanes=lanes)) for _, lanes in spans]
+            totals = [how.accumulator(code, lanes) for _, lanes in spans]
             for step in code.loop(layer.length, unroll=design.unroll):
                 for total, (start, lanes) in zip(totals, spans, strict=True):
                     value = elements.evaluate(code, layer.source, shape, (row, step, first + start), lanes)
-                    total.set(OPERATORS[layer.operator](total.get(), value))
+                    how.take(total, value)
             for total, (start, _) in zip(totals, spans, strict=True):
-                elements.finish(code, layer.epilogue, layer.shape, row, first + start, total.get())
+                elements.finish(code, layer.epilogue, layer.shape, row, first + start, how.result(total.get()))

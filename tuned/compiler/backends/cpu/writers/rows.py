@@ -1,16 +1,17 @@
 """Elementwise arithmetic, with a pass over the row for each of its reductions."""
 
+import functools
 import math
 from collections.abc import Iterator
 
 from ....ir import formulas
-from ....ir.formulas import IDENTITIES, Formula, Reduce
+from ....ir.formulas import Formula, Reduce
 from ....ir.layers import Policy, Rows
 from ....ir.sizes import ceil_div, round_up
 from ...base import Knob
 from ..code import elements
-from ..code.arithmetic import OPERATORS, across_lanes
-from ..code.llvm import Code, Index, Value, Variable, smaller
+from ..code.arithmetic import Reduction
+from ..code.llvm import Code, Index, Value, smaller
 from ..design import Cpu, Design, cuts, shared_cycles
 
 KNOBS = [Knob("unroll", (1, 2, 4))]  # it is also the number of sums that a reduction keeps apart
@@ -48,18 +49,15 @@ def write(code: Code, layer: Rows, design: Design, cpu: Cpu) -> None:
 def _reduced(
     code: Code, layer: Rows, reduction: Reduce, row: Index, known: dict[Formula, Value], sums: int, lanes: int
 ) -> Value:
-    combine, found = OPERATORS[reduction.operator], []
+    how = Reduction(reduction.operator, reduction.length, reduction.length // (sums * lanes))
+    partial = []
     done = 0
     for width in (sums * lanes, lanes, reduction.length % lanes):
         if width and (count := (reduction.length - done) // width):
-            total = Variable(code.constant(IDENTITIES[reduction.operator], lanes=width))
+            total = how.accumulator(code, width)
             for step in code.loop(count):
-                value = elements.evaluate(
-                    code, reduction.operand, layer.shape, (row, step * width + done), width, known
-                )
-                total.set(combine(total.get(), value))
-            found.append(across_lanes(reduction.operator, total.get()))
+                at = row, step * width + done
+                how.take(total, elements.evaluate(code, reduction.operand, layer.shape, at, width, known))
+            partial.append(how.across_lanes(total.get()))
             done += count * width
-    while found[1:]:
-        found[:2] = [combine(*found[:2])]
-    return found[0]
+    return how.result(functools.reduce(how.combined, partial))

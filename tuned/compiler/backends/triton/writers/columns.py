@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ....ir.formulas import IDENTITIES
+from ....ir.formulas import Reduce
 from ....ir.layers import Columns, Problem
 from ....ir.sizes import Argument, ceil_div
 from .. import elements
@@ -28,9 +28,7 @@ def write(problem: Problem, design: TritonDesign, arguments: list[Argument], sym
     source = Source(arguments)
     tile = design.rows, design.columns
     matrix, columns = source.own_tile(layer.shape[:-1], layer.shape[-1:], (1, design.columns))
-    total = source.variable("total", elements.filled(tile, IDENTITIES[layer.operator]))
-    with source.spans("term", design.rows, layer.length, 0) as terms:
-        elements.accumulate(source, total, layer.operator, layer.source, [matrix, terms, columns], tile)
-    result = elements.reduced(source, layer.operator, total, 0)
+    reduction = Reduce(layer.operator, layer.source, layer.length)
+    result = elements.reduction(source, reduction, "term", [matrix, columns], tile, 0)
     elements.finish(source, layer.epilogue, [matrix, columns], (1, design.columns), result)
     return [source.program(symbol, design.warps)]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ....ir import formulas
-from ....ir.formulas import IDENTITIES, Formula, Reduce
+from ....ir.formulas import Formula, Reduce
 from ....ir.layers import Problem, Rows
 from ....ir.sizes import Argument, ceil_div
 from .. import elements
@@ -72,10 +72,7 @@ def _with_reductions(source: Source, layer: Rows, design: TritonDesign) -> None:
     rows = source.span("row", down * design.rows, design.rows, outer, 0)
     known: dict[Formula, str] = {}
     for reduction in _reductions(layer):
-        total = source.variable("total", elements.filled(tile, IDENTITIES[reduction.operator]))
-        with source.spans("column", design.columns, reduction.length, 1) as columns:
-            elements.accumulate(source, total, reduction.operator, reduction.operand, [rows, columns], tile, known)
-        known[reduction] = elements.reduced(source, reduction.operator, total, 1)
+        known[reduction] = elements.reduction(source, reduction, "column", [rows], tile, 1, known)
     width = design.columns if length > 1 else 1
     with source.spans("column", width, length, 1) as columns:
         axes = [rows, columns]
