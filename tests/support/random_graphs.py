@@ -160,10 +160,26 @@ _EXACT = {
     "Abs": torch.abs,
     "Sqrt": torch.sqrt,
     "Reciprocal": torch.reciprocal,
+    "ThresholdedRelu": lambda x: x.where(x > 1, 0),
 }
 _SMOOTH = {
     name: getattr(torch, name.lower())
-    for name in ["Exp", "Tanh", "Erf", "Log", "Sinh", "Cosh", "Asin", "Acos", "Atan", "Asinh"]
+    for name in [
+        "Exp",
+        "Tanh",
+        "Erf",
+        "Log",
+        "Sinh",
+        "Cosh",
+        "Asin",
+        "Acos",
+        "Atan",
+        "Asinh",
+        "Acosh",
+        "Atanh",
+        "Sin",
+        "Cos",
+    ]
 }
 _SMOOTH |= {"Softsign": F.softsign, "Softplus": lambda x: F.softplus(x, threshold=50)}
 _CANCELLING = {"Sigmoid": torch.sigmoid, "Elu": F.elu, "Selu": F.selu, "HardSwish": F.hardswish, "Mish": F.mish}
@@ -404,6 +420,72 @@ def moved(g, x):
             lambda: g.simple("Concat", lambda x: torch.cat([x, x], axis), x, x, axis=axis, exact=True),
         ]
     )()
+
+
+@operator(2)
+def on_whole_numbers(g, x):
+    if not x.is_exact:
+        return None
+    divisor = g.draw.choice((3, 41, -7))
+    if g.draw.random() < 0.3:
+        return g.simple("Mod", lambda x: x.fmod(divisor), x, g.constant(divisor), fmod=1, exact=True)
+    name, function = _one_of(g, {"Div": lambda a, b: (a / b).trunc(), "Mod": torch.remainder})
+    small = g.node("Where", g.node("Less", g.node("Abs", x), g.constant(1e6)), x, g.constant(0))
+    made = g.node(name, g.node("Cast", small, to=onnx.TensorProto.INT32), g.constant(divisor, "int32"))
+    return g.add(
+        f"Whole{name} {divisor}",
+        g.to_float(made),
+        lambda x: function(x.where(x.abs() < 1e6, 0).trunc(), divisor) + 0,
+        x,
+        exact=True,
+    )
+
+
+@operator()
+def power(g, x):
+    exponent = g.draw.choice((2, 0.5, -0.5, -1, 1.5, 5))
+    return g.simple("Pow", lambda x: x**exponent, x, g.constant(exponent))
+
+
+@operator()
+def largest(g, x):
+    """Frameworks differ on where a NaN is sorted to."""
+    count = g.draw.randint(1, min(x.shape[3], 5))
+    made = g.node("TopK", g.node("Where", g.node("IsNaN", x), g.constant(0), x), [count])
+    g.nodes[-1].output.append(f"{made}_places")
+    return g.add("TopK", made, lambda x: x.where(~x.isnan(), 0).topk(count).values, x, exact=True)
+
+
+@operator(2)
+def enlarged(g, x):
+    if 4 * math.prod(x.shape) > LARGEST or x.shape[1] > 67:
+        return None
+    if g.draw.random() < 0.5:
+        return g.simple(
+            "Resize", lambda x: F.interpolate(x, scale_factor=2), x, "", g.constant([1, 1, 2, 2], "float32"), exact=True
+        )
+    size = g.draw.choice((2, 3, 4))
+    weight, weights = g.weight(x.shape[1], 3, size, size, scale=1 / size)
+    return g.simple(
+        "ConvTranspose", lambda x: F.conv_transpose2d(x, weights, None, 2), x, weight, strides=[2, 2], multiplies=True
+    )
+
+
+@operator()
+def sampled(g, x):
+    if max(x.shape[2:]) > 67 or g.dtype != "float32":
+        return None
+    grid, places = g.weight(x.shape[0], 3, 5, 2)
+    return g.simple("GridSample", lambda x: F.grid_sample(x, places, align_corners=False), x, grid, multiplies=True)
+
+
+@operator()
+def wide_convolution(g, x):
+    """Winograd's method is for many channels."""
+    channels, columns = g.draw.choice((16, 33, 64)), g.draw.choice((32, 40))
+    x = g.input((1, channels, *g.draw.choices((7, 13, 16), k=2)))
+    weight, weights = g.weight(columns, channels, 3, 3, scale=0.1)
+    return g.simple("Conv", lambda x: F.conv2d(x, weights, None, 1, 1), x, weight, pads=[1] * 4, multiplies=True)
 
 
 def as_model(graphs):

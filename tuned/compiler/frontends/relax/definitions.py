@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import tvm_ffi
 from tvm import te, tirx
 from tvm.s_tir.meta_schedule.arg_info import ArgInfo
 
@@ -42,12 +41,13 @@ def _equal(x: Any, y: Any) -> Any:
     return _opaque(tirx.EQ(_opaque(x), y))
 
 
-def _subtract(x: Any, y: Any) -> Any:
-    def terms(value: Any) -> list[Any]:
-        return [value, value.a, value.b] if isinstance(value, tirx.Add) else [value]
-
-    would_cancel = any(tvm_ffi.structural_equal(one, other) for one in terms(x) for other in terms(y))
-    return tirx.Sub(_opaque(x) if would_cancel else x, y)
+def _would_cancel(part: Apply) -> bool:
+    """Whether it is a difference that the simplifier would shorten, such as (x + y) - y."""
+    left, *right = (
+        {each, *each.operands} if isinstance(each, Apply) and each.operator == "add" else {each}
+        for each in part.operands
+    )
+    return part.operator == "subtract" and not left.isdisjoint(*right)
 
 
 def _unless_zero(value: Any) -> Any:
@@ -56,7 +56,7 @@ def _unless_zero(value: Any) -> Any:
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
     "add": tirx.Add,
-    "subtract": _subtract,
+    "subtract": tirx.Sub,
     "multiply": lambda x, y: tirx.Mul(x, _unless_zero(y)),
     "divide": lambda x, y: tirx.Div(_unless_zero(x), _opaque(y) if isinstance(y, tirx.FloatImm) else y),
     # None may use an operand twice, or a chain of them would double in size at each link.
@@ -151,7 +151,8 @@ class _Definer:
             return self._element(formula, at).astype("float32")
         assert isinstance(formula, Apply)
         values = {each: self._value(each, at, known) for each in formula.operands}
-        return _OPERATORS[formula.operator](*(values[each] for each in formula.operands))
+        first, *others = (values[each] for each in formula.operands)
+        return _OPERATORS[formula.operator](_opaque(first) if _would_cancel(formula) else first, *others)
 
     def _element(self, read: Read, at: Sequence[Any]) -> Any:
         tensor = self._tensors[read.tensor]

@@ -21,8 +21,8 @@ def _reflected(graph: Graph, position: Value, low: float, high: float) -> Any:
     return high - graph.Abs(offset - graph.Floor(offset / period) * period - (high - low))
 
 
-def _taps(graph: Graph, node: Node, coordinate: Value, size: int) -> list[tuple[Value, Value]]:
-    """Along one axis: each neighbour's index and weight."""
+def _taps(graph: Graph, node: Node, coordinate: Value, size: int) -> list[tuple[Value, Value, Value]]:
+    """Along one axis: each neighbour's index, its weight, and whether it lies in the image."""
     mode, padding, corners = node.get("mode", "linear"), node.get("padding_mode", "zeros"), node.get("align_corners")
     position = (coordinate + 1) / 2 * (size - 1) if corners else ((coordinate + 1) * size - 1) / 2
     edges = (0, size - 1) if corners else (-0.5, size - 0.5)
@@ -37,9 +37,10 @@ def _taps(graph: Graph, node: Node, coordinate: Value, size: int) -> list[tuple[
             weight = (far * (_CUBIC + 2) - (_CUBIC + 3)) * far * far + 1
         else:
             weight = (((far - 5) * far + 8) * far - 4) * _CUBIC
-        weight = weight.where((index > -1) & (index < size), 0) if padding == "zeros" else weight
+        is_inside = (index > -1) & (index < size)
         index = _reflected(graph, index, *edges) if padding == "reflection" else index
-        taps.append((index.at_least(0).at_most(size - 1).astype("int64"), weight))
+        index = index.where(index > 0, 0).at_most(size - 1)  # a NaN must not become a place in memory
+        taps.append((index.astype("int64"), weight, is_inside))
     return taps
 
 
@@ -51,9 +52,11 @@ def grid_sample(graph: Graph, node: Node) -> Any:
     by_axis = [_taps(graph, node, points.item(3, len(sizes) - 1 - axis), size) for axis, size in enumerate(sizes)]
     terms = []
     for taps in itertools.product(*by_axis):
-        place = graph.Sum(*(index * math.prod(sizes[axis + 1 :]) for axis, (index, _) in enumerate(taps)))
+        place = graph.Sum(*(index * math.prod(sizes[axis + 1 :]) for axis, (index, *_) in enumerate(taps)))
         read = graph.GatherElements(planes, graph.Expand(place, [batch, channels, 1]), axis=2)
-        terms.append(read * functools.reduce(graph.Mul, (weight for _, weight in taps)))
+        if node.get("padding_mode", "zeros") == "zeros":
+            read = read.where(functools.reduce(graph.And, (is_inside for *_, is_inside in taps)), 0)
+        terms.append(read * functools.reduce(graph.Mul, (weight for _, weight, _ in taps)))
     return graph.Sum(*terms).reshape(batch, channels, *grid.shape[1:-1])
 
 
