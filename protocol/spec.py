@@ -14,6 +14,7 @@ TunerName = Literal["xgb", "ga", "random", "grid"]
 Priority = Annotated[int, Meta(ge=1, le=10)]
 MAX_COUNT = 1_000_000_000
 Count = Annotated[int, Meta(ge=1, le=MAX_COUNT)]
+Size = Annotated[int, Meta(ge=0, le=MAX_COUNT)]  # of a tensor's axis
 Positive = Annotated[float, Meta(gt=0, le=1e12)]
 
 DEFAULT_PRIORITY = 5
@@ -24,7 +25,7 @@ MAX_COMPARED = 16  # builds of one model that are timed in turns, each in a proc
 TRACKER_PORT = 9190
 MODEL_SUFFIXES = (".onnx", ".pt", ".pth", ".pt2", ".ts", ".torchscript", ".py", ".pb", ".tflite")
 DTYPES = ("bfloat16", "float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool")
-_SIZE = r"0*[1-9][0-9]{0,8}"
+_SIZE = r"0*[0-9]{1,9}"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
 
@@ -34,21 +35,21 @@ class Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit
 
 
 class InputSpec(Strict, frozen=True, kw_only=True):
-    shape: list[Count | str] | None = None  # a name is that of one of the model's `dims`
+    shape: list[Size | str] | None = None  # a name is that of one of the model's `dims`
     dtype: str | None = None
     range: tuple[int, int] | None = None  # of an integer input's values, the second excluded
     pad: int | float | None = None  # what a shorter request is filled up with; by default 0
 
 
 class ShapeSpec(Strict, frozen=True, kw_only=True):
-    dims: dict[str, Count]
+    dims: dict[str, Size]
     frequency: Positive = 1  # in any unit
 
 
 class ModelSpec(Strict, frozen=True, kw_only=True):
     path: str
-    inputs: dict[str, list[Count | str] | str | InputSpec] = {}
-    dims: dict[str, Count | Annotated[list[Count], Meta(min_length=1)]] = {}  # lists give a shape for each combination
+    inputs: dict[str, list[Size | str] | str | InputSpec] = {}
+    dims: dict[str, Size | Annotated[list[Size], Meta(min_length=1)]] = {}  # lists give a shape for each combination
     shapes: list[ShapeSpec] = []  # or these do, each with `dims` added
     outputs: list[str] = []  # where an ONNX or TensorFlow model ends; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
@@ -205,7 +206,7 @@ def parse_input(name: str, value: list[int | str] | str | InputSpec) -> InputSpe
         parts = re.split(r"\s*,\s*" if has_names else r"\s*[xX,\u00d7]\s*", sizes.strip(" []()"))
         if not all(re.fullmatch(rf"{_SIZE}|[A-Za-z_]\w*" if has_names else _SIZE, part) for part in parts):
             raise TunedeckError(
-                f"Input {name}: {sizes!r} is not a shape. Give sizes of 1 or more, as in {name}=1x3x224x224, or "
+                f"Input {name}: {sizes!r} is not a shape. Give whole numbers, as in {name}=1x3x224x224, or "
                 f"with names for --dim, as in {name}=batch,128."
             )
         shape = [int(part) if part.isdecimal() else part for part in parts]
@@ -220,7 +221,7 @@ def parse_input(name: str, value: list[int | str] | str | InputSpec) -> InputSpe
 def parse_sizes(name: str, text: str) -> int | list[int]:
     """A dimension's, as in "1" and "1,8"."""
     if not re.fullmatch(rf"\s*{_SIZE}\s*(,\s*{_SIZE}\s*)*", text):
-        raise TunedeckError(f"--dim {name}: {text!r} is not a size. Give a number of 1 or more, or several as in 1,8.")
+        raise TunedeckError(f"--dim {name}: {text!r} is not a size. Give a whole number, or several as in 1,8.")
     return [int(each) for each in text.split(",")] if "," in text else int(text)
 
 

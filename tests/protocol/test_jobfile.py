@@ -102,7 +102,7 @@ def test_inputs_as_text(text):
     assert parse_input("ids", text) == InputSpec(shape=[1, 128], dtype="int64")
 
 
-@pytest.mark.parametrize("given", ["1x-1", "0x3", "Nx3", "", "1x3:float33", InputSpec(range=(3, 3))])
+@pytest.mark.parametrize("given", ["1x-1", "1.5x3", "Nx3", "", "1x3:float33", InputSpec(range=(3, 3))])
 def test_bad_inputs(given):
     with pytest.raises(TunedeckError, match="Input ids"):
         parse_input("ids", given)

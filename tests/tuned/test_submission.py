@@ -51,7 +51,7 @@ def files(tmp_path_factory):
         ("crash.py:make", "SIGABRT"),
         ("dynamic.onnx", "dynamic: N (in x). Give the sizes that you will run: --dim N=SIZE "),
         ("dynamic.onnx --dim M=4", "no dimension called 'M'. Its named ones are: N."),
-        ("dynamic.onnx --dim N=0", "'0' is not a size"),
+        ("dynamic.onnx --dim N=1.5", "'1.5' is not a size"),
         ("dynamic.onnx --input x=999999999x64", "over the limit"),
         ("mlp.onnx --input z=1x64", "Its inputs are: x"),
         ("mlp.onnx --input x=1x64", "is 16x64 in the model"),

@@ -48,7 +48,8 @@ def with_shapes(given: Given, arrays: Arrays, declared: Sequence[Declared]) -> G
 def resized(array: np.ndarray, axes: Sequence[str | None], dims: Mapping[str, int]) -> np.ndarray:
     """Cut short or repeated along the axes that have names."""
     for axis, name in enumerate(axes[: array.ndim]):
-        array = array.take(range(dims[name]), axis, mode="wrap") if name and array.size else array
+        if name and array.shape[axis]:
+            array = array.take(np.arange(dims[name]), axis, mode="wrap")
     return array
 
 

@@ -26,7 +26,7 @@ def bounds(model: Any, inputs: Sequence[dict[str, Any]], values: Sequence[np.nda
         if node.op_type in _INDEXING and computed_from.get(index := node.input[1]):
             if (name := copy_of.get(index)) and node.op_type[-2:] != "ND" and (length := lengths.of(node)):
                 length = min(length, ranges.get(name, [0, length])[1])
-                ranges[name] = [-length if usual[name].min() < 0 else 0, length]
+                ranges[name] = [-length if (usual[name] < 0).any() else 0, length]
             else:
                 unchecked[onnx_graph.title(node)] = sorted(computed_from[index])
         if node.op_type in _KEEPS_VALUES and node.input[0] in copy_of:

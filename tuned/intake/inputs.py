@@ -172,8 +172,9 @@ def _terms(name: str) -> list[str]:
 def _size(size: int | str, sizes: dict[str, int]) -> int | str:
     if isinstance(size, int) or size in sizes:
         return sizes.get(str(size), size)
-    terms = [int(each) if each.isdecimal() else sizes.get(each, 0) for each in _terms(size)]
-    return sum(terms) if all(terms) else size
+    if not all(each.isdecimal() or each in sizes for each in _terms(size)):
+        return size
+    return sum(int(each) if each.isdecimal() else sizes[each] for each in _terms(size))
 
 
 def _about_open_sizes(shapes: dict[str, Any], sizes: dict[str, int]) -> str:

@@ -15,7 +15,7 @@ from onnx import helper, numpy_helper
 
 from ...worker.values import MAX_FOLDED_BYTES
 from ..onnx_graph import PACKED_BITS
-from . import single_node
+from . import empty, single_node
 from .values import Node, NotFixed, Value
 
 OPSET = 21  # a newer model keeps its own
@@ -105,6 +105,8 @@ class Graph:
         arrays = self._worked_out(node) if is_constant else None
         if arrays is not None and _growth(node, sum(each.nbytes for each in arrays)) <= MAX_FOLDED_BYTES:
             return [self.constant(each) for each in arrays]
+        if (outputs := empty.without_node(self, node)) is not None:
+            return outputs
         if rewrite and (outputs := self._rewritten(node)) is not None:
             return outputs
         return self.keep(node, arrays)

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 import tvm
 from tvm import relax
 
@@ -13,6 +14,7 @@ _CONVERTERS: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
     "Max": lambda inputs, _: relax.op.maximum(inputs[0], inputs[1]),
     "Min": lambda inputs, _: relax.op.minimum(inputs[0], inputs[1]),
     "Cast": lambda inputs, attributes: relax.op.astype(inputs[0], _type_name(attributes["to"])),
+    "Identity": lambda inputs, _: _storable(inputs[0]),
 }
 # Their rules for a change of layout raise on five dimensions or on tuples, or give a layout that the kernel lacks.
 _WITHOUT_LAYOUT_RULE = ("expand_dims", "squeeze", "stack", "tile", "repeat", "nn.dropout", "nn.conv2d_transpose")
@@ -22,6 +24,14 @@ def _type_name(number: int) -> str:
     import onnx
 
     return str(onnx.helper.tensor_dtype_to_np_dtype(number).name)
+
+
+def _storable(output: Any) -> Any:
+    """TVM cannot load a library that stores a tensor with no elements. So that is an empty view of one element."""
+    if not isinstance(output, tvm.ir.GenericConst) or all(output.value.shape):
+        return output
+    element = relax.const(np.zeros(1, str(output.ty.dtype)))
+    return relax.op.call_pure_packed("vm.builtin.reshape", element, output.ty.shape, ty_args=output.ty)
 
 
 @contextlib.contextmanager

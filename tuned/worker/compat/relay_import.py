@@ -51,9 +51,15 @@ def from_normal_form(model: Any, fold: Callable[[Any], Any]) -> Any:
             values[name] = value
             if not isinstance(value, relay.Constant):
                 types[name] = kind
-    outputs = [values[each.name] for each in model.graph.output]
+    outputs = [_storable(values[each.name]) for each in model.graph.output]
     body = outputs[0] if len(outputs) == 1 else relay.Tuple(outputs)
     return tvm.IRModule.from_expr(relay.Function(list(inputs.values()), body))
+
+
+def _storable(output: Any) -> Any:
+    """TVM cannot load a library that stores a tensor with no elements. Relay folds no operator without operands."""
+    is_empty = isinstance(output, relay.Constant) and not all(output.data.shape)
+    return relay.zeros(output.data.shape, output.data.dtype) if is_empty else output
 
 
 def _type(tensor: Any) -> Any:

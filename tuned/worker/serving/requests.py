@@ -60,7 +60,7 @@ class Requests:
     def _sizes(self, arrays: Arrays) -> Sizes:
         sizes: Sizes = {}
         for each, array in zip(self._inputs, arrays, strict=True):
-            if array.ndim != len(each["shape"]) or not array.size:
+            if array.ndim != len(each["shape"]):
                 raise self._no_fit(arrays)
             for name, size in zip(_axes(each), array.shape, strict=True):
                 if name and sizes.setdefault(name, size) != size:
@@ -69,7 +69,7 @@ class Requests:
 
     def _fits(self, number: int, arrays: Arrays, apart_from: str | None = None) -> bool:
         return all(
-            size == room or (name is not None and (name == apart_from or (size < room and self._dims[name]["pads"])))
+            size == room or (name is not None and size > 0 and (name == apart_from or (size < room and self._dims[name]["pads"])))
             for each, array, shape in zip(self._inputs, arrays, self._shapes[number]["inputs"], strict=True)
             for name, size, room in zip(_axes(each), array.shape, shape, strict=True)
         )
@@ -168,6 +168,6 @@ def _on_host(array: Array) -> np.ndarray:
 
 def _require_within(name: str, given: Array, low: int, high: int) -> None:
     array = _on_host(given)
-    for value in (array.item(array.argmin()), array.item(array.argmax())):
+    for value in (array.item(array.argmin()), array.item(array.argmax())) if array.size else ():
         if not low <= value < high:
             raise ValueError(f"The input {name!r} is an index, and must be from {low} to {high - 1}. It has {value}.")

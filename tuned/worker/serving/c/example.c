@@ -35,7 +35,7 @@ static tunedeck_tensor read_input(tunedeck_tensor input, char* sizes, const char
   size_t bytes = tunedeck_bytes(&input);
   void* data = malloc(bytes);
   FILE* file = fopen(path, "rb");
-  if (!data || !file || fread(data, 1, bytes, file) != bytes) fail(path, "cannot read a tensor of that shape");
+  if ((bytes && !data) || !file || fread(data, 1, bytes, file) != bytes) fail(path, "cannot read a tensor of that shape");
   fclose(file);
   input.data = data;
   return input;

@@ -83,7 +83,8 @@ class Requests {
   Arrays typed(const tunedeck_tensor* given, int count) const {
     std::map<std::string, const tunedeck_tensor*> by_name;
     for (const tunedeck_tensor* each = given; given && each < given + count; each++) {
-      if (!each->name || !each->dtype || !each->data || each->rank < 0 || (each->rank && !each->shape))
+      bool is_described = each->name && each->dtype && each->rank >= 0 && (!each->rank || each->shape);
+      if (!is_described || (!each->data && !std::count(each->shape, each->shape + each->rank, 0)))
         fail("Input ", each - given, " lacks its name, type, shape or data.");
       if (std::none_of(inputs_.begin(), inputs_.end(), [&](auto& own) { return own["name"].text == each->name; }))
         fail("There is no input '", each->name, "'.");
@@ -95,7 +96,7 @@ class Requests {
       const tunedeck_tensor* own = by_name[name];
       if (!own) fail("The input '", name, "' is missing.");
       if (dtype != own->dtype) fail("The input '", name, "' must be ", dtype, ", not ", own->dtype, ".");
-      int gpu = gpu_ ? Gpu::gpu_of(own->data) : -1;
+      int gpu = gpu_ && own->data ? Gpu::gpu_of(own->data) : -1;
       if (gpu > 0)
         fail("The input '", name, "' is on GPU ", gpu, ", and the model runs on the process's first GPU, 0.");
       char* data = static_cast<char*>(const_cast<void*>(own->data));
@@ -111,7 +112,7 @@ class Requests {
       if (shape.size() != inputs_[at]["shape"].items.size()) no_fit(arrays);
       for (size_t axis = 0; axis < shape.size(); axis++) {
         std::string name = dim_of(inputs_[at], axis);
-        if (shape[axis] < 1) no_fit(arrays);
+        if (shape[axis] < 0) no_fit(arrays);
         if (!name.empty() && sizes.emplace(name, shape[axis]).first->second != shape[axis])
           fail(name, " is ", shape[axis], " in '", inputs_[at]["name"].text, "', but ", sizes[name],
                " in an earlier input.");
@@ -125,7 +126,7 @@ class Requests {
       for (size_t axis = 0; axis < arrays[at].shape.size(); axis++) {
         std::string name = dim_of(inputs_[at], axis);
         int64_t size = arrays[at].shape[axis], room = shapes_[number]["inputs"].items[at].items[axis].number;
-        bool may_differ = !name.empty() && (name == apart_from || (size < room && dims_[name]["pads"].number));
+        bool may_differ = size && !name.empty() && (name == apart_from || (size < room && dims_[name]["pads"].number));
         if (size != room && !may_differ) return false;
       }
     return true;
