@@ -32,6 +32,7 @@ def read(path: Path) -> Any:
 
 def read_as_written(path: Path) -> Any:
     model = read_without_weights(path)
+    _hoist_external_weights(model.graph)
     for tensor in _external_tensors(model):
         with _refusing_unreadable(path):
             place = external_data_helper.ExternalDataInfo(tensor)
@@ -39,6 +40,22 @@ def read_as_written(path: Path) -> Any:
         tensor.data_location = onnx.TensorProto.DEFAULT
         del tensor.external_data[:]
     return model
+
+
+def _hoist_external_weights(outer: Any) -> None:
+    """Makes initializers of those in constants and subgraphs, so that the nodes alone can always be serialized."""
+    for number, graph in reversed(list(enumerate(onnx_graph.graphs(outer)))):
+        for at, node in reversed(list(enumerate(graph.node))):
+            if node.op_type == "Constant" and external_data_helper.uses_external_data(node.attribute[0].t):
+                graph.initializer.append(node.attribute[0].t)
+                graph.initializer[-1].name = node.output[0]
+                del graph.node[at]
+        for at, weight in reversed(list(enumerate(graph.initializer))) if number else ():
+            if external_data_helper.uses_external_data(weight):
+                outer.initializer.append(weight)
+                outer.initializer[-1].name = name = f"{weight.name}/of graph {number}"  # two branches may share a name
+                graph.node.insert(0, onnx.helper.make_node("Identity", [name], [weight.name]))
+                del graph.initializer[at]
 
 
 def read_without_weights(path: Path) -> Any:

@@ -40,7 +40,10 @@ def declared_inputs(model: Any) -> list[Declared]:
             raise Refusal(
                 f"Input {each.name} is not a tensor of numbers, which TVM needs. Export the model without it."
             )
-        shape = [d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else d.dim_param or "?" for d in tensor.shape.dim]
+        shape = [
+            d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else d.dim_param or "?"
+            for d in tensor.shape.dim
+        ]
         dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type).name
         declared.append(Declared(each.name, shape if tensor.HasField("shape") else None, dtype))
     return declared

@@ -190,3 +190,32 @@ def test_weights_that_are_cut_short_or_missing_are_named(tmp_path):
     path.with_name("weights").unlink()
     with pytest.raises(Refusal, match=r"there is no file .*/model/weights"):
         onnx_file.read(path)
+
+
+def test_weights_that_one_file_cannot_hold_leave_the_nodes_small(tmp_path, monkeypatch):
+    """They are in a constant and in two branches, under one name. The limit is lowered to reach them."""
+    weights = np.random.default_rng(0).standard_normal((3, 256, 8), "float32")
+    first, *inner = (onnx.numpy_helper.from_array(each, "w") for each in weights)
+    branches = {f"{name}_branch": branch(node("MatMul", ["h", "w"], [name])) for name in ("then", "else")}
+    for graph, weight in zip(branches.values(), inner, strict=True):
+        graph.initializer.append(weight)
+    nodes = [
+        node("Constant", [], ["first"], value=first),
+        node("Gemm", ["x", "first"], ["h"], transB=1),
+        node("ReduceSum", ["x"], ["total"], keepdims=0),
+        node("Greater", ["total", "zero"], ["is_positive"]),
+        node("If", ["is_positive"], ["y"], **branches),
+    ]
+    path = models.save(tmp_path / "m.onnx", nodes, {"x": (FLOAT, [2, 8])}, zero=np.array(0, "float32"))
+    monkeypatch.setattr(onnx_file, "_PROTOBUF_LIMIT", 20_000)
+    onnx_file.save(onnx.load(path), path)
+    assert path.stat().st_size < 2000
+    assert sum(each.ByteSize() for each in onnx_file.read(path).graph.node) < 2000
+    job = tmp_path / "job"
+    described = front_door.take_in(path, job, "metaschedule")
+    assert (described["notes"], described["weight_bytes"]) == ([], weights.nbytes + 4)
+    for name in ("model.onnx", "normal.onnx"):
+        assert (job / name).stat().st_size < 4000 < (job / f"{name}.data").stat().st_size
+        for sign, weight in ((1, weights[1]), (-1, weights[2])):
+            ((found,),) = outputs_of(job / name, ["x"], [[x := np.full((2, 8), sign, "float32")]], 1)
+            np.testing.assert_allclose(found, x @ weights[0].T @ weight, atol=1e-3)

@@ -18,7 +18,7 @@ class _Lifter(relax.PyExprMutator):
 
     def visit_generic_const_(self, constant: Any) -> Any:
         tensor = constant.value
-        is_plain = isinstance(tensor, tvm.runtime.Tensor) and str(tensor.dtype) in ("float32", "int8", "uint8")
+        is_plain = isinstance(tensor, tvm.runtime.Tensor) and str(tensor.dtype) != "bool"
         if not is_plain or math.prod(tensor.shape) < SMALLEST:
             return constant
         if constant not in self.lifted:
@@ -26,11 +26,16 @@ class _Lifter(relax.PyExprMutator):
         return self.lifted[constant]
 
 
+def _as_array(tensor: Any) -> Any:
+    """Without a copy, if numpy has the type."""
+    return tensor.numpy() if str(tensor.dtype).startswith(("bfloat", "float8", "float4")) else np.from_dlpack(tensor)
+
+
 def taken_apart(module: Any) -> dict[str, Any]:
     main, lifter = module["main"], _Lifter(module)
     body, light = lifter.visit_expr(main.body), module.clone()
     light["main"] = relax.Function([*main.params, *lifter.lifted.values()], body, main.ret_ty, main.is_pure, main.attrs)
-    return {"module": light, "weights": [np.from_dlpack(constant.value) for constant in lifter.lifted]}
+    return {"module": light, "weights": [_as_array(constant.value) for constant in lifter.lifted]}
 
 
 def put_together(kept: Any) -> Any:

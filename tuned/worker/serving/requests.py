@@ -69,7 +69,8 @@ class Requests:
 
     def _fits(self, number: int, arrays: Arrays, apart_from: str | None = None) -> bool:
         return all(
-            size == room or (name is not None and size > 0 and (name == apart_from or (size < room and self._dims[name]["pads"])))
+            size == room
+            or (name is not None and size > 0 and (name == apart_from or (size < room and self._dims[name]["pads"])))
             for each, array, shape in zip(self._inputs, arrays, self._shapes[number]["inputs"], strict=True)
             for name, size, room in zip(_axes(each), array.shape, shape, strict=True)
         )
