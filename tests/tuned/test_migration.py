@@ -32,14 +32,20 @@ def outdate(deck, job):
     """As if an earlier release had made it, and had lowered its first layer to another kernel than today's."""
     deck.cli("daemon", "stop")
     lower_revision(deck.home.store)
+    Path(job.model).unlink()
     return two_layers(deck.home.job_folder(job.id) / "model.onnx", "Abs")
+
+
+def assert_computes(build, model, scratch):
+    inputs = {"x": np.random.default_rng(3).standard_normal((96, 256), dtype="float32")}
+    expected = onnxruntime.InferenceSession(model).run(None, inputs)[0]
+    assert np.allclose(builds.first_output(Path(build.path), scratch, inputs), expected, atol=1e-3)
 
 
 def test_a_changed_layer_starts_from_its_best_design_and_the_old_one_keeps_its_history(deck, tmp_path):
     old = deck.done(deck.submit(two_layers(tmp_path / "m.onnx"), trials=6, threads=1))
     trials = list(deck.client.trials(old.id))
     stored = outdate(deck, old)
-    (tmp_path / "m.onnx").unlink()
 
     build = deck.client.build(old.id, tuned=True, wait=True)
     job = deck.client.job(old.id)
@@ -52,9 +58,7 @@ def test_a_changed_layer_starts_from_its_best_design_and_the_old_one_keeps_its_h
     assert (successor.trials, successor.inherited) == (0, retired.trials)
     assert deck.client.source(job.id, successor.index).schedule == deck.client.source(job.id, retired.index).schedule
     assert {(each.task, each.source) for each in build.kernels} == {(kept.index, "tuned"), (successor.index, "tuned")}
-    inputs = {"x": np.random.default_rng(3).standard_normal((96, 256), dtype="float32")}
-    expected = onnxruntime.InferenceSession(stored).run(None, inputs)[0]
-    assert np.allclose(builds.first_output(Path(build.path), tmp_path, inputs), expected, atol=1e-3)
+    assert_computes(build, stored, tmp_path)
     assert Path(old.build.library).exists()
 
 
@@ -68,7 +72,7 @@ def test_a_migration_that_is_killed_starts_again_and_happens_once(deck, faults, 
     (faults / "worker").write_text(stall)
     deck.client.extend(old.id, trials=4)
     until(reached.exists)
-    assert deck.client.job(old.id).waiting_for == "its model to be lowered anew"
+    deck.when(old.id, lambda job: job.waiting_for == "its model to be lowered anew")
     assert deck.client.export(old.id, tmp_path / "meanwhile").records == 6
     (faults / "worker").unlink()
     deck.kill(deck.daemon())
@@ -92,6 +96,16 @@ def test_a_model_that_cannot_be_taken_in_again_leaves_the_job_as_it_was(deck, tm
     job = deck.client.job(old.id)
     assert (job.state, job.tasks, job.best_build) == ("done", old.tasks, old.best_build)
     assert deck.client.export(old.id, tmp_path / "records").records == 4
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("now", "built"), [("Relu", "Relu"), ("Neg", "Abs")])
+def test_the_user_s_file_takes_the_copy_s_place_only_if_it_is_unchanged(deck, tmp_path, now, built):
+    old = deck.done(deck.submit(model := two_layers(tmp_path / "m.onnx"), tune=False, threads=1))
+    outdate(deck, old)
+    two_layers(model, now)
+    build = deck.client.build(old.id, wait=True)
+    assert_computes(build, two_layers(tmp_path / "expected.onnx", built), tmp_path)
 
 
 @pytest.mark.full

@@ -137,7 +137,7 @@ if call["method"] == "open":
 @pytest.mark.parametrize("has_one_input", [False, True])
 def test_a_library_that_writes_nothing_finds_no_answer_in_reused_memory(deck, faults, dense, has_one_input):
     job = deck.done(deck.submit(dense, trials=1))
-    if has_one_input:  # as a job from an earlier release has
+    if has_one_input:  # as when the framework takes no other
         (deck.home.jobs / str(job.id) / "inputs-2.npz").unlink()
     (faults / "worker").write_text(WRITES_NOTHING)
     build = deck.client.build(job.id, tuned=True, wait=True)

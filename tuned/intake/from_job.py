@@ -14,8 +14,8 @@ import numpy as np
 from ..wire import shapes, ways
 from ..wire.errors import Refusal
 from ..worker.measure import references
-from ..worker.measure.compare import mismatch
 from .data import Arrays
+from .digests import digest_of
 from .inputs import Declared, Loaded, numpy_type
 from .request import Request
 
@@ -60,29 +60,45 @@ def timing_inputs(job_folder: Path, dims: dict[str, int]) -> Arrays:
 
 
 def load(request: Request) -> Loaded:
-    stored = _stored(request.path, request.dims)
-    named = {size for each in stored.declared for size in each.shape or ()}
-    given = {
-        name.removesuffix(":0") if name not in stored.arrays else name: {
-            key: value for key, value in settings.items() if key in ("range", "pad")
-        }
-        for name, settings in request.inputs.items()
-    }
-    dims = {name: size for name, size in request.dims.items() if name in named}
-    request = dataclasses.replace(request, inputs=given, data=stored.arrays, dims=dims, is_one_of_several=True)
-    if request.in_runtime:
+    assert request.stored_in
+    stored = _stored(request.stored_in, request.dims)
+    request = dataclasses.replace(request, data=stored.arrays, is_one_of_several=True)
+    if _is_unchanged_onnx(request, stored):
+        from . import from_onnx
+
+        loaded = from_onnx.load(request)
+    elif request.in_runtime:
         from . import from_tvm
 
         made = pickle.loads((stored.folder / ways.NATIVE).read_bytes())
         loaded = from_tvm.load(dataclasses.replace(request, made=made))
     elif stored.described["framework"] == "onnxruntime":
-        loaded = _in_onnx_runtime(request, stored)
+        loaded = _in_onnx_runtime(_for_copy(request, stored), stored)
     else:
-        loaded = _from_exports(request, stored)
+        loaded = _from_exports(_for_copy(request, stored), stored)
     loaded.framework = stored.described["framework"]
     loaded.output_names = stored.output_names
     loaded.traits = loaded.traits | {key: stored.described[key] for key in _KEPT_TRAITS if key in stored.described}
     return loaded
+
+
+def _is_unchanged_onnx(request: Request, stored: _Stored) -> bool:
+    """The user's own file is better than the job's copy, which may have been made wrongly."""
+    with contextlib.suppress(Refusal, OSError):
+        return request.path.suffix.lower() == ".onnx" and digest_of(request) == stored.described.get("model_sha256")
+    return False
+
+
+def _for_copy(request: Request, stored: _Stored) -> Request:
+    """Without the settings that the job's copy has in it already."""
+    names = {each.name for each in stored.declared}
+    given = {}
+    for name, settings in request.inputs.items():
+        own_name = name if name in names else name.removesuffix(":0")  # as TensorFlow spells it
+        given[own_name] = {key: value for key, value in settings.items() if key in ("range", "pad")}
+    sizes = {size for each in stored.declared for size in each.shape or ()}
+    dims = {name: size for name, size in request.dims.items() if name in sizes}
+    return dataclasses.replace(request, inputs=given, outputs=[], dims=dims)
 
 
 def _in_onnx_runtime(request: Request, stored: _Stored) -> Loaded:
@@ -115,7 +131,7 @@ def _from_exports(request: Request, stored: _Stored) -> Loaded:
     loaded = None
     with contextlib.suppress(Refusal):  # there is no ONNX file, it has lost an input, or ONNX Runtime cannot run it
         loaded = _in_onnx_runtime(request, stored)
-    if not loaded or any(mismatch(loaded.compute(each.inputs), each.outputs, request.tolerance) for each in known):
+    if not loaded or any(each.mismatch(loaded.compute(each.inputs), request.tolerance) for each in known):
         loaded = _from_references(request, stored, known)
     if (program := stored.folder / ways.TORCH_PROGRAM).exists():
         shutil.copy(program, request.folder)

@@ -166,7 +166,7 @@ def _one_call(function: Any) -> Any:
 def _for_relay(made: Any, params: dict[str, Any], request: Request) -> _Source | None:
     from tvm import auto_scheduler, autotvm, relay
 
-    if request.is_stored and isinstance(made, dict):
+    if request.stored_in and isinstance(made, dict):
         return _kernel(list(made["tensors"]), made)
     if request.engine == "ansor" and isinstance(made, auto_scheduler.SearchTask):
         key = str(made.workload_key)

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import hashlib
 import importlib.util
 import json
 import operator
@@ -42,6 +41,7 @@ from ..worker.measure.compare import TOLERANCE, Allowance, blind_spot, mismatch
 from ..worker.user_code import load_setup
 from . import check_inputs, from_job, own_python, serving
 from .data import Arrays, named, read
+from .digests import digest_of
 from .inputs import Declared, Loaded, numpy_type
 from .maker import call_maker
 from .padding.verdicts import Means
@@ -51,28 +51,9 @@ from .stored_shape import Dims, Shape
 SAMPLE_SECONDS = 0.1
 
 
-def _digest(request: Request) -> str:
-    """Of the model's file and its external weights; for a function's module or a SavedModel, of its export."""
-    if request.path.suffix == ".py" or request.path.name == "saved_model.pb":
-        exports = [request.folder / name for name in (ways.AS_EXPORTED, ways.TORCH_PROGRAM, ways.NATIVE)]
-        paths = [next(filter(Path.exists, exports)), *sorted(set(request.folder.iterdir()) - set(exports))]
-    elif request.path.suffix.lower() == ".onnx":
-        from .onnx_file import external_files
-
-        paths = [request.path, *external_files(request.path)]
-    else:
-        paths = [request.path]
-    digest = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            while part := file.read(1 << 20):
-                digest.update(part)
-    return digest.hexdigest()
-
-
 def _own_data(order: Load) -> Arrays:
-    if order.is_stored:
-        return from_job.timing_inputs(order.path, order.dims) if order.data else {}
+    if order.stored_in:
+        return from_job.timing_inputs(order.stored_in, order.dims) if order.data else {}
     if not order.only_to_time:
         return read(order.data)
     for each in order.inputs.values():
@@ -127,10 +108,10 @@ class Intake:
             load_setup(order.setup)
         made = self._make(order.path, order.function) if order.function else None
         source = Path(made if isinstance(made, str | Path) else order.path).absolute()
-        source = source / "saved_model.pb" if source.is_dir() and not order.is_stored else source
+        source = source / "saved_model.pb" if source.is_dir() else source
         given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "setup")}
         request = Request(path=source, made=made, data=arrays, **given)
-        if request.is_stored:
+        if request.stored_in:
             from .from_job import load
         elif request.in_runtime and not request.outputs:
             from .from_tvm import load
@@ -150,13 +131,13 @@ class Intake:
         self._loaded.append(loaded := load(request))
         if request.only_to_time:  # only a file of the user's can show that it is still the job's model
             is_saved = request.function is None and request.path.suffix.lower() not in (".onnx", ".pb")
-            return {"model_sha256": _digest(request) if is_saved else None}
+            return {"model_sha256": digest_of(request) if is_saved else None}
         self._last_load = (load, request)
         with self._in_own_python(request) as call:
             return self._store(request, loaded, call)
 
     def _store(self, request: Request, loaded: Loaded, call: Callable[[Order[Any]], Any]) -> dict[str, Any]:
-        digest = None if request.is_stored else _digest(request)  # a stored model keeps its own, as a trait
+        digest = None if request.stored_in else digest_of(request)  # a stored model keeps its own, as a trait
         checks = check_inputs.CheckInputs(request, loaded, call)
         chosen = checks.store_ordinary(named(request.data, [Declared(each.name) for each in loaded.inputs]).keys())
         described = {

@@ -28,7 +28,7 @@ class Request:
     tolerance: float | None
     only_to_time: Path | None
     is_one_of_several: bool  # shapes, which share the data
-    is_stored: bool  # `path` is a job's folder
+    stored_in: Path | None
 
     def settled(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:
         """The model's inputs at this shape, and the user's values for them."""

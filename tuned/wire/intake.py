@@ -29,7 +29,7 @@ class Load(Order[dict[str, Any]]):
     tolerance: float | None = None
     only_to_time: Path | None = None  # a job's folder, on whose inputs the framework is to be timed again
     is_one_of_several: bool = False
-    is_stored: bool = False  # `path` is a job's folder, whose model is taken in again
+    stored_in: Path | None = None  # a job's folder, whose model is taken in again; `path` and `data` may have gone
 
 
 @dataclass(frozen=True)

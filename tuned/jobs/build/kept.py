@@ -59,7 +59,7 @@ def link_best(ledger: Ledger, home: Home, job: int) -> None:
 
 
 def link_all(ledger: Ledger, home: Home) -> None:
-    """An earlier release made no links, and a daemon may have died just before it moved one."""
+    """A daemon may have died just before it moved one, and release 0.1.0 made none."""
     with contextlib.suppress(sqlite3.OperationalError), ledger.transaction():
         for job in [each.id for each in ledger.jobs.values() if each.best_build is not None]:
             link_best(ledger, home, job)

@@ -29,10 +29,12 @@ def finish(job_folder: Path) -> None:
     waiting = job_folder / _WAITING
     arriving = job_folder / _ARRIVING
     if waiting.exists():
-        for old in [path for path in job_folder.iterdir() if path.name.startswith((*SUBMITTED, *MADE_BY_A_WAY))]:
-            if old.is_dir():
+        for old in list(job_folder.iterdir()):
+            has_successor = (waiting / old.name).exists()
+            is_of_model = has_successor or old.name.startswith((*SUBMITTED, *MADE_BY_A_WAY))
+            if is_of_model and old.is_dir():
                 shutil.rmtree(old)
-            elif not (waiting / old.name).exists():
+            elif is_of_model and not has_successor:
                 old.unlink()
         durable.sync(job_folder)
         durable.rename(waiting, arriving)

@@ -93,14 +93,14 @@ class _Migration:
         return self.launcher.home.job_folder(self.id)
 
     async def run(self) -> None:
-        """A job that has no tasks yet finds them as any new job does."""
+        """A job that has yet to be lowered only gets its model, and goes on as any new job does."""
         ledger = self.launcher.ledger
-        has_tasks = bool(self._job.tasks or self._job.contests)
+        was_lowered = bool(self._job.tasks) or self._job.stage not in ("queued", "preparing")
         folders.finish(self._folder)
         with tempfile.TemporaryDirectory(dir=self.launcher.home.scratch) as scratch:
             fresh = Path(scratch, "job")
             model = await self._taken_in(fresh)
-            way, lowered, untuned = await self._lowered(fresh) if has_tasks else (ways.Way(), None, None)
+            way, lowered, untuned = await self._lowered(fresh) if was_lowered else (ways.Way(), None, None)
             await asyncio.to_thread(durable.sync_tree, fresh)
             # The tasks keep their numbers, so the new files serve the store whether or not the commit follows.
             folders.replace_files(self._folder, fresh)
@@ -111,7 +111,7 @@ class _Migration:
                 tasks = succession.merged(self._job.tasks, way_in.tasks_of(lowered), self._plan.spec.tasks)
                 way_in.book(ledger, self.id, lowered, tasks)
                 ledger.update(self.id, untuned_ms=untuned.latency_ms)
-        if has_tasks:
+        if was_lowered:
             await self._time_new_tasks()
         with ledger.transaction():
             ledger.store.set_plan(self.id, replace(self._plan, revision=REVISION))
@@ -126,15 +126,15 @@ class _Migration:
         runtime = runtimes.find(job.runtime)
         threads = min(job.threads, len(launcher.cpu.cores))
         is_native = (self._folder / ways.NATIVE).exists()
-        source = loading.Source(self._folder, None, is_native, None, runtimes.without_python_settings(os.environ))
+        env = runtimes.without_python_settings(os.environ)
+        source = loading.Source(Path(plan.spec.model.path), None, is_native, None, env)
         with self.account.claim("build") as claim, started_under(launcher.launch_in(runtime, 1), claim) as worker:
             operators = await worker.call(ListOperators(job.engine), runtimes.PROBE_TIMEOUT)
         order = dataclasses.replace(
             source.order(plan.spec, fresh, threads),
-            outputs=[],
             operators=operators,
             imports_torch=job.engine == "metaschedule" and runtime.python == sys.executable,
-            is_stored=True,
+            stored_in=self._folder,
         )
         listed = plan.model.get("serving", {}).get("shapes", [{"dims": {}, "share": 1.0}])
         shapes = [ShapeSpec(dims=each["dims"], frequency=each["share"]) for each in listed]

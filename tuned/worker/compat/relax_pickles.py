@@ -39,7 +39,7 @@ def taken_apart(module: Any) -> dict[str, Any]:
 
 
 def put_together(kept: Any) -> Any:
-    """An earlier release kept the whole module."""
+    """Release 0.1.0 kept the whole module, which `export --module` reads until its job is migrated."""
     if not isinstance(kept, dict):
         return kept
     module, weights = kept["module"], kept["weights"]
