@@ -68,6 +68,28 @@ def lookups(path):
     return _saved(path, text, table=(VOCABULARY, 8))
 
 
+def tabular(path):
+    """The columns of `kinds` index tables of 3 and of 50 rows, and the tokens attend under a mask of -10,000."""
+    text = """
+    tabular (int64[batch, 2] kinds, int64[batch, seq] ids, float[batch, seq] mask) => (float[batch, seq, 8] y)
+    <int64[1] middle = {1}, float one = {1}, float fill = {-10000}> {
+        first, second = Split<axis = 1>(kinds)
+        a = Gather(small, first)
+        b = Gather(table, second)
+        c = Gather(table, ids)
+        x = Sum(a, b, c)
+        keys = Transpose<perm = [0, 2, 1]>(x)
+        scores = MatMul(x, keys)
+        row = Unsqueeze(mask, middle)
+        off = Sub(one, row)
+        lowering = Mul(off, fill)
+        masked = Add(scores, lowering)
+        weights = Softmax(masked)
+        y = MatMul(weights, x)
+    }"""
+    return _saved(path, text, table=(VOCABULARY, 8), small=(3, 8))
+
+
 def ranker(path):
     text = """
     ranker (float[2, 8] x) => (float[2, 3] best, int64[2, 3] places) <int64[1] count = {3}> {

@@ -122,6 +122,32 @@ def test_a_dimension_that_padding_changes_is_served_at_its_exact_sizes(deck, tmp
     assert "Its shapes are: seq=4 batch=2; seq=8 batch=2. seq is not padded" in refused
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("engine", engines("metaschedule"))
+def test_python_and_c_hold_each_column_to_its_table_and_pad_no_empty_mask(deck, tmp_path, engine):
+    model = served.tabular(tmp_path / "tabular.onnx")
+    job = deck.done(deck.submit(model, dims={"batch": 2, "seq": 6}, engine=engine, tune=False))
+    deck.client.fetch(job.build, carried := tmp_path / "carried", with_runtime=True)
+
+    def given(kinds, mask):
+        mask = np.float32(mask)
+        return {"kinds": np.int64(kinds), "ids": request(*mask.shape)["ids"], "mask": mask}
+
+    good = [given([[2, 49], [0, 7], [1, 3]], [[0, 0, 1], [1, 0, 1], [1, 1, 0]]), given([[1, 20]], [[0, 1, 0, 1, 1, 0]])]
+    bad = {
+        "'kinds' at [1, 0] is an index, and must be from 0 to 2. It has 3": given([[2, 49], [3, 7]], [[1], [1]]),
+        "'kinds' at [0, 1] is an index, and must be from 0 to 49. It has 50": given([[2, 50]], [[1]]),
+        "'mask' must be on at some position of each row, or padding seq to 6": given([[0, 0]] * 2, [[0, 1], [-0.0, 0]]),
+    }
+    requests = [*good, *bad.values()]
+    in_c = [served.in_c(carried, inputs, tmp_path) for inputs in requests]
+    for answers in (in_c, served.served(sys.executable, carried, requests, tmp_path)):
+        for inputs, answer in zip(good, answers, strict=False):
+            assert_same(answer, expected(model, inputs))
+        for words, answer in zip(bad, answers[len(good) :], strict=True):
+            assert words in answer
+
+
 def test_the_best_build_has_a_stable_path_and_its_copies_are_readable(deck, dense, tmp_path):
     deck.configure(keep_builds=1)
     job = deck.done(deck.submit(dense, tune=False))

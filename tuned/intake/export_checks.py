@@ -6,7 +6,7 @@ from typing import Any
 
 from ..wire import ways
 from ..wire.errors import Refusal
-from . import onnx_file, onnx_graph
+from . import indexes, onnx_file, onnx_graph
 
 
 def check(folder: str, failure: str | None) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def check(folder: str, failure: str | None) -> dict[str, Any]:
     if failure:
         return {"weight_bytes": 0, "table_sizes": {}}
     graph = onnx_file.read(stored)
-    found = {"weight_bytes": onnx_graph.weight_bytes(graph), "table_sizes": onnx_graph.table_sizes(graph)}
+    found = {"weight_bytes": onnx_graph.weight_bytes(graph), "table_sizes": indexes.to_generate(graph)}
     if onnx_graph.store_repeats_once(graph):
         onnx_file.save(graph, stored)
     return found

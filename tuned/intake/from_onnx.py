@@ -13,7 +13,7 @@ import onnxruntime
 
 from ..wire import ways
 from ..wire.errors import Refusal, headline
-from . import cache_lengths, onnx_file, onnx_graph
+from . import cache_lengths, indexes, onnx_file, onnx_graph
 from .data import Arrays
 from .inputs import Loaded, make_values
 from .onnx_float64 import InFloat64
@@ -65,7 +65,12 @@ def load(request: Request) -> Loaded:
     model = _read(request)
     inputs, own = request.settled(onnx_graph.declared_inputs(model))
     shapes = {each.name: each.shape for each in inputs}
-    tables = onnx_graph.table_sizes(model)
+    for each in model.graph.input:
+        if each.name in shapes:
+            fixed = onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name])
+            each.type.CopyFrom(fixed)
+    with _refusing_what_fails(request, model):
+        tables = indexes.to_generate(model)
     feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | own
     with _refusing_what_fails(request, model):
         lengths = cache_lengths.lengths(model, list(shapes), own, functools.partial(_shape_of, request, feed))
@@ -73,10 +78,6 @@ def load(request: Request) -> Loaded:
         if (length := lengths.get(each.name)) and not each.range:
             inputs[at] = dataclasses.replace(each, range=[length.valid.start, length.valid.stop], is_held_to_range=True)
             feed[each.name] = own.get(each.name, np.full(each.shape, length.usual, each.dtype))
-    for each in model.graph.input:
-        if each.name in shapes:
-            fixed = onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name])
-            each.type.CopyFrom(fixed)
     weight_bytes = onnx_graph.weight_bytes(model)
     stored = request.folder / ways.AS_EXPORTED
     onnx_graph.store_repeats_once(model)

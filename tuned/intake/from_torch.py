@@ -14,7 +14,7 @@ from ..wire import ways
 from ..wire.errors import Refusal
 from ..wire.intake import AdoptProgram, CheckExports
 from . import data, gpu, own_python
-from .inputs import Input, Loaded, Run, make_values, numpy_type
+from .inputs import IndexRanges, Input, Loaded, Run, make_values, numpy_type
 from .padding import torch_floats
 from .request import Request
 from .torch_devices import moved
@@ -158,7 +158,7 @@ def _on_gpu(source: Source, tensors: list[Any], uuid: str) -> Run:
     return run
 
 
-def _tensors(source: Source, inputs: list[Input], own: data.Arrays, table_sizes: dict[str, int]) -> list[Any]:
+def _tensors(source: Source, inputs: list[Input], own: data.Arrays, table_sizes: IndexRanges) -> list[Any]:
     """The user's data, or else the model's examples if they have the right shape: those are known to be valid."""
     tensors = [_as_tensor(array) for array in make_values(inputs, table_sizes)]
     for position, example in enumerate(source.examples or []):

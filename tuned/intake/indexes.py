@@ -1,73 +1,175 @@
 """Which values an input may have if the model uses it as an index. TVM's kernels check no bounds."""
 
-from collections.abc import Sequence
+import contextlib
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import onnx
 
-from . import onnx_graph
+from . import onnx_elements, onnx_graph, onnx_types
+from .padding.facts import compact
 
-_INDEXING = {"Gather", "GatherElements", "GatherND", "Scatter", "ScatterElements", "ScatterND"}
-_KEEPS_VALUES = onnx_graph.KEEPS_VALUES | {"Tile", "Split", "Gather"}
+_STANDARD = ("Gather", "GatherElements", "GatherND", "Scatter", "ScatterElements", "ScatterND")
+# By operator, the positions of a table and of what indexes it. Those that are listed here are ONNX Runtime's own.
+_LOOKUPS = {("", name): [(0, 1)] for name in _STANDARD} | {
+    ("com.microsoft", "GatherBlockQuantized"): [(0, 1)],
+    ("com.microsoft", "EmbedLayerNormalization"): [(2, 0), (4, 1), (3, 8)],
+    ("com.microsoft", "QEmbedLayerNormalization"): [(2, 0), (4, 1)],
+    ("com.microsoft", "RotaryEmbedding"): [(2, 1)],
+    ("com.microsoft", "MRotaryEmbedding"): [(2, 1)],
+    ("com.microsoft", "GroupQueryAttention"): [(7, 9)],
+}
+_KEEPS_ALL = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Tile"}
+_SELECTS = {"Slice", "Split", "Gather", "GatherElements", "GatherND", "Pad", "SplitToSequence", "SequenceAt"}
 _GIVES_VALID_INDEXES = {"Shape", "Size", "ArgMax", "ArgMin", "TopK", "NonZero", "NonMaxSuppression"}
 
 
 def bounds(model: Any, inputs: Sequence[dict[str, Any]], values: Sequence[np.ndarray]) -> dict[str, Any]:
-    """Gives `ranges` by input, and the `unchecked` operators whose indexes are computed, with the inputs behind them.
+    """Gives the loader's `ranges` and `element_ranges` by input, and the `unchecked` operators with their inputs.
 
-    A range starts at 0, unless the input's usual `values` count from the end.
+    A range starts at its table's first row, unless the input's usual `values` count from the end.
     """
     usual = dict(zip((each["name"] for each in inputs), values, strict=True))
-    copy_of = {name: name for name in usual}
-    computed_from = {name: {name} for name in usual}
-    lengths, ranges, unchecked = _Lengths(model), dict[str, list[int]](), dict[str, list[str]]()
-    for node in (each for outer in onnx_graph.in_order(model.graph) for each in _with_inner(outer)):
-        if node.op_type in _INDEXING and computed_from.get(index := node.input[1]):
-            if (name := copy_of.get(index)) and node.op_type[-2:] != "ND" and (length := lengths.of(node)):
-                length = min(length, ranges.get(name, [0, length])[1])
-                ranges[name] = [-length if (usual[name] < 0).any() else 0, length]
-            else:
-                unchecked[onnx_graph.title(node)] = sorted(computed_from[index])
-        if node.op_type in _KEEPS_VALUES and node.input[0] in copy_of:
-            copy_of |= dict.fromkeys(node.output, copy_of[node.input[0]])
-        if node.op_type not in _GIVES_VALID_INDEXES:
-            origins = set[str]().union(*(computed_from.get(name, ()) for name in onnx_graph.read_by(node)))
-            inner = [each.name for attribute in node.attribute for each in attribute.g.input]
-            computed_from |= dict.fromkeys((*node.output, *inner), origins)
-    return {"ranges": ranges, "unchecked": unchecked}
+    lookups = _Lookups(model)
+    found: dict[str, Any] = {"ranges": {}, "element_ranges": {}, "unchecked": lookups.unchecked}
+    for name, limits in lookups.limits.items():
+        low = limits.low_from_the_end if (usual[name] < limits.low).any() else limits.low
+        low, high = np.broadcast_arrays(compact(low), compact(limits.high))
+        ranges = [[int(a), int(b)] if np.isfinite(b) else None for a, b in zip(low.flat, high.flat, strict=True)]
+        if len(ranges) > 1:
+            found["element_ranges"][name] = {"shape": list(low.shape), "ranges": ranges}
+        elif ranges[0]:
+            found["ranges"][name] = ranges[0]
+    return found
 
 
-def _with_inner(node: Any) -> list[Any]:
-    return [node, *(each for attribute in node.attribute for each in onnx_graph.nodes(attribute.g))]
+def to_generate(model: Any) -> dict[str, list[Any]]:
+    """For each input that indexes a constant table, such as an embedding, a low and a high that broadcast to it."""
+    found = {}
+    for name, limits in _Lookups(model).limits.items():
+        if limits.has_constant_table:
+            is_index = np.isfinite(limits.high)
+            low = np.where(limits.high > 0, np.maximum(limits.low, 0), limits.low)
+            ends = (np.where(is_index, low, 1), np.where(is_index, np.maximum(limits.high, low + 1), 2))
+            found[name] = [compact(each).astype("int64").tolist() for each in ends]
+    return found
 
 
-class _Lengths:
-    """Of the axis that an operator indexes. Shapes are only inferred if its table is no weight."""
+@dataclass
+class _Limits:
+    """For each element of an input. They are infinite for one that is no index."""
+
+    low: np.ndarray
+    low_from_the_end: np.ndarray
+    high: np.ndarray
+    has_constant_table: bool = False
+
+    def hold(self, places: Any, offsets: Any, lengths: Any) -> None:
+        """The elements at these flat places, plus their offsets, index tables of these lengths."""
+        np.maximum.at(self.low.reshape(-1), places, -offsets)
+        np.maximum.at(self.low_from_the_end.reshape(-1), places, -offsets - lengths)
+        np.minimum.at(self.high.reshape(-1), places, lengths - offsets)
+
+
+@dataclass(frozen=True)
+class _Lookup:
+    title: str
+    table: str
+    index: str
+    lengths: list[int]  # of the axes that it indexes, or none if they are not known
+
+
+class _Lookups:
+    """The model's inputs must have fixed shapes."""
 
     def __init__(self, model: Any) -> None:
-        self._model, self._is_inferred = model, False
-        self._shapes = {weight.name: list(weight.dims) for weight in model.graph.initializer}
+        self.limits: dict[str, _Limits] = {}
+        self.unchecked: dict[str, list[str]] = {}
+        self._model = model
+        self._inputs: dict[str, Any] = {each.name: each.shape for each in onnx_graph.declared_inputs(model)}
+        self._weights = {weight.name: list(weight.dims) for weight in model.graph.initializer}
+        self._copy_of = {name: name for name in self._inputs}  # it has that input's values, and maybe any of them
+        self._picked = set(self._inputs)  # each element is one of an input's, from a fixed place, plus a constant
+        self._varying = set(self._inputs)
+        self._computed_from = {name: {name} for name in self._inputs}
+        others = []
+        for outer in onnx_graph.in_order(model.graph):
+            for node in (outer, *(each for graph in onnx_graph.subgraphs(outer) for each in onnx_graph.nodes(graph))):
+                for lookup in self._lookups_of(node):
+                    if len(lookup.lengths) == 1 and (name := self._copy_of.get(lookup.index)):
+                        self._hold(lookup, name, np.arange(math.prod(self._inputs[name])), 0, lookup.lengths[0])
+                    else:
+                        others.append(lookup)
+                self._follow(node, is_outer=node is outer)
+        sources = {}
+        if picked := [each.index for each in others if each.lengths and each.index in self._picked]:
+            with contextlib.suppress(Exception):  # ONNX Runtime cannot run that part alone, so they stay unchecked
+                sources = onnx_elements.sources(model, picked)
+        for lookup in others:
+            if lookup.lengths and lookup.index in sources:
+                self._hold_by_element(lookup, sources[lookup.index])
+            else:
+                self.unchecked[lookup.title] = sorted(self._computed_from[lookup.index])
 
-    def of(self, node: Any) -> int:
-        """0 if it is not known."""
-        if node.input[0] not in self._shapes and not self._is_inferred:
-            self._is_inferred = True
-            graph = onnx.shape_inference.infer_shapes(self._without_weights(), data_prop=True).graph
-            for each in (*graph.input, *graph.value_info, *graph.output):
-                self._shapes[each.name] = [size.dim_value for size in each.type.tensor_type.shape.dim]
-        shape, axis = (
-            self._shapes.get(node.input[0]),
-            next((each.i for each in node.attribute if each.name == "axis"), 0),
-        )
-        return int(shape[axis]) if shape else 0
+    @functools.cached_property
+    def _types(self) -> dict[str, onnx_types.Type]:
+        return onnx_types.inferred(self._model)
 
-    def _without_weights(self) -> Any:
-        """Protobuf cannot pass a model of over 2 GB."""
-        graph = self._model.graph
-        small = [each for each in graph.initializer if np.prod(each.dims) <= 64]
-        known = {each.name for each in (*graph.input, *small)}
-        large = [each for each in graph.initializer if each.name not in known]
-        inputs = [*graph.input, *(onnx.helper.make_tensor_value_info(w.name, w.data_type, w.dims) for w in large)]
-        light = onnx.helper.make_graph(graph.node, graph.name, inputs, graph.output, small)
-        return onnx.helper.make_model(light, opset_imports=self._model.opset_import)
+    def _follow(self, node: Any, is_outer: bool) -> None:
+        read = onnx_graph.read_by(node)
+        varying = [name for name in read if name in self._varying]
+        first = node.input[0] if node.input else None
+        is_copy = node.op_type in _KEEPS_ALL and not _is_cast_to_flags(node)
+        selects = node.op_type in _SELECTS
+        if is_outer and varying and self._picked.issuperset(varying):
+            is_sum = len(varying) == 1 and (node.op_type == "Add" or (node.op_type == "Sub" and varying == [first]))
+            is_offset = is_sum and varying[0] in self._types and self._types[varying[0]].dtype.kind in "iu"
+            if ((is_copy or selects) and varying == [first]) or is_offset or node.op_type == "Concat":
+                self._picked.update(node.output)
+        if first in self._copy_of and (is_copy or (selects and node.output[0] not in self._picked)):
+            self._copy_of |= dict.fromkeys(node.output, self._copy_of[first])
+        inner = [each.name for graph in onnx_graph.subgraphs(node) for each in graph.input]
+        if varying and node.op_type not in ("Shape", "Size"):
+            self._varying.update(node.output)
+        self._varying.update(inner)
+        if node.op_type not in _GIVES_VALID_INDEXES:
+            origins = set[str]().union(*(self._computed_from.get(name, ()) for name in read))
+            self._computed_from |= dict.fromkeys((*node.output, *inner), origins)
+
+    def _lookups_of(self, node: Any) -> Iterator[_Lookup]:
+        """Those whose indexes come from the inputs."""
+        given = dict(enumerate(node.input))
+        first = next((each.i for each in node.attribute if each.name in ("axis", "gather_axis", "batch_dims")), 0)
+        for table, index in _LOOKUPS.get((node.domain.removeprefix("ai.onnx"), node.op_type), ()):
+            if given.get(table) and self._computed_from.get(given.get(index, "")):
+                count = (self._sizes(given[index]) or [None])[-1] if node.op_type.endswith("ND") else 1
+                sizes = self._sizes(given[table])[first:][:count] if count else []
+                lengths = [size for size in sizes if size] if all(sizes) else []
+                yield _Lookup(onnx_graph.title(node), given[table], given[index], lengths)
+
+    def _sizes(self, name: str) -> Sequence[int | None]:
+        """Shapes are inferred only for what is no weight."""
+        return self._weights.get(name) or (name in self._types and self._types[name].sizes) or []
+
+    def _hold_by_element(self, lookup: _Lookup, sources: onnx_elements.Sources) -> None:
+        lengths = np.broadcast_to(np.squeeze(lookup.lengths), sources.offsets.shape)
+        for name, places in sources.places.items():
+            if (is_own := places >= 0).any():
+                self._hold(lookup, name, places[is_own], sources.offsets[is_own], lengths[is_own])
+
+    def _hold(self, lookup: _Lookup, name: str, places: np.ndarray, offsets: Any, lengths: Any) -> None:
+        if not places.size:
+            return
+        if name not in self.limits:
+            low = np.full(self._inputs[name], -np.inf)
+            self.limits[name] = _Limits(low, low.copy(), np.full_like(low, np.inf))
+        self.limits[name].hold(places, offsets, lengths)
+        self.limits[name].has_constant_table |= lookup.table not in self._varying
+
+
+def _is_cast_to_flags(node: Any) -> bool:
+    return any(each.name == "to" and each.i == onnx.TensorProto.BOOL for each in node.attribute)

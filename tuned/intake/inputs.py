@@ -16,6 +16,7 @@ from ..wire.errors import Refusal
 MAX_ELEMENTS = 2**30
 MOST_NAMED = 3  # inputs, for each open dimension
 Given = dict[str, dict[str, Any]]  # by name: shape, dtype and range, each of which may be left out
+IndexRanges = dict[str, list[Any]]  # by input that indexes a table: a low and a high that broadcast to it
 Run = Callable[[], object]
 Compute = Callable[[list[np.ndarray]], list[np.ndarray]]
 
@@ -74,7 +75,7 @@ class Loaded:
     run: Run
     weight_bytes: int
     compute: Callable[[list[np.ndarray]], list[np.ndarray]]  # the outputs for other values
-    table_sizes: dict[str, int]
+    table_sizes: IndexRanges
     traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
     open_in_float64: Callable[[], Compute] | None = None  # gives a `compute` with float64 arithmetic
@@ -221,13 +222,12 @@ def _text(shape: Sequence[int | str]) -> str:
 
 
 def make_values(
-    inputs: Sequence[Input], table_sizes: dict[str, int], style: Style = STYLES[0], seed: int = 0
+    inputs: Sequence[Input], table_sizes: IndexRanges, style: Style = STYLES[0], seed: int = 0
 ) -> list[np.ndarray]:
-    """`table_sizes` has, for each input that is used as an index, the length of what it indexes."""
     random = np.random.default_rng(seed)
     values = []
     for each in inputs:
-        bounds = each.range or ((0, table_sizes[each.name]) if each.name in table_sizes else None)
+        bounds = each.range or table_sizes.get(each.name)
         array: np.ndarray
         if "float" in each.dtype and (ends := bounds or style.floats):
             array = random.uniform(ends[0], ends[1], each.shape)

@@ -1,4 +1,4 @@
-"""An ONNX graph: its inputs, its operators, its constants, and which inputs are indices."""
+"""An ONNX graph: its inputs, its operators and its constants."""
 
 import difflib
 import graphlib
@@ -16,16 +16,6 @@ from ..worker.values import MAX_FOLDED_GROWTH
 from .inputs import Declared
 
 KEEPS_VALUES = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Slice"}
-# By operator, the positions of a table and of what indexes it. All but Gather are ONNX Runtime's own.
-_LOOKUPS = {
-    "Gather": [(0, 1)],
-    "GatherBlockQuantized": [(0, 1)],
-    "EmbedLayerNormalization": [(2, 0), (4, 1), (3, 8)],
-    "QEmbedLayerNormalization": [(2, 0), (4, 1)],
-    "RotaryEmbedding": [(2, 1)],
-    "MRotaryEmbedding": [(2, 1)],
-    "GroupQueryAttention": [(7, 9)],
-}
 PACKED_BITS = {"int4": 4, "uint4": 4, "int2": 2, "uint2": 2}
 
 
@@ -191,30 +181,6 @@ def copies(graph: Any, inputs: Iterable[str]) -> dict[str, str]:
         if node.op_type in KEEPS_VALUES and node.input[0] in sources:
             sources[node.output[0]] = sources[node.input[0]]
     return sources
-
-
-def lookups(node: Any) -> list[tuple[str, str, int]]:
-    """The tables that the node looks rows up in, each with the tensor that indexes it, and the axis."""
-    axis = next((each.i for each in node.attribute if each.name in ("axis", "gather_axis")), 0)
-    given = dict(enumerate(node.input))
-    pairs = _LOOKUPS.get(node.op_type, ()) if node.domain or node.op_type == "Gather" else ()
-    return [(given[table], given[index], axis) for table, index in pairs if given.get(table) and given.get(index)]
-
-
-def table_sizes(model: Any) -> dict[str, int]:
-    """For each input that indexes a constant table, such as an embedding, the shortest such table."""
-    shapes = {weight.name: list(weight.dims) for weight in model.graph.initializer}
-    source = copies(model.graph, (each.name for each in model.graph.input))
-    sizes: dict[str, int] = {}
-    for node in model.graph.node:
-        if node.op_type == "Constant" and node.attribute[0].name == "value":
-            shapes[node.output[0]] = list(node.attribute[0].t.dims)
-        elif node.op_type in ("DequantizeLinear", "Cast") and node.input[0] in shapes:
-            shapes[node.output[0]] = shapes[node.input[0]]
-        for table, index, axis in lookups(node):
-            if table in shapes and (name := source.get(index)):
-                sizes[name] = min(shapes[table][axis], sizes.get(name, shapes[table][axis]))
-    return sizes
 
 
 def way_around(model: Any, node: Any, can_cut: bool) -> str:

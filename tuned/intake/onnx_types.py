@@ -7,13 +7,19 @@ from typing import Any
 import numpy as np
 import onnx
 
+from . import onnx_graph
 from .normal_form.single_node import MAX_SHAPE_ELEMENTS
 
 
 @dataclass(frozen=True)
 class Type:
     dtype: np.dtype
-    shape: list[int] | None  # None unless every size is fixed
+    sizes: list[int | None] | None  # None for what is not known
+
+    @property
+    def shape(self) -> list[int] | None:
+        """None unless every size is known."""
+        return None if self.sizes is None or None in self.sizes else [size or 0 for size in self.sizes]
 
 
 def inferred(model: Any) -> dict[str, Type]:
@@ -23,7 +29,7 @@ def inferred(model: Any) -> dict[str, Type]:
     weights = {each.name: each for each in graph.initializer}
     inputs = [each for each in graph.input if each.name not in weights]
     inputs += [onnx.helper.make_tensor_value_info(name, w.data_type, w.dims) for name, w in weights.items()]
-    light = onnx.helper.make_graph(graph.node, graph.name, inputs, graph.output, small)
+    light = onnx.helper.make_graph(onnx_graph.in_order(graph), graph.name, inputs, graph.output, small)
     light = onnx.helper.make_model(light, opset_imports=model.opset_import)
     found = onnx.shape_inference.infer_shapes(light, data_prop=True).graph
     tensors = {each.name: each.type.tensor_type for each in (*found.input, *found.value_info, *found.output)}
@@ -31,6 +37,5 @@ def inferred(model: Any) -> dict[str, Type]:
 
 
 def _type(tensor: Any) -> Type:
-    is_fixed = tensor.HasField("shape") and all(size.HasField("dim_value") for size in tensor.shape.dim)
-    shape = [size.dim_value for size in tensor.shape.dim] if is_fixed else None
-    return Type(onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type), shape)
+    sizes = [size.dim_value if size.HasField("dim_value") else None for size in tensor.shape.dim]
+    return Type(onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type), sizes if tensor.HasField("shape") else None)

@@ -52,11 +52,14 @@ def _reference(values: Values, outputs: Values) -> Reference:
 def _candidates(loaded: Loaded, given: Collection[str]) -> Iterator[Values]:
     """The usual values in another order, which are as valid as they were; then other kinds of generated ones."""
 
-    def shifted(values: Values) -> Values:
-        movable = ("float" in each.dtype or each.name in loaded.table_sizes for each in loaded.inputs)
-        return [np.roll(value, 1) if moves else value for moves, value in zip(movable, values, strict=True)]
+    def shifted(each: Input, value: np.ndarray) -> np.ndarray:
+        if each.name not in loaded.table_sizes:
+            return np.roll(value, 1) if "float" in each.dtype else value
+        sizes = np.broadcast(*loaded.table_sizes[each.name]).shape  # a column keeps to its own table
+        alike = [axis for axis, size in enumerate(sizes) if size == 1]
+        return np.roll(value, 1, None if len(alike) == len(sizes) else alike)
 
-    yield (usual := shifted(loaded.values))
+    yield (usual := list(map(shifted, loaded.inputs, loaded.values)))
     for style, seed in itertools.product(STYLES, (1, 2)):
         made = make_values(loaded.inputs, loaded.table_sizes, style, seed)
         yield [own if each.name in given else new for each, own, new in zip(loaded.inputs, usual, made, strict=True)]

@@ -125,6 +125,7 @@ def _shape(shape: Shape, share: float) -> dict[str, Any]:
         "inputs": [each.shape for each in inputs],
         "outputs": [list(each.shape) for each in shape.loaded.outputs],
         "ranges": stated | (found["ranges"] if found else {}),
+        "element_ranges": found["element_ranges"] if found else {},
     }
 
 

@@ -21,6 +21,20 @@ MASK_RULES: dict[str, tuple[Callable[[np.ndarray, int], Any], str]] = {
 }
 
 
+class _ElementRanges:
+    """For an input whose elements index different tables. `shape` broadcasts to it, and None is for no index."""
+
+    def __init__(self, shape: Sequence[int], ranges: Sequence[Sequence[int] | None]) -> None:
+        self._is_index = np.reshape([each is not None for each in ranges], shape)
+        self._low, self._high = (np.reshape(ends, shape) for ends in zip(*(r or (0, 0) for r in ranges), strict=True))
+
+    def require(self, name: str, array: np.ndarray) -> None:
+        if (is_outside := self._is_index & ~((self._low <= array) & (array < self._high))).any():
+            place = np.argwhere(is_outside)[0].tolist()
+            low, high, value = (each.item(*place) for each in np.broadcast_arrays(self._low, self._high, array))
+            raise _outside(f"{name!r} at {place}", low, high, value)
+
+
 class Requests:
     """`described` has a manifest's `inputs`, `outputs`, `shapes` and `dims`."""
 
@@ -31,6 +45,10 @@ class Requests:
         elements = [sum(map(math.prod, shape["inputs"])) for shape in self._shapes]
         self._smallest_first = sorted(range(len(elements)), key=elements.__getitem__)
         self._names = dict.fromkeys(each["name"] for each in self._inputs).keys()
+        self._element_ranges = [
+            {name: _ElementRanges(**each) for name, each in shape.get("element_ranges", {}).items()}
+            for shape in self._shapes
+        ]
         self._fitted: dict[tuple[Any, ...], tuple[Sizes, int | None]] = {}  # by the inputs' shapes and types
 
     def answer(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -101,6 +119,8 @@ class Requests:
             if array.shape != tuple(room):
                 self._require_mask_fit(each, array, room)
             padded.append(_padded(array, tuple(room), each.get("pad", 0)))
+            if ranges := self._element_ranges[number].get(each["name"]):
+                ranges.require(each["name"], _on_host(padded[-1]))
         outputs = self._run(number, padded)
         if not (kept := {name: slice(size) for name, size in sizes.items() if size < shape["dims"][name]}):
             return outputs
@@ -171,4 +191,8 @@ def _require_within(name: str, given: Array, low: int, high: int) -> None:
     array = _on_host(given)
     for value in (array.item(array.argmin()), array.item(array.argmax())) if array.size else ():
         if not low <= value < high:
-            raise ValueError(f"The input {name!r} is an index, and must be from {low} to {high - 1}. It has {value}.")
+            raise _outside(repr(name), low, high, value)
+
+
+def _outside(what: str, low: int, high: int, value: float) -> ValueError:
+    return ValueError(f"The input {what} is an index, and must be from {low} to {high - 1}. It has {value}.")

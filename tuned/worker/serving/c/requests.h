@@ -14,13 +14,24 @@ inline std::string dim_of(const Json& tensor, size_t axis) {
   return axis < axes.size() ? axes[axis].text : "";
 }
 
-inline void require_within(const std::string& name, const Array& given, double low, double high) {
+// `ranges` has a low and a high, or null, for each element of `shape`, which broadcasts to the array's.
+inline void require_within(const std::string& name, const Array& given, const Json* ranges,
+                           const std::vector<int64_t>& shape = {}) {
   const Array array = given.gpu ? given.copied_to(nullptr) : given;
+  std::vector<int64_t> place(shape.size());
+  auto range_at = [&](size_t flat) -> const std::vector<Json>& {
+    size_t number = 0;
+    for (size_t axis = shape.size(); axis--; flat /= array.shape[axis]) place[axis] = flat % array.shape[axis];
+    for (size_t axis = 0; axis < shape.size(); axis++) number = number * shape[axis] + place[axis] % shape[axis];
+    return ranges[number].items;
+  };
   auto check = [&](const char* dtype, auto value) {
     for (size_t at = 0, end = array.dtype == dtype ? array.bytes() : 0; at < end; at += sizeof value) {
       std::memcpy(&value, array.data + at, sizeof value);
-      if (!(low <= value && value < high))
-        fail("The input '", name, "' is an index, and must be from ", low, " to ", high - 1, ". It has ", +value, ".");
+      const auto& range = range_at(at / sizeof value);
+      if (!range.empty() && !(range[0].number <= value && value < range[1].number))
+        fail("The input '", name, place.empty() ? "'" : "' at " + as_text(place), " is an index, and must be from ",
+             int64_t(range[0].number), " to ", int64_t(range[1].number) - 1, ". It has ", +value, ".");
     }
     return array.dtype == dtype;
   };
@@ -183,14 +194,17 @@ class Requests {
     Arrays padded;
     for (size_t at = 0; at < arrays.size(); at++) {
       const Array& array = arrays[at];
-      const auto& bounds = shape["ranges"][inputs_[at]["name"].text].items;
-      if (!bounds.empty()) require_within(inputs_[at]["name"].text, array, bounds[0].number, bounds[1].number);
+      const std::string& name = inputs_[at]["name"].text;
+      if (const Json& range = shape["ranges"][name]; !range.items.empty()) require_within(name, array, &range);
       std::vector<int64_t> room = shape["inputs"].items[at].sizes();
       padded.push_back(room == array.shape ? array : array.like(room));
-      if (room == array.shape) continue;
-      require_mask_fit(inputs_[at], array, room);
-      padded[at].fill(inputs_[at]["pad_bytes"].sizes());
-      copy_block(array, 0, padded[at], 0, array.shape);
+      if (room != array.shape) {
+        require_mask_fit(inputs_[at], array, room);
+        padded[at].fill(inputs_[at]["pad_bytes"].sizes());
+        copy_block(array, 0, padded[at], 0, array.shape);
+      }
+      if (const Json& own = shape["element_ranges"][name]; !own.items.empty())
+        require_within(name, padded[at], own["ranges"].items.data(), own["shape"].sizes());
     }
     Arrays outputs = run_(number, padded);
     for (size_t at = 0; at < outputs.size(); at++) {
