@@ -40,8 +40,7 @@ _FUNCTIONS: dict[str, Callable[..., np.ndarray]] = {
 }
 _KEEP_ROUGH = ("Add", "Cast", "Div", "Max", "Min", "Mul", "Neg", "Sub")
 _OTHERS = """Acos Acosh Asin Asinh Atan Atanh BitShift BitwiseNot BitwiseOr BitwiseXor Ceil Cos Cosh Elu Erf Floor
-HardSigmoid HardSwish LeakyRelu Mod Pow Reciprocal Round Selu Sigmoid Sin Sinh Softsign Swish Tan Tanh
-ThresholdedRelu"""
+HardSigmoid HardSwish LeakyRelu Mod Pow Reciprocal Round Selu Sigmoid Sin Sinh Softsign Swish Tan Tanh"""
 
 
 @rule(*_FUNCTIONS, *_OTHERS.split(), "Where")

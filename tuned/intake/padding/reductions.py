@@ -44,10 +44,10 @@ def reduce(step: Step) -> Facts:
     if operator in neutral:
         step.leaves_out(x, until := x.known.until_equal(neutral[operator]))
         needs = _combined(x.needs, until, axes)
-    elif operator == "ReduceMean" or step.get("select_last_index"):
-        needs = x.needs.max(axes, keepdims=True)
+    elif operator in ("ReduceMax", "ReduceMin"):
+        needs, _ = _outweighed(step, 1 if operator == "ReduceMax" else -1, axes)
     else:
-        needs, _ = _outweighed(step, 1 if operator.endswith("Max") else -1, axes)
+        needs = x.needs.max(axes, keepdims=True)
     return Facts(needs if step.get("keepdims", 1) else needs.squeeze(axes), UNKNOWN)
 
 
@@ -78,7 +78,7 @@ def batch_norm(step: Step) -> Facts:
     return _mixed_along(step, [])
 
 
-@rule("InstanceNormalization", "GlobalAveragePool", "GlobalMaxPool", "Resize")
+@rule("GlobalAveragePool", "GlobalMaxPool", "Resize")
 def over_each_plane(step: Step) -> Facts:
     return _mixed_along(step, range(2, len(step.shape)))
 
