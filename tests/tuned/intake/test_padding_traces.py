@@ -64,7 +64,9 @@ def test_what_a_trace_calls_free_of_padding_is(tmp_path, count):
         names = [each.name for each in session.get_inputs()]
         inputs = [{"name": e, "shape": SHAPE, "dtype": "int64", "axes": ["batch", "seq"], "pad": 0} for e in names]
         outputs = [{"name": "y", "axes": ["batch", "seq", None]}]
-        if problem := trace(TracePadding(str(tmp_path), inputs, outputs, ["seq"], None))["dims"]["seq"]["problems"]["pads"]:
+        if problem := trace(TracePadding(str(tmp_path), inputs, outputs, ["seq"], None))["dims"]["seq"]["problems"][
+            "pads"
+        ]:
             assert "may depend on the padding" in problem, body
             continue
         free += 1
