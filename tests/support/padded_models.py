@@ -130,7 +130,18 @@ BY_LENGTH = {
     "y = MatMul(p, x)",
 }
 
+ROWS = "s = Shape(x); b = Gather(s, i0); r = Range(i0, b, i1); u = Unsqueeze(r, a1);"
+BEST = "e = ReduceSum<keepdims = 0>(x, a2); k = ArgMax<axis = 1>(e);"
+PICKING_WITHIN_ROWS = {
+    "by_coordinates": ROWS + BEST + "c = Concat<axis = 1>(u, k); y = GatherND(x, c)",
+    "in_each_row": BEST + "y = GatherND<batch_dims = 1>(x, k)",
+    "by_elements": BEST + "c = Unsqueeze(k, a2); y = GatherElements<axis = 1>(x, c)",
+}
+
 MIXING_ROWS = {
+    "picks_from_the_first_row": ROWS + BEST + "f = Mul(u, i0); c = Concat<axis = 1>(f, k); y = GatherND(x, c)",
+    "rarely_picks_another_row": ROWS + BEST + "g = ReduceMax(e, a1); j = Less(g, fill); f = Where(j, i0, u);"
+    "c = Concat<axis = 1>(f, k); y = GatherND(x, c)",
     "capped_by_the_batch": "e = ReduceMax(x, a0); g = Add(e, weak); r = Relu(g); y = Add(x, r)",
     "rarely_capped": "e = ReduceMax(x, a0); g = Add(e, fill); r = Relu(g); y = Add(x, r)",
     "earlier_rows": "e = CumSum(x, i0); g = Add(e, fill); r = Relu(g); y = Add(x, r)",

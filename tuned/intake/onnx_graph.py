@@ -130,6 +130,15 @@ def computed_from_inputs(graph: Any) -> set[str]:
     return found - inputs
 
 
+def varying(model: Any) -> set[str]:
+    """The inputs, and the tensors that depend on their values and not only on their shapes."""
+    found = {each.name for each in declared_inputs(model)}
+    for node in in_order(model.graph):
+        if node.op_type not in ("Shape", "Size") and found.intersection(read_by(node)):
+            found.update(node.output)
+    return found
+
+
 def drop_unused_nodes(graph: Any) -> set[str]:
     """And unused weights. Gives the names that are still read."""
     needed, kept = {each.name for each in graph.output}, []

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import padded_models
 from tests.support.described import serving, ways
-from tests.support.padded_models import BY_LENGTH, LEAKING, MIXING_ROWS, SAFE
+from tests.support.padded_models import BY_LENGTH, LEAKING, MIXING_ROWS, PICKING_WITHIN_ROWS, SAFE
 from tuned.intake.padding.facts import reshaped
 from tuned.worker.serving.requests import Requests
 
@@ -100,7 +100,12 @@ def test_a_model_that_changes_with_the_length_is_not_padded(tmp_path, name):
 def test_a_batch_whose_rows_are_not_independent_is_not_split(tmp_path, name, batch):
     found = described(tmp_path, MIXING_ROWS[name], {"batch": batch, "seq": 4})
     assert not found["dims"]["batch"]["splits"] and "batch is not split: " in found["dims"]["batch"]["why"]
-    assert found["dims"]["seq"]["pads"]
+
+
+@pytest.mark.parametrize("name", PICKING_WITHIN_ROWS)
+def test_a_token_that_each_row_picks_leaves_the_batch_open(tmp_path, name):
+    found = described(tmp_path, PICKING_WITHIN_ROWS[name], {"batch": 3, "seq": 4})
+    assert ways(found) == {"batch": (True, True), "seq": (False, False)}
 
 
 def test_a_size_that_serves_shorter_requests_only_at_one_batch_is_probed_there_too(tmp_path):

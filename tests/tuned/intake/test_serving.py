@@ -102,6 +102,6 @@ def test_shapes_are_combined_merged_and_limited():
         shapes_of(ModelSpec(path="m", dims={name: list(range(1, 1001)) for name in "abc"}))
     with pytest.raises(TunedeckError, match="Only some of the model's shapes give batch"):
         shapes_of(ModelSpec(path="m", shapes=[*listed, ShapeSpec(dims={"seq": 1, "batch": 1})]))
-    for text in ("1,", "0", "1,x", ""):
+    for text in ("1,", "-1", "1,x", ""):
         with pytest.raises(TunedeckError, match="is not a size"):
             parse_sizes("batch", text)

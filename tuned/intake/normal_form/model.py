@@ -1,6 +1,6 @@
 """From a whole ONNX model to its normal form."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from onnx import helper, numpy_helper
 from ...wire.errors import headline
 from .. import onnx_graph
 from . import single_node
-from .graph import Graph, NoNormalForm, widened
+from .graph import Graph, NoNormalForm, Rewrite, widened
 from .rewrites import REWRITES
 
 
@@ -22,7 +22,11 @@ class Stuck(Exception):
 
 
 def normal_form(
-    model: Any, inputs: Sequence[dict[str, Any]], known: Collection[str], outputs: Sequence[np.ndarray] = ()
+    model: Any,
+    inputs: Sequence[dict[str, Any]],
+    known: Collection[str],
+    outputs: Sequence[np.ndarray] = (),
+    rewrites: Mapping[str, Rewrite] = REWRITES,
 ) -> Any:
     """`inputs` has each one's name, shape and dtype. `known` are the operators that the importer has. `outputs` are
     some that the framework gave.
@@ -30,7 +34,7 @@ def normal_form(
     Each node's `doc_string` is the title of the node that it came from.
     """
     opset = max((each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=1)
-    graph = Graph(opset, REWRITES, known)
+    graph = Graph(opset, rewrites, known)
     graph.output_shapes = {each.name: array.shape for each, array in zip(model.graph.output, outputs, strict=False)}
     given = {each["name"]: graph.input(each["name"], np.dtype(each["dtype"]), each["shape"]) for each in inputs}
     values = {each.name: graph.tensor(each) for each in model.graph.initializer}

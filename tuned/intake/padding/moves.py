@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from .facts import UNKNOWN, Facts, Known, largest, reshaped, whole_along
+from .facts import ALWAYS, UNKNOWN, Facts, Known, largest, reshaped, whole_along
 from .step import NotConstant, Step, rule
 
 
@@ -91,6 +91,23 @@ def gather_elements(step: Step) -> Facts:
     except NotConstant:
         return Facts(largest([table.needs.max(axis, keepdims=True), indices.needs]), UNKNOWN)
     return table.moved(lambda array: np.take_along_axis(array, chosen, axis) if array.shape[axis] > 1 else array)
+
+
+@rule("GatherND")
+def gather_nd(step: Step) -> Facts:
+    """A coordinate that is constant picks its place, and any other may pick any place along its axis."""
+    table, indices = step.inputs
+    *picks, count = step.shapes[1]
+    coordinates = list(np.indices(picks, sparse=True)[: step.get("batch_dims", 0)])
+    until, value = (np.broadcast_to(each, step.shapes[1]) for each in (indices.known.until, indices.known.value))
+    needs = table.needs
+    for at in range(count):
+        if (until[..., at] < ALWAYS).any():
+            needs = needs.max(len(coordinates), keepdims=True)
+        coordinates.append(value[..., at].astype("int64"))
+    picked = needs[tuple(each % size for each, size in zip(coordinates, needs.shape, strict=False))]
+    own = np.expand_dims(indices.needs.max(-1), tuple(range(len(picks), len(step.shape))))
+    return Facts(largest([picked, own]), UNKNOWN)
 
 
 @rule("ScatterElements")

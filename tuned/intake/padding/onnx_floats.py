@@ -17,15 +17,13 @@ _FLOATS = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16, onnx.TensorProto.BF
 
 def before_choices(model: Any) -> list[str]:
     """Their names. For a choice inside a branch or a loop, they are what that reads."""
-    varying = {each.name for each in onnx_graph.declared_inputs(model)}
+    varying = onnx_graph.varying(model)
     computed = set[str]()
     found: list[str] = []
     for node in onnx_graph.in_order(model.graph):
-        read = onnx_graph.read_by(node)
-        if node.op_type not in ("Shape", "Size") and varying.intersection(read):
-            varying.update(node.output)
-            inner = (each for graph in onnx_graph.subgraphs(node) for each in onnx_graph.nodes(graph))
-            found += filter(computed.__contains__, read) if any(map(_chooses, (node, *inner))) else []
+        inner = (each for graph in onnx_graph.subgraphs(node) for each in onnx_graph.nodes(graph))
+        if varying.intersection(node.output) and any(map(_chooses, (node, *inner))):
+            found += filter(computed.__contains__, onnx_graph.read_by(node))
         computed.update(node.output if node.op_type != "Constant" else ())
     types = onnx_types.inferred(model) if found else {}
     return [name for name in dict.fromkeys(found) if name not in types or types[name].dtype.kind == "f"]

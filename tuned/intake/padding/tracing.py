@@ -14,8 +14,11 @@ import onnx
 from ...wire import ways
 from ...wire.errors import headline
 from ...wire.intake import TracePadding
-from .. import onnx_file, onnx_types
+from .. import onnx_file, onnx_graph, onnx_types
+from ..normal_form.graph import Graph
 from ..normal_form.model import normal_form
+from ..normal_form.rewrites import REWRITES
+from ..normal_form.values import Node
 from . import elementwise, moves, onnx_floats, reductions  # noqa: F401 (they enter their rules in the table)
 from .facts import UNKNOWN, Facts, compact, constant, exactly
 from .step import RULES, NotConstant, Step
@@ -34,17 +37,28 @@ def trace(order: TracePadding) -> dict[str, Any]:
             raise ValueError("the model has no ONNX form")
         exported = onnx_file.read(folder / ways.AS_EXPORTED)
         is_discrete = bool(onnx_floats.before_choices(exported))
-        if (folder / ways.NORMAL_FORM).exists():
+        if (folder / ways.NORMAL_FORM).exists() and not _picks_by_coordinates(exported):
             del exported
             graph = _Graph(onnx_file.read(folder / ways.NORMAL_FORM), order)
         else:
-            graph = _Graph(normal_form(exported, order.inputs, RULES), order)
+            rewrites = REWRITES | {"GatherND": _gather_nd}
+            graph = _Graph(normal_form(exported, order.inputs, RULES, rewrites=rewrites), order)
         with np.errstate(all="ignore"):
             return {"dims": {name: graph.verdict(name) for name in order.dims}, "is_discrete": is_discrete}
     except Exception as error:
         problems = dict.fromkeys(("pads", "splits"), f"its graph cannot be followed ({headline(error)[:150]})")
         verdict = {"problems": problems, "masks": [], "soft_masks": []}
         return {"dims": dict.fromkeys(order.dims, verdict), "is_discrete": False}
+
+
+def _picks_by_coordinates(model: Any) -> bool:
+    """As `x[rows, positions]` does. The stored normal form has one flat index there, which might lie in any row."""
+    varying = onnx_graph.varying(model)
+    return any(node.op_type == "GatherND" and node.input[1] in varying for node in model.graph.node)
+
+
+def _gather_nd(graph: Graph, node: Node) -> Any:
+    return None if node.inputs[1].array is None else REWRITES["GatherND"](graph, node)
 
 
 class _Graph:
