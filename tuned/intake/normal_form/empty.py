@@ -1,4 +1,4 @@
-"""Nodes that read a tensor with no elements. TVM's kernels divide by sizes and search tiles of them, so none gets one."""
+"""Nodes that read a tensor with no elements. No kernel gets one, as TVM divides by sizes and searches their tiles."""
 
 from typing import Any
 
