@@ -1,19 +1,23 @@
-"""Values for the inputs of an ONNX model that tell its attention how full its cache is.
+"""Values for the inputs of an ONNX model that tell its attention how many tokens have come before.
 
 Any other integer input is given 1. That is no valid length here, and the shapes of the outputs may depend on it.
 """
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import onnx
 
+from ..wire.errors import Refusal
 from . import onnx_graph
 from .data import Arrays
+from .inputs import Input
 
-# The positions of a node's past, and of the lengths that it is told.
-_POSITIONS = {"GroupQueryAttention": (3, 5, 6), "MultiHeadAttention": (6, 8)}
+ShapeOf = Callable[[str], Sequence[int]]  # of any of the model's tensors
+_TOLD = {"GroupQueryAttention": slice(5, 7), "MultiHeadAttention": slice(8, 9), "RotaryEmbedding": slice(1, 2)}
 
 
 @dataclass(frozen=True)
@@ -22,25 +26,43 @@ class Length:
     valid: range
 
 
-def lengths(model: Any, inputs: list[str], own: Arrays, shape_of: Callable[[str], Sequence[int]]) -> dict[str, Length]:
-    """By input. `own` is the user's data, and `shape_of` gives the shape of any of the model's tensors."""
-    sources = onnx_graph.copies(model.graph, inputs)
+def settled(model: Any, inputs: Sequence[Input], own: Arrays, shape_of: ShapeOf) -> tuple[list[Input], Arrays]:
+    """The inputs, with each such length held to what is valid, and values for those that the user's data lacks."""
+    by_name = {each.name: each for each in inputs}
+    highest = {each.name: each.range[1] - 1 for each in inputs if each.range}
+    highest |= {name: array.item() for name, array in own.items() if array.size == 1}
+    values = {}
+    for name, length in _lengths(model.graph, by_name, highest, shape_of).items():
+        each = by_name[name]
+        low, high = each.range or (length.valid.start, length.valid.stop)
+        low, high = max(low, length.valid.start), min(high, length.valid.stop)
+        if low >= high:
+            raise Refusal(f"At these sizes {name} cannot be within its range. Leave that out, or correct the sizes.")
+        by_name[name] = dataclasses.replace(each, range=[low, high], is_held_to_range=True)
+        values[name] = own.get(name, np.full(each.shape, np.clip(length.usual, low, high - 1), each.dtype))
+    return list(by_name.values()), values
+
+
+def _lengths(graph: Any, inputs: dict[str, Input], highest: dict[str, int], shape_of: ShapeOf) -> dict[str, Length]:
+    """By input. `highest` has the values that the user has asked for."""
+    sources = onnx_graph.copies(graph, inputs)
     found: dict[str, Length] = {}
-    for node in (each for each in model.graph.node if each.op_type in _POSITIONS):
-        past, *told = (node.input[at] if at < len(node.input) else "" for at in _POSITIONS[node.op_type])
-        names = [sources.get(each) for each in told]
+    for node in (each for each in graph.node if each.domain and each.op_type in _TOLD):
+        names = [sources.get(each, "") for each in node.input[_TOLD[node.op_type]]]
         slides = any(each.name == "sliding_window_cache" and each.i for each in node.attribute)
-        if set(names) <= {None, *found} or slides:  # the lengths go on past a sliding cache's, which sets no shape
+        has_each_position = node.op_type == "RotaryEmbedding" and names[0] and len(inputs[names[0]].shape) > 1
+        if set(names) <= {"", *found} or slides or has_each_position:  # a length goes on past a sliding cache's
             continue
-        batch, tokens = shape_of(node.input[0])[:2]
-        held = shape_of(past)[2] if past else 0
-        if node.op_type == "MultiHeadAttention":
-            own_lengths = [Length((held - tokens) // 2, range(held - tokens + 1))]
+        tokens = shape_of(node.input[0])[-2]
+        if node.op_type == "GroupQueryAttention":
+            held = shape_of(node.input[3])[2] if node.input[3] else 0
+            usual = held if _is_declared_alike(graph, node.input[3], node.output[1:2]) else held + tokens
+            total = highest.get(names[1]) or _constant(graph, node.input[6]) or usual
+            own = _of_group_query(shape_of(node.input[0])[0], tokens, total, held)
         else:
-            total = own[names[1]].item() if names[1] in own else _constant(model.graph, told[1])
-            is_shared = _is_declared_alike(model.graph, past, node.output[1:2]) if total is None else total <= held
-            own_lengths = _of_group_query(batch, tokens, total or held + (0 if is_shared else tokens), held)
-        found = {name: each for name, each in zip(names, own_lengths, strict=True) if name} | found
+            room = shape_of(node.input[2])[0] if node.op_type == "RotaryEmbedding" else shape_of(node.input[6])[2]
+            own = [Length((room - tokens) // 2, range(room - tokens + 1))]
+        found = {name: each for name, each in zip(names, own, strict=True) if name} | found
     return found
 
 

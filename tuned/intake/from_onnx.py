@@ -1,7 +1,6 @@
 """Taking in an ONNX file, with ONNX Runtime as its framework."""
 
 import contextlib
-import dataclasses
 import functools
 import re
 from collections.abc import Iterator, Sequence
@@ -41,6 +40,8 @@ def _read(request: Request) -> Any:
 def _refusing_what_fails(request: Request, model: Any) -> Iterator[None]:
     try:
         yield
+    except Refusal:
+        raise
     except Exception as error:
         if unknown := next((node for node in model.graph.node if _is_unknown(node, error)), None):
             raise Refusal(
@@ -53,10 +54,12 @@ def _refusing_what_fails(request: Request, model: Any) -> Iterator[None]:
         ) from error
 
 
-def _shape_of(request: Request, feed: Arrays, name: str) -> Sequence[int]:
+def _shape_of(request: Request, model: Any, feed: Arrays, name: str) -> Sequence[int]:
     """ONNX infers no shape behind one of ONNX Runtime's own operators, so the model is run as far as this tensor."""
     if name in feed:
         return feed[name].shape
+    if weight := next((each for each in model.graph.initializer if each.name == name), None):
+        return tuple(weight.dims)
     session = session_of_original(request.path, [name], request.threads)
     return tuple(session.run(None, {each.name: feed[each.name] for each in session.get_inputs()})[0].shape)
 
@@ -73,11 +76,8 @@ def load(request: Request) -> Loaded:
         tables = indexes.to_generate(model)
     feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | own
     with _refusing_what_fails(request, model):
-        lengths = cache_lengths.lengths(model, list(shapes), own, functools.partial(_shape_of, request, feed))
-    for at, each in enumerate(inputs):
-        if (length := lengths.get(each.name)) and not each.range:
-            inputs[at] = dataclasses.replace(each, range=[length.valid.start, length.valid.stop], is_held_to_range=True)
-            feed[each.name] = own.get(each.name, np.full(each.shape, length.usual, each.dtype))
+        inputs, lengths = cache_lengths.settled(model, inputs, own, functools.partial(_shape_of, request, model, feed))
+    feed |= lengths
     weight_bytes = onnx_graph.weight_bytes(model)
     stored = request.folder / ways.AS_EXPORTED
     onnx_graph.store_repeats_once(model)

@@ -137,6 +137,20 @@ def test_lengths_that_are_inputs_get_valid_values_and_are_held_to_them(tmp_path,
     assert found["shapes"][0]["ranges"] == {"in5": lasts, "in6": totals}
 
 
+def test_a_range_of_the_job_s_says_that_the_cache_is_a_buffer_and_an_impossible_one_is_refused(tmp_path):
+    path = with_lengths_as_inputs(tmp_path / "m.onnx", "total")
+    found = serving(path, tmp_path, inputs={"in6": {"range": [4, 7]}})
+    assert (found["outputs"][1]["shape"][2], found["shapes"][0]["ranges"]["in6"]) == (7, [4, 7])
+    with pytest.raises(Refusal, match="in5 cannot be within its range"):
+        serving(path, tmp_path / "other", inputs={"in5": {"range": [20, 30]}})
+
+
+def test_a_first_position_leaves_room_for_the_tokens_after_it(tmp_path):
+    path = Case("RotaryEmbedding", [fed(1, 39, 8), Fed([0]), *angles(4)], 1, {}).saved(tmp_path / "m.onnx")
+    assert front_door.take_in(path, tmp_path / "job", "metaschedule")["notes"] == []
+    assert references.timing_inputs(tmp_path / "job")[1].item() < 2
+
+
 def test_an_option_that_has_no_normal_form_is_named(tmp_path):
     case = Case("CausalConvWithState", [fed(1, 5, 6), runtime_operators.floats(6, 1, 3)], 2, {"channels_last": 1})
     with pytest.raises(

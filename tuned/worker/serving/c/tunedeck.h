@@ -16,7 +16,7 @@ typedef struct {
   const char* dtype; /* as numpy calls it, such as "float32" or "int64" */
   int rank;
   const int64_t* shape;
-  const void* data; /* dense and row-major, in the CPU's memory, or as tunedeck_run_on_gpu says */
+  const void* data; /* dense and row-major, in the CPU's memory, or as tunedeck_run_on_gpu says; may be NULL if empty */
 } tunedeck_tensor;
 
 typedef struct {
