@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.deck import ENGINES, ROOT
+from tests.support.described import serving, ways
 
 pytestmark = pytest.mark.full
 
@@ -13,7 +14,8 @@ pytestmark = pytest.mark.full
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tensorflow")
-    subprocess.run([sys.executable, ROOT / "tests/support/tensorflow_models.py", folder], check=True)
+    for script in ("tensorflow_models.py", "tensorflow_sequences.py"):
+        subprocess.run([sys.executable, ROOT / "tests/support" / script, folder], check=True)
     return folder
 
 
@@ -47,3 +49,15 @@ def test_a_graph_is_cut_at_the_outputs_that_the_job_names(shared_deck, files):
 )
 def test_refusals(shared_deck, files, command, said):
     assert said in shared_deck.refusal("submit", *command.split(), cwd=files)
+
+
+@pytest.mark.parametrize("suffix", ["", ".tflite"])
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("masked_label", None), ("largest", "may depend on the padding"), ("by_length", "makes a choice differ")],
+)
+def test_only_a_safe_model_is_padded(files, tmp_path, name, words, suffix):
+    inputs = {each: {"shape": ["batch", "seq"]} for each in ("ids", "mask")}
+    found = serving(files / f"{name}{suffix}", tmp_path, {"batch": 1, "seq": 8}, inputs=inputs)
+    assert ways(found) == {"batch": (False, True), "seq": (not words, False)}, found["dims"]
+    assert not words or words in found["dims"]["seq"]["why"]
