@@ -8,6 +8,7 @@ import functools
 import hashlib
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -78,6 +79,7 @@ def _build(engine, cache, folder):
     tasks, made = [], cache / f"{_digest(folder)}.so"
     if not made.exists():
         lowered = engine.lower(PreparedModel(folder, described["inputs"], 0), notes)
+        lowered = engine.from_pickle(pickle.loads(pickle.dumps(engine.for_pickle(lowered))))  # as a job keeps it
         tasks = engine.extract(lowered, notes) if os.environ.get("WITH_TASKS") else []
         engine.build(lowered, [], None, notes).module.export_library(str(made))
     shutil.copy(made, folder / "model.so")

@@ -126,11 +126,12 @@ class Engine(ABC):
         """The module that stock TVM can apply these records to."""
         return lowered
 
+    @abstractmethod
     def for_pickle(self, lowered: Any) -> Any:
-        return lowered
+        """The lowered model with its weights as arrays, which are pickled without a copy."""
 
-    def from_pickle(self, kept: Any) -> Any:
-        return kept
+    @abstractmethod
+    def from_pickle(self, kept: Any) -> Any: ...
 
     def plain_layout(self, output: np.ndarray) -> np.ndarray:
         """A kernel's output in a layout that does not depend on its schedule."""

@@ -13,6 +13,7 @@ from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
 from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildcard
 
+from ...compat import relay_pickles
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 from ...graph import relay_floats, relay_model, relay_products, relay_shapes
 from ...graph.naming import label
@@ -116,6 +117,12 @@ class Ansor(EvolvingEngine):
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
         return relay_model.import_model(model, self.setup, notes)
+
+    def for_pickle(self, lowered: Any) -> Any:
+        return relay_pickles.taken_apart(lowered)
+
+    def from_pickle(self, kept: Any) -> Any:
+        return relay_pickles.put_together(kept)
 
     def apply_recipe(self, plain: Any, notes: list[str]) -> Any:
         plain = relay_floats.mended(plain, self.setup)

@@ -13,6 +13,7 @@ from tvm.autotvm.task.topi_integration import TaskExtractEnv
 from tvm.relay.backend import te_compiler
 
 from ....wire.errors import headline
+from ...compat import relay_pickles
 from ...compile import targets
 from ...graph import relay_floats, relay_model, relay_shapes
 from ...graph.naming import label
@@ -84,6 +85,12 @@ class AutoTvm(Engine):
 
     def import_model(self, model: PreparedModel, notes: list[str]) -> Any:
         return relay_model.import_model(model, self.setup, notes)
+
+    def for_pickle(self, lowered: Any) -> Any:
+        return relay_pickles.taken_apart(lowered)
+
+    def from_pickle(self, kept: Any) -> Any:
+        return relay_pickles.put_together(kept)
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
         """The templates choose their own layouts."""
