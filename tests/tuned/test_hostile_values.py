@@ -83,6 +83,7 @@ with np.errstate(all="ignore"):
             1e-3,
             0,
         ),
+        "half angles": (HALVES, [("Atan",), ("Cosh",)], np.cosh(np.arctan(wide(HALVES))), 2e-3, 0),
         "to half": (wide(HALVES), [("Cast", {"to": 10})], HALVES, 0, 0),
         "half softmax": (
             HALVES,

@@ -16,6 +16,7 @@ from . import cpu_functions
 
 # TVM spells these as series or by exp, which lose digits, overflow early, or give a number outside their domains.
 _FROM_C_LIBRARY = ("asin", "acos", "sinh", "cosh")
+_WITHOUT_FLOAT16 = (*_FROM_C_LIBRARY, "tan", "atan", "tanh", "asinh", "acosh", "atanh", "erf")
 
 
 def _from_minus_infinity(body: Any) -> Any:
@@ -44,10 +45,14 @@ def _from_minus_infinity(body: Any) -> Any:
 
 
 def _from_c_library(call: Any) -> Any:
+    name = operator_of(call)
+    if type_of(call) == "float16" and name in _WITHOUT_FLOAT16:
+        wide = tir().call_intrin("float32", call.op, tir().Cast("float32", call.args[0]))
+        return tir().Cast("float16", _from_c_library(wide))
     suffix = {"float32": "f", "float64": ""}.get(type_of(call))
-    if operator_of(call) not in _FROM_C_LIBRARY or suffix is None:
+    if name not in _FROM_C_LIBRARY or suffix is None:
         return call
-    return tir().call_pure_extern(type_of(call), operator_of(call) + suffix, *call.args)
+    return tir().call_pure_extern(type_of(call), name + suffix, *call.args)
 
 
 def _by_way_of_float32(cast: Any) -> Any:
