@@ -19,6 +19,7 @@ from onnx import helper, numpy_helper
 
 STYLES = ("normal", "whole", "offset", "flat", "wide", "infinite", "nan", "masked")
 NOISY_RUNS, MARGIN = 6, 8
+SUM_NOISE = 5e-7  # of a product, from adding its terms one after another
 NUMBERS = (41, 60, 3, 7, 255, 0.1, -1.5, 2, 1013, 0, 1.5 * 2**23)
 SIZES = (1, 2, 3, 5, 7, 8, 9, 13, 16, 17, 33)
 LONG_SIZES = (67, 301, 4099, 33001)
@@ -121,6 +122,7 @@ class Graph:
             else:
                 by = max(float(limits.eps), product_noise * value.multiplies)
                 result = nudged(value.function(*(nudged(each, by) for each in operands)), by)
+                result = nudged(result, SUM_NOISE * value.multiplies)
                 result = nudged(result, by, 1 + operands[0].abs()) if value.cancels else result
                 result = nudged(
                     result,
@@ -443,7 +445,9 @@ def on_whole_numbers(g, x):
 
 @operator()
 def power(g, x):
+    """Frameworks differ on the square root of minus infinity."""
     exponent = g.draw.choice((2, 0.5, -0.5, -1, 1.5, 5))
+    x = g.simple("Abs", torch.abs, x, exact=True) if abs(exponent) == 0.5 else x
     return g.simple("Pow", lambda x: x**exponent, x, g.constant(exponent))
 
 

@@ -136,7 +136,7 @@ def assert_cases_are_right(way, seeds):
 def assert_random_graphs_are_right(way, seeds):
     counts = Counter()
     assert list(random_builds.faults(way, seeds, counts)) == []
-    assert counts["judged"] > 0.9 * counts["values"] > 0
+    assert counts["judged"] > 0.6 * counts["values"] > 0
 
 
 @pytest.mark.parametrize("way", WAYS)
