@@ -1,5 +1,6 @@
 """A problem of each kind of layer, in sizes that divide no tile. They need no TVM."""
 
+import dataclasses
 import math
 
 from tuned.compiler.ir.arithmetic import gelu
@@ -96,6 +97,11 @@ def attention(dtype, queries=37, keys=71, depth=24, features=20):
     return tensors.problem(Attention((heads, queries, features), strides, keys, depth, *operands, score, True))
 
 
+def masked_attention(dtype):
+    plain = attention(dtype, queries=19, keys=21)
+    return dataclasses.replace(plain, layer=dataclasses.replace(plain.layer, is_guarded=False, is_masked=True))
+
+
 def one_query(dtype):
     return attention(dtype, queries=1)
 
@@ -164,6 +170,7 @@ PROBLEMS = {
     make.__name__: make
     for make in (
         *(matmul, one_row, convolution, stem, grouped, quantized, batch_matmul, attention, one_query, deep_attention),
+        masked_attention,
         *(norm, long_softmax, row_maxima, transpose, quantize, global_pooling, depthwise, max_pooling, concat),
     )
 }

@@ -27,7 +27,8 @@ def test_each_kind_of_layer_is_right(run):
 
 def test_nan_and_infinity_spread_as_they_do_in_float64(run):
     special = [math.nan, math.inf, -math.inf]
-    cases = [{"kind": kind, "special": special} for kind in ("convolution", "max_pooling", "row_maxima", "transpose")]
+    kinds = ("convolution", "max_pooling", "row_maxima", "transpose", "masked_attention")
+    cases = [{"kind": kind, "special": special} for kind in kinds]
     run(80, [case | {"dtype": "float32"} for case in cases])
 
 

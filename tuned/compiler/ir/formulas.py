@@ -135,6 +135,11 @@ def guarded(formula: Formula) -> Formula:
     return apply("where", apply("not_equal", formula, formula), 0, formula)
 
 
+def masked(softmax: Softmax, lowest: Formula | float = -float("inf")) -> Formula:
+    """With 0 for each score of -inf, so a row of those is no NaN. `lowest` is how that number is spelt."""
+    return apply("where", apply("equal", softmax.operand, lowest), 0, softmax)
+
+
 def dense_strides(shape: Sequence[int]) -> Shape:
     """An axis of one element always has stride 0, so that equal views have equal strides."""
     strides, step = list[int](), 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
 from . import text
-from .formulas import Formula, Number, Read, Result
+from .formulas import Formula, Number, Read, Result, Softmax, guarded, masked
 from .sizes import Argument, Shape
 
 Pair = tuple[int, int]  # down, and across
@@ -104,7 +104,14 @@ class Attention:
     key: Formula
     value: Formula
     score: Formula  # its last axes are the queries and the keys
-    is_guarded: bool  # a query that may see no key gives zeros, not NaN
+    is_guarded: bool  # a query whose softmax is NaN, for whatever reason, gives zeros
+    is_masked: bool = False  # only a query that may see no key does, as in torch
+
+    @property
+    def shares(self) -> Formula:
+        """What each value is multiplied by."""
+        softmax = Softmax(self.score, self.keys)
+        return masked(softmax) if self.is_masked else guarded(softmax) if self.is_guarded else softmax
 
 
 @dataclass(frozen=True)

@@ -156,11 +156,11 @@ def _rescaled(plan: Plan, view: View, *scales: Scale) -> View:
 
 def _attention(plan: Plan, shares: View, value: View, shape: Shape) -> View | None:
     softmax = next((part for part in formulas.parts(shares.formula) if isinstance(part, Softmax)), None)
-    if (
-        not softmax
-        or shares.formula not in (softmax, formulas.guarded(softmax))
-        or formulas.has_reduction(softmax.operand)
-    ):
+    if not softmax or formulas.has_reduction(softmax.operand):
+        return None
+    is_guarded = shares.formula == formulas.guarded(softmax)
+    is_masked = _is_masked(plan, shares, softmax)
+    if not (is_guarded or is_masked or shares.formula == softmax):
         return None
     if shares.shape[:-1] != shape[:-1] or shape[-2] < plan.capabilities.fewest_queries:
         return None
@@ -185,8 +185,17 @@ def _attention(plan: Plan, shares: View, value: View, shape: Shape) -> View | No
     stored = tuple(shape[axis] for axis in order)
     strides = tuple(formulas.dense_strides(stored)[axis] for axis in order)
     operands = query.formula, key.formula, value.formula, score
-    layer = Attention(shape, strides, keys, depth, *operands, shares.formula != softmax)
+    layer = Attention(shape, strides, keys, depth, *operands, is_guarded, is_masked)
     return plan.computed(layer, stored).permuted(order)
+
+
+def _is_masked(plan: Plan, shares: View, softmax: Softmax) -> bool:
+    """A plan keeps -inf in a tensor."""
+    return any(
+        shares.formula == formulas.masked(softmax, read) and (plan.array(View(shares.shape, read)) == -np.inf).all()
+        for read in formulas.reads(shares.formula)
+        if plan.is_constant(read)
+    )
 
 
 def _by_queries(plan: Plan, scores: View, mask: Read) -> Formula:

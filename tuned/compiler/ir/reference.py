@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import formulas
-from .formulas import IDENTITIES, Apply, Formula, Number, Read, Reduce, Result, Softmax
+from .formulas import IDENTITIES, Apply, Formula, Number, Read, Reduce, Result
 from .layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Layer, Matmul, Rows, Window
 from .sizes import Shape
 
@@ -65,8 +65,7 @@ def output_of(layer: Layer, inputs: Sequence[np.ndarray]) -> np.ndarray:
     if isinstance(layer, Attention):
         query = value(layer.query, (*layer.shape[:-1], layer.depth))
         products = query @ value(layer.key, (*batch, layer.keys, layer.depth)).swapaxes(-1, -2)
-        softmax = Softmax(layer.score, layer.keys)
-        shares = value(formulas.guarded(softmax) if layer.is_guarded else softmax, products.shape, products)
+        shares = value(layer.shares, products.shape, products)
         attended = shares @ value(layer.value, (*batch, layer.keys, layer.shape[-1]))
         return np.ravel(attended.transpose(np.argsort(layer.strides)[::-1]))
     if isinstance(layer, Columns):

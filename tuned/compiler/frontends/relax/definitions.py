@@ -252,9 +252,7 @@ class _Definer:
         key = te.compute(
             (*batch, layer.depth, layer.keys), lambda *at: self._value(layer.key, (*at[:-2], at[-1], at[-2])), "key"
         )
-        shares: Formula = formulas.Softmax(layer.score, layer.keys)
-        shares = formulas.guarded(shares) if layer.is_guarded else shares
-        share = self._with_reductions(shares, shape, _matmul(query, key))
+        share = self._with_reductions(layer.shares, shape, _matmul(query, key))
         value = self._stage(layer.value, (*batch, layer.keys, features))
         result = _matmul(te.compute(shape, lambda *at: share(at), "shares"), value)
         order = sorted(range(len(layer.shape)), key=lambda axis: -layer.strides[axis])

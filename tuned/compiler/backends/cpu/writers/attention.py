@@ -188,6 +188,7 @@ class _Writer:
         output = formulas.Read(len(code.tensors) - 1, 0, layer.strides)
         for row in code.loop(min(self._width, self._queries)):
             divisor = (divisors + row).load()
+            divisor = divisor.equals(0.0).select(1.0, divisor) if layer.is_masked else divisor
             for start, some in code.spans(self._features, lanes):
                 value = (self._spare + (row * self._wide + start)).load(some) * (1 / divisor)
                 value = (divisor > 0).select(value, 0.0) if layer.is_guarded else value

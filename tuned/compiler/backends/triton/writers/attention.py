@@ -109,6 +109,8 @@ def write(problem: Problem, design: TritonDesign, arguments: list[Argument], sym
         shares = f"{powers}.to({elements.type_name(unit.dtype)})"
         source.line(f"{total} = {unit.dot(shares, value, f'{total} * {fading}')}")
         source.line(f"{highest} = {higher}")
+    if layer.is_masked:
+        source.line(f"{mass} = tl.where({mass} == 0.0, 1.0, {mass})")
     result = f"{total} * tl.div_rn(1.0, {mass})"
     result = source.variable("result", f"tl.where({mass} > 0.0, {result}, 0.0)" if layer.is_guarded else result)
     output = Read(source.output, 0, layer.strides, arguments[-1][1])
