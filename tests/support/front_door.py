@@ -85,15 +85,17 @@ def _build(engine, cache, folder):
     shutil.copy(made, folder / "model.so")
     library = Library(folder / "model.so", names, engine.setup.target["kind"])
 
-    def fault(place):
+    def fault(place, tolerance):
         for each in (*references.load(place), *references.hostile(place)):
             library.set_inputs(each.inputs)
             library.run()
-            if found := each.mismatch(library.outputs(), described.get("is_quantized") and TOLERANCE["float16"]):
+            if found := each.mismatch(library.outputs(), tolerance):
                 return f"with {each.hostility}, {found}" if each.hostility else found
         return None
 
-    found = {"fault": fault(folder), "unseen": fault(folder / "unseen"), "notes": notes}
+    usual = described.get("is_quantized") and TOLERANCE["float16"]
+    for_unseen = float(os.environ.get("UNSEEN_TOLERANCE", 0)) or usual
+    found = {"fault": fault(folder, usual), "unseen": fault(folder / "unseen", for_unseen), "notes": notes}
     return found | {"tasks": [[task.label, task.computation] for task in tasks]}
 
 

@@ -23,11 +23,8 @@ def check(folder: str, failure: str | None) -> dict[str, Any]:
     return found
 
 
-def adopt_program(folder: str, names: list[str], failure: str | None, keep: bool) -> str | None:
-    """Keeps another torch's program only if it runs in ours, and makes the ONNX file of it if that torch could not.
-
-    Returns why there is still no ONNX file.
-    """
+def adopt_program(folder: str, names: list[str], keep: bool) -> bool:
+    """Makes the ONNX file of another torch's program, and says whether it could. Only one that runs in ours is kept."""
     import torch
 
     from .torch_exports import save_onnx
@@ -35,15 +32,13 @@ def adopt_program(folder: str, names: list[str], failure: str | None, keep: bool
     path = Path(folder, ways.TORCH_PROGRAM)
     try:
         program = torch.export.load(path)
-        module, tensors = program.module(), list(program.example_inputs[0])
-        module(*[tensor.clone() for tensor in tensors])
+        program.module()(*[tensor.clone() for tensor in program.example_inputs[0]])
     except Exception:
-        path.unlink()
-        return failure
+        path.unlink(missing_ok=True)
+        return False
     if not keep:
         path.unlink()
-    if failure:
-        with contextlib.suppress(Refusal):  # the words of the user's own torch are the ones to act on
-            save_onnx(program, tensors, names, Path(folder, ways.AS_EXPORTED), is_exported=True)
-            return None
-    return failure
+    with contextlib.suppress(Refusal):  # the words of the user's own torch are the ones to act on
+        save_onnx(program, names, Path(folder, ways.AS_EXPORTED))
+        return True
+    return False

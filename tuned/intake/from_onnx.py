@@ -17,7 +17,7 @@ from .data import Arrays
 from .inputs import Loaded, make_values
 from .onnx_float64 import InFloat64
 from .onnx_on_gpu import on_gpu
-from .onnx_runs import session_of_original
+from .onnx_runs import or_in_numpy, session_of_original
 from .padding import onnx_floats
 from .request import Request
 
@@ -87,7 +87,8 @@ def load(request: Request) -> Loaded:
     options.intra_op_num_threads = request.threads
     options.log_severity_level = 3
     with _refusing_what_fails(request, model):
-        session = onnxruntime.InferenceSession(stored, options, providers=["CPUExecutionProvider"])
+        opened = functools.partial(onnxruntime.InferenceSession, stored, options, providers=["CPUExecutionProvider"])
+        session = or_in_numpy(opened, stored, request.threads)
         exact = session if request.only_to_time else session_of_original(request.path, request.outputs, request.threads)
         outputs = exact.run(None, feed)
     if any(isinstance(output, list | dict) for output in outputs):
@@ -105,4 +106,6 @@ def load(request: Request) -> Loaded:
     loaded.open_in_float64 = functools.partial(InFloat64, request.path, list(feed), request.outputs, request.threads)
     loaded.output_names = [each.name for each in session.get_outputs()]
     loaded.floats_before_choices = onnx_floats.computer(lambda: _read(request), list(feed), request.threads)
+    if not isinstance(session, onnxruntime.InferenceSession):
+        loaded.notes = ["ONNX Runtime lacks float64 kernels for this model, so those nodes are run and timed in numpy"]
     return loaded

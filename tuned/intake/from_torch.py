@@ -1,5 +1,6 @@
 """Taking in a torch model: as a torch.export program where the engine imports one, and as ONNX."""
 
+import contextlib
 import functools
 import re
 import sys
@@ -10,17 +11,17 @@ import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
-from ..wire import ways
 from ..wire.errors import Refusal
-from ..wire.intake import AdoptProgram, CheckExports
-from . import data, gpu, own_python
+from . import data, gpu
 from .inputs import IndexRanges, Input, Loaded, Run, make_values, numpy_type
 from .padding import torch_floats
 from .request import Request
 from .torch_devices import moved
-from .torch_exports import save_onnx, save_program
 from .torch_float64 import in_float64
+from .torch_influence import eagerly
 from .torch_sources import Source, open_source
+from .torch_state import require_stateless
+from .torch_storing import store
 
 OLDEST_TORCH = "2.3"
 _ABOUT_CUDA = re.compile(r"\bcuda\b|'CPU' backend|NVIDIA driver", re.IGNORECASE)
@@ -44,19 +45,19 @@ def load(request: Request) -> Loaded:
         raise Refusal(f"{sys.executable} has torch {torch.__version__}. Install {OLDEST_TORCH} or later there.")
     torch.set_num_threads(request.threads)
     by_name = {name: array for name, array in request.data.items() if not name.startswith("arr_")}
-    source = open_source(request.path, request.made, data.with_shapes(request.inputs, by_name, []))
+    source = open_source(request.path, request.made, data.with_shapes(request.inputs, by_name, []), request.dims)
     torch.cuda.empty_cache()  # what the function put on a GPU; this does nothing if CUDA was never started
     inputs, own = request.settled(source.declared)
-    weight_bytes = sum(tensor.nbytes for tensor in (*source.module.parameters(), *source.module.buffers()))
     flat = _Flat(source)
     tensors = _tensors(source, inputs, own, {})
-    _run(flat, tensors, inputs)
+    graph: dict[str, Any] = {"weight_bytes": 0, "table_sizes": {}}
+    overwritten: list[int] = []
+    if not request.only_to_time:
+        with _without_fast_path():
+            overwritten = require_stateless(source.module, functools.partial(_run_on, flat, inputs=inputs), tensors)
+            graph = store(request, source, flat, tensors, [each.name for each in inputs])
 
-    # The fused fast path of nn.TransformerEncoderLayer cannot be exported.
-    torch.backends.mha.set_fastpath_enabled(False)
-    graph = _export(request, source, flat, tensors, [each.name for each in inputs])
-    torch.backends.mha.set_fastpath_enabled(True)
-
+    weight_bytes = sum(tensor.nbytes for tensor in (*source.module.parameters(), *source.module.buffers()))
     weight_bytes = weight_bytes or graph["weight_bytes"]  # a frozen module has no parameters
     tensors = _tensors(source, inputs, own, graph["table_sizes"])
     values = [_as_array(tensor) for tensor in tensors]
@@ -70,7 +71,21 @@ def load(request: Request) -> Loaded:
     loaded.open_in_float64 = functools.partial(in_float64, compute)
     args, kwargs = source.arrange([tensor.clone() for tensor in tensors])
     loaded.output_names = list(_names(source.module(*args, **kwargs), ""))
+    loaded.notes = [
+        f"The model writes to its input {inputs[at].name}, which a build leaves as it is. Return it if you need that"
+        for at in overwritten
+    ]
     return loaded
+
+
+@contextlib.contextmanager
+def _without_fast_path() -> Iterator[None]:
+    """That of nn.TransformerEncoderLayer cannot be exported, and leaves padded positions at zero."""
+    torch.backends.mha.set_fastpath_enabled(False)
+    try:
+        yield
+    finally:
+        torch.backends.mha.set_fastpath_enabled(True)
 
 
 def _names(result: Any, name: str) -> Iterator[str]:
@@ -98,42 +113,8 @@ def _as_tensor(array: np.ndarray) -> Any:
 
 
 def _compute(flat: _Flat, inputs: list[Input], values: list[np.ndarray]) -> list[np.ndarray]:
-    torch.backends.mha.set_fastpath_enabled(False)  # it leaves padded positions at zero, and the export does not
-    try:
+    with _without_fast_path(), eagerly():
         return [_as_array(output) for output in _run(flat, [_as_tensor(each) for each in values], inputs)]
-    finally:
-        torch.backends.mha.set_fastpath_enabled(True)
-
-
-def _export(request: Request, source: Source, flat: _Flat, tensors: list[Any], names: list[str]) -> dict[str, Any]:
-    """Stores the model as the engine takes it, and returns what `export_checks.check` found."""
-    if request.only_to_time:
-        return {"weight_bytes": 0, "table_sizes": {}}
-    is_script = isinstance(source.module, torch.jit.ScriptModule)
-    folder, program, failure = str(request.folder), request.folder / ways.TORCH_PROGRAM, None
-    if request.imports_torch and not is_script:
-        save_program(flat, tensors, program)
-    try:
-        module = _script_for_export(flat, tensors) if is_script else flat
-        save_onnx(module, tensors, names, request.folder / ways.AS_EXPORTED, source.exported)
-    except Refusal as refusal:
-        failure = str(refusal)
-    if request.own_python is None:
-        from .export_checks import check
-
-        return check(folder, failure)
-    if failure and not request.imports_torch and not is_script:
-        save_program(flat, tensors, program)  # Tunedeck's torch may be able to make ONNX of it
-    with own_python.intake_in(request.own_python) as call:
-        if program.exists():
-            failure = call(AdoptProgram(folder, names, failure, request.imports_torch))
-        return dict(call(CheckExports(folder, failure)))
-
-
-def _script_for_export(flat: _Flat, tensors: list[Any]) -> Any:
-    """The exporter takes no TorchScript that returns a dict, and no plain module that calls TorchScript."""
-    returns_dict = any("Dict" in str(each.type) for each in flat.module.forward.schema.returns)
-    return torch.jit.trace(flat, tuple(tensors), check_trace=False) if returns_dict else flat.module
 
 
 def _on_gpu(source: Source, tensors: list[Any], uuid: str) -> Run:
@@ -165,14 +146,19 @@ def _tensors(source: Source, inputs: list[Input], own: data.Arrays, table_sizes:
         # An example of all zeros, which people export with, would check next to nothing.
         varied = example.numel() < 2 or bool((example != example.flatten()[0]).any())
         if example.shape == tensors[position].shape and varied and not inputs[position].range:
-            tensors[position] = example.detach().cpu().contiguous()
+            tensors[position] = example.detach().cpu().clone(memory_format=torch.contiguous_format)
     return [_as_tensor(own[each.name]) if each.name in own else t for each, t in zip(inputs, tensors, strict=True)]
 
 
 def _run(flat: _Flat, tensors: list[Any], inputs: list[Input]) -> tuple[Any, ...]:
+    """On copies, as a model may write to its inputs."""
+    return _run_on(flat, [tensor.clone() for tensor in tensors], inputs)
+
+
+def _run_on(flat: _Flat, tensors: list[Any], inputs: list[Input]) -> tuple[Any, ...]:
     try:
         with torch.no_grad():
-            outputs: tuple[Any, ...] = flat(*[tensor.clone() for tensor in tensors])
+            outputs: tuple[Any, ...] = flat(*tensors)
     except Exception as error:
         given = ", ".join(f"{each.name}={'x'.join(map(str, each.shape))}:{each.dtype}" for each in inputs)
         cause = str(error).strip().rpartition("\n")[2]  # TorchScript puts its listing first

@@ -80,6 +80,7 @@ class Loaded:
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
     open_in_float64: Callable[[], Compute] | None = None  # gives a `compute` with float64 arithmetic
     output_names: Sequence[str] = ()
+    notes: Sequence[str] = ()  # for the job's log
     compute_any_size: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # if `compute` takes only this one
     floats_before_choices: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # for inputs of any size
 

@@ -154,7 +154,8 @@ class Intake:
         (request.folder / "model.json").write_text(json.dumps(described))
         self._shapes.append(Shape(request.dims, request.folder, loaded, chosen, admitted.get("indexes")))
         blind = blind_spot([each.outputs for each in chosen], bool(request.data))
-        return described | {"blind_spot": blind, "notes": admitted.get("notes", []) + check_inputs.notes(chosen)}
+        notes = [*loaded.notes, *admitted.get("notes", []), *check_inputs.notes(chosen)]
+        return described | {"blind_spot": blind, "notes": notes}
 
     def _in_own_python(self, request: Request) -> contextlib.AbstractContextManager[Callable[[Order[Any]], Any]]:
         """Gives a function that answers an order in Tunedeck's own Python."""
@@ -206,10 +207,10 @@ class Intake:
 
         return check(order.folder, order.failure)
 
-    def adopt_program(self, order: AdoptProgram) -> str | None:
+    def adopt_program(self, order: AdoptProgram) -> bool:
         from .export_checks import adopt_program
 
-        return adopt_program(order.folder, order.names, order.failure, order.keep)
+        return adopt_program(order.folder, order.names, order.keep)
 
     def pid(self, order: Pid) -> int:
         return os.getpid()

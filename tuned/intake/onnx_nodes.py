@@ -4,6 +4,7 @@ A weight is converted only while its node runs, so the model may have any size.
 """
 
 import contextlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
+from onnx.reference.op_run import OpRun
 
 from ..worker.measure.compare import is_float
 from . import onnx_graph
@@ -25,6 +27,13 @@ Kernel = Callable[[list[Any]], list[Any]]
 
 class NoKernel(Exception):
     """Nothing runs the operator on these types."""
+
+
+class Erf(OpRun):
+    """ONNX's own reference rounds it to float32."""
+
+    def _run(self, x: np.ndarray) -> tuple[np.ndarray]:
+        return (np.vectorize(math.erf, otypes=[x.dtype])(x),)
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ class NodeByNode:
 
     def in_numpy(self, step: Step, arguments: list[Any]) -> list[Any]:
         def opened(model: Any) -> Kernel:
-            evaluator = ReferenceEvaluator(model)
+            evaluator = ReferenceEvaluator(model, new_ops=[Erf])
             names = [each.name for each in model.graph.input]
             return lambda given: list(map(np.asarray, evaluator.run(None, dict(zip(names, given, strict=True)))))
 

@@ -1,7 +1,7 @@
 """Running an ONNX file in ONNX Runtime, for its outputs alone."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,25 @@ def reference_session(model: Path | bytes, threads: int, as_written: bool = Fals
 
     with contextlib.suppress(_ERRORS.NotImplemented):
         return opened(is_exact=True)
-    return opened(is_exact=False)
+    return or_in_numpy(lambda: opened(is_exact=False), model, threads)
+
+
+def or_in_numpy(opened: Callable[[], Any], model: Path | bytes, threads: int) -> Any:
+    """The session, or a stand-in for it if the model is a file and has float64 that ONNX Runtime has no kernel for."""
+    try:
+        return opened()
+    except _ERRORS.NotImplemented:
+        if not isinstance(model, Path) or not _has_float64(onnx_file.read_without_weights(model)):
+            raise
+    from .onnx_doubles import MixedSession  # it opens a session for each node
+
+    return MixedSession(model, threads)
+
+
+def _has_float64(model: Any) -> bool:
+    types = [each.type.tensor_type.elem_type for each in (*model.graph.input, *model.graph.output)]
+    types += [each.i for node in model.graph.node for each in node.attribute if each.name == "to"]
+    return onnx.TensorProto.DOUBLE in types
 
 
 def session_of_original(path: Path, outputs: list[str], threads: int) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 _DEVICE_NAME = re.compile(r"cpu|cuda(:\d+)?")
-_KEPT_BY_TORCH = frozenset(vars(torch.nn.Module()))
+KEPT_BY_TORCH = frozenset(vars(torch.nn.Module()))
 
 
 def moved(module: Any, device: Any) -> Any:
@@ -47,7 +47,7 @@ def _move_module(module: Any, device: Any, seen: dict[int, tuple[Any, Any]]) -> 
     _moved(module._modules, device, seen)
     module.to(device)
     attributes = vars(module)
-    for name in attributes.keys() - _KEPT_BY_TORCH:
+    for name in attributes.keys() - KEPT_BY_TORCH:
         value = attributes[name]
         if "device" in name and _names_a_device(value):
             attributes[name] = str(device)

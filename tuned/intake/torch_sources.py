@@ -1,7 +1,7 @@
 """Opening TorchScript, torch.export and `model.py:make`, each as a module with named inputs."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import torch
 from torch.utils import _pytree as pytree
 
 from ..wire.errors import Refusal
+from . import torch_dims
 from .inputs import Declared, Given
 from .torch_archive import load_on_cpu
 from .torch_devices import moved, retargeted_script
@@ -30,12 +31,12 @@ def _dtype(tensor: Any) -> str:
     return str(tensor.dtype).removeprefix("torch.")
 
 
-def open_source(path: Path, made: Any, given: Given) -> Source:
+def open_source(path: Path, made: Any, given: Given, dims: Collection[str]) -> Source:
     """On the CPU. `made` is what the function in a .py file returned."""
     if path.suffix == ".py":
         module, examples = made if isinstance(made, tuple | list) and len(made) == 2 else (made, None)
         if isinstance(module, torch.export.ExportedProgram):
-            return _from_program(module)
+            return _from_program(module, given, dims)
         if not isinstance(module, torch.nn.Module):
             raise Refusal(
                 f"The function in {path} returned {type(module).__name__}. "
@@ -52,7 +53,7 @@ def open_source(path: Path, made: Any, given: Given) -> Source:
             f"{saver}, or submit model.py:make, a function that returns the module."
         ) from error
     if is_program:
-        return _from_program(opened)
+        return _from_program(opened, given, dims)
     # A traced module keeps its inputs' shapes and types, but not their values.
     kinds = [each.type() for each in opened.graph.inputs()][1:]
     traced = all(isinstance(kind, torch.TensorType) and kind.sizes() is not None for kind in kinds)
@@ -105,7 +106,7 @@ def _from_module(module: Any, examples: Any, given: Given) -> Source:
     return source
 
 
-def _from_program(program: Any) -> Source:
+def _from_program(program: Any, given: Given, dims: Collection[str]) -> Source:
     nodes = {node.name: node.meta.get("val") for node in program.graph.nodes if node.op == "placeholder"}
     user_inputs = [s.arg for s in program.graph_signature.input_specs if s.kind.name == "USER_INPUT"]
     tensors = {arg.name: nodes[arg.name] for arg in user_inputs if not hasattr(arg, "value")}
@@ -113,6 +114,7 @@ def _from_program(program: Any) -> Source:
         Declared(name, [size if isinstance(size, int) else str(size) for size in value.shape], _dtype(value))
         for name, value in tensors.items()
     ]
+    declared = torch_dims.named(declared, torch_dims.authors_names(program), given, dims)
     leaves = pytree.tree_leaves(program.example_inputs) if program.example_inputs else []
 
     def arrange(values: list[Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:

@@ -74,10 +74,9 @@ class CheckExports(Order[dict[str, Any]]):
 
 
 @dataclass(frozen=True)
-class AdoptProgram(Order[str | None]):
+class AdoptProgram(Order[bool]):
     folder: str
     names: list[str]
-    failure: str | None
     keep: bool
 
 

@@ -136,9 +136,8 @@ def test_an_operator_that_the_engine_lacks_is_refused_across_the_two(python, tmp
 
 def test_a_torch_with_only_the_tracing_exporter_is_asked_for_the_module(tmp_path, monkeypatch):
     monkeypatch.setattr("torch.onnx.export", lambda model, args, f, **options: None)
-    module, examples = torch_models.positions()
     with pytest.raises(Refusal, match="Return the module itself"):
-        save_onnx(module, list(examples), ["x"], tmp_path / "model.onnx", is_exported=True)
+        save_onnx(torch_models.exported(), ["x"], tmp_path / "model.onnx")
 
 
 def test_the_pid_is_pythons_own_behind_a_script(python, tmp_path):

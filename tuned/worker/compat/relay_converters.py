@@ -11,7 +11,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from tvm import relay
+from tvm import relay, topi
+from tvm.topi.x86.math_alter_op import _erf_legalize
+
+
+@topi.math.erf_legalize.register("cpu", override=True)
+def _erf(attributes: Any, inputs: Any, types: Any) -> Any:
+    """TVM 0.19 computes every erf in float32 on a CPU, even one of float64."""
+    return None if types[0].dtype == "float64" else _erf_legalize(attributes, inputs, types)
 
 
 def _listed(constant: Any) -> list[int]:

@@ -25,6 +25,13 @@ def by_definition(graph: Graph, node: Node) -> Any:
     return outputs and tuple(outputs)
 
 
+@rewrites("Elu", "Selu", "HardSigmoid", "HardSwish", "LeakyRelu", "Softsign")
+def with_float32_constants(graph: Graph, node: Node) -> Any:
+    """The importers give these such constants, whatever their input's type."""
+    is_wide = node.inputs[0].dtype == "float64"
+    return by_definition(graph, dataclasses.replace(node, opset=graph.opset)) if is_wide else None
+
+
 def _moments(graph: Graph, x: Value, axes: Sequence[int]) -> tuple[Value, Value]:
     """The mean and the variance. ONNX's definitions subtract the mean's square, which loses a large mean's digits."""
     mean = graph.ReduceMean(x, list(axes))
@@ -64,7 +71,7 @@ def mean_variance_norm(graph: Graph, node: Node) -> Any:
 def layer_norm(graph: Graph, node: Node) -> Any:
     """The importers' own operator is one kernel, and takes only the usual case."""
     x, scale, bias = node.padded(3)
-    is_usual = node.outputs == 1 and node.get("axis", -1) % x.rank == x.rank - 1
+    is_usual = node.outputs == 1 and node.get("axis", -1) % x.rank == x.rank - 1 and x.dtype != "float64"
     if not is_usual or any(each and each.shape != x.shape[-1:] for each in (scale, bias)):
         normal, *moments = _standardized(
             graph, x, range(node.get("axis", -1) % x.rank, x.rank), node.get("epsilon", 1e-5)

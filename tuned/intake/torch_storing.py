@@ -1,0 +1,76 @@
+"""Storing a torch model as the engine takes it: through torch.export, or else by a trace that is shown to be right."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from ..wire import ways
+from ..wire.errors import Refusal
+from ..wire.intake import AdoptProgram, CheckExports
+from ..wire.orders import Order
+from . import own_python, torch_exports, torch_traces
+from .request import Request
+from .torch_sources import Source
+
+
+def store(request: Request, source: Source, flat: Any, tensors: list[Any], names: list[str]) -> dict[str, Any]:
+    """Returns what `export_checks.check` found. `flat` is the source's module, taking and giving tuples of tensors."""
+    with own_python.intake_in(request.own_python) if request.own_python else contextlib.nullcontext() as call:
+        failure = None
+        try:
+            _Export(request, tensors, names, call).save(source, flat)
+        except Refusal as refusal:
+            failure = str(refusal)
+        if call:
+            return dict(call(CheckExports(str(request.folder), failure)))
+    from .export_checks import check
+
+    return check(str(request.folder), failure)
+
+
+@dataclass(frozen=True)
+class _Export:
+    request: Request
+    tensors: list[Any]
+    names: list[str]
+    call: Callable[[Order[Any]], Any] | None  # an intake in Tunedeck's Python, if this one is in the user's
+
+    def save(self, source: Source, flat: Any) -> None:
+        if isinstance(script := source.module, torch.jit.ScriptModule):
+            # The exporter takes no script that returns a dict.
+            returns_dict = any("Dict" in str(each.type) for each in script.forward.schema.returns)
+            script = torch_traces.traced(flat, self.tensors) if returns_dict else script
+            self._save_script(script, script)
+            return
+        try:
+            self._save_program(torch_exports.program_of(flat, self.tensors))
+        except Refusal as refusal:
+            if source.exported:
+                raise
+            try:
+                script = torch_traces.traced(flat, self.tensors)
+            except RuntimeError:
+                raise refusal from None
+            # The exporter knows more shapes if it traces the module itself, but takes none that calls a script.
+            has_scripts = any(isinstance(each, torch.jit.ScriptModule) for each in flat.modules())
+            self._save_script(script, script if has_scripts else flat)
+
+    def _save_script(self, script: Any, exported: Any) -> None:
+        if not (fault := torch_traces.fault_of_exporter(script, self.tensors)):
+            torch_traces.save_onnx(exported, self.tensors, self.names, self.request.folder / ways.AS_EXPORTED)
+            return
+        try:
+            self._save_program(torch_exports.program_of(torch_traces.recorded(script, self.tensors), self.tensors))
+        except Refusal as refusal:
+            raise Refusal(f"{refusal} It cannot be traced either, because it {fault}.") from refusal
+
+    def _save_program(self, program: Any) -> None:
+        """Tunedeck's torch is asked first, as the user's may lack the exporter or have one that we have not tested."""
+        folder, keep = self.request.folder, self.request.imports_torch
+        if keep or self.call:
+            torch_exports.save_program(program, folder / ways.TORCH_PROGRAM)
+        if not (self.call and self.call(AdoptProgram(str(folder), self.names, keep))):
+            torch_exports.save_onnx(program, self.names, folder / ways.AS_EXPORTED)
