@@ -1,5 +1,6 @@
 """What becomes of a job's tasks when a later release lowers its model anew."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -13,15 +14,20 @@ _FROM_LOWERING = ("name", "label", "weight", "frequency", "alternative_to", "con
 _STEERING = ("priority", "paused", "stays_exact", "limit_ms")
 
 
+def sizes(task: Task) -> list[int]:
+    """Its arguments' numbers of elements. Their shapes follow from their neighbours', and so change more easily."""
+    return [math.prod(shape) for shape in task.shapes]
+
+
 def likeness(task: Task, earlier: Task) -> tuple[bool, ...] | None:
     """How alike they are, or None if the earlier one's schedules cannot be meant for this kernel."""
     if (task.constructed, task.alternative_to is None) != (earlier.constructed, earlier.alternative_to is None):
         return None
     same_operator = task.title.partition(" +")[0] == earlier.title.partition(" +")[0]
-    same_shapes = task.shapes == earlier.shapes
-    if not (same_operator or same_shapes):
+    same_sizes = sizes(task) == sizes(earlier)
+    if not (same_operator or same_sizes):
         return None
-    return same_operator, same_shapes, task.label == earlier.label, task.name == earlier.name
+    return same_operator, same_sizes, task.label == earlier.label, task.name == earlier.name
 
 
 def predecessor(task: Task, earlier: Iterable[Task]) -> Task | None:

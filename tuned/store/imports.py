@@ -1,5 +1,7 @@
 """The records of people's own logs. They belong to no job, and count for one only when it has timed them."""
 
+import json
+import math
 from collections.abc import Sequence
 
 import msgspec
@@ -49,10 +51,14 @@ class Imports:
         """An id and a target for each target that the workload has been imported with."""
         return self._run("SELECT id, target FROM log_tasks WHERE engine = ? AND workload = ?", engine, workload)
 
-    def tasks_with_shapes(self, engine: str, shapes: list[list[int]]) -> list[tuple[int, str]]:
-        """The same for every workload whose arguments have these shapes."""
-        query = "SELECT id, target FROM log_tasks WHERE engine = ? AND json_extract(subject, '$.shapes') = ?"
-        return self._run(query, engine, msgspec.json.encode(shapes).decode())
+    def tasks_with_sizes(self, engine: str, sizes: list[int]) -> list[tuple[int, str]]:
+        """The same for every workload whose arguments have these numbers of elements."""
+        rows = self._run(
+            "SELECT id, target, json_extract(subject, '$.shapes') FROM log_tasks "
+            "WHERE engine = ? AND json_array_length(subject, '$.shapes') = ?",
+            *(engine, len(sizes)),
+        )
+        return [(task, target) for task, target, shapes in rows if list(map(math.prod, json.loads(shapes))) == sizes]
 
     def sample(self, task: int, count: int) -> list[tuple[str, float]]:
         """Schedules and seconds, fastest first: half of them the best, and half from all the rest for contrast."""

@@ -18,7 +18,7 @@ def test_the_predecessor_is_the_most_alike_and_of_the_same_kind():
     earlier = [residual, plain, rows]
     assert succession.predecessor(layer(3, "conv2d 4→4 3x3 @8x8 +divide"), earlier) is plain
     assert succession.predecessor(layer(3, "conv2d 4→4 3x3 @8x8 +add+divide", residual.shapes), earlier) is residual
-    assert succession.predecessor(layer(3, "divide 8x8", rows.shapes), earlier) is rows
+    assert succession.predecessor(layer(3, "divide 64", ([64], [1, 64])), earlier) is rows
     assert succession.predecessor(layer(3, "softmax 4x4", ([4, 4], [4, 4])), earlier) is None
     assert succession.predecessor(layer(3, plain.label, constructed=False), earlier) is None
 

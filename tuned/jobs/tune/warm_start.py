@@ -95,8 +95,9 @@ class _Heir:
             same = store.records.of_other_jobs(self.job, self.index, EARLIER)
             sources.append(same or await self._of_predecessor(self.outdated))
         logs = store.imports.tasks_of(job.engine, self.workload)
-        if task.constructed and not logs:  # a layer's workload differs between releases, and its designs do not
-            logs = store.imports.tasks_with_shapes(job.engine, task.shapes)
+        if not logs and job.recipe != "stock":  # an earlier release's export may have another workload for the kernel
+            alike = store.imports.tasks_with_sizes(job.engine, succession.sizes(task))
+            logs = [(log_task, target) for log_task, target in alike if task.constructed or log_task in plan.log_tasks]
         for log_task, target in logs:
             if (plan.spec.reuse or log_task in plan.log_tasks) and matching.serves(target, job.target):
                 logged = store.imports.sample(log_task, LOGGED if plan.spec.tune else LOGGED_WITHOUT_TUNING)
