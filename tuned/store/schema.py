@@ -81,6 +81,9 @@ MIGRATIONS = [
     UPDATE jobs SET plan = json_remove(json_set(plan, '$.revision', 0), '$.recipe');
     UPDATE jobs SET state = json_set(state, '$.recipe', 'default')
         WHERE state != '' AND json_type(state, '$.recipe') = 'integer';
+    UPDATE jobs SET state = json_insert(state, '$.best_build', (
+        SELECT MAX(id) FROM builds WHERE job = jobs.id AND NOT pending AND json_extract(builds.state, '$.verified')
+    )) WHERE state != '';
     UPDATE tasks SET state = json_insert(state, '$.backend', 'cpu')
         WHERE state != '' AND json_extract(state, '$.constructed');
     """,

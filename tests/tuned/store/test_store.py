@@ -21,6 +21,12 @@ def test_the_store_of_every_release_opens_whole(deck, version):
     deck.home.create()
     with contextlib.closing(sqlite3.connect(deck.home.store)) as connection:
         connection.executescript((FIXTURES / f"v{version}.sql").read_text())
+    with opened(deck.home.store) as ledger:
+        assert [job.best_build for job in ledger.jobs.values()][:3] == [
+            ledger.jobs[1].build.id,
+            ledger.jobs[2].build.id,
+            None,
+        ]
     jobs = deck.client.jobs()
     assert [(job.engine, job.state, job.trials) for job in jobs[:3]] == [
         ("metaschedule", "done", 2),
@@ -30,12 +36,14 @@ def test_the_store_of_every_release_opens_whole(deck, version):
     for job in jobs[:2]:
         assert len(list(deck.client.trials(job.id))) == job.tasks[0].trials == 2
         assert deck.client.get_build(job.build.id).kernels
+        assert job.recipe == "default"
         assert deck.client.history(job.id)[0].what == "submitted"
         assert "The trial budget is spent" in deck.log(job.id)
     assert {trial.node for trial in deck.client.trials(2)} == {"gpu1/lab-1" if version >= 4 else None}
     deck.cli("daemon", "stop")
     with opened(deck.home.store) as ledger:
         assert ledger.store.plan(3).spec.tuner == "ga"
+        assert ledger.store.is_outdated(3) == (version < 5)
         if version >= 2:
             assert (jobs[3].watch.path, jobs[3].trials) == ("/log.json", 2)
             assert [cursor.line for cursor in ledger.store.arrivals.cursors(4).values()] == [3]
