@@ -10,14 +10,14 @@ from . import indexes, onnx_file, onnx_graph
 
 
 def check(folder: str, failure: str | None) -> dict[str, Any]:
-    """Gives the ONNX graph's `weight_bytes` and `table_sizes`. `failure` is why there is no ONNX file."""
+    """Gives the ONNX graph's `weight_bytes` and `index_ranges`. `failure` is why there is no ONNX file."""
     stored = Path(folder, ways.AS_EXPORTED)
     if failure and not Path(folder, ways.TORCH_PROGRAM).exists():
         raise Refusal(failure)
     if failure:
-        return {"weight_bytes": 0, "table_sizes": {}}
+        return {"weight_bytes": 0, "index_ranges": {}}
     graph = onnx_file.read(stored)
-    found = {"weight_bytes": onnx_graph.weight_bytes(graph), "table_sizes": indexes.to_generate(graph)}
+    found = {"weight_bytes": onnx_graph.weight_bytes(graph), "index_ranges": indexes.to_generate(graph)}
     if onnx_graph.store_repeats_once(graph):
         onnx_file.save(graph, stored)
     return found

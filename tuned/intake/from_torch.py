@@ -50,7 +50,7 @@ def load(request: Request) -> Loaded:
     inputs, own = request.settled(source.declared)
     flat = _Flat(source)
     tensors = _tensors(source, inputs, own, {})
-    graph: dict[str, Any] = {"weight_bytes": 0, "table_sizes": {}}
+    graph: dict[str, Any] = {"weight_bytes": 0, "index_ranges": {}}
     overwritten: list[int] = []
     if not request.only_to_time:
         with _without_fast_path():
@@ -59,13 +59,13 @@ def load(request: Request) -> Loaded:
 
     weight_bytes = sum(tensor.nbytes for tensor in (*source.module.parameters(), *source.module.buffers()))
     weight_bytes = weight_bytes or graph["weight_bytes"]  # a frozen module has no parameters
-    tensors = _tensors(source, inputs, own, graph["table_sizes"])
+    tensors = _tensors(source, inputs, own, graph["index_ranges"])
     values = [_as_array(tensor) for tensor in tensors]
     outputs = [_as_array(output) for output in _run(flat, tensors, inputs)]
     args, kwargs = source.arrange(tensors)
     torch.set_grad_enabled(False)
     run, compute = functools.partial(source.module, *args, **kwargs), functools.partial(_compute, flat, inputs)
-    loaded = Loaded("torch", inputs, values, outputs, run, weight_bytes, compute, graph["table_sizes"])
+    loaded = Loaded("torch", inputs, values, outputs, run, weight_bytes, compute, graph["index_ranges"])
     loaded.floats_before_choices = functools.partial(torch_floats.during, compute)
     loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
     loaded.open_in_float64 = functools.partial(in_float64, compute)
@@ -139,9 +139,9 @@ def _on_gpu(source: Source, tensors: list[Any], uuid: str) -> Run:
     return run
 
 
-def _tensors(source: Source, inputs: list[Input], own: data.Arrays, table_sizes: IndexRanges) -> list[Any]:
+def _tensors(source: Source, inputs: list[Input], own: data.Arrays, index_ranges: IndexRanges) -> list[Any]:
     """The user's data, or else the model's examples if they have the right shape: those are known to be valid."""
-    tensors = [_as_tensor(array) for array in make_values(inputs, table_sizes)]
+    tensors = [_as_tensor(array) for array in make_values(inputs, index_ranges)]
     for position, example in enumerate(source.examples or []):
         # An example of all zeros, which people export with, would check next to nothing.
         varied = example.numel() < 2 or bool((example != example.flatten()[0]).any())

@@ -51,7 +51,7 @@ def _inputs(loaded: Loaded, usual: Values, positions: Collection[str] | None) ->
     floats = {name for name, value in data.items() if is_float(value)}
     free = {each.name for each in loaded.inputs if not each.range and each.name not in (positions or ())}
     counts = {name for name, value in data.items() if value.dtype.kind in "iu" and value.size >= FEWEST_INTEGERS}
-    counts = set() if positions is None else (counts & free) - loaded.table_sizes.keys()
+    counts = set() if positions is None else (counts & free) - loaded.index_ranges.keys()
     kinds: list[tuple[str, Change, set[str]]] = [
         ("left padding", _left_padded, masks),
         ("NaN", _with_nan, floats & free),

@@ -75,7 +75,7 @@ class Loaded:
     run: Run
     weight_bytes: int
     compute: Callable[[list[np.ndarray]], list[np.ndarray]]  # the outputs for other values
-    table_sizes: IndexRanges
+    index_ranges: IndexRanges
     traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
     open_in_float64: Callable[[], Compute] | None = None  # gives a `compute` with float64 arithmetic
@@ -223,12 +223,12 @@ def _text(shape: Sequence[int | str]) -> str:
 
 
 def make_values(
-    inputs: Sequence[Input], table_sizes: IndexRanges, style: Style = STYLES[0], seed: int = 0
+    inputs: Sequence[Input], index_ranges: IndexRanges, style: Style = STYLES[0], seed: int = 0
 ) -> list[np.ndarray]:
     random = np.random.default_rng(seed)
     values = []
     for each in inputs:
-        bounds = each.range or table_sizes.get(each.name)
+        bounds = each.range or index_ranges.get(each.name)
         array: np.ndarray
         if "float" in each.dtype and (ends := bounds or style.floats):
             array = random.uniform(ends[0], ends[1], each.shape)

@@ -53,22 +53,22 @@ def _candidates(loaded: Loaded, given: Collection[str]) -> Iterator[Values]:
     """The usual values in another order, which are as valid as they were; then other kinds of generated ones."""
 
     def shifted(each: Input, value: np.ndarray) -> np.ndarray:
-        if each.name not in loaded.table_sizes:
+        if each.name not in loaded.index_ranges:
             return np.roll(value, 1) if "float" in each.dtype else value
-        sizes = np.broadcast(*loaded.table_sizes[each.name]).shape  # a column keeps to its own table
+        sizes = np.broadcast(*loaded.index_ranges[each.name]).shape  # a column keeps to its own table
         alike = [axis for axis, size in enumerate(sizes) if size == 1]
         return np.roll(value, 1, None if len(alike) == len(sizes) else alike)
 
     yield (usual := list(map(shifted, loaded.inputs, loaded.values)))
     for style, seed in itertools.product(STYLES, (1, 2)):
-        made = make_values(loaded.inputs, loaded.table_sizes, style, seed)
+        made = make_values(loaded.inputs, loaded.index_ranges, style, seed)
         yield [own if each.name in given else new for each, own, new in zip(loaded.inputs, usual, made, strict=True)]
 
 
 def is_mask(loaded: Loaded, each: Input, value: np.ndarray) -> bool:
     """Whether the input has `mask` in its name, or is of flags with the shape of the token ids."""
-    indices = [other.shape for other in loaded.inputs if other.name in loaded.table_sizes]
-    beside_ids = each.shape in indices and each.name not in loaded.table_sizes and len(each.shape) > 1
+    indices = [other.shape for other in loaded.inputs if other.name in loaded.index_ranges]
+    beside_ids = each.shape in indices and each.name not in loaded.index_ranges and len(each.shape) > 1
     are_flags = beside_ids and not is_float(value) and bool(np.isin(value, (0, 1)).all() and value.any())
     is_long = value.size > 0 and value.ndim > 0 and value.shape[-1] > 1
     return ("mask" in each.name.lower() or are_flags) and is_long and not each.range

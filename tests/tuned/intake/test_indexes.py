@@ -99,6 +99,7 @@ def test_a_column_that_the_request_chooses_is_held_to_the_table_whichever_it_is(
     assert found["shapes"][0]["ranges"] == {"x": SMALL}
 
 
+@pytest.mark.full
 def test_a_torch_modules_columns_get_valid_values(tmp_path):
     (path := tmp_path / "net.py").write_text(
         "import torch\n"

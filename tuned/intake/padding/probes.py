@@ -43,7 +43,7 @@ class Probe:
 def _apparent_masks(loaded: Loaded, dim: str) -> Iterator[str]:
     """Tracing finds only the masks that keep padding out of something."""
     for each, value in zip(loaded.inputs, loaded.values, strict=True):
-        is_binary = each.name not in loaded.table_sizes and np.isin(value, (0, 1)).all()
+        is_binary = each.name not in loaded.index_ranges and np.isin(value, (0, 1)).all()
         if dim in each.axes and (is_binary or "mask" in each.name.lower()):
             yield each.name
 
@@ -105,7 +105,7 @@ class Prober:
             yield Probe(base, size, pattern, seed=at if pattern else 0)
 
     def _is_scaled(self, each: Input) -> bool:
-        is_free = not each.range and each.name not in self._own[0].loaded.table_sizes
+        is_free = not each.range and each.name not in self._own[0].loaded.index_ranges
         return self._dim in each.axes and "float" in each.dtype and is_free and not self._is_switch(each)
 
     def _is_switch(self, each: Input) -> bool:
