@@ -19,6 +19,7 @@ _ATTENTION = aten.scaled_dot_product_attention.default
 
 def decomposed(program: Any) -> Any:
     table = {_ATTENTION: attention, aten.gelu.default: _gelu}
+    table[aten._convolution.default] = lambda *args: aten.convolution(*args[:9])  # traces have it
     graphs = [each.graph for each in program.graph_module.modules() if isinstance(each, torch.fx.GraphModule)]
     nodes = [node for graph in graphs for node in graph.nodes]
     _drop_needless_masks(program.graph_module)

@@ -62,7 +62,11 @@ def _is_assertion(module: Any, tensors: list[Any], escape: Escape) -> bool:
 
 def recorded(script: Any, tensors: list[Any]) -> Any:
     """A script's operators as a module that torch.export takes. Refuses one that branches on the data."""
-    record = make_fx(lambda *inputs: tuple(filter(torch.is_tensor, pytree.tree_leaves(script(*inputs)))))
+
+    def flat(*inputs: Any) -> tuple[Any, ...]:
+        return tuple(filter(torch.is_tensor, pytree.tree_leaves(script(*inputs))))
+
+    record = make_fx(flat, pre_dispatch=True)  # or attention and RNNs would be recorded as the CPU's own kernels
     try:
         with torch.no_grad(), torch.jit.optimized_execution(False):
             return record(*[tensor.clone() for tensor in tensors])

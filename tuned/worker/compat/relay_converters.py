@@ -73,8 +73,10 @@ def _matmul(inputs: Any, _: dict[str, Any]) -> Any:
     (a, b), (*a_batch, rows, inner), (*b_batch, _inner, columns) = inputs, _shape(inputs[0]), _shape(inputs[1])
     batch = list(np.broadcast_shapes(a_batch, b_batch))
     if not b_batch or (isinstance(b, relay.Constant) and math.prod(b_batch) == 1):
-        is_known = isinstance(b, relay.Constant)
-        weight = relay.const(b.data.numpy().reshape(inner, columns).T.copy()) if is_known else relay.transpose(b)
+        if isinstance(b, relay.Constant):  # without its type, one of 64 bits would get 32
+            weight = relay.const(b.data.numpy().reshape(inner, columns).T.copy(), b.data.dtype)
+        else:
+            weight = relay.transpose(b)
         product = relay.nn.dense(relay.reshape(a, [-1, inner]) if a_batch else a, weight)
         return relay.reshape(product, [*batch, rows, columns]) if batch else product
 
