@@ -44,7 +44,17 @@ def _external_weights(model: Path) -> list[Path]:
             names.add(PurePosixPath(data[end : end + size].decode(errors="replace")))
     # As in ONNX itself, a model cannot name a file outside its folder.
     inner = (model.parent / name for name in sorted(names) if not name.is_absolute() and ".." not in name.parts)
-    return [path for path in inner if "\0" not in str(path) and path.is_file()]
+    return [path for path in inner if "\0" not in str(path) and path.is_file() and _is_own(path, model)]
+
+
+def _is_own(file: Path, model: Path) -> bool:
+    """A link arrives as a plain file, so the daemon's rule for where one may lead is applied here.
+
+    In Hugging Face's cache each file links to its repository's blobs, and a large one on to those that all share.
+    """
+    blobs = (model.parent / model.readlink()).parent.resolve() if model.is_symlink() else model
+    caches = (blobs, blobs.parent.parent / "blobs") if blobs.name == "blobs" else ()
+    return any(map(file.resolve().is_relative_to, (model.parent.resolve(), model.resolve().parent, *caches)))
 
 
 def _imported(script: Path) -> list[Path]:

@@ -263,6 +263,7 @@ for _activation in ("relu", "gelu", "silu", "identity"):
 quantized_mixture("a step", 1, 4, 0, normalize_routing_weights=1)
 quantized_mixture("blocks", 5, 4, 32, has_zeros=True, accuracy_level=4)
 quantized_mixture("8 bits", 5, 8, 0, has_zeros=True, normalize_routing_weights=1)
+quantized_mixture("blocks of 8 bits", 5, 8, 32)
 quantized_mixture("2 bits", 1, 2, 16)
 quantized_mixture("weights of its own", 5, 4, 0, weighs=True)
 quantized_mixture("weights of its own, normalized", 1, 4, 0, weighs=True, normalize_routing_weights=1)

@@ -46,7 +46,15 @@ def title(node: Any) -> str:
 
 def is_quantized(model: Any) -> bool:
     """Whether the model rounds what it computes to integers. One with only narrow weights does not."""
-    return any(re.search("Quantize(?!d)|^Q(?!MoE)[A-Z]", node.op_type) for node in nodes(model.graph))
+    return any(map(_rounds, nodes(model.graph)))
+
+
+def _rounds(node: Any) -> bool:
+    if node.op_type != "QMoE":
+        return bool(re.search("Quantize(?!d)|^Q[A-Z]", node.op_type))
+    # For blocks of 8 bits, ONNX Runtime has only a kernel that rounds its input.
+    numbers = {each.name: each.i for each in node.attribute}
+    return bool(numbers.get("block_size")) and any(name.endswith("bits") and n == 8 for name, n in numbers.items())
 
 
 def weight_bytes(model: Any) -> int:

@@ -122,3 +122,11 @@ def test_an_empty_request_takes_only_a_shape_that_is_empty_too():
 def test_a_size_follows_from_one_that_is_zero():
     declared = [Declared("cache", ["past", 4]), Declared("mask", ["past + seq"])]
     assert [each.shape for each in settle(declared, {}, {"past": parse_sizes("past", "0"), "seq": 5})] == [[0, 4], [5]]
+
+
+@pytest.mark.full
+def test_the_untuned_build_is_right_on_a_gpu(tmp_path, stand_in):
+    stand_in("NVIDIA H100", GPUS_ARCH="90")
+    front_door.take_in(decoder(tmp_path / "m.onnx"), job := tmp_path / "job", "metaschedule", dims={"past": 0})
+    (result,) = front_door.built("metaschedule", [job])
+    assert (result["fault"], result["notes"]) == (None, [])

@@ -7,6 +7,7 @@ import onnx
 import pytest
 from onnx import helper
 
+from protocol.machines.companions import files_for
 from tests.support import front_door, models
 from tests.support.models import FLOAT, node
 from tuned.intake import onnx_file, onnx_functions
@@ -154,6 +155,7 @@ def test_a_model_in_hugging_face_s_cache_is_taken_in(tmp_path, shared):
         move_and_link(path.with_name(name), blob := repository / f"blobs/{number}")
         if name in shared:
             move_and_link(blob, tmp_path / f"hub/blobs/0{number}/{number}")
+    assert list(files_for(path)) == ["m.onnx", "weights"]
     assert front_door.take_in(path, tmp_path / "job", "metaschedule")["notes"] == []
     reference = references.load(tmp_path / "job")[0]
     np.testing.assert_allclose(reference.outputs[0], reference.inputs[0] @ weight, atol=1e-5)
@@ -180,6 +182,7 @@ def test_weights_outside_the_model_s_folder_are_refused(tmp_path, way):
     with pytest.raises(Refusal, match="leads outside its folder"):
         front_door.take_in(path, tmp_path / "job", "metaschedule")
     assert not list((tmp_path / "job").iterdir())
+    assert list(files_for(path)) == ["m.onnx"]  # nor are they sent to another machine
 
 
 def test_weights_that_are_cut_short_or_missing_are_named(tmp_path):

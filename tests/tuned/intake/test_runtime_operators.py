@@ -1,5 +1,7 @@
 """ONNX Runtime's own operators and narrow weights mean the same in the normal form, and in a build."""
 
+import json
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -39,12 +41,16 @@ def taken_in(name, folder, engine="metaschedule", **changes):
 @pytest.mark.parametrize("name", CASES)
 def test_the_normal_form_answers_as_onnx_runtime_does(tmp_path, name):
     job = taken_in(name, tmp_path)
+    is_rounded = json.loads((job / "model.json").read_text()).get("is_quantized", False)
+    assert is_rounded == name.startswith(("QMoE: blocks of 8 bits", "QEmbed"))
     assert not any(each.domain for each in onnx.load(job / "normal.onnx").graph.node)
     answers = references.load(job / "unseen")
     found = outputs_of(job / "normal.onnx", list(CASES[name].requests[0]), [each.inputs for each in answers], 1, True)
     for outputs, answer in zip(found, answers, strict=True):
         for ours, theirs in zip(outputs, answer.outputs, strict=True):
-            tolerance = (5e-3 if theirs.dtype == "float16" else 2e-5) * max(1, np.abs(theirs).max())
+            tolerance = (5e-3 if theirs.dtype == "float16" else 1e-2 if is_rounded else 2e-5) * max(
+                1, np.abs(theirs).max()
+            )
             np.testing.assert_allclose(ours, theirs, atol=tolerance, equal_nan=False, strict=True)
 
 
