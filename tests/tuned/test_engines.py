@@ -154,3 +154,11 @@ def test_a_rewritten_model_under_tvm_s_own_search_parameters_gives_the_right_ans
     assert (shared_deck.done(job).search, shared_deck.client.job(job).failed_trials) == ("stock", 0)
     build = shared_deck.client.build(job, tuned=True, wait=True)
     assert (build.delivered, build.verified) == ("tuned", True)
+
+
+def test_a_table_that_is_looked_up_keeps_its_layout(shared_deck, tmp_path):
+    """TVM's search would lay it out as if the one row that it reads were all of it."""
+    lookup = [models.node("Gather", ["table", "ids"], ["y"])]
+    model = models.save(tmp_path / "m.onnx", lookup, {"ids": (models.INT64, [1, 1])}, table=(300, 576))
+    job = shared_deck.done(shared_deck.submit(model, trials=3, threads=1))
+    assert {trial.cause for trial in shared_deck.client.trials(job.id)} == {None}

@@ -168,6 +168,7 @@ if call["method"] == "open":
     [
         (integers, "np.where((given == 0) | (given == 1), right, -right)"),
         pytest.param(threshold, "right * 0", marks=full),
+        pytest.param(threshold, "np.nan_to_num(right)", marks=full),
         pytest.param(filled, "np.where(abs(right) < 100, -right, right)", marks=full),
     ],
 )
@@ -191,3 +192,29 @@ def test_the_model_s_hash_covers_its_external_weights(deck, tmp_path):
         assert hashlib.sha256(path.read_bytes() + (tmp_path / name / "weights").read_bytes()).hexdigest() in found[-1]
     assert (tmp_path / "a/model.onnx").read_bytes() == (tmp_path / "b/model.onnx").read_bytes()
     assert found[0] != found[1]
+
+
+def buckets(path):
+    nodes = [node("Div", ["x", "c"], ["d"]), node("Floor", ["d"], ["f"]), node("Add", ["f", "x"], ["y"])]
+    return models.save(path, nodes, {"x": (FLOAT, [8, 64])}, c=number(41))
+
+
+@pytest.mark.parametrize("recipe", ["default", "stock"])
+def test_a_fault_that_only_hostile_inputs_show_fails_a_build_or_is_named_under_stock(shared_deck, tmp_path, recipe):
+    build = built(shared_deck, buckets(tmp_path / "model.onnx"), "autotvm", "divide_by_multiplying", recipe=recipe)
+    expected = (True, "wrong_on_hostile_input") if recipe == "stock" else (False, "wrong_output")
+    assert (build.verified, codes(build)[0]) == expected
+    assert "on an input with whole numbers, output 0 differs" in build.findings[0].message
+
+
+def score(path):
+    """One number, which moves by a few hundredths of itself."""
+    nodes = [node("MatMul", ["x", "a"], ["m"]), node("Add", ["m", "low"], ["y"])]
+    return models.save(path, nodes, {"x": (FLOAT, [1, 16])}, a=(16, 1), low=number(-11))
+
+
+@pytest.mark.parametrize("change", [None, "ignore_the_first_term"])
+def test_a_single_score_can_be_verified_under_a_wide_tolerance(shared_deck, tmp_path, change):
+    build = built(shared_deck, score(tmp_path / "model.onnx"), "autotvm", change, tolerance=0.1)
+    assert build.verified == (not change)
+    assert not change or "whatever the input" in build.findings[0].message

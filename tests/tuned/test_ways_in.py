@@ -1,10 +1,15 @@
 """A job whose untuned model is wrong tries the next way in, or fails before any trial."""
 
+from types import SimpleNamespace as Fields
+
 import pytest
 
 from tests.support import exported, models
 from tests.support.deck import ROOT, codes, until
 from tests.support.models import FLOAT, node
+from tuned.jobs.tune import way_in
+from tuned.rules.delivery import Variant
+from tuned.wire import ways
 
 PASSES = ROOT / "tests/support/own/passes.py"
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -68,3 +73,35 @@ def test_a_job_that_is_submitted_paused_lists_its_tasks_and_does_no_more(deck, t
     waited = deck.cli("wait", 1)
     assert "Preparing m: building and checking the untuned model" in waited.stderr
     assert [task.trials for task in deck.client.job(1).tasks] == [0, 2]
+
+
+def ways_tried(folder, weight_bytes, fault, imported=None, tasks=(), has_convolutions=False):
+    """The title of each way, if all fail. TVM refuses every source before the `imported` one."""
+    for name in ways.TITLES:
+        (folder / name).touch()
+    model = {"weight_bytes": weight_bytes, "has_convolutions": has_convolutions}
+    way, titles = ways.Way(), []
+    while way:
+        ways.forget(folder)
+        if imported and folder / imported in ways.sources(folder, way)[1:]:
+            (folder / ways.IMPORTED).write_text(imported)
+        titles.append(ways.title(folder, ways.as_taken(folder, way)))
+        own = [Fields(name=name, constructed=not way.only_tvm) for name in tasks]
+        job = Fields(engine="metaschedule", precision="float32", tasks=own, current_tasks=own)
+        plan = Fields(spec=Fields(recipe_name="default"), model=model, way=way, has_triton=False)
+        way = way_in.next_way(folder, job, plan, Variant(folder, **{fault: "bad"}))
+    return titles
+
+
+def test_no_import_is_tried_twice(tmp_path):
+    assert ways_tried(tmp_path, 0, "mismatch", ways.TORCH_PROGRAM) == ["torch's program", "the exported ONNX"]
+    assert len(ways_tried(tmp_path, 0, "build_error")) == 3
+    assert len(set(ways_tried(tmp_path, 0, "build_error", has_convolutions=True))) == 6
+
+
+def test_a_large_model_that_is_wrong_from_its_normal_form_gets_no_other_import(tmp_path):
+    normal = ways.TITLES[ways.NORMAL_FORM]
+    tried = ways_tried(tmp_path, 500 << 20, "mismatch", tasks=["matmul"])
+    assert tried == [normal, f"{normal}, with only TVM's own kernels"]
+    assert len(ways_tried(tmp_path, 500 << 20, "build_error", tasks=["matmul"])) == 6
+    assert len(ways_tried(tmp_path, 1 << 20, "mismatch", tasks=["matmul"])) == 6

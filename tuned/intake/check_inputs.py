@@ -1,5 +1,6 @@
 """Storing all that a job's builds are checked on: the ordinary references, and then the hostile ones."""
 
+import time
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -7,7 +8,6 @@ from ..wire import ways
 from ..wire.intake import MeasureRounding
 from ..wire.orders import Order
 from ..worker.measure import references
-from ..worker.measure.clock import seconds_per_call
 from ..worker.measure.compare import Allowance, is_float
 from ..worker.measure.references import Reference
 from . import allowances, hostile
@@ -27,7 +27,9 @@ class CheckInputs:
         self._loaded = loaded
         self._call = call
         self._has_graph = (request.folder / ways.AS_EXPORTED).exists()
-        self._seconds = seconds_per_call(loaded.run, 0)
+        began = time.process_time()  # so that a busy machine stores the same inputs
+        loaded.run()
+        self._seconds = (time.process_time() - began) / request.threads
 
     def store_ordinary(self, given: Collection[str]) -> list[Reference]:
         """`given` names the inputs that the user's data has values for. The user's tolerance is all that is allowed."""

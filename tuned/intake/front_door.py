@@ -14,11 +14,12 @@ from .onnx_runs import outputs_of
 
 
 def admit(order: Admit) -> dict[str, Any]:
-    """Gives `notes` for the job's log, the `indexes`' bounds, and the inputs that decide `positions`."""
+    """Gives `notes` for the job's log, the `indexes`' bounds, and what else only the graph shows."""
     folder, names = Path(order.folder), [each["name"] for each in order.inputs]
     model = onnx_file.read(folder / ways.AS_EXPORTED)
     return {
         "indexes": indexes.bounds(model, order.inputs, references.timing_inputs(folder)),
+        "has_convolutions": any("Conv" in node.op_type for node in onnx_graph.nodes(model.graph)),
         "positions": positions.inputs_behind(model, names),
         "notes": _normalize_or_refuse(model, order),
     }

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 import numpy as np
 
 from ..worker.measure.compare import is_float
+from ..worker.measure.kernel_values import with_nan
 from ..worker.measure.references import Reference
 from . import allowances
 from .inputs import Input, Loaded
@@ -32,7 +33,7 @@ def references(
     """
     usual = ordinary[0]
     size = sum(each.nbytes for each in (*usual.inputs, *usual.outputs))
-    most = max(FEWEST, min(MOST_SECONDS / seconds, MOST_BYTES / max(size, 1)))
+    most = max(FEWEST, min(MOST_SECONDS / max(seconds, 1e-6), MOST_BYTES / max(size, 1)))
     allowed = allowances.for_hostile(ordinary)
     found: list[Reference] = []
     for hostility, values, is_of_masks in _inputs(loaded, usual.inputs, positions):
@@ -49,12 +50,13 @@ def _inputs(loaded: Loaded, usual: Values, positions: Collection[str] | None) ->
     masks = {each.name for each, value in pairs if is_mask(loaded, each, value)}
     data = {each.name: value for each, value in pairs if value.size and each.name not in masks}
     floats = {name for name, value in data.items() if is_float(value)}
-    free = {each.name for each in loaded.inputs if not each.range and each.name not in (positions or ())}
+    settings = {*(positions or ()), *(name for name, value in data.items() if value.size == 1)}
+    free = {each.name for each in loaded.inputs if not each.range} - settings
     counts = {name for name, value in data.items() if value.dtype.kind in "iu" and value.size >= FEWEST_INTEGERS}
     counts = set() if positions is None else (counts & free) - loaded.index_ranges.keys()
     kinds: list[tuple[str, Change, set[str]]] = [
         ("left padding", _left_padded, masks),
-        ("NaN", _with_nan, floats & free),
+        ("NaN", lambda _, value: with_nan(value), floats & free),
         ("whole numbers", _whole, floats | counts),
         ("a large offset", _offset, floats & free),
         ("a blank frame", lambda _, value: np.zeros_like(value), floats & free),
@@ -79,13 +81,6 @@ def _whole(each: Input, value: np.ndarray) -> np.ndarray:
 
 def _offset(each: Input, value: np.ndarray) -> np.ndarray:
     return np.asarray(value.astype("float64") + (OFFSET if value.itemsize > 2 else NARROW_OFFSET))
-
-
-def _with_nan(each: Input, value: np.ndarray) -> np.ndarray:
-    """At the start, so that there are whole rows and windows of it, some with a part, and some with none."""
-    changed = value.copy()
-    changed.flat[: value.size // 3 + 1] = np.nan
-    return changed
 
 
 def _with_infinities(each: Input, value: np.ndarray) -> np.ndarray:

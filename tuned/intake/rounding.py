@@ -16,7 +16,7 @@ import numpy as np
 from ..wire import ways
 from ..wire.intake import MeasureRounding
 from ..worker.measure import references
-from ..worker.measure.compare import TOLERANCE, Allowance, allowance_between
+from ..worker.measure.compare import MEAN_MULTIPLE, TOLERANCE, Allowance, allowance_between
 from ..worker.measure.references import Reference
 from . import onnx_exact, onnx_file, onnx_graph
 from .allowances import nudged, widened
@@ -27,6 +27,8 @@ NUDGE = 4
 HOSTILE_NUDGE = 8
 QUANTIZED_NUDGE = 64  # so that every value which a build rounds the other way is rounded both ways here
 WINOGRAD = 8  # times the nudge, for a convolution of hostile values
+# A quantized model's nudged runs differ as much as any two can, so a mean over this many values needs no multiple.
+STEADY_MEAN = 100
 MOST_PAIRS = 3  # of runs, for one input
 SENSITIVE = 0.25  # of the tolerance: an output that is allowed more than this gets more than one pair
 
@@ -41,24 +43,32 @@ _EXACT = _MOVES | _ARITHMETIC | _TESTS | _SELECTIONS | _STEPS | {"GatherND", "Sc
 # And of these, NaN in the same places. ONNX Runtime drops some in the others, and Winograd spreads them.
 _AGREE_ON_NAN = _MOVES | _ARITHMETIC | _TESTS | _SUMS_AND_CURVES | {"MatMul", "Gemm"}
 _AGREE_ON_INFINITY = _MOVES | _ARITHMETIC | _TESTS | _SUMS_AND_CURVES | _SELECTIONS
+_OVERFLOW_ALIKE = {"Log", "Pow", "Reciprocal"}
+_NO_RULE_FOR_NAN = {
+    "LRN",
+    "Sign",
+}  # ONNX Runtime spreads it to every later channel, and torch's sign of it is 0
 _ORDER_TIES_FREELY = {"TopK", "NonMaxSuppression"}
 _TAKE_FILLS = {"Softmax", "LogSoftmax"}  # a last bit of -1e9 is more than any score
 
 
 def measure(order: MeasureRounding) -> None:
     folder = Path(order.folder)
-    model = onnx_file.read(folder / ways.AS_EXPORTED)
-    onnx_exact.apply(model)
-    nudge = QUANTIZED_NUDGE if onnx_graph.is_quantized(model) else HOSTILE_NUDGE if order.of_hostile else NUDGE
-    runs = _Nudged(model, order.input_names, order.threads)
     place = folder / references.HOSTILE if order.of_hostile else folder
-    known = references.load(place)
-    for number, reference in enumerate(known):
-        known[number] = _measured(runs, reference, nudge)
+    known = measured(folder / ways.AS_EXPORTED, order.input_names, references.load(place), order.threads)
     references.save_allowances(place, known)
 
 
-def _measured(runs: "_Nudged", reference: Reference, nudge: float) -> Reference:
+def measured(path: Path, names: list[str], known: list[Reference], threads: int) -> list[Reference]:
+    """The references of an ONNX file, with allowances for what rounding does to their outputs."""
+    model = onnx_file.read(path)
+    onnx_exact.apply(model)
+    least = QUANTIZED_NUDGE if onnx_graph.is_quantized(model) else NUDGE
+    runs = _Nudged(model, names, threads)
+    return [_with_pairs(runs, each, max(least, HOSTILE_NUDGE if each.hostility else 0)) for each in known]
+
+
+def _with_pairs(runs: "_Nudged", reference: Reference, nudge: float) -> Reference:
     """A sensitive model's error often comes from one place in it, so one pair of runs may miss most of it by chance."""
     for seed in range(MOST_PAIRS):
         found = [Allowance(only_nan=bool(reference.hostility))] * len(reference.outputs)
@@ -71,7 +81,7 @@ def _measured(runs: "_Nudged", reference: Reference, nudge: float) -> Reference:
 
 
 def _is_sensitive(found: Allowance, allowed: Allowance, output: np.ndarray) -> bool:
-    is_judged = not allowed.only_nan and np.isfinite(allowed.worst)
+    is_judged = not (allowed.only_nan or allowed.anything) and np.isfinite(allowed.worst)
     return bool(is_judged and found.worst > SENSITIVE * TOLERANCE.get(output.dtype.name, 0))
 
 
@@ -84,16 +94,20 @@ def _allowances(runs: "_Nudged", reference: Reference, nudge: float, seed: int) 
     for number, (name, own) in enumerate(zip(runs.output_names, reference.outputs, strict=True)):
         one = up[number]
         allowance = allowance_between(one, down[number], reference.allowances[number].least_size)
+        if nudge == QUANTIZED_NUDGE and own.size >= STEADY_MEAN:
+            allowance = dataclasses.replace(allowance, mean=allowance.mean / MEAN_MULTIPLE)
         overflows = follows_nan and not np.array_equal(np.isfinite(one).ravel(), np.isfinite(own).ravel())
         is_unsure = allowance.only_nan or overflows or name in runs.unsure
-        found.append(dataclasses.replace(allowance, only_nan=bool(reference.hostility) and is_unsure))
+        only_nan = bool(reference.hostility) and is_unsure
+        found.append(dataclasses.replace(allowance, only_nan=only_nan, anything=name in runs.undefined))
     return found
 
 
 class _Nudged(NodeByNode):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self.unsure: set[str] = set()  # the values on which right implementations may differ at will
+        self.unsure: set[str] = set()  # the values of which only NaN is determined
+        self.undefined: set[str] = set()  # and those of which nothing is
         self._nudge = 0.0
         self._seed = 0
         self._is_hostile = False
@@ -101,6 +115,7 @@ class _Nudged(NodeByNode):
 
     def nudged_by(self, nudge: float, seed: int, reference: Reference, follows_nan: bool) -> list[np.ndarray]:
         self.unsure = set()
+        self.undefined = set()
         self._nudge = nudge
         self._seed = seed
         self._is_hostile = bool(reference.hostility)
@@ -109,13 +124,14 @@ class _Nudged(NodeByNode):
 
     def apply(self, step: Step, arguments: list[Any]) -> list[Any]:
         results = self.as_written(step, arguments) if step.operator in _EXACT else self._inexact(step, arguments)
-        if self._is_hostile and self._is_unsure(step, arguments, results):
-            self.unsure.update(step.writes)
+        if self._is_hostile:
+            self._follow(step, arguments, results)
         return results
 
     def alias(self, name: str, source: str) -> None:
-        if source in self.unsure:
-            self.unsure.add(name)
+        for names in (self.unsure, self.undefined):
+            if source in names:
+                names.add(name)
 
     def _inexact(self, step: Step, arguments: list[Any]) -> list[Any]:
         """The error of a sum is that of its terms, however much of them cancels, so an argument is nudged too."""
@@ -128,13 +144,31 @@ class _Nudged(NodeByNode):
         results = self.as_written(step, arguments)
         return [nudged(each, nudge, seed // 2) if holds_floats(each) else each for each in results]
 
-    def _is_unsure(self, step: Step, arguments: list[Any], results: list[Any]) -> bool:
-        if step.operator in _ORDER_TIES_FREELY or not self.unsure.isdisjoint(step.reads):
-            return True
-        makes_integers = step.operator == "Cast" and not holds_floats(results[0])
-        if not self._follows_nan or (step.operator in _AGREE_ON_NAN & _AGREE_ON_INFINITY and not makes_integers):
-            return False
-        odd = [each for each in arguments if holds_floats(each) and not np.isfinite(each).all()]
-        if any(np.isinf(each).any() for each in odd) and (makes_integers or step.operator not in _AGREE_ON_INFINITY):
-            return True
-        return any(np.isnan(each).any() for each in odd) and (makes_integers or step.operator not in _AGREE_ON_NAN)
+    def _follow(self, step: Step, arguments: list[Any], results: list[Any]) -> None:
+        """Notes what a hostile input leaves of a step's results to judge."""
+        operator = step.operator
+        is_discrete = not all(map(holds_floats, results))
+        is_plain = operator in _AGREE_ON_NAN & _AGREE_ON_INFINITY and not (operator == "Cast" and is_discrete)
+        odd = _not_finite(arguments) if self._follows_nan and not is_plain else []
+        is_unsure = (
+            operator in _ORDER_TIES_FREELY
+            or not self.unsure.isdisjoint(step.reads)
+            or (operator == "Cast" and bool(odd))
+            or (operator not in _AGREE_ON_INFINITY and any(np.isinf(each).any() for each in odd))
+            or (operator not in _AGREE_ON_NAN and any(np.isnan(each).any() for each in odd))
+        )
+        if is_unsure:
+            self.unsure.update(step.writes)
+        # Only the framework's formula may have overflowed, and an unsure choice may pass a NaN over.
+        may_overflow = self._follows_nan and not (is_plain or odd or operator in _OVERFLOW_ALIKE)
+        if (
+            (may_overflow and _not_finite(results))
+            or (is_unsure and is_discrete)
+            or (odd and operator in _NO_RULE_FOR_NAN)
+            or not self.undefined.isdisjoint(step.reads)
+        ):
+            self.undefined.update(step.writes)
+
+
+def _not_finite(values: list[Any]) -> list[np.ndarray]:
+    return [each for each in values if holds_floats(each) and not np.isfinite(each).all()]

@@ -122,9 +122,9 @@ class Part:
 
 @dataclass(frozen=True)
 class CutPart(Order[Part]):
-    """Store the first `nodes` of an ONNX file, or all, in `folder`, with the outputs that ONNX Runtime gives."""
+    """Store the first `nodes` of an ONNX file, or all that it has, in `folder`, with ONNX Runtime's outputs."""
 
     source: str
-    nodes: int | None
+    nodes: int
     folder: str
     input_names: list[str]

@@ -67,6 +67,7 @@ class Kernel:
     packed_weight: PackedWeight | None = None
     tolerance: float | None = None  # for its check, if it rounds more than the plain kernel does
     noise: float = 0.0  # the same for the mean error, if a last bit may change how it rounds to whole numbers
+    takes_nan: bool = False  # it makes no index and no narrow integer of its floats
     in_graph: bool = False  # it is timed inside a CUDA graph, as its build will run it
     library: str | None = None  # that it calls through a shim
 
@@ -99,6 +100,7 @@ class Reference:
     runs: list[tuple[tuple[int, int] | None, Path]]
     written: list[int]
     style: str  # of its floats
+    with_nan: tuple[list[int], Path] | None = None  # one more run, with NaN in these arguments
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ NORMAL_FORM, TORCH_PROGRAM, AS_EXPORTED = "normal.onnx", "model.pt2", "model.onn
 TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's program", AS_EXPORTED: "the exported ONNX"}
 NATIVE = "native.pickle"  # TVM's own objects, if the model was given as those
 TASKS = "tasks.pickle"
-MADE_BY_A_WAY = (TASKS, "lowered.pickle", "pieces.pickle", "untuned")
+IMPORTED = "imported-from"  # has the name of the source, if TVM refused those before it
+MADE_BY_A_WAY = (TASKS, IMPORTED, "lowered.pickle", "pieces.pickle", "untuned")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Way:
 def sources(folder: Path, way: Way) -> list[Path]:
     """The files to import the model from. One that TVM refuses gives way to the next."""
     return [folder / name for name in TITLES if (folder / name).exists()][way.passed_over :]
+
+
+def as_taken(folder: Path, way: Way) -> Way:
+    """The way without the sources that TVM has refused on it."""
+    imported = note.read_text() if (note := folder / IMPORTED).exists() else None
+    names = [path.name for path in sources(folder, Way())]
+    return replace(way, passed_over=names.index(imported)) if imported in names else way
 
 
 def next_way(folder: Path, failed: Way, may_keep_layout: bool, had_layers: bool, may_narrow: bool) -> Way | None:

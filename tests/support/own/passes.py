@@ -36,6 +36,12 @@ def ignore_the_mask(module):
     return _replaced(module, "multiply", lambda op, left, right: left)
 
 
+def ignore_the_first_term(module):
+    """Makes the model's sums constant, but for NaN."""
+    zero = (tvm.relay if hasattr(tvm, "relay") else tvm.relax).const(0.0)
+    return _replaced(module, "add", lambda op, left, right: op.add(op.multiply(left, zero), right))
+
+
 def _replaced(module, name, make):
     if hasattr(tvm, "relay"):
 
@@ -50,3 +56,9 @@ def _replaced(module, name, make):
     pattern = dpl.is_op(f"relax.{name}")(dpl.wildcard(), dpl.wildcard())
     module["main"] = dpl.rewrite_call(pattern, lambda call, _: make(op, *call.args), module["main"])
     return module
+
+
+def divide_by_multiplying(module):
+    """Makes the model wrong only where a quotient's last bit counts."""
+    one = (tvm.relay if hasattr(tvm, "relay") else tvm.relax).const(1.0)
+    return _replaced(module, "divide", lambda op, left, right: op.multiply(left, op.divide(one, right)))

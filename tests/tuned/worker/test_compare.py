@@ -2,7 +2,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from tuned.worker.measure.compare import blind_spot, mismatch
+from tuned.worker.measure.compare import Allowance, blind_spot, mismatch, mismatch_with_float64
 
 VALUES = np.array([100, -100, 0.001, np.nan, np.inf], "float32")
 
@@ -57,6 +57,38 @@ def test_bfloat16_has_a_tolerance():
     assert "differs" in mismatch([(want.astype("float32") * 1.3).astype(want.dtype)], [want])
 
 
+def test_a_small_multiple_of_the_framework_s_own_error_is_allowed():
+    exact, own, other = np.random.default_rng(0).standard_normal((3, 1000))
+    framework = (exact + 0.01 * own).astype("float32")
+    assert mismatch_with_float64([exact + 0.02 * other], [framework], [exact]) is None
+    assert mismatch_with_float64([exact + 0.1 * other], [framework], [exact])
+    assert mismatch_with_float64([exact + 0.02 * other], [exact.astype("float32")], [exact])
+
+
+def test_one_value_that_the_framework_gets_wrong_does_not_excuse_all():
+    exact = np.linspace(1, 2, 1000)
+    framework = np.where(exact == 1, 2, exact).astype("float32")
+    assert mismatch_with_float64([np.where(exact == 2, 3, exact)], [framework], [exact]) is None
+    assert mismatch_with_float64([exact * 1.01], [framework], [exact])
+
+
+@pytest.mark.parametrize(
+    ("got", "framework", "exact", "is_right", "keeps_nan"),
+    [
+        (np.nan, 1, np.nan, True, True),
+        (1, 1, np.nan, True, True),
+        (np.nan, np.inf, 1e30, True, True),
+        (np.nan, 1, 1, False, True),
+        (-np.inf, np.inf, np.inf, False, True),
+        (0, np.nan, np.nan, False, False),
+    ],
+)
+def test_where_values_are_not_finite(got, framework, exact, is_right, keeps_nan):
+    got, framework, exact = ([np.array([each, 1], "float32")] for each in (got, framework, exact))
+    assert (mismatch_with_float64(got, framework, exact) is None) == is_right
+    assert (mismatch(got, framework, None, [Allowance(only_nan=True)], exact) is None) == keeps_nan
+
+
 RAMP, ZEROS, NANS = np.arange(4.0), np.zeros(4), np.full(4, np.nan)
 
 
@@ -66,6 +98,7 @@ RAMP, ZEROS, NANS = np.arange(4.0), np.zeros(4), np.full(4, np.nan)
         ([[RAMP]], False, None),
         ([[np.array(1.0)], [np.array(2.0)]], False, None),
         ([[RAMP, np.ones(4), np.zeros(4, "int64"), np.zeros(0)]], False, None),
+        ([[np.array(-11, "float16")], [np.array(-11.1, "float16")]], False, None),
         ([[RAMP, ZEROS]], True, None),
         ([[RAMP, ZEROS]], False, "output 1 is 0 throughout"),
         ([[RAMP, NANS]], True, "output 1 is NaN or infinite throughout"),

@@ -167,7 +167,7 @@ class _Migration:
                     await made.time([untuned])
                     return way, lowered, untuned
             faults.append(untuned.fault)
-            way = way_in.next_way(fresh, replace(job, tasks=tasks), plan)
+            way = way_in.next_way(fresh, replace(job, tasks=tasks), plan, untuned)
         raise Refusal(f"the untuned model {faults[0]}")
 
     async def _time_new_tasks(self) -> None:

@@ -28,7 +28,9 @@ from ...wire.errors import Refusal
 from ...wire.intake import CutPart, Part
 from ..build.variants import SLOW_MS, Faulty, Variants
 
-SEARCH_SECONDS = 900  # for the operator at fault
+SEARCH_SECONDS = 60  # for the operator at fault
+FIRST_PART, PART_GROWTH = 16, 4  # in nodes: short parts are cheap, and a fault in one layer is also in the first
+LARGE_BYTES = 128 << 20  # of weights: each import of such a model takes minutes and gigabytes
 
 
 def tasks_of(lowered: Lowered) -> list[Task]:
@@ -50,13 +52,22 @@ def book(ledger: Ledger, job: int, lowered: Lowered, tasks: list[Task]) -> None:
     ledger.update(job, tasks=tasks, contests=contests, imports_while_paused=False, preparing=None)
 
 
-def next_way(folder: Path, job: Job, plan: Plan) -> ways.Way | None:
-    """The way to try after the plan's, which gave the job its tasks and has failed."""
+def next_way(folder: Path, job: Job, plan: Plan, failed: Variant) -> ways.Way | None:
+    """The way to try after the plan's, which gave the job its tasks and has failed.
+
+    The normal form was right in ONNX Runtime, and TVM's importers get the other sources wrong more often. So a large
+    model that is wrong from its normal form is not imported from those.
+    """
     may_keep_layout = job.engine != "autotvm" and plan.spec.recipe_name != "stock"
-    may_keep_layout &= not job.tasks or any("conv" in task.name for task in job.current_tasks)
+    has_convolutions = any("conv" in task.name for task in job.current_tasks)
+    may_keep_layout &= has_convolutions if job.tasks else plan.model.get("has_convolutions", True)
     had_layers = any(task.constructed for task in job.current_tasks)
     may_narrow = plan.has_triton and job.precision in ("float16", "bfloat16")
-    return ways.next_way(folder, plan.way, may_keep_layout, had_layers, may_narrow)
+    taken = ways.as_taken(folder, plan.way)
+    way = ways.next_way(folder, taken, may_keep_layout, had_layers, may_narrow)
+    was_normal = folder / ways.NORMAL_FORM in ways.sources(folder, taken)
+    is_futile = failed.mismatch and was_normal and plan.model["weight_bytes"] > LARGE_BYTES
+    return None if is_futile and way and way.passed_over > taken.passed_over else way
 
 
 class WayIn:
@@ -104,11 +115,12 @@ class WayIn:
         first = plan.first_fault or failed.fault or ""
         if failed.mismatch and not plan.first_fault:
             ledger.set_finding(job.id, "wrong_output", build_findings.wrong_output(failed.mismatch))
-        if (way := next_way(self._folder, job, plan)) is None:
+        if (way := next_way(self._folder, job, plan, failed)) is None:
             await self._give_up(first)
             return
         with ledger.transaction():
-            tried, now = ways.title(self._folder, plan.way), ways.title(self._folder, way)
+            tried = ways.title(self._folder, ways.as_taken(self._folder, plan.way))
+            now = ways.title(self._folder, way)
             ledger.log(job.id, "warning", f"From {tried}, the untuned model {failed.fault}. Trying {now}")
             self._start_again(way, first)
 
@@ -129,26 +141,29 @@ class WayIn:
         self._ledger.drop_tasks(self._id)
 
     async def _first_faulty_operator(self) -> str | None:
-        """Ever shorter and longer starts of the model are built, and compared with ONNX Runtime."""
+        """Ever longer starts of the model are compared with ONNX Runtime, and the first wrong one is bisected."""
         source = next((path for path in ways.sources(self._folder, ways.Way()) if path.suffix == ".onnx"), None)
-        began = self._account.seconds
+        deadline = self._account.seconds + SEARCH_SECONDS
+        right = 0
+        faulty = None
         with contextlib.suppress(CallFailed, Refusal):  # the job fails all the same
-            if not source or (faulty := await self._part_if_faulty(source, None)) is None:
-                return None
-            right = 0
-            while faulty.nodes - right > 1:
-                if self._account.seconds - began > SEARCH_SECONDS:
-                    return f"{faulty.last} or one of the {faulty.nodes - right - 1} before it"
-                middle = (right + faulty.nodes) // 2
-                part = await self._part_if_faulty(source, middle)
-                right, faulty = (right, part) if part else (middle, faulty)
-            return faulty.last
-        return None
+            while source and self._account.seconds < deadline and not (faulty and faulty.nodes - right == 1):
+                nodes = (right + faulty.nodes) // 2 if faulty else max(FIRST_PART, PART_GROWTH * right)
+                part, is_faulty = await self._tried_part(source, nodes)
+                if is_faulty:
+                    faulty = part
+                elif part.nodes < nodes:  # the whole model is right as a part
+                    break
+                else:
+                    right = nodes
+        if faulty and faulty.nodes - right > 1:
+            return f"{faulty.last} or one of the {faulty.nodes - right - 1} before it"
+        return faulty.last if faulty else None
 
-    async def _part_if_faulty(self, source: Path, nodes: int | None) -> Part | None:
+    async def _tried_part(self, source: Path, nodes: int) -> tuple[Part, bool]:
         launch = self._launcher.launch("intake", sys.executable, runtimes.without_python_settings(os.environ))
         names = [each["name"] for each in self._ledger.store.plan(self._id).model["inputs"]]
         with tempfile.TemporaryDirectory(dir=self._made.scratch) as folder:
             with self._account.claim("build") as claim, started_under(launch, claim) as intake:
                 part = await intake.call(CutPart(str(source), nodes, folder, names), timeouts.OPEN)
-            return part if await self._made.part_is_faulty(Path(folder)) else None
+            return part, await self._made.part_is_faulty(Path(folder))

@@ -20,7 +20,7 @@ from ..compat.float_simplifier import legalizing_true_divisions
 from ..compat.relax_constants import hold_what_would_grow, importing_without_growth
 from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
 from ..compat.relax_norms import fold_batch_norms
-from ..compat.relax_packing import split_packing
+from ..compat.relax_packing import looked_up, split_packing
 from ..compile import backends
 from ..setup import Setup
 from ..values import PreparedModel
@@ -72,16 +72,16 @@ def apply_recipe(module: Any, setup: Setup, notes: list[str]) -> Any:
     if setup.is_stock:
         return _fuse(module, setup, notes, channels_last=False)
     if setup.graph.layout or setup.way.keeps_layout:
-        return _vectors_stay(_fuse(module, setup, notes, channels_last=False))
+        return _with_packable_weights(_fuse(module, setup, notes, channels_last=False))
     drop_faulty_layout_rules()
     try:
-        return _vectors_stay(_fuse(module, setup, notes, channels_last=True))
+        return _with_packable_weights(_fuse(module, setup, notes, channels_last=True))
     except Exception as error:  # not every operator has a rule for layouts
         fused = _fuse(module, setup, notes, channels_last=False)
         names = [name.name_hint for name, each in fused.functions_items() if LAYER not in (each.attrs or {})]
         if any("conv2d" in name for name in names):
             notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
-        return _vectors_stay(fused)
+        return _with_packable_weights(fused)
 
 
 def _with_layers(module: Any, setup: Setup, notes: list[str]) -> Any:
@@ -138,12 +138,17 @@ def default_schedules(module: Any, target: Any) -> Any:
         return dlight.ApplyDefaultSchedule(*rules)(module.clone())  # it works in place
 
 
-def _vectors_stay(module: Any) -> Any:
-    """A vector has no better layout, and TVM 0.27's search raises when it looks for one for a group norm's gain."""
+def _with_packable_weights(module: Any) -> Any:
+    """Leaves a weight's layout to the search only if it has a better one, which TVM 0.27 can find.
+
+    A vector has none, and the search raises on a group norm's gain. Of a table that is read at an index from the data,
+    it keeps one row and drops the index.
+    """
     for name, function in module.functions_items():
         if (free := function.attrs.get("layout_free_buffers")) and is_tunable(function):
             arguments = ArgInfo.from_prim_func(function)
-            kept = [int(at) for at in free if len(arguments[int(at)].shape) > 1]
+            tables = looked_up(function)
+            kept = [int(at) for at in free if len(arguments[int(at)].shape) > 1 and int(at) not in tables]
             module[name] = function.with_attr("layout_free_buffers", kept)
     return module
 

@@ -36,6 +36,8 @@ def first_imported(model: PreparedModel, notes: list[str], attempt: Callable[[Pa
         except Exception as error:
             failures.append((source, error if isinstance(error, ImportFailed) else ImportFailed(error)))
             continue
+        if failures:
+            (model.folder / ways.IMPORTED).write_text(source.name)
         going = f"Going through {ways.TITLES[source.name]}, because TVM cannot import"
         notes.extend(f"{going} {ways.TITLES[failed.name]}{why}" for failed, why in failures)
         return module

@@ -59,7 +59,9 @@ def on_only_input(library: Library, reference: Reference, tolerance: float | Non
 def on_hostile(library: Library, folder: Path, strictness: Strictness) -> str | None:
     for reference in references.hostile(folder):
         if strictness.rounds:
-            reference = replace(reference, allowances=[Allowance(only_nan=True)] * len(reference.outputs))
+            reference = replace(
+                reference, allowances=[each | Allowance(only_nan=True) for each in reference.allowances]
+            )
         if difference := reference.mismatch(_answer(library, reference), strictness.tolerance):
             return f"on an input with {reference.hostility}, {difference}"
     return None

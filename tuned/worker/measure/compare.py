@@ -26,6 +26,7 @@ class Allowance:
     mean: float = 0.0
     least_size: float = 0.0  # stands for the output's usual size, if it is larger
     only_nan: bool = False  # nothing about the output is determined, except that NaN stays NaN
+    anything: bool = False  # not even that
 
     def __or__(self, other: "Allowance") -> "Allowance":
         return Allowance(*map(max, astuple(self), astuple(other)))
@@ -137,6 +138,8 @@ def _is_bytes(array: np.ndarray) -> bool:
 def _difference(
     got: np.ndarray, want: np.ndarray, exact: np.ndarray, tolerance: float | None, allowance: Allowance
 ) -> str | None:
+    if allowance.anything:
+        return None
     if got.shape != want.shape and not got.size == want.size == 1:
         return None if allowance.only_nan else f"has shape {got.shape} where {want.shape} was expected"
     has_exact = exact is not want

@@ -5,8 +5,9 @@ import math
 import pickle
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,7 @@ from ..executors.runtime_device import LocalDevice, OnDevice
 from ..setup import Setup
 from . import kernel_values
 from .clock import undisturbed, with_load, with_stops
-from .compare import allowance_for_steps, is_varied, mismatch
+from .compare import Allowance, allowance_for_steps, is_varied, mismatch
 from .stopwatch import (
     SLOW_SECONDS,
     DeviceStopwatch,
@@ -43,6 +44,7 @@ from .stopwatch import (
 )
 
 CONTENDER = 1.2  # times its rival at a glance: anything slower is not timed in turns with it
+QUICK_SECONDS = 1  # a plain kernel that takes longer is not run once more with NaN; its build will be
 
 
 @dataclass(frozen=True)
@@ -73,31 +75,46 @@ class KernelRuns(OnDevice):
         """On the first style of floats that gives finite and varied outputs, or else on the best."""
         kernel = order.kernel
         tried: dict[str, tuple[bool, bool]] = {}
+        began = time.perf_counter()
         for style in kernel_values.FLOAT_STYLES:
             outputs = (first := self._run(kernel, style, None)).written.values()
             tried[style] = all(np.isfinite(each).all() for each in outputs), all(is_varied([each]) for each in outputs)
             if all(tried[style]) or not any("float" in dtype for _, dtype in kernel.arguments):
                 break
+        is_quick = time.perf_counter() - began < QUICK_SECONDS
         if (best := max(tried, key=lambda style: sum(tried[style]))) != style:
             first = self._run(kernel, best, None)
         runs = {None: first} | ({kernel.integers: self._run(kernel, best, kernel.integers)} if kernel.integers else {})
         written = sorted({position for run in runs.values() for position in run.written})
         if any(all(np.isnan(run.after[position]).all() for run in runs.values()) for position in written):
             raise ValueError("its output is NaN on every kind of input that was tried")
-        paths = [kernel.path.with_suffix(f".{number}.pickle") for number in range(len(runs))]
-        for path, run in zip(paths, runs.values(), strict=True):  # pickled, because .npz has no bfloat16
-            path.write_bytes(pickle.dumps([self._plain_layout(run.after[position]) for position in written]))
-        return Reference(list(zip(runs, paths, strict=True)), written, best)
+
+        def kept(name: object, run: _Run) -> Path:
+            path = kernel.path.with_suffix(f".{name}.pickle")  # because .npz has no bfloat16
+            path.write_bytes(pickle.dumps(self._results(run, written)))
+            return path
+
+        floats = {position for position, (_, dtype) in enumerate(kernel.arguments) if "float" in dtype}
+        data = sorted(floats - {*written, *kernel.weights})[:1] if kernel.takes_nan and is_quick else []
+        with_nan = (data, kept("nan", self._run(kernel, best, None, data))) if data and floats & {*written} else None
+        return Reference([(each, kept(at, runs[each])) for at, each in enumerate(runs)], written, best, with_nan)
 
     def check_kernel(self, order: CheckKernel) -> str | None:
         kernel, reference = order.kernel, order.reference
         for integers, path in reference.runs:
-            after = self._run(kernel, reference.style, integers).after
-            actual = [self._plain_layout(after[position]) for position in reference.written]
+            actual = self._results(self._run(kernel, reference.style, integers), reference.written)
             allowances = [allowance_for_steps(kernel.noise)] * len(actual)
             if difference := mismatch(actual, pickle.loads(path.read_bytes()), kernel.tolerance, allowances):
                 return difference
-        return None
+        if not reference.with_nan or kernel.noise:
+            return None
+        positions, path = reference.with_nan
+        actual = self._results(self._run(kernel, reference.style, None, positions), reference.written)
+        difference = mismatch(actual, pickle.loads(path.read_bytes()), None, [Allowance(only_nan=True)] * len(actual))
+        return difference and f"on an input with NaN, {difference}"
+
+    def _results(self, run: _Run, written: list[int]) -> list[np.ndarray]:
+        return [self._plain_layout(run.after[position]) for position in written]
 
     def time_kernel(self, order: TimeKernel) -> Timing:
         """A candidate that is far slower than the best gets only a glance."""
@@ -176,9 +193,11 @@ class KernelRuns(OnDevice):
             self._copies[key] = [tensors[at].copyto(self.place.device) for _ in range(self._pool.copies(key[1]) - 1)]
         return [[*tensors[:at], copy, *tensors[at + 1 :]] for copy in (tensors[at], *self._copies[key])]
 
-    def _run(self, kernel: Kernel, style: str, integers: tuple[int, int] | None) -> _Run:
+    def _run(self, kernel: Kernel, style: str, integers: tuple[int, int] | None, with_nan: Sequence[int] = ()) -> _Run:
         """Outputs are filled like inputs, so that a kernel which writes nothing finds no earlier answer there."""
         before = [kernel_values.values(*each, style, integers) for each in enumerate(kernel.plain_arguments)]
+        for position in with_nan:
+            before[position] = kernel_values.with_nan(before[position])
         if weight := kernel.packed_weight:
             before[weight.position] = packings.from_text(weight.packing).packed(before[weight.position])
         tensors = [self.place.tensor(array) for array in before]

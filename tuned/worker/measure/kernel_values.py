@@ -29,6 +29,19 @@ def integer_range(task: Task, arguments: Sequence[Argument]) -> tuple[int, int]:
     return (1, MOST_SHIFT) if re.search("shift|pow|<<|>>", text) else (-MOST_INTEGER, MOST_INTEGER)
 
 
+def takes_nan(task: Task, arguments: Sequence[Argument]) -> bool:
+    """NaN is no index, and a kernel with bytes among its arguments may compute in integers, which have none."""
+    has_bytes = any(dtype.endswith("int8") for _, dtype in arguments)
+    return not has_bytes and not reads_by_index(f"{task.name} {task.computation}")
+
+
+def with_nan(value: np.ndarray) -> np.ndarray:
+    """NaN at the start, so that there are whole rows and windows of it, some with a part, and some with none."""
+    changed = value.copy()
+    changed.flat[: value.size // 3 + 1] = np.nan
+    return changed
+
+
 def is_integer(argument: Argument) -> bool:
     return "int" in argument[1]
 

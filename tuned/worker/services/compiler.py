@@ -43,7 +43,11 @@ class Compiler:
             kernel = self._linked(self._engine.compile(task, order.schedule, order.pack), order.path)
         except Unfit:
             return None
-        kernel = dataclasses.replace(kernel, in_graph=self._engine.setup.on_gpu and self._engine.setup.has_layers)
+        kernel = dataclasses.replace(
+            kernel,
+            takes_nan=kernel_values.takes_nan(task, kernel.plain_arguments),
+            in_graph=self._engine.setup.on_gpu and self._engine.setup.has_layers,
+        )
         if not any(map(kernel_values.is_integer, kernel.plain_arguments)):
             return kernel
         return dataclasses.replace(kernel, integers=kernel_values.integer_range(task, kernel.plain_arguments))
