@@ -78,9 +78,9 @@ MIGRATIONS = [
     "CREATE TABLE drained (device TEXT PRIMARY KEY) WITHOUT ROWID;",
     "ALTER TABLE measurements ADD COLUMN node TEXT;",
     """
-    UPDATE jobs SET plan = json_remove(json_set(plan, '$.revision', 0), '$.recipe');
     UPDATE jobs SET state = json_set(state, '$.recipe', 'default')
-        WHERE state != '' AND json_type(state, '$.recipe') = 'integer';
+        WHERE state != '' AND json_extract(plan, '$.recipe') > 0 AND json_extract(state, '$.watch') IS NULL;
+    UPDATE jobs SET plan = json_remove(json_set(plan, '$.revision', 0), '$.recipe');
     UPDATE jobs SET state = json_insert(state, '$.best_build', (
         SELECT MAX(id) FROM builds WHERE job = jobs.id AND NOT pending AND json_extract(builds.state, '$.verified')
     )) WHERE state != '';
