@@ -50,11 +50,9 @@ def by_nudged_inputs(loaded: Loaded, reference: Reference) -> Reference:
 
 
 def pooled(ordinary: Sequence[Reference]) -> list[Reference]:
-    """Each small output gets the widest of its allowances on these inputs."""
-    widest = widest_allowances(ordinary)
-    few = [
-        each if out.size < FEW_VALUES else Allowance() for each, out in zip(widest, ordinary[0].outputs, strict=True)
-    ]
+    """Each small output of floats gets the widest of its allowances on these inputs."""
+    pairs = zip(widest_allowances(ordinary), ordinary[0].outputs, strict=True)
+    few = [each if compare.is_float(output) and output.size < FEW_VALUES else Allowance() for each, output in pairs]
     return [widened(each, few) for each in ordinary]
 
 

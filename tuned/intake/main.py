@@ -37,7 +37,7 @@ from ..wire.orders import Order
 from ..worker.compat.tvm_import import import_tvm
 from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
-from ..worker.measure.compare import TOLERANCE, Allowance, blind_spot, mismatch
+from ..worker.measure.compare import TOLERANCE, Allowance, mismatch
 from ..worker.user_code import load_setup
 from . import check_inputs, from_job, own_python, serving
 from .data import Arrays, named, read
@@ -155,7 +155,7 @@ class Intake:
         described["hostile_inputs"] = checks.store_hostile(chosen, admitted.get("positions"))
         (request.folder / "model.json").write_text(json.dumps(described))
         self._shapes.append(Shape(request.dims, request.folder, loaded, chosen, admitted.get("indexes")))
-        blind = blind_spot([each.outputs for each in chosen], bool(request.data))
+        blind = references.blind_spot(chosen, bool(request.data))
         notes = [*loaded.notes, *admitted.get("notes", []), *check_inputs.notes(chosen)]
         return described | {"blind_spot": blind, "notes": notes}
 

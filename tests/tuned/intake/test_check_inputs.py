@@ -54,6 +54,12 @@ def test_a_sensitive_model_is_allowed_its_own_error_unless_the_job_has_a_toleran
     assert "ordinary" in caught_by(known, lambda x: np.sin(product_backwards(x, w) * f32(300.01)), tolerance)
 
 
+def test_a_model_that_rounding_decides_cannot_be_verified(tmp_path):
+    nodes = [node("MatMul", ["x", "w"], ["h"]), node("Sin", ["h"], ["y"])]
+    described, _ = taken_in(models.save(tmp_path / "m.onnx", nodes, X, w=weights(64, 64) * f32(1e7)))
+    assert described["blind_spot"] == "rounding alone decides every output"
+
+
 def test_a_well_conditioned_model_is_allowed_next_to_nothing(tmp_path):
     w = weights(64, 64)
     _, known = taken_in(models.save(tmp_path / "m.onnx", [node("MatMul", ["x", "w"], ["y"])], X, w=w))

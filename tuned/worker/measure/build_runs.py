@@ -14,7 +14,6 @@ from ..run_library import Library, leaves
 from ..values import PreparedModel
 from . import build_check, padding, profiling, references
 from .clock import seconds_per_call, undisturbed
-from .compare import blind_spot
 from .stopwatch import calls_in
 
 SAMPLE_SECONDS = 0.1
@@ -99,7 +98,7 @@ class BuildRuns(OnDevice):
         if caveat and not self._strictness.is_stock:
             difference, caveat = caveat, None
         library.set_inputs(known[0].inputs)
-        blind = blind_spot([each.outputs for each in known], self._model.own_data)
+        blind = references.blind_spot(known, self._model.own_data)
         return Checked(seconds, difference, is_partial, blind, None if difference else mean_error, caveat)
 
     def check_sizes(self, order: CheckSizes) -> dict[str, dict[str, Any]]:

@@ -11,6 +11,8 @@ WORST_MULTIPLE = 4  # of the framework's own worst error
 MEAN_MULTIPLE = 3
 # A framework that is further from float64 than this computes something else there, as where -1e9 swallows a score.
 MOST_OWN_ERROR = 0.025
+SWAMPED_FLOAT = 0.35  # as a mean error; that of zeros is about 0.4
+SWAMPED_BYTE = 32
 SMALLEST_FILL, SURE_FILL = 50, 1000
 FILL_GAP, FILL_ODDS = 8, 1e4
 FEW_FILLS = 8
@@ -117,6 +119,11 @@ def blind_spot(references: Sequence[Arrays], own_data: bool) -> str | None:
         if is_dead or len(flat) == len(outputs):
             return f"output {number} is {float(finite[0]):.4g} throughout"
     return None if outputs else "every output is empty"
+
+
+def is_swamped(output: np.ndarray, allowance: Allowance) -> bool:
+    """Whether so much is allowed that an unrelated output might pass."""
+    return allowance.mean >= (SWAMPED_FLOAT if is_float(output) else SWAMPED_BYTE if _is_bytes(output) else 1)
 
 
 def has_nan(arrays: Arrays) -> bool:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from . import compare
 from .compare import Allowance, mismatch
 
 HOSTILE = "hostile"
@@ -30,6 +31,14 @@ class Reference:
 
     def mismatch(self, actual: Sequence[np.ndarray], tolerance: float | None = None) -> str | None:
         return mismatch(actual, self.outputs, tolerance, self.allowances, self.exact)
+
+
+def blind_spot(ordinary: Sequence[Reference], own_data: bool) -> str | None:
+    """Why agreeing with these references would not show that a model is right."""
+    swamped = [each for one in ordinary for each in map(compare.is_swamped, one.outputs, one.allowances)]
+    if swamped and all(swamped):
+        return "rounding alone decides every output"
+    return compare.blind_spot([each.outputs for each in ordinary], own_data)
 
 
 def widest_allowances(known: Sequence[Reference]) -> list[Allowance]:
