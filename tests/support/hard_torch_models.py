@@ -218,6 +218,16 @@ def attends_to_everything(self, x):
     return functional.scaled_dot_product_attention(y, y, y, torch.arange(4).expand(4, 4) >= 0)[0]
 
 
+@case(HARMLESS)
+def assigns_under_masks(self, x):
+    y = self.linear(x)
+    y[y > 20] = 20
+    y[x[:, 0] > 5] = 0
+    y[:, x[0] > 5] = 1
+    y[:, [0, 3]] = x[:, :2]
+    return y
+
+
 @case(FROZEN)
 def branches(self, x):
     return self.linear(x / 10 if x.abs().max() > 100 else x)

@@ -19,6 +19,7 @@ _ATTENTION = aten.scaled_dot_product_attention.default
 
 def decomposed(program: Any) -> Any:
     table = {_ATTENTION: attention, aten.gelu.default: _gelu}
+    table[aten.index_put.default] = _index_put
     table[aten._convolution.default] = lambda *args: aten.convolution(*args[:9])  # traces have it
     graphs = [each.graph for each in program.graph_module.modules() if isinstance(each, torch.fx.GraphModule)]
     nodes = [node for graph in graphs for node in graph.nodes]
@@ -27,7 +28,8 @@ def decomposed(program: Any) -> Any:
         table = dict(torch.export.default_decompositions()) | torch._decomp.get_decompositions(_ROUNDED) | table
         table[aten.log2.default] = lambda x: x.log() / math.log(2)
         table[aten.log10.default] = lambda x: x.log() / math.log(10)
-    return program.run_decompositions(table) if any(node.target in table for node in nodes) else program
+    is_needed = any(node.target in table or node.target == aten.index_put_.default for node in nodes)
+    return program.run_decompositions(table) if is_needed else program
 
 
 def _drop_needless_masks(module: Any) -> None:
@@ -52,6 +54,17 @@ def _drop_needless_masks(module: Any) -> None:
             if seen.all() or (seen == past).all():
                 node.args = (query, key, values, None, *(node.args[4:5] or [0.0]), not seen.all())
     module.recompile()
+
+
+def _index_put(x: Any, indices: list[Any], value: Any, accumulate: bool = False) -> Any:
+    """For `x[mask] = number`, which the exporter gives a shape that depends on the data."""
+    given = [(axis, each) for axis, each in enumerate(indices) if each is not None]
+    if len(given) != 1 or given[0][1].dtype != torch.bool or value.numel() != 1:
+        return NotImplemented
+    ((axis, mask),) = given
+    mask = mask.reshape(*mask.shape, *[1] * (x.ndim - axis - mask.ndim))
+    value = value.reshape(()).to(x.dtype)
+    return torch.where(mask, x + value if accumulate else value, x)
 
 
 def _gelu(x: Any, approximate: str = "none") -> Any:

@@ -82,6 +82,7 @@ QUICK = ("caches_a_table", "writes_through_views", "asserts", "writes_to_its_inp
 def test_what_is_harmless_is_exported_rightly(tmp_path, name):
     notes = made(name, tmp_path)["notes"]
     assert agrees_far_from_the_example(tmp_path / "job", getattr(hard, name)()[0])
+    assert "NonZero" not in {node.op_type for node in onnx.load(tmp_path / "job/normal.onnx").graph.node}
     assert ["writes to its input x" in each for each in notes] == [True] * (name == "writes_to_its_input")
 
 
