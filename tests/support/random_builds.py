@@ -31,10 +31,27 @@ SEARCHED_SHARE = 0.25  # of TVM's own kernels; the others keep their default sch
 PRODUCT_NOISE = {"bfloat16": 2.0**-7, "tf32": 2.0**-10, "winograd": 2.0**-17}
 
 
+def _passes_its_trial(engine, task, candidate):
+    """TVM 0.19 miscompiles some schedules of Winograd's method, which a job finds as it checks a winner."""
+    from tuned.worker.compat.tvm_import import to_tensor
+    from tuned.worker.measure.compare import mismatch
+
+    def output(schedule):
+        kernel, values = engine.compile(task, schedule, False), np.random.default_rng(0)
+        tensors = [to_tensor(values.standard_normal(shape).astype(dtype)) for shape, dtype in kernel.arguments]
+        kernel.module[kernel.entry](*tensors)
+        return [tensors[-1].numpy()]
+
+    return not mismatch(output(candidate.schedule), output(None))
+
+
 def _candidate(engine, task, draw, methods):
     """Any design, even one that no search would try, or one of the first that a search proposes."""
     if not task.constructed:
         found = engine.propose(task, [], 1) if draw.random() < SEARCHED_SHARE and not engine.setup.has_layers else []
+        if found and task.alternative_to and not engine.setup.on_gpu and not _passes_its_trial(engine, task, found[0]):
+            methods.add("rejected")
+            return None
         methods |= {"searched"} if found else set()
         methods |= {"winograd"} if found and task.alternative_to else set()
         return found[0] if found else None

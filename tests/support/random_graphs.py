@@ -390,7 +390,7 @@ def product(g, x):
     return g.simple("MatMul", lambda x: x @ weights, x, weight, multiplies=True)
 
 
-@operator(2)
+@operator(3)
 def attention(g, x):
     keys = g.draw.choice((*SIZES, 67))
     if math.prod(x.shape[:3]) * keys > LARGEST or x.shape[3] > 301:
@@ -453,11 +453,10 @@ def power(g, x):
 
 @operator()
 def largest(g, x):
-    """Frameworks differ on where a NaN is sorted to."""
     count = g.draw.randint(1, min(x.shape[3], 5))
-    made = g.node("TopK", g.node("Where", g.node("IsNaN", x), g.constant(0), x), [count])
+    made = g.node("TopK", x, [count])
     g.nodes[-1].output.append(f"{made}_places")
-    return g.add("TopK", made, lambda x: x.where(~x.isnan(), 0).topk(count).values, x, exact=True)
+    return g.add("TopK", made, lambda x: x.topk(count).values, x, exact=True)
 
 
 @operator(2)

@@ -241,6 +241,17 @@ def position_of_extreme(graph: Graph, node: Node) -> Any:
     return graph.plain("ArgMax", is_extreme.astype("int32"), axis=axis, **settings)
 
 
+@rewrites("TopK")
+def top(graph: Graph, node: Node) -> Any:
+    """TVM's sort puts a NaN anywhere. Frameworks take it for the largest value."""
+    x, count = node.inputs
+    if x.dtype.kind != "f":
+        return None
+    keys = x.at_most(np.finfo(x.dtype).max).where(~graph.IsNaN(x), np.inf)
+    places = graph.add(dataclasses.replace(node, inputs=[keys, count], outputs=2), rewrite=False)[1]
+    return graph.plain("GatherElements", x, places, axis=node.get("axis", -1) % x.rank), places
+
+
 @rewrites("Hardmax")
 def hardmax(graph: Graph, node: Node) -> Any:
     (x,), axis = node.inputs, node.get("axis", -1)

@@ -73,6 +73,7 @@ class _Writer:
         )  # this and the next two have a column for each query
         self._scores = code.scratch(self._block * self._width)
         self._totals = code.scratch(self._wide * self._width)
+        self._zeros = code.scratch(self._wide * layer.is_guarded)  # what shares of 0 give, as 0 times a NaN is NaN
         self._spare = code.scratch(max(self._key_words * self._wide, self._width * max(self._wide, self._depth_words)))
 
     def write(self) -> None:
@@ -106,10 +107,14 @@ class _Writer:
         for key in code.loop(self._all_keys):
             self._copy_token(layer.key, layer.keys, head, key, self._keys + key * self._key_pitch)
         shape = (*self._batch, layer.keys, self._features)
+        for start, _ in code.spans(self._wide * layer.is_guarded, lanes):
+            (self._zeros + start).store(code.constant(0, lanes=lanes))
         for word in code.loop(self._key_words):
             for start, some in code.spans(self._features, lanes):
                 keys = [smaller(word * per_word + each, layer.keys - 1) for each in range(per_word)]
                 values = [elements.evaluate(code, layer.value, shape, (head, key, start), some) for key in keys]
+                for value in values if layer.is_guarded else ():
+                    (self._zeros + start).store((self._zeros + start).load(some) + value * 0.0)
                 (self._spare + (word * self._wide + start)).store(self._words([each.widened(lanes) for each in values]))
         copies.transpose(code, lanes, self._spare, (self._key_words, self._wide), self._values, self._value_pitch)
 
@@ -191,7 +196,7 @@ class _Writer:
             divisor = divisor.equals(0.0).select(1.0, divisor) if layer.is_masked else divisor
             for start, some in code.spans(self._features, lanes):
                 value = (self._spare + (row * self._wide + start)).load(some) * (1 / divisor)
-                value = (divisor > 0).select(value, 0.0) if layer.is_guarded else value
+                value = (divisor > 0).select(value, (self._zeros + start).load(some)) if layer.is_guarded else value
                 elements.address(code, output, layer.shape, head, first + row, start).store(value)
 
 

@@ -106,13 +106,17 @@ def write(problem: Problem, design: TritonDesign, arguments: list[Argument], sym
         fading = source.variable("fading", f"tl.exp({highest} - {higher})")
         value = elements.operand(source, layer.value, [head, keys_down, columns], (tile[1], width), unit.dtype)
         source.line(f"{mass} = {mass} * {fading} + {elements.reduced(source, 'add', powers, 1)}")
+        if layer.is_guarded:  # the total is then NaN only where a value is, which a share of 0 does not hide
+            powers, fading = (f"tl.where({each} == {each}, {each}, 0.0)" for each in (powers, fading))
         shares = f"{powers}.to({elements.type_name(unit.dtype)})"
         source.line(f"{total} = {unit.dot(shares, value, f'{total} * {fading}')}")
         source.line(f"{highest} = {higher}")
     if layer.is_masked:
         source.line(f"{mass} = tl.where({mass} == 0.0, 1.0, {mass})")
     result = f"{total} * tl.div_rn(1.0, {mass})"
-    result = source.variable("result", f"tl.where({mass} > 0.0, {result}, 0.0)" if layer.is_guarded else result)
+    result = source.variable(
+        "result", f"tl.where({mass} > 0.0, {result}, {total} * 0.0)" if layer.is_guarded else result
+    )
     output = Read(source.output, 0, layer.strides, arguments[-1][1])
     elements.store(source, output, [head, rows, columns], (design.rows, width), result)
     return [source.program(symbol, design.warps, design.stages)]
