@@ -1,9 +1,11 @@
 """Writing a torch module as a torch.export program and as ONNX, with whichever torch this Python has."""
 
+import contextlib
 import importlib.util
 import inspect
 import logging
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -56,10 +58,17 @@ def save_onnx(program: Any, names: list[str], path: Path) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists the operators of torchvision that it lacks
     # The optimizer's rules change between its releases, and some of them hold only for finite numbers.
     options = {"input_names": names, "opset_version": OPSET, "dynamo": True, "optimize": False, "verbose": False}
-    try:
+    with writing_onnx(path):
         exported = torch.onnx.export(decomposed(program), (), **options)
         _restore_doubles(exported.model)
         exported.save(path)
+
+
+@contextlib.contextmanager
+def writing_onnx(path: Path) -> Iterator[None]:
+    """Turns an exporter's failure into a refusal, and leaves no file."""
+    try:
+        yield
     except Exception as error:
         path.unlink(missing_ok=True)
         raise Refusal(

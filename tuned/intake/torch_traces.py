@@ -12,9 +12,9 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.utils import _pytree as pytree
 
-from ..wire.errors import Refusal, headline
+from ..wire.errors import Refusal
 from . import torch_scripts
-from .torch_exports import DataAsDetached
+from .torch_exports import DataAsDetached, writing_onnx
 from .torch_influence import Escape, Influence
 
 OPSET = 17
@@ -81,24 +81,17 @@ def save_onnx(module: Any, tensors: list[Any], names: list[str], path: Path) -> 
         _do_without_onnx()
     _guard_attention()
     has_choice = "dynamo" in inspect.signature(torch.onnx.export).parameters  # from torch 2.5
-    try:
-        with DataAsDetached():
-            torch.onnx.export(
-                module,
-                tuple(tensor.clone() for tensor in tensors),
-                str(path),
-                input_names=names,
-                opset_version=OPSET,
-                do_constant_folding=False,  # it would store a mask once for each element of the batch
-                verbose=False,
-                **({"dynamo": False} if has_choice else {}),
-            )
-    except Exception as error:
-        path.unlink(missing_ok=True)
-        raise Refusal(
-            f"The model cannot be exported to ONNX, its way into TVM: {headline(error.__cause__ or error)}. "
-            "Replace the operator that this names."
-        ) from error
+    with writing_onnx(path), DataAsDetached():
+        torch.onnx.export(
+            module,
+            tuple(tensor.clone() for tensor in tensors),
+            str(path),
+            input_names=names,
+            opset_version=OPSET,
+            do_constant_folding=False,  # it would store a mask once for each element of the batch
+            verbose=False,
+            **({"dynamo": False} if has_choice else {}),
+        )
 
 
 def fault_of_exporter(script: Any, tensors: list[Any]) -> str | None:
