@@ -4,6 +4,7 @@ import contextlib
 import importlib.metadata
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -49,8 +50,8 @@ class Intake:
 
     def load(self, model, **changes):
         path, _, function = str(model).partition(":")
-        for old in self.folder.iterdir():
-            old.unlink()
+        shutil.rmtree(self.folder)
+        self.folder.mkdir()
         order = {"path": path, "function": function or None, "folder": str(self.folder), "data": None, "setup": None}
         order |= {"inputs": {}, "outputs": [], "threads": 1, "engine": "metaschedule", "in_runtime": False}
         order |= {"operators": [each.name for each in onnx.defs.get_all_schemas()], "imports_torch": False}
