@@ -18,7 +18,7 @@ def check(folder: str, failure: str | None) -> dict[str, Any]:
         return {"weight_bytes": 0, "index_ranges": {}}
     graph = onnx_file.read(stored)
     found = {"weight_bytes": onnx_graph.weight_bytes(graph), "index_ranges": indexes.to_generate(graph)}
-    if onnx_graph.store_repeats_once(graph):
+    if onnx_graph.store_constants_as_tensors(graph) | onnx_graph.store_repeats_once(graph):
         onnx_file.save(graph, stored)
     return found
 

@@ -16,6 +16,7 @@ from ..worker.values import MAX_FOLDED_GROWTH
 from .inputs import Declared
 
 KEEPS_VALUES = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Slice"}
+_PLAIN_CONSTANTS = {"value_int": "int64", "value_ints": "int64", "value_float": "float32", "value_floats": "float32"}
 PACKED_BITS = {"int4": 4, "uint4": 4, "int2": 2, "uint2": 2}
 
 
@@ -91,6 +92,16 @@ def store_repeats_once(model: Any) -> bool:
             node.CopyFrom(onnx.helper.make_node("Expand", list(parts), node.output))
             changed = True
     return changed
+
+
+def store_constants_as_tensors(model: Any) -> bool:
+    """TVM's importers read a Constant only as a tensor. Returns whether the model had one of plain numbers."""
+    plain = [each for node in nodes(model.graph) if node.op_type == "Constant" for each in node.attribute]
+    plain = [each for each in plain if each.name in _PLAIN_CONSTANTS]
+    for each in plain:
+        array = np.array(onnx.helper.get_attribute_value(each), _PLAIN_CONSTANTS[each.name])
+        each.CopyFrom(onnx.helper.make_attribute("value", onnx.numpy_helper.from_array(array)))
+    return bool(plain)
 
 
 def subgraphs(node: Any) -> list[Any]:
