@@ -528,6 +528,7 @@ def verdicts(graph, feed, got, framework, product_noise=0.0, spreads=False):
     A value is judged where float64 and ONNX Runtime agree on whether it is finite. ONNX Runtime drops some NaNs, and
     we must not. `spreads` is for Winograd's method, by which one value that is not finite spoils its whole tile.
     """
+    is_hostile = not all(np.isfinite(each).all() for each in feed.values())
     noise = torch.Generator().manual_seed(0)
     noisy = zip(*(graph.evaluated(feed, noise, product_noise) for _ in range(NOISY_RUNS)), strict=True)
     for value, ours, theirs, right, others in zip(
@@ -535,7 +536,7 @@ def verdicts(graph, feed, got, framework, product_noise=0.0, spreads=False):
     ):
         ours, others = ours.astype("float64"), np.stack(others)
         is_steady = (_kinds(others) == _kinds(right)).all(0)
-        is_judged = is_steady & ((_kinds(theirs) == _kinds(right)) | np.isnan(right))
+        is_judged = is_steady & ((_kinds(theirs) == _kinds(right)) | (np.isnan(right) & (is_hostile or value.is_exact)))
         if value.is_exact:
             is_judged &= (theirs == right) | np.isnan(right)
         error = np.maximum(np.abs(others - right).max(0), np.abs(theirs - right) * (not value.is_exact))
@@ -543,6 +544,6 @@ def verdicts(graph, feed, got, framework, product_noise=0.0, spreads=False):
         last_bit = np.abs(right) * float(np.finfo(graph.dtype).eps) * (not value.is_exact)
         allowed = MARGIN * np.maximum(np.maximum(error, last_bit), np.quantile(error, 0.75))
         is_right = (_kinds(ours) == _kinds(right)) & ~(np.abs(ours - right) > allowed)
-        if spreads and not all(np.isfinite(each).all() for each in feed.values()):
+        if spreads and is_hostile:
             is_judged &= np.isnan(right)
         yield value, is_judged, is_judged & ~is_right, right

@@ -293,8 +293,9 @@ def _in_float32(rewrite: Rewrite | None) -> Rewrite:
     return widened
 
 
-# TVM would sum these in float16, which overflows or loses the small terms, or its importer has float32 constants.
+# Frameworks round these only at the end. Their steps would overflow or cancel in float16.
 _NORMS = [f"{name}Normalization" for name in ("Instance", "Group", "Layer", "MeanVariance", "Lp")]
-_OTHERS = ("LRN", "LogSoftmax", "GlobalAveragePool", "CumSum", "Elu", "Selu", "HardSigmoid", "HardSwish", "Softplus")
-for _name in (*_NORMS, *_OTHERS, *(name for name in REWRITES if name.startswith("Reduce"))):
+_ACTIVATIONS = ("Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "Mish", "Selu", "Softplus")
+_OTHERS = ("LRN", "LogSoftmax", "GlobalAveragePool", "CumSum")
+for _name in (*_NORMS, *_ACTIVATIONS, *_OTHERS, *(name for name in REWRITES if name.startswith("Reduce"))):
     REWRITES[_name] = _in_float32(REWRITES.get(_name))
