@@ -14,9 +14,9 @@ from ..compat.float_simplifier import is_float, shielded
 from ..compat.tvm_import import import_tvm, operator_of, tir, type_of, with_nodes
 from . import cpu_functions
 
-# TVM spells these as series or by exp, which lose digits, overflow early, or give a number outside their domains.
-_FROM_C_LIBRARY = ("asin", "acos", "sinh", "cosh")
-_WITHOUT_FLOAT16 = (*_FROM_C_LIBRARY, "tan", "atan", "tanh", "asinh", "acosh", "atanh", "erf")
+# TVM spells these as series or by other functions, which lose digits, overflow early, or give a number outside their domains.
+_FROM_C_LIBRARY = ("asin", "acos", "atan", "tan", "sinh", "cosh", "asinh", "acosh", "atanh")
+_WITHOUT_FLOAT16 = (*_FROM_C_LIBRARY, "tanh", "erf")
 
 
 def _from_minus_infinity(body: Any) -> Any:
