@@ -14,7 +14,7 @@ from ..compat.float_simplifier import is_float, shielded
 from ..compat.tvm_import import import_tvm, operator_of, tir, type_of, with_nodes
 from . import cpu_functions
 
-# TVM spells these as series or by other functions, which lose digits, overflow early, or give a number outside their domains.
+# TVM spells these in ways that lose digits, overflow early, or give a number outside their domains.
 _FROM_C_LIBRARY = ("asin", "acos", "atan", "tan", "sinh", "cosh", "asinh", "acosh", "atanh")
 _WITHOUT_FLOAT16 = (*_FROM_C_LIBRARY, "tanh", "erf")
 
