@@ -295,7 +295,7 @@ def _in_float32(rewrite: Rewrite | None) -> Rewrite:
 
 # Frameworks round these only at the end. Their steps would overflow or cancel in float16.
 _NORMS = [f"{name}Normalization" for name in ("Instance", "Group", "Layer", "MeanVariance", "Lp")]
-_ACTIVATIONS = ("Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "Mish", "Selu", "Softplus")
+_ACTIVATIONS = ("Celu", "Elu", "Gelu", "HardSigmoid", "HardSwish", "Mish", "Selu", "Softplus", "Softsign")
 _OTHERS = ("LRN", "LogSoftmax", "GlobalAveragePool", "CumSum")
 for _name in (*_NORMS, *_ACTIVATIONS, *_OTHERS, *(name for name in REWRITES if name.startswith("Reduce"))):
     REWRITES[_name] = _in_float32(REWRITES.get(_name))
