@@ -153,7 +153,8 @@ def test_what_no_record_is_to_blame_for(deck, faults, dense):
 
 def test_a_library_that_disagrees_with_its_framework_is_never_called_good(deck, dense):
     job = deck.submit(dense, engine="autotvm", trials=1, paused=True)
-    np.savez(deck.home.jobs / str(job) / "outputs.npz", np.ones((16, 64), "float32"))
+    for name in ("outputs.npz", "float64.npz"):
+        np.savez(deck.home.jobs / str(job) / name, np.ones((16, 64), "float32"))
     deck.client.resume(job)
     status = deck.json("wait", job, status=1)
     assert (status["state"], status["trials"], status["built_ms"]) == ("failed", 0, None)

@@ -60,11 +60,14 @@ def from_variables(variables):
     precision = one_of(f"PRECISION under {engine}", given("PRECISION", precisions[0]), precisions)
     models = [one_of("MODELS", name, MODELS) for name in given("MODELS", ",".join(MODELS)).split(",")]
     batches = parse_sizes("BATCHES", given("BATCHES", "1,8"))
+    batches = batches if isinstance(batches, list) else [batches]
+    if 0 in batches:
+        raise TunedeckError("BATCHES must be 1 or more.")
     autotunes = one_of("MAX_AUTOTUNE", given("MAX_AUTOTUNE", "0"), ("0", "1")) == "1"
     return Settings(
         results=str(Path(given("OUT", ROOT / "bench-results"), f"gpu-{engine}-{precision}.json").absolute()),
         models=tuple(dict.fromkeys(models)),
-        batches=tuple(dict.fromkeys(batches)) if isinstance(batches, list) else (batches,),
+        batches=tuple(dict.fromkeys(batches)),
         precision=precision,
         engine=engine,
         modes=(RIVAL, "max-autotune") if autotunes else (RIVAL,),
