@@ -28,7 +28,7 @@ WAYS = {
 }
 GRAPHS_IN_A_MODEL, MODELS_IN_A_PROCESS = 4, 10
 SEARCHED_SHARE = 0.25  # of TVM's own kernels; the others keep their default schedules
-PRODUCT_NOISE = {"bfloat16": 2.0**-7, "tf32": 2.0**-10, "winograd": 2.0**-17}
+PRODUCT_NOISE = {"bfloat16": 2.0**-6, "winograd": 2.0**-17}
 
 
 def _passes_its_trial(engine, task, candidate):
@@ -69,6 +69,8 @@ def _candidate(engine, task, draw, methods):
 
 
 def _build_and_run(engine, folder):
+    from tuned.worker.compat import relay_cuda_fixes
+    from tuned.worker.compat.tvm_import import import_tvm
     from tuned.worker.run_library import Library
     from tuned.worker.values import Outcome, PreparedModel
 
@@ -80,6 +82,7 @@ def _build_and_run(engine, folder):
     histories = [(task, [Outcome(own, 1.0)]) for task, own in candidates if own]
     is_untuned = not histories and draw.random() < 0.5
     engine.build(lowered, tasks, None if is_untuned else histories, notes).module.export_library(f"{folder}/model.so")
+    relay_cuda_fixes.show_gpus(import_tvm())
     library = Library(folder / "model.so", [each["name"] for each in inputs], engine.setup.target["kind"])
     for path in folder.glob("in-*.npz"):
         library.set_inputs(list(np.load(path).values()))

@@ -24,6 +24,7 @@ def narrow(plan: Plan, dtype: str) -> None:
         step.output
         for step in plan.layer_steps
         if plan.tensors[step.output].dtype == "float32"
+        and not plan.tensors[step.output].keeps_float32
         and _is_activation(step, readers[step.output])
         and not _may_overflow(plan, step, largest)
         and not any(_needs_all_digits(reader, step.output) for reader in readers[step.output])

@@ -33,6 +33,7 @@ class Tensor:
     dtype: str
     array: np.ndarray | None = None  # if it is a constant
     expression: Any = None  # if Relax has it already
+    keeps_float32: bool = False  # whatever the plan's precision
 
     @property
     def size(self) -> int:

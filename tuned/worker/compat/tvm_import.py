@@ -81,7 +81,7 @@ def operator_of(call: Any) -> str:
 def with_nodes(statement: Any, changes: Mapping[str, Callable[[Any], Any]]) -> Any:
     """A kernel's statement with each node of these kinds changed, operands first."""
     if is_relay_tvm():
-        kinds = [f"tir.{kind}" for kind in changes]
+        kinds = [kind if kind == "FloatImm" else f"tir.{kind}" for kind in changes]
         return tir().stmt_functor.ir_transform(statement, None, lambda node: changes[type(node).__name__](node), kinds)
     import tvm_ffi
 

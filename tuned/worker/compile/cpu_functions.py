@@ -11,6 +11,7 @@ from typing import Any
 
 from ...compiler.backends.cpu.code import arithmetic
 from ...compiler.backends.cpu.code.llvm import Code, Value
+from ..compat.float_simplifier import OPAQUE
 from ..compat.tvm_import import node_class, operator_of, tir, type_of, with_nodes
 
 _KINDS = {"float16": "half", "float32": "float", "float64": "double"}
@@ -65,7 +66,7 @@ def called_in(body: Any, approximates: bool) -> Any:
 def _unwrapped(value: Any) -> Any:
     if isinstance(value, tir().Broadcast):
         return _unwrapped(value.value)
-    return value.args[0] if isinstance(value, node_class("Call")) and operator_of(value) == "reinterpret" else value
+    return value.args[0] if isinstance(value, node_class("Call")) and operator_of(value) == OPAQUE else value
 
 
 def _is_product(value: Any) -> bool:

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from ..compat.float_simplifier import is_float, shielded
-from ..compat.tvm_import import import_tvm, operator_of, tir, type_of, with_nodes
+from ..compat.tvm_import import import_tvm, is_relay_tvm, operator_of, tir, type_of, with_nodes
 from . import cpu_functions
 
 # TVM spells these in ways that lose digits, overflow early, or give a number outside their domains.
 _FROM_C_LIBRARY = ("asin", "acos", "atan", "tan", "sinh", "cosh", "asinh", "acosh", "atanh")
 _WITHOUT_FLOAT16 = (*_FROM_C_LIBRARY, "tanh", "erf")
+_FROM_BITS = {"float32": ("__int_as_float", "int32"), "float64": ("__longlong_as_double", "int64")}
 
 
 def _from_minus_infinity(body: Any) -> Any:
@@ -76,6 +77,25 @@ def _before_simplifying(kind: str, body: Any) -> Any:
     return shielded(with_nodes(body, {"Max": _keeping_nan, "Min": _keeping_nan}))
 
 
+def _with_all_digits(number: Any) -> Any:
+    """TVM 0.19 prints a constant for CUDA with seven digits, where a float32 may need nine."""
+    if (dtype := type_of(number)) not in _FROM_BITS or not math.isfinite(number.value):
+        return number
+    exact, printed = np.array([number.value, float(f"{number.value:e}")], dtype)
+    function, whole = _FROM_BITS[dtype]
+    return (
+        number
+        if printed == exact
+        else tir().call_pure_extern(dtype, function, tir().IntImm(whole, int(exact.view(whole))))
+    )
+
+
+def _after_vectorizing(kind: str, approximates: bool, body: Any) -> Any:
+    if kind == "llvm":
+        return cpu_functions.called_in(body, approximates)
+    return with_nodes(body, {"FloatImm": _with_all_digits}) if kind == "cuda" and is_relay_tvm() else body
+
+
 def _passes(kind: str, approximates: bool) -> tuple[Any, Any]:
     """One for before a kernel is first simplified, and one for after it is vectorized."""
 
@@ -86,7 +106,7 @@ def _passes(kind: str, approximates: bool) -> tuple[Any, Any]:
 
     return (
         as_pass("ShieldFloats", functools.partial(_before_simplifying, kind)),
-        as_pass("CpuFunctions", lambda body: cpu_functions.called_in(body, approximates) if kind == "llvm" else body),
+        as_pass("FinishFloats", functools.partial(_after_vectorizing, kind, approximates)),
     )
 
 

@@ -16,6 +16,7 @@ from ...compiler.frontends.relax.definitions import LAYER
 from ...wire import ways
 from ...wire.building import KERNEL_BYTES, size_limit
 from ...wire.errors import headline
+from ..compat import relax_single_terms
 from ..compat.float_simplifier import legalizing_true_divisions
 from ..compat.relax_constants import hold_what_would_grow, importing_without_growth
 from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
@@ -135,7 +136,9 @@ def default_schedules(module: Any, target: Any) -> Any:
     with target:
         rules = [gpu.Matmul(), gpu.GEMV(), gpu.Reduction(), gpu.GeneralReduction(), gpu.Fallback()]
         rules = rules[-1:] if LAYER in module["main"].attrs else rules
-        return dlight.ApplyDefaultSchedule(*rules)(module.clone())  # it works in place
+        return dlight.ApplyDefaultSchedule(*rules)(
+            relax_single_terms.as_elementwise(module.clone())
+        )  # it works in place
 
 
 def _with_packable_weights(module: Any) -> Any:

@@ -40,6 +40,10 @@ def _is_constant(value: Any) -> bool:
     return isinstance(value, tvm.ir.GenericConst)
 
 
+def _is_half(variable: Any) -> bool:
+    return str(getattr(variable.ty, "dtype", "")) == "float16"
+
+
 class _Reader:
     """To the rules, a tensor of float16 is one of float32. It is rounded where the model casts it or hands it over."""
 
@@ -54,9 +58,12 @@ class _Reader:
             for variable in used:
                 self._users[variable].append(binding)
 
-    def read(self) -> None:
+    def read(self, is_half_model: bool) -> None:
+        """In a model of float16, only what has passed through that type may be kept in it."""
         shared = self._shared()
+        halves = set()
         for binding, used in zip(self._bindings, self._uses, strict=True):
+            first_new = len(self._plan.tensors)
             if self._is_split(binding):
                 self._splits[binding.var] = binding.value
             elif view := self._view_of(binding):
@@ -68,6 +75,10 @@ class _Reader:
                 for variable in used:
                     self._hand_over(variable)
                 self._plan.steps.append(Kept(binding))
+            if _is_half(binding.var) or any(each in halves or _is_half(each) for each in used):
+                halves.add(binding.var)
+            for tensor in self._plan.tensors[first_new:]:
+                tensor.keeps_float32 = is_half_model and binding.var not in halves
 
     def _type_of(self, value: Any) -> Argument | None:
         kind = fixed_type(value, self._plan.capabilities.reads_float16)
@@ -154,7 +165,8 @@ class _Reader:
 def planned(bindings: Sequence[Any], capabilities: Capabilities, precision: str) -> Plan:
     """A model whose products are all in float16 has that precision, whatever the job's."""
     products = [each for each in bindings if operator_of(each) in ("matmul", "nn.conv1d", "nn.conv2d")]
-    if capabilities.reads_float16 and {str(each.value.args[0].ty.dtype) for each in products} == {"float16"}:
-        precision = "float16"
-    _Reader(plan := Plan(capabilities, precision), bindings).read()
+    types = {str(each.value.args[0].ty.dtype) for each in products}
+    is_half_model = capabilities.reads_float16 and types == {"float16"}
+    plan = Plan(capabilities, "float16" if is_half_model else precision)
+    _Reader(plan, bindings).read(is_half_model)
     return plan

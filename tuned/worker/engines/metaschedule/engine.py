@@ -22,7 +22,7 @@ from ....compiler.frontends.relax import definitions, functions
 from ....compiler.ir import titles
 from ....compiler.ir.layers import Problem
 from ....wire.tuning import Argument, Demand, rounds
-from ...compat import async_copies, relax_constants, relax_pickles, tensor_cores
+from ...compat import async_copies, relax_constants, relax_pickles, relax_single_terms, tensor_cores
 from ...compat.tvm_import import register_intrinsics
 from ...compile import float_lowering
 from ...compile.backends import not_asked_for
@@ -387,6 +387,7 @@ class MetaSchedule(EvolvingEngine):
         tuned |= {name for name in workloads.keys() - own.keys() if module[name].attrs.get("tirx.is_scheduled")}
         backends = {name: self._constructor.backend_of(design).name for name, (_, design) in own.items()}
         module = self._with_cpu_defaults(relax_model.pack_weights(module))
+        module = relax_single_terms.as_elementwise(module) if self.setup.on_gpu else module
         if cubins := functions.cuda_modules(module, self._constructor.compile_shim):
             module = module.with_attr("external_mods", [*module.attrs.get("external_mods", ()), *cubins])
         with self._target, self.setup.passes(OPT_LEVEL):
