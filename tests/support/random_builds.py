@@ -32,9 +32,12 @@ PRODUCT_NOISE = {"bfloat16": 2.0**-6, "winograd": 2.0**-17}
 
 
 def _passes_its_trial(engine, task, candidate):
-    """TVM 0.19 miscompiles some schedules of Winograd's method, which a job finds as it checks a winner."""
+    """TVM gets some schedules of Winograd's method and of a fused padding wrong, as a job finds in its check."""
     from tuned.worker.compat.tvm_import import to_tensor
     from tuned.worker.measure.compare import mismatch
+
+    if engine.setup.on_gpu or not (task.alternative_to or task.name.rstrip("0123456789").endswith("_pad")):
+        return True
 
     def output(schedule):
         kernel, values = engine.compile(task, schedule, False), np.random.default_rng(0)
@@ -49,7 +52,7 @@ def _candidate(engine, task, draw, methods):
     """Any design, even one that no search would try, or one of the first that a search proposes."""
     if not task.constructed:
         found = engine.propose(task, [], 1) if draw.random() < SEARCHED_SHARE and not engine.setup.has_layers else []
-        if found and task.alternative_to and not engine.setup.on_gpu and not _passes_its_trial(engine, task, found[0]):
+        if found and not _passes_its_trial(engine, task, found[0]):
             methods.add("rejected")
             return None
         methods |= {"searched"} if found else set()

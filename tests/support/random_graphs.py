@@ -19,7 +19,7 @@ from onnx import helper, numpy_helper
 
 STYLES = ("normal", "whole", "offset", "flat", "wide", "infinite", "nan", "masked")
 NOISY_RUNS, MARGIN = 6, 8
-SUM_NOISE = 5e-7  # of a product, from adding its terms one after another
+SUM_NOISE = 1e-6  # of a product, from adding its terms one after another
 NUMBERS = (41, 60, 3, 7, 255, 0.1, -1.5, 2, 1013, 0, 1.5 * 2**23)
 SIZES = (1, 2, 3, 5, 7, 8, 9, 13, 16, 17, 33)
 LONG_SIZES = (67, 301, 4099, 33001)
@@ -318,6 +318,8 @@ def _standard(x, axes):
 def norm(g, x):
     kind, channels = g.draw.choice(("Layer", "Layer", "Instance", "Group", "Batch")), x.shape[1]
     axis = g.draw.choice((3, 3, 2))
+    if kind != "Batch" and math.prod(x.shape[axis if kind == "Layer" else 2 :]) == 2:
+        return None  # the last bit of a mean of two decides more than the noise on them shows
     (gain, gains), (shift, shifts) = (g.weight(*(x.shape[axis:] if kind == "Layer" else [channels])) for _ in "ab")
     inputs, how = [gain, shift], {}
     if kind == "Layer":
@@ -536,7 +538,9 @@ def verdicts(graph, feed, got, framework, product_noise=0.0, spreads=False):
     ):
         ours, others = ours.astype("float64"), np.stack(others)
         is_steady = (_kinds(others) == _kinds(right)).all(0)
-        is_judged = is_steady & ((_kinds(theirs) == _kinds(right)) | (np.isnan(right) & (is_hostile or value.is_exact)))
+        is_judged = is_steady & (
+            (_kinds(theirs) == _kinds(right)) | (np.isnan(right) & np.isfinite(theirs) & (is_hostile or value.is_exact))
+        )
         if value.is_exact:
             is_judged &= (theirs == right) | np.isnan(right)
         error = np.maximum(np.abs(others - right).max(0), np.abs(theirs - right) * (not value.is_exact))

@@ -136,9 +136,8 @@ def default_schedules(module: Any, target: Any) -> Any:
     with target:
         rules = [gpu.Matmul(), gpu.GEMV(), gpu.Reduction(), gpu.GeneralReduction(), gpu.Fallback()]
         rules = rules[-1:] if LAYER in module["main"].attrs else rules
-        return dlight.ApplyDefaultSchedule(*rules)(
-            relax_single_terms.as_elementwise(module.clone())
-        )  # it works in place
+        copy = relax_single_terms.as_elementwise(module.clone())
+        return dlight.ApplyDefaultSchedule(*rules)(copy)  # it works in place
 
 
 def _with_packable_weights(module: Any) -> Any:
