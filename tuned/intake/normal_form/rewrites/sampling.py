@@ -39,8 +39,8 @@ def _taps(graph: Graph, node: Node, coordinate: Value, size: int) -> list[tuple[
             weight = (((far - 5) * far + 8) * far - 4) * _CUBIC
         is_inside = (index > -1) & (index < size)
         index = _reflected(graph, index, *edges) if padding == "reflection" else index
-        index = index.where(index > 0, 0).at_most(size - 1)  # a NaN must not become a place in memory
-        taps.append((index.astype("int64"), weight, is_inside))
+        whole = index.at_least(0).at_most(size - 1).astype("int64")
+        taps.append((whole.at_least(0).at_most(size - 1), weight, is_inside))  # also if it was NaN
     return taps
 
 
@@ -53,7 +53,7 @@ def grid_sample(graph: Graph, node: Node) -> Any:
     terms = []
     for taps in itertools.product(*by_axis):
         place = graph.Sum(*(index * math.prod(sizes[axis + 1 :]) for axis, (index, *_) in enumerate(taps)))
-        read = graph.GatherElements(planes, graph.Expand(place, [batch, channels, 1]), axis=2)
+        read = graph.plain("GatherElements", planes, graph.Expand(place, [batch, channels, 1]), axis=2)
         if node.get("padding_mode", "zeros") == "zeros":
             read = read.where(functools.reduce(graph.And, (is_inside for *_, is_inside in taps)), 0)
         terms.append(read * functools.reduce(graph.Mul, (weight for _, weight, _ in taps)))
