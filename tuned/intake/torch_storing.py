@@ -45,6 +45,11 @@ class _Export:
             script = torch_traces.traced(flat, self.tensors) if returns_dict else script
             self._save_script(script, script)
             return
+        if not (source.exported or self.request.normalizes or self.request.engine == "metaschedule"):
+            # Without a normal form, Relay's importer gets the newer exporter's reductions wrong.
+            with contextlib.suppress(Refusal, RuntimeError):
+                self._save_trace(torch_traces.traced(flat, self.tensors), flat)
+                return
         try:
             self._save_program(torch_exports.program_of(flat, self.tensors))
         except Refusal as refusal:
@@ -54,9 +59,12 @@ class _Export:
                 script = torch_traces.traced(flat, self.tensors)
             except RuntimeError:
                 raise refusal from None
-            # The exporter knows more shapes if it traces the module itself, but takes none that calls a script.
-            has_scripts = any(isinstance(each, torch.jit.ScriptModule) for each in flat.modules())
-            self._save_script(script, script if has_scripts else flat)
+            self._save_trace(script, flat)
+
+    def _save_trace(self, script: Any, flat: Any) -> None:
+        """The exporter knows more shapes if it traces the module itself, but takes none that calls a script."""
+        has_scripts = any(isinstance(each, torch.jit.ScriptModule) for each in flat.modules())
+        self._save_script(script, script if has_scripts else flat)
 
     def _save_script(self, script: Any, exported: Any) -> None:
         if not (fault := torch_traces.fault_of_exporter(script, self.tensors)):

@@ -204,3 +204,16 @@ def test_a_saved_program_is_given_its_sizes_by_name(tmp_path):
 def test_a_program_that_was_not_saved_has_its_author_s_names(tmp_path):
     with pytest.raises(Refusal, match="--dim rows=SIZE --dim tokens=SIZE"):
         made("open_program", tmp_path)
+
+
+def test_without_a_normal_form_relay_gets_a_trace_if_that_is_right(tmp_path):
+    def stored(name, body):
+        (path := tmp_path / f"{name}.py").write_text(
+            f"import torch\nclass Net(torch.nn.Module):\n    def forward(self, x):\n        {body}\n"
+            "def make():\n    return Net(), torch.randn(2, 3, 4)\n"
+        )
+        front_door.take_in(path, tmp_path / name, "ansor", function="make", normalizes=False)
+        return onnx.load(tmp_path / name / "model.onnx").opset_import[0].version
+
+    assert stored("mean", "return x.mean((1, 2))") == 17  # Relay reads only one of a later ReduceMean's axes
+    assert stored("view", "y = x + 1; y.view(-1).mul_(2); return y") == 18
