@@ -16,8 +16,6 @@ LONGEST_FORMULA = 150  # parts, with the repeated ones, which every walk over a 
 LONG_ROW = 8192  # a reduction of more elements is made in two stages, so that threads can share it
 SMALLEST_SCALE = 1e-3  # that is moved past a product; a smaller one may be there to prevent an overflow
 
-_APPROXIMATED = ("exp", "erf", "tanh", "sigmoid")
-
 Spelling = Callable[..., Formula]
 
 
@@ -112,7 +110,7 @@ def broadcast(plan: Plan, view: View, shape: Shape) -> View:
 def combined(plan: Plan, spelling: Spelling, *operands: View, dtype: str = "float32") -> View:
     shape = tuple(np.broadcast_shapes(*(each.shape for each in operands)))
     formula = spelling(*(broadcast(plan, each, shape).formula for each in operands))
-    if isinstance(formula, Apply) and formula.operator in _APPROXIMATED:
+    if isinstance(formula, Apply) and formula.operator in formulas.APPROXIMATED:
         formula = apply(formula.operator, by_reciprocal(formula.operands[0]))
     formula = formulas.changed(formula, _simplified)
     view = View(shape, formula, dtype)

@@ -9,6 +9,7 @@ from typing import Any
 
 from .sizes import Shape
 
+APPROXIMATED = ("exp", "erf", "tanh", "sigmoid")  # which a CPU computes by polynomials
 ROUNDINGS = ("round", "floor", "ceil", "trunc")
 
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from ...compiler.backends.cpu.code import arithmetic
 from ...compiler.backends.cpu.code.llvm import Code, Value
+from ...compiler.ir.formulas import APPROXIMATED
 from ..compat.float_simplifier import OPAQUE
 from ..compat.tvm_import import node_class, operator_of, tir, type_of, with_nodes
 
 _KINDS = {"float16": "half", "float32": "float", "float64": "double"}
-_APPROXIMATED = ("exp", "erf", "tanh", "sigmoid")
 _FUNCTIONS: dict[str, Callable[..., Value]] = arithmetic.OPERATORS | {"rounded": arithmetic.rounded}
 
 
@@ -38,7 +38,7 @@ def called_in(body: Any, approximates: bool) -> Any:
         return tir().call_pure_extern(dtype, f"tunedeck_{name}_{dtype}", *operands)
 
     def approximated(node: Any) -> Any:
-        applies = operator_of(node) in _APPROXIMATED and type_of(node).startswith("float32")
+        applies = operator_of(node) in APPROXIMATED and type_of(node).startswith("float32")
         return call(operator_of(node), node, *node.args) if applies else node
 
     def of_rounded_products(node: Any) -> Any:
