@@ -42,7 +42,7 @@ from .state import (
     Trial,
     Work,
 )
-from .wheel import require_package_name, write_wheel
+from .wheel import default_version, normalized_version, require_package_name, write_wheel
 
 T = TypeVar("T")
 POLL_SECONDS = 0.25
@@ -241,11 +241,15 @@ class Client:
                 self._copy_folder(self._call_slow(m.MakeRuntime(build.job), str), draft / "runtime")
         return Path(absolute(dest))
 
-    def fetch_wheel(self, build: BuildSummary, dest: str | Path, name: str) -> Path:
-        """A wheel of the build with its runtime, in a new folder. `import NAME; NAME.load()` then gives the model."""
+    def fetch_wheel(self, build: BuildSummary, dest: str | Path, name: str, version: str | None = None) -> Path:
+        """A wheel of the build with its runtime, in a new folder. `import NAME; NAME.load()` then gives the model.
+
+        Unless `version` names one, its version is the time at which the build finished.
+        """
         require_package_name(name)
+        version = default_version(build) if version is None else normalized_version(version)
         with arriving(folder := Path(absolute(dest))) as draft:
-            wheel = write_wheel(copy := self.fetch(build, draft / "build", with_runtime=True), name, build.id, draft)
+            wheel = write_wheel(copy := self.fetch(build, draft / "build", with_runtime=True), name, version, draft)
             shutil.rmtree(copy)
         return folder / wheel.name
 

@@ -1,6 +1,7 @@
 """A build that carries its runtime, as a wheel."""
 
 import base64
+import datetime
 import hashlib
 import json
 import keyword
@@ -9,7 +10,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+from packaging.version import InvalidVersion, Version
+
 from .errors import TunedeckError
+from .state import BuildSummary
 
 _INIT = '"""A model that Tunedeck has built. `load()` gives it."""\n\nfrom .run import Model, load\n'
 
@@ -21,7 +25,20 @@ def require_package_name(name: str) -> None:
         raise TunedeckError(f"A package called {name} would clash with the module of that name. Choose another name.")
 
 
-def write_wheel(build: Path, name: str, version: int, folder: Path) -> Path:
+def normalized_version(version: str) -> str:
+    try:
+        return str(Version(version))
+    except InvalidVersion:
+        raise TunedeckError(f"{version!r} cannot be a wheel's version. Give one of PEP 440, such as 1.4.0.") from None
+
+
+def default_version(build: BuildSummary) -> str:
+    """The date, the time of day and the millisecond at which the build finished, in UTC."""
+    finished = datetime.datetime.fromtimestamp(build.finished_at or 0, datetime.UTC)
+    return normalized_version(f"{finished:%Y%m%d.%H%M%S}.{finished.microsecond // 1000}")
+
+
+def write_wheel(build: Path, name: str, version: str, folder: Path) -> Path:
     manifest = json.loads((build / "manifest.json").read_bytes())
     tag = f"py3-none-linux_{manifest['target'].get('host', manifest['target'])['mtriple'].partition('-')[0]}"
     needs = ["numpy", *(each["requirement"] for each in manifest.get("nvidia_libraries", ()))]

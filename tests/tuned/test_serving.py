@@ -6,11 +6,13 @@ import runpy
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from protocol.wheel import default_version
 from tests.support import served
 from tests.support.deck import ROOT, codes, engines
 from tests.support.served import VOCABULARY, assert_same, expected, request
@@ -86,6 +88,10 @@ def test_one_job_of_four_shapes_is_served_through_tvm_as_a_wheel_and_from_c(deck
     wheel = deck.json("fetch", job.id, "-o", tmp_path / "wheel", "--wheel", "my_encoder")["library"]
     subprocess.run([sys.executable, "-m", "pip", "-q", "--python", python, "install", "--no-index", wheel], check=True)
     assert_serves(python, "my_encoder", model, tmp_path)
+    best = deck.client.job(job.id).build
+    assert os.path.basename(wheel).startswith(f"my_encoder-{default_version(best)}-")
+    named = deck.json("fetch", job.id, "-o", tmp_path / "named", "--wheel", "my_encoder", "--wheel-version", "v2.0-RC1")
+    assert "Version: 2.0rc1\n" in zipfile.Path(named["library"], "my_encoder-2.0rc1.dist-info/METADATA").read_text()
 
     deck.cli("fetch", job.id, "-o", carried := tmp_path / "carried", "--with-runtime")
     assert sum(path.stat().st_size for path in (carried / "runtime").rglob("*")) < 6.5e6

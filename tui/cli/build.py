@@ -12,7 +12,7 @@ from protocol.jobfile import absolute
 from protocol.placing import require_room_for_folder
 from protocol.state import Build, Job
 from protocol.version import REVISION
-from protocol.wheel import require_package_name
+from protocol.wheel import normalized_version, require_package_name
 
 from .. import text
 from .output import connected, json_option, note, report
@@ -35,12 +35,21 @@ class Delivery:
     folder: Path
     with_runtime: bool
     wheel: str | None
+    wheel_version: str | None
+
+    def __post_init__(self) -> None:
+        if self.wheel is not None:
+            require_package_name(self.wheel)
+        if self.wheel_version is not None:
+            if self.wheel is None:
+                raise click.UsageError("--wheel-version goes with --wheel NAME.")
+            normalized_version(self.wheel_version)
 
     def copy(self, client: Client, build: Build, as_json: bool) -> Build:
         """The build with its paths on this machine. A wheel takes the library's place."""
         with transferring(client, as_json, f"Copying build {build.id}"):
             if self.wheel:
-                library = client.fetch_wheel(build, self.folder, self.wheel)
+                library = client.fetch_wheel(build, self.folder, self.wheel, self.wheel_version)
             else:
                 library = (
                     client.fetch(build, self.folder, with_runtime=self.with_runtime) / Path(build.library or "").name
@@ -48,19 +57,25 @@ class Delivery:
         return replace(build, path=str(self.folder), library=str(library))
 
 
-def _delivery(output: str, selection: Selection, with_runtime: bool, wheel: str | None) -> Delivery:
+def _delivery(output: str, selection: Selection, **form: Any) -> Delivery:
     if not selection.is_one:
         raise click.UsageError("-o takes one job's build.")
-    if wheel is not None:
-        require_package_name(wheel)
     require_room_for_folder(folder := Path(absolute(output)))
-    return Delivery(folder, with_runtime, wheel)
+    return Delivery(folder, **form)
 
 
 with_runtime_option = click.option("--with-runtime", is_flag=True, help="With -o: add TVM's runtime and a C library.")
 wheel_option = click.option(
     "--wheel", metavar="NAME", help="With -o: write the build as a wheel for `import NAME`. It needs only numpy."
 )
+wheel_version_option = click.option(
+    "--wheel-version", metavar="VERSION", help="With --wheel: its version. By default the time of the build."
+)
+
+
+def pop_form(settings: dict[str, Any]) -> dict[str, Any]:
+    """Take the three options above out of a command's settings."""
+    return {name: settings.pop(name) for name in ("with_runtime", "wheel", "wheel_version")}
 
 
 @click.command()
@@ -69,6 +84,7 @@ wheel_option = click.option(
 @click.option("-o", "--output", metavar="DIR", help="Wait, and copy the verified build to this new folder.")
 @with_runtime_option
 @wheel_option
+@wheel_version_option
 @click.option("--tuned", is_flag=True, help="Apply the records even if the untuned model is faster.")
 @click.option("--log", "logs", multiple=True, help="Build a model, given in place of JOB, from this TVM log, and wait.")
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="With --log, as for submit.")
@@ -78,14 +94,14 @@ wheel_option = click.option(
 @json_option
 def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_json: bool, **settings: Any) -> int:
     """Build the model from the best records so far, check it and time it. The job goes on."""
-    with_runtime, wheel = settings.pop("with_runtime"), settings.pop("wheel")
-    if not output and (with_runtime or wheel is not None):
-        raise click.UsageError("--with-runtime and --wheel go with -o DIR.")
+    form = pop_form(settings)
+    if not output and any(value not in (None, False) for value in form.values()):
+        raise click.UsageError("--with-runtime, --wheel and --wheel-version go with -o DIR.")
     if not settings["logs"] and any(settings.values()):
         raise click.UsageError("--input, --target, --runtime and --recipe go with --log.")
     if settings["logs"] and not selection.is_one:
         raise click.UsageError("--log builds one model.")
-    dest = _delivery(output, selection, with_runtime, wheel) if output else None
+    dest = _delivery(output, selection, **form) if output else None
     batch = job_batch(selection.names, tune=False, reuse=False, **settings) if settings["logs"] else None
     wait, status, made = wait or bool(batch or dest), 0, list[Build]()
     with connected() as client:
@@ -115,10 +131,11 @@ def _told(made: Build, job: Job, has_waited: bool, in_full: bool) -> str:
 @click.option("-o", "--output", required=True, metavar="DIR", help="A new folder on this machine.")
 @with_runtime_option
 @wheel_option
+@wheel_version_option
 @json_option
-def fetch(job: str, output: str, with_runtime: bool, wheel: str | None, as_json: bool) -> None:
+def fetch(job: str, output: str, as_json: bool, **form: Any) -> None:
     """Copy a job's best build to a folder. With --on, it comes back from that machine."""
-    dest = _delivery(output, Selection((job,)), with_runtime, wheel)
+    dest = _delivery(output, Selection((job,)), **form)
     with connected() as client:
         if (found := client.job(job)).best_build is None:
             raise TunedeckError(f"{found.name} has no verified build. `tunedeck build {found.id} -o DIR` makes one.")
@@ -127,7 +144,7 @@ def fetch(job: str, output: str, with_runtime: bool, wheel: str | None, as_json:
         note(
             f"Build {best.id} is of an earlier release, whose checks missed faults. `tunedeck build {job}` replaces it."
         )
-    report(as_json, best, f"Copied build {best.id} of {found.name} to {best.library if wheel else best.path}.")
+    report(as_json, best, f"Copied build {best.id} of {found.name} to {best.library if dest.wheel else best.path}.")
 
 
 COMMANDS = [build, fetch]

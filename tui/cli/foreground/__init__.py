@@ -17,10 +17,9 @@ from protocol.jobfile import absolute
 from protocol.launch import daemon_for_run
 from protocol.spec import parse_duration
 from protocol.version import REVISION
-from protocol.wheel import require_package_name
 
 from ... import text
-from ..build import Delivery, wheel_option, with_runtime_option
+from ..build import Delivery, pop_form, wheel_option, wheel_version_option, with_runtime_option
 from ..output import chosen_machine, fail, json_option, note, report
 from ..submit import job_batch, only_spec, submit
 from . import folders, following, resuming
@@ -68,20 +67,18 @@ def _deadline(given: str | None) -> float | None:
 @click.option("--deadline", metavar="TIME", help="Be done within this, such as 4h, with a build of what there is.")
 @with_runtime_option
 @wheel_option
+@wheel_version_option
 @json_option
-def run(
-    folder: str, deadline: str | None, with_runtime: bool, wheel: str | None, as_json: bool, **settings: Any
-) -> None:
+def run(folder: str, deadline: str | None, as_json: bool, **settings: Any) -> None:
     """Tune a model in the foreground, write its build to a folder, and exit.
 
     The same command goes on where it was, on any machine that sees the folder. `TUNEDECK_HOME=DIR tunedeck` attaches.
     """
     if chosen_machine():
         raise click.UsageError("`run` works where it is started, so it takes no --on.")
-    end, spec = _deadline(deadline), only_spec(job_batch(**settings), "`run`")
-    if wheel is not None:
-        require_package_name(wheel)
-    delivery = Delivery(Path(absolute(folder)), with_runtime, wheel)
+    delivery = Delivery(Path(absolute(folder)), **pop_form(settings))
+    end = _deadline(deadline)
+    spec = only_spec(job_batch(**settings), "`run`")
     with _stoppable(), folders.held(delivery.folder) as home:
         for start in range(1, STARTS + 1):
             try:
