@@ -237,3 +237,21 @@ def test_what_cannot_be_a_cluster_is_refused(deck, dense):
     assert "is for the kind slurm" in deck.refusal("cluster", "start", "c", "local", "--gpus", 1, status=2)
     assert "not a scheduler's address" in deck.refusal("cluster", "add", "c", "nowhere", "--no-tls")
     assert not known.clusters() and not deck.client.jobs()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("stage", ["compile", "time"])
+def test_a_broken_node_costs_no_trial_and_the_last_one_stops_the_job(deck, existing, tmp_path, stage):
+    existing.join(deck)
+    (job,) = asleep(deck, tmp_path, (QUICK, {"paused": True}))
+    existing.worker("good", deck.env)
+    existing.worker("bad", deck.env | {"BROKEN": stage})
+    until(lambda: len(deck.json("cluster", "list")["clusters"][0]["nodes"]) == 2)
+    deck.client.resume(job)
+    deck.when(job, lambda found: "nodes_unused" in codes(found) or found.failed_trials)
+    going = deck.goes_on(job)
+    assert going.failed_trials == 0
+    assert f"nothing can {stage} here" in going.findings[-1].message
+    (deck.home.job_folder(job) / f"broken-{stage}").touch()
+    stopped = deck.json("wait", job, status=1)
+    assert (stopped["failed_trials"], "the job has no other node" in stopped["error"]) == (0, True)

@@ -53,6 +53,7 @@ def test_a_broken_tool_chain_shows_before_any_search(deck, faults, mlp, engine):
     status = deck.json("wait", deck.submit(mlp, engine=engine), status=1)
     assert (status["trials"], "round of" in deck.log(status["id"])) == (0, False)
     assert "cannot find -lmissing" in status["error"]
+    assert [task["ended"] for task in status["tasks"]] == [None, None]
 
 
 @pytest.mark.full

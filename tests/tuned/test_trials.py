@@ -9,9 +9,10 @@ import pytest
 from tuned.jobs.tune.stages import TrialFailed
 from tuned.jobs.tune.trials import TaskTrials
 from tuned.processes.devices.pool import Ran
+from tuned.resources.disk import Disk
 from tuned.rules import flow, judge, neighbours
 from tuned.wire.runtime import Method
-from tuned.wire.tuning import Best, CompileKernel, Kernel, Proposal, Reference, TimeKernel, Timing
+from tuned.wire.tuning import Best, CompileKernel, CompileSample, Kernel, Proposal, Reference, TimeKernel, Timing
 
 
 class Bench:
@@ -20,10 +21,12 @@ class Bench:
     def __init__(self, folder, slowdown=1.0, wrong=False):
         self.folder, self.slowdown, self.wrong, self.drift = folder, slowdown, wrong, 1.0
         self.method, self.candidate_timeout, self.other_timeout = Method(), 1, 1
-        self.device = SimpleNamespace(shares_our_cpu=True)
+        self.device = SimpleNamespace(shares_our_cpu=True, renew=lambda: None)
+        self.compilers = SimpleNamespace(avoids=lambda node: False)
         self.booked, self.timings, self.record, self.open = [], [], None, True
+        self.stumbles = 0  # the next compiles, which fail
         self.luck = 1.0  # of a candidate, beside whichever rival
-        self.trials = TaskTrials(self, 0, self.reference, flow.Costs())
+        self.trials = TaskTrials(self, Disk(folder, 0), 0, self.reference, flow.Costs())
 
     async def reference(self):
         return Reference([], [], "signed")
@@ -39,8 +42,13 @@ class Bench:
     def path(self, purpose):
         return self.folder / f"{purpose}-{len(list(self.folder.iterdir()))}-{len(self.booked)}"
 
-    async def in_compiler(self, order, task, timeout, rank=None, begins=lambda: None):
+    async def in_compiler(self, order, task, timeout, rank=None, begins=lambda: None, node=None):
         begins()
+        if isinstance(order, CompileSample):
+            order = CompileKernel(0, "1", False, order.path)
+        if self.stumbles:
+            self.stumbles -= 1
+            raise TrialFailed("compile_error", "the linker was killed")
         if not isinstance(order, CompileKernel):
             return "its source", 0.1
         order.path.touch()
@@ -153,6 +161,13 @@ def test_only_a_small_gain_after_another_takes_a_timing_more(tmp_path):
         bench.run(seconds)
         counts.append(len(bench.timings))
     assert counts == [2, 2, 3, 2, 2, 3]
+
+
+def test_a_candidate_that_met_a_passing_fault_of_the_machine_is_tried_again(tmp_path):
+    bench = Bench(tmp_path)
+    bench.stumbles = 2
+    bench.run(5)
+    assert [(trial.seconds, trial.cause) for trial in bench.booked] == [(5, None)]
 
 
 def test_failures_are_booked_and_a_closed_task_books_nothing(tmp_path):

@@ -91,7 +91,9 @@ class Commands:
         if job.stage not in ("failed", "cancelled"):
             hint = f"`tunedeck extend {job.id} --trials N` goes on with it" if job.ended else "it has not failed"
             raise TunedeckError(f"Cannot retry {job.name}: it is {job.stage}, so {hint}.", "wrong_state")
-        budget = progress.refunded(job) if job.end_reason == "failures" else job.budget
+        budget = job.budget
+        if job.end_reason == "failures":
+            budget = progress.refunded(budget, job.trials, job.tuning_seconds)
         self._leave_lost_race(job)
         self._ledger.move(job.id, "retry", budget=budget, end_reason=None, error=None, last_gain_trial=job.trials)
         for task in job.tasks:

@@ -46,7 +46,7 @@ class OpenJob:
 
     async def run(self, order: Order[Any], work: Work) -> Ran[Any]:
         if not work.on_device:
-            return await self._compilers.run(order, work.use.task, work.use.timeout, work.rank, lambda: None)
+            return await self._compilers.run(order, work.use, work.rank, lambda: None)
         jobs = self._launcher.ledger.jobs
         if not self._device:
             self._device = self._stack.enter_context(self._launcher.device(jobs[self._id], self._worker, "kernel_runs"))

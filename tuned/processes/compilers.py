@@ -8,7 +8,7 @@ from ..resources.claims import Rank
 from ..resources.cpu import Cpu
 from ..wire.orders import Order
 from ..wire.runtime import Fork
-from .devices.pool import Ran
+from .devices.pool import Ran, Use
 from .forks import Forks
 from .gate import Gate
 from .worker import Worker
@@ -22,10 +22,15 @@ class Compilers(ABC):
         """How many compile for the job, by its priority."""
 
     @abstractmethod
-    async def run(
-        self, order: Order[R], task: int | None, timeout: float, rank: Rank, begins: Callable[[], None]
-    ) -> Ran[R]:
+    async def run(self, order: Order[R], use: Use, rank: Rank, begins: Callable[[], None]) -> Ran[R]:
         """`begins` is called once, when it has a core."""
+
+    def avoid(self, node: str, why: str) -> bool:
+        """Send none of the job's work to a cluster's node for a while. Returns whether other nodes can do it."""
+        return False
+
+    def avoids(self, node: str | None) -> bool:
+        return False
 
 
 class LocalCompilers(Compilers):
@@ -36,11 +41,9 @@ class LocalCompilers(Compilers):
     def cores_due(self) -> float:
         return self._cpu.due(self._account)
 
-    async def run(
-        self, order: Order[R], task: int | None, timeout: float, rank: Rank, begins: Callable[[], None]
-    ) -> Ran[R]:
+    async def run(self, order: Order[R], use: Use, rank: Rank, begins: Callable[[], None]) -> Ran[R]:
         async with self._gate.passed(rank is Rank.URGENT):
-            with self._account.claim("compile", task, rank) as claim:
+            with self._account.claim("compile", use.task, rank) as claim:
                 await claim.held.wait()
                 begins()
-                return Ran(await self._forks.call(order, claim, timeout), claim.seconds)
+                return Ran(await self._forks.call(order, claim, use.timeout), claim.seconds)

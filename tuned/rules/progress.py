@@ -141,13 +141,12 @@ def ending(job: Job) -> str | None:
     return reason
 
 
-def refunded(job: Job) -> Budget:
-    """For a job whose every trial failed: what it spent on them does not count."""
-    old = job.budget
+def refunded(old: Budget, trials: int, seconds: float) -> Budget:
+    """A budget against which that many trials and seconds do not count."""
     return replace(
         old,
-        trials=old.trials and min(old.trials + job.trials, MAX_COUNT),
-        seconds=old.seconds and min(old.seconds + job.tuning_seconds, MOST_SECONDS),
+        trials=old.trials and min(old.trials + trials, MAX_COUNT),
+        seconds=old.seconds and min(old.seconds + seconds, MOST_SECONDS),
     )
 
 

@@ -143,6 +143,13 @@ class CompileKernel(Order[Kernel | None]):
 
 
 @dataclass(frozen=True)
+class CompileSample(Order[Kernel]):
+    """A kernel that any working tool chain and device can handle. A builder links it as it links a model."""
+
+    path: Path
+
+
+@dataclass(frozen=True)
 class Describe(Order[str]):
     """A schedule as Python, for people to read."""
 

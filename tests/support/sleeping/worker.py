@@ -1,7 +1,8 @@
 """A worker without TVM whose stages only sleep, to load the real daemon as a large server would.
 
 The job's folder has `stages.json`, with the range of each stage's seconds, and any compiles that take longer by their
-candidates' numbers; one that is "fatal" kills its node.
+candidates' numbers; one that is "fatal" kills its node. "invalid" is the share of later candidates that fail.
+A stage always fails while the folder has a file such as `broken-compile`, or if $BROKEN names it.
 Each second of compiling adds a byte to its file `compiled`, and each timing its start and end
 to `timings`.
 """
@@ -31,6 +32,9 @@ class Stages:
         self._proposed, self._unreported = 0, random.random()
 
     def _work(self, stage, seconds=None):
+        if os.environ.get("BROKEN") == stage or (self._folder / f"broken-{stage}").exists():
+            time.sleep(SLICE_SECONDS)
+            raise OSError(f"nothing can {stage} here")
         left = seconds or random.uniform(*self._plan[stage])
         while left > 0:
             time.sleep(part := min(left, SLICE_SECONDS))
@@ -53,6 +57,7 @@ class Stages:
         for _ in range(order.count):
             self._proposed += 1
             schedule = {"seconds": random.uniform(1, 3) / 1000, "compile": self._plan.get(str(self._proposed))}
+            schedule["is_invalid"] = order.best and random.random() < self._plan.get("invalid", 0)
             found.append(tuning.Proposal(uuid.uuid4().hex, json.dumps(schedule), random.randbytes(FEATURE_BYTES)))
         return found
 
@@ -60,9 +65,14 @@ class Stages:
         schedule = json.loads(order.schedule or '{"seconds": 0.01}')
         if schedule.get("compile") == "fatal":
             os.kill(NODE, signal.SIGKILL)
+        if schedule.get("is_invalid"):
+            raise ValueError("too many threads")
         self._work("compile", schedule.get("compile"))
         order.path.write_text(str(schedule["seconds"]))
         return tuning.Kernel(order.path, "kernel", [], False, [])
+
+    def compile_sample(self, order: tuning.CompileSample):
+        return self.compile_kernel(tuning.CompileKernel(0, None, False, order.path))
 
     def describe(self, order: tuning.Describe):
         return order.schedule

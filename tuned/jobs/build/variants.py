@@ -47,7 +47,9 @@ from ...wire.building import (
 from ...wire.errors import Refusal
 from ...wire.orders import Order
 from ...wire.runtime import Fork
+from ...wire.tuning import CompileSample
 from ..latency import MeanRequest, latencies_ms
+from ..machine_fault import MachineFault
 
 R = TypeVar("R")
 MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR = 600, 20  # the factor is on the sum of the default kernels' times
@@ -79,6 +81,7 @@ class Variants:
         self._shares = shapes.shares_of(plan.model)
         self.size_limit = size_limit(self.weight_bytes, plan.spec.graph.max_size)
         self.notes: list[str] = []  # of the latest compile
+        self._untuned_works = False
 
     @property
     def serving(self) -> dict[str, Any]:
@@ -119,6 +122,8 @@ class Variants:
             made = await self._compile(None)
             if made.build_error:  # perhaps only because someone killed the linker
                 made = await self._compile(None)
+            if made.build_error:
+                await self._require_sample_to_link()
             if made.build_error or early:
                 return await self.checked(made)
             (made.folder / "compiled.json").write_bytes(msgspec.json.encode([made.kernels, made.largest]))
@@ -129,8 +134,10 @@ class Variants:
         variant, passed = Variant(kept, kernels=kernels, largest=largest), kept / "passed.json"
         with contextlib.suppress(OSError, ValueError):
             variant.warmup_ms, variant.is_partial = float(passed.read_text()), True
+            self._untuned_works = True
             return variant
-        if not (await self.checked(variant)).fault and (variant.warmup_ms or 0) >= SLOW_MS:
+        self._untuned_works = not (await self._checked(variant)).fault
+        if self._untuned_works and (variant.warmup_ms or 0) >= SLOW_MS:
             passed.write_text(str(variant.warmup_ms))
         return variant
 
@@ -176,7 +183,7 @@ class Variants:
     async def as_cuda_graph(self, plain: Variant) -> Variant:
         """A checked twin of it, whose kernels are launched as one graph."""
         twin = Variant(await self.copied(plain), kernels=plain.kernels, largest=plain.largest, cuda_graph=True)
-        return await self.checked(twin, in_full=True)
+        return await self._checked(twin, in_full=True)
 
     async def copied(self, variant: Variant) -> Path:
         """Its files in a new scratch folder, without our notes on them."""
@@ -226,7 +233,29 @@ class Variants:
         return variant
 
     async def checked(self, variant: Variant, in_full: bool = False) -> Variant:
-        """Unless `in_full`, a slow library is run on only the first of the inputs."""
+        """Unless `in_full`, a slow library is run on only the first of the inputs. Raises `MachineFault`."""
+        await self._checked(variant, in_full)
+        if (variant.build_error or variant.run_error) and self._untuned_works:
+            await self._require_untuned_to_work()
+        return variant
+
+    async def _require_untuned_to_work(self) -> None:
+        """Build and run the untuned model anew. If that fails now, no record is to blame for another failure."""
+        control = await self._checked(await self._compile(None))
+        self.discard(control)
+        if error := control.build_error or control.run_error:
+            step = "build" if control.build_error else "run"
+            raise MachineFault(f"the untuned model, which worked before, does not {step}", error)
+
+    async def _require_sample_to_link(self) -> None:
+        """If the simplest kernel fails too, the model is not to blame for a failed build."""
+        try:
+            with self._blamed():
+                await self._in_builder(CompileSample(self.scratch / self._file), timeouts.TRY)
+        except Faulty as fault:
+            raise MachineFault("even the simplest kernel does not build", str(fault)) from fault
+
+    async def _checked(self, variant: Variant, in_full: bool = False) -> Variant:
         if variant.build_error:
             return variant
         path, slow_seconds = variant.folder / self._file, None if in_full else SLOW_MS / 1000

@@ -17,6 +17,7 @@ from ...store.ledger import Ledger
 from ...wire.tuning import CountThreads, Reference
 from ..build.variants import Variants
 from ..together import all_of
+from .control import Control
 from .stages import Stages, TrialFailed
 from .trials import TaskTrials
 from .untuned import Untuned
@@ -28,6 +29,7 @@ class Preparation:
     def __init__(self, ledger: Ledger, disk: Disk, job: int, stages: Stages, defaults_tried: set[int]) -> None:
         self._ledger, self._disk, self._id, self._stages, self._tried = ledger, disk, job, stages, defaults_tried
         self._untuned, self._trials, self.costs = Untuned(stages), dict[int, TaskTrials](), flow.Costs()
+        self._control = Control(stages, disk)
         self._references: dict[int, Reference] = {}
         self._making: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -51,9 +53,8 @@ class Preparation:
 
     async def _time_default(self, index: int) -> None:
         try:
-            seconds = await self._untuned.default_seconds(index)
+            seconds = await self._control.attempted(lambda: self._untuned.default_seconds(index))
         except TrialFailed as failure:
-            self._disk.require_room()
             if not await self.reference(index):
                 return
             text = f"{self._job.tasks[index].title}: its default kernel does not work: {failure}"
@@ -66,9 +67,10 @@ class Preparation:
         """The libraries' calls, and the kernels on either side that are no tasks."""
         for contest in [each for each in self._job.contests if each.fixed_ms is None and not each.error]:
             try:
-                fixed_ms, spared_ms = await self._untuned.contest_ms(contest.index)
+                fixed_ms, spared_ms = await self._control.attempted(
+                    functools.partial(self._untuned.contest_ms, contest.index)
+                )
             except TrialFailed as failure:
-                self._disk.require_room()
                 self._ledger.log(self._id, "warning", f"{contest.name}: {contest.library} does not work: {failure}")
                 self._ledger.update_contest(self._id, contest.index, error=str(failure))
             else:
@@ -76,7 +78,8 @@ class Preparation:
 
     def trials_of(self, index: int) -> TaskTrials:
         if index not in self._trials:
-            self._trials[index] = TaskTrials(self._stages, index, functools.partial(self.reference, index), self.costs)
+            reference = functools.partial(self.reference, index)
+            self._trials[index] = TaskTrials(self._stages, self._disk, index, reference, self.costs)
         return self._trials[index]
 
     async def reference(self, index: int) -> Reference | None:
@@ -84,9 +87,8 @@ class Preparation:
         async with self._making[index]:
             if index not in self._references and self._job.tasks[index].ended != "failed":
                 try:
-                    self._references[index] = await self._untuned.reference(index)
+                    self._references[index] = await self._control.attempted(lambda: self._untuned.reference(index))
                 except TrialFailed as failure:
-                    self._disk.require_room()
                     error = f"Its untuned kernel does not work, so no candidate can be checked: {failure}"
                     self._ledger.update_task(self._id, index, ended="failed", error=error)
         return self._references.get(index)

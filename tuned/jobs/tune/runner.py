@@ -15,6 +15,7 @@ from ...rules.sharing import FairShare
 from ...settings import Settings
 from ...store import Measured
 from ..build import variants
+from ..machine_fault import MachineFault
 from ..records import booking
 from ..records.health import Health
 from ..together import together
@@ -111,7 +112,7 @@ class Runner:
             return False
         await self._gauge.measure_first(ready)
         way_in.begin("trying earlier records")
-        has_records = await warm_start.take_over(ledger, self._disk, self._id, ready, prepared)
+        has_records = await warm_start.take_over(ledger, self._id, ready, prepared)
         way_in.begin("timing the untuned model")
         await preparation.time_untuned(ledger, self._id, made, untuned)
         with ledger.transaction():
@@ -156,8 +157,17 @@ class Runner:
                 await self._pipeline.run()
                 weighing.cancel()
                 measuring.cancel()
+        except MachineFault:
+            self._refund_time()
+            raise
         finally:
             self._pipeline = None
+
+    def _refund_time(self) -> None:
+        """Give back the time since the latest trial, in which the job has only found out that nothing works."""
+        self.account()
+        self._ledger.update(self._id, budget=progress.refunded(self._job.budget, 0, self.seconds_since_trial))
+        self.seconds_since_trial = 0.0
 
     async def _weigh(self, worker: Worker) -> None:
         while await worker.account.active.wait():
@@ -165,8 +175,6 @@ class Runner:
             await asyncio.sleep(MEMORY_SECONDS)
 
     def _book(self, task: int, trial: Measured) -> None:
-        if trial.cause:
-            self._disk.require_room()
         with self._ledger.transaction():
             self.account()
             booking.book(self._ledger, self._id, task, trial)

@@ -60,10 +60,11 @@ class Stages:
         timeout: float,
         rank: Rank = Rank.URGENT,
         begins: Callable[[], None] = lambda: None,
+        node: str | None = None,
     ) -> tuple[R, float]:
         """The result, and the seconds that it took. `begins` is called once it has a core."""
         with _failing_as("compile"):
-            ran = await self.compilers.run(order, task, timeout, rank, begins)
+            ran = await self.compilers.run(order, Use(timeout, task, is_timing=False, node=node), rank, begins)
         return ran.result, ran.seconds
 
     async def kernel(

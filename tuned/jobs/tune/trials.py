@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Protocol
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from ...processes.devices.pool import Use
 from ...resources.claims import Rank
+from ...resources.disk import Disk
 from ...rules import anchors, flow, judge, timeouts
 from ...rules.neighbours import Disturbance
 from ...store import Measured
@@ -26,6 +28,7 @@ from ...wire.tuning import (
     TimeKernel,
     Timing,
 )
+from .control import Control, Proven
 from .stages import Stages, TrialFailed
 
 
@@ -57,13 +60,20 @@ class TaskTrials:
     """Any number of them may be in flight."""
 
     def __init__(
-        self, stages: Stages, task: int, reference: Callable[[], Awaitable[Reference | None]], costs: flow.Costs
+        self,
+        stages: Stages,
+        disk: Disk,
+        task: int,
+        reference: Callable[[], Awaitable[Reference | None]],
+        costs: flow.Costs,
     ) -> None:
         """`reference` gives None if the task has none, and so cannot be tuned."""
         self._stages, self._task, self._reference, self._costs = stages, task, reference, costs
         self._one_rival_at_a_time = asyncio.Lock()
         self._rivals: dict[str, Kernel | None] = {}  # by schedule: the kernels of records that have been the best
         self._one_challenger = asyncio.Lock()  # so that each meets the winner of the last
+        self._proven: Proven | None = None
+        self._control = Control(stages, disk, lambda: self._proven)
         self._chain: anchors.Chain | None = None
         self.disturbance = Disturbance()
         self.unfit: set[str] = set()  # the hashes of designs that the device cannot run, which are not booked
@@ -77,6 +87,8 @@ class TaskTrials:
                     with contextlib.suppress(TrialFailed):
                         kernel = await self._stages.kernel(self._task, best.schedule, True, "rival")
                     self._rivals[best.schedule] = kernel
+        if reference and best and self._rivals[best.schedule]:
+            self._proven = Proven(self._task, best, reference)
         return reference
 
     async def _ready(self, standings: Standings) -> Reference:
@@ -87,25 +99,31 @@ class TaskTrials:
     async def run(self, candidate: Proposal, standings: Standings, begins: Callable[[], None] = lambda: None) -> None:
         """It is booked once, or not at all. `begins` is called when its compile does."""
         trial = Measured(candidate.hash, candidate.schedule, candidate.features, candidate.score)
-        order = CompileKernel(self._task, candidate.schedule, True, self._stages.path("candidate"))
+        begin_once = functools.cache(begins)
 
         def begin() -> None:
-            begins()
+            begin_once()
             _require_open(standings)
 
-        with contextlib.suppress(Dropped), contextlib.ExitStack() as files:
-            files.callback(self._delete, candidate, order.path)
+        with contextlib.suppress(Dropped):
             try:
-                kernel, seconds = await self._stages.in_compiler(
-                    order, self._task, self._stages.candidate_timeout, Rank.COMPILE, begin
-                )
-                self._costs.note(compile=seconds)
-                if kernel and await self._has_algorithm(trial, kernel, standings):
-                    await self._measure(trial, kernel, standings)
-                else:
-                    self.unfit.add(candidate.hash)
+                await self._control.attempted(lambda: self._attempt(trial, standings, begin))
             except TrialFailed as failure:
                 _book(standings, replace(trial, cause=failure.cause, error=str(failure), node=failure.node))
+
+    async def _attempt(self, trial: Measured, standings: Standings, begins: Callable[[], None]) -> None:
+        order = CompileKernel(self._task, trial.schedule, True, self._stages.path("candidate"))
+        try:
+            kernel, seconds = await self._stages.in_compiler(
+                order, self._task, self._stages.candidate_timeout, Rank.COMPILE, begins
+            )
+            self._costs.note(compile=seconds)
+            if kernel and await self._has_algorithm(trial, kernel, standings):
+                await self._measure(trial, kernel, standings)
+            else:
+                self.unfit.add(trial.hash)
+        finally:
+            self._delete(trial.schedule, order.path)
 
     async def _has_algorithm(self, trial: Measured, kernel: Kernel, standings: Standings) -> bool:
         if not kernel.library:
@@ -212,8 +230,8 @@ class TaskTrials:
         timeout = timeouts.candidate_run(self._stages.method, standings.known_seconds())
         return Use(timeout, self._task, size=size, suspect=f"{self._task} {trial.hash}")
 
-    def _delete(self, candidate: Proposal, path: Path) -> None:
-        if not ((kept := self._rivals.get(candidate.schedule)) and kept.path == path):
+    def _delete(self, schedule: str, path: Path) -> None:
+        if not ((kept := self._rivals.get(schedule)) and kept.path == path):
             path.unlink(missing_ok=True)
 
 

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from protocol.state import Task
 
 from ...resources.claims import Rank
-from ...resources.disk import Disk
 from ...rules import findings, judge, matching, succession
 from ...store import Measured
 from ...store.ledger import Ledger
@@ -26,13 +25,13 @@ RETIMED = 3  # of each source's best
 MOST_RETIMED = 12  # if those before them fail
 
 
-async def take_over(ledger: Ledger, disk: Disk, job: int, stages: Stages, prepared: Preparation) -> bool:
+async def take_over(ledger: Ledger, job: int, stages: Stages, prepared: Preparation) -> bool:
     """Returns whether any task has a record now."""
     workloads = ledger.store.workloads(job)
     outdated = ledger.store.outdated_tasks(job)
     for task in ledger.jobs[job].tasks:
         if task.inherited is None and not task.ended:
-            await _Heir(ledger, disk, job, task.index, workloads[task.index], stages, outdated).inherit(prepared)
+            await _Heir(ledger, job, task.index, workloads[task.index], stages, outdated).inherit(prepared)
     found = replace(ledger.jobs[job], tasks=ledger.jobs[job].current_tasks)
     covered, count = sum(bool(task.record_ms) for task in found.tasks), sum(t.inherited or 0 for t in found.tasks)
     if any(task.unmatched for task in found.tasks):
@@ -49,7 +48,6 @@ class _Heir:
     """It keeps the task's standings itself until all is timed."""
 
     ledger: Ledger
-    disk: Disk
     job: int
     index: int
     workload: str
@@ -81,8 +79,6 @@ class _Heir:
             self.retimed[found.hash] = replace(found, seconds=seconds, recheck_seconds=seconds)
 
     def book(self, trial: Measured) -> None:
-        if trial.cause:
-            self.disk.require_room()
         self.retimed[trial.hash] = trial
 
     async def _sources(self) -> list[list[Measured]]:

@@ -12,7 +12,6 @@ import msgspec
 
 from ...resources.claims import Mode, Rank
 from ...rules.node_fitness import NodeFacts
-from ...wire.errors import Refusal
 from ...wire.orders import Order, encoded
 from ..child import CallFailed, WorkerLost
 from ..devices.pool import Ran, Use
@@ -63,11 +62,11 @@ class Dispatch:
         self.leases.schedule_soon()
 
     async def run(self, sender: Sender, order: Callable[[], Order[R]], use: Use, rank: Rank, on_device: bool) -> Ran[R]:
-        """`order` is called each time that it has a node. Raises `CallFailed` or `Refusal` if it is to blame."""
+        """`order` is called each time that it has a node. Raises `CallFailed` if it is to blame."""
         losses = losses_alone = 0
         while True:
             prefer = _latest_node.get() if on_device else None
-            request = Request(sender.tenant, rank, on_device, losses >= LOSSES_BEFORE_ALONE, prefer)
+            request = Request(sender.tenant, rank, on_device, losses >= LOSSES_BEFORE_ALONE, prefer, use.node)
             async with self.leases.leased(request) as node:
                 answer = await self._answer(sent := _Sent(request, node), sender, call := order(), use)
             if answer and answer.how != "done" and not sender.has_its_files():
@@ -125,9 +124,7 @@ class Dispatch:
 
 
 def _outcome(order: Order[R], answer: Answer, node: NodeFacts) -> Ran[R]:
-    if answer.how == "refused":
-        raise Refusal(answer.text)
     if answer.how != "done":
-        raise CallFailed(answer.text, answer.how, node=node.name)
+        raise CallFailed(answer.text, "error" if answer.how == "refused" else answer.how, node=node.name)
     result = msgspec.json.decode(answer.result, type=order.result_type, dec_hook=lambda kind, text: kind(text))
     return Ran(result, answer.seconds, answer.had_company, node.name)

@@ -49,13 +49,15 @@ class Request:
     on_device: bool
     alone: bool  # it may be what ends nodes, so it has one to itself
     prefer: str | None = None  # the address of the node that has its kernel
+    only: str | None = None  # the name of the node that it must have, for as long as that one suits it
     granted: asyncio.Future[NodeFacts] = field(default_factory=asyncio.Future)
     granted_at: float = 0.0
     charged_seconds: float = 0.0  # in advance, and corrected when it ends
 
     @property
     def nodes(self) -> list[NodeFacts]:
-        return [node for node in self.tenant.compiles_on if self.tenant.seats[node.address] or not self.on_device]
+        fit = [node for node in self.tenant.compiles_on if self.tenant.seats[node.address] or not self.on_device]
+        return [node for node in fit if node.name == self.only] or fit
 
 
 class NodeLeases:
@@ -77,6 +79,7 @@ class NodeLeases:
     def refuse(self, tenant: Tenant, node: NodeFacts, why: str) -> None:
         tenant.refusals[node.address] = why, time.monotonic()
         tenant.sort_out(self.nodes)
+        self.schedule_soon()
 
     def slots_due(self, tenant: Tenant) -> float:
         weights = [each.account.weight() for each in self.tenants if each is not tenant]
@@ -130,7 +133,7 @@ class NodeLeases:
     def _serve(self, tenant: Tenant, emptying: NodeFacts | None) -> bool:
         tried = set()
         for request in tenant.waiting:
-            if (kind := (request.on_device, request.alone)) in tried:
+            if (kind := (request.on_device, request.alone, request.only)) in tried:
                 continue
             tried.add(kind)
             free = [node for node in request.nodes if self._has_room(node, request, emptying)]

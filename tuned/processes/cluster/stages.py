@@ -58,9 +58,7 @@ class ClusterCompilers(Compilers):
     def cores_due(self) -> float:
         return max(1, self._dispatch.leases.slots_due(self._sender.tenant))
 
-    async def run(
-        self, order: Order[R], task: int | None, timeout: float, rank: Rank, begins: Callable[[], None]
-    ) -> Ran[R]:
+    async def run(self, order: Order[R], use: Use, rank: Rank, begins: Callable[[], None]) -> Ran[R]:
         has_begun = False
 
         def beginning() -> Order[R]:
@@ -70,7 +68,19 @@ class ClusterCompilers(Compilers):
                 begins()
             return order
 
-        return await self._dispatch.run(self._sender, beginning, Use(timeout, task, is_timing=False), rank, False)
+        return await self._dispatch.run(self._sender, beginning, use, rank, False)
+
+    def avoid(self, node: str, why: str) -> bool:
+        leases = self._dispatch.leases
+        tenant = self._sender.tenant
+        for each in leases.nodes:
+            if each.name == node:
+                leases.refuse(tenant, each, why)
+        return any(tenant.seats.values()) if tenant.need.cpu or tenant.need.gpu else bool(tenant.compiles_on)
+
+    def avoids(self, node: str | None) -> bool:
+        named = (each for each in self._dispatch.leases.nodes if each.name == node)
+        return any(each not in self._sender.tenant.compiles_on for each in named)
 
 
 class ClusterPool(DevicePool):

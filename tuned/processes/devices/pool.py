@@ -23,6 +23,7 @@ class Use:
     is_urgent: bool = False  # it goes before the job's routine timings
     size: int = 0  # about the bytes that it moves
     suspect: str = ""  # what is being run, the same for any worker
+    node: str | None = None  # of a cluster, on which it must run if the job still has that one
 
     @property
     def rank(self) -> Rank:

@@ -1,4 +1,4 @@
-"""A kernel for trying out a compiler, a linker or a device."""
+"""Kernels for trying out a compiler, a linker or a device."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..compat.tvm_import import import_tvm, tir
 from ..executors.runtime_device import LocalDevice
+from ..values import Compiled
 from .targets import is_gpu
 
 
@@ -16,14 +17,28 @@ def gather(target: dict[str, Any]) -> Any:
     tvm = import_tvm()
     values, indices = tvm.te.placeholder((4,), "float32"), tvm.te.placeholder((2,), "int64")
     picked = tvm.te.compute((2,), lambda at: values[indices[at]], name="pick")
-    function = tvm.te.create_prim_func([values, indices, picked]).with_attr("global_symbol", "gather")
+    return _built("gather", [values, indices, picked], target)
+
+
+def sample(target: dict[str, Any]) -> Compiled:
+    """A kernel that doubles four floats. Unlike `gather` it needs no int64, which some devices lack."""
+    tvm = import_tvm()
+    values = tvm.te.placeholder((4,), "float32")
+    doubled = tvm.te.compute((4,), lambda at: values[at] * 2, name="doubled")
+    return Compiled(_built("sample", [values, doubled], target), "sample", [((4,), "float32")] * 2, False, [])
+
+
+def _built(name: str, tensors: list[Any], target: dict[str, Any]) -> Any:
+    """The last tensor is the result, and has one axis."""
+    tvm = import_tvm()
+    function = tvm.te.create_prim_func(tensors).with_attr("global_symbol", name)
     if is_gpu(target):
         schedule = getattr(tvm, "s_tir", tir()).Schedule(function)
-        block = (getattr(schedule, "get_sblock", None) or schedule.get_block)("pick")
+        block = (getattr(schedule, "get_sblock", None) or schedule.get_block)(tensors[-1].op.name)
         schedule.bind(schedule.get_loops(block)[0], "threadIdx.x")
         (function,) = schedule.mod.functions.values()
     with tvm.target.Target(target) as current:
-        return getattr(tvm, "tirx", tvm).build(tvm.IRModule({"gather": function}), target=current)
+        return getattr(tvm, "tirx", tvm).build(tvm.IRModule({name: function}), target=current)
 
 
 def gathered(target: dict[str, Any], indices: list[int]) -> list[float]:

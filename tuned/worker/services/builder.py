@@ -18,9 +18,10 @@ from ...wire.building import (
     ShareWeights,
     WriteLoader,
 )
+from ...wire.tuning import CompileSample, Kernel
 from ...wire.ways import Way
 from ..compat import cuda_back_end
-from ..compile import targets
+from ..compile import small_kernels, targets
 from ..graph import constants
 from ..serving import machine, script
 from ..values import Built, Candidate, Histories, Outcome, Task, current
@@ -92,6 +93,11 @@ class Builder:
     def compile_part(self, order: CompilePart) -> None:
         engine, part = self._job.engine, dataclasses.replace(self._job.model, folder=order.folder, way=Way())
         self._link(engine.build(engine.lower(part, []), [], None, []).module, order.folder)
+
+    def compile_sample(self, order: CompileSample) -> Kernel:
+        sample = small_kernels.sample(self._job.engine.setup.target)
+        self._job.linker.link(sample.module, order.path)
+        return Kernel(order.path, sample.entry, sample.arguments, sample.packed, sample.weights)
 
     def _link(self, module: Any, folder: Path) -> Path:
         self._job.linker.link(module, library := folder / f"model{self._job.linker.suffix}")

@@ -13,6 +13,7 @@ from ...wire.tuning import (
     CompileKernel,
     CompilePiece,
     CompileProbes,
+    CompileSample,
     Demand,
     Describe,
     Kernel,
@@ -20,7 +21,7 @@ from ...wire.tuning import (
     Probes,
     Proposal,
 )
-from ..compile import probes, targets
+from ..compile import probes, small_kernels, targets
 from ..measure import kernel_values
 from ..measure.stopwatch import MAX_POOL_BYTES
 from ..search.proposals import packed
@@ -51,6 +52,9 @@ class Compiler:
         if not any(map(kernel_values.is_integer, kernel.plain_arguments)):
             return kernel
         return dataclasses.replace(kernel, integers=kernel_values.integer_range(task, kernel.plain_arguments))
+
+    def compile_sample(self, order: CompileSample) -> Kernel:
+        return self._linked(small_kernels.sample(self._engine.setup.target), order.path)
 
     def list_pieces(self, order: ListPieces) -> list[list[int]]:
         return [[calls for _, calls in side] for side in self._job.pieces(order.contest)]
