@@ -1,11 +1,12 @@
 """Sending one command and getting its answer, across a daemon that is slow, dead or restarted."""
 
 import contextlib
+import functools
 import getpass
 import os
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 import msgspec
@@ -44,6 +45,7 @@ class Connection:
         self.home, self._start, self._timeout = home, start, timeout
         self._socket: zmq.Socket[bytes] | None = None
         self.daemon_release: str | None = None
+        self.on_waiting: Callable[[str], None] = lambda what: None  # hears once of each thing that holds a call up
         self._under_way: bool | None = None  # whether a daemon has answered in `one_operation`; None outside one
 
     def apart(self, timeout: float) -> "Connection":
@@ -112,6 +114,7 @@ class Connection:
     def exchange(self, frame: bytes, request_id: str, start: bool) -> Reply:
         """Send until answered. The daemon acts on an id only once, and says `pending` while it works."""
         silent_ms, starts = 0, 0
+        tell_once = functools.cache(self.on_waiting)
         while silent_ms < self._timeout * 1000:
             if (self._socket is None or silent_ms) and not self.home.daemon_pid():
                 if not start or starts == MAX_STARTS:
@@ -138,6 +141,8 @@ class Connection:
                     if reply.status != "pending":
                         return reply
                     silent_ms = 0
+                    if reply.waiting_for:
+                        tell_once(reply.waiting_for)
         raise DaemonUnavailable(
             f"The daemon (process {self.home.daemon_pid()}) has not answered for {self._timeout:.0f} s. "
             "If it stays that way, run `tunedeck daemon restart`."

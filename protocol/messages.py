@@ -231,6 +231,7 @@ class Reply(Struct, frozen=True, kw_only=True):
     status: str  # ok, error or pending
     result: Raw = Raw(b"null")
     error: Problem | None = None
+    waiting_for: str | None = None  # with pending, if another daemon holds the work up
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):

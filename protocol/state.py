@@ -570,6 +570,7 @@ class Work(Value, frozen=True, kw_only=True):
     since: float
     request: str | None = None  # the id of the request that asked for it; the inbox makes none
     state: str = "queued"  # or running, or asleep while its processes use no CPU
+    waiting_for: str | None = None  # if another daemon holds it up
 
 
 class Snapshot(Value, frozen=True, kw_only=True):

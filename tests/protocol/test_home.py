@@ -29,7 +29,7 @@ def test_no_command_touches_a_folder_of_the_users(deck, tmp_path):
     before = contents(deck.home.path)
     for command in ("status", "daemon run", "daemon restore", "daemon install-service"):
         assert "neither empty nor a Tunedeck home" in deck.refusal(*command.split(), timeout=60)
-    assert "neither empty nor" in next(doctor.checks(deck.home)).fix
+    assert "neither empty nor" in next(doctor.checks(deck.home, print)).fix
     assert contents(deck.home.path) == before
 
 

@@ -33,6 +33,7 @@ def client_for(machine: str | None) -> Client:
 @contextlib.contextmanager
 def connected() -> Iterator[Client]:
     with client_for(chosen_machine()) as client, client.connection.one_operation():
+        client.connection.on_waiting = note_waiting
         yield client
         if client.connection.daemon_release not in (None, RELEASE):
             note(client.connection.upgrade_advice())
@@ -47,6 +48,10 @@ def report(as_json: bool, value: object, text: str) -> None:
 
 def note(text: str) -> None:
     click.echo(plain(for_machine(text, chosen_machine())), sys.stderr)  # which a line of progress may have taken over
+
+
+def note_waiting(what: str) -> None:
+    note(f"Waiting for {what}.")
 
 
 def fail(message: str, code: str, status: int) -> NoReturn:

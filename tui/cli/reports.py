@@ -44,7 +44,8 @@ def _jobs_table(jobs: list[Job]) -> str:
 def _work_table(in_flight: list[Work]) -> str:
     def row(work: Work) -> tuple[str, ...]:
         age, who = text.duration(max(0, time.time() - work.since)), text.one_line(work.who, 40)
-        return str(work.id), work.kind.replace("_", " "), work.state, age, who, text.one_line(work.subject, 200)
+        state = f"waiting for {work.waiting_for}" if work.waiting_for else work.state
+        return str(work.id), work.kind.replace("_", " "), state, age, who, text.one_line(work.subject, 200)
 
     listed = table(("WORK", "KIND", "STATE", "FOR", "WHO", "OF"), map(row, in_flight))
     return f"{listed}\n`tunedeck cancel --work N` ends one."

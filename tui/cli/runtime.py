@@ -10,7 +10,7 @@ import click
 from protocol import Home, TunedeckError
 from protocol.assignments import pairs
 
-from .output import json_option, note, report, table
+from .output import json_option, note, note_waiting, report, table
 
 
 def _remarks(found: dict[str, Any]) -> str:
@@ -101,7 +101,7 @@ def doctor(as_json: bool) -> int:
     """
     from tuned.host.doctor import checks
 
-    found = list(checks(Home()))
+    found = list(checks(Home(), note_waiting))
     lines = [f"{c.status:8} {c.name}: {c.message}" + (f"\n         {c.fix}" if c.fix else "") for c in found]
     report(as_json, {"checks": found}, "\n".join(lines))
     return int(any(check.status == "problem" for check in found))

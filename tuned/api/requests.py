@@ -202,7 +202,9 @@ class Requests:
             if isinstance(command, m.Clean):
                 return None
         task = self._slow[request.id]
-        return task.result() if task.done() else m.Reply(id=request.id, status="pending")
+        if task.done():
+            return task.result()
+        return m.Reply(id=request.id, status="pending", waiting_for=self._parts.in_flight.waiting_for(request.id))
 
     def _keep(self, request: str, work: Awaitable[m.Reply], send_later: Send) -> None:
         async def answer_later() -> m.Reply:

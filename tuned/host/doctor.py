@@ -1,8 +1,9 @@
 """Checks of this machine, each with its fix."""
 
 import asyncio
+import contextlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import psutil
@@ -14,6 +15,7 @@ from protocol.state import Check
 
 from ..processes import runtimes
 from ..resources import disk, nvml
+from ..resources.machine_locks import MachineLocks
 from ..settings import Settings, load_settings
 from ..store.database import check_header
 from . import kernel_checks, service
@@ -21,7 +23,7 @@ from . import kernel_checks, service
 BUSY = 50  # percent
 
 
-def checks(home: Home) -> Iterator[Check]:
+def checks(home: Home, on_waiting: Callable[[str], None]) -> Iterator[Check]:
     settings = Settings()
     try:
         home.check()
@@ -34,7 +36,8 @@ def checks(home: Home) -> Iterator[Check]:
     for gpu in nvml.read():
         yield Check(f"GPU {gpu.index}", "ok", f"{gpu.model}, {gpu.arch}, {gpu.uuid}")
     yield from _runtimes()
-    yield from _kernels(home)
+    yield from _kernels(home, on_waiting)
+    yield from _frozen_daemons()
     existing = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
     yield _disk(existing, settings)
     yield filesystem(existing, [(each.mountpoint, each.fstype) for each in psutil.disk_partitions(all=True)])
@@ -65,14 +68,22 @@ def _runtimes() -> Iterator[Check]:
         yield Check(f"runtime {runtimes.MANAGED}", "warning", "Not installed; Ansor and AutoTVM need it.", fix)
 
 
-def _kernels(home: Home) -> list[Check]:
+def _kernels(home: Home, on_waiting: Callable[[str], None]) -> list[Check]:
     if not home.daemon_pid():
         return asyncio.run(kernel_checks.without_daemon())
     try:
         with Client(home, start=False) as client:
+            client.connection.on_waiting = on_waiting
             return client.try_kernels()
     except TunedeckError as error:
         return [Check("kernels", "warning", "The daemon tried neither its compiler nor a kernel.", str(error))]
+
+
+def _frozen_daemons() -> list[Check]:
+    with contextlib.closing(MachineLocks()) as locks:
+        frozen = [daemon for daemon in locks.other_daemons() if daemon.is_frozen]
+    fix = "Nothing waits for it. Its owner can continue it with `kill -CONT`, or end it."
+    return [Check("other daemon", "warning", f"Frozen: {daemon}.", fix) for daemon in frozen]
 
 
 def _cpu(settings: Settings, home: Home) -> Check:

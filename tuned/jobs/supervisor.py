@@ -228,6 +228,8 @@ class Supervisor:
             return node
         if not job.ended and findings.has(job.findings, findings.DEVICE_BUSY):
             return "a free GPU"
+        if not job.ended and (cores := self._launcher.cpu.waiting_for(self._launcher.cpu.accounts_of(job.id))):
+            return cores
         if job.id in self._migrations.under_way and not (job.ended or lifecycle.is_held(job)):
             return "its model to be lowered anew"
         if job.ended or job.paused or (job.stage == "building" and not lifecycle.is_held(job)):

@@ -25,7 +25,7 @@ def install(say: Callable[[str], None], bundle: Path | None = None) -> bool:
     requirements = Path(__file__).with_name(f"cuda-{major}.txt")
     made_of = b"".join(path.read_bytes() for path in (cuda_plugin.SOURCE, requirements, runtime_install.REQUIREMENTS))
     wanted = f"CUDA {major}\n{hashlib.sha256(made_of).hexdigest()}\n"
-    with runtime_install.locked():
+    with runtime_install.locked(say):
         if (toolkit or _own_toolkit(venv, major)) and runtime_install.is_installed(venv, wanted):
             return False
         cuda_plugin.check_wheel(_packages(base))

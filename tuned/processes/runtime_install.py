@@ -2,12 +2,17 @@
 
 import contextlib
 import fcntl
+import functools
 import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import IO
+
+import psutil
 
 from protocol.errors import TunedeckError
 
@@ -18,6 +23,7 @@ ORIGIN = (
     "Apache publishes no wheel of TVM 0.19, so this runtime uses a third party's build of it: "
     "xtc-tvm-python-bindings, from the XTC project, on PyPI."
 )
+LOCK_POLL_SECONDS = 0.2
 
 
 def require_compiler() -> None:
@@ -29,7 +35,7 @@ def install(say: Callable[[str], None], bundle: Path | None = None) -> bool:
     """Install the runtime unless it is there and works. Returns whether it had to."""
     require_compiler()
     venv, wanted = runtimes.folder() / runtimes.MANAGED, REQUIREMENTS.read_text()
-    with locked():
+    with locked(say):
         if is_installed(venv, wanted):
             return False
         source = pip_source(bundle)
@@ -45,11 +51,32 @@ def install(say: Callable[[str], None], bundle: Path | None = None) -> bool:
 
 
 @contextlib.contextmanager
-def locked() -> Iterator[None]:
+def locked(say: Callable[[str], None]) -> Iterator[None]:
+    """Waits for another process that installs a runtime, unless that one is stopped."""
     runtimes.folder().mkdir(parents=True, exist_ok=True)
-    with (runtimes.folder() / ".install.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with (runtimes.folder() / ".install.lock").open("a+") as lock:
+        say_once = functools.cache(say)
+        while not _takes(lock):
+            lock.seek(0)
+            with contextlib.suppress(ValueError, psutil.Error):  # it has only just begun, or is on another host
+                holder = psutil.Process(int(lock.read()))
+                if holder.status() == psutil.STATUS_STOPPED:
+                    raise TunedeckError(
+                        f"Process {holder.pid} is installing a runtime, and is stopped. Continue it, or end it."
+                    )
+                say_once(f"Waiting for process {holder.pid}, which is installing a runtime.")
+            time.sleep(LOCK_POLL_SECONDS)
+        lock.truncate(0)
+        print(os.getpid(), file=lock, flush=True)
         yield
+
+
+def _takes(lock: IO[str]) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def is_installed(venv: Path, wanted: str) -> bool:

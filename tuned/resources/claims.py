@@ -153,6 +153,7 @@ class Account:
         self.may_sleep = False  # it runs the user's code, which may wait for something or never end
         self.claims: list[Claim] = []
         self.active = asyncio.Event()  # it has a weight
+        self.kept_off_since: float | None = None  # by other daemons' timings
         self.awaits_device = 0  # its calls that wait for a GPU or a server
         self.used = self.standing = 0.0  # core-seconds over its weight: now, and when the turn began
         self.is_short = self.was_short = True  # it lacked cores: in this turn, and in the last

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from protocol.state import CoreUse, Device, Lease
 
@@ -16,6 +16,7 @@ from .claims import LOOK_SECONDS, Account, Claim, Mode
 from .machine_locks import Doings, MachineLocks
 from .other_daemons import PATIENCE_SECONDS, POLL_SECONDS, OtherDaemons
 
+NOTICEABLE_SECONDS = 2.0  # of waiting for another daemon
 MOST_OF_THE_TIME = 0.1  # for handing out cores, which with hundreds of claims would otherwise keep commands waiting
 
 
@@ -55,6 +56,15 @@ class Cpu:
         """How many cores its priority gives it among the accounts that want some."""
         others = sum(each.known_weight for each in self._accounts if each.claims and each is not account)
         return len(self.cores) * (account.known_weight or 1) / ((account.known_weight or 1) + others)
+
+    def waiting_for(self, accounts: Iterable[Account]) -> str | None:
+        """Words for the other daemons that have kept any of these off the cores for a while."""
+        since = min((each.kept_off_since for each in accounts if each.kept_off_since), default=clock.now())
+        timers = self._others.timers() if clock.now() - since >= NOTICEABLE_SECONDS else None
+        return f"cores, on which {timers} is timing" if timers else None
+
+    def accounts_of(self, job: int) -> list[Account]:
+        return [account for account in self._accounts if account.job == job]
 
     def heed_weights(self) -> None:
         """Call this whenever a weight may have changed. A pause takes effect at once."""
@@ -118,9 +128,13 @@ class Cpu:
         timing = frozenset(core for want, grant in grants.items() if want.is_timing for core in grant.reserved)
         busy = frozenset(core for want, grant in grants.items() if not want.is_timing for core in grant.cores)
         theirs = self._others.doings.timing
-        denied = (claim.want for claim in claims if claim.account.known_weight and claim.mode is Mode.CORES)
-        waiting = bool(theirs) and any(want not in grants and self._is_kept_off(want, theirs) for want in denied)
-        self._others.announce(Doings(timing, busy, waiting))
+        wanting = (claim for claim in claims if theirs and claim.account.known_weight and claim.mode is Mode.CORES)
+        kept_off = {
+            each.account for each in wanting if each.want not in grants and self._is_kept_off(each.want, theirs)
+        }
+        for account in self._accounts:
+            account.kept_off_since = (account.kept_off_since or clock.now()) if account in kept_off else None
+        self._others.announce(Doings(timing, busy, bool(kept_off)))
         if timing != self._timing:
             self._timing = timing
             self.on_timing_cores(timing)

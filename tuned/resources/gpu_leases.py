@@ -88,6 +88,7 @@ class GpuLeases:
         self._update_jobs()  # before any worker starts, because the GPUs may not be those of the last daemon
         while True:
             await asyncio.sleep(READ_SECONDS)
+            self._locks.beat()
             if self.gpus.found or self._tenants:
                 await self.gpus.refresh()
             self._update_jobs()

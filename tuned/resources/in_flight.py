@@ -44,8 +44,9 @@ class _Piece:
     def is_asleep(self) -> bool:
         return any(claim.seconds_asleep >= ASLEEP_SECONDS for each in self.accounts for claim in each.claims)
 
-    def listed(self) -> Work:
-        return replace(self.work, state="queued" if not self.started else "asleep" if self.is_asleep else "running")
+    def listed(self, cpu: Cpu) -> Work:
+        state = "queued" if not self.started else "asleep" if self.is_asleep else "running"
+        return replace(self.work, state=state, waiting_for=cpu.waiting_for(self.accounts))
 
 
 class InFlight:
@@ -54,7 +55,11 @@ class InFlight:
         self._pieces: dict[int, _Piece] = {}
 
     def listed(self) -> list[Work]:
-        return [piece.listed() for piece in self._pieces.values()]
+        return [piece.listed(self._cpu) for piece in self._pieces.values()]
+
+    def waiting_for(self, request: str) -> str | None:
+        pieces = (piece for piece in self._pieces.values() if piece.work.request == request)
+        return self._cpu.waiting_for(account for piece in pieces for account in piece.accounts)
 
     @contextlib.asynccontextmanager
     async def running(self, kind: str, subject: str, who: str, request: str | None = None) -> AsyncIterator[None]:
@@ -82,7 +87,7 @@ class InFlight:
                 if piece.cancelled_by is None:
                     piece.cancelled_by = who
                     piece.task.cancel()
-                return piece.listed()
+                return piece.listed(self._cpu)
         raise TunedeckError(f"No work {ref!r} is in flight. `tunedeck status` lists what is.", "not_found")
 
     async def done_or_asleep(self, task: asyncio.Task[Any]) -> None:

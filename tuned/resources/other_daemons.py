@@ -24,6 +24,11 @@ class OtherDaemons:
             self._locks.announce(ours)
             self.look()
 
+    def timers(self) -> str:
+        """Words for those that time and are heeded."""
+        daemons = self._locks.other_daemons() if self._locks else []
+        return " and ".join(str(each) for each in daemons if each.doings.timing and not each.is_frozen)
+
     def may_time(self) -> bool:
         """While another waits for our timings, we begin none in every second turn."""
         now = clock.now()

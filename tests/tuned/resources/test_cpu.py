@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+import fcntl
+import getpass
 import os
 import subprocess
 
@@ -10,7 +12,7 @@ import pytest
 
 from tests.support.gpu_leases import in_a_loop, until
 from tests.support.machines import cpu_of
-from tuned.resources import machine, other_daemons
+from tuned.resources import machine, machine_locks, other_daemons
 from tuned.resources.claims import Rank
 from tuned.resources.cpu import Cpu
 from tuned.resources.machine_locks import Doings, MachineLocks
@@ -114,6 +116,30 @@ async def test_a_timing_waits_for_another_daemon_s_work_to_leave_but_not_for_eve
         assert not claim.held.is_set()
         monkeypatch.setattr("tuned.resources.cpu.PATIENCE_SECONDS", 0.1)
         await claim.held.wait()
+
+
+@in_a_loop
+async def test_work_says_whom_it_waits_for_and_does_not_wait_for_a_frozen_daemon(locks, monkeypatch):
+    monkeypatch.setattr("tuned.resources.cpu.NOTICEABLE_SECONDS", 0)
+    monkeypatch.setattr(machine_locks, "FROZEN_SECONDS", 600)
+    ours, theirs = locks
+    cpu = cpu_of(1, locks=ours)
+    theirs.announce(Doings(timing=frozenset({0})))
+    assert theirs.take_gpu("GPU-a") and not ours.take_gpu("GPU-a")
+    with cpu.claim(lambda: 5, "submit") as claim:
+        await until(lambda: cpu.waiting_for([claim.account]))
+        assert f"user {getpass.getuser()} (process {os.getpid()})" in cpu.waiting_for([claim.account])
+        monkeypatch.setattr(machine_locks, "FROZEN_SECONDS", 0)
+        await until(claim.held.is_set)
+        assert ours.take_gpu("GPU-a")
+
+
+def test_a_daemon_of_an_earlier_release_is_heeded_until_it_seems_frozen(locks, monkeypatch):
+    with open(os.environ[machine_locks.VARIABLE]) as file:
+        fcntl.lockf(file, fcntl.LOCK_SH, 1, (1 << 16) + 3)
+        assert locks[0].others().timing == {3}
+        monkeypatch.setattr(machine_locks, "EARLIER_FROZEN_SECONDS", 0)
+        assert not locks[0].others().timing
 
 
 def test_locks_need_only_a_file_that_can_be_read_and_show_every_other_daemon(monkeypatch):
