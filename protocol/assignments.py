@@ -4,8 +4,8 @@ import tomllib
 from collections.abc import Callable
 from typing import Any
 
+from .bounds import TOO_DEEP, TOO_LONG, has_deep_key
 from .errors import TunedeckError
-from .finite import TOO_LONG
 from .jobfile import dotted
 
 _ALWAYS_TEXT = ("note", "group")
@@ -43,6 +43,8 @@ def _key(name: str) -> str:
 def _read(key: str, text: str) -> Any:
     if text.lower() == "none":
         return None
+    if has_deep_key(text) and "=" in text:
+        raise TunedeckError(f"{key} is {TOO_DEEP}.")
     try:
         value = tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
@@ -50,5 +52,5 @@ def _read(key: str, text: str) -> Any:
     except ValueError as error:
         raise TunedeckError(f"{key} is {TOO_LONG}. Give a smaller one.") from error
     except RecursionError as error:
-        raise TunedeckError(f"{key} is nested too deeply to be read.") from error
+        raise TunedeckError(f"{key} is {TOO_DEEP}.") from error
     return text if key in _ALWAYS_TEXT and not isinstance(value, str) else value

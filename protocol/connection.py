@@ -12,8 +12,8 @@ from typing import TypeVar
 import msgspec
 import zmq
 
+from .bounds import require_bounded
 from .errors import DaemonUnavailable, TunedeckError
-from .finite import require_finite
 from .home import Home
 from .launch import start_daemon
 from .messages import MAX_REQUEST_BYTES, Command, Reply, Request
@@ -70,7 +70,7 @@ class Connection:
 
     def call(self, command: Command, result: type[T], request_id: str | None = None, start: bool = True) -> T:
         """Without `start`, no daemon is started for this command, whatever the connection does for others."""
-        require_finite(msgspec.to_builtins(command))
+        require_bounded(command)
         try:
             request = Request(
                 PROTOCOL, request_id or uuid.uuid4().hex, msgspec.Raw(msgspec.json.encode(command)), self.who()

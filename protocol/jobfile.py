@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from . import spec
+from .bounds import require_bounded
 from .errors import TunedeckError
 from .paths import located
 from .tomlfile import convert, read_toml
@@ -77,6 +78,7 @@ def spec_of(source: str | Path, chosen: Mapping[str, Any], settings: Mapping[str
 
 def tidied(settings: Mapping[str, Any]) -> dict[str, Any]:
     """By their dotted keys, and with paths found from the working folder."""
+    require_bounded({dotted(key): value for key, value in settings.items()})
     return {dotted(key): _tidied(dotted(key), value, None) for key, value in settings.items()}
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .bounds import require_bounded
 from .errors import TunedeckError
 from .jobfile import MATRIX, absolute, dotted, job_values, spec_of
-from .spec import MAX_GROUP, JobSpec
+from .spec import MAX_COUNT, MAX_GROUP, JobSpec
 
 _NOT_VARIED = ("name", "group", "race")
 
@@ -37,6 +38,7 @@ def load_batch(
     """
     settings = {key: value for key, value in settings.items() if value is not None}
     varied = {_key(key): list(values) for key, values in (vary or {}).items()}
+    require_bounded(varied)
     if twice := next((key for key in [*settings, *fixed] if _key(key) in varied), None):
         raise TunedeckError(f"{twice} is given both as one value and as several. Keep one.")
     rows: list[tuple[JobSpec, dict[str, Any]]] = []
@@ -82,12 +84,14 @@ def _matrix(source: str, table: Any) -> dict[str, list[Any]]:
 
 def _check(axes: Mapping[str, list[Any]], so_far: int) -> None:
     if (count := so_far + math.prod(map(len, axes.values()))) > MAX_GROUP:
-        raise TunedeckError(f"That makes {count} jobs or more, and one submit takes {MAX_GROUP}. Split it up.")
+        raise TunedeckError(
+            f"That makes {min(count, MAX_COUNT)} jobs or more, and one submit takes {MAX_GROUP}. Split it up."
+        )
+    if empty := [key for key, values in axes.items() if not values]:
+        raise TunedeckError(f"{empty[0]} has no values to try. Give one or more.")
     for key, values in axes.items():
         if key in _NOT_VARIED:
             raise TunedeckError(f"{key} is the same for a whole group, and cannot have several values.")
-        if not values:
-            raise TunedeckError(f"{key} has no values to try. Give one or more.")
         if repeated := [value for at, value in enumerate(values) if value in values[:at]]:
             raise TunedeckError(f"{key} has the value {repeated[0]!r} twice. Keep one.")
 

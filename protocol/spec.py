@@ -20,6 +20,7 @@ Positive = Annotated[float, Meta(gt=0, le=1e12)]
 DEFAULT_PRIORITY = 5
 DEFAULT_TRIALS = 2000
 MAX_SHAPES = 32  # of one job
+MAX_AXES = 32  # of an input
 MAX_GROUP = 64  # jobs in one submit
 MAX_COMPARED = 16  # builds of one model that are timed in turns, each in a process of its own
 TRACKER_PORT = 9190
@@ -192,7 +193,7 @@ def parse_duration(value: str | float) -> float:
     elif re.fullmatch(f"({_AMOUNT})+", text):
         seconds = sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_AMOUNT, text))
     if not 0 < seconds < math.inf:
-        raise TunedeckError(f"{value!r} is not a length of time. Write it as 90s, 45m, 8h, 2d or 1h30m.")
+        raise TunedeckError(f"{value!r:.100} is not a length of time. Write it as 90s, 45m, 8h, 2d or 1h30m.")
     return seconds
 
 
@@ -211,6 +212,8 @@ def parse_input(name: str, value: list[int | str] | str | InputSpec) -> InputSpe
             )
         shape = [int(part) if part.isdecimal() else part for part in parts]
         value = InputSpec(shape=shape, dtype=dtype.strip().lower() or None)
+    if len(value.shape or ()) > MAX_AXES:
+        raise TunedeckError(f"Input {name} has over {MAX_AXES} axes, which is the limit.")
     if value.dtype not in (None, *DTYPES):
         raise TunedeckError(f"Input {name}: {value.dtype!r} is not a type. Use one of {', '.join(DTYPES)}.")
     if value.range and value.range[0] >= value.range[1]:
@@ -230,8 +233,9 @@ def shapes_of(model: ModelSpec) -> list[ShapeSpec]:
     sizes = {name: list(dict.fromkeys(each)) if isinstance(each, list) else [each] for name, each in model.dims.items()}
     listed = model.shapes or [ShapeSpec(dims={})]
     if (count := len(listed) * math.prod(map(len, sizes.values()))) > MAX_SHAPES:
+        made = count if count <= MAX_COUNT else f"over {MAX_COUNT:,}"
         raise TunedeckError(
-            f"That makes {count} shapes, and a job takes {MAX_SHAPES} at most. Give fewer sizes: a build pads a "
+            f"That makes {made} shapes, and a job takes {MAX_SHAPES} at most. Give fewer sizes: a build pads a "
             "request up to the next one."
         )
     names = list(dict.fromkeys([*(name for each in listed for name in each.dims), *sizes]))

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
+from .bounds import TOO_DEEP, TOO_LONG, has_deep_key, require_bounded
 from .errors import TunedeckError
-from .finite import TOO_LONG, require_finite
 
 T = TypeVar("T")
 MAX_BYTES = 256 * 1024
@@ -35,8 +35,10 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise TunedeckError(f"{path} is over {MAX_BYTES // 1024} KiB, the limit for a TOML file.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
+        if has_deep_key(text):
+            raise TunedeckError(f"{path} has a key that is {TOO_DEEP}.")
+        values = tomllib.loads(text)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise TunedeckError(f"{path} is not UTF-8 at line {line}. Save it as UTF-8.") from error
@@ -46,15 +48,22 @@ def read_toml(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise TunedeckError(f"{path} has {TOO_LONG}. Give a smaller one.") from error
     except RecursionError as error:
-        raise TunedeckError(f"{path} is nested too deeply to be read.") from error
+        raise TunedeckError(f"{path} is {TOO_DEEP}.") from error
+    _require_bounded(values, str(path))
+    return values
+
+
+def _require_bounded(values: dict[str, Any], source: str) -> None:
+    try:
+        require_bounded(values)
+    except TunedeckError as error:
+        raise TunedeckError(f"{source}: {error}") from error
 
 
 def convert(values: dict[str, Any], kind: type[T], source: str) -> T:
+    _require_bounded(values, source)
     try:
-        require_finite(values)
         return msgspec.convert(values, kind)
-    except TunedeckError as error:
-        raise TunedeckError(f"{source}: {error}") from error
     except msgspec.ValidationError as error:
         raise TunedeckError(f"{source}: {_explain(str(error), kind)}") from error
 
@@ -76,7 +85,7 @@ def _explain(error: str, kind: type) -> str:
             hint = f"It belongs under [{table}]." if table else "It belongs at the top, before the first [table]."
         else:
             hint = f"Did you mean {close[0]!r}?" if close else f"The keys here are {', '.join(here)}."
-        return f"unknown key {prefix + found[1]!r}. {hint}"
+        return f"unknown key {prefix + found[1][:100]!r}. {hint}"
     if found := re.fullmatch(r"Object missing required field `(.*)`", problem):
         return f"the key {prefix + found[1]!r} is missing. Add it."
     if isinstance(choices := keys.get(place), inspect.LiteralType):

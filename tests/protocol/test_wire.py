@@ -103,3 +103,9 @@ def test_the_specification_names_every_command_and_field():
     names = {command.__struct_config__.tag for command in commands}
     names |= {field for struct in structs for field in struct.__struct_fields__}
     assert [name for name in sorted(names) if f"`{name}`" not in text] == []
+
+
+def test_settings_that_are_too_deep_or_too_large_are_refused(ask, job):
+    deep = json.loads("[" * 200 + "]" * 200)
+    for value, said in ((deep, "too deeply"), ({f"k{at}": 1 for at in range(5000)}, "5,000 keys")):
+        assert said in ask(command={"type": "set", "job": job, "settings": {"tags": value}})["error"]["message"]

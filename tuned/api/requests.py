@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from protocol import messages as m
+from protocol.bounds import require_bounded
 from protocol.errors import TunedeckError
 from protocol.spec import JobSpec
 from protocol.state import DaemonInfo, Job, Snapshot
@@ -45,7 +46,9 @@ def _command(request: m.Request) -> m.Command:
     if request.v != PROTOCOL:
         advice = "Run `tunedeck daemon restart`." if request.v > PROTOCOL else "Upgrade the client."
         raise TunedeckError(f"The daemon speaks protocol {PROTOCOL}, not {request.v}. {advice}", "version")
-    return _COMMAND.decode(request.command)
+    command = _COMMAND.decode(request.command)
+    require_bounded(command)
+    return command
 
 
 def _ok(request: str, result: bytes) -> m.Reply:

@@ -66,7 +66,7 @@ def runtimes() -> dict[str, Runtime]:
     for path in sorted(folder().glob("*.json")):
         try:
             found[path.stem] = msgspec.json.decode(path.read_bytes(), type=Runtime)
-        except (OSError, msgspec.DecodeError):
+        except (OSError, msgspec.DecodeError, RecursionError):
             continue  # as good as absent, and `runtime add` writes it anew
     return found
 

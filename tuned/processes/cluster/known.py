@@ -71,7 +71,8 @@ def require_dask() -> None:
 def clusters() -> dict[str, Cluster]:
     found = {}
     for path in sorted(_folder().glob("*/cluster.json")):
-        with contextlib.suppress(OSError, msgspec.DecodeError):  # as good as absent, and `add` writes it anew
+        # One that cannot be read is as good as absent, and `add` writes it anew.
+        with contextlib.suppress(OSError, msgspec.DecodeError, RecursionError):
             found[path.parent.name] = msgspec.json.decode(path.read_bytes(), type=Cluster)
     return found
 

@@ -86,7 +86,7 @@ def host_of(attributes: dict[str, Any]) -> dict[str, Any]:
 
 def _refusal(given: Given, error: Exception) -> Refusal:
     return Refusal(
-        f'TVM does not accept the target {given!r}: {headline(error)[:200]}. Use "native" for this machine\'s CPU.'
+        f'TVM does not accept the target {given!r:.300}: {headline(error)[:200]}. Use "native" for this machine\'s CPU.'
     )
 
 
