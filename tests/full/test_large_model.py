@@ -1,13 +1,21 @@
 """A model that protobuf cannot hold, with one weight that it cannot hold either, from its file to a service."""
 
+import subprocess
+import sys
+
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from onnx import helper
 
 from tests.support import served
+from tests.support.deck import ROOT
+from tests.support.described import serving
 from tests.support.models import FLOAT, INT64, node
 from tuned.processes import runtimes
+from tuned.wire import ways
+from tuned.worker.measure import references
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(1800)]
 ROWS, WIDTH = 2**19 + 2**12, 1024
@@ -48,3 +56,16 @@ def test_a_model_of_over_two_gigabytes_is_tuned_built_and_served(deck, tmp_path,
     deck.cli("fetch", job.id, "-o", build := tmp_path / "build")
     (answer,) = served.served(runtimes.find(job.runtime).python, build, [{"ids": IDS}], tmp_path)
     served.assert_same(answer, {"y": rows(IDS) @ WEIGHT})
+
+
+@pytest.mark.parametrize("name", ["large.tflite", "saved"])
+def test_a_tensorflow_model_of_over_two_gigabytes_is_taken_in(tmp_path, name):
+    """From its normal form on, it is the model above."""
+    np.save(tmp_path / "weight.npy", WEIGHT)
+    script = ROOT / "tests/support/tensorflow_large.py"
+    subprocess.run([sys.executable, script, tmp_path / name, str(ROWS), str(WIDTH)], check=True)
+    serving(tmp_path / name, tmp_path)
+    (found,) = onnxruntime.InferenceSession(tmp_path / "job" / ways.NORMAL_FORM).run(None, {"ids": IDS})
+    np.testing.assert_allclose(found, rows(IDS) @ WEIGHT, atol=1e-4)
+    reference = references.load(tmp_path / "job")[0]
+    np.testing.assert_allclose(reference.outputs[0], rows(reference.inputs[0]) @ WEIGHT, atol=1e-4)

@@ -3,10 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.support.deck import ENGINES, ROOT
 from tests.support.described import serving, ways
+from tuned.wire.ways import NORMAL_FORM
+from tuned.worker.measure import references
 
 pytestmark = pytest.mark.full
 
@@ -29,6 +32,19 @@ def test_each_format_is_built_and_checked_against_tensorflow(shared_deck, files,
     inputs = {each["name"]: (each["shape"], each["dtype"]) for each in manifest["inputs"]}
     assert inputs == {"image": ([2, 16, 16, 3], "float32"), "a_word": ([2], "int32")}
     assert sorted(each["shape"] for each in manifest["outputs"]) == [[2, 10], [2, 128]]
+
+
+@pytest.mark.parametrize("name", ["frozen.pb", "saved", "lite.tflite"])
+def test_weights_that_are_kept_out_of_the_graph_reach_the_same_operators(files, tmp_path, monkeypatch, name):
+    def taken_in(folder):
+        serving(files / name, folder, inputs={"image": {"shape": [2, 16, 16, 3]}})
+        assert (folder / "job" / NORMAL_FORM).exists()  # which is written only if it agrees with TensorFlow
+        return references.load(folder / "job")[0].outputs
+
+    usual = taken_in(tmp_path / "usual")
+    monkeypatch.setattr("tuned.intake.tensorflow_weights.BYTES_IN_GRAPH", 600)
+    for found, expected in zip(taken_in(tmp_path / "kept out"), usual, strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
 def test_a_graph_is_cut_at_the_outputs_that_the_job_names(shared_deck, files):

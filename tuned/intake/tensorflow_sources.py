@@ -1,5 +1,6 @@
 """Opening frozen graphs, SavedModels and TFLite files, and finding their inputs and outputs."""
 
+import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,10 +10,11 @@ import onnx
 import onnxscript.optimizer
 import tensorflow as tf
 import tf2onnx
-from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 from ..wire.errors import Refusal, headline
+from . import tensorflow_weights
 from .inputs import Declared, Input
+from .tensorflow_weights import Tensors, Weights
 
 OPSET = 17
 Run = Callable[[], list[np.ndarray]]
@@ -38,29 +40,32 @@ def _chosen(wanted: Sequence[str], known: Sequence[str]) -> list[str]:
     return list(wanted or known)
 
 
-def _finished(model: Any, inputs: Sequence[Input], tensors: Sequence[str]) -> Any:
-    """With every input under our name for it, in our order and of its settled shape."""
+def _finished(model: Any, inputs: Sequence[Input], tensors: Sequence[str], weights: Weights) -> Any:
+    """With its weights, and every input under our name for it, in our order and of its settled shape."""
     if unknown := sorted({node.op_type for node in model.graph.node if not onnx.defs.has(node.op_type, node.domain)}):
         raise Refusal(f"Unsupported operator: {', '.join(unknown)} has no ONNX form. Name `outputs` before it.")
     names = dict(zip(tensors, (each.name for each in inputs), strict=True))
     for node in model.graph.node:
         node.input[:] = [names.get(name, name) for name in node.input]
-    kinds = (onnx.helper.np_dtype_to_tensor_dtype(np.dtype(each.dtype)) for each in inputs)
+    types = {each.name: (np.dtype(each.dtype), each.shape) for each in inputs}
+    types |= {name: (weight.dtype, list(weight.shape)) for name, weight in weights.items()}
     del model.graph.input[:], model.graph.value_info[:]
     model.graph.input.extend(
-        onnx.helper.make_tensor_value_info(each.name, kind, each.shape)
-        for each, kind in zip(inputs, kinds, strict=True)
+        onnx.helper.make_tensor_value_info(name, onnx.helper.np_dtype_to_tensor_dtype(dtype), shape)
+        for name, (dtype, shape) in types.items()
     )
     # TensorFlow computes shapes at run time, and TVM needs them as constants.
-    return onnxscript.optimizer.optimize(model)
+    model = onnxscript.optimizer.optimize(model)
+    tensorflow_weights.attach(model, weights)
+    return model
 
 
 class Graph:
-    """`inputs` maps our names to the graph's placeholders."""
+    """`inputs` maps our names to the graph's placeholders. `left_out` has the values that `freeze` left out."""
 
     framework = "tensorflow"
 
-    def __init__(self, graph: Any, outputs: Sequence[str], inputs: dict[str, str] | None = None) -> None:
+    def __init__(self, graph: Any, outputs: Sequence[str], inputs: dict[str, str] | None, left_out: Tensors) -> None:
         self._outputs = [_tensor(name) for name in outputs]
         self.output_names = [name.removesuffix(":0") for name in outputs]
         kept = [name.partition(":")[0] for name in (*self._outputs, *(inputs or {}).values())]
@@ -70,6 +75,7 @@ class Graph:
         placeholders = {node.name: node for node in self._graph.node if node.op == "Placeholder"}
         self._nodes = {ours: placeholders[name] for ours, name in (inputs or {n: n for n in placeholders}).items()}
         self._inputs = [_tensor(node.name) for node in self._nodes.values()]
+        self._weights = tensorflow_weights.take_from_graph(self._graph, left_out)
         self.declared = []
         for name, node in self._nodes.items():
             shape = tf.TensorShape(node.attr["shape"].shape if "shape" in node.attr else None)
@@ -82,12 +88,15 @@ class Graph:
         for node in self._graph.node:
             node.device = ""  # where it was trained
             node.attr.pop("_output_shapes", None)  # these would keep sizes open
-        names = {"input_names": self._inputs, "output_names": self._outputs}
-        return _finished(tf2onnx.convert.from_graph_def(self._graph, opset=OPSET, **names)[0], inputs, self._inputs)
+        model, _ = tf2onnx.convert.from_graph_def(
+            self._graph, input_names=[*self._inputs, *self._weights], output_names=self._outputs, opset=OPSET
+        )
+        return _finished(model, inputs, self._inputs, {name: np.asarray(each) for name, each in self._weights.items()})
 
     def runner(self, values: Sequence[np.ndarray]) -> Run:
         whole = tf.compat.v1.wrap_function(lambda: tf.compat.v1.import_graph_def(self._graph, name=""), [])
-        function, tensors = whole.prune(self._inputs, self._outputs), [tf.constant(value) for value in values]
+        function = whole.prune([*self._inputs, *self._weights], self._outputs)
+        tensors = [*map(tf.constant, values), *self._weights.values()]
         return lambda: [np.asarray(output) for output in function(*tensors)]
 
 
@@ -110,8 +119,10 @@ class Lite:
 
     def to_onnx(self, inputs: Sequence[Input]) -> Any:
         tensors, outputs = ([each["name"] for each in details] for details in (self._inputs, self._outputs))
-        model, _ = tf2onnx.convert.from_tflite(str(self._path), tensors, outputs, opset=OPSET)
-        return _finished(model, inputs, tensors)
+        with tempfile.TemporaryDirectory() as folder:
+            weights = tensorflow_weights.take_from_lite(self._path, copy := Path(folder, self._path.name))
+            model, _ = tf2onnx.convert.from_tflite(str(copy), [*tensors, *weights], outputs, opset=OPSET)
+        return _finished(model, inputs, tensors, weights)
 
     def runner(self, values: Sequence[np.ndarray]) -> Run:
         for each, value in zip(self._inputs, values, strict=True):
@@ -135,7 +146,7 @@ def _frozen(path: Path, outputs: Sequence[str]) -> Graph:
         _chosen([name.partition(":")[0] for name in outputs], [node.name for node in graph.node])
     elif not ends:
         raise ValueError("it computes nothing")
-    return Graph(graph, outputs or ends)
+    return Graph(graph, outputs or ends, None, {})
 
 
 def _saved(folder: Path, outputs: Sequence[str]) -> Graph:
@@ -143,13 +154,13 @@ def _saved(folder: Path, outputs: Sequence[str]) -> Graph:
     if "serving_default" not in loaded.signatures and len(loaded.signatures) != 1:
         raise Refusal(f"{folder} has no signature called serving_default. Save it with one.")
     signature = loaded.signatures.get("serving_default") or next(iter(loaded.signatures.values()))
-    frozen = convert_variables_to_constants_v2(signature, lower_control_flow=False)
+    frozen, left_out = tensorflow_weights.freeze(signature)
     # Both lists of tensors are in the order of the sorted names.
     inputs = dict(zip(sorted(signature.structured_input_signature[1]), frozen.inputs, strict=True))
     results = dict(zip(sorted(signature.structured_outputs), frozen.outputs, strict=True))
     chosen = _chosen(outputs, list(results))
     placeholders = {name: tensor.op.name for name, tensor in inputs.items()}
-    graph = Graph(frozen.graph.as_graph_def(), [results[name].name for name in chosen], placeholders)
+    graph = Graph(frozen.graph.as_graph_def(), [results[name].name for name in chosen], placeholders, left_out)
     graph.output_names = chosen
     return graph
 
