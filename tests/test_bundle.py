@@ -1,17 +1,20 @@
 """What `make bundle` and its install script accept, and how the wheels are chosen. tests/full makes real bundles."""
 
+import ensurepip
 import json
 import os
 import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tests.support.deck import ROOT
-from tools import make_bundle, wheels
+from tools import install_bundle, make_bundle, wheels
 
 PYTHON = "{}.{}".format(*sys.version_info)
 OTHER_PYTHON = "3.13" if PYTHON != "3.13" else "3.11"
@@ -97,6 +100,8 @@ def publish(tmp_path, monkeypatch):
         with zipfile.ZipFile(tmp_path / f"{name}-{version}-{tag}.whl", "w") as wheel:
             wheel.writestr(f"{name}-{version}.dist-info/METADATA", "\n".join(metadata))
             wheel.writestr(f"{name}-{version}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}")
+            wheel.writestr(f"{name}-{version}.dist-info/RECORD", "".join(f"{each},,\n" for each in wheel.namelist()))
+        return wheel.filename
 
     return publish
 
@@ -154,11 +159,53 @@ def test_only_an_earlier_install_is_replaced(refusal, tmp_path):
     assert "neither empty nor an earlier install" in refusal(tmp_path / "bundle")
     assert "holds the Python that runs this" in refusal(sys.prefix)
     (tmp_path / "bundle.json").touch()
-    assert "would delete this bundle" in refusal(tmp_path)
+    assert "installed for another Python" in refusal(tmp_path)
 
 
-def test_an_earlier_install_that_holds_someone_s_files_is_not_emptied(refusal, tmp_path):
-    (tmp_path / "venv").mkdir()
-    for name in ("pyvenv.cfg", "bundle.json", "notes.txt"):
-        (tmp_path / "venv" / name).touch()
-    assert "notes.txt" in refusal(tmp_path / "venv")
+def test_an_upgrade_removes_only_what_a_bundle_brought_and_nothing_needs(tmp_path):
+    for name, needs in {"kept": "", "dropped": "", "needed": "", "My_Own": "Requires-Dist: Needed>=1"}.items():
+        (info := install_bundle.packages_folder(tmp_path) / f"{name}-1.dist-info").mkdir(parents=True)
+        (info / "METADATA").write_text(f"Name: {name}\nVersion: 1\n{needs}")
+    (tmp_path / "bundle.json").write_text(json.dumps({"packages": ["kept==1", "dropped==1", "needed==1"]}))
+    assert install_bundle.to_remove(tmp_path, ["kept==2"]) == ["dropped"]
+    with pytest.raises(SystemExit, match="would replace my-own==1"):
+        install_bundle.to_remove(tmp_path, ["my-own==2"])
+
+
+@pytest.mark.full
+def test_an_upgrade_keeps_the_users_packages_and_files(publish, tmp_path):
+    def install(*pins):
+        bundle = Path(tempfile.mkdtemp(dir=tmp_path))
+        shutil.copytree(Path(ensurepip.__file__).with_name("_bundled"), bundle / "wheels")
+        for name, version in (pin.split("==") for pin in pins):
+            shutil.move(publish(name, version), bundle / "wheels")
+        manifest = {"python": PYTHON, "machine": platform.machine(), "extras": "", "packages": pins, "runtimes": []}
+        (bundle / "bundle.json").write_text(json.dumps(manifest | {"uses_server_packages": False}))
+        shutil.copy(ROOT / "tools/install_bundle.py", bundle / "install.py")
+        subprocess.run([sys.executable, bundle / "install.py", venv], check=True)
+
+    venv = tmp_path / "venv"
+    install("tunedeck==1", "dropped==1")
+    wheels.pip("--python", str(venv), "install", str(publish("mine", "1")))
+    (venv / "bin/my-script").write_text("mine")
+    install("tunedeck==2", "added==1")
+    assert set(install_bundle.installed_in(venv)) == {"tunedeck==2", "added==1", "mine==1"}
+    assert (venv / "bin/my-script").read_text() == "mine"
+
+
+@pytest.mark.parametrize("lists_wheels", [True, False])
+def test_a_new_bundle_replaces_only_the_earlier_ones_wheels(order, tmp_path, monkeypatch, lists_wheels):
+    def fetch(_, __, folder):
+        folder.mkdir()
+        (folder / "some_app-2-py3-none-any.whl").touch()
+        return {"some-app": "2"}
+
+    monkeypatch.setattr(make_bundle, "_fetch_tunedeck", fetch)
+    monkeypatch.setattr(wheels, "needed", lambda *_: {})
+    (folder := tmp_path / "bundle/wheels").mkdir(parents=True)
+    for name in ("some_app-1-py3-none-any.whl", "mine-1-py3-none-any.whl"):
+        (folder / name).touch()
+    earlier = {"wheels": ["some_app-1-py3-none-any.whl"]} if lists_wheels else {"packages": ["some-app==1"]}
+    (folder.parent / "bundle.json").write_text(json.dumps(earlier | {"uses_server_packages": False}))
+    make_bundle.write(order())
+    assert sorted(os.listdir(folder)) == ["mine-1-py3-none-any.whl", "some_app-2-py3-none-any.whl"]

@@ -4,9 +4,11 @@
 from __future__ import annotations
 
 import argparse
+import importlib.metadata
 import json
 import os
 import platform
+import re
 import site
 import subprocess
 import sys
@@ -16,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 MANIFEST = "bundle.json"  # a copy marks a venv as this script's
-_IN_A_VENV = {MANIFEST, ".gitignore", "bin", "etc", "include", "lib", "lib64", "pyvenv.cfg", "share"}
+LENT = "server-packages.pth"
 
 
 def read_manifest(bundle: Path) -> dict[str, Any]:
@@ -35,17 +37,57 @@ def read_manifest(bundle: Path) -> dict[str, Any]:
     return manifest
 
 
-def check_destination(folder: Path, bundle: Path) -> None:
+def check_destination(folder: Path) -> None:
     if folder.resolve() == Path(sys.prefix).resolve():
         sys.exit(f"{folder} holds the Python that runs this. Name a new folder, or run this with another Python.")
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     if not ((folder / MANIFEST).is_file() and (folder / "pyvenv.cfg").is_file()):
         sys.exit(f"{folder} is neither empty nor an earlier install from a bundle. Name a new folder.")
-    if bundle.is_relative_to(folder.resolve()):
-        sys.exit(f"Replacing {folder} would delete this bundle. Move the bundle out of it.")
-    if added := sorted({path.name for path in folder.iterdir()} - _IN_A_VENV):
-        sys.exit(f"Installing again would delete {', '.join(added)} in {folder}. Move that away, or name a new folder.")
+    if not packages_folder(folder).is_dir():
+        sys.exit(f"{folder} was installed for another Python, whose packages this one cannot use. Name a new folder.")
+
+
+def packages_folder(folder: Path) -> Path:
+    return Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+
+
+def project_of(requirement: str) -> str:
+    """Its package's name, spelled in the one way that pip compares."""
+    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
+
+
+def earlier_pins(folder: Path) -> list[str]:
+    """What bundles have installed in the venv."""
+    return list(json.loads((folder / MANIFEST).read_bytes())["packages"]) if (folder / MANIFEST).exists() else []
+
+
+def keep_pins(folder: Path, manifest: dict[str, Any], pins: set[str]) -> None:
+    (folder / MANIFEST).write_text(json.dumps(manifest | {"packages": sorted(pins)}))
+
+
+def installed_in(folder: Path) -> dict[str, importlib.metadata.Distribution]:
+    """By NAME==VERSION."""
+    found = importlib.metadata.distributions(path=[str(packages_folder(folder))])
+    return {f"{project_of(each.name)}=={each.version}": each for each in found if each.name}
+
+
+def to_remove(folder: Path, pins: list[str]) -> list[str]:
+    """The packages that only an earlier bundle needed. Stops if one that the user installed would be replaced."""
+    installed = installed_in(folder)
+    bundled = set(map(project_of, pins))
+    of_bundles = {*earlier_pins(folder), *pins}
+    users = [pin for pin in installed if pin not in of_bundles]
+    if replaced := sorted(pin for pin in users if project_of(pin) in bundled):
+        sys.exit(
+            f"Nothing was installed. This bundle would replace {', '.join(replaced)}, which you installed in {folder}. "
+            "Uninstall that, or name a new folder."
+        )
+    dropped = {project_of(pin): pin for pin in installed if project_of(pin) not in bundled and pin not in users}
+    while users:  # what they need stays
+        needs = map(project_of, installed[users.pop()].requires or ())
+        users += [dropped.pop(name) for name in needs if name in dropped]
+    return sorted(dropped)
 
 
 def install(bundle: Path, manifest: dict[str, Any], folder: Path) -> None:
@@ -56,6 +98,7 @@ def install(bundle: Path, manifest: dict[str, Any], folder: Path) -> None:
     pip_install = [str(pip_wheel / "pip"), "install", "--no-index", "--find-links", (bundle / "wheels").as_uri()]
     python, borrows = str(folder / "bin" / "python"), manifest["uses_server_packages"]
 
+    dropped = to_remove(folder, manifest["packages"])
     dry_run = [sys.executable, *pip_install, "--quiet", "--dry-run", "--report", os.devnull]
     incomplete = "Nothing was installed. If the copy is incomplete, copy the whole bundle again."
     run([*dry_run, "--ignore-installed", "--no-deps", *manifest["packages"]], incomplete)
@@ -66,14 +109,21 @@ def install(bundle: Path, manifest: dict[str, Any], folder: Path) -> None:
             "versions. Run this with the Python whose packages HAVE listed, or make the bundle again.",
         )
 
-    venv.create(folder, clear=True, symlinks=True)
-    (folder / MANIFEST).write_text(json.dumps(manifest))
+    for link in filter(Path.is_symlink, folder.glob("bin/python*")):  # `venv` would leave them to the earlier Python
+        link.unlink()
+    venv.create(folder, symlinks=True)
+    # The earlier packages stay listed, so that an upgrade which is cut short does not take them for the user's.
+    keep_pins(folder, manifest, ours := {*earlier_pins(folder), *manifest["packages"]})
+    (packages_folder(folder) / LENT).unlink(missing_ok=True)
     advice = "Tunedeck is not installed. See pip's message above."
+    # Two bundles' Tunedeck may have the same version.
+    run([python, str(pip_wheel / "pip"), "uninstall", "-qq", "--yes", "tunedeck", *dropped], advice)
     run([python, *pip_install, "--no-deps", *manifest["packages"]], advice)
     if borrows:
         lend_packages(folder)
     # Adds whatever the server has lost since HAVE was written, if the bundle happens to hold it.
     run([python, *pip_install, "--quiet", requirement], advice)
+    keep_pins(folder, manifest, ours & installed_in(folder).keys())
 
     tunedeck = str(folder / "bin" / "tunedeck")
     for name in manifest["runtimes"]:
@@ -89,8 +139,7 @@ def wheel_of(name: str, bundle: Path) -> Path:
 def lend_packages(folder: Path) -> None:
     """Put this Python's packages behind the venv's own. --system-site-packages would miss them if it is a venv too."""
     ours = [entry for entry in sys.path if entry in (*site.getsitepackages(), site.getusersitepackages())]
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
-    (packages / "server-packages.pth").write_text("".join(f"import site; site.addsitedir({x!a})\n" for x in ours))
+    (packages_folder(folder) / LENT).write_text("".join(f"import site; site.addsitedir({x!a})\n" for x in ours))
 
 
 def run(command: list[str], advice: str) -> None:
@@ -103,11 +152,11 @@ def run(command: list[str], advice: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("venv", type=Path, help="a new folder for Tunedeck's venv, or an earlier one to replace")
+    parser.add_argument("venv", type=Path, help="a new folder for Tunedeck's venv, or an earlier one to upgrade")
     folder, bundle = parser.parse_args().venv.absolute(), Path(__file__).resolve().parent
     manifest = read_manifest(bundle)
     try:
-        check_destination(folder, bundle)
+        check_destination(folder)
         install(bundle, manifest, folder)
     except OSError as error:
         sys.exit(f"Cannot install in {folder}: {error}")

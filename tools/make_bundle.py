@@ -63,8 +63,19 @@ def parse(arguments: list[str]) -> Order:
 def _is_a_bundle(folder: Path) -> bool:
     """Other tools write a bundle.json too."""
     manifest = folder / MANIFEST
-    has_only_wheels = all(path.suffix == ".whl" for path in folder.glob("wheels/*"))
-    return manifest.is_file() and b'"uses_server_packages"' in manifest.read_bytes() and has_only_wheels
+    return manifest.is_file() and b'"uses_server_packages"' in manifest.read_bytes()
+
+
+def _earlier_wheels(folder: Path) -> list[Path]:
+    """Those that an earlier bundle has put there. One of release 0.2.0 does not list them, but pins their versions."""
+    manifest = json.loads((folder / MANIFEST).read_bytes()) if _is_a_bundle(folder) else {"wheels": []}
+    present = list(folder.glob("wheels/*.whl"))
+    if "wheels" in manifest:
+        return [path for path in present if path.name in manifest["wheels"]]
+    of_runtimes = [pin for path in RUNTIME_REQUIREMENTS.glob("*.txt") for pin in wheels.pins(_versions_in(path))]
+    pins = {*manifest.get("packages", ()), *of_runtimes}
+    starts = tuple(pin.replace("-", "_").replace("==", "-") + "-" for pin in pins)
+    return [path for path in present if path.name.lower().startswith(starts)]
 
 
 def write(order: Order) -> None:
@@ -86,12 +97,16 @@ def write(order: Order) -> None:
             "packages": wheels.pins(packages),
             "uses_server_packages": bool(order.have),
             "runtimes": ["tvm-0.19", *(["tvm-0.19-cuda"] if order.cuda else [])],
+            "wheels": sorted(path.name for path in fresh.iterdir()),
         }
-        order.folder.mkdir(exist_ok=True)
+        earlier = _earlier_wheels(order.folder)
+        (order.folder / "wheels").mkdir(parents=True, exist_ok=True)
         (order.folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
         shutil.copyfile(ROOT / "tools" / "install_bundle.py", order.folder / "install.py")
-        shutil.rmtree(order.folder / "wheels", ignore_errors=True)
-        shutil.move(fresh, order.folder / "wheels")
+        for path in earlier:
+            path.unlink()
+        for path in fresh.iterdir():
+            shutil.move(path, order.folder / "wheels" / path.name)
 
 
 def _fetch_tunedeck(order: Order, extras: str, folder: Path) -> dict[str, str]:

@@ -80,7 +80,7 @@ def test_a_bundle_for_cuda_uses_the_servers_torch(offline, deck, have, tmp_path)
 def test_a_bundle_for_another_python_and_cuda_12_replaces_an_earlier_one(have, tmp_path):
     other = "3.13" if sys.version_info[:2] != (3, 13) else "3.11"
     (folder := tmp_path / "bundle").mkdir()
-    (folder / "bundle.json").write_text('{"uses_server_packages": false}')
+    (folder / "bundle.json").write_text('{"uses_server_packages": false, "packages": ["stale==1"]}')
     (folder / "wheels").mkdir()
     (folder / "wheels/stale-1-py3-none-any.whl").touch()
     names = bundle(folder, have, f"PYTHON_VERSION={other}", "CUDA=12")

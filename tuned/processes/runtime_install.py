@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 import psutil
+from packaging.utils import canonicalize_name
 
 from protocol.errors import TunedeckError
 
@@ -96,6 +97,11 @@ def installing(venv: Path, wanted: str, *venv_options: str) -> Iterator[None]:
             f"{venv} is not a folder that Tunedeck made, and installing would empty it. Move it away, "
             "or use the TVM in it through `tunedeck runtime add`."
         )
+    if added := _added_packages(venv):
+        raise TunedeckError(
+            f"Installing {venv.name} anew would delete {', '.join(added)}, which you added to it. Move {venv} away, "
+            "install the runtime, and add your packages again."
+        )
     (venv.parent / f"{venv.name}.json").unlink(missing_ok=True)
     _run(
         [sys.executable, "-m", "venv", "--clear", *venv_options, str(venv)],
@@ -114,6 +120,14 @@ def _may_replace(venv: Path) -> bool:
         return True
     added_by_hand, config = (venv.parent / f"{venv.name}.json").exists(), venv / "pyvenv.cfg"
     return not added_by_hand and config.is_file() and b" --clear " in config.read_bytes()
+
+
+def _added_packages(venv: Path) -> list[str]:
+    """Those that pip was asked for by name, and that are on none of our lists."""
+    lists = [*REQUIREMENTS.parent.glob("*.txt"), *venv.glob("installed.txt")]
+    names = [line.partition("==")[0] for path in lists for line in path.read_text().splitlines()]
+    requested = (path.parent.name.partition("-")[0] for path in venv.glob("lib/*/site-packages/*.dist-info/REQUESTED"))
+    return sorted(set(map(canonicalize_name, requested)) - {"pip", "setuptools", *map(canonicalize_name, names)})
 
 
 def runtime_in(venv: Path) -> runtimes.Runtime:

@@ -123,3 +123,13 @@ def test_the_inbox_leaves_the_users_note_alone(stored):
     (stored.home.inbox / "bad.toml").write_text("no settings")
     until((stored.home.inbox / "bad.toml.rejected").exists)
     assert (stored.home.inbox / ".note").read_text() == "mine"
+
+
+def test_installing_anew_does_not_delete_packages_that_were_added_to_a_runtime(tmp_path):
+    for name in ("ml_dtypes", "pip", "mine"):
+        (info := tmp_path / f"lib/python3.11/site-packages/{name}-1.dist-info").mkdir(parents=True)
+        (info / "REQUESTED").touch()
+    (tmp_path / "installed.txt").write_text("an earlier list")
+    with pytest.raises(TunedeckError, match="would delete mine, which"):
+        runtime_install.installing(tmp_path, "", "--without-pip").__enter__()
+    assert info.exists()
