@@ -141,7 +141,7 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     threads: Count | None = None
     paused: bool = False
     search: Literal["fast", "stock"] = "fast"
-    recipe: Literal["default", "stock", 1, 2, 3, 4] | None = None  # a number means the default; `logs` implies stock
+    recipe: Literal["default", "stock", 1, 2, 3, 4] | None = None  # a number means the default
     logs: list[str] = []
     reuse: bool = True
     tune: bool = True
@@ -160,6 +160,7 @@ class JobSpec(Strict, frozen=True, kw_only=True):
 
     @property
     def recipe_name(self) -> Literal["default", "stock"]:
+        """A job of an earlier release that has logs and no recipe took the stock one."""
         return "stock" if self.recipe == "stock" or (self.recipe is None and self.logs) else "default"
 
     @property

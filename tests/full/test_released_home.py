@@ -113,7 +113,7 @@ def test_its_layers_keep_their_designs_and_its_records_and_job_file_serve_new_jo
     assert "recipe = 4" in (tmp_path / "job.toml").read_text()
     assert all(task["constructed"] and "backend" not in task for task in before["tasks"])
 
-    from_log = deck.done(deck.submit(model, tune=False, threads=1, recipe=4, logs=[tmp_path / "exported"]))
+    from_log = deck.done(deck.submit(model, tune=False, threads=1, logs=[tmp_path / "exported"]))
     assert all(task.record_ms for task in from_log.tasks)
     deck.client.remove(from_log.id)
     deck.cli("clean", "--imports")

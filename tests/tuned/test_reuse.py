@@ -30,12 +30,16 @@ def test_a_network_that_was_tuned_before_is_built_before_any_trial(deck, tmp_pat
     assert (early.scheduled, early.verified, final.final) == (True, True, True)
     assert early.delivered == "tuned" or engine != "metaschedule"  # the others' default kernels may win
 
+    deck.client.export(first.id, log := tmp_path / "log")
+    assert deck.json("submit", model, "--log", log, "--paused", "--no-wait")["recipe"] == "default"
+
 
 @pytest.mark.full
 @pytest.mark.parametrize("engine", ENGINES)
-def test_an_export_builds_in_another_home(deck, tmp_path, engine):
+@pytest.mark.parametrize("recipe", ["default", "stock"])
+def test_an_export_builds_in_another_home(deck, tmp_path, engine, recipe):
     model, log = models.mlp(tmp_path / "m.onnx"), tmp_path / "log"
-    job = deck.done(deck.submit(model, engine=engine, recipe="stock", trials=8))
+    job = deck.done(deck.submit(model, engine=engine, recipe=recipe, trials=8))
     assert job.failed_trials == 0
     deck.cli("export", job.name, log)
     found = deck.json("inspect", log)
@@ -45,12 +49,12 @@ def test_an_export_builds_in_another_home(deck, tmp_path, engine):
     with Deck(tmp_path / "other") as other:
         build = other.json("build", model, "--log", log, "--tuned")
         built = other.client.job(build["job"])
-    assert (build["verified"], build["delivered"], built.trials, built.recipe) == (True, "tuned", 0, "stock")
+    assert (build["verified"], build["delivered"], built.trials) == (True, "tuned", 0)
+    assert built.recipe == ("default" if engine == "autotvm" else recipe)  # its tasks are the same under both
     assert {k["task"] for k in build["kernels"] if k["source"] == "tuned"} == {0, 1}
     assert "records_unmatched" not in codes(built)
 
 
-@pytest.mark.full
 @pytest.mark.full
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_log_that_does_not_fit_says_why(deck, tmp_path, engine):
@@ -58,6 +62,7 @@ def test_a_log_that_does_not_fit_says_why(deck, tmp_path, engine):
     deck.client.export(job.id, log := tmp_path / "log", best=True)
     build = deck.json("build", models.mlp(tmp_path / "m.onnx", batch=8), "--log", log)
     assert (build["verified"], build["delivered"]) == (True, "untuned")
+    assert "fits none of the model's tasks, so the job starts untuned, by the recipe default" in deck.log(build["job"])
     (finding,) = (each for each in build["findings"] if each["code"] == "records_unmatched")
     assert "2 of 2 tasks" in finding["message"]
     assert "another batch size (16x" in finding["message"]

@@ -90,7 +90,7 @@ def pop_form(settings: dict[str, Any]) -> dict[str, Any]:
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="With --log, as for submit.")
 @click.option("--target", help="With --log; by default the log's.")
 @click.option("--runtime", help="With --log; by default the usual one for its engine.")
-@click.option("--recipe", help="With --log; by default stock.")
+@click.option("--recipe", help="With --log; by default the one that the log fits.")
 @json_option
 def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_json: bool, **settings: Any) -> int:
     """Build the model from the best records so far, check it and time it. The job goes on."""

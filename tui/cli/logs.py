@@ -88,7 +88,8 @@ def import_log(log: str, as_json: bool) -> None:
     ]
     if found.skipped_lines:
         lines.append(f"Skipped {text.counted(found.skipped_lines, 'line')}; `tunedeck inspect` says where.")
-    lines.append(f"A job with --engine {found.format} --recipe stock and the log's target starts from them.")
+    lines.append(f"A job with --engine {found.format} and the log's target starts from them.")
+    lines.append("If they are a script's, and not exported by Tunedeck, it also needs --recipe stock.")
     report(as_json, found, "\n".join(lines))
 
 

@@ -110,7 +110,10 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option("--threads", type=int, help="That the model runs on; by default one for each usable core.")
 @click.option("--search", help="fast (the default), or stock for TVM's own search parameters.")
 @click.option(
-    "--log", "logs", multiple=True, help="Start from a TVM log, with its engine and target and the stock recipe."
+    "--log",
+    "logs",
+    multiple=True,
+    help="Start from a TVM log, with its engine and target, and the recipe that it fits.",
 )
 @click.option("--recipe", help="default, or stock, which rewrites nothing, to match a script's log.")
 @click.option("--reuse/--no-reuse", default=None, help="Start from earlier jobs' and imported records; the default.")

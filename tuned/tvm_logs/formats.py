@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
 from protocol.causes import BY_TVM_NUMBER
 
@@ -83,7 +84,10 @@ class Formats:
             spelling, schedule, result = b"[%b]" % b",".join(found.i[:3]), found.i[5], found.r
         if result is None:
             raise ValueError("it has no result")
-        subject = self._subjects.get(spelling) or self._keep(spelling, _subject(found, json.decode(spelling)))
+        if not (subject := self._subjects.get(spelling)):
+            # TVM notes how long each measurement took in all, and our exports leave that at 0.
+            subject = replace(_subject(found, json.decode(spelling)), by_tunedeck=result.total_seconds == 0)
+            self._keep(spelling, subject)
         seconds, cause = _outcome(result.costs, result.error)
         at = result.at if result.at and 0 < result.at < LAST_MOMENT else None
         return Record(subject, schedule, seconds, cause, at, text, line)

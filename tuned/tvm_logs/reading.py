@@ -52,7 +52,7 @@ class Log:
         try:
             kinds.check(self.path)
             found = False
-            for path in self._files():
+            for path in self.files():
                 workloads = Workloads(path, self.skips)
                 parser = Parser(path, self.skips, workloads)
                 with path.open("rb") as file:
@@ -65,7 +65,7 @@ class Log:
         except OSError as error:
             raise TunedeckError(f"Cannot read {error.filename or self.path}: {error.strerror}.") from error
 
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
         if self.path.is_dir():
             return [path for path in kinds.files_under(self.path) if kinds.kind(path) == kinds.RECORDS]
         if kinds.kind(self.path) == kinds.WORKLOADS:

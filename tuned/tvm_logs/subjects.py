@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 MAX_NAME_CHARS = 120
+_DESIGN = "tunedeck.design"  # the annotation in a constructed kernel's trace
 _FAMILIES = {"arm64": "aarch64", "amd64": "x86_64"}
 _WORD = re.compile(r"[\w+,.-]+")
 _SIDE_BLOCKS = re.compile(r"root|pad_?temp|.*_(global|local|shared|rf|init|update)(_.*)?", re.IGNORECASE)
@@ -20,6 +21,7 @@ class Subject(Struct, frozen=True):
     name: str
     shapes: list[list[int]]  # none if the log's version leaves them out
     tvm: str | None = None  # the version that wrote it, or for an old log words for that
+    by_tunedeck: bool = False  # its first record shows that it is from one of our exports
 
     @property
     def key(self) -> tuple[str, str, str | None]:
@@ -49,7 +51,8 @@ def of_metaschedule(workload: str, tvm: str | None, trace: Any, target: Any, arg
     blocks = [block for block in dict.fromkeys(named) if not _SIDE_BLOCKS.fullmatch(block)]
     shapes = _tensors(arguments or [], 2)
     name = _name("+".join(blocks[:3]) or f"workload {workload[:8]}", shapes, [])
-    return Subject("metaschedule", workload, _target(target), name, shapes, tvm)
+    has_design = any(step[0] == "Annotate" and step[2] == [_DESIGN] for step in trace[0])
+    return Subject("metaschedule", workload, _target(target), name, shapes, tvm, has_design)
 
 
 def target_options(target: str) -> dict[str, str]:

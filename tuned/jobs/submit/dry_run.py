@@ -2,21 +2,15 @@
 
 from msgspec.structs import replace
 
-from protocol.errors import TunedeckError
 from protocol.messages import DryRun
 from protocol.state import Survey, SurveyedTask, Task
 
-from ...processes.child import CallFailed
-from ...processes.forks import Forks
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
-from ...rules import task_filter, timeouts
+from ...rules import task_filter
 from ...rules.findings import SENSIBLE_TRIALS
 from ...rules.placement import LocalCpu, placement_of
-from ...wire.building import Lower
-from ...wire.errors import Refusal
-from ...wire.runtime import Fork
 from ..together import all_of
 from ..tune import stages, way_in
 from ..tune.untuned import Untuned
@@ -36,17 +30,12 @@ async def survey(launcher: Launcher, in_flight: InFlight, disk: Disk, command: D
     """Tasks are timed only on this machine's CPU: a GPU or a board might keep the answer waiting for ever."""
     async with submission.prepared(launcher, in_flight, disk, command) as made:
         timed = isinstance(placement_of(made.job), LocalCpu)
-        try:
-            with in_flight.account("submit") as account:
-                async with launcher.worker_for(made.job, made.plan, made.folder, account) as worker:
-                    with account.claim("build") as claim:
-                        found = await Forks(worker, Fork("builder")).call(Lower(), claim, timeouts.OPEN)
-                    tasks = task_filter.applied(way_in.tasks_of(found), command.spec.tasks)
-                    if timed:
-                        async with stages.opened(launcher, replace(made.job, cluster=None), made.plan, worker) as ready:
-                            tasks = await all_of(_with_default_time(Untuned(ready), task) for task in tasks)
-        except (CallFailed, Refusal) as error:
-            raise TunedeckError(f"Cannot find the tasks: {error}") from error
+        with in_flight.account("submit") as account:
+            async with made.lowered(launcher, account) as (worker, found):
+                tasks = task_filter.applied(way_in.tasks_of(found), command.spec.tasks)
+                if timed:
+                    async with stages.opened(launcher, replace(made.job, cluster=None), made.plan, worker) as ready:
+                        tasks = await all_of(_with_default_time(Untuned(ready), task) for task in tasks)
     sizes = [task.weight * task.frequency * ((task.untuned_ms if timed else task.flops) or 0) for task in tasks]
     listed = []
     for task, size in zip(tasks, sizes, strict=True):

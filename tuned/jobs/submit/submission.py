@@ -24,17 +24,23 @@ from ...host import strays
 from ...processes import runtimes
 from ...processes.child import CallFailed
 from ...processes.cluster import known
+from ...processes.forks import Forks
 from ...processes.interpreter import Launch, started_under
 from ...processes.launcher import Launcher
+from ...processes.worker import Worker
 from ...resources.claims import Account
 from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
-from ...rules import build_findings, comparison, findings, timeouts
+from ...rules import build_findings, comparison, findings, recipes, timeouts
 from ...rules.core_allocation import Want
 from ...store.ledger import Ledger
 from ...store.plan import Plan
+from ...tvm_logs.subjects import Subject
+from ...wire import ways
+from ...wire.building import Lower, Lowered
 from ...wire.errors import Refusal
 from ...wire.intake import ForeignShare, Load
+from ...wire.runtime import Fork
 from ..names import job_name
 from ..records import importing
 from ..records.health import NOISY
@@ -70,6 +76,18 @@ class Prepared:
             )
         return ledger.jobs[job.id]
 
+    @contextlib.asynccontextmanager
+    async def lowered(self, launcher: Launcher, account: Account) -> AsyncIterator[tuple[Worker, Lowered]]:
+        """A worker that has found the model's tasks. Nothing that it has made stays in the folder."""
+        try:
+            async with launcher.worker_for(self.job, self.plan, self.folder, account) as worker:
+                with account.claim("build") as claim:
+                    found = await Forks(worker, Fork("builder")).call(Lower(), claim, timeouts.OPEN)
+                yield worker, found
+        except (CallFailed, Refusal) as error:
+            raise TunedeckError(f"Cannot find the tasks: {error}") from error
+        ways.forget(self.folder)
+
 
 def note_model(ledger: Ledger, job: int, serving: dict[str, Any], blind_spot: str | None, warnings: list[str]) -> None:
     """Tell the job's readers what the intake has found."""
@@ -83,14 +101,61 @@ def note_model(ledger: Ledger, job: int, serving: dict[str, Any], blind_spot: st
 async def prepared(
     launcher: Launcher, in_flight: InFlight, disk: Disk, command: Submit | DryRun
 ) -> AsyncIterator[Prepared]:
-    """Check the job and store its model."""
-    spec, ledger, cpu = command.spec, launcher.ledger, launcher.cpu
+    """Check the job and store its model. With logs and no recipe, it takes the recipe whose tasks they fit better."""
+    spec = command.spec
     check(launcher, disk, spec)
+    log_tasks = await _import_logs(launcher, disk, spec)
+    logged = [each for each in log_tasks.values() if each.format == spec.engine]
+    async with contextlib.AsyncExitStack() as stack:
+
+        async def under(recipe: Any) -> Prepared:
+            chosen = replace(command, spec=replace(spec, recipe=recipe))
+            return await stack.enter_async_context(_prepared(launcher, in_flight, chosen, list(log_tasks)))
+
+        async def tried(recipe: str) -> _Attempt:
+            try:
+                made = await under(recipe)
+            except TunedeckError as error:
+                return _Attempt(error, [])
+            with contextlib.suppress(TunedeckError), in_flight.account("submit") as account:
+                async with made.lowered(launcher, account) as (_, found):
+                    return _Attempt(made, [task["workload"] for task in found.tasks])
+            return _Attempt(made, [])  # the job itself has further ways to try
+
+        if spec.recipe or not spec.logs:
+            yield await under(spec.recipe)
+            return
+        if recipes.must_be_default(spec, logged):
+            yield await under("default")
+            return
+        best = await tried("stock")
+        if not recipes.must_be_stock(best.workloads, logged):
+            best = max(await tried("default"), best, key=lambda each: each.rank(logged))
+        if isinstance(best.outcome, TunedeckError):
+            raise best.outcome
+        yield best.outcome
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """A job under one recipe."""
+
+    outcome: Prepared | TunedeckError
+    workloads: list[str]
+
+    def rank(self, logged: list[Subject]) -> tuple[int, bool]:
+        return recipes.fit(self.workloads, logged), isinstance(self.outcome, Prepared)
+
+
+@contextlib.asynccontextmanager
+async def _prepared(
+    launcher: Launcher, in_flight: InFlight, command: Submit | DryRun, log_tasks: list[int]
+) -> AsyncIterator[Prepared]:
+    spec, ledger, cpu = command.spec, launcher.ledger, launcher.cpu
     after = job_settings.awaited(ledger, spec)
     fields, remote = job_settings.job_fields(spec), placement.remote_name(spec)
     threads = len(cpu.cores) if remote else spec.threads or _usual_threads(spec, len(cpu.cores))  # of this machine
     runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine, spec.target))
-    log_tasks = await _import_logs(launcher, disk, spec)
     source = await loading.source_of(spec, command.env)
 
     with tempfile.TemporaryDirectory(dir=launcher.home.scratch) as scratch:
@@ -209,7 +274,7 @@ def _usual_threads(spec: JobSpec, cores: int) -> int:
 
 
 def _constructs(spec: JobSpec) -> bool:
-    return spec.engine == "metaschedule" and spec.recipe_name != "stock"
+    return spec.engine == "metaschedule" and spec.recipe != "stock"
 
 
 def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
@@ -248,13 +313,13 @@ def _require_one_shape(spec: JobSpec, setting: str) -> None:
         raise TunedeckError(f"A job with several shapes cannot have {setting}. Remove that, or give one shape.")
 
 
-async def _import_logs(launcher: Launcher, disk: Disk, spec: JobSpec) -> list[int]:
-    tasks = []
+async def _import_logs(launcher: Launcher, disk: Disk, spec: JobSpec) -> dict[int, Subject]:
+    tasks: dict[int, Subject] = {}
     for log in spec.logs:
         found, own = await importing.take_in(launcher.ledger, launcher.cpu, disk, log)
-        if all(subject.format != spec.engine for subject in launcher.ledger.store.imports.subjects(own)):
+        if all(subject.format != spec.engine for subject in own.values()):
             raise TunedeckError(
                 f'{log} has records of {found.format}, not {spec.engine}. Use engine = "{found.format}".'
             )
-        tasks += own
+        tasks |= own
     return tasks

@@ -36,7 +36,13 @@ async def take_over(ledger: Ledger, job: int, stages: Stages, prepared: Preparat
     covered, count = sum(bool(task.record_ms) for task in found.tasks), sum(t.inherited or 0 for t in found.tasks)
     if any(task.unmatched for task in found.tasks):
         ledger.set_finding(job, findings.RECORDS_UNMATCHED, findings.records_unmatched(found))
-    if covered:
+    if not covered and any(task.unmatched for task in found.tasks):
+        ledger.log(
+            job,
+            "warning",
+            f"The log fits none of the model's tasks, so the job starts untuned, by the recipe {found.recipe}",
+        )
+    elif covered:
         ledger.log(job, "info", f"Starting from {count} earlier records, for {covered} of {len(found.tasks)} tasks")
     elif found.recipe != "stock" and ledger.store.imports.has_any(found.engine):
         ledger.log(job, "info", "No imported record fits. Those of a stock script's log need --recipe stock")
