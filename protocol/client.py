@@ -119,6 +119,11 @@ class Client:
         """What `submit` would tune. No job is made."""
         return self._call_slow(m.DryRun(self._sendable([_spec(job, settings)])[0], self._environment()), Survey)
 
+    def check_model(self, job: m.Ref, spec: JobSpec) -> str | None:
+        """Load the spec's model, and say how it differs from the job's own copy. None if it is the same."""
+        command = m.CheckModel(job, self._sendable([spec])[0], self._environment())
+        return self._call_slow(command, str) or None
+
     def spec(self, job: m.Ref) -> JobSpec:
         """The job as it now stands, with what was left to defaults filled in."""
         return self._call(m.GetSpec(job), JobSpec)

@@ -111,6 +111,12 @@ class DryRun(Tagged, frozen=True, tag="dry_run"):
     env: dict[str, str] | None = None
 
 
+class CheckModel(Tagged, frozen=True, tag="check_model"):
+    job: Ref
+    spec: JobSpec
+    env: dict[str, str] | None = None
+
+
 class TryKernels(Tagged, frozen=True, tag="try_kernels"):
     pass
 
@@ -208,7 +214,7 @@ Look = Ping | GetSnapshot | GetBuild | GetDevices | JobQuery  # all that a watch
 Query = Look | Shutdown | CancelWork  # they leave the store alone
 Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry
 # These are answered with `pending` until they are done.
-Slow = Submit | SubmitGroup | DryRun | Compare | Import | Export | Repro | MakeRuntime | TryKernels | Clean
+Slow = Submit | SubmitGroup | DryRun | CheckModel | Compare | Import | Export | Repro | MakeRuntime | TryKernels | Clean
 Command = Query | Change | Slow
 
 

@@ -14,9 +14,10 @@ from typing import BinaryIO
 
 from .errors import TunedeckError
 
+MANIFEST = "manifest.json"
 RECORDS = "records.json"
 DATABASE = ("database_tuning_record.json", "database_workload.json")
-_JANITOR = 'read -r nothing; rm -f -- "$DRAFT"'  # its input ends when this process does
+_JANITOR = 'read -r nothing; rm -rf -- "$DRAFT"'  # its input ends when this process does
 
 
 def refuse_to_replace(path: Path, force: bool) -> None:
@@ -49,24 +50,27 @@ def placed(dest: Path, names: tuple[str, ...], force: bool) -> Iterator[dict[str
         raise TunedeckError(f"Cannot write {dest}: {error.strerror}.") from error
 
 
-def require_room_for_folder(dest: Path) -> None:
-    if os.path.lexists(dest) and (dest.is_symlink() or not dest.is_dir() or any(dest.iterdir())):
+def require_room_for_folder(dest: Path, draft: Path | None = None) -> None:
+    if os.path.lexists(dest) and (dest.is_symlink() or not dest.is_dir() or set(dest.iterdir()) - {draft}):
         raise TunedeckError(f"{dest} exists. Give a folder that is new or empty.", "exists")
 
 
 @contextlib.contextmanager
 def arriving(dest: Path) -> Iterator[Path]:
-    """A folder to fill, which then becomes `dest`."""
-    require_room_for_folder(dest)
-    draft = dest.with_name(f".tunedeck-{uuid.uuid4().hex}")
+    """A folder to fill, which then becomes `dest`. An empty `dest` stays, and gets its files with the manifest last."""
     try:
-        draft.mkdir(parents=True)
-        yield draft
-        draft.rename(dest)
+        require_room_for_folder(dest)
+        with _passing_name(dest if dest.exists() else dest.parent) as draft:
+            draft.mkdir(parents=True)
+            yield draft
+            require_room_for_folder(dest, draft)  # it may have been filled meanwhile
+            if dest.exists():
+                for path in sorted(draft.iterdir(), key=lambda each: each.name == MANIFEST):
+                    path.rename(dest / path.name)
+            else:
+                draft.rename(dest)
     except OSError as error:
         raise TunedeckError(f"Cannot write {dest}: {error.strerror or error}.") from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextlib.contextmanager
@@ -113,5 +117,6 @@ def _passing_name(folder: Path) -> Iterator[Path]:
         try:
             yield path
         finally:
+            shutil.rmtree(path, ignore_errors=True)
             path.unlink(missing_ok=True)
             janitor.kill()

@@ -58,6 +58,17 @@ def test_a_daemon_that_is_killed_in_an_export_leaves_nothing(deck, faults, dense
     assert os.listdir(folder) == []
 
 
+def test_an_empty_folder_is_filled_and_not_replaced(tmp_path, monkeypatch):
+    (dest := tmp_path / "shared").mkdir(0o750)
+    monkeypatch.chdir(dest)
+    with pytest.raises(TunedeckError, match="no build"), placing.arriving(dest) as draft:
+        (draft / "half").touch()
+        raise TunedeckError("no build")
+    with placing.arriving(dest) as draft:
+        (draft / "run.py").touch()
+    assert (os.listdir("."), os.listdir(tmp_path), dest.stat().st_mode & 0o777) == (["run.py"], ["shared"], 0o750)
+
+
 def test_a_dangling_link_and_a_pipe_are_not_replaced(tmp_path):
     (tmp_path / "link").symlink_to("gone")
     os.mkfifo(tmp_path / "pipe")

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -64,11 +65,37 @@ def test_a_run_is_stopped_and_goes_on_elsewhere_to_its_build(deck, dense, tmp_pa
     assert (done["job"]["trials"], done["job"]["failed_trials"]) == (len(before) + 12, 0)
     assert not Home(out).daemon_pid() and not deck.home.path.exists()
 
+    (out / "run.py").write_text(edited := (written := (out / "run.py").read_text()) + "# mine")
+    assert "would replace run.py" in deck.refusal("run", moved, "-o", out, *AUTOTVM, "--trials", 5000)
+    assert (out / "run.py").read_text() == edited
+    (out / "run.py").write_text(written)
+    os.link(out / "manifest.json", held := tmp_path / "held by a service")
+    before_more = held.read_bytes()
     more = deck.json("run", moved, "-o", out, *AUTOTVM, "--trials", len(before) + 14, "--with-runtime")
     assert more["job"]["trials"] == len(before) + 14
     assert (out / "runtime").is_dir() and more["build"]["verified"]
+    assert held.read_bytes() == before_more != (out / "manifest.json").read_bytes()
     models.mlp(moved)
     assert "for another dense.onnx" in deck.cli("run", moved, "-o", out, *AUTOTVM, status=1).stderr
+
+
+@pytest.mark.full
+def test_a_run_replaces_only_its_own_unchanged_files(deck, dense, tmp_path):
+    arguments = ("run", dense, "-o", out := tmp_path / "out", "--set", "tune=false")
+    deck.cli(*arguments, "--with-runtime")
+    deck.cli(*arguments, "--wheel", "w", "--wheel-version", 1)
+    mine = [out / "runtime/my_service.c", out / "w-shipped.whl", out / "w-3-py3-none-any.whl"]
+    for path in mine:
+        path.write_text("mine")
+    deck.cli(*arguments, "--with-runtime")
+    wheel = deck.json(*arguments, "--wheel", "w", "--wheel-version", 2)["build"]["library"]
+    assert {path.read_text() for path in mine} == {"mine"}
+    assert set(out.glob("*.whl")) == {Path(wheel), *mine[1:]}
+
+    assert "would replace w-3-py3" in deck.refusal(*arguments, "--wheel", "w", "--wheel-version", 3)
+    (out / "runtime/licenses").rename(tmp_path / "licenses")
+    (out / "runtime/licenses").symlink_to(tmp_path / "licenses")
+    assert "would replace runtime/licenses" in deck.refusal(*arguments, "--with-runtime")
 
 
 def test_a_run_that_cannot_begin_leaves_nothing(deck, dense, tmp_path):

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import models
 from tests.support.deck import until
 
@@ -38,6 +40,18 @@ def test_a_job_file_is_submitted_once_and_after_its_model(deck, dense):
     deck.client.ping()
     a_later_file_is_dealt_with("z2.toml")
     assert [(each.name, deck.client.history(each.id)[0].who) for each in deck.client.jobs()] == [("m", "the inbox")]
+
+
+@pytest.mark.full
+def test_a_file_that_comes_again_makes_a_job_if_its_model_is_another(deck, dense):
+    deck.client.ping()
+    until(deck.home.inbox.exists)
+    job, settings = deck.home.inbox / "job.toml", f'engine = "autotvm"\npaused = true\nmodel = "{dense}"'
+    for width, number in ((64, 1), (64, 1), (32, 2)):
+        models.dense(dense, width=width)
+        job.with_name("job.toml.submitted").unlink(missing_ok=True)
+        job.write_text(settings)
+        assert f"as job {number}" in note(job, "submitted")
 
 
 def test_a_rejected_file_is_tried_again_when_its_model_changes(deck):

@@ -13,13 +13,13 @@ import msgspec
 
 from protocol.errors import TunedeckError
 from protocol.matrix import Batch, load_batch
-from protocol.messages import Submit, SubmitGroup
+from protocol.messages import CheckModel, Submit, SubmitGroup
 from protocol.placing import placed
 from protocol.spec import MODEL_SUFFIXES
 from protocol.state import Job
 
 from ..folder_watch import Hints
-from ..jobs.submit import groups, model_files, submission
+from ..jobs.submit import groups, identifying, model_files, submission
 from ..store import StoreDamaged
 from . import inbox_files
 from .parts import Parts
@@ -41,7 +41,9 @@ def _needed(batch: Batch) -> list[Path]:
 
 
 def _companions(model: Path) -> list[Path]:
-    """ONNX's external weights under their usual names, and rsync's unfinished copy of the model."""
+    """A SavedModel's variables, ONNX's external weights under their usual names, and rsync's unfinished copy."""
+    if (saved := model.parent if model.name == "saved_model.pb" else model).is_dir():
+        return sorted([*saved.glob("saved_model.pb"), *saved.glob("variables/*")])
     starts = (model.name, f"{model.stem}.data", f"{model.stem}.bin")
     with contextlib.suppress(OSError, ValueError):
         names = (name for name in os.listdir(model.parent) if name.lstrip(".").startswith(starts))
@@ -132,20 +134,19 @@ class Inbox:
         return inbox_files.look([path, *needed, *(beside for model in models for beside in _companions(model))])
 
     async def _submit(self, path: Path, batch: Batch) -> tuple[str, str]:
-        """A note's kind and its text. A file that has been submitted with these settings is not submitted again."""
+        """A note's kind and its text. The same settings are not submitted again for the same model."""
         parts, said = self._parts, msgspec.json.encode(batch.specs if batch.is_group else batch.specs[0]).decode()
         earlier, number = self._arrivals.receipts().get(path.name, ("", 0))
-        if earlier != said:
+        if earlier != said or await self._came_again_for_another_model(path, batch, number):
             if missing := next((file for file in _needed(batch) if not inbox_files.look([file])), None):
                 return "waiting", f"{missing} does not exist. The job is submitted once it has arrived."
-            before = inbox_files.look(
-                read := [path, *(model_files.model_file(spec.model.path)[0] for spec in batch.specs)]
-            )
+            models = [model_files.model_file(spec.model.path)[0] for spec in batch.specs]
+            before = self._look(path, models)
             async with (
                 parts.in_flight.running("submit", batch.specs[0].model.path, "the inbox"),
                 self._prepared(batch) as add,
             ):
-                if inbox_files.look(read) != before:
+                if self._look(path, models) != before:
                     raise TunedeckError("It or its model changed while it was being read.")
                 with parts.ledger.transaction():
                     number, *_ = [parts.commands("the inbox").submitted(job).id for job in add()]
@@ -156,6 +157,17 @@ class Inbox:
                 f"Submitted as jobs {number} to {number + len(batch.specs) - 1}. `tunedeck status` shows them.",
             )
         return "submitted", f"Submitted as job {number}. `tunedeck status {number}` shows it."
+
+    async def _came_again_for_another_model(self, path: Path, batch: Batch, first_job: int) -> bool:
+        """A model that changes by itself, as it does during training, makes no job."""
+        parts = self._parts
+        for number, spec in enumerate(batch.specs, first_job):
+            job = parts.ledger.jobs.get(number)
+            if job and path.stat().st_ctime > job.submitted_at and model_files.model_file(spec.model.path)[0].exists():
+                async with parts.in_flight.running("check_model", spec.model.path, "the inbox"):
+                    if await identifying.difference(parts.launcher, parts.in_flight, CheckModel(number, spec)):
+                        return True
+        return False
 
     @contextlib.asynccontextmanager
     async def _prepared(self, batch: Batch) -> AsyncIterator[Callable[[], list[Job]]]:

@@ -19,7 +19,7 @@ from ..host import kernel_checks
 from ..jobs.build import carrying, kept
 from ..jobs.compare import comparing
 from ..jobs.records import exporting, importing
-from ..jobs.submit import dry_run, groups, job_settings, submission
+from ..jobs.submit import dry_run, groups, identifying, job_settings, submission
 from ..jobs.tidying import delete_folders
 from ..resources import in_flight
 from ..rules import forecast, lifecycle
@@ -70,7 +70,7 @@ def refusal(request: str | None, error: Exception) -> m.Reply:
 
 def _subject(command: m.Slow) -> str:
     match command:
-        case m.Submit(spec) | m.DryRun(spec):
+        case m.Submit(spec) | m.DryRun(spec) | m.CheckModel(_, spec):
             return spec.model.path
         case m.SubmitGroup():
             return ", ".join(command.names)
@@ -246,6 +246,8 @@ class Requests:
                 result = await carrying.runtime_folder(launcher, work, command)
             case m.DryRun():
                 result = await dry_run.survey(launcher, work, disk, command)
+            case m.CheckModel():
+                result = await identifying.difference(launcher, work, command) or ""
             case m.TryKernels():
                 result = await kernel_checks.in_daemon(launcher, work)
             case m.Clean():

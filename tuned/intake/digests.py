@@ -8,8 +8,11 @@ from .request import Request
 
 
 def digest_of(request: Request) -> str:
-    """Of the model's file and its external weights; for a function's module or a SavedModel, of its export."""
-    if request.path.suffix == ".py" or request.path.name == "saved_model.pb":
+    """Of the model's file and its external weights or variables; for a function's module, of its export."""
+    if request.path.name == "saved_model.pb":
+        beside = (each for name in ("variables", "assets") for each in request.path.with_name(name).rglob("*"))
+        paths = [request.path, *sorted(filter(Path.is_file, beside))]
+    elif request.path.suffix == ".py":
         exports = [request.folder / name for name in (ways.AS_EXPORTED, ways.TORCH_PROGRAM, ways.NATIVE)]
         paths = [next(filter(Path.exists, exports)), *sorted(set(request.folder.iterdir()) - set(exports))]
     elif request.path.suffix.lower() == ".onnx":

@@ -20,7 +20,7 @@ from .torch_devices import moved
 from .torch_float64 import in_float64
 from .torch_influence import eagerly
 from .torch_sources import Source, open_source
-from .torch_state import require_stateless
+from .torch_state import require_stateless, weight_checksums
 from .torch_storing import store
 
 OLDEST_TORCH = "2.3"
@@ -68,6 +68,7 @@ def load(request: Request) -> Loaded:
     loaded = Loaded("torch", inputs, values, outputs, run, weight_bytes, compute, graph["index_ranges"])
     loaded.floats_before_choices = functools.partial(torch_floats.during, compute)
     loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
+    loaded.weight_checksums = functools.partial(weight_checksums, source.module)
     loaded.open_in_float64 = functools.partial(in_float64, compute)
     args, kwargs = source.arrange([tensor.clone() for tensor in tensors])
     loaded.output_names = list(_names(source.module(*args, **kwargs), ""))

@@ -112,8 +112,18 @@ def _model(build: Callable[[], Any], inputs: list[Declared]) -> Ready:
     return ready
 
 
-def _bytes(constants: list[Any]) -> int:
-    return sum(each.numpy().nbytes for each in constants)
+def constants_of(module: Any) -> list[Any]:
+    """The tensors in a module of Relax or of Relay."""
+    nodes: list[Any] = []
+    if type(module["main"]).__module__.startswith("tvm.relay"):
+        tvm.relay.analysis.post_order_visit(module["main"], nodes.append)
+        return [node.data for node in nodes if isinstance(node, tvm.relay.Constant)]
+    tvm.relax.analysis.post_order_visit(module["main"], nodes.append)
+    return [node.value for node in dict.fromkeys(nodes) if isinstance(node, tvm.ir.GenericConst)]
+
+
+def _weight_bytes(module: Any) -> int:
+    return sum(each.numpy().nbytes for each in constants_of(module))
 
 
 def _for_relax(made: Any, params: dict[str, Any]) -> _Source | None:
@@ -133,13 +143,10 @@ def _for_relax(made: Any, params: dict[str, Any]) -> _Source | None:
     inputs = [
         _declared(each.name, getattr(each.ty.shape, "values", None), each.ty.dtype) for each in module["main"].params
     ]
-    nodes: list[Any] = []
-    relax.analysis.post_order_visit(module["main"], nodes.append)
-    weights = _bytes([node.value for node in set(nodes) if isinstance(node, tvm.ir.GenericConst)])
     ready = _model(
         lambda: tvm.compile(relax.transform.DecomposeOpsForInference()(module.clone()), "llvm").jit(), inputs
     )
-    return _Source(module, inputs, ready, weights, {"is_kernel": is_kernel})
+    return _Source(module, inputs, ready, _weight_bytes(module), {"is_kernel": is_kernel})
 
 
 def _one_call(function: Any) -> Any:
@@ -189,17 +196,13 @@ def _for_relay(made: Any, params: dict[str, Any], request: Request) -> _Source |
     made["main"] = relay.build_module.bind_params_by_name(made["main"], params)
     module = relay.transform.InferType()(made)
     inputs = [_declared(p.name_hint, p.checked_type.shape, p.checked_type.dtype) for p in module["main"].params]
-    nodes: list[Any] = []
-    relay.analysis.post_order_visit(module["main"], nodes.append)
 
     def build() -> Any:
         autotvm.GLOBAL_SCOPE.silent = True
         with tvm.transform.PassContext(opt_level=0):
             return relay.build(module, "llvm").module
 
-    return _Source(
-        module, inputs, _model(build, inputs), _bytes([n.data for n in nodes if isinstance(n, relay.Constant)])
-    )
+    return _Source(module, inputs, _model(build, inputs), _weight_bytes(module))
 
 
 def _kernel(tensors: list[Any], stored: dict[str, Any]) -> _Source:

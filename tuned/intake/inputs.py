@@ -79,6 +79,7 @@ class Loaded:
     traits: dict[str, Any] = field(default_factory=dict)  # for the model's description
     on_gpu: Callable[[str], Run] | None = None  # gives `run` for the GPU with a UUID, or refuses with the reason
     open_in_float64: Callable[[], Compute] | None = None  # gives a `compute` with float64 arithmetic
+    weight_checksums: Callable[[], list[str]] | None = None  # if its export depends on the engine
     output_names: Sequence[str] = ()
     notes: Sequence[str] = ()  # for the job's log
     compute_any_size: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # if `compute` takes only this one

@@ -24,11 +24,15 @@ from ..wire.intake import (
     CheckExports,
     CutPart,
     DescribeServing,
+    Fingerprint,
     ForeignShare,
+    Identify,
+    Identity,
     Load,
     MeasureRounding,
     Part,
     Pid,
+    TakeFingerprint,
     Time,
     TracePadding,
     UseGpu,
@@ -39,7 +43,7 @@ from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
 from ..worker.measure.compare import TOLERANCE, Allowance, mismatch
 from ..worker.user_code import load_setup
-from . import check_inputs, from_job, own_python, serving
+from . import check_inputs, fingerprints, from_job, own_python, serving
 from .data import Arrays, named, read
 from .digests import digest_of
 from .inputs import Declared, Loaded, numpy_type
@@ -70,6 +74,29 @@ def _require(request: Request, *packages: str) -> None:
         )
 
 
+def _loader(request: Request) -> Callable[[Request], Loaded]:
+    if request.stored_in:
+        from .from_job import load
+    elif request.in_runtime and not request.outputs:
+        from .from_tvm import load
+    elif request.path.suffix.lower() in (".pb", ".tflite"):
+        _require(request, "tensorflow", "tf2onnx", "onnx")
+        from .from_tensorflow import load
+    elif request.path.suffix.lower() == ".onnx":
+        _require(request, "onnx", "onnxruntime")
+        from .from_onnx import load
+    elif request.outputs:
+        raise Refusal("`outputs` is for ONNX and TensorFlow models. Remove it, and make forward return what you want.")
+    else:
+        _require(request, "torch")
+        from .from_torch import load
+    return load
+
+
+def _described_inputs(loaded: Loaded) -> list[dict[str, Any]]:
+    return [{"name": each.name, "shape": each.shape, "dtype": each.dtype} for each in loaded.inputs]
+
+
 def _mismatch_at_any_size(
     tolerance: float | None, allowed: list[Allowance], actual: list[Any], expected: list[Any]
 ) -> str | None:
@@ -98,36 +125,22 @@ class Intake:
         self._loaded: list[Loaded] = []
         self._shapes: list[Shape] = []
         self._last_load: tuple[Callable[[Request], Loaded], Request]
-        self._make = functools.cache(call_maker)  # it may give other weights each time
+        self._make = functools.cache(call_maker)  # once for all shapes
         self._core_seconds = self._foreign_seconds = 0.0
 
-    def load(self, order: Load) -> dict[str, Any]:
-        arrays = _own_data(order)
+    def _request(self, order: Load, arrays: Arrays, seed: int = 0) -> Request:
         if order.in_runtime:
             import_tvm()
             load_setup(order.setup)
-        made = self._make(order.path, order.function) if order.function else None
+        made = self._make(order.path, order.function, seed) if order.function else None
         source = Path(made if isinstance(made, str | Path) else order.path).absolute()
         source = source / "saved_model.pb" if source.is_dir() else source
         given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "setup")}
-        request = Request(path=source, made=made, data=arrays, **given)
-        if request.stored_in:
-            from .from_job import load
-        elif request.in_runtime and not request.outputs:
-            from .from_tvm import load
-        elif request.path.suffix.lower() in (".pb", ".tflite"):
-            _require(request, "tensorflow", "tf2onnx", "onnx")
-            from .from_tensorflow import load
-        elif request.path.suffix.lower() == ".onnx":
-            _require(request, "onnx", "onnxruntime")
-            from .from_onnx import load
-        elif request.outputs:
-            raise Refusal(
-                "`outputs` is for ONNX and TensorFlow models. Remove it, and make forward return what you want."
-            )
-        else:
-            _require(request, "torch")
-            from .from_torch import load
+        return Request(path=source, made=made, data=arrays, **given)
+
+    def load(self, order: Load) -> dict[str, Any]:
+        request = self._request(order, _own_data(order))
+        load = _loader(request)
         self._loaded.append(loaded := load(request))
         if request.only_to_time:  # only a file of the user's can show that it is still the job's model
             is_saved = request.function is None and request.path.suffix.lower() not in (".onnx", ".pb")
@@ -142,7 +155,7 @@ class Intake:
         chosen = checks.store_ordinary(named(request.data, [Declared(each.name) for each in loaded.inputs]).keys())
         described = {
             "framework": loaded.framework,
-            "inputs": [{"name": each.name, "shape": each.shape, "dtype": each.dtype} for each in loaded.inputs],
+            "inputs": _described_inputs(loaded),
             "outputs": [{"shape": list(output.shape), "dtype": output.dtype.name} for output in loaded.outputs],
             "weight_bytes": loaded.weight_bytes,
             "model_sha256": digest,
@@ -150,6 +163,12 @@ class Intake:
             "own_data": bool(request.data),
             **loaded.traits,
         }
+        if request.function:
+            described["weights_sha256"] = fingerprints.combined(
+                loaded.weight_checksums()
+                if loaded.weight_checksums
+                else call(TakeFingerprint(request.folder))["weights"].values()
+            )
         admitted = call(_admission(request, described)) if (request.folder / ways.AS_EXPORTED).exists() else {}
         described["has_convolutions"] = admitted.get("has_convolutions", True)
         described["hostile_inputs"] = checks.store_hostile(chosen, admitted.get("positions"))
@@ -158,6 +177,29 @@ class Intake:
         blind = references.blind_spot(chosen, bool(request.data))
         notes = [*loaded.notes, *admitted.get("notes", []), *check_inputs.notes(chosen)]
         return described | {"blind_spot": blind, "notes": notes}
+
+    def identify(self, order: Identify) -> Identity:
+        described = json.loads((order.job_folder / "model.json").read_bytes())
+        arrays = from_job.timing_inputs(order.job_folder, order.load.dims) if order.load.data else {}
+        request = self._request(order.load, arrays, order.seed)
+        load = _loader(request)
+        if request.path.suffix != ".py" and digest_of(request) == described.get("model_sha256"):
+            return Identity(True)
+        # A function may save its model anew each time, and earlier releases kept no digest of a SavedModel's files.
+        if not (request.function or request.path.name == "saved_model.pb"):
+            return Identity(False)
+        loaded = load(request)
+        has_same_inputs = _described_inputs(loaded) == described["inputs"]
+        has_same_outputs = has_same_inputs and not any(
+            each.mismatch(loaded.compute(each.inputs), request.tolerance) for each in references.load(order.job_folder)
+        )
+        with self._in_own_python(request) as call:
+            own = Fingerprint(**call(TakeFingerprint(request.folder)))
+            jobs = Fingerprint(**call(TakeFingerprint(order.job_folder)))
+        return Identity(False, has_same_inputs, has_same_outputs, own, jobs)
+
+    def take_fingerprint(self, order: TakeFingerprint) -> dict[str, Any]:
+        return fingerprints.of_folder(order.folder)
 
     def _in_own_python(self, request: Request) -> contextlib.AbstractContextManager[Callable[[Order[Any]], Any]]:
         """Gives a function that answers an order in Tunedeck's own Python."""

@@ -3,10 +3,13 @@
 import importlib.util
 import inspect
 import os
+import random
 import sys
 import traceback
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..wire.errors import Refusal, headline
 
@@ -23,7 +26,36 @@ def _advice(error: BaseException) -> str:
     return "Fix that and submit again."
 
 
-def call_maker(path: Path, function: str) -> Any:
+class _SeedsTorch:
+    """An import hook, because a function may have to prepare for importing torch, or may not need it."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+
+    def find_spec(self, name: str, *_: object) -> Any:
+        if name != "torch":
+            return None
+        others = (each.find_spec(name, None) for each in sys.meta_path if not isinstance(each, _SeedsTorch))
+        if spec := next(filter(None, others), None):
+            loader: Any = spec.loader
+            run = loader.exec_module
+            loader.exec_module = lambda module: (run(module), module.manual_seed(self._seed))
+        return spec
+
+
+def _seed_generators(seed: int) -> None:
+    """So that a function with random weights gives the same model each time."""
+    random.seed(seed)
+    np.random.seed(seed)
+    vars(np.random.bit_generator)["randbits"] = random.Random(seed).getrandbits  # where `default_rng()` gets its seed
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+    else:
+        sys.meta_path.insert(0, _SeedsTorch(seed))
+
+
+def call_maker(path: Path, function: str, seed: int = 0) -> Any:
+    _seed_generators(seed)
     os.chdir(path.parent)
     sys.path.insert(0, str(path.parent))
     sys.dont_write_bytecode = True

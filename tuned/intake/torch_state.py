@@ -143,6 +143,10 @@ def _own_attributes(module: Any) -> dict[str, Any]:
     return {name: each for name, each in (of_class | vars(module)).items() if name not in KEPT_BY_TORCH}
 
 
+def weight_checksums(module: Any) -> list[str]:
+    return [str(_digest(tensor)) for tensor in (*module.parameters(), *module.buffers())]
+
+
 def _digest(tensor: Any) -> object:
     if torch.nn.parameter.is_lazy(tensor) or tensor.is_meta:
         return None

@@ -36,7 +36,7 @@ def order_of(work: Work, moved: Callable[[Path], Path]) -> Any:
 def name_of(path: Path) -> str:
     """TVM tells a library's format by its suffix, so that stays."""
     found = path.stat()
-    return _digest(path, found.st_ino, found.st_size, found.st_mtime_ns) + path.suffix
+    return _digest(path, found.st_ino, found.st_size, found.st_ctime_ns) + path.suffix
 
 
 @functools.lru_cache(maxsize=4096)

@@ -23,9 +23,9 @@ Passes = Sequence[float]  # milliseconds, one figure for each
 
 
 def heat(path: str, model: Mapping[str, Any], device: str) -> str:
-    """The same for jobs whose builds can be compared. A function may give other weights each time that it is called."""
+    """The same for jobs whose builds can be compared. A function's export differs between engines."""
     is_function = path.endswith(".py") or ".py:" in path
-    source = path if is_function else model.get("model_sha256", path)
+    source = path + model.get("weights_sha256", "") if is_function else model.get("model_sha256", path)
     others = [[each["inputs"], each["share"]] for each in model.get("serving", {}).get("shapes", [])[1:]]
     described = json.dumps([source, model.get("inputs"), model.get("outputs"), device, *others], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()[:16]

@@ -33,6 +33,40 @@ class Load(Order[dict[str, Any]]):
 
 
 @dataclass(frozen=True)
+class Fingerprint:
+    exporter: str
+    graph: str  # a digest of its operators
+    weights: dict[str, str]  # a digest of each, by name
+
+
+@dataclass(frozen=True)
+class Identity:
+    """A model beside a job's copy. It has fingerprints only if its files do not settle the matter."""
+
+    has_same_files: bool
+    has_same_inputs: bool = False
+    has_same_outputs: bool = False  # on the inputs that the job's builds are checked on
+    own: Fingerprint | None = None
+    jobs: Fingerprint | None = None
+
+
+@dataclass(frozen=True)
+class Identify(Order[Identity]):
+    """Load a model at its first shape, and set it beside the one in a job's folder."""
+
+    load: Load
+    job_folder: Path
+    seed: int  # for the function's random numbers
+
+
+@dataclass(frozen=True)
+class TakeFingerprint(Order[dict[str, Any]]):
+    """Gives the fields of a stored model's `Fingerprint`."""
+
+    folder: Path
+
+
+@dataclass(frozen=True)
 class DescribeServing(Order[dict[str, Any]]):
     """After the last `Load`. Adds what the loader needs to the first one's description, and gives that part."""
 

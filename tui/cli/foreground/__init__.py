@@ -23,6 +23,7 @@ from ..build import Delivery, pop_form, wheel_option, wheel_version_option, with
 from ..output import chosen_machine, fail, json_option, note, report
 from ..submit import job_batch, only_spec, submit
 from . import folders, following, resuming
+from .delivering import RunFolder
 
 LEFT_OUT = ("after", "as_json", "dry_run", "group", "no_wait", "paused", "race", "send", "vary")  # of submit's flags
 STARTS = 3  # of a daemon that dies
@@ -80,10 +81,11 @@ def run(folder: str, deadline: str | None, as_json: bool, **settings: Any) -> No
     end = _deadline(deadline)
     spec = only_spec(job_batch(**settings), "`run`")
     with _stoppable(), folders.held(delivery.folder) as home:
+        (run_folder := RunFolder(home, delivery)).require_room(spec)
         for start in range(1, STARTS + 1):
             try:
                 with daemon_for_run(home), Client(home, start=False, timeout=60) as client:
-                    _to_the_build(client, replace(spec, paused=False), end, delivery, as_json)
+                    _to_the_build(client, replace(spec, paused=False), end, run_folder, as_json)
                 return
             except DaemonUnavailable as error:
                 if home.was_stopped():
@@ -93,7 +95,7 @@ def run(folder: str, deadline: str | None, as_json: bool, **settings: Any) -> No
                 note("The daemon has ended, and is started again.")
 
 
-def _to_the_build(client: Client, spec: JobSpec, end: float | None, delivery: Delivery, as_json: bool) -> None:
+def _to_the_build(client: Client, spec: JobSpec, end: float | None, folder: RunFolder, as_json: bool) -> None:
     job = following.until_built(client, resuming.job_for(client, spec), end)
     if job.stage == "done" and job.build and job.build.revision < REVISION:
         note("The job's build is of an earlier release, so it is built again.")
@@ -103,13 +105,13 @@ def _to_the_build(client: Client, spec: JobSpec, end: float | None, delivery: De
     if job.best_build is None:
         failed = text.build_result(job.last_build, job.framework) if job.last_build else text.activity(job)
         raise TunedeckError(f"There is no verified build. {job.error or failed}", "no_build")
-    build = folders.deliver(client, client.get_build(job.best_build), delivery)
+    build = folder.deliver(client, client.get_build(job.best_build))
     lines = [f"Build {build.id}: {text.build_result(build, job.framework)}", *map(text.finding, build.findings)]
-    lines.append(f"It is in {build.library if delivery.wheel else delivery.folder}.")
+    lines.append(f"It is in {build.library if folder.delivery.wheel else build.path}.")
     if not job.ended:
         lines.append("The deadline came before the end of the budget. The same command goes on tuning.")
     if job.ended and job.state != "done":
-        raise TunedeckError(f"{text.activity(job)} An earlier build is in {delivery.folder}.", job.state)
+        raise TunedeckError(f"{text.activity(job)} An earlier build is in {build.path}.", job.state)
     report(as_json, {"finished": job.ended, "job": job, "build": build}, "\n".join(lines))
 
 

@@ -1,4 +1,4 @@
-"""A run's folder: having it to oneself, and putting the build into it."""
+"""A run's folder: having it to oneself."""
 
 import contextlib
 import logging
@@ -8,18 +8,13 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from protocol import Client, Home, TunedeckError
+from protocol import Home, TunedeckError
 from protocol.home import RUN_STATE
 from protocol.placing import require_room_for_folder
-from protocol.state import Build
 
-from ..build import Delivery
 from ..output import note
 
 LEASE_SECONDS, RENEW_SECONDS = 10, 2
@@ -90,18 +85,3 @@ def _taken(lock: Any, folder: Path) -> TunedeckError:
             f"A daemon has {folder}. `TUNEDECK_HOME={folder} tunedeck daemon stop` ends it.", "running"
         )
     return TunedeckError(f"Another run has {folder}: process {pid} on {host}. Give another folder.", "running")
-
-
-def deliver(client: Client, build: Build, delivery: Delivery) -> Build:
-    """Each file takes the place of an earlier build's, and the manifest comes last."""
-    draft, folder = client.home.path / "delivering", delivery.folder
-    shutil.rmtree(draft, ignore_errors=True)
-    copied = replace(delivery, folder=draft).copy(client, build, as_json=True)
-    for earlier in folder.glob(f"{delivery.wheel}-*.whl") if delivery.wheel else ():
-        earlier.unlink()
-    for path in sorted(draft.iterdir(), key=lambda each: each.name == "manifest.json"):
-        if path.is_dir():
-            shutil.rmtree(folder / path.name, ignore_errors=True)
-        path.replace(folder / path.name)
-    draft.rmdir()
-    return msgspec.structs.replace(copied, path=str(folder), library=str(folder / Path(copied.library or "").name))

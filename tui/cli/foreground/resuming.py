@@ -8,12 +8,16 @@ import msgspec
 
 from protocol import Client, JobSpec, TunedeckError
 from protocol.jobfile import named_paths, with_paths
+from protocol.machines.companions import files_for
 from protocol.machines.far_files import sha256
+from protocol.spec import ModelSpec
 from protocol.state import Job
 
 from ... import text
 from ..output import note
 from ..progress import ticking
+
+ADVICE = "Give another folder for another job."
 
 
 class Begun(msgspec.Struct):
@@ -23,13 +27,15 @@ class Begun(msgspec.Struct):
     digests: list[str | None]  # of the files that the spec names
     cpu: str
     instruction_sets: list[str]
+    companions: list[dict[str, str] | None] = []  # the digests of what each comes with, by name, but for the model
 
 
 def job_for(client: Client, spec: JobSpec) -> Job:
     from tuned.resources import machine
 
     digests = [sha256(Path(path)) if os.path.isfile(path) else None for path in named_paths(spec)]
-    now = Begun(spec, digests, machine.cpu_model(), machine.instruction_sets())
+    companions = [_companions(path, spec, client.home.path.parent) for path in named_paths(spec)]
+    now = Begun(spec, digests, machine.cpu_model(), machine.instruction_sets(), companions)
     if not (jobs := client.jobs()):
         _keep(client, now)
         note(f"Loading and running {spec.model.path}")
@@ -47,6 +53,22 @@ def job_for(client: Client, spec: JobSpec) -> Job:
         client.resume(job.id)
     note(f"Going on from {text.counted(job.trials, 'trial')} and {text.duration(job.tuning_seconds)} of tuning.")
     return client.job(job.id)
+
+
+def _model_file(spec: JobSpec) -> str:
+    return named_paths(JobSpec(model=ModelSpec(path=spec.model.path)))[0]
+
+
+def _companions(named: str, spec: JobSpec, run_folder: Path) -> dict[str, str] | None:
+    """The logs in a folder of them, or the modules that a Python file imports from its own folder."""
+    from tuned.tvm_logs.reading import Log
+
+    path = Path(named)
+    if named == _model_file(spec) or not path.exists():
+        return None
+    files = Log(path).files() if named in spec.logs else files_for(path).values()
+    beside = (file for file in files if file != path and not file.resolve().is_relative_to(run_folder))
+    return {os.path.relpath(file, path): sha256(file) for file in beside}
 
 
 def _keep(client: Client, begun: Begun) -> None:
@@ -71,21 +93,45 @@ def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
 
 
 def _adopt_changes(client: Client, job: Job, then: Begun, now: Begun) -> None:
-    """A file may have moved or gone, since the job has its own copy. It may not have changed."""
+    from tuned.jobs.submit.job_settings import can_set
+
     before, after = (_flat(msgspec.to_builtins(with_paths(each.spec, os.path.basename))) for each in (then, now))
     changes = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
-    advice = "Give another folder for another job."
-    for path, old, new in zip(named_paths(now.spec), then.digests, now.digests, strict=False):
-        if old and new and old != new and not changes.keys() & {"logs", "setup"}:
-            raise TunedeckError(f"The folder has a job for another {os.path.basename(path)} than {path}. {advice}")
+    if all(map(can_set, changes)):  # otherwise `set` refuses, and the files of the two commands do not pair up
+        _require_same_files(then, now)
+        _require_same_model(client, job, then.spec, now.spec)
     if not changes:
         return
     try:
         client.set(job.id, **changes)
     except TunedeckError as error:
         why = str(error).partition(" `tunedeck clone")[0]
-        raise TunedeckError(f"The folder's job was begun with other settings. {why} {advice}") from error
+        raise TunedeckError(f"The folder's job was begun with other settings. {why} {ADVICE}") from error
     _reopen(client, client.job(job.id))
+
+
+def _another(path: str, how: str = "") -> TunedeckError:
+    return TunedeckError(f"The folder has a job for another {os.path.basename(path)} than {path}{how}. {ADVICE}")
+
+
+def _require_same_files(then: Begun, now: Begun) -> None:
+    """A file may have moved or gone, since the job has its own copy. It may not have changed."""
+    for before, after in ((then.digests, now.digests), (then.companions, now.companions)):
+        for path, old, new in zip(named_paths(now.spec), before, after, strict=False):
+            if None not in (old, new) and old != new:
+                raise _another(path)
+
+
+def _require_same_model(client: Client, job: Job, before: JobSpec, spec: JobSpec) -> None:
+    """Its weights may be in other files than the one that is named, so it is loaded."""
+    path = _model_file(spec)
+    if not os.path.exists(path) and path in (_model_file(before), _model_file(client.spec(job.id))):
+        note(f"{path} has gone, so the job goes on with its own copy of the model.")
+        return
+    with ticking(True, "Checking that the model is unchanged"):
+        difference = client.check_model(job.id, spec)
+    if difference:
+        raise _another(path, f": {difference}")
 
 
 def _reopen(client: Client, job: Job) -> None:
