@@ -12,7 +12,7 @@ import onnxruntime
 
 from ..wire import ways
 from ..wire.errors import Refusal, headline
-from . import cache_lengths, indexes, onnx_file, onnx_graph
+from . import cache_lengths, indexes, onnx_file, onnx_graph, onnx_limits
 from .data import Arrays
 from .inputs import Loaded, make_values
 from .onnx_float64 import InFloat64
@@ -73,6 +73,7 @@ def load(request: Request) -> Loaded:
             fixed = onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name])
             each.type.CopyFrom(fixed)
     with _refusing_what_fails(request, model):
+        open_loop = onnx_limits.require_within_limits(model, inputs)
         tables = indexes.to_generate(model)
     feed = dict(zip(shapes, make_values(inputs, tables), strict=True)) | own
     with _refusing_what_fails(request, model):
@@ -90,15 +91,15 @@ def load(request: Request) -> Loaded:
         opened = functools.partial(onnxruntime.InferenceSession, stored, options, providers=["CPUExecutionProvider"])
         session = or_in_numpy(opened, stored, request.threads)
         exact = session if request.only_to_time else session_of_original(request.path, request.outputs, request.threads)
-        outputs = exact.run(None, feed)
+        with onnx_limits.run_options(open_loop) as limited:
+            outputs = exact.run(None, feed, limited)
     if any(isinstance(output, list | dict) for output in outputs):
         raise Refusal("The model returns a sequence or a map, which TVM cannot. Export it with tensors as outputs.")
     traits = {"is_quantized": True} if onnx_graph.is_quantized(model) else {}
-    quiet = onnxruntime.RunOptions()
-    quiet.log_severity_level = 4
 
     def compute(values: list[np.ndarray]) -> list[np.ndarray]:
-        return list(exact.run(None, dict(zip(feed, values, strict=True)), quiet))
+        with onnx_limits.run_options(open_loop) as limited:
+            return list(exact.run(None, dict(zip(feed, values, strict=True)), limited))
 
     run = functools.partial(session.run, None, feed)
     loaded = Loaded("onnxruntime", inputs, list(feed.values()), outputs, run, weight_bytes, compute, tables)

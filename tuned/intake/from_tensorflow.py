@@ -9,7 +9,7 @@ from typing import Any
 
 from ..wire import ways
 from ..wire.errors import Refusal, headline
-from . import indexes, onnx_file, onnx_graph
+from . import indexes, onnx_file, onnx_graph, onnx_limits
 from .inputs import Input, Loaded, make_values
 from .padding import onnx_floats
 from .request import Request
@@ -36,6 +36,7 @@ def load(request: Request) -> Loaded:
             f"{request.path} cannot be converted to ONNX, its way into TVM: {headline(error)}. "
             "Check the inputs' shapes, or name `outputs` before the operator at fault."
         ) from error
+    onnx_limits.require_within_limits(model, inputs)
     generated = make_values(inputs, tables := indexes.to_generate(model))
     values = [own.get(each.name, value) for each, value in zip(inputs, generated, strict=True)]
     weight_bytes = onnx_graph.weight_bytes(model)

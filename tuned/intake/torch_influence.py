@@ -14,6 +14,9 @@ from torch.overrides import TorchFunctionMode
 from torch.utils import _pytree as pytree
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from ..wire.errors import Refusal
+
+MAX_OPERATORS = 100_000
 _TO_PYTHON = (
     "__bool__", "__int__", "__float__", "__complex__", "__index__", "__contains__", "__array__", "__dlpack__",
     "item", "tolist", "numpy", "is_nonzero", "equal", "allclose",
@@ -61,8 +64,12 @@ class Influence:
     @contextlib.contextmanager
     def followed(self, contradicted: Escape | None = None) -> Iterator[None]:
         """The model gets the opposite of the truth that is `contradicted`, once."""
-        with eagerly(), _Operators(self), _Conversions(self, contradicted):
-            yield
+        operators = _Operators(self)
+        try:
+            with eagerly(), operators, _Conversions(self, contradicted):
+                yield
+        finally:
+            operators.require_few()  # TorchScript and the model's own code may have made another error of it
 
 
 class _Operators(TorchDispatchMode):
@@ -71,8 +78,18 @@ class _Operators(TorchDispatchMode):
     def __init__(self, influence: Influence) -> None:
         super().__init__()
         self._influence = influence
+        self._calls = 0
+
+    def require_few(self) -> None:
+        if self._calls > MAX_OPERATORS:
+            raise Refusal(
+                f"The model calls over {MAX_OPERATORS:,} operators in one run, which is the limit: its loops are "
+                "written out. Make one turn the model, and call that in a loop of your own."
+            )
 
     def __torch_dispatch__(self, operator: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        self._calls += 1
+        self.require_few()
         influence, kwargs = self._influence, kwargs or {}
         result = operator(*args, **kwargs)
         read = _memories(_values_read(operator, args, kwargs))
