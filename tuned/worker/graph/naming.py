@@ -18,7 +18,7 @@ _ANCHORS = (
 
 
 def label(name: str, shapes: Shapes, computation: str, channels_last: bool) -> str:
-    """`shapes` are the inputs', then the output's. `computation` is TVM's text, which shows a stride."""
+    """`shapes` are the main operator's inputs', any others, and the output's. `computation` shows a stride."""
     anchor = next((found for word in _ANCHORS if (found := re.search(rf"{word}(?:\dd)?", name))), None)
     if not shapes:
         return name
@@ -48,9 +48,14 @@ def _size(shape: Sequence[int]) -> str:
 
 
 def _convolution(shapes: Shapes, computation: str, channels_last: bool) -> str | None:
-    if len(shapes) < 3 or {len(shapes[0]), len(shapes[1]), len(shapes[-1])} != {4}:
+    if len(shapes) < 3:
         return None
     data, weight, result = shapes[0], shapes[1], shapes[-1]
+    if (len(data), len(weight), len(result)) == (5, 6, 5):  # NCHWc, which has the channels in blocks
+        data, result = ([each[0], each[1] * each[4], *each[2:4]] for each in (data, result))
+        weight = weight[:4]
+    if {len(data), len(weight), len(result)} != {4}:
+        return None
     channel, window, plane = (3, weight[:2], result[1:3]) if channels_last else (1, weight[2:], result[2:])
     stride = re.search(r"(?:yy|oh|\bi|v_i) ?\* ?(\d+)", computation)
     step = f"/{stride[1]}" if stride and stride[1] != "1" else ""
@@ -61,7 +66,5 @@ def _product(shapes: Shapes) -> str | None:
     if len(shapes) < 3 or not shapes[0] or not shapes[-1]:
         return None
     rows = [size for size in shapes[-1][:-1] if size != 1]
-    # Ansor may list a bias before the factors.
-    left = next((shape for shape in shapes[:-1] if math.prod(shape[:-1]) == math.prod(rows)), shapes[0])
-    inner = math.prod(left) // math.prod(rows)
+    inner = math.prod(shapes[0]) // math.prod(rows)
     return f"{inner}→{shapes[-1][-1]}" + (f" @{_size(rows)}" if rows else "") if inner else None

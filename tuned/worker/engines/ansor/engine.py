@@ -1,6 +1,7 @@
 """Ansor (`auto_scheduler`), on Relay."""
 
 import json
+import re
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from .devices import hardware, plain_on_gpu
 SKETCH_SAMPLES, WINOGRAD_SKETCH_SAMPLES = 48, 2  # the latter has one sketch, which is slow to sample
 _REDUCES = 3  # the first of Relay's operator patterns that does
 _PRODUCTS = ("dense", "matmul", "batch_matmul")  # operators' tags
+_CHANNELS_LAST = re.compile(r"nhwc|DepthwiseConv2d\(b, i, j, c\)")  # in the text of such a convolution
 _ANSOR_BUILD = {"relay.backend.use_auto_scheduler": True}
 _PACKING = "AutoSchedulerLayoutRewrite"
 
@@ -93,6 +95,17 @@ class _Records(auto_scheduler.DispatchContext):
     def update(self, target: Any, workload_key: str, state: Any) -> None:
         self._states[workload_key] = state
         self._origins[str(workload_key)] = self._asked
+
+
+def _operands_first(dag: Any) -> list[list[int]]:
+    """The shapes of what the first reduction reads, and then the result's. Ansor may list a residual before those."""
+
+    def source(tensor: Any) -> Any:
+        return source(tensor.op.input_tensors[0]) if tensor.op.input_tensors else tensor
+
+    reduction = next((op for op in dag.ops if getattr(op, "reduce_axis", None)), None)
+    operands = map(source, reduction.input_tensors) if reduction else dag.tensors[:-1]
+    return [list(shape) for shape, _ in relay_model.arguments([*operands, dag.tensors[-1]])]
 
 
 class Ansor(EvolvingEngine):
@@ -167,12 +180,7 @@ class Ansor(EvolvingEngine):
             )
             shapes = [list(shape) for shape, _ in relay_model.arguments(dag.tensors)]
             flops, handle = dag.flop_ct if dag.flop_ct > 0 else None, (task, functions.get(workload))
-            readable = label(
-                name,
-                shapes,
-                str(dag),
-                channels_last=self.setup.graph.layout != "NCHW" and not self.setup.way.keeps_layout,
-            )
+            readable = label(name, _operands_first(dag), str(dag), bool(_CHANNELS_LAST.search(str(dag))))
             tasks.append(Task(name, workload, weight, flops, shapes, handle, readable, str(dag)))
             for call in calls.get(workload, ()) if self.setup.has_shapes else ():
                 tasks[-1].note_weights(relay_model.constants_of(call))
