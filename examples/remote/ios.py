@@ -18,7 +18,8 @@ def link_and_sign(output, objects, options):
         f"codesign --force --sign {shlex.quote(identity)} out.dylib >&2",
         "cat out.dylib",
     ]
-    command = ["ssh", "-o", "BatchMode=yes", mac, " && ".join(steps)]
+    no_forwarding = ["-a", "-k", "-x", "-oClearAllForwardings=yes", "-oControlPath=none"]
+    command = ["ssh", *no_forwarding, "-oBatchMode=yes", mac, " && ".join(steps)]
     done = subprocess.run(command, input=archive.getvalue(), stdout=subprocess.PIPE, check=True)
     Path(output).write_bytes(done.stdout)
 

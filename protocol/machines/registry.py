@@ -20,8 +20,9 @@ from ..tomlfile import convert, read_toml
 
 LOCAL = "local"
 _NAME = r"[A-Za-z][A-Za-z0-9_.-]{0,39}"
-# Whatever the user's config says, this login forwards no port, has no terminal, and runs only our command.
-_SSH = ("ssh", "-T", "-x", "-oClearAllForwardings=yes", "-oRemoteCommand=none", "-oPermitLocalCommand=no")
+# Whatever the user's config says, this login forwards no agent, Kerberos ticket, display, port or tunnel.
+_NO_FORWARDING = ("-a", "-k", "-x", "-oClearAllForwardings=yes")
+_ONLY_OUR_COMMAND = ("-T", "-oRemoteCommand=none", "-oPermitLocalCommand=no")
 CONNECT_SECONDS = 10
 
 
@@ -31,6 +32,7 @@ class Machine(Strict, frozen=True, kw_only=True):
     program: str | None = None  # the path of `tunedeck` there
     home: str | None = None  # its TUNEDECK_HOME
     ssh_config: str | None = None
+    share_login: bool = False  # through the config's ControlPath
 
     def command(self, arguments: Sequence[str], may_prompt: bool) -> list[str]:
         """What runs `tunedeck` there. The far shell gets one line, in which every word is quoted."""
@@ -38,9 +40,19 @@ class Machine(Strict, frozen=True, kw_only=True):
         home = f"export TUNEDECK_HOME={_on_far_side(self.home)}; " if self.home else ""
         script = f'{home}PATH="$PATH:$HOME/.local/bin"; exec {" ".join(words)}'
         options = [f"-oConnectTimeout={CONNECT_SECONDS}", *(["-F", self.ssh_config] if self.ssh_config else [])]
-        # It may share a login of the user's, but none of theirs may come to depend on one that we kill.
+        # A shared login keeps all that it forwards for as long as we use it.
+        options += [] if self.share_login else ["-oControlPath=none"]
+        # No login of the user's may come to depend on one that we kill.
         options += [] if may_prompt else ["-oBatchMode=yes", "-oControlMaster=no"]
-        return [*_SSH, *options, "--", self.destination, f"sh -c {shlex.quote(script)}"]
+        return [
+            "ssh",
+            *_NO_FORWARDING,
+            *_ONLY_OUR_COMMAND,
+            *options,
+            "--",
+            self.destination,
+            f"sh -c {shlex.quote(script)}",
+        ]
 
 
 class _File(Strict, frozen=True, kw_only=True):

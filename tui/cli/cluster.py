@@ -18,7 +18,7 @@ from .output import json_option, report, table
 MOST_NODES = 4096
 SLURM_NODES, SLURM_CORES, SLURM_GB_A_CORE, SLURM_WALLTIME = 8, 8, 2, "4h"
 _ONLY_FOR = {
-    "ssh": ("program", "ssh_config"),
+    "ssh": ("program", "ssh_config", "share_login"),
     "slurm": ("memory", "walltime", "partition", "account", "gpus", "sbatch"),
 }
 _COUNT = click.IntRange(1, MOST_NODES)
@@ -54,6 +54,7 @@ def cluster() -> None:
 @click.option("--interface", help="On which nodes listen; by default the one that leads to the scheduler.")
 @click.option("--program", metavar="PATH", help="For ssh: the path of `tunedeck` there, if it is not on the PATH.")
 @click.option("--ssh-config", type=_FILE, help="For ssh: in place of ~/.ssh/config.")
+@click.option("--share-login", is_flag=True, help="For ssh: use your open logins, with whatever those forward.")
 @click.option("--memory", help=f"For slurm: of each node, such as 32GB; by default {SLURM_GB_A_CORE} GB a core.")
 @click.option("--walltime", metavar="TIME", help=f"For slurm: of each node's job; by default {SLURM_WALLTIME}.")
 @click.option("--partition", help="For slurm.")
@@ -95,6 +96,7 @@ def start(name: str, kind: Any, hosts: tuple[str, ...], as_json: bool, **given: 
         hosts=list(hosts),
         program=given["program"],
         ssh_config=given["ssh_config"] and absolute(given["ssh_config"]),
+        share_login=given["share_login"],
         slurm=Slurm(**_slurm(given, cores or 1)) if kind == "slurm" else None,
     )
     found = _managing().survey(_managing().start(made))

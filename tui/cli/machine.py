@@ -79,13 +79,12 @@ def machine() -> None:
 @click.option("--program", metavar="PATH", help="Its `tunedeck`, if a plain `ssh HOST tunedeck` does not find that.")
 @click.option("--home", metavar="PATH", help="Its TUNEDECK_HOME, if that is not the default.")
 @click.option("--ssh-config", type=click.Path(exists=True, dir_okay=False), help="In place of ~/.ssh/config.")
+@click.option("--share-login", is_flag=True, help="Use your open login (ControlPath), with whatever that forwards.")
 @json_option
-def add(
-    name: str, destination: str, program: str | None, home: str | None, ssh_config: str | None, as_json: bool
-) -> None:
+def add(name: str, ssh_config: str | None, as_json: bool, **given: Any) -> None:
     """Name a server. Your own ssh reaches it, with your config, keys and jump hosts."""
     config = absolute(ssh_config) if ssh_config else None
-    added = Machine(name=name, destination=destination, program=program, home=home, ssh_config=config)
+    added = Machine(name=name, ssh_config=config, **given)
     registry.add(Home(), added)
     found = _checked(Home(), Tunnel(added, may_prompt=sys.stdin.isatty()))
     trouble = f"Added {name}, but it is marked {found['state']}: {found['detail']}"

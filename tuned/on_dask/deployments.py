@@ -28,7 +28,13 @@ COMMAND_SECONDS = 60
 def _command(cluster: Cluster, name: str, arguments: Sequence[str]) -> list[str]:
     if cluster.kind == "local":
         return [sys.executable, "-I", "-m", NODE, *arguments]
-    host = Machine(name="node", destination=name, program=cluster.program, ssh_config=cluster.ssh_config)
+    host = Machine(
+        name="node",
+        destination=name,
+        program=cluster.program,
+        ssh_config=cluster.ssh_config,
+        share_login=cluster.share_login,
+    )
     return host.command(["cluster", "node", *arguments], may_prompt=False)
 
 

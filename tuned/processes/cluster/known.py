@@ -47,6 +47,7 @@ class Cluster(msgspec.Struct, frozen=True, kw_only=True):
     hosts: list[str] = []  # SSH destinations
     program: str | None = None  # the path of `tunedeck` there
     ssh_config: str | None = None
+    share_login: bool = False
     slurm: Slurm | None = None
 
     @property
