@@ -109,6 +109,7 @@ def _editing(home: Home) -> Iterator[dict[str, Machine]]:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield (known := machines(home))
         with placed(home.machines, ("machines",), force=True) as files:
+            os.fchmod(files["machines"].fileno(), 0o600)  # it lies beside the default home, not in it
             tomli_w.dump(msgspec.to_builtins(_File(machine=list(known.values()))), files["machines"])
 
 

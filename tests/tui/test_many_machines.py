@@ -133,6 +133,7 @@ def test_all_machines_jobs_are_shown_and_steered_while_one_is_frozen_or_cut_off(
         await user.see("No word yet from one.")
 
     drive(deck, script, (100, 45), machines=machines)
+    assert {path.stat().st_mode & 0o777 for path in (deck.home.machines, deck.home.last_seen / "one")} == {0o600}
     one.wire.refuses = True
     drive(deck, next_time, (100, 45), machines=machines)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import queue
 import threading
 import time
@@ -100,6 +101,7 @@ class RemoteFeed(Feed):
         super().stop()
         if self.frame.epoch:
             with contextlib.suppress(TunedeckError), placed(self._last_seen, ("jobs",), force=True) as files:
+                os.fchmod(files["jobs"].fileno(), 0o600)  # it lies beside the default home, not in it
                 files["jobs"].write(msgspec.msgpack.encode(list(self.frame.jobs.values())))
 
     def run(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import stat
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +18,9 @@ async def keep_fresh(path: Path, seconds: float, ledger: Ledger, devices: Callab
     """The file goes when the daemon stops, so that its last figures do not stand for ever."""
     from protocol.metrics import exposition  # prometheus_client is loaded only where it is wanted
 
+    with contextlib.suppress(OSError):
+        if not _hands_down_its_group(path.parent):
+            logger.warning("Only you can read %s. For node_exporter, give the folder its group and `chmod g+s`.", path)
     is_failing = False
     try:
         while True:
@@ -34,11 +38,15 @@ async def keep_fresh(path: Path, seconds: float, ledger: Ledger, devices: Callab
             path.unlink()
 
 
+def _hands_down_its_group(folder: Path) -> bool:
+    return bool(folder.stat().st_mode & stat.S_ISGID)
+
+
 def _write(path: Path, text: bytes) -> None:
-    """prometheus_client's own writer would leave it to the daemon's umask, and node_exporter is another user."""
+    """Only a group that the folder hands down may read it. The user's own group often has everyone in it."""
     draft = path.with_name(f".{path.name}.new")
     draft.unlink(missing_ok=True)
     with draft.open("xb") as file:
         file.write(text)
-    draft.chmod(0o644)
+    draft.chmod(0o640 if _hands_down_its_group(path.parent) else 0o600)
     draft.replace(path)

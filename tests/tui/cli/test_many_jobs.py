@@ -145,6 +145,9 @@ def test_metrics_are_printed_and_kept_in_a_file(deck, tmp_path):
     assert value(printed, "tunedeck_cores") == len(deck.client.devices()[0].cores)
     deck.client.cancel(2)
     until(lambda: file.exists() and value(file.read_text(), "tunedeck_jobs", state="cancelled") == 1)
-    assert file.stat().st_mode & 0o777 == 0o644
+    assert file.stat().st_mode & 0o777 == 0o600
+    assert "Only you can read" in deck.home.log.read_text()
+    tmp_path.chmod(0o2750)
+    until(lambda: file.stat().st_mode & 0o777 == 0o640, 20)
     deck.cli("daemon", "stop")
     assert not file.exists()
