@@ -587,3 +587,5 @@ class DaemonInfo(Value, frozen=True, kw_only=True):
     started_at: float
     watch_group: str | None = None  # the Unix group that may watch it
     read_only: bool = False  # this client is one of those watchers
+    outlives_logout: bool = False  # as far as it has checked
+    logout_warning: str | None = None  # why it would not, and what to do

@@ -38,6 +38,7 @@ from .jobs.records.watching import Watchers
 from .jobs.supervisor import Supervisor
 from .jobs.tidying import Tidier
 from .processes.launcher import Launcher
+from .resources import machine
 from .resources.disk import Disk
 from .resources.in_flight import InFlight
 from .settings import Settings, load_settings
@@ -101,6 +102,7 @@ async def _serve(
     database.on_damage = end
     ledger = Ledger(Store(database), settings.log_lines)
     housekeeping.sweep(home, ledger)
+    ledger.store.rename_device(machine.listed_cpu_name(), machine.cpu_model())
     folders.finish_all(home)
     kept.link_all(ledger, home)
     parts = _assembled(home, settings, ledger)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -47,6 +49,21 @@ def test_the_example_goes_on_after_a_requeue(slurm, deck, dense, tmp_path):
     assert "Stopped by SIGTERM" in text and int(text.partition("Going on from ")[2].split()[0]) >= len(before)
     done = json.loads(text.splitlines()[-1])
     assert (done["job"]["trials"], done["job"]["failed_trials"]) == (40, 0) and (out / "model.so").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "launcher", "expected"),
+    [
+        (["--cpus-per-task=1", "--mem=2G"], "", ["1 1024"]),
+        (["--ntasks=2", "--mem-per-cpu=1G"], "", ["2 1024"]),
+        (["--ntasks=2", "--mem-per-cpu=1G"], "srun", ["1 512", "1 512"]),
+    ],
+)
+def test_a_job_keeps_to_an_allocation_that_slurm_does_not_enforce(slurm, tmp_path, options, launcher, expected):
+    code = "from tuned.settings import Settings; print(len(Settings().usable_cores()), Settings().memory_mb)"
+    command = f"{launcher} {shlex.join([sys.executable, '-c', code])}"
+    slurm.run("sbatch", "--wait", *options, f"--output={tmp_path / 'log'}", f"--wrap={command}")
+    assert (tmp_path / "log").read_text().splitlines() == expected
 
 
 def test_a_cluster_of_batch_jobs_grows_and_outlasts_a_cancelled_one(slurm, own_clusters, deck, mlp):

@@ -30,7 +30,7 @@ def announce(client: Client, job: Job, as_json: bool, no_wait: bool, from_logs: 
         report(as_json, job, "")
         note(f"Error: job {job.id} failed. {job.error}")
         return 1
-    report(as_json, job, _what_next(job))
+    report(as_json, job, _what_next(client, job))
     return 0
 
 
@@ -54,7 +54,7 @@ def announce_group(client: Client, group: Group, as_json: bool, no_wait: bool) -
     if all(job.paused for job in jobs):
         told = f"`tunedeck resume {flag}` starts them."
     elif all(map(_is_imported, jobs)):
-        told = f"You can log out. Once they are done, `tunedeck compare {flag}` says which is fastest."
+        told = _with_logout(client, f"Once they are done, `tunedeck compare {flag}` says which is fastest.")
     else:
         told = f"TVM has not imported every model yet, which may still fail. `tunedeck status {flag}` will say."
     report(as_json, replace(group, jobs=jobs), "" if len(failed) == len(jobs) else told)
@@ -73,12 +73,19 @@ def _is_held_up(job: Job) -> bool:
     return (job.state == "paused" and not job.imports_while_paused) or bool(job.waiting_for and not job.preparing)
 
 
-def _what_next(job: Job) -> str:
+def _with_logout(client: Client, told: str) -> str:
+    daemon = client.ping()
+    if daemon.logout_warning:
+        return f"{told}\n{daemon.logout_warning}"
+    return f"{told} You can log out." if daemon.outlives_logout else told
+
+
+def _what_next(client: Client, job: Job) -> str:
     if job.paused:
         return f"`tunedeck resume {job.id}` starts it."
     if _is_imported(job) and job.after:
-        return f"It starts when job {' and '.join(map(str, job.after))} has ended. You can log out."
+        return _with_logout(client, f"It starts when job {' and '.join(map(str, job.after))} has ended.")
     if _is_imported(job):
-        return "`tunedeck` attaches to it. You can log out."
+        return _with_logout(client, "`tunedeck` attaches to it.")
     waiting = f" It is waiting for {job.waiting_for}." if job.waiting_for else ""
     return f"TVM has not imported the model yet, which may still fail.{waiting} `tunedeck status {job.id}` will say."

@@ -13,7 +13,7 @@ from protocol.machines.registry import require_destination
 from protocol.spec import parse_duration
 
 from .. import text
-from .output import json_option, report, table
+from .output import json_option, note, report, table
 
 MOST_NODES = 4096
 SLURM_NODES, SLURM_CORES, SLURM_GB_A_CORE, SLURM_WALLTIME = 8, 8, 2, "4h"
@@ -63,7 +63,8 @@ def cluster() -> None:
 @click.option("--sbatch", multiple=True, metavar="OPTION", help="For slurm: any other, as in --sbatch=--constraint=x.")
 @json_option
 def start(name: str, kind: Any, hosts: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Start a cluster on this machine, on SSH hosts or in Slurm. It grows with the work, and outlives your login."""
+    """Start a cluster on this machine, on SSH hosts or in Slurm. It grows with the work, and stays until stopped."""
+    from tuned.host import logout
     from tuned.processes.cluster.known import Cluster, Slurm
     from tuned.settings import Settings
 
@@ -102,6 +103,11 @@ def start(name: str, kind: Any, hosts: tuple[str, ...], as_json: bool, **given: 
     found = _managing().survey(_managing().start(made))
     told = f"Started {name} at {found['address']}. It grows to {text.counted(most, 'node')} as jobs need them."
     report(as_json, found, f"{told}\n`tunedeck submit MODEL --cluster {name}` uses it.")
+    if risk := logout.risk():
+        note(
+            f"A logout would end the cluster: {risk.why}. To keep it, run `loginctl enable-linger`, and start it "
+            "outside any Slurm job, with `systemd-run --user --scope` before the command."
+        )
 
 
 def _slurm(given: dict[str, Any], cores: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from protocol.spec import JobSpec
 from protocol.state import DaemonInfo, Job, Snapshot
 from protocol.version import PROTOCOL
 
-from ..host import kernel_checks
+from ..host import kernel_checks, logout
 from ..jobs.build import carrying, kept
 from ..jobs.compare import comparing
 from ..jobs.records import exporting, importing
@@ -147,7 +147,9 @@ class Requests:
     def _query(self, command: m.Query, who: str) -> object:
         match command:
             case m.Ping():
-                return self._info
+                risk = logout.risk()
+                warning = risk and f"A logout would end the daemon: {risk.why}. {risk.fix}"
+                return replace(self._info, outlives_logout=not risk, logout_warning=warning)
             case m.Shutdown():
                 self._shut_down()
                 return self._info

@@ -18,7 +18,7 @@ from ..resources import disk, nvml
 from ..resources.machine_locks import MachineLocks
 from ..settings import Settings, load_settings
 from ..store.database import check_header
-from . import kernel_checks, service
+from . import kernel_checks, logout
 
 BUSY = 50  # percent
 
@@ -41,9 +41,8 @@ def checks(home: Home, on_waiting: Callable[[str], None]) -> Iterator[Check]:
     existing = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
     yield _disk(existing, settings)
     yield filesystem(existing, [(each.mountpoint, each.fstype) for each in psutil.disk_partitions(all=True)])
-    if risk := service.logout_risk(home.daemon_pid()):
-        fix = "Run `tunedeck daemon install-service` and follow its steps."
-        yield Check("logout", "warning", f"A logout would end the daemon: {risk}.", fix)
+    if risk := logout.risk(home.daemon_pid()):
+        yield Check("logout", "warning", f"A logout would end the daemon: {risk.why}.", risk.fix)
     else:
         yield Check("logout", "ok", "The daemon outlives a logout.")
 

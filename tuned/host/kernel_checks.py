@@ -15,7 +15,7 @@ from ..processes import runtimes
 from ..processes.child import CallFailed, Child
 from ..processes.interpreter import started_under
 from ..processes.launcher import Launcher
-from ..resources import cuda_order, nvml
+from ..resources import cuda_order, nvml, slurm
 from ..resources.gpu_leases import PATIENCE_SECONDS
 from ..resources.in_flight import InFlight
 from ..rules import gpu_selection as rules
@@ -62,7 +62,8 @@ async def without_daemon() -> list[Check]:
         order = cuda_order.read(gpus, os.environ)
     except TunedeckError as error:
         return [*await _checks(runtimes.lone_worker, [], lend), _unknown_order(error)]
-    return await _checks(runtimes.lone_worker, rules.visible(gpus, os.environ.get("CUDA_VISIBLE_DEVICES"), order), lend)
+    visible = rules.visible(gpus, os.environ.get("CUDA_VISIBLE_DEVICES"), order)
+    return await _checks(runtimes.lone_worker, slurm.allocated(visible), lend)
 
 
 def _unknown_order(error: TunedeckError) -> Check:

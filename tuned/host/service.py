@@ -1,9 +1,7 @@
-"""The systemd user unit, and whether a logout would end the daemon without one."""
+"""The systemd user unit that runs the daemon."""
 
-import getpass
 import itertools
 import os
-import re
 import sys
 from pathlib import Path
 
@@ -57,23 +55,3 @@ def install_unit(home: Home) -> tuple[Path, Path | None]:
         earlier = path.rename(next(name for name in names if not os.path.lexists(name)))
     path.write_bytes(unit)
     return path, earlier
-
-
-def logout_risk(pid: int | None, root: Path = Path("/")) -> str | None:
-    """Why a logout would end the daemon, or one started from here, if it would."""
-    if not (root / "run/systemd/system").exists():
-        return None
-    try:
-        group = (root / f"proc/{pid or 'self'}/cgroup").read_text()
-    except OSError:
-        return None
-    if "/user@" in group:
-        lingers = (root / "var/lib/systemd/linger" / getpass.getuser()).exists()
-        return None if lingers else "systemd stops your services at your last logout, because lingering is off"
-    kills = False
-    for path in (root / "etc/systemd/logind.conf", *sorted(root.glob("etc/systemd/logind.conf.d/*.conf"))):
-        for value in re.findall(r"(?m)^\s*KillUserProcesses\s*=\s*(\w+)", path.read_text() if path.exists() else ""):
-            kills = value.lower() in ("yes", "true", "on", "1")
-    return (
-        "logind kills a login's processes when it ends (KillUserProcesses)" if kills and "session-" in group else None
-    )

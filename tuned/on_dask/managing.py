@@ -13,6 +13,7 @@ from protocol.errors import TunedeckError
 
 from ..processes.cluster import known
 from ..processes.cluster.known import Cluster, Keys
+from ..settings import Settings
 from . import connecting, deployments, keeping
 
 SURVEY_SECONDS = 4
@@ -22,7 +23,7 @@ def start(cluster: Cluster) -> Cluster:
     """With new keys of its own."""
     known.require_new(cluster.name)
     certificate, key = (str(cluster.folder / name) for name in ("certificate.pem", "key.pem"))
-    here = {"host": socket.gethostname(), "affinity": sorted(os.sched_getaffinity(0))}
+    here = {"host": socket.gethostname(), "affinity": Settings().usable_cores()}
     cluster = replace(cluster, keys=Keys(certificate, certificate, key), listen=_one_address(cluster.listen), **here)
     deployments.try_out(cluster)
     cluster.folder.mkdir(0o700, parents=True, exist_ok=True)

@@ -16,7 +16,7 @@ from ..rules import gpu_selection as rules
 from ..rules import gpu_users
 from ..rules.gpu_users import Reading
 from ..store import Store
-from . import cuda_order, nvml
+from . import cuda_order, nvml, slurm
 from .gpu_children import GpuChildren
 
 LOAD_LAG_SECONDS = 2.5  # NVML's load is of its latest whole sample, which takes up to a second
@@ -41,7 +41,7 @@ class Gpus:
         self._cuda_order: list[str] | None = None
         self.children: dict[str, GpuChildren] = defaultdict(GpuChildren)
         self.found: dict[str, Gpu] = {}
-        self.hidden: list[Gpu] = []  # from the daemon, by its CUDA_VISIBLE_DEVICES
+        self.hidden: list[Gpu] = []  # from the daemon, by its CUDA_VISIBLE_DEVICES or by Slurm
         self.leased: set[str] = set()
         self._read_at: dict[str, float] = {}
         self._unlisted: dict[str, WeakKeyDictionary[object, _Unlisted]] = defaultdict(WeakKeyDictionary)
@@ -119,7 +119,7 @@ class Gpus:
     def _take_all(self, readings: list[Reading], began: float) -> None:
         by_uuid = {reading.gpu.uuid: reading for reading in readings}
         gpus = [reading.gpu for reading in readings]
-        own = [gpu.uuid for gpu in rules.visible(gpus, self.variable, self._cuda_order)]
+        own = [gpu.uuid for gpu in slurm.allocated(rules.visible(gpus, self.variable, self._cuda_order))]
         self.hidden = [reading.gpu for uuid, reading in by_uuid.items() if uuid not in own]
         newer = {uuid: gpu for uuid, gpu in self.found.items() if self._read_at[uuid] > began}
         self.found = {uuid: newer.get(uuid) or self._judged(by_uuid[uuid], began) for uuid in own}

@@ -11,15 +11,27 @@ import psutil
 
 from ..rules.topology import Core, Topology
 from ..worker.serving.machine import cpu_flags
-from . import cgroup
+from . import cgroup, slurm
 
+CPUINFO = Path("/proc/cpuinfo")
 CPUS = Path("/sys/devices/system/cpu")
 LOAD_SECONDS = 0.1
 _FOR_KERNELS = re.compile("avx|amx|sse|ssse|fma|f16c|bmi|popcnt|asimd|sve|sme2|i8mm|bf16")
 
 
 def cpu_model() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    """The name that records are kept under. Linux names no Arm CPU, so the numbers of each kind of core follow."""
+    kinds = set()
+    for listing in CPUINFO.read_text().split("\n\n"):
+        fields = dict(re.findall(r"(?m)^CPU (\w+)\s*: (\w+)", listing))
+        if fields.keys() >= {"implementer", "part", "variant", "revision"}:
+            kinds.add(f"{fields['implementer']}/{fields['part']} r{int(fields['variant'], 16)}p{fields['revision']}")
+    return f"{listed_cpu_name()} ({', '.join(sorted(kinds))})" if kinds else listed_cpu_name()
+
+
+def listed_cpu_name() -> str:
+    """Linux's own, which on Arm is the same for many CPUs. Earlier releases kept records under it."""
+    lines = CPUINFO.read_text().splitlines()
     return next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
 
 
@@ -29,7 +41,7 @@ def instruction_sets() -> list[str]:
 
 
 def memory_bytes() -> int:
-    return min(filter(None, (psutil.virtual_memory().total, cgroup.memory_limit())))
+    return min(filter(None, (psutil.virtual_memory().total, cgroup.memory_limit(), slurm.memory_limit())))
 
 
 def topology(numbers: Iterable[int], cpus: Path = CPUS) -> Topology:
@@ -37,8 +49,8 @@ def topology(numbers: Iterable[int], cpus: Path = CPUS) -> Topology:
 
 
 def within_quota(numbers: list[int]) -> list[int]:
-    """A quota names no cores. Every container on a host would take the same first ones, so we take the least busy."""
-    limit = cgroup.cpu_limit()
+    """A cgroup or Slurm gives only a count. Everyone would take the same first cores, so we take the least busy."""
+    limit = min(filter(None, (cgroup.cpu_limit(), slurm.cpu_limit())), default=None)
     if not limit or limit >= len(numbers):
         return numbers
     loads, seats = dict(enumerate(psutil.cpu_percent(LOAD_SECONDS, percpu=True))), topology(numbers).seats(limit)

@@ -69,6 +69,14 @@ class Store:
                 *(job.id, number, *key, job.threads),
             )
 
+    def rename_device(self, old: str, new: str) -> None:
+        """In its jobs' plans and in the keys of its records. It writes nothing unless a job has the old name."""
+        is_on_it = "json_extract(plan, '$.device') = ?1"
+        if old != new and self._run(f"SELECT 1 FROM jobs WHERE {is_on_it} LIMIT 1", old):
+            with self.database.transaction():
+                self._run(f"UPDATE jobs SET plan = json_set(plan, '$.device', ?2) WHERE {is_on_it}", old, new)
+                self._run("UPDATE OR IGNORE workloads SET device = ?2 WHERE device = ?1", old, new)
+
     def is_outdated(self, job: int) -> bool:
         """Whether its model was lowered by an earlier release."""
         return bool(self._run(f"SELECT 1 FROM jobs WHERE id = ? AND {_IS_OUTDATED}", job))

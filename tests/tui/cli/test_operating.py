@@ -1,12 +1,9 @@
 """The commands that need no daemon."""
 
-import getpass
 import sys
 from pathlib import Path
 
-import pytest
-
-from tuned.host import doctor, service
+from tuned.host import doctor
 
 
 def test_runtimes_are_listed_added_and_used(deck, own_runtimes, dense):
@@ -57,23 +54,6 @@ def test_doctor_sees_a_home_on_nfs():
     mounts = [("/", "ext4"), ("/home", "nfs4"), ("/home/local", "xfs")]
     statuses = [doctor.filesystem(Path(path), mounts).status for path in ("/home/me", "/homework", "/home/local/me")]
     assert statuses == ["warning", "ok", "ok"]
-
-
-@pytest.mark.parametrize(
-    ("group", "files", "risk"),
-    [
-        ("/user.slice/session-4.scope", {"etc/systemd/logind.conf": "#KillUserProcesses=yes"}, None),
-        ("/user.slice/session-4.scope", {"etc/systemd/logind.conf.d/a.conf": "KillUserProcesses=yes"}, "logind"),
-        ("/user.slice/user@1000.service/tunedeck.service", {}, "lingering"),
-        ("/user.slice/user@1000.service/tunedeck.service", {f"var/lib/systemd/linger/{getpass.getuser()}": ""}, None),
-    ],
-)
-def test_whether_a_logout_would_end_the_daemon(tmp_path, group, files, risk):
-    for name, text in {"run/systemd/system": "", "proc/7/cgroup": f"0::{group}", **files}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    found = service.logout_risk(7, tmp_path)
-    assert risk in found if risk else found is None
 
 
 def test_the_systemd_unit(deck, tmp_path):

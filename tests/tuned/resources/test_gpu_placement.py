@@ -94,3 +94,16 @@ def test_a_dry_run_needs_a_gpu_or_an_architecture(place):
         place(variable="", dry_run=True)
     with pytest.raises(TunedeckError, match="leaves no GPU"):
         place(variable="", target="cuda -arch=sm_90")
+
+
+def test_in_a_slurm_job_only_its_gpus_are_used(place, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "8")
+    with pytest.raises(TunedeckError, match="a Slurm job that has no GPU"):
+        place()
+    monkeypatch.setenv("SLURM_CPUS_ON_NODE", "64")
+    assert place(["a10"]) == [0, 1]
+    monkeypatch.setenv("SLURM_JOB_GPUS", "1")
+    assert place() == [1]
+    monkeypatch.setenv("SLURM_JOB_GPUS", "4,5,6")  # a cgroup shows them as 0 to 2
+    assert place(["a10"]) == [0, 1]

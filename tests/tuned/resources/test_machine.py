@@ -53,3 +53,25 @@ def test_siblings_caches_and_nodes_are_read(tmp_path):
         write(tmp_path / f"cpu{cpu}", files)
     seats = machine.topology(range(8), tmp_path).seats(2)
     assert [(seat.cores, seat.zone) for seat in seats] == [((0, 1), {0, 1, 4, 5}), ((2, 3), {2, 3, 6, 7})]
+
+
+def arm_listing(*parts):
+    """As Linux lists cores of these kinds."""
+    fields = "CPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x3\nCPU part\t: {}\nCPU revision\t: 1\n"
+    return "\n".join(f"processor\t: {at}\nFeatures\t: fp asimd\n{fields.format(part)}" for at, part in enumerate(parts))
+
+
+@pytest.mark.parametrize(
+    ("listing", "name"),
+    [
+        (arm_listing("0xd0c", "0xd0c"), "aarch64 (0x41/0xd0c r3p1)"),
+        (arm_listing("0xd40"), "aarch64 (0x41/0xd40 r3p1)"),
+        (arm_listing("0xd0b", "0xd05", "0xd05"), "aarch64 (0x41/0xd05 r3p1, 0x41/0xd0b r3p1)"),
+        ("model name\t: ARMv8 Processor\n" + arm_listing("0xd42"), "ARMv8 Processor (0x41/0xd42 r3p1)"),
+        ("processor\t: 0\ncpu family\t: 26\nmodel name\t: AMD EPYC\n", "AMD EPYC"),
+    ],
+)
+def test_each_cpu_has_a_name_of_its_own(tmp_path, monkeypatch, listing, name):
+    monkeypatch.setattr(machine, "CPUINFO", write(tmp_path, {"cpuinfo": listing}) / "cpuinfo")
+    monkeypatch.setattr(machine.platform, "machine", lambda: "aarch64")
+    assert machine.cpu_model() == name

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.deck import ROOT, until
 from tests.support.ledgers import add_job, opened
+from tests.tuned.resources.test_machine import arm_listing
+from tuned.processes.cluster.stages import need_of
 from tuned.store import database, schema
 from tuned.store.database import backup_path
 
@@ -49,6 +51,25 @@ def test_the_store_of_every_release_opens_whole(deck, version):
             assert [cursor.line for cursor in ledger.store.arrivals.cursors(4).values()] == [3]
             assert len(ledger.store.imports.sample(1, 10)) == 2
         assert ledger.store.drained() == ({"GPU-aaaaaaaa"} if version >= 3 else set())
+
+
+def test_the_jobs_and_records_of_an_arm_cpu_get_its_own_name(deck, tmp_path):
+    deck.home.create()
+    with contextlib.closing(sqlite3.connect(deck.home.store)) as connection:
+        connection.executescript((FIXTURES / "v4.sql").read_text())
+        connection.executescript(
+            "UPDATE jobs SET plan = json_set(plan, '$.device', 'ARMv8'); UPDATE workloads SET device = 'ARMv8'"
+        )
+    (listing := tmp_path / "cpuinfo").write_text("model name\t: ARMv8\n" + arm_listing("0xd0c"))
+    deck.start_with(f"from tuned.resources import machine; machine.CPUINFO = machine.Path({str(listing)!r})")
+    name = deck.client.devices()[0].model
+    assert name == "ARMv8 (0x41/0xd0c r3p1)"
+    assert len(list(deck.client.trials(2))) == 2
+    deck.client.shutdown()
+    until(lambda: not deck.home.is_held())
+    with opened(deck.home.store) as ledger:
+        assert need_of(ledger.jobs[3], ledger.store.plan(3), "").cpu == name  # which a node must have to time for it
+        assert ledger.store.database.run("SELECT DISTINCT device FROM workloads") == [(name,)]
 
 
 def test_migrations_run_in_order_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):

@@ -80,6 +80,7 @@ def _keep(client: Client, begun: Begun) -> None:
 
 
 def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
+    from tuned.resources import machine
     from tuned.rules.placement import is_native
 
     lacking = [name for name in then.instruction_sets if name not in now.instruction_sets]
@@ -88,7 +89,7 @@ def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
             f"The job is for the CPU {then.cpu}, and this one lacks {', '.join(lacking[:6])}. Run it on a machine like "
             "the first, with Slurm's --constraint for instance, or give another folder."
         )
-    if then.cpu != now.cpu and job.device == "cpu":
+    if then.cpu not in (now.cpu, machine.listed_cpu_name()) and job.device == "cpu":
         note(f"The job began on the CPU {then.cpu}, and this is {now.cpu}. Its best kernels may not be the best here.")
 
 

@@ -38,6 +38,8 @@ def local_gpus(spec: JobSpec, known: Gpus, env: Mapping[str, str], dry_run: bool
     rules.require_no_mig(f"{variable},{known.variable}".split(","))
     if known.order_error:
         raise known.order_error
+    if every and not own and known.variable is None:
+        raise TunedeckError("The daemon runs in a Slurm job that has no GPU. Ask Slurm for one, with --gpus=1.")
     if every:
         raise TunedeckError(
             "CUDA_VISIBLE_DEVICES, yours and the daemon's together, leaves no GPU. "
