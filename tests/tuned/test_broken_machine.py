@@ -1,11 +1,14 @@
 """A tool chain or a device that breaks under a job, which is no fault of its schedules."""
 
+import msgspec
 import pytest
 
 from protocol.state import Budget
 from tests.support import sleeping
-from tests.support.deck import ENGINES, until
+from tests.support.deck import ENGINES, ROOT, until
+from tuned.processes import runtimes
 
+FAULTS = ROOT / "tests/support/faults"
 QUICK = {"search": [0.01, 0.01], "compile": [0.02, 0.04], "time": [0.01, 0.01]}
 
 
@@ -28,6 +31,17 @@ def test_a_job_stops_says_why_and_loses_nothing_while_one_with_invalid_candidate
         deck.client.retry(job)
         assert deck.goes_on(job).failed_trials == 0
     assert deck.when(honest, lambda found: found.failed_trials > 60).state == "tuning"
+
+
+@pytest.mark.full
+def test_a_time_budget_does_not_run_out_on_a_tool_that_is_slow_to_fail(deck, tmp_path):
+    job = sleeping.add_job(deck, QUICK | {"failing": 2}, budget=Budget(seconds=6))
+    sleeping.start(deck, tmp_path, 4)
+    deck.when(job, lambda found: found.trials)
+    (deck.home.job_folder(job) / "broken-compile").touch()
+    stopped = deck.when(job, lambda found: found.end_reason)
+    assert "a kernel that worked before" in stopped.error or "the simplest kernel" in stopped.error
+    assert 6 < stopped.tuning_seconds < stopped.budget.seconds
 
 
 @pytest.mark.full
@@ -63,3 +77,21 @@ def test_a_linker_that_fails_only_on_models_fails_the_run_and_rejects_no_record(
     assert not (tmp_path / "out/manifest.json").exists()
     (faults / "plan").write_text("\n")
     assert "rejected" not in deck.cli(*command).stderr
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ["metaschedule", "autotvm"])
+def test_on_a_gpu_candidates_may_fail_but_a_broken_nvcc_stops_the_job(
+    cuda_runtime, deck, faults, stand_in, dense, engine
+):
+    env = cuda_runtime.env | {"FAULTS": str(faults), "PYTHONPATH": str(FAULTS)}
+    described = msgspec.json.encode(msgspec.structs.replace(cuda_runtime, env=env))
+    (runtimes.folder() / f"{cuda_runtime.name}.json").write_bytes(described)
+    stand_in("NVIDIA T4")
+    (faults / "worker").write_text("if call['method'] == 'time_kernel' and 'candidate-' in str(call): os.abort()")
+    job = deck.submit(dense, engine=engine, target="cuda", cuda_compiler="nvcc", trials=1000)
+    deck.when(job, lambda found: found.failed_trials >= 2)
+    (faults / "worker").write_text("os.environ['NVCC_APPEND_FLAGS'] = '--no-such-flag'")
+    stopped = deck.json("wait", job, status=1)
+    assert "no-such-flag" in stopped["error"]
+    assert not any("no-such-flag" in (trial.error or "") for trial in deck.client.trials(job))

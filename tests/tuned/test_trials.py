@@ -24,6 +24,7 @@ class Bench:
         self.device = SimpleNamespace(shares_our_cpu=True, renew=lambda: None)
         self.compilers = SimpleNamespace(avoids=lambda node: False)
         self.booked, self.timings, self.record, self.open = [], [], None, True
+        self.controls = 0
         self.stumbles = 0  # the next compiles, which fail
         self.luck = 1.0  # of a candidate, beside whichever rival
         self.trials = TaskTrials(self, Disk(folder, 0), 0, self.reference, flow.Costs())

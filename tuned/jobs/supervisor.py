@@ -133,6 +133,8 @@ class Supervisor:
 
     def _end(self, job: Job, reason: str) -> None:
         ledger = self._ledger
+        if reason == "time" and job.id in self._tunings and self._tunings[job.id].runner.doubts_machine:
+            return  # if a tool hangs, the job is to fail and get that time back
         if reason == "failures":
             error = commonest_error(ledger.store, job.id)
             ledger.fail(job.id, f"Every trial failed. {error}" if error else _no_task_works(job), reason)

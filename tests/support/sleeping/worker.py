@@ -3,6 +3,7 @@
 The job's folder has `stages.json`, with the range of each stage's seconds, and any compiles that take longer by their
 candidates' numbers; one that is "fatal" kills its node. "invalid" is the share of later candidates that fail.
 A stage always fails while the folder has a file such as `broken-compile`, or if $BROKEN names it.
+That takes as many seconds as "failing" says.
 Each second of compiling adds a byte to its file `compiled`, and each timing its start and end
 to `timings`.
 """
@@ -33,7 +34,7 @@ class Stages:
 
     def _work(self, stage, seconds=None):
         if os.environ.get("BROKEN") == stage or (self._folder / f"broken-{stage}").exists():
-            time.sleep(SLICE_SECONDS)
+            time.sleep(self._plan.get("failing", SLICE_SECONDS))
             raise OSError(f"nothing can {stage} here")
         left = seconds or random.uniform(*self._plan[stage])
         while left > 0:

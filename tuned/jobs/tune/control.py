@@ -75,7 +75,11 @@ class Control:
         controls = self._controls[on_device, failure.node]
         async with controls.lock:
             if controls.began_at < failed_at and not self._stages.compilers.avoids(failure.node):
-                await self._require_pass(controls, on_device, failure.node)
+                self._stages.controls += 1
+                try:
+                    await self._require_pass(controls, on_device, failure.node)
+                finally:
+                    self._stages.controls -= 1
         return controls.failed_at < failed_at
 
     async def _require_pass(self, controls: _Controls, on_device: bool, node: str | None) -> None:

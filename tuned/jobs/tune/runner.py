@@ -39,6 +39,7 @@ class Runner:
         self.others_wait = False  # for memory
         self.seconds_since_trial = 0.0
         self._pipeline: Pipeline | None = None
+        self._stages: stages.Stages | None = None  # while it tunes
         self._turns: FairShare[int] = FairShare()
         self._strikes, self._defaults_tried = Strikes(), set[int]()
         self._gauge = limits.Gauge(launcher.ledger, job)
@@ -74,6 +75,10 @@ class Runner:
                         return
                     made.close()
                     await self._tune(worker, ready, prepared, lambda: ledger.store.plan(self._id) != plan)
+
+    @property
+    def doubts_machine(self) -> bool:
+        return bool(self._stages and self._stages.controls)
 
     def job_changed(self) -> None:
         if self._pipeline:
@@ -149,6 +154,7 @@ class Runner:
             on_trial=self._book,
             should_end=should_end,
         )
+        self._stages = ready
         account.take_spent()  # until now it was starting or preparing
         try:
             async with together() as group:
@@ -162,6 +168,7 @@ class Runner:
             raise
         finally:
             self._pipeline = None
+            self._stages = None
 
     def _refund_time(self) -> None:
         """Give back the time since the latest trial, in which the job has only found out that nothing works."""

@@ -48,6 +48,7 @@ class Stages:
         self.candidate_timeout = timeouts.candidate_compile(self.method, job.target["kind"])
         self.other_timeout = timeouts.other_compile(self.method, job.target["kind"])
         self._suffix, self._serial = Path(plan.library).suffix, itertools.count()
+        self.controls = 0  # that are finding out whether the compilers and the device work
 
     def path(self, purpose: str) -> Path:
         # The dynamic loader would hand back the old code for a name that it has seen.

@@ -122,6 +122,10 @@ class Engine(ABC):
         """Load what their compiles may need, before the children that compile are forked."""
         return
 
+    def forget_kernels(self) -> None:
+        """Drop cached code, so that compiling a kernel again shows whether the compilers still work."""
+        return
+
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         """The module that stock TVM can apply these records to."""
         return lowered

@@ -92,5 +92,6 @@ class Compiler:
         return self._engine.source(self._tasks[order.task], order.schedule)
 
     def _linked(self, compiled: Compiled, path: Path) -> Kernel:
+        self._engine.forget_kernels()
         self._job.linker.link(compiled.module, path, LINK_OPTIONS)
         return Kernel(path, **{name: value for name, value in vars(compiled).items() if name != "module"})

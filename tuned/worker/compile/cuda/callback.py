@@ -67,19 +67,22 @@ def _register_in_relax_tvm(tvm: Any, nvrtc: Compile | None) -> None:
 
     os.environ["TVM_CUDA_NVCC_NO_FAST_MATH"] = "1"  # with fast math, a power of a negative number is NaN
 
-    # Builds that differ only in constructed kernels have the same source, which may take minutes to compile.
-    @functools.lru_cache(maxsize=2)
-    def compiled_for(source: str, arch: str) -> Any:
-        if nvrtc:
-            return nvrtc(source, arch)
-        return nvcc.compile_cuda(source, target_format="cubin", arch=arch, compiler="nvcc")
-
     def compiled(source: str) -> Any:
         # There is no target when a library that holds only source is loaded. TVM then asks the GPU.
         version = nvcc.get_target_compute_version(tvm.target.Target.current(allow_none=True))
-        return compiled_for(_keeping_nan(_with_half_vectors(str(source))), "sm_" + version.replace(".", ""))
+        return cubin_of(_keeping_nan(_with_half_vectors(str(source))), "sm_" + version.replace(".", ""), nvrtc)
 
     tvm.register_global_func(NAME, compiled, override=True)
+
+
+# Builds that differ only in constructed kernels have the same source, which may take minutes to compile.
+@functools.lru_cache(maxsize=2)
+def cubin_of(source: str, arch: str, nvrtc: Compile | None) -> Any:
+    from tvm.support import nvcc
+
+    if nvrtc:
+        return nvrtc(source, arch)
+    return nvcc.compile_cuda(source, target_format="cubin", arch=arch, compiler="nvcc")
 
 
 def _with_accurate_math(source: str) -> str:

@@ -134,6 +134,9 @@ class Constructor:
     def kernel(self, problem: Problem, design: Design) -> Kernel:
         return _emitted(self.backend_of(design), problem, design)
 
+    def forget_kernels(self) -> None:
+        _emitted.cache_clear()
+
     def function(self, problem: Problem, design: Design) -> Any:
         return functions.function_of(self.kernel(problem, design), self.backend_of(design).arguments(problem, design))
 

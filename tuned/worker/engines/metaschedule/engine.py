@@ -26,6 +26,7 @@ from ...compat import async_copies, relax_constants, relax_pickles, relax_single
 from ...compat.tvm_import import register_intrinsics
 from ...compile import float_lowering
 from ...compile.backends import not_asked_for
+from ...compile.cuda import callback
 from ...graph import changes, cpu_schedules, relax_model, relax_shapes
 from ...graph.naming import label
 from ...graph.offload import relax_graphs
@@ -324,6 +325,10 @@ class MetaSchedule(EvolvingEngine):
             built = tvm.tirx.build(module, self._target, self._pipeline(is_tuned=bool(schedule or pack)))
         tolerance = TOLERANCE["bfloat16"] if schedule and rounds(schedule) else None
         return Compiled(built, entry, _arguments(module), packed, weights, tolerance=tolerance)
+
+    def forget_kernels(self) -> None:
+        self._constructor.forget_kernels()
+        callback.cubin_of.cache_clear()
 
     def compile_alone(self, piece: Piece) -> Compiled:
         return relax_graphs.compile_alone(piece, self.setup)
