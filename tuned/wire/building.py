@@ -69,6 +69,13 @@ class WriteRuntime(Order[None]):
 
 
 @dataclass(frozen=True)
+class LinkSample(Order[None]):
+    """Compile the simplest kernel, and link it as a model is linked."""
+
+    folder: Path
+
+
+@dataclass(frozen=True)
 class CompilePart(Order[None]):
     """The untuned build of the model in `folder`, which has the job's inputs."""
 

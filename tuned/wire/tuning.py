@@ -144,7 +144,7 @@ class CompileKernel(Order[Kernel | None]):
 
 @dataclass(frozen=True)
 class CompileSample(Order[Kernel]):
-    """A kernel that any working tool chain and device can handle. A builder links it as it links a model."""
+    """A kernel that any working tool chain and device can handle."""
 
     path: Path
 

@@ -34,6 +34,7 @@ from ...wire.building import (
     CompileBuild,
     CompilePart,
     DescribeRecords,
+    LinkSample,
     Lower,
     Lowered,
     ProfileBuild,
@@ -47,7 +48,6 @@ from ...wire.building import (
 from ...wire.errors import Refusal
 from ...wire.orders import Order
 from ...wire.runtime import Fork
-from ...wire.tuning import CompileSample
 from ..latency import MeanRequest, latencies_ms
 from ..machine_fault import MachineFault
 
@@ -251,7 +251,7 @@ class Variants:
         """If the simplest kernel fails too, the model is not to blame for a failed build."""
         try:
             with self._blamed():
-                await self._in_builder(CompileSample(self.scratch / self._file), timeouts.TRY)
+                await self._in_builder(LinkSample(self.scratch), timeouts.TRY)
         except Faulty as fault:
             raise MachineFault("even the simplest kernel does not build", str(fault)) from fault
 

@@ -11,6 +11,7 @@ from ...wire.building import (
     CompileBuild,
     CompilePart,
     DescribeRecords,
+    LinkSample,
     Lower,
     Lowered,
     Made,
@@ -18,7 +19,6 @@ from ...wire.building import (
     ShareWeights,
     WriteLoader,
 )
-from ...wire.tuning import CompileSample, Kernel
 from ...wire.ways import Way
 from ..compat import cuda_back_end
 from ..compile import small_kernels, targets
@@ -94,10 +94,8 @@ class Builder:
         engine, part = self._job.engine, dataclasses.replace(self._job.model, folder=order.folder, way=Way())
         self._link(engine.build(engine.lower(part, []), [], None, []).module, order.folder)
 
-    def compile_sample(self, order: CompileSample) -> Kernel:
-        sample = small_kernels.sample(self._job.engine.setup.target)
-        self._job.linker.link(sample.module, order.path)
-        return Kernel(order.path, sample.entry, sample.arguments, sample.packed, sample.weights)
+    def link_sample(self, order: LinkSample) -> None:
+        self._link(small_kernels.sample(self._job.engine.setup.target).module, order.folder)
 
     def _link(self, module: Any, folder: Path) -> Path:
         self._job.linker.link(module, library := folder / f"model{self._job.linker.suffix}")
