@@ -9,6 +9,7 @@ import pytest
 
 from tests.support import models
 from tests.support.daemons import released_tree
+from tests.support.deck import ROOT
 from tests.support.intakes import python_with
 
 UNTUNED = ("--threads", 1, "--set", "tune=false")
@@ -38,6 +39,15 @@ def make():
     net = torch.nn.Sequential(table, torch.nn.Linear(16, 8), torch.nn.LeakyReLU(SCALE))
     torch.jit.trace(net, torch.arange(4)).save(path := tempfile.mktemp(".pt", dir="."))
     return path
+"""
+WRITES_ONNX = """
+import numpy as np
+from tests.support.models import FLOAT, node, save
+
+def make():
+    nodes = [node("MatMul", ["x", "w"], ["h"]), node("Add", ["h", "b"], ["y"])]
+    bias = np.random.default_rng().random(16, "float32")
+    return save("m.onnx", nodes, {"x": (FLOAT, [4, 16])}, w=np.load("weights.npy"), b=bias)
 """
 RELAX = """
 import numpy as np
@@ -88,12 +98,24 @@ def project(folder, source):
     return folder / "model.py"
 
 
+@pytest.mark.full
 def test_other_external_weights_are_refused(deck, tmp_path):
     model = export(tmp_path / "model.onnx", 1)
     job = deck.submit(model, engine="autotvm", paused=True)
     assert deck.client.check_model(job, deck.client.spec(job)) is None
     export(model, -1)
     assert deck.client.check_model(job, deck.client.spec(job)) == "its files have changed"
+
+
+def test_a_function_is_told_by_what_it_loads_though_it_draws_random_numbers(deck, tmp_path):
+    model = project(tmp_path / "project", WRITES_ONNX)
+    deck.env["PYTHONPATH"] = str(ROOT)
+    arguments = ("run", model, "-o", tmp_path / "out", "--engine", "autotvm", *UNTUNED)
+    deck.cli(*arguments)
+    train(model.parent, nudge=1e-3)
+    assert "its weights differ" in deck.refusal(*arguments)
+    train(model.parent)
+    deck.cli(*arguments)
 
 
 @pytest.mark.full

@@ -20,13 +20,15 @@ def difference(found: Identity, is_exact: bool, redrawn: Identity | None = None)
     if not found.has_same_inputs:
         return "its inputs differ"
     is_exact &= found.own.exporter == found.jobs.exporter
-    if is_exact and (found.own.graph, len(found.own.weights)) != (found.jobs.graph, len(found.jobs.weights)):
+    if is_exact and found.own.graph != found.jobs.graph:
         return "its graph differs"
-    changed = _lacking(found.own, found.jobs)
-    if not is_exact:
-        changed = {name for name in changed if name in found.jobs.weights and not _NUMBERED.match(name)}
     drawn = _lacking(found.own, redrawn.own) if redrawn and redrawn.own else set()
-    if changed - drawn:
+    if is_exact:
+        has_changed = sorted(found.own.weights.values()) != sorted(found.jobs.weights.values())
+    else:
+        named = {name for name in found.jobs.weights if not _NUMBERED.match(name)}
+        has_changed = bool(_lacking(found.own, found.jobs) & (named - drawn))
+    if has_changed:
         return "its weights differ"
     return None if found.has_same_outputs or drawn else "its outputs differ"
 

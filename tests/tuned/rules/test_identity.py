@@ -15,6 +15,7 @@ def loaded(exporter="torch 1", graph="graph", has_same_outputs=True, **weights):
     [
         (loaded(), None),
         (loaded(table="z"), "its weights differ"),
+        (loaded(table="b"), "its weights differ"),
         (loaded(val_1="z"), "its weights differ"),
         (loaded(graph="other"), "its graph differs"),
         (loaded(has_same_outputs=False), "its outputs differ"),
