@@ -29,27 +29,28 @@ def _identity() -> Any:
     return ir.Op.get(name)
 
 
-def _opaque(value: Any) -> Any:
+def opaque(value: Any) -> Any:
+    """The same value, of which TVM's simplifier knows nothing."""
     return tir().call_intrin(type_of(value), _identity(), value)
 
 
 def _division(node: Any) -> Any:
-    return tir().Div(node.a, _opaque(node.b)) if is_float(node) else node
+    return tir().Div(node.a, opaque(node.b)) if is_float(node) else node
 
 
 def _subtraction(node: Any) -> Any:
-    return tir().Sub(_opaque(node.a), node.b) if is_float(node) else node
+    return tir().Sub(opaque(node.a), node.b) if is_float(node) else node
 
 
 def _order(node: Any) -> Any:
-    return _opaque(node) if is_float(node.a) else node
+    return opaque(node) if is_float(node.a) else node
 
 
 def _equality(node: Any) -> Any:
     """LLVM's code for != would also be false for a NaN."""
     if not is_float(node.a):
         return node
-    equal = _opaque(tir().EQ(_opaque(node.a), node.b))
+    equal = opaque(tir().EQ(opaque(node.a), node.b))
     return equal if isinstance(node, tir().EQ) else tir().Not(equal)
 
 

@@ -4,7 +4,7 @@ import functools
 import importlib
 import sys
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,7 @@ def tir() -> Any:
 
 def node_class(kind: str) -> Any:
     """TVM 0.27 has moved some of a kernel's nodes, such as Call, to `tvm.ir`."""
-    return getattr(tir(), kind, None) or getattr(import_tvm().ir, kind)
+    return getattr(tir(), kind, None) or getattr(import_tvm().ir, kind, None) or getattr(import_tvm().s_tir, kind)
 
 
 def type_of(expression: Any) -> str:
@@ -86,3 +86,16 @@ def with_nodes(statement: Any, changes: Mapping[str, Callable[[Any], Any]]) -> A
     import tvm_ffi
 
     return tvm_ffi.structural_map(statement, [(node_class(kind), change) for kind, change in changes.items()])
+
+
+def nodes_in(root: Any, kinds: Collection[str]) -> list[Any]:
+    """The nodes of these kinds in a kernel's statement or expression."""
+    found: list[Any] = []
+    if is_relay_tvm():
+        statement = root if isinstance(root, tir().Stmt) else tir().Evaluate(root)
+        tir().stmt_functor.ir_transform(statement, None, found.append, [f"tir.{kind}" for kind in kinds])
+        return found
+    import tvm_ffi
+
+    tvm_ffi.structural_walk(root, (tuple(map(node_class, kinds)), found.append))
+    return found

@@ -1,6 +1,6 @@
 """The passes by which TVM's own kernels compute with floats as frameworks do, and their places in each TVM's lowering.
 
-They work on scheduled kernels, so they change no task and no record.
+They work on scheduled kernels, so they change no task and no record. The first also makes a kernel safe for any data.
 """
 
 import functools
@@ -13,6 +13,7 @@ import numpy as np
 from ..compat.float_simplifier import is_float, shielded
 from ..compat.tvm_import import import_tvm, is_relay_tvm, operator_of, tir, type_of, with_nodes
 from . import cpu_functions
+from .safe_kernels import made_safe, with_sizes_that_saturate
 
 # TVM spells these in ways that lose digits, overflow early, or give a number outside their domains.
 _FROM_C_LIBRARY = ("asin", "acos", "atan", "tan", "sinh", "cosh", "asinh", "acosh", "atanh")
@@ -71,7 +72,7 @@ def _keeping_nan(node: Any) -> Any:
 
 
 def _before_simplifying(kind: str, body: Any) -> Any:
-    body = _from_minus_infinity(body)
+    body = _from_minus_infinity(made_safe(body))
     if kind in ("llvm", "cuda"):
         return shielded(with_nodes(body, {"Call": _from_c_library, "Cast": _by_way_of_float32}))
     return shielded(with_nodes(body, {"Max": _keeping_nan, "Min": _keeping_nan}))
@@ -110,6 +111,11 @@ def _passes(kind: str, approximates: bool) -> tuple[Any, Any]:
     )
 
 
+def _with_safe_sizes(function: Any, *_: Any) -> Any:
+    is_of_sizes = str(function.attrs.get("global_symbol", "")).startswith("shape_func")
+    return function.with_body(with_sizes_that_saturate(function.body)) if is_of_sizes else function
+
+
 def relay_config(kind: str, approximates: bool) -> dict[str, Any]:
     """For a pass context of TVM 0.19, and a target of that kind."""
     first, last = _passes(kind, approximates)
@@ -124,6 +130,7 @@ def relax_pipeline(kind: str, approximates: bool) -> str:
     usual, *finishing = tir().get_tir_pipeline("default")
     # A reduction across threads is known by its arithmetic, so it is lowered before that changes.
     reductions = tvm.s_tir.transform.CanonicalizeLoop(), tvm.s_tir.transform.LowerCrossThreadReduction()
-    whole = tvm.transform.Sequential([*reductions, first, usual, last])
+    sizes = tir().transform.prim_func_pass(_with_safe_sizes, opt_level=0, name="SaturateSizes")
+    whole = tvm.transform.Sequential([*reductions, sizes, first, usual, last])
     tir().register_tir_pipeline(name := f"tunedeck.{kind}.{approximates}", lambda: (whole, *finishing))
     return name
