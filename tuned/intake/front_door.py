@@ -9,6 +9,7 @@ from ..wire.intake import Admit
 from ..worker.measure import references
 from ..worker.measure.compare import TOLERANCE
 from . import indexes, onnx_file, onnx_graph, positions, unsupported
+from .normal_form.checks import Held, checks_of
 from .normal_form.model import Stuck, normal_form
 from .onnx_runs import outputs_of
 
@@ -17,38 +18,46 @@ def admit(order: Admit) -> dict[str, Any]:
     """Gives `notes` for the job's log, the `indexes`' bounds, and what else only the graph shows."""
     folder, names = Path(order.folder), [each["name"] for each in order.inputs]
     model = onnx_file.read(folder / ways.AS_EXPORTED)
+    found = indexes.bounds(model, order.inputs, references.timing_inputs(folder))
+    held = set(found.pop("held"))
+    notes, checks = _normalize_or_refuse(model, order, held)
+    with_ranges = {*found["ranges"], *found["element_ranges"]}
     return {
-        "indexes": indexes.bounds(model, order.inputs, references.timing_inputs(folder)),
+        "indexes": found | {"checks": checks},
+        "held_inputs": sorted(with_ranges.difference(positions.inputs_behind(model, names, but_for=held))),
         "has_convolutions": any("Conv" in node.op_type for node in onnx_graph.nodes(model.graph)),
         "positions": positions.inputs_behind(model, names),
-        "notes": _normalize_or_refuse(model, order),
+        "notes": notes,
     }
 
 
-def _normalize_or_refuse(model: Any, order: Admit) -> list[str]:
-    """Writes the normal form if the recipe has one. Refuses a model that the engine has no way to import."""
+def _normalize_or_refuse(model: Any, order: Admit, held: Held) -> tuple[list[str], list[dict[str, Any]]]:
+    """Writes the normal form if the recipe has one, and gives notes and its checks.
+
+    Refuses a model that the engine has no way to import.
+    """
     folder, notes, stuck = Path(order.folder), list[str](), None
     lacking = [node for node in onnx_graph.nodes(model.graph) if node.op_type not in order.operators]
     if order.normalizes:
         try:
-            normal = normal_form(model, order.inputs, order.operators, references.load(folder)[0].outputs)
+            normal = normal_form(model, order.inputs, order.operators, references.load(folder)[0].outputs, held=held)
             origins = {node.doc_string for node in normal.graph.node if node.op_type not in order.operators}
             if origins:
                 lacking = [node for node in model.graph.node if onnx_graph.title(node) in origins]
             elif not (why := _write_if_right(normal, folder, order)):
-                return notes
+                return notes, checks_of(normal)
             else:
                 notes.append(f"The model is imported as it is, because its normal form {why}")
         except Stuck as error:
             stuck = error
             notes.append(f"The model is imported as it is, because it has no normal form {error}")
     if not lacking:
-        return notes
+        return notes, []
     if not (folder / ways.TORCH_PROGRAM).exists():
         raise Refusal(
             unsupported.refusal(model, [stuck.node] if stuck else lacking, stuck.why if stuck else None, order)
         )
-    return []
+    return [], []
 
 
 def _write_if_right(normal: Any, folder: Path, order: Admit) -> str | None:

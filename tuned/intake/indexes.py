@@ -1,4 +1,4 @@
-"""Which values an input may have if the model uses it as an index. TVM's kernels check no bounds."""
+"""Which values an input may have if the model uses it as an index, so that the loader can check it before a run."""
 
 import contextlib
 import functools
@@ -25,17 +25,16 @@ _LOOKUPS = {("", name): [(0, 1)] for name in _STANDARD} | {
 }
 _KEEPS_ALL = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Tile"}
 _SELECTS = {"Slice", "Split", "Gather", "GatherElements", "GatherND", "Pad", "SplitToSequence", "SequenceAt"}
-_GIVES_VALID_INDEXES = {"Shape", "Size", "ArgMax", "ArgMin", "TopK", "NonZero", "NonMaxSuppression"}
 
 
 def bounds(model: Any, inputs: Sequence[dict[str, Any]], values: Sequence[np.ndarray]) -> dict[str, Any]:
-    """Gives the loader's `ranges` and `element_ranges` by input, and the `unchecked` operators with their inputs.
+    """Gives the loader's `ranges` and `element_ranges` by input, and the operands that are `held` by them.
 
     A range starts at its table's first row, unless the input's usual `values` count from the end.
     """
     usual = dict(zip((each["name"] for each in inputs), values, strict=True))
-    lookups = _Lookups(model)
-    found: dict[str, Any] = {"ranges": {}, "element_ranges": {}, "unchecked": lookups.unchecked}
+    lookups = _Lookups(model, only_certain=True)
+    found: dict[str, Any] = {"ranges": {}, "element_ranges": {}, "held": lookups.held}
     for name, limits in lookups.limits.items():
         low = limits.low_from_the_end if (usual[name] < limits.low).any() else limits.low
         low, high = np.broadcast_arrays(compact(low), compact(limits.high))
@@ -47,10 +46,15 @@ def bounds(model: Any, inputs: Sequence[dict[str, Any]], values: Sequence[np.nda
     return found
 
 
+def held(model: Any) -> set[tuple[str, int]]:
+    """The operands that the loader's ranges keep in bounds."""
+    return set(_Lookups(model, only_certain=True).held)
+
+
 def to_generate(model: Any) -> dict[str, list[Any]]:
     """For each input that indexes a constant table, such as an embedding, a low and a high that broadcast to it."""
     found = {}
-    for name, limits in _Lookups(model).limits.items():
+    for name, limits in _Lookups(model, only_certain=False).limits.items():
         if limits.has_constant_table:
             is_index = np.isfinite(limits.high)
             low = np.where(limits.high > 0, np.maximum(limits.low, 0), limits.low)
@@ -77,43 +81,47 @@ class _Limits:
 
 @dataclass(frozen=True)
 class _Lookup:
-    title: str
+    operand: tuple[str, int]  # its node's first output, and the position of the index
     table: str
     index: str
     lengths: list[int]  # of the axes that it indexes, or none if they are not known
 
 
 class _Lookups:
-    """The model's inputs must have fixed shapes."""
+    """The model's inputs must have fixed shapes.
 
-    def __init__(self, model: Any) -> None:
+    `only_certain` leaves out the lookups that a request may not reach: in a branch, or of elements that it chooses.
+    """
+
+    def __init__(self, model: Any, only_certain: bool) -> None:
         self.limits: dict[str, _Limits] = {}
-        self.unchecked: dict[str, list[str]] = {}
+        self.held: list[tuple[str, int]] = []
+        self._only_certain = only_certain
         self._model = model
         self._inputs: dict[str, Any] = {each.name: each.shape for each in onnx_graph.declared_inputs(model)}
         self._weights = {weight.name: list(weight.dims) for weight in model.graph.initializer}
         self._copy_of = {name: name for name in self._inputs}  # it has that input's values, and maybe any of them
         self._picked = set(self._inputs)  # each element is one of an input's, from a fixed place, plus a constant
         self._varying = set(self._inputs)
-        self._computed_from = {name: {name} for name in self._inputs}
         others = []
         for outer in onnx_graph.in_order(model.graph):
-            for node in (outer, *(each for graph in onnx_graph.subgraphs(outer) for each in onnx_graph.nodes(graph))):
+            inner = [] if only_certain else onnx_graph.subgraphs(outer)
+            for node in (outer, *(each for graph in inner for each in onnx_graph.nodes(graph))):
                 for lookup in self._lookups_of(node):
                     if len(lookup.lengths) == 1 and (name := self._copy_of.get(lookup.index)):
                         self._hold(lookup, name, np.arange(math.prod(self._inputs[name])), 0, lookup.lengths[0])
+                        self.held.append(lookup.operand)
                     else:
                         others.append(lookup)
                 self._follow(node, is_outer=node is outer)
         sources = {}
         if picked := [each.index for each in others if each.lengths and each.index in self._picked]:
-            with contextlib.suppress(Exception):  # ONNX Runtime cannot run that part alone, so they stay unchecked
+            with contextlib.suppress(Exception):  # ONNX Runtime cannot run that part alone, so the model checks them
                 sources = onnx_elements.sources(model, picked)
         for lookup in others:
             if lookup.lengths and lookup.index in sources:
                 self._hold_by_element(lookup, sources[lookup.index])
-            else:
-                self.unchecked[lookup.title] = sorted(self._computed_from[lookup.index])
+                self.held.append(lookup.operand)
 
     @functools.cached_property
     def _types(self) -> dict[str, onnx_types.Type]:
@@ -130,26 +138,24 @@ class _Lookups:
             is_offset = is_sum and varying[0] in self._types and self._types[varying[0]].dtype.kind in "iu"
             if ((is_copy or selects) and varying == [first]) or is_offset or node.op_type == "Concat":
                 self._picked.update(node.output)
-        if first in self._copy_of and (is_copy or (selects and node.output[0] not in self._picked)):
+        may_choose = selects and node.output[0] not in self._picked and not self._only_certain
+        if first in self._copy_of and (is_copy or may_choose):
             self._copy_of |= dict.fromkeys(node.output, self._copy_of[first])
         inner = [each.name for graph in onnx_graph.subgraphs(node) for each in graph.input]
         if varying and node.op_type not in ("Shape", "Size"):
             self._varying.update(node.output)
         self._varying.update(inner)
-        if node.op_type not in _GIVES_VALID_INDEXES:
-            origins = set[str]().union(*(self._computed_from.get(name, ()) for name in read))
-            self._computed_from |= dict.fromkeys((*node.output, *inner), origins)
 
     def _lookups_of(self, node: Any) -> Iterator[_Lookup]:
         """Those whose indexes come from the inputs."""
         given = dict(enumerate(node.input))
         first = next((each.i for each in node.attribute if each.name in ("axis", "gather_axis", "batch_dims")), 0)
         for table, index in _LOOKUPS.get((node.domain.removeprefix("ai.onnx"), node.op_type), ()):
-            if given.get(table) and self._computed_from.get(given.get(index, "")):
+            if given.get(table) and given.get(index) in self._varying:
                 count = (self._sizes(given[index]) or [None])[-1] if node.op_type.endswith("ND") else 1
                 sizes = self._sizes(given[table])[first:][:count] if count else []
                 lengths = [size for size in sizes if size] if all(sizes) else []
-                yield _Lookup(onnx_graph.title(node), given[table], given[index], lengths)
+                yield _Lookup((node.output[0], index), given[table], given[index], lengths)
 
     def _sizes(self, name: str) -> Sequence[int | None]:
         """Shapes are inferred only for what is no weight."""

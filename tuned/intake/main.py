@@ -171,6 +171,7 @@ class Intake:
             )
         admitted = call(_admission(request, described)) if (request.folder / ways.AS_EXPORTED).exists() else {}
         described["has_convolutions"] = admitted.get("has_convolutions", True)
+        described["held_inputs"] = admitted.get("held_inputs", [])
         described["hostile_inputs"] = checks.store_hostile(chosen, admitted.get("positions"))
         (request.folder / "model.json").write_text(json.dumps(described))
         self._shapes.append(Shape(request.dims, request.folder, loaded, chosen, admitted.get("indexes")))

@@ -51,7 +51,7 @@ def describe(folder: Path, own: Sequence[Shape], shares: Sequence[float], means:
         "shapes": [_shape(each, share) for each, share in zip(own, shares, strict=True)],
         "dims": dims,
         "checked_sizes": [],
-        "unchecked_indexes": _unchecked(own),
+        "unchecked_indexes": [],
     }
     probers = decide(own, serving, batch, means)
     for name, way, probe in wanted:
@@ -112,26 +112,20 @@ def _output(
 
 
 def _shape(shape: Shape, share: float) -> dict[str, Any]:
-    """The job's own `range` of an input is held to where nothing else keeps an index in bounds."""
-    found, inputs = shape.indexes, shape.loaded.inputs
-    behind = {name for names in found["unchecked"].values() for name in names} if found else {e.name for e in inputs}
-    behind |= {each.name for each in inputs if each.is_held_to_range}
-    stated = {
-        each.name: list(each.range) for each in inputs if each.range and each.name in behind and "int" in each.dtype
-    }
+    """The job's own `range` of an input is held to if it is a cache's length, or if the model has no ONNX form."""
+    inputs = shape.loaded.inputs
+    found = shape.indexes or {"ranges": {}, "element_ranges": {}, "checks": []}
+    held = [each for each in inputs if each.is_held_to_range or not shape.indexes]
+    stated = {each.name: list(each.range) for each in held if each.range and "int" in each.dtype}
+    for name in stated.keys() & found["ranges"].keys():
+        lows, ends = zip(stated[name], found["ranges"][name], strict=True)
+        stated[name] = [max(lows), min(ends)]
     return {
         "dims": shape.dims,
         "share": share,
         "inputs": [each.shape for each in inputs],
         "outputs": [list(each.shape) for each in shape.loaded.outputs],
-        "ranges": stated | (found["ranges"] if found else {}),
-        "element_ranges": found["element_ranges"] if found else {},
+        "ranges": found["ranges"] | stated,
+        "element_ranges": found["element_ranges"],
+        "checks": found["checks"],
     }
-
-
-def _unchecked(own: Sequence[Shape]) -> list[str]:
-    if any(each.indexes is None for each in own):
-        has_integers = any("int" in each.dtype for each in own[0].loaded.inputs)
-        return ["any: the model has no ONNX form to find them in"] if has_integers else []
-    found = {title: names for each in own if each.indexes for title, names in each.indexes["unchecked"].items()}
-    return [f"{title}, computed from {', '.join(names)}" for title, names in found.items()]

@@ -21,7 +21,7 @@ class Shape:
     folder: Path
     loaded: Loaded
     references: list[Reference]
-    indexes: dict[str, Any] | None  # as `indexes.bounds` gives them, if the model has an ONNX form
+    indexes: dict[str, Any] | None  # its `ranges`, `element_ranges` and `checks`, if the model has an ONNX form
 
     @property
     def elements(self) -> int:

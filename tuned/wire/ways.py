@@ -9,7 +9,8 @@ TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's progra
 NATIVE = "native.pickle"  # TVM's own objects, if the model was given as those
 TASKS = "tasks.pickle"
 IMPORTED = "imported-from"  # has the name of the source, if TVM refused those before it
-MADE_BY_A_WAY = (TASKS, IMPORTED, "lowered.pickle", "pieces.pickle", "untuned")
+CHECKS = "checks.json"  # of a model that was not imported from its normal form
+MADE_BY_A_WAY = (TASKS, IMPORTED, CHECKS, "lowered.pickle", "pieces.pickle", "untuned")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ class PreparedModel:
     weight_bytes: int
     own_data: bool = True  # whether the user gave the inputs that it is checked on
     way: Way = field(default_factory=Way)
+    held_inputs: Sequence[str] = ()  # the loader's ranges keep every index that comes from only these in bounds
 
     @property
     def native(self) -> Path:

@@ -69,7 +69,7 @@ def test_each_column_is_held_to_its_own_table(tmp_path, name):
     body, dtype, ranges = MODELS[name]
     found = serving(model := saved(tmp_path / "m.onnx", body, dtype), tmp_path, {"batch": 4})
     assert found["shapes"][0]["element_ranges"] == {"x": {"shape": [1, 3], "ranges": ranges}}
-    assert found["unchecked_indexes"] == [] and found["shapes"][0]["ranges"] == {}
+    assert found["shapes"][0]["checks"] == [] and found["shapes"][0]["ranges"] == {}
 
     session = onnxruntime.InferenceSession(model)
     requests = Requests(found, lambda _, arrays: session.run(None, {"x": arrays[0]}))
@@ -93,10 +93,11 @@ def test_the_jobs_own_data_is_served_in_any_batch(tmp_path):
     assert ways(serving(model, tmp_path, {"batch": 4}, data=str(data))) == {"batch": (True, True)}
 
 
-def test_a_column_that_the_request_chooses_is_held_to_the_table_whichever_it_is(tmp_path):
+def test_a_column_that_the_request_chooses_is_checked_by_the_model_and_leaves_the_others_free(tmp_path):
     body = "f = Reshape(x, flat); k = ArgMax<keepdims = 0>(f); a = Gather(f, k); b = Identity(x)" + LOOK_UP
     found = serving(saved(tmp_path / "m.onnx", body, "int64"), tmp_path, {"batch": 2})
-    assert found["shapes"][0]["ranges"] == {"x": SMALL}
+    assert found["shapes"][0]["ranges"] == {"x": LARGE}
+    assert ["Gather (output y)" in each["error"] for each in found["shapes"][0]["checks"]] == [True]
 
 
 @pytest.mark.full

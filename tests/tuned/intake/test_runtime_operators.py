@@ -47,7 +47,8 @@ def test_the_normal_form_answers_as_onnx_runtime_does(tmp_path, name):
     answers = references.load(job / "unseen")
     found = outputs_of(job / "normal.onnx", list(CASES[name].requests[0]), [each.inputs for each in answers], 1, True)
     for outputs, answer in zip(found, answers, strict=True):
-        for ours, theirs in zip(outputs, answer.outputs, strict=True):
+        assert not any(flags.any() for flags in outputs[len(answer.outputs) :])
+        for ours, theirs in zip(outputs[: len(answer.outputs)], answer.outputs, strict=True):
             tolerance = (5e-3 if theirs.dtype == "float16" else 1e-2 if is_rounded else 2e-5) * max(
                 1, np.abs(theirs).max()
             )

@@ -27,12 +27,14 @@ def make():
 """
 
 
-def test_an_index_is_bounded_by_its_table_and_a_computed_one_is_named(tmp_path):
+def test_an_index_is_bounded_by_its_table_and_a_computed_one_is_checked_by_the_model(tmp_path):
     found = serving(
         served.lookups(tmp_path / "m.onnx"), tmp_path, inputs={"ids": {"range": [0, 9]}, "offsets": {"range": [0, 3]}}
     )
-    assert found["shapes"][0]["ranges"] == {"ids": [0, served.VOCABULARY], "rows": [0, 6], "offsets": [0, 3]}
-    assert found["unchecked_indexes"] == ["Gather (output b), computed from ids, offsets"]
+    assert found["shapes"][0]["ranges"] == {"ids": [0, served.VOCABULARY], "rows": [0, 6]}
+    error = "The operator Gather (output b) has an index that is not from -50 to 49. That comes from the inputs"
+    assert found["shapes"][0]["checks"] == [{"error": f"{error} 'ids', 'offsets'.", "shape": [4]}]
+    assert found["unchecked_indexes"] == []
 
 
 def test_an_index_may_count_from_the_end_if_the_data_does(tmp_path):

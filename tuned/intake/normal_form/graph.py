@@ -15,7 +15,8 @@ from onnx import helper, numpy_helper
 
 from ...worker.values import MAX_FOLDED_BYTES
 from ..onnx_graph import PACKED_BITS
-from . import empty, single_node
+from . import empty, limits, single_node
+from .checks import Checks
 from .values import Node, NotFixed, Value
 
 OPSET = 21  # a newer model keeps its own
@@ -33,6 +34,8 @@ class NoNormalForm(Exception):
 
 class Graph:
     """`graph.Add(x, y)` adds an ONNX operator of opset 21, and gives its output."""
+
+    checks: Checks
 
     def __init__(self, opset: int, rewrites: Mapping[str, Rewrite], known: Collection[str]) -> None:
         self.opset = max(OPSET, opset)
@@ -75,19 +78,23 @@ class Graph:
             return dataclasses.replace(self.constant(array.astype(in_whole_bytes(array.dtype))), bits=bits)
         return widened(self.constant(array))
 
-    def run(self, graph: Any, scope: Mapping[str, Any], opset: int, caller: Node | None = None) -> list[Any]:
+    def run(
+        self, graph: Any, scope: Mapping[str, Any], opset: int, caller: Node | None = None, is_users: bool = False
+    ) -> list[Any]:
         """Adds the nodes of a graph, or of a function that `caller` calls, and gives its outputs."""
         values = ChainMap({each.name: self.tensor(each) for each in getattr(graph, "initializer", ())}, dict(scope))
         for proto in graph.node:
-            self.add_proto(proto, values, opset, caller)
+            self.add_proto(proto, values, opset, caller, is_users)
         return [values.get(getattr(each, "name", each)) for each in graph.output]
 
-    def add_proto(self, proto: Any, values: Any, opset: int, caller: Node | None = None) -> None:
+    def add_proto(self, proto: Any, values: Any, opset: int, caller: Node | None, is_users: bool) -> None:
+        """Only the user's own nodes are checked, and not those that they are rewritten as."""
         inputs = [values.get(name) if name else None for name in proto.input]
         outputs = max((at + 1 for at, name in enumerate(proto.output) if name), default=0)
         domain = "" if proto.domain == "ai.onnx" else proto.domain
         expected = {at: self.output_shapes[name] for at, name in enumerate(proto.output) if name in self.output_shapes}
         node = Node(proto.op_type, inputs, _attributes(proto, caller), outputs, opset, domain, values, expected)
+        node = self.checks.guarded(proto, node) if is_users else node
         values.update(zip(proto.output, self.add(node), strict=False))
 
     def add(self, node: Node, rewrite: bool = True) -> list[Any]:
@@ -126,7 +133,7 @@ class Graph:
     def _rewritten(self, node: Node) -> list[Any] | None:
         if node.operator not in _AS_THEY_ARE and (converted := self._converted(node)) is not None:
             return converted
-        name = f"{node.domain}.{node.operator}" if node.domain else node.operator
+        name = node.full_name
         with contextlib.suppress(NotFixed):
             if name in self._rewrites and (result := self._rewrites[name](self, node)) is not None:
                 return list(result) if isinstance(result, tuple) else [result]
@@ -160,6 +167,8 @@ class Graph:
         outputs = [Value(self, self._name(), *each, stored_bytes=-_growth(node, 0)) for each in types]
         for value, array in zip(outputs, arrays or (), strict=False):
             value.array, value.sizes = array, array.shape
+        for position, value in enumerate(outputs):
+            value.limits = limits.of_output(node, position, value)
         if may_vanish and all(each.is_fixed and not each.size for each in outputs):
             return [self.constant(np.zeros(each.shape, each.dtype)) for each in outputs]
         inputs = ["" if each is None else each.name for each in node.inputs]

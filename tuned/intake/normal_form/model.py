@@ -9,7 +9,9 @@ from onnx import helper, numpy_helper
 from ...wire.errors import headline
 from .. import onnx_graph
 from . import single_node
+from .checks import Checks, Held
 from .graph import Graph, NoNormalForm, Rewrite, widened
+from .guards import GUARDS
 from .rewrites import REWRITES
 
 
@@ -27,14 +29,17 @@ def normal_form(
     known: Collection[str],
     outputs: Sequence[np.ndarray] = (),
     rewrites: Mapping[str, Rewrite] = REWRITES,
+    held: Held = (),
 ) -> Any:
     """`inputs` has each one's name, shape and dtype. `known` are the operators that the importer has. `outputs` are
     some that the framework gave.
 
-    Each node's `doc_string` is the title of the node that it came from.
+    Each node's `doc_string` is the title of the node that it came from. If it has checks, their flags are one more
+    output.
     """
     opset = max((each.version for each in model.opset_import if each.domain in ("", "ai.onnx")), default=1)
     graph = Graph(opset, rewrites, known)
+    graph.checks = Checks(graph, GUARDS, held)
     graph.output_shapes = {each.name: array.shape for each, array in zip(model.graph.output, outputs, strict=False)}
     given = {each["name"]: graph.input(each["name"], np.dtype(each["dtype"]), each["shape"]) for each in inputs}
     values = {each.name: graph.tensor(each) for each in model.graph.initializer}
@@ -42,14 +47,16 @@ def normal_form(
     for node in onnx_graph.in_order(model.graph):
         graph.origin = onnx_graph.title(node)
         try:
-            graph.add_proto(node, values, opset)
+            graph.add_proto(node, values, opset, None, is_users=True)
         except NoNormalForm as error:
             raise Stuck(node, str(error)) from error
         except Exception as error:
             raise Stuck(node, headline(error)) from error
     results = [_as_declared(graph, values[each.name], each) for each in model.graph.output]
+    flags = graph.checks.output(given)
 
     made = helper.make_graph(graph.nodes, "normal", [], [each.described(each.name) for each in results])
+    made.output.extend([flags] if flags else [])
     made.input.extend(helper.make_tensor_value_info(name, given[name].onnx_type, given[name].sizes) for name in given)
     read = onnx_graph.drop_unused_nodes(made)
     opsets = single_node.opsets(graph.opset, {node.domain for node in made.node})

@@ -24,6 +24,7 @@ class Value:
     array: np.ndarray | None = field(default=None, repr=False)  # if it does not depend on the inputs
     stored_bytes: int = 0  # of the stored constants that it is, or is computed from
     bits: int | None = None  # of a constant whose type in the model is narrower than `dtype`
+    limits: tuple[int, int] | None = None  # its least and its greatest value, if it has integers and they are known
 
     @property
     def is_fixed(self) -> bool:
@@ -151,6 +152,10 @@ class Node:
     scope: Any = None  # the values that its subgraphs may read, by name
     # The shapes of those of its outputs that are the model's, by position. They settle a size that the data would set.
     expected: Mapping[int, Sequence[int]] = field(default_factory=dict)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.domain}.{self.operator}" if self.domain else self.operator
 
     def get(self, name: str, default: Any = None) -> Any:
         if name not in self.attributes:

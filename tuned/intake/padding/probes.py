@@ -164,8 +164,16 @@ class Prober:
             if self._verdict["is_discrete"] and (moved := self._moved_floats(fitted[0], values)):
                 return moved
         except Exception as error:
-            return headline(error).partition(". ")[0][:150]
+            return None if fitted and self._may_fault_in_padding(among) else headline(error).partition(". ")[0][:150]
         return self._compare(list(found.values()), expected)
+
+    def _may_fault_in_padding(self, among: Sequence[Shape]) -> bool:
+        """A framework refuses a divisor that is padded with 0, where a build does not.
+
+        That leaves the trace and the check of the build, which will do for a model with no soft mask and no choice.
+        """
+        has_checks = all(each.indexes and each.indexes["checks"] for each in among)
+        return has_checks and not (self._verdict["soft_masks"] or self._verdict["is_discrete"])
 
     def _moved_floats(self, fitted: Values, values: Values) -> str | None:
         """A framework may take more steps for a padded request, so each float may match any of that one's."""

@@ -14,7 +14,8 @@ import onnx
 from ...wire import ways
 from ...wire.errors import headline
 from ...wire.intake import TracePadding
-from .. import onnx_file, onnx_graph, onnx_types
+from .. import indexes, onnx_file, onnx_graph, onnx_types
+from ..normal_form.checks import checks_of
 from ..normal_form.graph import Graph
 from ..normal_form.model import normal_form
 from ..normal_form.rewrites import REWRITES
@@ -29,6 +30,7 @@ LARGEST_READ = 2**24  # elements of a constant, which is a causal mask of 4,096 
 def trace(order: TracePadding) -> dict[str, Any]:
     """Gives, for each dimension, the `problems` of padding and splitting it, its `masks` and its `soft_masks`.
 
+    Its `checks` say which of their flags are a request's own.
     A soft mask hides a position only by outweighing it. `is_discrete` says whether the model makes choices from floats.
     """
     folder = Path(order.folder)
@@ -37,17 +39,19 @@ def trace(order: TracePadding) -> dict[str, Any]:
             raise ValueError("the model has no ONNX form")
         exported = onnx_file.read(folder / ways.AS_EXPORTED)
         is_discrete = bool(onnx_floats.before_choices(exported))
-        if (folder / ways.NORMAL_FORM).exists() and not _picks_by_coordinates(exported):
+        has_normal_form = (folder / ways.NORMAL_FORM).exists()
+        if has_normal_form and not _picks_by_coordinates(exported):
             del exported
             graph = _Graph(onnx_file.read(folder / ways.NORMAL_FORM), order)
         else:
             rewrites = REWRITES | {"GatherND": _gather_nd}
-            graph = _Graph(normal_form(exported, order.inputs, RULES, rewrites=rewrites), order)
+            held = indexes.held(exported) if has_normal_form else ()  # so that it has the stored one's checks
+            graph = _Graph(normal_form(exported, order.inputs, RULES, rewrites=rewrites, held=held), order)
         with np.errstate(all="ignore"):
             return {"dims": {name: graph.verdict(name) for name in order.dims}, "is_discrete": is_discrete}
     except Exception as error:
         problems = dict.fromkeys(("pads", "splits"), f"its graph cannot be followed ({headline(error)[:150]})")
-        verdict = {"problems": problems, "masks": [], "soft_masks": []}
+        verdict = {"problems": problems, "masks": [], "soft_masks": [], "checks": []}
         return {"dims": dict.fromkeys(order.dims, verdict), "is_discrete": False}
 
 
@@ -65,18 +69,35 @@ class _Graph:
     def __init__(self, model: Any, order: TracePadding) -> None:
         self._graph = model.graph
         self._order = order
+        self._checks = checks_of(model)
         self._types = onnx_types.inferred(model)
         self._weights = {each.name: _weight(each) for each in model.graph.initializer}
         self._dropped: list[tuple[frozenset[str], bool]] = []
 
     def verdict(self, dim: str) -> dict[str, Any]:
         self._dropped = []
-        problems = {"pads": self._leak(dim, "the padding", is_padding=True)}
+        padded = self._outputs(dim, is_padding=True)
+        problems = {"pads": self._leak(padded, dim, "the padding")}
         masks = {name for origins, _ in self._dropped for name in self._masks_among(origins)}
         soft = {name for origins, is_soft in self._dropped if is_soft for name in self._masks_among(origins)}
         if dim == self._order.batch:  # a row that depends on no later row and no earlier one stands alone
-            problems["splits"] = self._leak(dim, "other rows") or self._leak(dim, "other rows", is_backwards=True)
-        return {"problems": problems, "masks": sorted(masks), "soft_masks": sorted(soft)}
+            leaks = (self._leak(self._outputs(dim, is_backwards=way), dim, "other rows", way) for way in (False, True))
+            problems["splits"] = next(filter(None, leaks), None)
+        checks = self._with_needs(padded)
+        return {"problems": problems, "masks": sorted(masks), "soft_masks": sorted(soft), "checks": checks}
+
+    def _with_needs(self, outputs: list[Facts]) -> list[dict[str, Any]]:
+        """The checks, each with the least length at which each flag owes nothing to the padding.
+
+        Any other flag is of a value that no output's own part depends on, or else the dimension is not padded.
+        """
+        sizes = [math.prod(check["shape"]) for check in self._checks]
+        parts = np.split(np.broadcast_to(outputs[-1].needs, sum(sizes)), np.cumsum(sizes)) if sizes else []
+        found = []
+        for check, part in zip(self._checks, parts, strict=False):
+            needs = compact(part.reshape(check["shape"]))
+            found.append(check | {"needs": {"shape": list(needs.shape), "sizes": needs.ravel().tolist()}})
+        return found
 
     def _masks_among(self, origins: frozenset[str]) -> list[str]:
         """Data that is padded with zeros is known there too. The mask has whole numbers, or else is the smaller."""
@@ -84,7 +105,7 @@ class _Graph:
         ranks = [("float" in e["dtype"], "mask" not in e["name"].lower(), math.prod(e["shape"])) for e in inputs]
         return [each["name"] for each, rank in zip(inputs, ranks, strict=True) if rank == min(ranks)]
 
-    def _leak(self, dim: str, what: str, is_padding: bool = False, is_backwards: bool = False) -> str | None:
+    def _outputs(self, dim: str, is_padding: bool = False, is_backwards: bool = False) -> list[Facts]:
         facts = dict(self._weights)
         for each in self._order.inputs:
             needs = _positions(each["shape"], each["axes"], dim, is_backwards)
@@ -92,8 +113,10 @@ class _Graph:
             given = Facts(needs, known, each["dtype"] == "bool", frozenset([each["name"]]))
             facts[each["name"]] = given.with_rank(needs.ndim)
         self._follow(facts)
-        for value, described in zip(self._graph.output, self._order.outputs, strict=True):
-            found = facts[value.name]
+        return [facts[value.name] for value in self._graph.output]
+
+    def _leak(self, outputs: list[Facts], dim: str, what: str, is_backwards: bool = False) -> str | None:
+        for value, found, described in zip(self._graph.output, outputs, self._order.outputs, strict=False):
             shape = self._types[value.name].shape or found.needs.shape
             allowed = np.maximum(1, _positions(shape, described.get("axes", ()), dim, is_backwards))
             if (found.needs > allowed).any():

@@ -38,6 +38,7 @@ def decide(own: Sequence[Shape], serving: Mapping[str, Any], batch: str | None, 
             found = means.trace(TracePadding(str(shape.folder), inputs, serving["outputs"], open_dims, batch))
             for name, verdict in found["dims"].items():
                 _merge(verdicts[name], verdict, found["is_discrete"])
+                _note_needs(shape, name, verdict["checks"])
                 for way, problem in verdict["problems"].items():
                     rule_out(dims[name], name, way, problem)
     probers = {name: Prober(own, serving, name, verdicts[name], means.compare) for name in dims}
@@ -49,6 +50,14 @@ def decide(own: Sequence[Shape], serving: Mapping[str, Any], batch: str | None, 
         if dim["pads"] and probers[name].mask_rule:
             dim["masks"] = dict.fromkeys(sorted(verdicts[name]["soft_masks"]), probers[name].mask_rule)
     return probers
+
+
+def _note_needs(shape: Shape, dim: str, traced: list[dict[str, Any]]) -> None:
+    """In the stored normal form's checks, which `serving` shares. The trace may be of one that has a few others."""
+    for check in shape.indexes["checks"] if shape.indexes else ():
+        if own := next((each for each in traced if all(each[key] == check[key] for key in ("error", "shape"))), None):
+            traced.remove(own)
+            check.setdefault("needs", {})[dim] = own["needs"]
 
 
 def _is_open(dim: Mapping[str, Any]) -> bool:

@@ -26,7 +26,7 @@ from ...rules.delivery import Variant
 from ...rules.findings import first_line
 from ...rules.placement import cores_to_time
 from ...store.ledger import Ledger
-from ...wire import shapes
+from ...wire import faults, shapes
 from ...wire.building import (
     KERNEL_BYTES,
     CheckBuild,
@@ -86,7 +86,7 @@ class Variants:
     @property
     def serving(self) -> dict[str, Any]:
         """The part of a manifest that the loader reads."""
-        return dict(json.loads((self._folder / "model.json").read_bytes())["serving"])
+        return faults.as_imported(self._folder, json.loads((self._folder / "model.json").read_bytes())["serving"])
 
     def close(self) -> None:
         self._builders.close()

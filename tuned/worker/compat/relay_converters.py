@@ -94,6 +94,7 @@ CONVERTERS: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
     "BitShift": _shift,
     "Expand": lambda inputs, _: relay.broadcast_to(inputs[0], _listed(inputs[1])),
     "Gather": _gather,
+    "GatherElements": lambda inputs, attributes: relay.gather(inputs[0], attributes["axis"], inputs[1]),
     "MatMul": _matmul,
     "Pad": _pad,
     "Round": _round,
@@ -101,4 +102,4 @@ CONVERTERS: dict[str, Callable[[Any, dict[str, Any]], Any]] = {
     "TopK": _top,
 }
 # How many of its first inputs may be computed at run time. A node with more goes to the importer's converter.
-COMPUTED_INPUTS = dict.fromkeys(CONVERTERS, 1) | {"BitShift": 2, "Gather": 2, "MatMul": 2}
+COMPUTED_INPUTS = dict.fromkeys(CONVERTERS, 1) | {"BitShift": 2, "Gather": 2, "GatherElements": 2, "MatMul": 2}

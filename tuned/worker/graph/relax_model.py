@@ -25,7 +25,7 @@ from ..compat.relax_packing import looked_up, split_packing
 from ..compile import backends
 from ..setup import Setup
 from ..values import PreparedModel
-from . import relax_sums
+from . import relax_checks, relax_sums
 from .sources import ImportFailed, failed_node, first_imported
 
 
@@ -38,10 +38,11 @@ def onnx_operators() -> list[str]:
 def load(model: PreparedModel, setup: Setup, notes: list[str], then: Callable[[Any], Any]) -> Any:
     """What `then` makes of the imported model. Some faults of the torch importer only show there."""
     if model.native.exists():
-        return then(pickle.loads(model.native.read_bytes()))
+        return then(relax_checks.checked(pickle.loads(model.native.read_bytes()), model, ways.NATIVE))
 
     def attempt(source: Path) -> Any:
-        return then(_from_torch(source) if source.name == ways.TORCH_PROGRAM else _from_onnx(source, model, setup))
+        module = _from_torch(source) if source.name == ways.TORCH_PROGRAM else _from_onnx(source, model, setup)
+        return then(module if source.name == ways.NORMAL_FORM else relax_checks.checked(module, model, source.name))
 
     return first_imported(model, notes, attempt)
 

@@ -22,7 +22,7 @@ from ..compile import float_lowering
 from ..run_library import RENAMED_INPUT
 from ..setup import Setup
 from ..values import Compiled, Piece, PreparedModel
-from . import changes
+from . import changes, relay_checks
 from .sources import ImportFailed, failed_node, first_imported
 
 OPT_LEVEL = 3
@@ -40,7 +40,7 @@ def onnx_operators() -> list[str]:
 def import_model(model: PreparedModel, setup: Setup, notes: list[str]) -> Any:
     """The model with its weights as constants and every shape fixed."""
     if model.native.exists():
-        module = pickle.loads(model.native.read_bytes())
+        module = relay_checks.checked(pickle.loads(model.native.read_bytes()), model, ways.NATIVE)
     else:
         module = first_imported(model, notes, lambda source: _from_onnx(source, model, setup))
     module = relay.transform.InferType()(_inputs_apart_from_weights(module))
@@ -68,7 +68,7 @@ def _from_onnx(source: Path, model: PreparedModel, setup: Setup) -> Any:
                 return from_normal_form(onnx.load(source), fold)
             module, _ = relay.frontend.from_onnx(onnx.load(source), shapes, freeze_params=True)
         with tvm.transform.PassContext(opt_level=OPT_LEVEL):
-            return relay.transform.DynamicToStatic()(module)
+            return relay_checks.checked(relay.transform.DynamicToStatic()(module), model, source.name)
     except NodeFailed as failure:
         if not isinstance(failure.__cause__, Exception):
             raise _not_fixed(str(failure)) from None

@@ -38,6 +38,7 @@ def on_ordinary(library: Library, known: list[Reference], tolerance: float | Non
         found = _answer(library, reference) if number else library.outputs()
         if difference := reference.mismatch(found, tolerance):
             return f"on input {number + 1} of {len(known)}, {difference}" if number else difference, None
+        found = found[: len(reference.outputs)]
         errors += [distance(got.ravel(), want.ravel()) for got, want in zip(found, reference.outputs, strict=True)]
         answers.append(found)
         _spoil(itertools.compress(library.output_tensors(), changing))
@@ -50,7 +51,7 @@ def on_ordinary(library: Library, known: list[Reference], tolerance: float | Non
 def on_only_input(library: Library, reference: Reference, tolerance: float | None) -> str | None:
     """With no second input, a library that writes nothing shows only once TVM's pool has no right answer left."""
     for _ in range(POOLED_ANSWERS):
-        _spoil(library.output_tensors())
+        _spoil(library.output_tensors()[: len(reference.outputs)])
         if difference := reference.mismatch(_answer(library, reference), tolerance):
             return difference
     return None

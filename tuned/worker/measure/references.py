@@ -30,6 +30,11 @@ class Reference:
     is_of_masks: bool = False  # only its masks are hostile
 
     def mismatch(self, actual: Sequence[np.ndarray], tolerance: float | None = None) -> str | None:
+        """`actual` may end with the flags of the model's checks."""
+        if len(actual) == len(self.outputs) + 1 and actual[-1].dtype == "uint8":
+            *actual, flags = actual
+            if flags.any():
+                return "it finds an index or a divisor to be bad, where the framework does not"
         return mismatch(actual, self.outputs, tolerance, self.allowances, self.exact)
 
 

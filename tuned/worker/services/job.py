@@ -37,7 +37,9 @@ MODEL_TOLERANCE = {"tf32": 0.03, "float16": 0.03, "bfloat16": 0.1}  # by precisi
 
 def _prepared(folder: Path, way: Way) -> PreparedModel:
     described = json.loads((folder / "model.json").read_text())
-    return PreparedModel(folder, described["inputs"], described["weight_bytes"], described.get("own_data", True), way)
+    own_data = described.get("own_data", True)
+    held = described.get("held_inputs", ())
+    return PreparedModel(folder, described["inputs"], described["weight_bytes"], own_data, way, held)
 
 
 class Job:

@@ -25,13 +25,15 @@ class _ElementRanges:
     """For an input whose elements index different tables. `shape` broadcasts to it, and None is for no index."""
 
     def __init__(self, shape: Sequence[int], ranges: Sequence[Sequence[int] | None]) -> None:
-        self._is_index = np.reshape([each is not None for each in ranges], shape)
-        self._low, self._high = (np.reshape(ends, shape) for ends in zip(*(r or (0, 0) for r in ranges), strict=True))
+        parts = zip(*((True, *each) if each else (False, 0, 0) for each in ranges), strict=True)
+        self._parts = [np.reshape(each, shape) for each in parts]
 
     def require(self, name: str, array: np.ndarray) -> None:
-        if (is_outside := self._is_index & ~((self._low <= array) & (array < self._high))).any():
+        """The array may be smaller than the build's shape."""
+        is_index, lows, highs = (each[tuple(map(slice, array.shape))] for each in self._parts)
+        if (is_outside := is_index & ~((lows <= array) & (array < highs))).any():
             place = np.argwhere(is_outside)[0].tolist()
-            low, high, value = (each.item(*place) for each in np.broadcast_arrays(self._low, self._high, array))
+            low, high, value = (each.item(*place) for each in np.broadcast_arrays(lows, highs, array))
             raise _outside(f"{name!r} at {place}", low, high, value)
 
 
@@ -116,12 +118,15 @@ class Requests:
         for each, array, room in zip(self._inputs, arrays, shape["inputs"], strict=True):
             if bounds := shape["ranges"].get(each["name"]):
                 _require_within(each["name"], array, *bounds)
+            if ranges := self._element_ranges[number].get(each["name"]):
+                ranges.require(each["name"], _on_host(array))
             if array.shape != tuple(room):
                 self._require_mask_fit(each, array, room)
             padded.append(_padded(array, tuple(room), each.get("pad", 0)))
-            if ranges := self._element_ranges[number].get(each["name"]):
-                ranges.require(each["name"], _on_host(padded[-1]))
         outputs = self._run(number, padded)
+        if len(outputs) > len(self._outputs):
+            *outputs, flags = outputs
+            _require_no_fault(shape["checks"], _on_host(flags), sizes)
         if not (kept := {name: slice(size) for name, size in sizes.items() if size < shape["dims"][name]}):
             return outputs
         pairs = zip(self._outputs, outputs, strict=True)
@@ -192,6 +197,17 @@ def _require_within(name: str, given: Array, low: int, high: int) -> None:
     for value in (array.item(array.argmin()), array.item(array.argmax())) if array.size else ():
         if not low <= value < high:
             raise _outside(repr(name), low, high, value)
+
+
+def _require_no_fault(checks: Sequence[Mapping[str, Any]], flags: np.ndarray, sizes: Sizes) -> None:
+    """`flags` has each check's in turn. One that needs a longer request than this is the padding's."""
+    for check in checks if flags.any() else ():
+        own, flags = np.split(flags, [math.prod(check["shape"])])
+        own = own.reshape(check["shape"])
+        for dim, needs in check.get("needs", {}).items():
+            own = own & (np.reshape(needs["sizes"], needs["shape"]) <= sizes[dim])
+        if own.any():
+            raise ValueError(check["error"])
 
 
 def _outside(what: str, low: int, high: int, value: float) -> ValueError:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..graph import Graph, Rewrite
+from ..limits import limits_of
 from ..values import Node, Value
 from .shapes import output_shape
 from .table import REWRITES, rewrites
@@ -154,7 +155,10 @@ def modulo(graph: Graph, node: Node) -> Any:
     if node.get("fmod"):
         return None
     rest = graph.Mod(x, divisor, fmod=1)
-    return (rest + divisor).where(graph.Or((rest < 0) & (divisor > 0), (rest > 0) & (divisor < 0)), rest)
+    result = (rest + divisor).where(graph.Or((rest < 0) & (divisor > 0), (rest > 0) & (divisor < 0)), rest)
+    if x.dtype.kind in "iu" and limits_of(divisor)[0] > 0:
+        result.limits = (0, limits_of(divisor)[1] - 1)
+    return result
 
 
 @rewrites("PRelu")

@@ -18,7 +18,7 @@ def call(graph: Graph, node: Node, name: str, arguments: list[Any]) -> list[Any]
     """Adds the subgraph in the node's attribute of that name."""
     body = node.get(name)
     given = dict(zip((each.name for each in body.input), arguments, strict=False))
-    return graph.run(body, ChainMap(given, node.scope), node.opset)
+    return graph.run(body, ChainMap(given, node.scope), node.opset, is_users=True)
 
 
 def _chosen(condition: Value, ifs: list[Any], elses: list[Any]) -> list[Any]:
@@ -34,7 +34,11 @@ def if_(graph: Graph, node: Node) -> Any:
     (condition,) = node.inputs
     if condition.array is not None:
         return tuple(call(graph, node, "then_branch" if condition.array.item() else "else_branch", []))
-    return tuple(_chosen(condition, call(graph, node, "then_branch", []), call(graph, node, "else_branch", [])))
+    with graph.checks.only_if(condition):
+        ifs = call(graph, node, "then_branch", [])
+    with graph.checks.only_if(~condition):
+        elses = call(graph, node, "else_branch", [])
+    return tuple(_chosen(condition, ifs, elses))
 
 
 @rewrites("Loop")
@@ -51,7 +55,8 @@ def loop(graph: Graph, node: Node) -> Any:
             raise NoNormalForm("how often it turns depends on the data")
         if turn >= MAX_NODES:
             raise NoNormalForm(f"it turns over {MAX_NODES:,} times")
-        again, *results = call(graph, node, "body", [graph.constant(turn), going, *carried])
+        with graph.checks.only_if(going):
+            again, *results = call(graph, node, "body", [graph.constant(turn), going, *carried])
         collected.append(results[len(carried) :])
         carried = _chosen(going, results[: len(carried)], carried)
         going = going if not obeys else again if going.array is not None else going & again

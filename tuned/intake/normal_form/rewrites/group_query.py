@@ -22,7 +22,7 @@ def group_query_attention(graph: Graph, node: Node) -> Any:
     past_key, past_value, last, total = node.padded(7)[3:]
     if past_key is not None and past_key.dtype != node.inputs[0].dtype:
         raise NoNormalForm("its cache is quantized")
-    query, key, value = _apart(node)
+    query, key, value = apart(node)
     tokens = query.shape[1]
     end = last.astype("int64").reshape(-1, 1) + 1
     start = _start(graph, node, end, tokens)
@@ -43,7 +43,7 @@ def group_query_attention(graph: Graph, node: Node) -> Any:
     return result, *cached, scores
 
 
-def _apart(node: Node) -> list[Value]:
+def apart(node: Node) -> list[Value]:
     """The queries, keys and values, each as [batch, token, head, feature]."""
     query, key, value = node.padded(3)
     heads, groups = node.get("num_heads"), node.get("kv_num_heads")

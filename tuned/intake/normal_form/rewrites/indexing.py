@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..graph import Graph
+from ..limits import limits_of
 from ..values import Node, Value
 from .shapes import output_shape
 from .table import rewrites
@@ -59,6 +60,8 @@ def pad(graph: Graph, node: Node) -> Any:
 def from_the_start(indices: Value, size: Any) -> Any:
     """TVM reads before a tensor where ONNX counts from its end."""
     indices = indices.astype("int64")
+    if limits_of(indices)[0] >= 0:
+        return indices
     return (indices + size).where(indices < 0, indices)
 
 
@@ -78,7 +81,9 @@ def by_elements(graph: Graph, node: Node) -> Any:
     axis = node.get("axis", 0) % x.rank
     indices = from_the_start(indices, x.shape[axis])
     if updates:
-        return graph.plain("ScatterElements", x, indices, *updates, axis=axis, reduction=node.get("reduction", "none"))
+        reduction = node.get("reduction", "none")
+        settings = {} if reduction == "none" else {"reduction": reduction}  # Relay does not know the default's name
+        return graph.plain("ScatterElements", x, indices, *updates, axis=axis, **settings)
     for other, size in enumerate(indices.shape):  # TVM wants the other axes to be of one size
         x = x if other == axis else x.part(other, 0, size)
     return graph.plain("GatherElements", x, indices, axis=axis)

@@ -113,7 +113,7 @@ def product_with_coded_weights(graph: Graph, node: Node) -> Any:
 
 @rewrites(f"{MICROSOFT}GatherBlockQuantized")
 def gather_with_few_bits(graph: Graph, node: Node) -> Any:
-    """Only what is gathered is widened."""
+    """Only what is gathered is widened. An index outside the table gives zeros."""
     table, indices, scales, zeros = node.padded(4)
     if table.dtype.kind not in "iu":
         raise NoNormalForm(f"its table is of {table.dtype}")
@@ -122,7 +122,9 @@ def gather_with_few_bits(graph: Graph, node: Node) -> Any:
     block = node.get("block_size", 128)
     bits = table.bits or node.get("bits", 4)
     last = table.rank - 1
-    chosen = indices.reshape(-1)
+    count = table.shape[axis]
+    is_inside = (indices.reshape(-1) > -count - 1) & (indices.reshape(-1) < count)
+    chosen = indices.reshape(-1).where(is_inside, 0)
 
     def gathered(x: Value, places: Value, length: int) -> Value:
         """`length` is that of the last axis, unpacked."""
@@ -133,9 +135,10 @@ def gather_with_few_bits(graph: Graph, node: Node) -> Any:
 
     numbers = gathered(table, chosen, table.shape[last] * (1 if table.bits else 8 // bits))
     if axis == along:
-        chosen = from_the_start(chosen, table.shape[axis]) / block
+        chosen = from_the_start(chosen, count) / block
         block = 1
     middle = 0 if table.bits else 2 ** (bits - 1)
     zeros = middle if zeros is None else gathered(zeros, chosen, scales.shape[last])
     rows = by_blocks(numbers, scales.take(chosen, axis), zeros, along, block)
+    rows = rows.where(is_inside.along(axis, rows.rank), 0)
     return _with_sizes(rows, axis, *indices.shape).astype(scales.dtype)

@@ -81,10 +81,16 @@ def lp_pool(graph: Graph, node: Node) -> Any:
     return graph.Pow(_mean_with_pads(graph, powers, window, pads) * math.prod(window.kernel), 1 / power)
 
 
+def unpooled_shape(node: Node) -> list[int]:
+    x, _, wanted = node.padded(3)
+    window = Window.of(node, node.get("kernel_shape"))
+    sizes = (np.array(x.shape[2:]) - 1) * window.strides + window.kernel - window.pads(node, x.shape[2:]).sum(0)
+    return [*x.shape[:2], *sizes.tolist()] if wanted is None else list(wanted.constant.tolist())
+
+
 @rewrites("MaxUnpool")
 def max_unpool(graph: Graph, node: Node) -> Any:
-    (x, indices, wanted), window = node.padded(3), Window.of(node, node.get("kernel_shape"))
-    sizes = (np.array(x.shape[2:]) - 1) * window.strides + window.kernel - window.pads(node, x.shape[2:]).sum(0)
-    shape = [*x.shape[:2], *sizes.tolist()] if wanted is None else wanted.constant.tolist()
+    x, indices = node.inputs[:2]
+    shape = unpooled_shape(node)
     zeros = graph.Expand(np.zeros((), x.dtype), [math.prod(shape)])
     return graph.ScatterElements(zeros, indices.reshape(-1), x.reshape(-1)).reshape(*shape)

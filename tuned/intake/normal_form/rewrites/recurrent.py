@@ -114,7 +114,7 @@ def recurrent(graph: Graph, node: Node) -> Any:
             outputs[step] = new[0].where(is_running, 0) if is_running else new[0]
             state = [one.where(is_running, old) for one, old in zip(new, state, strict=True)] if is_running else new
         sequences.append(graph.Concat(*(outputs[step] for step in range(steps)), axis=0).reshape(steps, batch, hidden))
-        finals.append(state)
+        finals.append([each.where(lengths.reshape(batch, 1) > 0, 0) for each in state] if lengths else state)
     whole = stacked(graph, sequences, 1)
     last = (stacked(graph, list(each), is_batch_first) for each in zip(*finals, strict=True))
     return (whole.transpose(2, 0, 1, 3) if is_batch_first else whole, *last)

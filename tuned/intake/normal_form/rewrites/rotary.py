@@ -29,7 +29,7 @@ def counted_from(first: Value, tokens: int) -> Value:
 
 
 def angles_at(table: Value, positions: Value) -> Value:
-    """A position that is computed from a mask or a length has no range that the loader could hold it to."""
+    """The positions of a prompt's padding may lie beyond the table."""
     return table.take(positions.at_least(0).at_most(table.shape[0] - 1), 0)
 
 

@@ -14,21 +14,48 @@ inline std::string dim_of(const Json& tensor, size_t axis) {
   return axis < axes.size() ? axes[axis].text : "";
 }
 
-// `ranges` has a low and a high, or null, for each element of `shape`, which broadcasts to the array's.
+// The number of the element of `shape` that broadcasts to that element of `whole`. `place` gets the latter's place.
+inline size_t broadcast_from(const std::vector<int64_t>& shape, const std::vector<int64_t>& whole, size_t flat,
+                             std::vector<int64_t>& place) {
+  size_t number = 0;
+  place.resize(shape.size());
+  for (size_t axis = shape.size(); axis--; flat /= whole[axis]) place[axis] = flat % whole[axis];
+  for (size_t axis = 0; axis < shape.size(); axis++) number = number * shape[axis] + place[axis] % shape[axis];
+  return number;
+}
+
+// `flags` has each check's in turn. One that needs a longer request than this is the padding's.
+inline void require_no_fault(const Json& checks, const Array& given, const std::map<std::string, int64_t>& sizes) {
+  const Array flags = given.gpu ? given.copied_to(nullptr) : given;
+  std::vector<int64_t> place;
+  size_t at = 0;
+  for (const Json& check : checks.items) {
+    const Array own{"uint8", check["shape"].sizes()};
+    const size_t count = own.bytes();
+    if (at + count > flags.bytes()) fail("The build's library does not fit its manifest.");
+    for (size_t flat = 0; flat < count; flat++) {
+      if (!flags.data[at + flat]) continue;
+      auto is_long_enough = [&](const std::string& dim) {
+        const Json& needs = check["needs"][dim];
+        size_t number = broadcast_from(needs["shape"].sizes(), own.shape, flat, place);
+        return needs["sizes"].items[number].number <= sizes.at(dim);
+      };
+      const auto& dims = check["needs"].keys;
+      if (std::all_of(dims.begin(), dims.end(), is_long_enough)) fail(check["error"].text);
+    }
+    at += count;
+  }
+}
+
+// `ranges` has a low and a high, or null, for each element of `shape`, which broadcasts to the array once it is padded.
 inline void require_within(const std::string& name, const Array& given, const Json* ranges,
                            const std::vector<int64_t>& shape = {}) {
   const Array array = given.gpu ? given.copied_to(nullptr) : given;
-  std::vector<int64_t> place(shape.size());
-  auto range_at = [&](size_t flat) -> const std::vector<Json>& {
-    size_t number = 0;
-    for (size_t axis = shape.size(); axis--; flat /= array.shape[axis]) place[axis] = flat % array.shape[axis];
-    for (size_t axis = 0; axis < shape.size(); axis++) number = number * shape[axis] + place[axis] % shape[axis];
-    return ranges[number].items;
-  };
+  std::vector<int64_t> place;
   auto check = [&](const char* dtype, auto value) {
     for (size_t at = 0, end = array.dtype == dtype ? array.bytes() : 0; at < end; at += sizeof value) {
       std::memcpy(&value, array.data + at, sizeof value);
-      const auto& range = range_at(at / sizeof value);
+      const auto& range = ranges[broadcast_from(shape, array.shape, at / sizeof value, place)].items;
       if (!range.empty() && !(range[0].number <= value && value < range[1].number))
         fail("The input '", name, place.empty() ? "'" : "' at " + as_text(place), " is an index, and must be from ",
              int64_t(range[0].number), " to ", int64_t(range[1].number) - 1, ". It has ", +value, ".");
@@ -196,6 +223,8 @@ class Requests {
       const Array& array = arrays[at];
       const std::string& name = inputs_[at]["name"].text;
       if (const Json& range = shape["ranges"][name]; !range.items.empty()) require_within(name, array, &range);
+      if (const Json& own = shape["element_ranges"][name]; !own.items.empty())
+        require_within(name, array, own["ranges"].items.data(), own["shape"].sizes());
       std::vector<int64_t> room = shape["inputs"].items[at].sizes();
       padded.push_back(room == array.shape ? array : array.like(room));
       if (room != array.shape) {
@@ -203,10 +232,12 @@ class Requests {
         padded[at].fill(inputs_[at]["pad_bytes"].sizes());
         copy_block(array, 0, padded[at], 0, array.shape);
       }
-      if (const Json& own = shape["element_ranges"][name]; !own.items.empty())
-        require_within(name, padded[at], own["ranges"].items.data(), own["shape"].sizes());
     }
     Arrays outputs = run_(number, padded);
+    if (const Json& checks = shape["checks"]; !checks.items.empty()) {
+      require_no_fault(checks, outputs.back(), sizes);
+      outputs.pop_back();
+    }
     for (size_t at = 0; at < outputs.size(); at++) {
       std::vector<int64_t> kept = shape_at(outputs_[at], outputs[at].shape, sizes);
       for (size_t axis = 0; axis < kept.size(); axis++) kept[axis] = std::min(kept[axis], outputs[at].shape[axis]);
