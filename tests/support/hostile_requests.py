@@ -70,9 +70,12 @@ PARTS = {
     "one_hot": ({"kind": np.int64([0, 2])}, "out_hot = OneHot(kind, three, hot)"),
     "regions": (
         {"boxes": np.float32([[0, 0, 2, 3]]), "which": np.int64([1])},
-        """out_regions = RoiAlign<sampling_ratio = 2>(image, boxes, which)
-        out_old = RoiAlign<sampling_ratio = 2, coordinate_transformation_mode = "output_half_pixel">(
-            image, boxes, which)""",
+        "out_regions = RoiAlign<sampling_ratio = 2>(image, boxes, which)",
+    ),
+    "old_regions": (  # which TVM's own operator computes
+        {"corners": np.float32([[0, 0, 2, 3]]), "of": np.int64([1])},
+        """out_old = RoiAlign<sampling_ratio = 2, coordinate_transformation_mode = "output_half_pixel">(
+            image, corners, of)""",
     ),
     "grid": ({"grid": np.float32([[[[0.1, -0.7]]], [[[0.9, 0.3]]]])}, "out_grid = GridSample(image, grid)"),
     "unpool": (

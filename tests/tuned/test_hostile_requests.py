@@ -17,7 +17,7 @@ from tuned.processes import runtimes
 from tuned.worker.serving.requests import Requests
 
 full = pytest.mark.full
-IMPORTED_AS_THEY_ARE = ("direct", "sum", "division", "elements", "coordinates", "scatter")
+IMPORTED_AS_THEY_ARE = ("direct", "sum", "division", "elements", "coordinates", "scatter", "old_regions")
 TORCH_MODEL = """
 import torch
 
@@ -126,7 +126,9 @@ def test_the_stock_recipe_raises_too(deck, tmp_path, engine):
 @pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_a_gpu_survives_hostile_requests(deck, stand_in, tmp_path, engine):
     stand_in("NVIDIA A10")
-    assert_survives(*built(deck, tmp_path, PARTS, engine=engine, target="cuda"), PARTS, 1000, deck.env)
+    # What a cast makes of NaN is the device's own, and MetaSchedule has no default schedule for TVM's RoiAlign there.
+    parts = [part for part in PARTS if part not in ("clipped", "old_regions")]
+    assert_survives(*built(deck, tmp_path, parts, engine=engine, target="cuda"), parts, 1000, deck.env)
 
 
 @full

@@ -13,7 +13,7 @@ from . import shapes, ways
 
 DIVIDES_BY_ZERO = "divides an integer by zero"
 MOST_JOINED = 32  # flags in one kernel, as a GPU's takes only so many arguments
-MOST_SAMPLES = 2**14  # along a side of a region. With more, ONNX Runtime runs out of memory and TVM takes hours.
+FAR_CORNER = 4096  # pixels
 
 
 def check(title: str, problem: str, inputs: Collection[str], shape: Sequence[int]) -> dict[str, Any]:
@@ -30,9 +30,10 @@ def outside(noun: str, low: Any = None, end: Any = None) -> str:
     return f"has {noun} that is out of bounds"
 
 
-def largest_corner(samples: int, scale: float, dtype: str) -> float:
-    """What RoiAlign's corners must be nearer to 0 than. Without a number of `samples`, it takes one for each pixel."""
-    return math.inf if samples > 0 else min(MOST_SAMPLES / scale, 65504 if dtype == "float16" else math.inf)
+def largest_corner(image: Sequence[int | None], scale: float, dtype: str) -> float:
+    """A bound for RoiAlign's corners where TVM takes a sample for each pixel of a region, which might take for ever."""
+    pixels = max([FAR_CORNER, *(2 * size for size in image[2:] if size)])
+    return min(pixels / scale, 65504 if dtype == "float16" else math.inf)
 
 
 def joined(vectors: list[Any], concatenate: Callable[[list[Any]], Any]) -> Any:

@@ -13,6 +13,7 @@ from .checks import Guard
 from .limits import limits_of
 from .rewrites.group_query import apart
 from .rewrites.pooling import unpooled_shape
+from .rewrites.sampling import is_product
 from .rewrites.table import MICROSOFT
 from .values import Value
 
@@ -119,9 +120,18 @@ def regions(guard: Guard) -> None:
     node = guard.node
     x, boxes, _ = node.inputs
     guard.require_within(2, 0, _length(x, 0), "a batch index")
-    most = faults.largest_corner(node.get("sampling_ratio", 0), node.get("spatial_scale", 1.0), boxes.dtype.name)
+    most = math.inf
+    if not (node.get("sampling_ratio", 0) or is_product(node)):
+        most = faults.largest_corner(x.sizes or (), node.get("spatial_scale", 1.0), boxes.dtype.name)
     bound = "finite" if math.isinf(most) else f"within {most:g} of 0"
     guard.replace(1, ~(boxes.graph.Abs(boxes) < most), f"has a region whose corners are not {bound}")
+
+
+@guards("MaxRoiPool")
+def pooled_regions(guard: Guard) -> None:
+    x, boxes = guard.node.inputs
+    image = boxes.part(1, 0, 1)
+    guard.refuse(~((image > -1) & (image < x.shape[0])), faults.outside("a batch index", 0, x.shape[0]))
 
 
 @guards("RNN", "GRU", "LSTM")

@@ -46,7 +46,7 @@ class Checks:
         if name in _DIVISIONS and "int" in second.dtype and second.shape is not None:
             self._add(name, faults.DIVIDES_BY_ZERO, second, self.op.equal(given[1], self._number(0, second.dtype)))
         elif name == "vision.roi_align" and operands[0].shape and second.shape:
-            given[1] = self._regions(name, operands[0].shape[0], second, attributes)
+            given[1] = self._regions(name, operands[0].shape, second, attributes)
         elif table := operands[0].shape:
             for position, lengths in self._lookups(name, table, operands, attributes):
                 index = operands[position]
@@ -56,7 +56,9 @@ class Checks:
 
     def joined(self, concatenate: Callable[[list[Any]], Any]) -> Any:
         """The model's last output, or None if it has no checks. They are also listed in the job's folder."""
-        (self.model.folder / ways.CHECKS).write_text(json.dumps(self.listed))
+        path = self.model.folder / ways.CHECKS
+        if not path.exists() or path.read_text() != json.dumps(self.listed):  # a build may be reading it
+            path.write_text(json.dumps(self.listed))
         return faults.joined(self.flags, concatenate) if self.flags else None
 
     def _lookups(
@@ -92,12 +94,14 @@ class Checks:
         from_the_start = op.where(op.less(wide, self._number(0)), op.add(wide, self._number(lengths)), wide)
         return from_the_start.astype(index.dtype)
 
-    def _regions(self, name: str, batch: int, regions: Operand, attributes: Any) -> Any:
+    def _regions(self, name: str, image: list[int], regions: Operand, attributes: Any) -> Any:
         """Each row has the number of an image and two corners."""
         op = self.op
-        most = faults.largest_corner(int(attributes.sample_ratio), float(attributes.spatial_scale), regions.dtype)
+        most = np.inf
+        if int(attributes.sample_ratio) <= 0:
+            most = faults.largest_corner(image, float(attributes.spatial_scale), regions.dtype)
         lows = self._number([-1, *[-most] * 4], regions.dtype)
-        highs = self._number([batch, *[most] * 4], regions.dtype)
+        highs = self._number([image[0], *[most] * 4], regions.dtype)
         is_valid = op.logical_and(op.less(lows, regions.expression), op.less(regions.expression, highs))
         self._add(name, "has a batch index or a region that is out of bounds", regions, op.logical_not(is_valid))
         return op.where(is_valid, regions.expression, self._number(0, regions.dtype))

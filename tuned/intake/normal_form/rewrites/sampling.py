@@ -76,11 +76,16 @@ def _bin_weights(graph: Graph, start: Value, end: Value, bins: int, size: int, s
     return graph.ReduceSum(shares, [2], keepdims=0) / count.at_least(1)
 
 
+def is_product(node: Node) -> bool:
+    """Whether a RoiAlign is rewritten, and not left to TVM."""
+    way = node.get("coordinate_transformation_mode", "half_pixel" if node.opset >= 16 else "output_half_pixel")
+    return way == "half_pixel" and node.get("mode", "avg") == "avg" and all(each.is_fixed for each in node.inputs)
+
+
 @rewrites("RoiAlign")
 def roi_align(graph: Graph, node: Node) -> Any:
     """TVM's is wrong for half-pixel coordinates. An average over a region is a product with a matrix on either side."""
-    way = node.get("coordinate_transformation_mode", "half_pixel")
-    if way != "half_pixel" or node.get("mode", "avg") != "avg":
+    if not is_product(node):
         return None
     x, regions, images = node.inputs
     (batch, channels, height, width), count = x.shape, regions.shape[0]
