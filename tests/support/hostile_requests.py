@@ -69,8 +69,8 @@ PARTS = {
     ),
     "one_hot": ({"kind": np.int64([0, 2])}, "out_hot = OneHot(kind, three, hot)"),
     "regions": (
-        {"boxes": np.float32([[0, 0, 2, 3]]), "which": np.int64([1])},
-        "out_regions = RoiAlign<sampling_ratio = 2>(image, boxes, which)",
+        {"boxes": np.float32([[0, 0, 2, 3], [1, 1, 3, 2]]), "which": np.int64([1, 0])},
+        "out_regions = RoiAlign<sampling_ratio = 2, output_height = 2, output_width = 2>(image, boxes, which)",
     ),
     "old_regions": (  # which TVM's own operator computes
         {"corners": np.float32([[0, 0, 2, 3]]), "of": np.int64([1])},
