@@ -136,6 +136,8 @@ def _request(random, parts, pads):
         value = inputs[name]
         wild = FLOATS if value.dtype.kind == "f" else INTEGERS
         value.flat[random.integers(value.size)] = np.array(wild[random.integers(len(wild))]).astype(value.dtype)
+    if "start" in inputs and random.random() < 0.1:
+        inputs["start"][...] = random.integers(6, 10)
     if "den" in inputs and random.random() < 0.02:
         inputs["num"][0] = random.choice([-(2**63), -(2**31)])
         for name in inputs.keys() & {"den", "den32"}:
