@@ -8,14 +8,24 @@ import keyword
 import re
 import sys
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
+from elftools.elf.elffile import ELFFile
+from elftools.elf.gnuversions import GNUVerNeedSection
 from packaging.version import InvalidVersion, Version
 
 from .errors import TunedeckError
 from .state import BuildSummary
 
 _INIT = '"""A model that Tunedeck has built. `load()` gives it."""\n\nfrom .run import Model, load\n'
+_OLDEST_GLIBC = 28  # the runtime's loader needs it
+# From which of libstdc++'s versions on a library needs a later manylinux, from the newest.
+_GLIBC_WITH = {
+    "GLIBCXX_3.4": ((34, 42), (31, 39), (30, 35), (29, 34), (25, 31)),
+    "CXXABI_1.3": ((14, 39), (13, 34), (12, 31)),
+}
 
 
 def require_package_name(name: str) -> None:
@@ -38,9 +48,28 @@ def default_version(build: BuildSummary) -> str:
     return normalized_version(f"{finished:%Y%m%d.%H%M%S}.{finished.microsecond // 1000}")
 
 
+def _oldest_glibc(libraries: Iterable[Path]) -> int:
+    """The minor version of glibc on the oldest systems that have all that these libraries ask for."""
+    oldest = _OLDEST_GLIBC
+    for library in libraries:
+        with library.open("rb") as file:
+            for section in ELFFile(file).iter_sections("SHT_GNU_verneed"):
+                for _, versions in cast(GNUVerNeedSection, section).iter_versions():
+                    oldest = max(oldest, *(_glibc_with(each.name) for each in versions))
+    return oldest
+
+
+def _glibc_with(version: str) -> int:
+    if found := re.fullmatch(r"GLIBC_2\.(\d+).*", version):
+        return int(found[1])
+    series, _, number = version.rpartition(".")
+    return next((glibc for first, glibc in _GLIBC_WITH.get(series, ()) if int(number) >= first), 0)
+
+
 def write_wheel(build: Path, name: str, version: str, folder: Path) -> Path:
     manifest = json.loads((build / "manifest.json").read_bytes())
-    tag = f"py3-none-linux_{manifest['target'].get('host', manifest['target'])['mtriple'].partition('-')[0]}"
+    machine = manifest["target"].get("host", manifest["target"])["mtriple"].partition("-")[0]
+    tag = f"py3-none-manylinux_2_{_oldest_glibc([build / manifest['file'], *build.glob('runtime/*.so*')])}_{machine}"
     needs = ["numpy", *(each["requirement"] for each in manifest.get("nvidia_libraries", ()))]
     if any(each["dtype"] == "bfloat16" for each in (*manifest["inputs"], *manifest["outputs"])):
         needs.append("ml_dtypes")

@@ -17,7 +17,19 @@ USUAL = (
     "cluster",
     "forecast",
 )
-LONG = ("tidying", "servers", "tuners", "estimate", "deploy", "peers", "shapes", "speed", "long_runs", "first_estimate")
+LONG = (
+    "tidying",
+    "servers",
+    "tuners",
+    "estimate",
+    "deploy",
+    "peers",
+    "shapes",
+    "loader",
+    "speed",
+    "long_runs",
+    "first_estimate",
+)
 OTHERS = ("soak", "recording")
 # Each has a process of its own, as some set an affinity or TVM's variables, and one that fails must not end the rest.
 ONE = """

@@ -1,4 +1,4 @@
-"""MiniLM at eight shapes in one job, against a job for each shape alone; and what the loader adds to a call.
+"""MiniLM at eight shapes in one job, against a job for each shape alone.
 
 MINUTES is the tuning time of a job for one shape. SHAPES, such as "1x128 8x32", narrows those jobs. With FOLDER, the
 jobs stay there, and a later run goes on with them.
@@ -7,11 +7,9 @@ jobs stay there, and a later run goes on with them.
 import itertools
 import json
 import os
-import runpy
 import statistics
 import tempfile
 import time
-import timeit
 from pathlib import Path
 
 from examples import minilm
@@ -26,7 +24,6 @@ MINUTES = float(os.environ.get("MINUTES", 5))
 DIMS = {"batch_size": [1, 8], "sequence_length": [32, 64, 128, 256]}
 TUNING_FACTOR = 2  # which leaves a third of the time for preparing and building eight shapes
 TURNS, TURN_SECONDS, REST_SECONDS = 45, 0.1, 0.05
-CALLS = 500
 
 
 def _job(deck, name, dims, minutes):
@@ -50,11 +47,6 @@ def _over(run, other):
     return statistics.median(seconds(run) / seconds(other) for _ in range(TURNS))
 
 
-def _call_by_call(run, other):
-    """The median ratio. The machine drifts by more than this difference within a turn."""
-    return statistics.median(timeit.timeit(run, number=1) / timeit.timeit(other, number=1) for _ in range(CALLS))
-
-
 def _ready(library, inputs):
     library.set_inputs(inputs)
     return library
@@ -74,9 +66,9 @@ def _measure(deck):
         f"One build of {growth:.2f} times the weights, after {whole_seconds:.0f} s: {longer:.2f} times one shape's job"
     )
 
+    os.environ |= {"TVM_NUM_THREADS": str(manifest["threads"]), "TVM_BIND_THREADS": "0"}
     import_tvm()
-    model = runpy.run_path(str(Path(whole.best_path, "run.py")))["load"]()
-    names, ratios = [each["name"] for each in model.inputs], []
+    names, ratios = [each["name"] for each in manifest["inputs"]], []
     first, folder = Library(Path(whole.build.library), names), deck.client.job_folder(whole.id)
 
     def at(size):
@@ -91,11 +83,7 @@ def _measure(deck):
             flush=True,
         )
 
-    bare, inputs = at((1, 128))
-    given = dict(zip(names, inputs, strict=True))
-    loader = _call_by_call(lambda: model(given), lambda: (_ready(bare, inputs).run(), bare.outputs()))
-    print(f"A call through the loader at 1x128 takes {loader:.3f} times as long as through Library")
-    targets = {"size": growth <= 1.3, "time": longer <= 3, "latency": max(ratios) <= 1.1, "loader": loader < 1.02}
+    targets = {"size": growth <= 1.3, "time": longer <= 3, "latency": max(ratios) <= 1.1}
     return [f"shapes, {name}" for name, is_met in targets.items() if not is_met]
 
 

@@ -1,7 +1,9 @@
 """Models whose requests vary in size, and a service's view of their builds."""
 
 import json
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +15,11 @@ VOCABULARY, WIDTH = 50, 64
 SERVICE = Path(__file__).with_name("service.py")
 
 
-def _saved(path, text, **shapes):
-    model, random = onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> {text}'), np.random.default_rng(0)
+def _saved(path, text, seed=0, **shapes):
+    model, random = (
+        onnx.parser.parse_model(f'<ir_version: 9, opset_import: ["": 17]> {text}'),
+        np.random.default_rng(seed),
+    )
     for name, shape in shapes.items():
         weight = random.standard_normal(shape) / np.sqrt(1 if name == "table" else shape[0])
         model.graph.initializer.append(onnx.numpy_helper.from_array(weight.astype("float32"), name))
@@ -22,7 +27,7 @@ def _saved(path, text, **shapes):
     return path
 
 
-def encoder(path, hidden=4096):
+def encoder(path, hidden=4096, seed=0):
     """Its tokens see each other only through a mean that heeds the mask, so padding is right."""
     text = f"""
     encoder (int64[batch, seq] ids, int64[batch, seq] mask)
@@ -39,7 +44,7 @@ def encoder(path, hidden=4096):
         count = ReduceSum<keepdims = 0>(column, middle)
         pooled = Div(total, count)
     }}"""
-    return _saved(path, text, table=(VOCABULARY, WIDTH), up=(WIDTH, hidden), down=(hidden, WIDTH))
+    return _saved(path, text, seed, table=(VOCABULARY, WIDTH), up=(WIDTH, hidden), down=(hidden, WIDTH))
 
 
 def mixer(path, axis):
@@ -115,6 +120,15 @@ def assert_same(found, wanted):
         np.testing.assert_allclose(found[name], wanted[name], rtol=1e-3, atol=1e-3, strict=True)
 
 
+def venv_with(folder, *packages):
+    """Gives the Python of a new venv that has only these."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    for package in packages:
+        for path in Path(np.__file__).parents[1].glob(f"{package}*"):
+            (next(folder.glob("lib/*/site-packages")) / path.name).symlink_to(path)
+    return folder / "bin/python"
+
+
 def served(python, source, requests, scratch, env=None):
     """What four threads of a process in that Python got for each request: outputs, or an error's text.
 
@@ -130,8 +144,16 @@ def served(python, source, requests, scratch, env=None):
     return [error or dict(np.load(scratch / f"answer{number}.npz")) for number, error in enumerate(errors)]
 
 
-def in_c(folder, inputs, scratch, env=None):
-    """The outputs of the folder's C example, built with the command at its top, or its error."""
+def assert_hosts(python, check, *arguments, under=()):
+    """One of host.py's checks."""
+    command = [*under, python, "-I", SERVICE.with_name("host.py"), check, *arguments]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("TVM_")}
+    done = subprocess.run(command, env=env | {"TOPHUB_LOCATION": "NONE"}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def in_c(folder, inputs, scratch, env=None, build=None, under=()):
+    """The outputs of the folder's C example, built with the command at its top, or its error. `build` is another's."""
     if not (folder / "example").exists():
         command = next(line for line in (folder / "runtime/example.c").read_text().splitlines() if " cc " in line)
         subprocess.run(command.strip(" *"), shell=True, cwd=folder, check=True)
@@ -140,7 +162,11 @@ def in_c(folder, inputs, scratch, env=None):
         array.tofile(scratch / f"{name}.bin")
         arguments += ["x".join(map(str, array.shape)), f"{name}.bin"]
     done = subprocess.run(
-        [folder / "example", folder, *arguments], cwd=scratch, env=env or {}, capture_output=True, text=True
+        [*under, folder / "example", build or folder, *arguments],
+        cwd=scratch,
+        env=env or {},
+        capture_output=True,
+        text=True,
     )
     if done.returncode:
         assert done.returncode == 1, done

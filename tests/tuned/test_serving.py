@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import runpy
 import shutil
 import subprocess
@@ -53,13 +54,6 @@ def assert_serves(python, source, model, scratch):
         assert answer.startswith(kind) and words in answer
 
 
-def venv_with_only_numpy(folder):
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    for path in Path(np.__file__).parents[1].glob("numpy*"):
-        (next(folder.glob("lib/*/site-packages")) / path.name).symlink_to(path)
-    return folder / "bin/python"
-
-
 @pytest.mark.parametrize("engine", engines("metaschedule"))
 def test_one_job_of_four_shapes_is_served_through_tvm_as_a_wheel_and_from_c(deck, tmp_path, engine):
     model = served.encoder(tmp_path / "encoder.onnx")
@@ -83,7 +77,7 @@ def test_one_job_of_four_shapes_is_served_through_tvm_as_a_wheel_and_from_c(deck
     assert manifest["unchecked_indexes"] == []
     assert_serves(runtimes.find(job.runtime).python, plain, model, tmp_path)
 
-    python = venv_with_only_numpy(tmp_path / "venv")
+    python = served.venv_with(tmp_path / "venv", "numpy")
     assert "which this Python lacks" in served.served(python, plain, [], tmp_path)
     wheel = deck.json("fetch", job.id, "-o", tmp_path / "wheel", "--wheel", "my_encoder")["library"]
     subprocess.run([sys.executable, "-m", "pip", "-q", "--python", python, "install", "--no-index", wheel], check=True)
@@ -103,7 +97,16 @@ def test_one_job_of_four_shapes_is_served_through_tvm_as_a_wheel_and_from_c(deck
     refused = subprocess.run([python, "-c", RUN_ON_GPU], cwd=carried, stdout=subprocess.PIPE, text=True, check=True)
     assert "The build is for a CPU" in refused.stdout
 
-    for change, words in (({"cpu_features": ["sse2", "avx9"]}, "lacks avx9"), ({"tvm": "0.4.1"}, "needs TVM 0.4.1")):
+    assert wheel.endswith(f"-manylinux_2_28_{platform.machine()}.whl") and "sse4a" not in manifest["cpu_features"]
+    served.assert_hosts(python, "alone", carried)
+    served.assert_hosts(runtimes.find(job.runtime).python, "alone", plain)
+    served.assert_hosts(runtimes.find(job.runtime).python, "sharing", carried, "tvm", plain, carried)
+
+    for change, words in (
+        ({"cpu_features": ["sse2", "avx9"]}, "lacks avx9"),
+        ({"tvm": "0.4.1"}, "needs TVM 0.4.1"),
+        ({"file_checksum": "0"}, "does not belong to the rest of its folder"),
+    ):
         for folder, interpreter in ((plain, runtimes.find(job.runtime).python), (carried, python)):
             (folder / "manifest.json").write_text(json.dumps(manifest | change))
             assert words in served.served(interpreter, folder, [], tmp_path)
@@ -218,7 +221,7 @@ def test_shapes_on_a_gpu_are_served_with_a_carried_runtime(deck, stand_in, tmp_p
     other = own | {"GPUS_ARCH": "80"}
     for python, folder in (
         (runtimes.find(job.runtime).python, plain),
-        (venv_with_only_numpy(tmp_path / "venv"), carried),
+        (served.venv_with(tmp_path / "venv", "numpy"), carried),
     ):
         for inputs, answer in zip(requests, served.served(python, folder, requests, tmp_path, own), strict=True):
             assert_same(answer, expected(model, inputs))

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import psutil
 
+from .. import cgroup
 from ..rules.topology import Core, Topology
 from ..worker.serving.machine import cpu_flags
-from . import cgroup, slurm
+from . import slurm
 
 CPUINFO = Path("/proc/cpuinfo")
 CPUS = Path("/sys/devices/system/cpu")

@@ -56,10 +56,10 @@ class ShareWeights(Order[list[Records]]):
 
 
 @dataclass(frozen=True)
-class WriteLoader(Order[list[str]]):
-    """A build's run.py. Gives the features that the build needs of a CPU."""
+class WriteLoader(Order[dict[str, Any]]):
+    """A build's run.py. Gives the manifest's `cpu_features` and `file_checksum`."""
 
-    folder: Path
+    library: Path
     has_run_here: bool
 
 

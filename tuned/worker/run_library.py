@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import ctypes
+import json
 import os
 import shutil
 import sys
@@ -16,8 +17,8 @@ from .cuda_graph import CudaGraph, on_lasting_thread
 
 WHEEL_CUDA = 13  # what apache-tvm is linked with
 RENAMED_INPUT = "input:"  # comes before the name of an input that Relay would take for one of its weights
-# In a Relay build of several shapes, the first graph holds every weight and these two for each of the others.
-GRAPH_OF_SHAPE, WEIGHTS_OF_SHAPE = "graph:{}", "weights:{}"  # its JSON, and each storage's weight or -1
+# In a Relay build of several shapes, the first graph holds every weight, and each other graph's JSON by this name.
+GRAPH_OF_SHAPE = "graph:{}"
 _OWN_GRAPHS = "vm.builtin.cuda_graph.run_or_capture"  # what a build calls that had relax.backend.use_cuda_graph
 
 
@@ -73,22 +74,38 @@ class Library:
             other.graph = other.graph_from("graph_executor")
         return other
 
+    def twin(self) -> "Library":
+        """The first shape again, with this one's weights, for another thread to run at the same time."""
+        other = copy.copy(self)
+        if self.graph is None:
+            other.open(self.module, self._names, self.device)
+        else:
+            other._holder = self.graph
+            other.graph = other.graph_from("graph_executor")
+        return other
+
     def graph_from(self, executor: str) -> Any:
-        """Of this shape, which is not the first. A server cannot call back for the weights, so it copies them."""
+        """A graph of this shape that borrows its weights. A server cannot call back for them, so it copies them."""
         import tvm
         from tvm.contrib.graph_executor import GraphModule
 
-        text, weights = (
-            self._holder.get_input(n.format(self.shape)).numpy() for n in (GRAPH_OF_SHAPE, WEIGHTS_OF_SHAPE)
-        )
-        tensors = {number: self._holder.get_input(f"p{number}") for number in weights if number >= 0}
-        first, name = (text.tobytes().decode(), self.module), f"tvm.{executor}.create"
+        if self.shape:
+            text = self._holder.get_input(GRAPH_OF_SHAPE.format(self.shape)).numpy().tobytes().decode()
+        else:
+            text = self.module["get_graph_json"]()
+        own = json.loads(text)
+        storage_ids = own["attrs"]["storage_id"][1]
+        storages = {own["nodes"][at]["name"]: storage_ids[own["node_row_ptr"][at]] for at in own["arg_nodes"]}
+        inputs = {RENAMED_INPUT + name if RENAMED_INPUT + name in storages else name for name in self._names}
+        tensors = {name: self._holder.get_input(name) for name in storages if name not in inputs}
+        first, name = (text, self.module), f"tvm.{executor}.create"
         device = self.device.device_type % tvm.rpc.base.RPC_SESS_MASK, self.device.device_id
         if session := getattr(self.device, "_rpc_sess", None):
             graph = GraphModule(session.get_function(name)(*first, *device))
-            graph.set_input(**{f"p{number}": tensor for number, tensor in tensors.items()})
+            graph.set_input(**tensors)
             return graph
-        return GraphModule(tvm.get_global_func(name)(*first, lambda _, at, *__: tensors.get(weights[at]), *device))
+        by_storage = {storages[weight]: tensor for weight, tensor in tensors.items()}
+        return GraphModule(tvm.get_global_func(name)(*first, lambda _, at, *__: by_storage.get(at), *device))
 
     def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
         import tvm

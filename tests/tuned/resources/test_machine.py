@@ -2,7 +2,8 @@
 
 import pytest
 
-from tuned.resources import cgroup, machine
+from tuned import cgroup
+from tuned.resources import machine
 
 GB = 1 << 30
 

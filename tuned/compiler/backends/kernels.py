@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from ..ir.sizes import Argument
 
+REQUEST_AMX = (158, 0x1023, 18)  # the system call with which a process asks Linux for it
+AMX_REFUSED = "The kernel uses AMX, which Linux refuses to this process"
+
 
 @dataclass(frozen=True)
 class LlvmKernel:
@@ -13,6 +16,7 @@ class LlvmKernel:
     text: str
     tasks: int
     scratch_words: int
+    uses_amx: bool = False  # whoever calls it must first have been granted that
     spilled_bytes = 0  # LLVM does not say
 
 

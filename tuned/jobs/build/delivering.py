@@ -1,11 +1,15 @@
 """Putting the library that a build delivers where it stays, with its loader and its manifest."""
 
 import asyncio
+import contextlib
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 from msgspec.structs import replace
 
 from protocol.home import Home
@@ -47,7 +51,10 @@ async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, sou
         "recipe": plan.spec.recipe_name,
     }
     about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
-    about["cpu_features"] = await source.write_loader(made, not (job.is_remote or chosen.fault))
+    about |= await source.write_loader(made / plan.library, not (job.is_remote or chosen.fault))
+    about["file_weights"] = await asyncio.to_thread(_weights_span, made / plan.library)
+    # TVM's own runtimes for libraries keep a run's state in the module that all runs share.
+    about["reentrant"] = job.target["kind"] == "llvm" and {each.library for each in build.kernels} <= {None, "openblas"}
     about["nvidia_libraries"] = _nvidia_libraries(build)
     model = {key: value for key, value in plan.model.items() if key != "serving"}
     results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
@@ -59,6 +66,18 @@ async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, sou
     durable.sync(home.job_folder(job.id))
     durable.rename(made, folder)
     return replace(build, path=str(folder), library=str(folder / plan.library))
+
+
+def _weights_span(library: Path) -> list[int] | None:
+    """The first and last offset of the bytes that TVM reads only while it loads the library. None unless it is ELF."""
+    with library.open("rb") as file, contextlib.suppress(ELFError):
+        elf = ELFFile(file)
+        for table in elf.iter_sections("SHT_DYNSYM"):
+            for symbol in cast(SymbolTableSection, table).iter_symbols():
+                if symbol.name in ("__tvm_ffi__library_bin", "__tvm_dev_mblob"):
+                    start = next(elf.address_offsets(symbol["st_value"]))
+                    return [start, start + symbol["st_size"]]
+    return None
 
 
 def _nvidia_libraries(build: Build) -> list[dict[str, str]]:

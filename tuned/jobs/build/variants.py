@@ -153,8 +153,8 @@ class Variants:
         room = self.size_limit - self.weight_bytes - KERNEL_BYTES * len(job.current_tasks)
         return await self._in_builder(ShareWeights(groups, defaults, job.tasks_ms / 1000, room), timeouts.STEP)
 
-    async def write_loader(self, folder: Path, has_run_here: bool) -> list[str]:
-        return await self._in_builder(WriteLoader(folder, has_run_here), timeouts.STEP)
+    async def write_loader(self, library: Path, has_run_here: bool) -> dict[str, Any]:
+        return await self._in_builder(WriteLoader(library, has_run_here), timeouts.STEP)
 
     async def checked_dims(self, variant: Variant) -> dict[str, dict[str, Any]]:
         """Along which of its dimensions it may pad and split requests."""

@@ -8,6 +8,7 @@ from ...compiler.backends.cpu.code.blocks import Multiplier, Operands
 from ...compiler.backends.cpu.code.llvm import Code, Value, Variable
 from ...compiler.backends.cpu.code.units import TILE
 from ...compiler.backends.cpu.design import Cpu
+from ...compiler.backends.kernels import AMX_REFUSED, REQUEST_AMX
 from ..compat.tvm_import import import_tvm, is_relay_tvm, tir
 
 ENTRY = "probe"
@@ -66,6 +67,12 @@ def built(probe: Probe, target: dict[str, Any]) -> Any:
     call = ir.call_extern("int32", "probe_task", task.astype("int64"), data[1], *data)  # it uses no scratch memory
     loop = ir.For(task, zero, ir.const(probe.code.tasks, "int32"), ir.ForKind.PARALLEL, ir.Evaluate(call))
     text = (ir if is_relay_tvm() else tvm.ir).StringImm
+    if probe.code.uses_amx:
+        is_granted = ir.call_extern("int64", "syscall", *(ir.const(each, "int64") for each in REQUEST_AMX)) == 0
+        if is_relay_tvm():
+            loop = ir.AssertStmt(is_granted, text(AMX_REFUSED), loop)
+        else:
+            loop = ir.SeqStmt([ir.AssertStmt(is_granted, text("RuntimeError"), [text(AMX_REFUSED)]), loop])
     body = ir.AttrStmt(zero, "pragma_import_llvm", text(probe.code.text("probe_task")), loop)
     function = ir.PrimFunc(tensors, body).with_attr("global_symbol", ENTRY)
     return (tvm if is_relay_tvm() else ir).build(tvm.IRModule({ENTRY: function}), target=tvm.target.Target(target))

@@ -162,6 +162,16 @@ def with_own_features(attributes: dict[str, Any]) -> dict[str, Any]:
     return attributes | {"mattr": missed} if missed else attributes
 
 
+def for_any_maker(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Without the instructions that only AMD has. They gain nothing, and would keep a build off Intel's CPUs."""
+    if is_gpu(attributes):
+        return attributes | {"host": for_any_maker(attributes["host"])}
+    asked = list(attributes.get("mattr", ()))
+    if "sse4a" not in cpu_flags(attributes) or "+sse4a" in asked:
+        return attributes
+    return attributes | {"mattr": [*asked, "-sse4a", "-tbm"]}  # XOP and FMA4 go with the first
+
+
 def arch_of(attributes: dict[str, Any]) -> int:
     """Gives 90 for an NVIDIA GPU of sm_90, and 0 for any other kind of device."""
     return int("".join(filter(str.isdigit, attributes["arch"]))) if attributes["kind"] == "cuda" else 0

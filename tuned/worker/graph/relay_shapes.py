@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import tvm
 
-from ..run_library import GRAPH_OF_SHAPE, WEIGHTS_OF_SHAPE
+from ..run_library import GRAPH_OF_SHAPE
 from ..values import Built, content_key
 
 
@@ -19,21 +19,20 @@ def joined(builds: Iterable[Built]) -> Built:
     parts = []
     for shape, built in enumerate(builds):
         graph, own = json.loads(built.module.get_graph_json()), built.module.get_params()
-        storages, readers = graph["attrs"]["storage_id"][1], {id(tensor): name for tensor, name in built.constants}
-        weights = np.full(max(storages) + 1, -1, "int32")
+        readers = {id(tensor): name for tensor, name in built.constants}
+        taken = set[int]()
         for position in graph["arg_nodes"]:
             if (tensor := own.get((node := graph["nodes"][position])["name"])) is not None:
                 # A graph's inputs must have different names, so a weight that it has twice is stored twice.
                 key = content_key(tensor.numpy())
-                while numbers.get(key, -2) in weights:
+                while numbers.get(key) in taken:
                     key += " again"
-                number = weights[storages[graph["node_row_ptr"][position]]] = numbers.setdefault(key, len(numbers))
+                taken.add(number := numbers.setdefault(key, len(numbers)))
                 node["name"] = f"p{number}"
                 if stored.setdefault(node["name"], tensor) is tensor:
                     constants.append((tensor, readers.get(id(tensor), "")))
         if shape:
             stored[GRAPH_OF_SHAPE.format(shape)] = tvm.nd.array(np.frombuffer(json.dumps(graph).encode(), "uint8"))
-            stored[WEIGHTS_OF_SHAPE.format(shape)] = tvm.nd.array(weights)
         parts.append((graph, built.module.get_lib()))
         workloads |= built.workloads
         tuned |= built.tuned

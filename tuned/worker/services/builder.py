@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import durable
+from ...compiler.backends.kernels import AMX_REFUSED
 from ...wire.building import (
     CompileBuild,
     CompilePart,
@@ -25,7 +26,7 @@ from ..compile import small_kernels, targets
 from ..graph import constants
 from ..serving import machine, script
 from ..values import Built, Candidate, Histories, Outcome, Task, current
-from . import shared_weights
+from . import runtime_kit, shared_weights
 from .job import Job
 
 
@@ -80,11 +81,15 @@ class Builder:
     def share_weights(self, order: ShareWeights) -> list[Records]:
         return shared_weights.chosen_records(self._job.engine, self._job.tasks(), order, self._job.model.weight_bytes)
 
-    def write_loader(self, order: WriteLoader) -> list[str]:
-        (order.folder / "run.py").write_text(script.text())
-        needed, own = targets.cpu_flags(targets.host_of(self._job.engine.setup.target)), machine.cpu_flags()
+    def write_loader(self, order: WriteLoader) -> dict[str, Any]:
+        order.library.with_name("run.py").write_text(script.text())
+        needed = targets.cpu_flags(targets.host_of(self._job.engine.setup.target))
         # A virtual machine may hide a feature of its CPU's model. The build has run on it all the same.
-        return [flag for flag in needed if not (order.has_run_here and own and flag not in own)]
+        if order.has_run_here and (own := machine.cpu_flags()):
+            needed = [flag for flag in needed if flag in own]
+        if not runtime_kit.contains(order.library, AMX_REFUSED):  # LLVM never uses it unasked
+            needed = [flag for flag in needed if not flag.startswith("amx")]
+        return {"cpu_features": needed, "file_checksum": runtime_kit.checksum_of(order.library)}
 
     def describe_records(self, order: DescribeRecords) -> list[str]:
         tasks = self._job.tasks()

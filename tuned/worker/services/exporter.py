@@ -30,7 +30,8 @@ class Exporter:
         order.path.write_text(import_tvm().ir.save_json(self._job.rewritten(self._histories(order.losers))))
 
     def write_runtime(self, order: WriteRuntime) -> None:
-        runtime_kit.write(order.folder, self._job.engine.setup.target, self._job.folder.glob("builds/*/model.so"))
+        builds = self._job.folder.glob("builds/*/model.so")
+        runtime_kit.write(order.folder, self._job.engine.setup.target, self._job.linker, builds)
 
     def _histories(self, without: Container[int] = ()) -> Histories:
         tasks = self._job.tasks()

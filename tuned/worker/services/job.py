@@ -17,6 +17,7 @@ from ...wire.runtime import Open
 from ...wire.ways import TASKS, Way
 from .. import cuda_driver
 from ..compat.tvm_import import import_tvm
+from ..compile import targets
 from ..compile.cuda import callback, compilers
 from ..compile.linking import Linker
 from ..engines import load_engine
@@ -61,8 +62,9 @@ class Job:
             )
         described = json.loads((self.folder / "model.json").read_text())
         self.shares = shapes.shares_of(described)
+        settings = dataclasses.replace(order.settings, target=targets.for_any_maker(target))
         self.engine: Engine = load_engine(order.engine, described.get("is_kernel", False))(
-            Setup(**vars(order.settings), has_shapes=len(self.shares) > 1)
+            Setup(**vars(settings), has_shapes=len(self.shares) > 1)
         )
         load_setup(self.engine.setup.setup_file)
         if target["kind"] == "cuda":  # after the set-up file, which may have a hook of its own

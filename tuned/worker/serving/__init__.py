@@ -1,4 +1,5 @@
 """What a build ships with.
 
-`script.py` joins `run_library` and the other modules here into its run.py, so they import nothing else of ours.
+`script.py` joins `run_library`, `cgroup` and the other modules here into its run.py, so they import nothing else of
+ours.
 """

@@ -1,4 +1,4 @@
-"""Running a build through the runtime that it carries, with no TVM installed. c/library.cc has these calls."""
+"""Running a build through the runtime that it carries, with no TVM installed. c/tunedeck.cc has these calls."""
 
 import ctypes
 import math
@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .dlpack import Located
+from .private_copy import PrivateCopy
 
-CARRIED_LIBRARY = "runtime/libtunedeck.so"
+CARRIED_LIST = "runtime/libraries.txt"  # each line has a checksum and a file's name
 _Read = TypeVar("_Read")
 
 
@@ -31,28 +32,31 @@ class _Tensors(ctypes.Structure):
 
 
 class CarriedRuntime:
-    def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
-        self._inputs, self._calls = manifest["inputs"], ctypes.CDLL(str(folder / CARRIED_LIBRARY))
-        self._calls.tunedeck_load.restype = ctypes.c_void_p
-        self._calls.tunedeck_run.restype = ctypes.POINTER(_Tensors)
+    def __init__(self, folder: Path, manifest: Mapping[str, Any], threads: int | None = None, concurrency: int = 1):
+        self._input_count = len(manifest["inputs"])
+        self._addresses = ctypes.c_void_p * self._input_count
+        words = (folder / CARRIED_LIST).read_text().split()
+        checksums = dict(zip(words[1::2], words[::2], strict=False))
+        copy = PrivateCopy(folder / "runtime/libtunedeck.so", checksums.get("libtunedeck.so", "none"))
+        self._calls = ctypes.CDLL(copy.path)
+        self._calls.tunedeck_load_with.restype = ctypes.c_void_p
+        self._calls.tunedeck_run_shape.restype = ctypes.POINTER(_Tensors)
         self._calls.tunedeck_launch.restype = ctypes.POINTER(_Tensors)
         self._calls.tunedeck_input_address.restype = ctypes.c_void_p
         self._calls.tunedeck_last_error.restype = ctypes.c_char_p
-        self._model = ctypes.c_void_p(self._calls.tunedeck_load(os.fsencode(folder)))
+        options = (ctypes.c_int * 2)(threads or 0, concurrency)
+        self._model = ctypes.c_void_p(self._calls.tunedeck_load_with(os.fsencode(folder), options))
+        weakref.finalize(self, _unload, self._calls, self._model, copy).atexit = False
         if not self._model:
             raise OSError(os.fsdecode(self._calls.tunedeck_last_error()))
-        weakref.finalize(self, self._calls.tunedeck_free, self._model).atexit = False
 
     def run(self, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
-        """The library finds the shape again from the arrays."""
-        given = (_Tensor * len(arrays))()
-        for tensor, each, array in zip(given, self._inputs, arrays, strict=True):
-            tensor.name, tensor.dtype, tensor.rank = each["name"].encode(), each["dtype"].encode(), array.ndim
-            tensor.shape, tensor.data = (ctypes.c_int64 * array.ndim)(*array.shape), array.ctypes.data
-        return self._read(self._calls.tunedeck_run(self._model, given, len(arrays)), _copied)
+        """The arrays must be dense, and have exactly that shape."""
+        addresses = self._addresses(*(array.ctypes.data for array in arrays))
+        return self._read(self._calls.tunedeck_run_shape(self._model, shape, addresses), _copied)
 
     def input_addresses(self, shape: int) -> list[int | None]:
-        return [self._calls.tunedeck_input_address(self._model, shape, at) for at in range(len(self._inputs))]
+        return [self._calls.tunedeck_input_address(self._model, shape, at) for at in range(self._input_count)]
 
     def launch(self, shape: int) -> list[Located]:
         return self._read(self._calls.tunedeck_launch(self._model, shape), _on_gpu)
@@ -64,6 +68,12 @@ class CarriedRuntime:
             return [read(tensor) for tensor in outputs.contents.items[: outputs.contents.count]]
         finally:
             self._calls.tunedeck_free_outputs(outputs)
+
+
+def _unload(calls: ctypes.CDLL, model: ctypes.c_void_p, copy: PrivateCopy) -> None:
+    calls.tunedeck_free(model)
+    ctypes.CDLL(None).dlclose(ctypes.c_void_p(calls._handle))
+    copy.close()
 
 
 def _on_gpu(tensor: _Tensor) -> Located:

@@ -1,9 +1,11 @@
 """Running a build on the TVM that this Python has."""
 
-import os
-import threading
+import contextlib
+import ctypes
+import platform
+import sys
+import weakref
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -11,74 +13,110 @@ import numpy as np
 
 from ..run_library import Library, flatten, load_cuda_back_end
 from .dlpack import DLPACK_CPU, Located, read_capsule
+from .lanes import FORK_GATE, Lanes, default_threads
 from .machine import require_gpu, require_tvm
+from .private_copy import PrivateCopy
 
 
-def _libraries(folder: Path, manifest: Mapping[str, Any]) -> list[Library]:
-    """One for each shape."""
+def _prepared_tvm(folder: Path, manifest: Mapping[str, Any]) -> Any:
     try:
         import tvm
     except ModuleNotFoundError as error:
         advice = "Install that, or fetch the build with --with-runtime."
         raise OSError(f"The build needs TVM {manifest['tvm']}, which this Python lacks. {advice}") from error
     require_tvm(manifest, tvm.__version__)
-    if (kind := manifest["target"]["kind"]) == "cuda":
+    if manifest["target"]["kind"] == "cuda":
         if not tvm.runtime.enabled("cuda"):
             load_cuda_back_end(tvm, folder)
         require_gpu(manifest, tvm.cuda().compute_version if tvm.cuda().exist else None)
+    return tvm
+
+
+class _CopiedLibrary(Library):
+    def __init__(self, copy: PrivateCopy, names: list[str], kind: str, cuda_graph: bool) -> None:
+        import tvm
+
+        is_relax = hasattr(tvm.runtime, "tensor")
+        load = tvm.get_global_func("ffi.Module.load_from_file.so" if is_relax else "runtime.module.loadfile_so")
+        self.open(load(copy.path, "so"), names, tvm.device("cpu" if kind == "llvm" else kind, 0), cuda_graph)
+        if not is_relax:
+            self.module = self.module["remove_params"]()  # the graph has copied them
+
+
+def _libraries(owner: object, folder: Path, manifest: Mapping[str, Any], lanes: int) -> list[list[Library]]:
+    """For each lane, one for each shape. Their memory is freed once the owner is gone."""
+    tvm = _prepared_tvm(folder, manifest)
+    path = folder / manifest["file"]
     names = [each["name"] for each in manifest["inputs"]]
-    first = Library(folder / manifest["file"], names, kind, manifest.get("cuda_graph", False))
-    return [first, *map(first.of_shape, range(1, len(manifest["shapes"])))]
+    settings = names, manifest["target"]["kind"], manifest.get("cuda_graph", False)
+    copy = None
+    if sys.platform == "linux" and path.suffix == ".so":
+        copy = PrivateCopy(path, manifest.get("file_checksum"))
+    libraries: list[list[Library]] = []
+    weakref.finalize(owner, _free, tvm, libraries, copy).atexit = False
+    with FORK_GATE:
+        first = _CopiedLibrary(copy, *settings) if copy else Library(path, *settings)
+        for own in (first, *(first.twin() for _ in range(1, lanes))):
+            libraries.append([own, *map(own.of_shape, range(1, len(manifest["shapes"])))])
+    if copy and (weights := manifest.get("file_weights")):
+        copy.discard(*weights)  # TVM has a copy
+    return libraries
+
+
+def _free(tvm: Any, libraries: list[list[Library]], copy: PrivateCopy | None) -> None:
+    libraries.clear()
+    if copy:
+        copy.close()
+    if hasattr(tvm.runtime, "tensor"):  # a virtual machine hands its working memory to a pool
+        clear = tvm.get_global_func("vm.builtin.memory_manager.clear")
+        clear.release_gil = False  # so no other thread can fork while it has the lock of the pool
+        with contextlib.suppress(RuntimeError):  # a forked process cannot free what its parent has on a GPU
+            clear()
+    if platform.libc_ver()[0] == "glibc":  # which keeps the weights' memory, unless it is at the top of its heap
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class InstalledRuntime:
-    """TVM's executors are not safe from several threads, and each thread would start a pool of its own.
-
-    So runs take turns on one thread. Only the thread that loaded the model makes its own, which saves two wake-ups.
-    """
-
-    def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
-        self._libraries = _libraries(folder, manifest)
-        self._loaded_by = os.getpid(), threading.get_ident()
-        self._runners: dict[int, tuple[ThreadPoolExecutor, Any]] = {}  # by process, as a fork has no threads
+    def __init__(self, folder: Path, manifest: Mapping[str, Any], threads: int | None, concurrency: int) -> None:
+        count = concurrency if manifest.get("reentrant") else 1
+        self._libraries = _libraries(self, folder, manifest, count)
+        self._lanes = Lanes(count, lambda: threads or default_threads(manifest, count))
 
     def run(self, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
-        pid, library = os.getpid(), self._libraries[shape]
-        runner, turn = self._runners.get(pid) or self._runners.setdefault(
-            pid, (ThreadPoolExecutor(1), threading.Lock())
-        )
+        def on_lane(lane: int) -> list[np.ndarray]:
+            library = self._libraries[lane][shape]
+            library.set_inputs(arrays)
+            library.run()
+            return library.outputs()
 
-        def in_turn() -> list[np.ndarray]:
-            with turn:
-                library.set_inputs(arrays)
-                library.run()
-                return library.outputs()
-
-        return in_turn() if (pid, threading.get_ident()) == self._loaded_by else runner.submit(in_turn).result()
+        return self._lanes.run(on_lane)
 
 
 class InstalledGpuRuntime:
     """It captures each shape's graph as it loads. A build without one runs on one thread, which has its workspace."""
 
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
-        self._libraries = _libraries(folder, manifest)
-        self._runner = ThreadPoolExecutor(1)
-        for library, shape in zip(self._libraries, manifest["shapes"], strict=True):
+        self._libraries = _libraries(self, folder, manifest, 1)
+        self._lanes = Lanes(1, lambda: 1)
+        for library, shape in zip(self._libraries[0], manifest["shapes"], strict=True):
             pairs = zip(shape["inputs"], manifest["inputs"], strict=True)
             library.set_inputs([np.zeros(sizes, each["dtype"]) for sizes, each in pairs])
             if library.cuda_graph:
-                self._runner.submit(library.run).result()
-        self._graph_outputs = [_outputs_of(library) if library.captured else [] for library in self._libraries]
+                self._run(library)
+        self._graph_outputs = [_outputs_of(library) if library.captured else [] for library in self._libraries[0]]
+
+    def _run(self, library: Library) -> None:
+        self._lanes.run(lambda _: library.run())
 
     def input_addresses(self, shape: int) -> list[int | None]:
-        return [None if each is None else _located(each).address for each in self._libraries[shape].input_tensors()]
+        return [None if each is None else _located(each).address for each in self._libraries[0][shape].input_tensors()]
 
     def launch(self, shape: int) -> list[Located | np.ndarray]:
-        library = self._libraries[shape]
+        library = self._libraries[0][shape]
         if library.captured:
             library.run()
             return [each if isinstance(each, Located) else each.copy() for each in self._graph_outputs[shape]]
-        self._runner.submit(library.run).result()
+        self._run(library)
         return _outputs_of(library)
 
 

@@ -12,6 +12,7 @@ manifest.json names the inputs and outputs. This needs numpy, and either the fol
 
 import importlib
 import json
+import operator
 import os
 import sys
 from collections.abc import Mapping
@@ -22,7 +23,7 @@ import numpy as np
 
 from ..cuda_calls import require_unforked
 from ..run_library import require_nvidia_libraries
-from .carried import CARRIED_LIBRARY, CarriedRuntime
+from .carried import CARRIED_LIST, CarriedRuntime
 from .dlpack import gpu_of
 from .gpu_pool import CAPTURE_LOCK
 from .gpu_requests import GpuRequests
@@ -30,11 +31,16 @@ from .installed import InstalledGpuRuntime, InstalledRuntime
 from .machine import require_cpu
 from .requests import Requests
 
+MOST_THREADS = 1024
+
 
 class Model:
-    """Any number of threads may call it. Their runs take turns, each on all of the build's threads."""
+    """Any number of threads may call it. `load` explains the arguments."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, threads: int | None = None, concurrency: int = 1) -> None:
+        for name, count in (("threads", 1 if threads is None else threads), ("concurrency", concurrency)):
+            if not 1 <= operator.index(count) <= MOST_THREADS:
+                raise ValueError(f"{name} must be from 1 to {MOST_THREADS}, not {count}.")
         self.manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_bytes())
         if "shapes" not in self.manifest:
             raise OSError(f"{folder} was built by an earlier release. Use its own run.py, or build the job again.")
@@ -42,10 +48,7 @@ class Model:
         self.inputs, self.outputs = self.manifest["inputs"], self.manifest["outputs"]
         if any(each["dtype"] == "bfloat16" for each in (*self.inputs, *self.outputs)):
             importlib.import_module("ml_dtypes")  # it teaches numpy the type
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        os.environ.setdefault("TVM_NUM_THREADS", str(min(self.manifest["threads"], cores or 1)))
-        os.environ.setdefault("TVM_BIND_THREADS", "0")  # or every process pins its threads to the same first cores
-        is_carried = (folder / CARRIED_LIBRARY).exists() and "tvm" not in sys.modules  # a process can have only one
+        is_carried = (folder / CARRIED_LIST).exists()
         self._requests: Requests | GpuRequests
         if self.manifest["target"]["kind"] == "cuda":
             require_unforked()
@@ -54,7 +57,7 @@ class Model:
                 on_gpu = (CarriedRuntime if is_carried else InstalledGpuRuntime)(folder, self.manifest)
             self._requests = GpuRequests(self.manifest, on_gpu)
         else:
-            runtime = (CarriedRuntime if is_carried else InstalledRuntime)(folder, self.manifest)
+            runtime = (CarriedRuntime if is_carried else InstalledRuntime)(folder, self.manifest, threads, concurrency)
             self._requests = Requests(self.manifest, runtime.run)
 
     def __call__(self, inputs: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
@@ -71,9 +74,13 @@ class Model:
         return self._requests.answer(given)
 
 
-def load(folder: str | os.PathLike[str] | None = None) -> Model:
-    """By default, the build that this file is in. Raises OSError if it cannot run on this machine."""
-    return Model(Path(__file__).resolve().parent if folder is None else Path(folder).resolve())
+def load(folder: str | os.PathLike[str] | None = None, *, threads: int | None = None, concurrency: int = 1) -> Model:
+    """Load the build in a folder, by default this file's. Raises OSError if it cannot run on this machine.
+
+    On a CPU, up to `concurrency` calls run at once and share the weights. Each has `threads`, which by default are the
+    build's, or fewer if the process has too few cores for all calls.
+    """
+    return Model(Path(__file__).resolve().parent if folder is None else Path(folder).resolve(), threads, concurrency)
 
 
 def _as_declared(array: np.ndarray, dtype: str) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Whether a build can run here. c/machine.h does the same for C."""
 
+import ctypes
+import os
 import platform
 import re
 from collections.abc import Mapping
@@ -7,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 _SAME_PROCESSORS = {"arm64": "aarch64", "amd64": "x86_64"}
+REQUEST_AMX = (158, 0x1023, 18)  # the system call with which a process asks Linux for it
 
 
 def cpu_flags() -> set[str] | None:
@@ -26,6 +29,12 @@ def require_cpu(manifest: Mapping[str, Any]) -> None:
         raise OSError(
             f"The build is for the CPU {target.get('mcpu', 'generic')}, and this one lacks {', '.join(lacking)}. "
             'Tune the model with a target that this CPU has, such as --target "llvm -mcpu=x86-64-v3".'
+        )
+    uses_amx = any(name.startswith("amx") for name in manifest.get("cpu_features", ()))
+    if uses_amx and ctypes.CDLL(None, use_errno=True).syscall(*REQUEST_AMX):
+        raise OSError(
+            f"The build uses AMX, which Linux refuses to this process: {os.strerror(ctypes.get_errno())}. "
+            'Tune the model with a target that has none, such as --target "llvm -mcpu=icelake-server".'
         )
 
 

@@ -5,11 +5,37 @@ import inspect
 import itertools
 from types import ModuleType
 
+from ... import cgroup
 from .. import cuda_calls, cuda_graph, run_library
-from . import carried, dlpack, gpu_arrays, gpu_pool, gpu_requests, installed, loader, machine, requests
+from . import (
+    carried,
+    dlpack,
+    gpu_arrays,
+    gpu_pool,
+    gpu_requests,
+    installed,
+    lanes,
+    loader,
+    machine,
+    private_copy,
+    requests,
+)
 
 _LIBRARY = (cuda_calls, cuda_graph, run_library)
-_SERVING = (dlpack, gpu_pool, gpu_arrays, requests, gpu_requests, machine, carried, installed, loader)
+_SERVING = (
+    dlpack,
+    gpu_pool,
+    gpu_arrays,
+    requests,
+    gpu_requests,
+    machine,
+    cgroup,
+    private_copy,
+    lanes,
+    carried,
+    installed,
+    loader,
+)
 
 
 def text() -> str:

@@ -65,7 +65,7 @@ class CpuBackend(Backend[Design]):
     def emit(self, problem: Problem, design: Design, symbol: str) -> LlvmKernel:
         code = Code([KINDS[dtype] for _, dtype in self.arguments(problem, design)], self.cpu.threads)
         _WRITERS[type(problem.layer)].write(code, problem.layer, design, self.cpu)
-        return LlvmKernel(symbol, code.text(symbol), code.tasks, max(code.scratch_words, LINE_WORDS))
+        return LlvmKernel(symbol, code.text(symbol), code.tasks, max(code.scratch_words, LINE_WORDS), code.uses_amx)
 
     def may_be_default(self, design: Design) -> bool:
         """AMX is left out because the system has to grant it."""

@@ -10,7 +10,7 @@ import tvm
 from tvm import relax, s_tir, tirx
 
 from ...backends.base import Packing
-from ...backends.kernels import CudaKernel, Kernel, Launch, LibraryKernel, LlvmKernel
+from ...backends.kernels import AMX_REFUSED, REQUEST_AMX, CudaKernel, Kernel, Launch, LibraryKernel, LlvmKernel
 from ...ir.sizes import Argument, round_up
 from .definitions import OPAQUE
 
@@ -48,7 +48,16 @@ def _calling_llvm(kernel: LlvmKernel, tensors: Sequence[Any]) -> Any:
     body = tirx.SeqStmt([tirx.AllocBuffer(scratch), tirx.Evaluate(call)])
     if kernel.tasks > 1:
         body = tirx.For(task, zero, tirx.const(kernel.tasks, "int32"), tirx.ForKind.PARALLEL, body)
+    if kernel.uses_amx:
+        body = tirx.SeqStmt([_require_amx(), body])
     return tirx.AttrStmt(zero, "pragma_import_llvm", tvm.ir.StringImm(kernel.text), body)
+
+
+def _require_amx() -> Any:
+    """Without the grant, its first instruction would end the process."""
+    status = tirx.call_extern("int64", "syscall", *(tirx.const(each, "int64") for each in REQUEST_AMX))
+    # TVM 0.27 takes the condition first, whatever its signature in Python says.
+    return tirx.AssertStmt(status == 0, tvm.ir.StringImm("RuntimeError"), [tvm.ir.StringImm(AMX_REFUSED)])
 
 
 def _launching(kernel: CudaKernel, tensors: Sequence[Any]) -> Any:

@@ -1,7 +1,7 @@
 """Matrix products through OpenBLAS: which it can take, and the C for one.
 
 The code finds OpenBLAS when it first runs, so nothing is linked and a board can bring its own. It splits the work over
-TVM's threads and keeps OpenBLAS to one, because two pools would spin against each other.
+TVM's threads and keeps its own copy of OpenBLAS to one, because two pools would spin against each other.
 """
 
 import ctypes
@@ -15,6 +15,7 @@ from typing import Any
 
 from ....wire.errors import Refusal
 from ....wire.tuning import Argument
+from ... import serving
 
 SYSTEM = "libopenblas.so.0"
 PARALLEL_FROM = 1 << 17  # multiplications
@@ -69,6 +70,7 @@ def source(name: str, found: Product | None, ffi: bool) -> str:
     values |= {
         "name": name,
         "ffi": int(ffi),
+        "private_library": Path(serving.__file__).with_name("c").joinpath("private_library.h").read_text(),
         "files": ", ".join(json.dumps(file, ensure_ascii=False) for file in _files()),
     }
     values["tasks"] = int(found.batch * found.m * found.n * found.k < PARALLEL_FROM)  # 0 is one for each thread

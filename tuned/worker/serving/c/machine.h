@@ -20,6 +20,11 @@ inline void require_cpu(const Json& manifest) {
   if (!lacking.empty())
     fail("The build is for the CPU ", target["mcpu"].text, ", and this one lacks ", lacking,
          ". Tune the model with a target that this CPU has, such as --target \"llvm -mcpu=x86-64-v3\".");
+  const long arch_prctl = 158, request_permission = 0x1023, tile_data = 18;
+  for (const Json& name : manifest["cpu_features"].items)
+    if (!name.text.rfind("amx", 0) && syscall(arch_prctl, request_permission, tile_data))
+      fail("The build uses AMX, which Linux refuses to this process: ", strerror(errno),
+           ". Tune the model with a target that has none, such as --target \"llvm -mcpu=icelake-server\".");
 }
 
 inline void require_tvm(const Json& manifest, const std::string& version) {

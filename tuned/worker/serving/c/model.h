@@ -5,28 +5,32 @@
 #else
 #include "relax.h"
 #endif
+#include "fork_gate.h"
 #include "runner.h"
+#include "threads.h"
+#include "tunedeck.h"
 
 namespace tunedeck {
 
-class Model {
+// What one run at a time needs: TVM's executors, and a thread. TVM has a pool of threads for each thread that calls it,
+// which a fork would leave without its workers, so no thread of the caller's may ever run a kernel.
+class Lane {
  public:
-  // `gpu` is null for a CPU's build. Otherwise its context must be current, here and in each call.
-  Model(const std::string& path, const Json& manifest, Gpu* gpu) : gpu_(gpu), library_(path, manifest, gpu) {
+  Lane(const std::string& path, const Json& manifest, Gpu* gpu, const Lane* first, std::function<int()> threads)
+      : library_(path, manifest, gpu, first ? &first->library_ : nullptr), threads_(threads) {
     for (size_t shape = 0; shape < manifest["shapes"].items.size(); shape++) {
       Shape& own = shapes_[shape];
       own.inputs = library_.inputs(shape);
       if (!manifest["cuda_graph"].number) continue;
       for (const Array& input : own.inputs)
         if (input.data) input.fill({});
-      own.recorder = std::make_unique<Runner>();
-      own.recorder->run([&] { record(shape, own); });
+      own.recorder = started();
+      own.recorder->run([&] { record(*gpu, shape, own); });
       launch(shape);  // CUDA uploads a graph at its first launch
     }
   }
-  ~Model() {
+  ~Lane() {
     if (process_ != getpid()) runner_.release();
-    if (gpu_) gpu_->clean_up([] { Gpu::call("cuStreamSynchronize", nullptr); });
   }
 
   // They never move. One that nothing reads has no data.
@@ -38,24 +42,13 @@ class Model {
       Gpu::call("cuGraphLaunch", own.graph.get(), nullptr);
       return own.outputs;
     }
-    // One thread makes every run. TVM's executors are not safe from several, and each would start its own pool.
     if (process_ != getpid()) {
-      process_ = getpid();
       runner_.release();  // a fork has none of its parent's threads
-      runner_ = std::make_unique<Runner>();
+      runner_ = started();
+      process_ = getpid();
     }
     runner_->run([&] { library_.run(shape); });
     return library_.outputs(shape);
-  }
-
-  // For any thread. The outputs are copied to `place`, where null is the host.
-  Arrays run(size_t shape, const Arrays& arrays, Gpu* place) {
-    std::lock_guard held(turn_);
-    for (size_t at = 0; at < arrays.size(); at++)
-      if (const Array& buffer = input_buffers(shape)[at]; buffer.data) buffer.write(arrays[at]);
-    Arrays outputs = launch(shape);
-    for (Array& output : outputs) output = output.copied_to(place);
-    return outputs;
   }
 
  private:
@@ -66,23 +59,85 @@ class Model {
     std::shared_ptr<void> storage, graph;
   };
 
-  void record(size_t shape, Shape& own) {
+  std::unique_ptr<Runner> started() const {
+    auto runner = std::make_unique<Runner>();
+    runner->run([&] { start_thread_pool(threads_()); });
+    return runner;
+  }
+
+  void record(Gpu& gpu, size_t shape, Shape& own) {
     library_.run(shape);
     if (library_.has_own_graphs()) return;  // it has just captured them, and a graph cannot be captured again
     own.storage = library_.keep_storage(shape);
-    own.graph = gpu_->capture([&](void* stream) {
+    own.graph = gpu.capture([&](void* stream) {
       tvm::runtime::DeviceAPI::Get({kDLCUDA, 0})->SetStream({kDLCUDA, 0}, stream);
       library_.run(shape);
     });
     own.outputs = library_.outputs(shape);
   }
 
-  Gpu* gpu_;
   Library library_;
+  std::function<int()> threads_;
   std::map<size_t, Shape> shapes_;
-  std::mutex turn_;
   pid_t process_ = 0;
   std::unique_ptr<Runner> runner_;
+};
+
+class Model {
+ public:
+  // `gpu` is null for a CPU's build. Otherwise its context must be current, here and in each call.
+  Model(const std::string& path, const Json& manifest, Gpu* gpu, tunedeck_options options) : gpu_(gpu) {
+    const int count = manifest["reentrant"].number ? std::max(options.concurrency, 1) : 1;
+    // It is worked out in each process, as a server may give each of its workers cores of its own.
+    auto threads = [=, &manifest] { return gpu ? 1 : options.threads ?: default_threads(manifest, count); };
+    while (int(lanes_.size()) < count) {
+      lanes_.push_back(std::make_unique<Lane>(path, manifest, gpu, lanes_.empty() ? nullptr : &*lanes_[0], threads));
+      give_back(&*lanes_.back());
+    }
+  }
+  ~Model() {
+    if (gpu_) gpu_->clean_up([] { Gpu::call("cuStreamSynchronize", nullptr); });
+  }
+
+  // A GPU's build has one lane, and a caller of these two takes care that its requests take turns.
+  const Arrays& input_buffers(size_t shape) const { return lanes_[0]->input_buffers(shape); }
+  Arrays launch(size_t shape) { return lanes_[0]->launch(shape); }
+
+  // For any thread. The outputs are copied to `place`, where null is the host.
+  Arrays run(size_t shape, const Arrays& arrays, Gpu* place) {
+    ForkGate::Pass pass(!gpu_);
+    auto give = [this](Lane* lane) { give_back(lane); };
+    const std::unique_ptr<Lane, decltype(give)> lane(take(), give);
+    for (size_t at = 0; at < arrays.size(); at++)
+      if (const Array& buffer = lane->input_buffers(shape)[at]; buffer.data) buffer.write(arrays[at]);
+    Arrays outputs = lane->launch(shape);
+    for (Array& output : outputs) output = output.copied_to(place);
+    return outputs;
+  }
+
+ private:
+  // The one that ran last, whose threads are still awake.
+  Lane* take() {
+    has_idle_.acquire();
+    std::lock_guard held(lock_);
+    Lane* lane = idle_.back();
+    idle_.pop_back();
+    return lane;
+  }
+
+  void give_back(Lane* lane) {
+    {
+      std::lock_guard held(lock_);
+      idle_.push_back(lane);
+    }
+    has_idle_.release();
+  }
+
+  Gpu* gpu_;
+  std::vector<std::unique_ptr<Lane>> lanes_;
+  std::vector<Lane*> idle_;
+  std::mutex lock_;
+  Semaphore has_idle_;
 };
 
 }  // namespace tunedeck

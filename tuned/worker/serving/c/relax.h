@@ -4,6 +4,7 @@
 #include <tvm/ffi/container/tensor.h>
 #include <tvm/ffi/extra/json.h>
 #include <tvm/ffi/extra/module.h>
+#include <tvm/runtime/c_backend_api.h>
 #include <tvm/runtime/device_api.h>
 
 #include "arrays.h"
@@ -49,11 +50,32 @@ inline std::string gpu_capability() {
   return found.cast<std::string>();
 }
 
+inline bool has_cuda() { return ffi::Function::GetGlobal("device_api.cuda").has_value(); }
+
+inline std::vector<void*> function_of_each_library() {
+  return {reinterpret_cast<void*>(&TVMFFIFunctionCall), reinterpret_cast<void*>(&TVMBackendParallelLaunch)};
+}
+
+inline void configure_thread_pool(int mode, int threads, const std::vector<std::string>& cpus) {
+  ffi::Array<ffi::String> names;
+  for (const std::string& cpu : cpus) names.push_back(cpu);
+  ffi::Function::GetGlobalRequired("runtime.config_threadpool")(mode, threads, names);
+}
+
+// A machine hands its working memory to a pool, which would keep it for good.
+inline void free_pooled_memory() {
+  try {
+    ffi::Function::GetGlobalRequired("vm.builtin.memory_manager.clear")();
+  } catch (const std::exception&) {  // a forked process cannot free what its parent has on a GPU
+  }
+}
+
 class Library {
  public:
-  Library(const std::string& path, const Json& manifest, Gpu* gpu)
+  // It shares the weights of `first`, unless that is null.
+  Library(const std::string& path, const Json& manifest, Gpu* gpu, const Library* first)
       : gpu_(gpu),
-        file_(ffi::Module::LoadFromFile(path)),
+        file_(first ? first->file_ : opened(path)),
         machine_(function(file_, "vm_load_executable")().cast<ffi::Module>()) {
     const int pooled = 2, cpu = kDLCPU;  // a GPU's machine works shapes out on the CPU
     ffi::Function start = function(machine_, "vm_initialization");
@@ -103,6 +125,10 @@ class Library {
   }
 
  private:
+  static ffi::Module opened(const std::string& path) {
+    return ffi::Function::GetGlobalRequired("ffi.Module.load_from_file.so")(path, "so").cast<ffi::Module>();
+  }
+
   static ffi::Function function(ffi::Module module, const std::string& name) {
     auto found = module->GetFunction(name, true);
     if (!found) fail("The build's library has no function ", name, ".");

@@ -1,6 +1,7 @@
 // Ansor's and AutoTVM's builds, on the runtime of TVM 0.19: a graph for each shape. The first holds every weight.
 #pragma once
 #include <picojson.h>
+#include <tvm/runtime/c_backend_api.h>
 #include <tvm/runtime/device_api.h>
 #include <tvm/runtime/registry.h>
 
@@ -40,13 +41,36 @@ inline std::string gpu_capability() {
   return found.operator std::string();
 }
 
+inline bool has_cuda() { return tvm::runtime::Registry::Get("device_api.cuda"); }
+
+inline std::vector<void*> function_of_each_library() { return {reinterpret_cast<void*>(&TVMBackendParallelLaunch)}; }
+
+inline void configure_thread_pool(int mode, int threads, const std::vector<std::string>& cpus) {
+  tvm::runtime::Array<tvm::runtime::String> names;
+  for (const std::string& cpu : cpus) names.push_back(cpu);
+  (*tvm::runtime::Registry::Get("runtime.config_threadpool"))(mode, threads, names);
+}
+
+// A graph executor owns its storage.
+inline void free_pooled_memory() {}
+
 class Library {
  public:
-  Library(const std::string& path, const Json& manifest, Gpu* gpu)
-      : gpu_(gpu), device_{gpu ? kDLCUDA : kDLCPU, 0}, file_(Module::LoadFromFile(path)) {
+  // It shares the weights of `first`, unless that is null.
+  Library(const std::string& path, const Json& manifest, Gpu* gpu, const Library* first)
+      : gpu_(gpu), device_{gpu ? kDLCUDA : kDLCPU, 0}, file_(first ? first->file_ : Module::LoadFromFile(path, "so")) {
     for (const Json& input : manifest["inputs"].items) names_.push_back(input["name"].text);
-    graphs_.push_back(function(file_, "default")(device_));
-    for (size_t shape = 1; shape < manifest["shapes"].items.size(); shape++) graphs_.push_back(graph_of(shape));
+    if (first) {
+      graphs_.push_back(borrowing(function(file_, "get_graph_json")(), first->graphs_[0]));
+    } else {
+      graphs_.push_back(function(file_, "default")(device_));
+      file_ = function(file_, "remove_params")();  // the graph has copied them
+    }
+    for (size_t shape = 1; shape < manifest["shapes"].items.size(); shape++) {
+      // graph/relay_shapes.py wrote it beside the weights.
+      Array text = as_array(function(graphs_[0], "get_input")("graph:" + std::to_string(shape))).copied_to(nullptr);
+      graphs_.push_back(borrowing({text.data, text.bytes()}, graphs_[0]));
+    }
   }
 
   Arrays inputs(size_t shape) const {
@@ -87,17 +111,22 @@ class Library {
             tensor->device.device_type == kDLCUDA ? gpu_ : nullptr};
   }
 
-  // graph/relay_shapes.py wrote these two beside the weights.
-  Module graph_of(size_t shape) const {
-    PackedFunc held = function(graphs_[0], "get_input");
-    Array text = as_array(held("graph:" + std::to_string(shape))).copied_to(nullptr);
-    Array weights = as_array(held("weights:" + std::to_string(shape))).copied_to(nullptr);
-    PackedFunc lend([=](tvm::runtime::TVMArgs arguments, tvm::runtime::TVMRetValue* lent) {
-      int32_t number = reinterpret_cast<const int32_t*>(weights.data)[arguments[1].operator int()];
-      if (number >= 0) *lent = held("p" + std::to_string(number));
+  // A graph whose weights are those of the same names in `holder`.
+  Module borrowing(const std::string& text, Module holder) const {
+    const Json graph = parsed(text);
+    const std::vector<int64_t> storages = graph["attrs"]["storage_id"].items[1].sizes();
+    const std::vector<int64_t> entries = graph["node_row_ptr"].sizes();
+    std::map<std::string, int64_t> by_name;
+    for (int64_t at : graph["arg_nodes"].sizes()) by_name[graph["nodes"].items[at]["name"].text] = storages[entries[at]];
+    for (const std::string& name : names_)
+      if (!by_name.erase("input:" + name)) by_name.erase(name);
+    std::map<int64_t, NDArray> weights;  // by storage
+    for (const auto& [name, storage] : by_name) weights[storage] = function(holder, "get_input")(name);
+    PackedFunc lend([weights](tvm::runtime::TVMArgs arguments, tvm::runtime::TVMRetValue* lent) {
+      if (auto found = weights.find(arguments[1].operator int()); found != weights.end()) *lent = found->second;
     });
     auto* create = tvm::runtime::Registry::Get("tvm.graph_executor.create");
-    return (*create)(std::string(text.data, text.bytes()), file_, lend, int(device_.device_type), 0);
+    return (*create)(text, file_, lend, int(device_.device_type), 0);
   }
 
   Gpu* gpu_;

@@ -1,48 +1,61 @@
 // A thread that does one piece of work at a time, for any other thread.
 #pragma once
-#include <condition_variable>
+#include <semaphore.h>
+
 #include <functional>
-#include <future>
-#include <mutex>
+#include <optional>
 #include <thread>
 
+#include "values.h"
+
 namespace tunedeck {
+
+class Semaphore {
+ public:
+  Semaphore() { sem_init(&count_, 0, 0); }
+  Semaphore(const Semaphore&) = delete;
+  void release() { sem_post(&count_); }
+  void acquire() {
+    while (sem_wait(&count_)) {  // a signal has interrupted it
+    }
+  }
+
+ private:
+  sem_t count_;
+};
 
 class Runner {
  public:
   ~Runner() {
-    run([this] { has_ended_ = true; });
+    work_ = nullptr;
+    has_work_.release();
     thread_.join();
   }
 
-  // Waits for the work, and throws what that throws.
+  // Waits for the work, and throws if that throws. Only one thread may call it at a time.
   void run(std::function<void()> work) {
-    std::lock_guard turn(turn_);
-    std::packaged_task<void()> task(work);
-    std::future<void> result = task.get_future();
-    {
-      std::lock_guard held(lock_);
-      task_ = std::move(task);
-    }
-    has_task_.notify_one();
-    result.get();
+    work_ = std::move(work);
+    error_.reset();
+    has_work_.release();
+    is_done_.acquire();
+    if (error_) fail(*error_);
   }
 
  private:
   void serve() {
-    while (!has_ended_) {
-      std::unique_lock held(lock_);
-      has_task_.wait(held, [this] { return task_.valid(); });
-      std::packaged_task<void()> task = std::move(task_);
-      held.unlock();
-      task();
+    for (has_work_.acquire(); work_; has_work_.acquire()) {
+      try {
+        work_();
+      } catch (const std::exception& error) {
+        error_ = error.what();
+      }
+      is_done_.release();
     }
   }
 
-  std::mutex turn_, lock_;
-  std::condition_variable has_task_;
-  std::packaged_task<void()> task_;
-  bool has_ended_ = false;
+  Semaphore has_work_, is_done_;
+  std::function<void()> work_;
+  std::optional<std::string> error_;
   std::thread thread_{[this] { serve(); }};
 };
 

@@ -29,17 +29,28 @@ typedef struct {
   const char* manifest;             /* the text of manifest.json, which lists the shapes */
 } tunedeck_description;
 
+/* Leave a field at 0 for its default. */
+typedef struct {
+  int threads;     /* of one run on a CPU: the build's, or fewer if the process has too few cores for all runs */
+  int concurrency; /* the runs that may be under way at once, which share the weights: 1 */
+} tunedeck_options;
+
 /* A function that returns a pointer returns NULL if it fails. This then says why, until the thread's next call. */
 const char* tunedeck_last_error(void);
 
-/* `folder` is a build of the TVM version that this library came with. It fails if this machine cannot run that. */
+/* `folder` is any build that carries its runtime, or another of the TVM version that this library came with. It fails
+ * if this machine cannot run that. The folder may be replaced or deleted afterwards. */
 tunedeck_model* tunedeck_load(const char* folder);
+
+/* The same with options, which may be NULL. */
+tunedeck_model* tunedeck_load_with(const char* folder, const tunedeck_options* options);
 
 /* The result belongs to the model. */
 const tunedeck_description* tunedeck_describe(const tunedeck_model* model);
 
 /* Checks the inputs, which may come in any order, pads or splits them, and runs the model. Any number of threads may
- * call it at once. The outputs are in the order of the description, and are yours until tunedeck_free_outputs. */
+ * call it at once, and for a CPU's build so may a forked process. The outputs are in the order of the description, and
+ * are yours until tunedeck_free_outputs. */
 tunedeck_tensors* tunedeck_run(tunedeck_model* model, const tunedeck_tensor* inputs, int count);
 
 /* The same for a CUDA build, with the outputs' data on the GPU. Each input's data may be there or on the host.

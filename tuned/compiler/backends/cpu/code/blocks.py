@@ -12,7 +12,6 @@ from .units import TILE, Unit
 
 LATENCY = 4  # cycles until a sum can be added to again
 ADDRESS_REGISTERS = 10
-_ARCH_PRCTL, _REQUEST_PERMISSION, _TILE_DATA = 158, 0x1023, 18  # Linux gives a process AMX only if it asks
 
 
 @dataclass(frozen=True)
@@ -109,11 +108,7 @@ def using(code: Code, unit: Unit) -> Iterator[None]:
         return
     shapes = [1, *[0] * 15, *[4 * TILE, 0] * 8, *[0] * 16, *[TILE] * 8, *[0] * 8]
     code.declare(f"@tiles = internal constant [64 x i8] [{', '.join(f'i8 {each}' for each in shapes)}], align 64")
-    code.declare("@has_asked = internal global i8 0")
-    has_asked = Pointer(code, "@has_asked", "i8")
-    for _ in code.when(has_asked.load().equals(0)):
-        code.call("syscall", [f"i64 {each}" for each in (_ARCH_PRCTL, _REQUEST_PERMISSION, _TILE_DATA)], "i64")
-        has_asked.store(code.constant(1, "i8"))
+    code.uses_amx = True
     code.call("llvm.x86.ldtilecfg", ["ptr @tiles"])
     yield
     code.call("llvm.x86.tilerelease", [])

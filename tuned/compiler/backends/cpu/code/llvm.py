@@ -222,6 +222,7 @@ class Code:
     def __init__(self, kinds: Sequence[str], threads: int) -> None:
         self.tensors = [Pointer(self, f"%tensor{number}", kind) for number, kind in enumerate(kinds)]
         self.tasks, self.scratch_words = 1, 0
+        self.uses_amx = False
         self._threads = threads
         self._count = 0
         self._unfinished = 0  # loops and conditions
