@@ -81,6 +81,7 @@ def from_c(folder):
             if null and key == name:
                 tensor.rank = tensor.rank or (null == "shape")
                 setattr(tensor, null, None)
+                calls.tunedeck_bytes(ctypes.byref(tensor))
         if not (outputs := calls.tunedeck_run(model, tensors, len(inputs))):
             return calls.tunedeck_last_error().decode()
         found = {each.name.decode(): read(each) for each in outputs.contents.items[: outputs.contents.count]}

@@ -68,7 +68,7 @@ def built(deck, folder, parts, with_runtime=True, **settings):
     services = [(runtimes.find(job.runtime).python, job.build.path, "python")]
     if with_runtime:
         deck.client.fetch(job.build, folder / "build", with_runtime=True)
-        services += [(sys.executable, folder / "build", language) for language in ("c",)]
+        services += [(sys.executable, folder / "build", language) for language in ("python", "c")]
     return services, model
 
 

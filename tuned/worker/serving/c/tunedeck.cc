@@ -81,6 +81,7 @@ void tunedeck_free(tunedeck_model* model) {
 }
 
 uint64_t tunedeck_bytes(const tunedeck_tensor* tensor) {
+  if (!tensor || !tensor->dtype || tensor->rank < 0 || (tensor->rank && !tensor->shape)) return 0;
   Array array{tensor->dtype, {tensor->shape, tensor->shape + tensor->rank}};
   return std::any_of(array.shape.begin(), array.shape.end(), [](int64_t size) { return size < 0; }) ? 0 : array.bytes();
 }

@@ -55,7 +55,7 @@ tunedeck_tensors* tunedeck_run(tunedeck_model* model, const tunedeck_tensor* inp
 
 /* The same for a CUDA build, with the outputs' data on the GPU. Each input's data may be there or on the host.
  * `stream` is a cudaStream_t, or NULL for the legacy default stream. The call acts as work queued in that stream: it
- * reads the inputs after earlier work, and later work finds the outputs. The host waits only to check an index.
+ * reads the inputs after earlier work, and later work finds the outputs. The host waits only for checks.
  * Free the outputs once your last use of them is queued in that stream, and before you destroy it. */
 tunedeck_tensors* tunedeck_run_on_gpu(tunedeck_model* model, const tunedeck_tensor* inputs, int count, void* stream);
 
