@@ -1,6 +1,7 @@
 """Running a build through the runtime that it carries, with no TVM installed. c/tunedeck.cc has these calls."""
 
 import ctypes
+import json
 import math
 import os
 import weakref
@@ -31,6 +32,10 @@ class _Tensors(ctypes.Structure):
     _fields_ = (("count", ctypes.c_int), ("items", ctypes.POINTER(_Tensor)))
 
 
+class _Description(ctypes.Structure):
+    _fields_ = (("inputs", _Tensors), ("outputs", _Tensors), ("manifest", ctypes.c_char_p))
+
+
 class CarriedRuntime:
     def __init__(self, folder: Path, manifest: Mapping[str, Any], threads: int | None = None, concurrency: int = 1):
         self._input_count = len(manifest["inputs"])
@@ -40,6 +45,7 @@ class CarriedRuntime:
         copy = PrivateCopy(folder / "runtime/libtunedeck.so", checksums.get("libtunedeck.so", "none"))
         self._calls = ctypes.CDLL(copy.path)
         self._calls.tunedeck_load_with.restype = ctypes.c_void_p
+        self._calls.tunedeck_describe.restype = ctypes.POINTER(_Description)
         self._calls.tunedeck_run_shape.restype = ctypes.POINTER(_Tensors)
         self._calls.tunedeck_launch.restype = ctypes.POINTER(_Tensors)
         self._calls.tunedeck_input_address.restype = ctypes.c_void_p
@@ -49,6 +55,8 @@ class CarriedRuntime:
         weakref.finalize(self, _unload, self._calls, self._model, copy).atexit = False
         if not self._model:
             raise OSError(os.fsdecode(self._calls.tunedeck_last_error()))
+        if json.loads(self._calls.tunedeck_describe(self._model).contents.manifest) != manifest:
+            raise OSError(f"The build in {folder} was replaced while it was being loaded.")
 
     def run(self, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
         """The arrays must be dense, and have exactly that shape."""
