@@ -21,6 +21,7 @@ QUICK = [
     "GroupQueryAttention: a padded prompt and an empty past",
     "GatherBlockQuantized: int4, axes 0 and 1",
     "MatMulNBits: a short last block",
+    "QMoE: weights of its own, normalized",
 ]
 
 

@@ -12,6 +12,7 @@ from .table import MICROSOFT, rewrites
 
 Select = Callable[[Value], Value]  # takes the rows of the experts that are computed from a tensor that has every one's
 Layer = Callable[[Value, Select], Value]  # from [expert, token, feature] to the same
+LEAST_SHARE = 1e-8  # ONNX Runtime leaves out an expert whose weight is no more, or is NaN
 
 
 @rewrites(f"{MICROSOFT}MoE")
@@ -61,7 +62,10 @@ def quantized_mixture(graph: Graph, node: Node) -> Any:
     shares = graph.Softmax(best, axis=-1)
     if inputs[14] is not None:
         shares = graph.GatherElements(inputs[14].astype("float32"), chosen, axis=1)
-        shares = shares / graph.ReduceSum(shares, [-1]) if node.get("normalize_routing_weights") else shares
+        if node.get("normalize_routing_weights"):
+            total = graph.ReduceSum(shares, [-1])
+            shares = (shares / total).where(graph.Abs(total) > 0, 0)
+        shares = shares.where(shares > LEAST_SHARE, 0)
     return _mixed(
         graph, node, chosen, shares, layer("fc1", inputs[11], *inputs[2:5]), layer("fc2", inputs[12], *inputs[5:8])
     )
@@ -72,10 +76,13 @@ def _biased(x: Value, bias: Value | None, select: Select) -> Value:
 
 
 def _top(graph: Graph, node: Node, scores: Value) -> list[Value]:
-    """Each token's highest scores, and the experts that have them."""
+    """Each token's highest scores, and the experts that have them. ONNX Runtime gives a tie to the later expert."""
     if node.get("use_sparse_mixer"):
         raise NoNormalForm("it routes with a sparse mixer")
-    return graph.add(graph.node("TopK", scores, [node.get("k", 1)], outputs=2))
+    last = scores.shape[-1] - 1
+    from_the_last = scores.take(np.arange(last, -1, -1), scores.rank - 1)
+    best, places = graph.add(graph.node("TopK", from_the_last, [node.get("k", 1)], outputs=2))
+    return [best, last - places]
 
 
 def _mixed(graph: Graph, node: Node, chosen: Value, shares: Value, first: Layer, second: Layer) -> Value:
