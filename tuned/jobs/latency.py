@@ -32,8 +32,8 @@ def _lower_quartile_ms(samples: Sequence[float]) -> float:
     return sorted(samples)[len(samples) // 4] * 1000
 
 
-async def latencies_ms(samplers: Sequence[MeanRequest]) -> list[tuple[float, float]]:
-    """The lower quartile and the range of each one's samples, taken in turns so that drift hits all alike.
+async def latencies_ms(samplers: Sequence[MeanRequest]) -> list[tuple[float, list[float]]]:
+    """Each one's lower quartile, and its samples. They are taken in turns so that drift hits all alike.
 
     Whatever else the machine does only ever adds time, so the lower quartile repeats better than the median.
     """
@@ -45,4 +45,4 @@ async def latencies_ms(samplers: Sequence[MeanRequest]) -> list[tuple[float, flo
         for taken, sample in zip(samples, samplers, strict=True):
             if sum(taken) < SECONDS / math.sqrt(shapes):
                 taken.append(await sample())
-    return [(_lower_quartile_ms(taken), (max(taken) - min(taken)) * 1000) for taken in samples]
+    return [(_lower_quartile_ms(taken), [seconds * 1000 for seconds in taken]) for taken in samples]

@@ -12,10 +12,10 @@ import msgspec
 from protocol.spec import JobSpec
 from protocol.state import Build, Compared, Difference, Job
 
+from .faster import CLEARLY, is_faster
+
 # Each pass loads the builds anew, because where a process's memory happens to lie can be worth a few percent.
 PASSES = 10
-CLEAR_PASSES = 9  # two equal builds come out so one-sided once in a hundred
-AHEAD_IN_A_PASS, AHEAD_IN_ALL = 1.02, 1.03
 KERNEL_GAP = 0.01  # of the fastest build's latency; a kernel that differs by less is left out
 _NOT_COMPARED = ("name", "group", "tags", "note", "after", "race", "priority", "notify", "model")
 
@@ -31,15 +31,10 @@ def heat(path: str, model: Mapping[str, Any], device: str) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
-def is_faster(one: Passes, other: Passes) -> bool:
-    ratios = [theirs / own for own, theirs in zip(one, other, strict=True)]
-    return sum(each > AHEAD_IN_A_PASS for each in ratios) >= CLEAR_PASSES and statistics.median(ratios) > AHEAD_IN_ALL
-
-
 def winner(timed: Mapping[int, Passes]) -> int | None:
     """The job that is faster than every other."""
     for job, own in timed.items():
-        if len(timed) > 1 and all(is_faster(own, theirs) for other, theirs in timed.items() if other != job):
+        if len(timed) > 1 and all(is_faster(own, theirs, CLEARLY) for other, theirs in timed.items() if other != job):
             return job
     return None
 
@@ -49,7 +44,8 @@ def compared(job: Job, build: Build | None, timed: Mapping[int, Passes], framewo
         return Compared(id=job.id, name=job.name)
     own, versus = timed[job.id], None
     if framework:
-        versus = "faster" if is_faster(own, framework) else "slower" if is_faster(framework, own) else "same"
+        is_slower = is_faster(framework, own, CLEARLY)
+        versus = "faster" if is_faster(own, framework, CLEARLY) else "slower" if is_slower else "same"
     low, middle, high = statistics.quantiles(own, method="inclusive")
     return Compared(
         id=job.id,
@@ -59,7 +55,7 @@ def compared(job: Job, build: Build | None, timed: Mapping[int, Passes], framewo
         low_ms=low,
         high_ms=high,
         versus_framework=versus,
-        behind=any(is_faster(theirs, own) for theirs in timed.values()),
+        behind=any(is_faster(theirs, own, CLEARLY) for theirs in timed.values()),
     )
 
 

@@ -8,9 +8,8 @@ from typing import Any
 from protocol.state import ENDED, Build, Finding, Job, Kernel
 
 from . import build_findings
+from .faster import CLEARLY, is_faster
 
-SAME = 1.03  # libraries this close are equally fast, however small their spread
-TIED = 1.005  # a new build this close to the best takes its place, since it has the later records
 SLOWED, STEADY_FROM_MS = 1.05, 5  # a shorter latency varies by more than that on any machine
 
 
@@ -28,13 +27,17 @@ class Variant:
     largest: list[dict[str, Any]] = field(default_factory=list)  # constants, if it is oversize
     warmup_ms: float | None = None
     latency_ms: float | None = None
-    spread_ms: float | None = None
+    turns_ms: list[float] = field(default_factory=list)  # the samples that its latency is taken from
     by_shape_ms: list[float] = field(default_factory=list)
     cuda_graph: bool = False
     blind_spot: str | None = None  # why agreeing with the framework shows nothing
     is_partial: bool = False  # it is slow, and has been checked on one input only
     cost_seconds: float = 0.0  # of making and checking it
     sampler: Callable[[int], Awaitable[float]] | None = None  # by shape, if it is the framework
+
+    @property
+    def spread_ms(self) -> float | None:
+        return max(self.turns_ms) - min(self.turns_ms) if self.turns_ms else None
 
     @property
     def fault(self) -> str | None:
@@ -68,9 +71,10 @@ def shown(job: Job, builds: Sequence[Build]) -> Build | None:
 
 
 def takes_over(new: Variant, holder: Variant | None) -> bool:
+    """A tie goes to the new build, since it has the later records."""
     if not holder or holder.fault or not holder.latency_ms:
         return True
-    return bool(new.latency_ms and new.latency_ms <= holder.latency_ms * TIED)
+    return bool(new.latency_ms and not is_faster([holder.latency_ms], [new.latency_ms]))
 
 
 def is_yardstick(build: Build) -> bool:
@@ -96,9 +100,8 @@ def choose(tuned: Variant | None, untuned: Variant, force_tuned: bool) -> tuple[
         return name, [build_findings.tuned_unusable(tuned.fault)]
     if not tuned or untuned.fault or not tuned.latency_ms or not untuned.latency_ms:
         return name, []
-    if tuned.latency_ms <= untuned.latency_ms:
+    if not is_faster([untuned.latency_ms], [tuned.latency_ms], by=0):
         return "tuned", []
-    noise = ((tuned.spread_ms or 0) + (untuned.spread_ms or 0)) / 2
-    clearly = tuned.latency_ms > max(untuned.latency_ms + noise, untuned.latency_ms * SAME)
+    clearly = is_faster(untuned.turns_ms, tuned.turns_ms, CLEARLY)
     found = [build_findings.untuned_faster(tuned.latency_ms, untuned.latency_ms)] if clearly else []
     return "tuned" if force_tuned else "untuned", found

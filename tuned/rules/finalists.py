@@ -9,12 +9,13 @@ from collections.abc import Mapping, Sequence
 
 from protocol.state import Kernel
 
+from .faster import is_faster
+
 MOST_RIVALS = 6  # builds, each with another runner-up of every task
 TIME_SHARE = 0.15  # of the tuning since the last build, for making them
 MOST_BYTES = 4 << 30  # of weights, as they are all loaded at once
 SHORTEST_MS = 1.0  # in a faster model, the profiler's own time hides the differences
 NEAR = 1.2  # times the best record's time alone
-WINS, OFTEN = 0.985, 0.7  # a runner-up takes this much of the best's time, and is faster in this share of the turns
 
 Run = Mapping[str, float]  # seconds by kernel
 
@@ -32,11 +33,10 @@ def seconds_of(task: int, kernels: Sequence[Kernel], runs: Sequence[Run]) -> lis
 
 
 def winner(best: Sequence[float], runners_up: Sequence[Sequence[float]]) -> int | None:
-    """The position of the one that clearly beats the best, if any does. Each has a time for every turn."""
-    found = []
-    for position, own in enumerate(runners_up):
-        ratios = [theirs / ours for ours, theirs in zip(best, own, strict=True) if ours and theirs]
-        if ratios and sum(ratio < 1 for ratio in ratios) >= OFTEN * len(best):
-            found.append((statistics.median(ratios), position))
-    ratio, position = min(found, default=(1.0, 0))
-    return position if ratio <= WINS else None
+    """The position of the one that beats the best by most, if any does. Each has a time for every turn."""
+    ratios = {
+        position: statistics.median(theirs / ours for ours, theirs in zip(best, own, strict=True) if ours)
+        for position, own in enumerate(runners_up)
+        if is_faster(own, best)
+    }
+    return min(ratios, key=ratios.__getitem__, default=None)

@@ -1,8 +1,8 @@
 """Whether a candidate is its task's new best. Nothing else picks one."""
 
 from ..wire.tuning import Timing
+from .faster import is_faster
 
-BEATS = 0.995  # anything closer is not worth a second timing and a check
 REVISED = 0.9  # a best that now takes less than this of its record was timed while the machine was slow
 STALLED = 1.5  # a best that now takes more than this of its record gives no scale to book a gain on
 
@@ -25,7 +25,8 @@ def revised_record(timing: Timing, record_seconds: float) -> float | None:
 
 
 def may_win(seconds: float, best_seconds: float | None) -> bool:
-    return best_seconds is None or seconds < BEATS * best_seconds
+    """Whether it is worth a second timing and a check."""
+    return best_seconds is None or is_faster([seconds], [best_seconds])
 
 
 def standing(first: float, second: float) -> float:
@@ -35,4 +36,4 @@ def standing(first: float, second: float) -> float:
 
 def wins(first: float, second: float, best_seconds: float | None) -> bool:
     """If its output is right."""
-    return best_seconds is None or standing(first, second) < best_seconds
+    return best_seconds is None or is_faster([first, second], [best_seconds] * 2, by=0)

@@ -11,9 +11,11 @@ def library(**fields):
     return Variant(Path(), **fields)
 
 
-FAST, SLOW, WRONG = library(latency_ms=1.0), library(latency_ms=2.0), library(mismatch="differs", latency_ms=0.1)
+FAST = library(latency_ms=1.0, turns_ms=[1.0, 1.1, 1.3])
+SLOW = library(latency_ms=2.0, turns_ms=[2.0, 2.1, 2.0])
+WRONG = library(mismatch="differs", latency_ms=0.1)
 UNSTEADY, CRASHES, BROKEN = (
-    library(latency_ms=1.2, spread_ms=0.5),
+    library(latency_ms=1.2, turns_ms=[1.2, 1.7, 1.2]),
     library(run_error="SIGILL"),
     library(build_error="ld"),
 )

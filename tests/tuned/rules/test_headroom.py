@@ -71,7 +71,7 @@ def test_a_runner_up_wins_only_if_it_is_clearly_faster_in_most_turns():
         return [each * factors[turn % len(factors)] for turn, each in enumerate(best)]
 
     assert finalists.winner(best, [scaled(0.97), scaled(0.9), scaled(1.1)]) == 1
-    assert finalists.winner(best, [scaled(0.995)]) is None
+    assert finalists.winner(best, [scaled(0.996)]) is None
     assert finalists.winner(best, [scaled(0.5, 1.05)]) is None
     assert finalists.winner([], [[]]) is None
     assert finalists.winner(best, []) is None

@@ -7,6 +7,7 @@ from protocol.state import Build
 
 from ...rules import contests, finalists
 from ...rules.delivery import Variant
+from ...rules.faster import is_faster
 from ...store.ledger import Ledger
 from ...wire.building import Records
 from ..records import booking
@@ -38,7 +39,7 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
     times = f"{units.latency(challenger.latency_ms)} against {units.latency(incumbent.latency_ms)}"
     about = f"with the runners-up of {len(changed)} of {len(lists)} tasks, the model takes {times}"
     ledger.log(build.job, "info", f"Build {build.id}: {about}")
-    if not (challenger.latency_ms and incumbent.latency_ms and challenger.latency_ms < incumbent.latency_ms):
+    if challenger.fault or not is_faster([challenger.latency_ms or 0], [incumbent.latency_ms or 0], by=0):
         made.discard(challenger)
         return tuned
     for record, source in zip(changed, await made.described(changed), strict=True):

@@ -15,12 +15,13 @@ from ...resources.claims import Account
 from ...rules import delivery
 from ...rules.delivery import Variant
 from ...rules.diagnosis import NOTICEABLE_MS
+from ...rules.faster import is_faster
 from ...store.ledger import Ledger
 from ..latency import ShapeSampler
 from .variants import Variants
 
 TIMINGS = 6  # at most, while the machine is slow
-SLOWEST_GRAPH = 1.02  # of the plain latency. A tie goes to the graph, which leaves the host free.
+GRAPH_ALLOWANCE = 0.02  # a CUDA graph may be this much slower, since it leaves the host free
 
 Framework = Callable[[Account, Job, Callable[[str], None]], AbstractAsyncContextManager[ShapeSampler]]
 
@@ -65,10 +66,10 @@ async def time_in_turns(
         await made.time(variants)
         if not (factor := delivery.slowdown(yardstick.latency_ms, before_ms)):
             return
-        timings.append((factor, [(each.latency_ms, each.spread_ms) for each in variants]))
+        timings.append((factor, [(each.latency_ms, each.turns_ms) for each in variants]))
     factor, quietest = min(timings, key=lambda timing: timing[0])
-    for variant, (latency_ms, spread_ms) in zip(variants, quietest, strict=True):
-        variant.latency_ms, variant.spread_ms = latency_ms, spread_ms
+    for variant, (latency_ms, turns_ms) in zip(variants, quietest, strict=True):
+        variant.latency_ms, variant.turns_ms = latency_ms, turns_ms
     slow = f"{same} takes {factor:.2f} times as long as it did, so the machine has become slower"
     ledger.log(build.job, "warning", f"Build {build.id}: {slow}")
 
@@ -84,4 +85,4 @@ async def as_cuda_graph(ledger: Ledger, build: Build, made: Variants, plain: Var
     twin.latency_ms *= plain.latency_ms / rival.latency_ms  # as if it had been timed with the others
     times = f"{units.latency(twin.latency_ms)} as a CUDA graph, and {units.latency(plain.latency_ms)} kernel by kernel"
     ledger.log(build.job, "info", f"Build {build.id}: {times}")
-    return twin if twin.latency_ms < SLOWEST_GRAPH * plain.latency_ms else plain
+    return plain if is_faster([plain.latency_ms], [twin.latency_ms], by=GRAPH_ALLOWANCE) else twin

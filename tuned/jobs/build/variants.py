@@ -199,12 +199,12 @@ class Variants:
     async def time(self, variants: Sequence[Variant]) -> None:
         """Time those that run, in turns."""
         for variant in variants:
-            if (variant.warmup_ms or 0) >= SLOW_MS:
-                variant.latency_ms, variant.spread_ms = variant.warmup_ms, 0
+            if variant.warmup_ms and variant.warmup_ms >= SLOW_MS:
+                variant.latency_ms, variant.turns_ms = variant.warmup_ms, [variant.warmup_ms]
         if running := [each for each in variants if each.warmup_ms is not None and each.warmup_ms < SLOW_MS]:
             samplers = list(map(self.sampler, running))
             for variant, sampler, timed in zip(running, samplers, await latencies_ms(samplers), strict=True):
-                (variant.latency_ms, variant.spread_ms), variant.by_shape_ms = timed, sampler.by_shape_ms
+                (variant.latency_ms, variant.turns_ms), variant.by_shape_ms = timed, sampler.by_shape_ms
 
     async def profile(self, variant: Variant) -> None:
         if variant.latency_ms is None:
