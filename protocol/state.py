@@ -46,8 +46,8 @@ class Task(Value, frozen=True, kw_only=True):
     state: str = "waiting"
     weight: int = 1  # its calls in a run of the model, or in one run of each of its shapes
     frequency: float = 1.0  # the share of the requests that make each of those calls, on average
-    unused: int = 0  # of those calls, the ones on the losing side of a contest, or all if another template has them
-    alternative_to: int | None = None  # the task whose calls this other template takes if it is faster
+    unused: int = 0  # of those calls, the ones that another option has won
+    alternative_to: int | None = None  # the task whose calls this one takes if it is faster
     constructed: bool = False  # its kernel is written from a design, not scheduled by the engine
     backend: str = "tvm"  # that makes its default kernel: tvm, cpu, triton, or a library
     stays_exact: bool = False  # it may not round its factors, as that took the model past its tolerance

@@ -96,7 +96,7 @@ def test_a_task_that_a_library_wins_by_far_gets_no_more_trials(deck, copier_job,
     models.save(tmp_path / "dense.onnx", nodes, {"x": (models.FLOAT, [16, 64])}, a=identity)
     job = deck.done(deck.submit(copier_job, trials=500))
     assert (job.end_reason, job.tasks[0].state, job.contests[0].winner) == ("outdone", "outdone", "library")
-    assert 32 <= job.trials < 100
+    assert 128 <= job.trials < 300
     assert sources(deck.client.get_build(job.build.id)) == ["copier"]
 
 

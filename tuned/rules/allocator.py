@@ -13,7 +13,7 @@ from protocol import units
 from protocol.spec import DEFAULT_PRIORITY
 from protocol.state import Job, Task
 
-from . import headroom
+from . import choices, headroom
 from .flow import MOST_SEARCHERS
 from .lifecycle import open_tasks
 from .sharing import FairShare
@@ -33,10 +33,7 @@ class Pick:
 
 
 def gain_per_second(task: Task) -> float:
-    """Milliseconds of model latency that a second spent on this task is expected to remove.
-
-    Calls that a library has for now count too, because the task may yet win them.
-    """
+    """Milliseconds of model latency that a second spent on this task is expected to remove, if it has all its calls."""
     return (
         task.weight
         * task.frequency
@@ -45,6 +42,11 @@ def gain_per_second(task: Task) -> float:
         * (min(BASE_GAIN, max(SLIGHT_GAIN, headroom.room(task))) + task.recent_gain)
         / max(task.tuning_seconds, 0.1)
     )
+
+
+def _gains(job: Job) -> list[float]:
+    """By task. Calls that another option has for now count in part, because the task may yet win them."""
+    return [stake * gain_per_second(task) for task, stake in zip(job.tasks, choices.stakes(job), strict=True)]
 
 
 def first_round(job: Job, cores: float = 1) -> int:
@@ -82,15 +84,16 @@ def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> P
 
     # Tasks of one priority pool their shares and spend them where they gain most. A lowered priority is
     # only a cap: it must not win a task time that it would not have had.
-    leader = max(tasks, key=gain_per_second)
+    gains = _gains(job)
+    leader = max(tasks, key=lambda task: gains[task.index])
     pools: Counter[int] = Counter()
     for task in tasks:
         if task.priority >= min(DEFAULT_PRIORITY, leader.priority):
             pools[task.priority] += task.priority
     turns.set_weights(pools)
     priority = turns.next()
-    task = max((task for task in tasks if task.priority == priority), key=gain_per_second)
-    reason = f"highest expected gain, {units.latency(gain_per_second(task) * 60)} a minute"
+    task = max((task for task in tasks if task.priority == priority), key=lambda task: gains[task.index])
+    reason = f"highest expected gain, {units.latency(gains[task.index] * 60)} a minute"
     if len(pools) > 1:
         reason = f"priority {priority}'s turn, and its {reason}"
     growing = max(MIN_ROUND, first, min(MAX_ROUND, task.trials // 3))
@@ -117,7 +120,8 @@ def pick_beside(job: Job, turns: FairShare[int], cores: float, taken: Collection
     if not (other := pick(rest, copy.deepcopy(turns), cores)):
         return None
     first, second = job.tasks[wanted.task], job.tasks[other.task]
-    is_near = second.priority >= first.priority and gain_per_second(second) >= NEAR * gain_per_second(first)
+    gains = _gains(job)
+    is_near = second.priority >= first.priority and gains[other.task] >= NEAR * gains[wanted.task]
     return other if is_near or not second.trials else None
 
 

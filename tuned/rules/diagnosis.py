@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from protocol.state import Finding, Gap, Job, Kernel, Task
 
-from . import build_findings, templates
+from . import build_findings, choices
 
 UNTASKED_SHARE = 0.4  # of the latency, from which kernels that are no tasks are worth a finding
 LIBRARY_SHARE = 0.1  # of the kernels' time, from which a library that could compete for it is worth a finding
@@ -89,8 +89,8 @@ def gap(job: Job, kernels: Sequence[Kernel], latency_ms: float) -> Gap:
 
 def calibrated(now: Job, built_from: Job, kernels: Sequence[Kernel], split: Gap) -> Job:
     """The job with the build's real call counts as weights, and an estimate that would have been right."""
-    tasks, contested = [], {task for each in now.contests for task in each.replaces | each.leaves}
-    contested |= {task.index for family in templates.families(now.tasks) for task in family}
+    contested = {index for choice in choices.of_job(now) for option in choice.options for index in option.calls}
+    tasks = []
     for task, then in zip(now.tasks, built_from.tasks, strict=True):
         own = [kernel for kernel in kernels if kernel.task == task.index]
         alone = sum((kernel.calls or 0) * _alone_ms(then, kernel) for kernel in own)

@@ -12,7 +12,7 @@ from protocol.errors import TunedeckError
 from protocol.messages import Ref
 from protocol.state import ENDED, Build, BuildSummary, Finding, Job, Point, Task
 
-from ..rules import contests, delivery, findings, forecast, lifecycle, progress, relevance
+from ..rules import choices, delivery, findings, forecast, lifecycle, progress, relevance
 from . import Store
 
 MAX_LOG_CHARS = 4000
@@ -108,7 +108,7 @@ class Ledger:
             job = replace(job, paused=False, share=None, waiting_for=None, after=[])
         if job.share is None:
             job = replace(job, real_share=None)
-        job = relevance.settled(contests.settled(job))
+        job = relevance.settled(choices.settled(job))
         tasks = [
             task if task.state == (state := lifecycle.task_state(job, task)) else replace(task, state=state)
             for task in job.tasks

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from protocol.state import Job, Task
 
-from ...rules import contests, templates
+from ...rules import choices
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.building import Records
@@ -35,8 +35,8 @@ async def _records(ledger: Ledger, variants: Variants, job: Job, force: bool) ->
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
     tasks = [task for task in job.current_tasks if task.record_ms]
     tasks = [task for task in tasks if force or graph_tuner or task.record_ms == task.best_ms]
-    losers = templates.losers(job.tasks)
-    tasks = [task for task in tasks if task.index not in losers]
+    replaced = choices.replaced_tasks(job.tasks)
+    tasks = [task for task in tasks if task.index not in replaced]
     packs_for_shapes = bool(job.shapes) and job.target["kind"] == "llvm"
     others = GRAPH_TUNER_RECORDS if graph_tuner else LAYOUT_RECORDS if packs_for_shapes else 0
     groups = [ledger.store.records.best_records(job.id, task, others) for task in tasks]
@@ -66,7 +66,7 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
     singled_out = 0
     while True:
         now = ledger.jobs[job]
-        groups, won = await _records(ledger, variants, now, force), contests.won(now)
+        groups, won = await _records(ledger, variants, now, force), choices.won_by_libraries(now)
         if not (groups or won):
             return Tuned(now, rejected=rejected)
         variant = await variants.tuned(_joined(groups), won)

@@ -5,7 +5,7 @@ import dataclasses
 from protocol import units
 from protocol.state import Build
 
-from ...rules import contests, finalists
+from ...rules import choices, finalists
 from ...rules.delivery import Variant
 from ...rules.faster import is_faster
 from ...store.ledger import Ledger
@@ -20,7 +20,7 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
     if not (incumbent := tuned.variant) or not (count := _rivals(ledger, made, tuned, incumbent)):
         return tuned
     lists = [_finalists(ledger, tuned, group, count) for group in tuned.groups]
-    won, rivals = contests.won(tuned.job), dict[int, Variant]()
+    won, rivals = choices.won_by_libraries(tuned.job), dict[int, Variant]()
     for place in range(1, max(map(len, lists), default=0)):
         rival = await made.tuned([each[place] if place < len(each) else each[0] for each in lists], won)
         if rival.fault:  # a runner-up's output has not been checked before

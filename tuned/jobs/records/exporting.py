@@ -19,7 +19,7 @@ from ...processes.forks import Forks
 from ...processes.launcher import Launcher
 from ...processes.worker import Forked
 from ...resources.in_flight import InFlight
-from ...rules import lifecycle, templates, timeouts
+from ...rules import choices, lifecycle, timeouts
 from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords
 from ...wire.errors import Refusal
 from ...wire.runtime import Fork
@@ -74,7 +74,7 @@ async def export(launcher: Launcher, in_flight: InFlight, command: Export) -> Ex
                     await asyncio.to_thread(_copy, folder / name, file)
                 if module:
                     made = scratch / "module.json"
-                    unused = templates.losers(job.tasks) | {task.index for task in job.tasks if task.is_retired}
+                    unused = choices.replaced_tasks(job.tasks) | {task.index for task in job.tasks if task.is_retired}
                     await exporter.call(WriteModule(made, sorted(unused)), timeouts.STEP)
                     with placing.placed(module, ("module.json",), command.force) as beside:
                         await asyncio.to_thread(_copy, made, beside["module.json"])

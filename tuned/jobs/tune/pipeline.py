@@ -9,7 +9,7 @@ from protocol.state import Job, TaskInFlight
 
 from ...processes.devices.pool import DevicePool
 from ...resources.claims import Account, Rank
-from ...rules import allocator, contests, flow, lifecycle, progress, templates
+from ...rules import allocator, choices, flow, lifecycle, progress
 from ...rules.sharing import FairShare
 from ...store import Measured
 from ...store.ledger import Ledger
@@ -211,8 +211,7 @@ class Pipeline:
 
 
 def stop_outdone(ledger: Ledger, job: int) -> None:
-    behind = contests.outdone(ledger.jobs[job])
-    for task in behind + [each for each in templates.outdone(ledger.jobs[job].tasks) if each not in behind]:
+    for task in choices.outdone(ledger.jobs[job]):
         ledger.update_task(job, task.index, ended="outdone")
         text = f"{task.title}: it gets no more trials, because the build will use a faster alternative"
         ledger.log(job, "info", text, task.index)
