@@ -7,13 +7,6 @@ from typing import Any
 from .orders import Order
 
 Records = list[dict[str, Any]]  # each with its task, hash, schedule and seconds
-USUAL_MAX_SIZE, SIZE_SLACK = 1.2, 2_000_000
-KERNEL_BYTES = 20_000  # about what a kernel adds to a library
-
-
-def size_limit(weight_bytes: int, max_size: float | None) -> int:
-    """Of a build, in bytes. `max_size` is the job's, in times its weights."""
-    return int((max_size or USUAL_MAX_SIZE) * weight_bytes + SIZE_SLACK)
 
 
 @dataclass(frozen=True)

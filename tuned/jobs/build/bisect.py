@@ -1,6 +1,6 @@
 """Making the tuned library, and when it is faulty, finding the record to blame and doing without it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from protocol.state import Job, Task
 
@@ -10,6 +10,7 @@ from ...store.ledger import Ledger
 from ...wire.building import Records
 from ...wire.tuning import rounds
 from ..records import booking
+from .selection import Selection
 from .variants import Variants
 
 MAX_REJECTED = 8  # in one build
@@ -20,18 +21,17 @@ LAYOUT_RECORDS = 24  # likewise, among which to find one in the layout of the ot
 
 @dataclass
 class Tuned:
-    job: Job  # as it stood when the records were taken
-    variant: Variant | None = None  # none if no record is worth applying
-    groups: list[Records] = field(default_factory=list)  # for each task whose record is applied
-    rejected: list[tuple[Task, str]] = field(default_factory=list)
+    selection: Selection
+    variant: Variant | None  # none if no record is worth applying
+    rejected: list[tuple[Task, str]]
 
     @property
-    def applied(self) -> set[int]:
-        return {record["task"] for group in self.groups for record in group}
+    def job(self) -> Job:
+        return self.selection.job
 
 
-async def _records(ledger: Ledger, variants: Variants, job: Job, force: bool) -> list[Records]:
-    """Each record to apply, with any that go with it: the graph tuner's choices, or other shapes' that follow it."""
+async def _select(ledger: Ledger, variants: Variants, job: Job, force: bool) -> Selection:
+    """The options that are ahead. A record goes with the graph tuner's choices, or other shapes' that follow it."""
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
     tasks = [task for task in job.current_tasks if task.record_ms]
     tasks = [task for task in tasks if force or graph_tuner or task.record_ms == task.best_ms]
@@ -48,15 +48,12 @@ async def _records(ledger: Ledger, variants: Variants, job: Job, force: bool) ->
         return task.weight * ((task.untuned_ms or 0) - (task.record_ms or 0))
 
     # Rounding errors add up, and bisection blames the last group, so that is to be the one that gains least.
-    return sorted(groups, key=lambda group: (True, -gain_ms(group)) if _rounds(group) else (False, 0))
+    groups.sort(key=lambda group: (True, -gain_ms(group)) if _rounds(group) else (False, 0))
+    return Selection(job, groups, choices.won_by_libraries(job))
 
 
 def _rounds(group: Records) -> bool:
     return rounds(group[0]["schedule"])
-
-
-def _joined(groups: list[Records]) -> Records:
-    return [record for group in groups for record in group]
 
 
 async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, untuned_works: bool) -> Tuned:
@@ -65,18 +62,18 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
     suspects: set[int] = set()
     singled_out = 0
     while True:
-        now = ledger.jobs[job]
-        groups, won = await _records(ledger, variants, now, force), choices.won_by_libraries(now)
-        if not (groups or won):
-            return Tuned(now, rejected=rejected)
-        variant = await variants.tuned(_joined(groups), won)
-        made = Tuned(now, variant, groups, rejected)
+        selection = await _select(ledger, variants, ledger.jobs[job], force)
+        groups = selection.groups
+        if not (groups or selection.won):
+            return Tuned(selection, None, rejected)
+        variant = await variants.tuned(selection)
+        made = Tuned(selection, variant, rejected)
         if not variant.fault or not untuned_works or len(rejected) == MAX_REJECTED:
             return made
-        count, fault = await _fewest_that_fail(variants, groups, won, variant.fault)
-        if not count and won:  # it is faulty with no record at all
+        count, fault = await _fewest_that_fail(variants, selection, variant.fault)
+        if not count and selection.won:  # it is faulty with no record at all
             ledger.log(job, "warning", f"Vendors' libraries are left out, because with them the model {fault}")
-            for index in won:
+            for index in selection.won:
                 ledger.update_contest(job, index, error=f"with the libraries, the model {fault}")
             variants.discard(variant)
             continue
@@ -89,18 +86,18 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
                 booking.keep_exact(ledger, job, group[0]["task"], fault)
         # A fault that was seen only once may have been the machine's, and would fall on the last record.
         elif count < len(groups) or culprit["id"] in suspects:
-            rejected.append((now.tasks[culprit["task"]], fault))
+            rejected.append((selection.job.tasks[culprit["task"]], fault))
             booking.reject(ledger, job, culprit["task"], culprit["id"], fault)
         suspects.add(culprit["id"])
         variants.discard(variant)
 
 
-async def _fewest_that_fail(variants: Variants, groups: list[Records], won: list[int], fault: str) -> tuple[int, str]:
+async def _fewest_that_fail(variants: Variants, selection: Selection, fault: str) -> tuple[int, str]:
     """By bisection, how many of the groups it takes to spoil the library. The last of them is the culprit."""
-    works, fails = -1, len(groups)
+    works, fails = -1, len(selection.groups)
     while fails - works > 1:
         middle = (works + fails) // 2
-        variant = await variants.tuned(_joined(groups[:middle]), won)
+        variant = await variants.tuned(replace(selection, groups=selection.groups[:middle]))
         works, fails, fault = (works, middle, variant.fault) if variant.fault else (middle, fails, fault)
         variants.discard(variant)
     return fails, fault

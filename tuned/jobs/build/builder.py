@@ -119,7 +119,7 @@ def _diagnosed(
         noticed.append(build_findings.oversize_library(build.size_bytes, made.weight_bytes, chosen.largest))
     of_tasks = any(kernel.task is not None and kernel.calls for kernel in studied.kernels)
     gap = diagnosis.gap(job, studied.kernels, studied.latency_ms) if of_tasks and studied.latency_ms else None
-    kernels = diagnosis.explained(job, chosen.kernels, tuned.applied, tuned.variant not in (None, chosen))
+    kernels = diagnosis.explained(job, chosen.kernels, tuned.selection.tasks, tuned.variant not in (None, chosen))
     passed_over = {"winner": "untuned"} if chosen is not tuned.variant else {}
     contests = [replace(each, **passed_over) if each.mode == "compete" else each for each in tuned.job.contests]
     return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)

@@ -1,11 +1,11 @@
 """Trying each task's runners-up inside the whole model, in turns with its best record."""
 
-import dataclasses
+from dataclasses import replace
 
 from protocol import units
 from protocol.state import Build
 
-from ...rules import choices, finalists
+from ...rules import finalists
 from ...rules.delivery import Variant
 from ...rules.faster import is_faster
 from ...store.ledger import Ledger
@@ -19,10 +19,11 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
     """With the records that win there, if the model as a whole is faster with them."""
     if not (incumbent := tuned.variant) or not (count := _rivals(ledger, made, tuned, incumbent)):
         return tuned
-    lists = [_finalists(ledger, tuned, group, count) for group in tuned.groups]
-    won, rivals = choices.won_by_libraries(tuned.job), dict[int, Variant]()
+    lists = [_finalists(ledger, tuned, group, count) for group in tuned.selection.groups]
+    rivals: dict[int, Variant] = {}
     for place in range(1, max(map(len, lists), default=0)):
-        rival = await made.tuned([each[place] if place < len(each) else each[0] for each in lists], won)
+        groups = [[each[place] if place < len(each) else each[0]] for each in lists]
+        rival = await made.tuned(replace(tuned.selection, groups=groups))
         if rival.fault:  # a runner-up's output has not been checked before
             made.discard(rival)
         else:
@@ -34,7 +35,8 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
         if rivals:
             ledger.log(build.job, "info", f"Build {build.id}: none of the runners-up is faster inside the model")
         return tuned
-    if not (challenger := await made.tuned(winners, won)).fault:
+    selection = replace(tuned.selection, groups=[[record] for record in winners])
+    if not (challenger := await made.tuned(selection)).fault:
         await made.time([incumbent, challenger])
     times = f"{units.latency(challenger.latency_ms)} against {units.latency(incumbent.latency_ms)}"
     about = f"with the runners-up of {len(changed)} of {len(lists)} tasks, the model takes {times}"
@@ -47,7 +49,7 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
         if ledger.jobs[build.job].tasks[index].best_record == tuned.job.tasks[index].best_record:
             booking.promote(ledger, build.job, index, record["id"], source)
     made.discard(incumbent)
-    return dataclasses.replace(tuned, variant=challenger, groups=[[record] for record in winners])
+    return replace(tuned, selection=selection, variant=challenger)
 
 
 def _rivals(ledger: Ledger, made: Variants, tuned: Tuned, incumbent: Variant) -> int:

@@ -14,6 +14,7 @@ import msgspec
 from protocol.state import Job, Kernel
 
 from ... import durable
+from ...compiler.size_budget import size_limit, spare_bytes
 from ...processes.child import CallFailed
 from ...processes.devices.pool import DevicePool, Use
 from ...processes.forks import Forks
@@ -28,7 +29,6 @@ from ...rules.placement import cores_to_time
 from ...store.ledger import Ledger
 from ...wire import faults, shapes
 from ...wire.building import (
-    KERNEL_BYTES,
     CheckBuild,
     CheckSizes,
     CompileBuild,
@@ -43,13 +43,13 @@ from ...wire.building import (
     ShareWeights,
     TimeBuild,
     WriteLoader,
-    size_limit,
 )
 from ...wire.errors import Refusal
 from ...wire.orders import Order
 from ...wire.runtime import Fork
 from ..latency import MeanRequest, latencies_ms
 from ..machine_fault import MachineFault
+from .selection import Selection
 
 R = TypeVar("R")
 MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR = 600, 20  # the factor is on the sum of the default kernels' times
@@ -79,7 +79,8 @@ class Variants:
         plan = ledger.store.plan(job)
         self._file, self.weight_bytes = plan.library, int(plan.model["weight_bytes"])
         self._shares = shapes.shares_of(plan.model)
-        self.size_limit = size_limit(self.weight_bytes, plan.spec.graph.max_size)
+        self._max_size = plan.spec.graph.max_size
+        self.size_limit = size_limit(self.weight_bytes, self._max_size)
         self.notes: list[str] = []  # of the latest compile
         self._untuned_works = False
 
@@ -141,16 +142,15 @@ class Variants:
             passed.write_text(str(variant.warmup_ms))
         return variant
 
-    async def tuned(self, records: Records, won: Sequence[int]) -> Variant:
-        """`won` are the contests that go to their libraries."""
+    async def tuned(self, selection: Selection) -> Variant:
         began = self._worker.account.seconds
-        variant = await self.checked(await self._compile(records, won))
+        variant = await self.checked(await self._compile(selection))
         variant.cost_seconds = self._worker.account.seconds - began
         return variant
 
     async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> list[Records]:
         defaults = [task.untuned_ms / 1000 if task.untuned_ms and with_defaults else None for task in job.tasks]
-        room = self.size_limit - self.weight_bytes - KERNEL_BYTES * len(job.current_tasks)
+        room = spare_bytes(self.weight_bytes, len(job.current_tasks), self._max_size)
         return await self._in_builder(ShareWeights(groups, defaults, job.tasks_ms / 1000, room), timeouts.STEP)
 
     async def write_loader(self, library: Path, has_run_here: bool) -> dict[str, Any]:
@@ -219,9 +219,10 @@ class Variants:
         except Faulty as fault:  # a TVM may be built without its profiler
             self._ledger.log(self._job, "warning", f"The build cannot be profiled: {fault}")
 
-    async def _compile(self, records: Records | None, won: Sequence[int] = ()) -> Variant:
+    async def _compile(self, selection: Selection | None) -> Variant:
         variant = Variant(Path(tempfile.mkdtemp(dir=self.scratch)))
-        order = CompileBuild(variant.folder, records, list(won), self.size_limit)
+        records, won = (selection.records, selection.won) if selection else (None, [])
+        order = CompileBuild(variant.folder, records, won, self.size_limit)
         try:
             with self._blamed():
                 compiled = await self._in_builder(order, timeouts.STEP)

@@ -14,7 +14,6 @@ from tvm.s_tir.meta_schedule.arg_info import ArgInfo
 from ...compiler.frontends.relax import to_relax
 from ...compiler.frontends.relax.definitions import LAYER
 from ...wire import ways
-from ...wire.building import KERNEL_BYTES, size_limit
 from ...wire.errors import headline
 from ..compat import relax_single_terms
 from ..compat.float_simplifier import legalizing_true_divisions
@@ -90,12 +89,8 @@ def _with_layers(module: Any, setup: Setup, notes: list[str]) -> Any:
     """Even a tiny model gets them if its shapes are to share their weights, or on a GPU, where they save launches."""
     if setup.precision == "float32" and not (setup.has_shapes or setup.on_gpu or to_relax.is_worth_it(module)):
         return module
-
-    def spare_bytes(weight_bytes: int, kernels: int) -> float:
-        return size_limit(weight_bytes, setup.graph.max_size) - weight_bytes - KERNEL_BYTES * kernels
-
     try:
-        return to_relax.with_layers(module, backends.of_job(setup), setup.precision, spare_bytes)
+        return to_relax.with_layers(module, backends.of_job(setup), setup.precision, setup.graph.max_size)
     except Exception as error:
         notes.append(f"The model has only TVM's own kernels, because it cannot be cut into layers: {headline(error)}")
         return module

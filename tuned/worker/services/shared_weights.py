@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...compiler.size_budget import Upgrade, spend
 from ...wire.building import Records, ShareWeights
 from ..engines.base import Engine
 from ..values import Candidate, Histories, Layout, Outcome, Task
@@ -62,21 +63,20 @@ def chosen_records(engine: Engine, tasks: Sequence[Task], order: ShareWeights, w
     all_options = [_options(engine, tasks, family, timed, order.default_seconds) for family in families(tasks)]
     layouts = [_first_layouts(options) for options in all_options]
     room = order.room - sum(_bytes(tasks, own) - _bytes(tasks, dict.fromkeys(own, Layout())) for own in layouts)
+    least = EARNS * order.model_seconds / max(1, weight_bytes)
 
-    def further() -> Iterator[tuple[float, float, int, dict[int, Layout]]]:
-        """Each other layout of each family: what it saves for a byte, its bytes, and who would have it."""
-        for place, (options, now) in enumerate(zip(all_options, layouts, strict=True)):
+    def further() -> Iterator[Upgrade[tuple[dict[int, Layout], dict[int, Layout]]]]:
+        """Each other layout that would pay, with its family's layouts and the tasks that would take it."""
+        for options, now in zip(all_options, layouts, strict=True):
             for layout in {each for own in options.values() for each in own}:
                 gains = {at: own[now[at]].seconds - own[layout].seconds for at, own in options.items() if layout in own}
                 if takers := {at: layout for at, gain in gains.items() if gain > 0}:
                     more = _bytes(tasks, now | takers) - _bytes(tasks, now)
-                    yield sum(gains[at] for at in takers) / max(1, more), more, place, takers
+                    if (gain_per_byte := sum(gains[at] for at in takers) / max(1, more)) >= least:
+                        yield Upgrade(gain_per_byte, more, (now, takers))
 
-    least = EARNS * order.model_seconds / max(1, weight_bytes)
-    while best := max((e for e in further() if e[0] >= least and e[1] <= room), key=lambda e: e[0], default=None):
-        _, more, place, takers = best
-        layouts[place] |= takers
-        room -= more
+    for now, takers in spend(room, further):
+        now.update(takers)
     for options, own in zip(all_options, layouts, strict=True):
         chosen |= {index: options[index][layout] for index, layout in own.items()}
     groups: dict[int, Records] = {}

@@ -1,7 +1,7 @@
 """The pass: each dataflow block is planned, improved, and written back as calls of its layers' definitions."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from ...backends.base import Backend
 from ...ir import formulas, fusion, layers, titles
 from ...ir.layers import Problem
 from ...ir.plan import Handover, Kept, Plan, Step
+from ...size_budget import spare_bytes
 from . import definitions, from_relax
 
 SMALLEST_MODEL = 2**22  # operations; TVM's own search soon finds what there is to gain in a model of microseconds
@@ -36,10 +37,8 @@ def is_worth_it(module: Any) -> bool:
     return sum(map(_operations, module["main"].body.blocks)) >= SMALLEST_MODEL
 
 
-def with_layers(
-    module: Any, backends: Sequence[Backend[Any]], precision: str, spare_bytes: Callable[[int, int], float]
-) -> Any:
-    """`spare_bytes` gives the room that a build has left, from the bytes of its weights and its number of kernels."""
+def with_layers(module: Any, backends: Sequence[Backend[Any]], precision: str, max_size: float | None) -> Any:
+    """`max_size` is the largest that the build may be, in times its weights."""
     main = module["main"]
     builder = relax.BlockBuilder(module)
     writer = _Writer(builder)
@@ -53,7 +52,8 @@ def with_layers(
             read = [plan.tensors[number] for number in plan.readers()]
             weight_bytes = sum(tensor.bytes for tensor in read if tensor.array is not None)
             for backend in backends:
-                backend.refine(plan, spare_bytes(weight_bytes, len({step.layer.shape for step in plan.layer_steps})))
+                kernels = len({step.layer.shape for step in plan.layer_steps})
+                backend.refine(plan, spare_bytes(weight_bytes, kernels, max_size))
             block = relax.DataflowBlock(writer.bindings(plan))
         blocks.append(block)
     made = relax.Function(main.params, relax.SeqExpr(blocks, main.body.body), main.ret_ty, main.is_pure, main.attrs)

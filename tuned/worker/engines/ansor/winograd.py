@@ -7,7 +7,7 @@ from typing import Any
 import tvm
 from tvm import relay
 
-from ....wire.building import KERNEL_BYTES, size_limit
+from ....compiler.size_budget import Upgrade, spare_bytes, spend
 from ...graph import relay_model, relay_winograd
 from ...values import Histories, Task, content_key
 
@@ -26,25 +26,26 @@ def alternatives(
     if not (sites := relay_winograd.sites(module)):
         return []
     weight_bytes = sum(c.nbytes for own in calls.values() for call in own for c in relay_model.constants_of(call))
-    room = size_limit(weight_bytes, max_size) - weight_bytes - KERNEL_BYTES * len(tasks)
-    offers, found = [], []
+    upgrades = {}
     for task in tasks:
         keys = [content_key(each) for call in calls.get(task.workload, ()) for each in relay_model.constants_of(call)]
         if len(keys := [key for key in keys if key in sites]) == task.weight:
-            offers.append((task, keys))
-    for usual, keys in sorted(offers, key=lambda offer: -sites[offer[1][0]].gain):
-        if (size := sum(sites[key].more_bytes for key in keys)) <= room:
-            room -= size
-            (task,) = extract(relay_winograd.rewritten(_alone(calls[usual.workload][0]), keys))
-            found.append(
-                dataclasses.replace(
-                    task,
-                    weight=usual.weight,
-                    label=f"{usual.label} as winograd",
-                    handle=(task.handle[0], usual.handle[1], keys),
-                    alternative_to=usual.workload,
-                )
+            upgrades[task.workload] = Upgrade(
+                sites[keys[0]].gain, sum(sites[key].more_bytes for key in keys), (task, keys)
             )
+    found = []
+    for usual, keys in spend(spare_bytes(weight_bytes, len(tasks), max_size), upgrades.values):
+        del upgrades[usual.workload]
+        (task,) = extract(relay_winograd.rewritten(_alone(calls[usual.workload][0]), keys))
+        found.append(
+            dataclasses.replace(
+                task,
+                weight=usual.weight,
+                label=f"{usual.label} as winograd",
+                handle=(task.handle[0], usual.handle[1], keys),
+                alternative_to=usual.workload,
+            )
+        )
     return found
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from ....ir.layers import Matmul, Policy
 from ....ir.plan import Plan, Step
 from ....ir.sizes import ceil_div
+from ....size_budget import Upgrade, spend
 from ..code import blocks, copies, elements
 from ..code.blocks import Multiplier, Operands
 from ..code.llvm import Code, Index, Pointer, Value, clamped, smaller
@@ -58,22 +59,25 @@ def allow(plan: Plan, room: float) -> None:
     for step in plan.layer_steps:
         if isinstance(step.layer, Matmul) and suits(step.layer):
             kinds[step.layer.shape, step.layer.source_shape].append(step)
-    offers = []
-    for steps in kinds.values():
-        layer: Any = steps[0].layer
-        points, products = 9, 9 * math.prod(layer.shape[:-1])
-        for side in TILES:
-            fewer = (side + 2) ** 2 * math.prod(tiles_of(layer, side))
-            more = (side + 2) ** 2 - points
-            offers.append(
-                ((products - fewer) / more, side, 4 * more * layer.depth // 9 * layer.shape[-1] * len(steps), steps)
-            )
-            points, products = (side + 2) ** 2, fewer
-    for gain, side, size, steps in sorted(offers, key=lambda offer: -offer[0]):
-        if gain > 0 and size <= room and steps[0].policy.winograd == side - 2:
-            room -= size
-            for step in steps:
-                step.policy = replace(step.policy, winograd=side)
+
+    def larger_tiles() -> Iterator[Upgrade[tuple[list[Step], int]]]:
+        for steps in kinds.values():
+            layer: Any = steps[0].layer
+            now = steps[0].policy.winograd
+            if (side := now + 2) in TILES:
+                more_points = (side + 2) ** 2 - (max(now, 1) + 2) ** 2
+                saved = _multiplications(layer, max(now, 1)) - _multiplications(layer, side)
+                extra_bytes = 4 * more_points * layer.depth // 9 * layer.shape[-1] * len(steps)
+                yield Upgrade(saved / more_points, extra_bytes, (steps, side))
+
+    for steps, side in spend(room, larger_tiles):
+        for step in steps:
+            step.policy = replace(step.policy, winograd=side)
+
+
+def _multiplications(layer: Matmul, side: int) -> int:
+    """For one pair of channels. A side of 1 is the direct method."""
+    return (side + 2) ** 2 * math.prod(tiles_of(layer, side))
 
 
 def packing(layer: Matmul, design: Design, cpu: Cpu) -> Panels:

@@ -1,0 +1,23 @@
+"""What a tuned library is made from."""
+
+from dataclasses import dataclass
+
+from protocol.state import Job
+
+from ...wire.building import Records
+
+
+@dataclass(frozen=True)
+class Selection:
+    job: Job  # as it stood when this was selected
+    groups: list[Records]  # each record to apply, with any that go with it
+    won: list[int]  # the contests that go to their libraries
+
+    @property
+    def records(self) -> Records:
+        return [record for group in self.groups for record in group]
+
+    @property
+    def tasks(self) -> set[int]:
+        """The tasks whose records are applied."""
+        return {record["task"] for record in self.records}
