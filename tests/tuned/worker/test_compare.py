@@ -2,7 +2,9 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from tuned.worker.measure import kernel_values
 from tuned.worker.measure.compare import Allowance, blind_spot, mismatch, mismatch_with_float64
+from tuned.worker.values import Task
 
 VALUES = np.array([100, -100, 0.001, np.nan, np.inf], "float32")
 
@@ -109,3 +111,11 @@ RAMP, ZEROS, NANS = np.arange(4.0), np.zeros(4), np.full(4, np.nan)
 )
 def test_which_references_could_not_show_a_fault(references, own_data, said):
     assert blind_spot(references, own_data) == said
+
+
+def test_tvm_s_winograd_is_not_held_to_the_nan_of_its_plain_schedule():
+    def takes_nan(label, **more):
+        return kernel_values.takes_nan(Task("conv", "key", 1, None, [], None, label, "", **more), [((4,), "float32")])
+
+    assert takes_nan("conv2d 32→32 3x3") and takes_nan("conv2d as winograd", constructed=True)
+    assert not takes_nan("conv2d 32→32 3x3 as winograd")

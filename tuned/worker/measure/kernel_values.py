@@ -30,9 +30,14 @@ def integer_range(task: Task, arguments: Sequence[Argument]) -> tuple[int, int]:
 
 
 def takes_nan(task: Task, arguments: Sequence[Argument]) -> bool:
-    """NaN is no index, and a kernel with bytes among its arguments may compute in integers, which have none."""
+    """Whether every schedule of the task must give NaN in the same places.
+
+    NaN is no index, and a kernel with bytes among its arguments may compute in integers, which have none. TVM's
+    Winograd multiplies by constant zeros, which spread a NaN unless the schedule unrolls them away.
+    """
     has_bytes = any(dtype.endswith("int8") for _, dtype in arguments)
-    return not has_bytes and not reads_by_index(f"{task.name} {task.computation}")
+    is_winograd = not task.constructed and "winograd" in f"{task.name} {task.label}"
+    return not (has_bytes or is_winograd or reads_by_index(f"{task.name} {task.computation}"))
 
 
 def with_nan(value: np.ndarray) -> np.ndarray:
