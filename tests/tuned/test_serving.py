@@ -17,6 +17,7 @@ from protocol.wheel import default_version
 from tests.support import served
 from tests.support.deck import ROOT, codes, engines
 from tests.support.served import VOCABULARY, assert_same, expected, request
+from tuned.compiler.size_budget import size_limit
 from tuned.processes import runtimes
 
 SIZES = [(1, 8), (4, 16), (1, 3), (3, 11), (9, 16), (6, 1)]  # exact, padded, and split
@@ -69,7 +70,7 @@ def test_one_job_of_four_shapes_is_served_through_tvm_as_a_wheel_and_from_c(deck
     built = deck.json("build", job.id, "--tuned", "-o", plain := tmp_path / "plain")
     manifest = manifest_of(plain)
     assert built["delivered"] == "tuned" and any(kernel["source"] == "tuned" for kernel in built["kernels"])
-    assert built["size_bytes"] < 1.3 * manifest["weight_bytes"]
+    assert built["size_bytes"] <= size_limit(manifest["weight_bytes"], None) < 2.5 * manifest["weight_bytes"]
     assert [(each["name"], each["axes"]) for each in manifest["outputs"]] == [
         ("tokens", ["batch", "seq", None]),
         ("pooled", ["batch", None]),

@@ -18,9 +18,10 @@ full = pytest.mark.full
 AS_ONE_GRAPH = ("one_graph", "no_copy_to_the_host")
 CARRY = """
 import sys, pathlib
+from tuned.worker.compile.linking import Linker
 from tuned.worker.services import runtime_kit
 target = {"kind": "cuda", "host": {"kind": "llvm", "mtriple": sys.argv[2] + "-linux-gnu"}}
-runtime_kit.write(pathlib.Path(sys.argv[1]), target, [])
+runtime_kit.write(pathlib.Path(sys.argv[1]), target, Linker(), [])
 """
 CAPTURE = """
 import sys, numpy as np
