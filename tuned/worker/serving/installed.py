@@ -76,20 +76,46 @@ def _free(tvm: Any, libraries: list[list[Library]], copy: PrivateCopy | None) ->
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def _blank_inputs(manifest: Mapping[str, Any], shape: int) -> list[np.ndarray]:
+    pairs = zip(manifest["shapes"][shape]["inputs"], manifest["inputs"], strict=True)
+    return [np.zeros(sizes, each["dtype"]) for sizes, each in pairs]
+
+
+def _input_buffers(library: Library, blanks: list[np.ndarray]) -> list[np.ndarray]:
+    """Views of a CPU's input tensors. Writing to them takes a fraction of the time that TVM's own calls do."""
+    library.set_inputs(blanks)
+    views = []
+    for tensor, blank in zip(library.input_tensors(), blanks, strict=True):
+        if tensor is None or not blank.size:
+            views.append(blank)
+        else:
+            memory = (ctypes.c_char * blank.nbytes).from_address(_located(tensor).address)
+            views.append(np.ndarray(blank.shape, blank.dtype, memoryview(memory)))
+    return views
+
+
 class InstalledRuntime:
     def __init__(self, folder: Path, manifest: Mapping[str, Any], threads: int | None, concurrency: int) -> None:
         count = concurrency if manifest.get("reentrant") else 1
+        self._manifest = manifest
         self._libraries = _libraries(self, folder, manifest, count)
+        self._buffers: dict[tuple[int, int], list[np.ndarray]] = {}  # by lane and shape
         self._lanes = Lanes(count, lambda: threads or default_threads(manifest, count))
 
     def run(self, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
-        def on_lane(lane: int) -> list[np.ndarray]:
-            library = self._libraries[lane][shape]
-            library.set_inputs(arrays)
-            library.run()
-            return library.outputs()
+        return self._lanes.run(lambda lane: self._run_on(lane, shape, arrays))
 
-        return self._lanes.run(on_lane)
+    def _run_on(self, lane: int, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
+        library = self._libraries[lane][shape]
+        if self._manifest["target"]["kind"] == "llvm":
+            if (lane, shape) not in self._buffers:
+                self._buffers[lane, shape] = _input_buffers(library, _blank_inputs(self._manifest, shape))
+            for buffer, array in zip(self._buffers[lane, shape], arrays, strict=True):
+                buffer[...] = array
+        else:
+            library.set_inputs(arrays)
+        library.run()
+        return library.outputs()
 
 
 class InstalledGpuRuntime:
@@ -98,9 +124,8 @@ class InstalledGpuRuntime:
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
         self._libraries = _libraries(self, folder, manifest, 1)
         self._lanes = Lanes(1, lambda: 1)
-        for library, shape in zip(self._libraries[0], manifest["shapes"], strict=True):
-            pairs = zip(shape["inputs"], manifest["inputs"], strict=True)
-            library.set_inputs([np.zeros(sizes, each["dtype"]) for sizes, each in pairs])
+        for shape, library in enumerate(self._libraries[0]):
+            library.set_inputs(_blank_inputs(manifest, shape))
             if library.cuda_graph:
                 self._run(library)
         self._graph_outputs = [_outputs_of(library) if library.captured else [] for library in self._libraries[0]]
