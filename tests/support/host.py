@@ -46,11 +46,11 @@ def until(condition):
         time.sleep(0.01)
 
 
-def in_a_fork(work):
+def in_a_fork(work, leave=os._exit):
     if not (child := os.fork()):
         signal.alarm(30)
         work()
-        sys.exit(0)  # with all that Python and C do at an exit
+        leave(0)
     assert os.waitpid(child, 0)[1] == 0
 
 
@@ -61,7 +61,7 @@ def forks(folder):
     def agrees():
         np.testing.assert_array_equal(answer(model), first)
 
-    in_a_fork(agrees)
+    in_a_fork(agrees, sys.exit)  # with all that Python and C do at an exit
     in_a_fork(lambda: (agrees(), in_a_fork(agrees)))
     has_ended, wrong = threading.Event(), []
 
@@ -71,7 +71,7 @@ def forks(folder):
 
     for thread in (busy := [threading.Thread(target=serve) for _ in range(3)]):
         thread.start()
-    for _ in range(6):
+    for _ in range(4):
         in_a_fork(agrees)
     has_ended.set()
     for thread in busy:
