@@ -178,12 +178,12 @@ def test_ansor_multiplies_in_place_of_a_small_whole_power(shared_deck, tmp_path)
     assert (build.delivered, build.verified) == ("tuned", True)
 
 
-def two_convolutions(path, channels):
+def two_convolutions(path, channels, image=(14, 19)):
     """The second adds the model's input. Neither side of the image is a multiple of Winograd's tile."""
     nodes = [models.node("Conv", ["x", "v", "b"], ["h"], pads=[1] * 4), models.node("Relu", ["h"], ["r"])]
     nodes += [models.node("Conv", ["r", "w"], ["c"], pads=[1] * 4), models.node("Add", ["c", "x"], ["y"])]
     weights = {"v": (channels, channels, 3, 3), "b": (channels,), "w": (channels, channels, 3, 3)}
-    return models.save(path, nodes, {"x": (models.FLOAT, [1, channels, 14, 19])}, **weights)
+    return models.save(path, nodes, {"x": (models.FLOAT, [1, channels, *image])}, **weights)
 
 
 @pytest.mark.full
@@ -228,3 +228,10 @@ def test_a_build_tries_runners_up_inside_the_model(shared_deck, tmp_path):
     job = shared_deck.done(shared_deck.submit(convolutions(tmp_path / "model.onnx"), time="60s", threads=1))
     assert "runners-up" in shared_deck.log(job.id)
     assert job.build.verified
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("image", "alternatives"), [((14, 14), 2), ((19, 14), 0)])
+def test_ansor_offers_no_winograd_for_a_tall_image_which_tvm_pads_wrongly(shared_deck, tmp_path, image, alternatives):
+    survey = shared_deck.client.dry_run(two_convolutions(tmp_path / "model.onnx", 32, image), engine="ansor")
+    assert sum(task.label.endswith(" as winograd") for task in survey.tasks) == alternatives

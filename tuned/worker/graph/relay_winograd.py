@@ -42,7 +42,9 @@ def sites(module: Any) -> dict[str, Site]:
             batch, height, width, _ = map(int, call.checked_type.shape)
             saved = batch * (9 * height * width - POINTS * math.ceil(height / SIDE) * math.ceil(width / SIDE))
             uses[key := content_key(weight)] += 1
-            found[key] = Site(saved / (4 * (POINTS - 9)), weight.nbytes * (POINTS - 9) // 9)
+            # TVM 0.19 pads both axes by an amount that it takes from the width, and so reads beyond a tall image.
+            if height <= width:
+                found[key] = Site(saved / (4 * (POINTS - 9)), weight.nbytes * (POINTS - 9) // 9)
     return {key: site for key, site in found.items() if uses[key] == 1 and site.gain > 0}
 
 
