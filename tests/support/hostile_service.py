@@ -12,20 +12,6 @@ import sys
 import numpy as np
 
 
-class Tensor(ctypes.Structure):
-    _fields_ = (
-        ("name", ctypes.c_char_p),
-        ("dtype", ctypes.c_char_p),
-        ("rank", ctypes.c_int),
-        ("shape", ctypes.POINTER(ctypes.c_int64)),
-        ("data", ctypes.c_void_p),
-    )
-
-
-class Tensors(ctypes.Structure):
-    _fields_ = (("count", ctypes.c_int), ("items", ctypes.POINTER(Tensor)))
-
-
 def spoiled(inputs, defect, name):
     value = inputs.pop(name)
     changes = {
@@ -57,9 +43,11 @@ def from_python(folder):
 
 
 def from_c(folder):
+    loader = runpy.run_path(f"{folder}/run.py")  # only for its declarations of tunedeck.h's structs
+    tensor_type = loader["_Tensor"]
     calls = ctypes.CDLL(f"{folder}/runtime/libtunedeck.so")
     calls.tunedeck_load.restype = ctypes.c_void_p
-    calls.tunedeck_run.restype = ctypes.POINTER(Tensors)
+    calls.tunedeck_run.restype = ctypes.POINTER(loader["_Tensors"])
     calls.tunedeck_last_error.restype = ctypes.c_char_p
     model = ctypes.c_void_p(calls.tunedeck_load(folder.encode()))
     assert model, calls.tunedeck_last_error()
@@ -71,7 +59,7 @@ def from_c(folder):
         return dtype.name, shape, ctypes.string_at(tensor.data, math.prod(shape) * dtype.itemsize)
 
     def answer(inputs, null, name):
-        tensors = (Tensor * len(inputs))()
+        tensors = (tensor_type * len(inputs))()
         for tensor, (key, value) in zip(tensors, inputs.items(), strict=True):
             tensor.name = key.encode()
             tensor.dtype = value.dtype.name.encode()

@@ -69,7 +69,7 @@ async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, sou
 
 
 def _weights_span(library: Path) -> list[int] | None:
-    """The first and last offset of the bytes that TVM reads only while it loads the library. None unless it is ELF."""
+    """The start and the end of the bytes that TVM reads only while it loads the library. None unless it is ELF."""
     with library.open("rb") as file, contextlib.suppress(ELFError):
         elf = ELFFile(file)
         for table in elf.iter_sections("SHT_DYNSYM"):

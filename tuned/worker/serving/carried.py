@@ -39,7 +39,6 @@ class _Description(ctypes.Structure):
 class CarriedRuntime:
     def __init__(self, folder: Path, manifest: Mapping[str, Any], threads: int | None = None, concurrency: int = 1):
         self._input_count = len(manifest["inputs"])
-        self._addresses = ctypes.c_void_p * self._input_count
         words = (folder / CARRIED_LIST).read_text().split()
         checksums = dict(zip(words[1::2], words[::2], strict=False))
         copy = PrivateCopy(folder / "runtime/libtunedeck.so", checksums.get("libtunedeck.so", "none"))
@@ -60,7 +59,7 @@ class CarriedRuntime:
 
     def run(self, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
         """The arrays must be dense, and have exactly that shape."""
-        addresses = self._addresses(*(array.ctypes.data for array in arrays))
+        addresses = (ctypes.c_void_p * self._input_count)(*(array.ctypes.data for array in arrays))
         return self._read(self._calls.tunedeck_run_shape(self._model, shape, addresses), _copied)
 
     def input_addresses(self, shape: int) -> list[int | None]:
