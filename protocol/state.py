@@ -102,6 +102,7 @@ class Contest(Value, frozen=True, kw_only=True):
     library: str
     mode: str  # offload or compete
     calls: int
+    layer: int | None = None  # the task of our kernel, if `library` is the engine and its own kernels contest a layer
     replaces: dict[int, int] = {}  # the calls of each task that the library does away with,
     leaves: dict[int, int] = {}  # and those that it brings: what was fused with the subgraph
     fixed_ms: float | None = None  # the library's own calls, and the kernels that it leaves which are no tasks
