@@ -154,7 +154,7 @@ class Library:
         self.captured = CudaGraph(self._run_in, kept, self.captures_strictly)
 
     def _run_in(self, stream: int) -> None:
-        self.device.set_raw_stream(stream if self.graph is None else ctypes.c_void_p(stream))
+        use_stream(self.device, stream)
         self._run_kernels()
 
     def outputs(self) -> list[np.ndarray]:
@@ -164,6 +164,13 @@ class Library:
         if self.graph is None:
             return leaves(self._result)
         return [self.graph.get_output(i) for i in range(self.graph.get_num_outputs())]
+
+
+def use_stream(device: Any, stream: int) -> None:
+    """Make this thread's kernels go to that stream. TVM 0.19 would cut a plain number down to 32 bits."""
+    import tvm
+
+    device.set_raw_stream(stream if hasattr(tvm.runtime, "tensor") else ctypes.c_void_p(stream))
 
 
 def entry_of_shape(shape: int) -> str:
@@ -220,9 +227,10 @@ def require_nvidia_libraries(manifest: Mapping[str, Any]) -> None:
             )
 
 
-def load_nvidia_library(name: str) -> bool:
+def load_nvidia_library(name: str, other_packages: Sequence[Path] = ()) -> bool:
     """Loads it from the library path, NVIDIA's packages or a toolkit, and gives whether any of them has it."""
-    toolkits = [folder for entry in sys.path for folder in Path(entry, "nvidia").glob("cu*")]
+    packages = [*(Path(entry, "nvidia") for entry in sys.path), *other_packages]
+    toolkits = [folder for each in packages for folder in each.glob("cu*")]
     toolkits += [Path(os.environ[variable]) for variable in ("CUDA_PATH", "CUDA_HOME") if variable in os.environ]
     toolkits += [Path(nvcc).resolve().parents[1] for nvcc in [shutil.which("nvcc")] if nvcc]
     toolkits += Path("/usr/local").glob("cuda*")

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from ...compiler.backends.vendor.libraries import LIBRARIES
-from ..compat.tvm_import import import_tvm
+from ..compat.tvm_import import import_tvm, is_relay_tvm
 from ..run_library import load_nvidia_library
 from . import targets
+from .cuda import toolkits
 from .linking import usual_compiler
 
 
 @functools.cache
 def load(name: str) -> bool:
     """Gives whether the library is installed. If so, the shims in this process and in its forks will find it."""
-    return load_nvidia_library(LIBRARIES[name].file)
+    return load_nvidia_library(LIBRARIES[name].file, toolkits.lent_folders())
 
 
 def shim_compiler(target: dict[str, Any]) -> Callable[[str], Any] | None:
@@ -34,11 +35,17 @@ def _compiled(source: str) -> Any:
 @functools.cache
 def _object_code(source: str) -> bytes:
     """It takes a second, which each candidate would otherwise spend again."""
-    from tvm_ffi import libinfo
-
-    includes = [f"-I{libinfo.find_include_path()}", f"-I{libinfo.find_dlpack_include_path()}"]
+    includes = [f"-I{folder}" for folder in _tvm_headers()]
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "shim.o")
         command = [usual_compiler(), "-std=c++17", "-O1", "-fPIC", *includes, "-c", "-o", str(file), "-x", "c++", "-"]
         subprocess.run(command, input=source, text=True, check=True)
         return file.read_bytes()
+
+
+def _tvm_headers() -> list[str]:
+    if is_relay_tvm():
+        return list(import_tvm()._ffi.libinfo.find_include_path())
+    from tvm_ffi import libinfo
+
+    return [libinfo.find_include_path(), libinfo.find_dlpack_include_path()]

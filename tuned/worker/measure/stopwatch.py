@@ -13,6 +13,7 @@ from ...wire.runtime import Method
 from ...wire.tuning import SLICES, Argument
 from ..compat.tvm_import import import_tvm, view_as_tensor
 from ..cuda_graph import CudaGraph, on_lasting_thread
+from ..run_library import use_stream
 
 GLANCE_SECONDS = 0.003
 SLICE_SECONDS = 0.004
@@ -125,7 +126,7 @@ class GraphStopwatch(Stopwatch):
         function = module.get_function(entry, query_imports=True)
 
         def run_in(stream: int) -> None:
-            device.set_raw_stream(stream)
+            use_stream(device, stream)
             for tensors in itertools.islice(itertools.cycle(turns), self._calls):
                 function(*tensors)
 

@@ -42,8 +42,7 @@ def find() -> list[Toolkit]:
     """First the one that a variable names, then the one on the PATH, the packages, and the usual places."""
     named = [_installed(Path(os.environ[name])) for name in ("CUDA_PATH", "CUDA_HOME") if os.environ.get(name)]
     on_path = [_of_nvcc(Path(nvcc)) for nvcc in [shutil.which("nvcc")] if nvcc]
-    lent = [Path(each) for each in os.environ.get(PACKAGES_VARIABLE, "").split(os.pathsep) if each]
-    packaged = [toolkit for folder in (*package_folders(), *lent) for toolkit in of_packages(folder)]
+    packaged = [toolkit for folder in (*package_folders(), *lent_folders()) for toolkit in of_packages(folder)]
     usual = [_installed(root) for root in sorted(Path("/usr/local").glob("cuda*"))]
     found: dict[Path, Toolkit] = {}
     for toolkit in (*named, *on_path, *packaged, *usual):
@@ -55,6 +54,11 @@ def find() -> list[Toolkit]:
 def package_folders() -> list[Path]:
     """Where this interpreter has NVIDIA's packages."""
     return [folder for entry in sys.path if entry and (folder := Path(entry, "nvidia")).is_dir()]
+
+
+def lent_folders() -> list[Path]:
+    """Where the daemon's interpreter has them."""
+    return [Path(each) for each in os.environ.get(PACKAGES_VARIABLE, "").split(os.pathsep) if each]
 
 
 def of_packages(folder: Path) -> list[Toolkit]:
