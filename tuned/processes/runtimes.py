@@ -20,6 +20,7 @@ from ..resources.cpu import Cpu
 from ..rules.core_allocation import Want
 from ..wire.errors import Refusal
 from ..wire.runtime import Probe, TryCostModel
+from ..worker.compat import triton_import
 from ..worker.compile.cuda import toolkits
 from .child import CallFailed, Child
 from .interpreter import Launch, started_under
@@ -41,6 +42,7 @@ class Runtime(msgspec.Struct, frozen=True):
             **without_python_settings(os.environ),
             **{key: value for key, value in os.environ.items() if key.startswith("TVM_CUDA_")},
             toolkits.PACKAGES_VARIABLE: os.pathsep.join(map(str, toolkits.package_folders())),
+            triton_import.VARIABLE: "" if self.name == MANAGED else triton_import.own_folder(),  # that one has no CUDA
             "TVM_NUM_THREADS": str(threads),
             "TVM_BIND_THREADS": "0",  # TVM would pin to the machine's first cores, whichever ours are
             "OMP_NUM_THREADS": str(threads),

@@ -2,19 +2,23 @@
 
 import functools
 import importlib
+import importlib.util
 import sys
 import types
 from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from . import cuda_back_end
+from . import cuda_back_end, triton_import
 
 
 @functools.cache
 def import_tvm() -> Any:
     """TVM 0.27 imports torch if it can, which triples its import time, so torch is hidden meanwhile."""
+    if "tvm" not in sys.modules and _has_relay():
+        triton_import.prepare()
     hide = "torch" not in sys.modules
     if hide:
         sys.modules["torch"] = None  # type: ignore[assignment]
@@ -25,6 +29,12 @@ def import_tvm() -> Any:
             del sys.modules["torch"]
     cuda_back_end.add_to(tvm)
     return tvm
+
+
+def _has_relay() -> bool:
+    """As `is_relay_tvm`, without importing TVM."""
+    found = importlib.util.find_spec("tvm")
+    return bool(found and found.origin and Path(found.origin).with_name("relay").is_dir())
 
 
 def is_relay_tvm() -> bool:

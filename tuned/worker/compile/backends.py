@@ -19,7 +19,8 @@ from ...compiler.backends.vendor.cublas import CublasBackend
 from ...compiler.backends.vendor.cudnn import CudnnBackend
 from ...wire.errors import Refusal
 from .. import cuda_driver
-from ..compat.tvm_import import import_tvm
+from ..compat import triton_import
+from ..compat.tvm_import import import_tvm, is_relay_tvm
 from ..run_library import load_cuda_back_end
 from ..setup import Setup
 from . import targets, vendor_libraries
@@ -57,9 +58,13 @@ def not_asked_for(setup: Setup) -> list[LibraryBackend[Any]]:
 def why_no_triton() -> str | None:
     """Gives why this runtime cannot make Triton's kernels, and the fix. If it can, it is ready to from now on."""
     fix = "Run `pip install 'tunedeck[cuda]'`, and then `tunedeck daemon restart`."
+    import_tvm()  # which may borrow Triton
     try:
         version = importlib.metadata.version("triton")
     except importlib.metadata.PackageNotFoundError:
+        if lent := triton_import.lent():
+            install = f"{sys.executable} -m pip install triton=={lent.version}"
+            return f"Tunedeck's Triton is for another version of Python than this runtime's. Run `{install}`."
         return f"Triton is not installed. {fix}"
     if not cubins.OLDEST_TRITON <= tuple(map(int, version.split(".")[:2])) < cubins.TOO_NEW_TRITON:
         return f"Triton {version} is not one that Tunedeck supports. {fix}"
@@ -72,7 +77,8 @@ def why_no_triton() -> str | None:
 
 def _load_cuda_back_end() -> None:
     """TVM 0.27 can wrap a cubin only with that, which links with the driver. A machine without one gets a stub."""
-    if (tvm := import_tvm()).runtime.enabled("cuda"):
+    tvm = import_tvm()
+    if is_relay_tvm() or tvm.runtime.enabled("cuda"):  # the plug-in of TVM 0.19 loads without a driver
         return
     if not cuda_driver.cuda_version():
         with tempfile.TemporaryDirectory() as folder:
