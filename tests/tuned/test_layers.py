@@ -144,7 +144,7 @@ def test_a_layer_rounds_only_while_the_model_stays_within_its_tolerance(shared_d
     assert deck.log(strict.id).count("it stays in float32") == 1
 
 
-@pytest.mark.parametrize("flags", [("--engine", "ansor"), ("--recipe", "stock"), ("--precision", "int4")])
+@pytest.mark.parametrize("flags", [("--set", "layers=false"), ("--recipe", "stock"), ("--precision", "int4")])
 def test_a_precision_that_cannot_be_had_is_refused(shared_deck, mlp, flags):
     assert "precision" in shared_deck.refusal("submit", mlp, "--precision", "bfloat16", *flags)
 

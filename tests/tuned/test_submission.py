@@ -17,6 +17,9 @@ def files(tmp_path_factory):
     for name in ("junk.pt", "junk.pt2", "model.h5"):
         (folder / name).write_text("version https://git-lfs")
     (folder / "typo.toml").write_text('model = "mlp.onnx"\nengin = "ansor"')
+    (folder / "tuned.toml").write_text('model = "mlp.onnx"\nengine = "autotvm"\ngraph_tuner = true')
+    (folder / "rules.toml").write_text('model = "mlp.onnx"\nengine = "ansor"\nsetup = "rules.py"')
+    (folder / "rules.py").write_text("sketch_rules = [object()]")
     np.savez(folder / "short.npz", x=np.ones((2, 64)))
     np.savez(folder / "pickled.npz", x=np.array([{}]))
     (folder / "crash.py").write_text("import os\ndef make(): os.abort()")
@@ -75,6 +78,9 @@ def files(tmp_path_factory):
         ("mlp.onnx --build-gain 100", "build.gain"),
         ("mlp.onnx --output hh", "no tensor called 'hh', so it cannot end there. Did you mean 'h'?"),
         ("mlp.onnx --tuner ga", "not for metaschedule"),
+        ("mlp.onnx --engine ansor --recipe stock --precision bfloat16", "needs the default recipe"),
+        pytest.param("tuned.toml --precision bfloat16", "layers, which graph_tuner rules out", marks=pytest.mark.full),
+        pytest.param("rules.toml --precision bfloat16", "the set-up file's sketch_rules", marks=pytest.mark.full),
         ("mlp.onnx --threads 9999", "Use fewer"),
         ("mlp.onnx --time soon", "not a length of time"),
         ("mlp.onnx --priority 0", "priority: expected a whole number >= 1"),

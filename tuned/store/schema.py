@@ -81,6 +81,9 @@ MIGRATIONS = [
     UPDATE jobs SET state = json_set(state, '$.recipe', 'default')
         WHERE state != '' AND json_extract(plan, '$.recipe') > 0 AND json_extract(state, '$.watch') IS NULL;
     UPDATE jobs SET plan = json_remove(json_set(plan, '$.revision', 0), '$.recipe');
+    -- Their records fit only the engine's own kernels, and might not carry over to a model that is cut into layers.
+    UPDATE jobs SET plan = json_set(plan, '$.spec.graph.layers', json('false'))
+        WHERE json_extract(plan, '$.spec.engine') IN ('ansor', 'autotvm');
     UPDATE jobs SET state = json_insert(state, '$.best_build', (
         SELECT MAX(id) FROM builds WHERE job = jobs.id AND NOT pending AND json_extract(builds.state, '$.verified')
     )) WHERE state != '';

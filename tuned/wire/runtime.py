@@ -107,6 +107,7 @@ class Examine(Order[dict[str, Any]]):
     setup: str | None
     cuda_compiler: str | None
     recipe: str
+    graph_tuner: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,14 @@ from ..wire.runtime import Settings
 from .compat.tvm_import import import_tvm
 from .user_code import load_setup
 
+_OWN_RULES = {"metaschedule": "schedule_rules", "ansor": "sketch_rules"}  # by engine, in a set-up file
+
 
 @dataclass(frozen=True)
 class Setup(Settings):
     has_shapes: bool = False  # several, which share their weights
+    engine: str = "metaschedule"
+    is_kernel: bool = False  # a single one, in place of a model
 
     def own(self, name: str) -> list[Any]:
         """A list that the set-up file defines."""
@@ -45,12 +49,25 @@ class Setup(Settings):
         return self.recipe == "stock"
 
     @property
+    def setting_against_layers(self) -> str | None:
+        """The first of the job's settings that makes sense only for the engine's own kernels."""
+        rules = _OWN_RULES.get(self.engine)
+        settings = {
+            "graph.layers = false": not self.graph.layers,
+            "the recipe stock": self.is_stock,
+            "graph.layout": self.graph.layout,
+            "graph.float16": self.graph.float16,
+            "graph_tuner": self.graph_tuner,
+            f"the set-up file's {rules}": rules and self.own(rules),
+        }
+        return next((name for name, is_set in settings.items() if is_set), None)
+
+    @property
     def has_layers(self) -> bool:
-        """Whether MetaSchedule may cut the model into layers."""
-        # Whoever chooses a layout, float16 or rules for schedules wants TVM's own kernels.
-        if self.way.only_tvm or self.graph.layout or self.graph.float16 or self.own("schedule_rules"):
+        """Whether the model may be cut into layers."""
+        if self.way.only_tvm or self.is_kernel or self.setting_against_layers:
             return False
-        return not self.is_stock and self.graph.layers and (self.has_triton or not self.on_gpu)
+        return self.has_triton or not self.on_gpu
 
     @property
     def approximates(self) -> bool:

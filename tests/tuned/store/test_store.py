@@ -46,6 +46,7 @@ def test_the_store_of_every_release_opens_whole(deck, version):
     with opened(deck.home.store) as ledger:
         assert ledger.store.plan(3).spec.tuner == "ga"
         assert ledger.store.is_outdated(3) == (version < 5)
+        assert [ledger.store.plan(job).spec.graph.layers for job in (1, 2, 3)] == [True, version >= 5, version >= 5]
         if version >= 2:
             assert (jobs[3].watch.path, jobs[3].trials) == ("/log.json", 2)
             assert [cursor.line for cursor in ledger.store.arrivals.cursors(4).values()] == [3]

@@ -59,6 +59,7 @@ async def examine(
                     setup=spec.setup,
                     cuda_compiler=spec.cuda_compiler,
                     recipe=spec.recipe_name,
+                    graph_tuner=spec.graph_tuner,
                 )
                 found |= await worker.call(order, runtimes.PROBE_TIMEOUT)
             except Refusal as refusal:

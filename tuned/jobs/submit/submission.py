@@ -258,23 +258,19 @@ def _check_precision(plan: Plan, found: dict[str, Any]) -> None:
         raise TunedeckError("A single kernel computes in the types that it was written in. Remove precision.")
     if not (is_cpu or found["has_bfloat16"]):
         raise TunedeckError(f"{precision} needs the tensor cores of an NVIDIA GPU from sm_80. Remove precision.")
-    if is_cpu and not plan.spec.graph.layers:
-        raise TunedeckError("On a CPU only layers have a lower precision. Remove precision, or graph.layers.")
-    if precision == "bfloat16" or plan.has_triton:
-        return
-    if is_cpu:
+    if is_cpu and precision != "bfloat16":
         raise TunedeckError(f"The precision {precision} is for NVIDIA GPUs. On a CPU, use bfloat16.")
-    why = found["why_no_triton"] or "graph.layers is false. Remove one of them."
-    raise TunedeckError(f"The precision {precision} needs Triton's kernels, but {why}")
+    if not is_cpu and (plan.spec.engine, precision) == ("metaschedule", "bfloat16"):
+        return  # its own schedules have tensor cores for that
+    if setting := found["setting_against_layers"]:
+        raise TunedeckError(f"The precision {precision} needs layers, which {setting} rules out. Remove one of them.")
+    if not (is_cpu or plan.has_triton):
+        raise TunedeckError(f"The precision {precision} needs Triton's kernels, but {found['why_no_triton']}")
 
 
 def _usual_threads(spec: JobSpec, cores: int) -> int:
     """No more than a node has, where that is known."""
     return min(cores, known.find(spec.cluster).cores or cores) if spec.cluster else cores
-
-
-def _constructs(spec: JobSpec) -> bool:
-    return spec.engine == "metaschedule" and spec.recipe != "stock"
 
 
 def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
@@ -292,10 +288,10 @@ def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
         raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
     if spec.graph_tuner:
         _require_one_shape(spec, "graph_tuner")
-    if spec.precision != "float32" and (not _constructs(spec) or spec.graph.layout or spec.graph.float16):
+    if spec.precision != "float32" and (spec.recipe == "stock" or spec.graph.layout or spec.graph.float16):
         raise TunedeckError(
-            f"{spec.precision} needs the engine metaschedule and the default recipe, with neither graph.layout nor "
-            "graph.float16. Use those, or remove precision."
+            f"{spec.precision} needs the default recipe, with neither graph.layout nor graph.float16. "
+            "Remove that setting, or precision."
         )
     if spec.threads and spec.threads > cores and not spec.is_remote:
         raise TunedeckError(f"threads is {spec.threads}, but the daemon may use {cores} cores. Use fewer.")

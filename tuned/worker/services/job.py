@@ -63,8 +63,9 @@ class Job:
         described = json.loads((self.folder / "model.json").read_text())
         self.shares = shapes.shares_of(described)
         settings = dataclasses.replace(order.settings, target=targets.for_any_maker(target))
-        self.engine: Engine = load_engine(order.engine, described.get("is_kernel", False))(
-            Setup(**vars(settings), has_shapes=len(self.shares) > 1)
+        is_kernel = described.get("is_kernel", False)
+        self.engine: Engine = load_engine(order.engine, is_kernel)(
+            Setup(**vars(settings), has_shapes=len(self.shares) > 1, engine=order.engine, is_kernel=is_kernel)
         )
         load_setup(self.engine.setup.setup_file)
         if target["kind"] == "cuda":  # after the set-up file, which may have a hook of its own

@@ -70,23 +70,24 @@ def examine(order: Examine) -> dict[str, Any]:
     resolved = targets.resolve(order.target, order.threads, remote=remote, host=order.host, arch=order.arch)
     if not _generates(resolved["kind"]):
         raise Refusal(f"This runtime's TVM has no code generator for {resolved['kind']}. {_OTHER_RUNTIME}")
-    constructs = order.engine == "metaschedule" and order.recipe != "stock" and order.graph.layers
-    if constructs and targets.read(order.target).get("mcpu") == "native":
-        resolved = targets.with_own_features(resolved)
     if targets.is_local(targets.host_of(resolved)):
         Linker(**link).require_compiler()
-    wants_triton = constructs and targets.arch_of(resolved) >= OLDEST_ARCH
     compiler = None
     if resolved["kind"] == "cuda":
         compiler = cuda_checks.check_compiler(resolved, order.cuda_compiler, bool(order.arch), remote)
-    why_no_triton = backends.why_no_triton() if wants_triton else None
     load_setup(order.setup)
-    has_triton = wants_triton and not why_no_triton
-    setup = Setup(resolved, 1, "", False, order.recipe, "", has_triton=has_triton)
+    setup = Setup(resolved, 1, "", order.graph_tuner, order.recipe, "", engine=order.engine)
     setup = dataclasses.replace(setup, graph=order.graph, setup_file=order.setup)
+    wants_layers = not setup.setting_against_layers
+    # A job without layers keeps the target that released ones had, because it finds their records only under that.
+    has_own_features = wants_layers or (order.engine == "metaschedule" and not setup.is_stock)
+    if has_own_features and targets.read(order.target).get("mcpu") == "native":
+        resolved = targets.with_own_features(resolved)
+    wants_triton = wants_layers and targets.arch_of(resolved) >= OLDEST_ARCH
+    why_no_triton = backends.why_no_triton() if wants_triton else None
+    has_triton = wants_triton and not why_no_triton
     _check_graph(setup)
-    has_layers = has_triton and setup.has_layers
-    libraries = [catalog.placed(each, kind.graphs, resolved, remote, has_layers) for each in order.libraries]
+    libraries = [catalog.placed(each, kind.graphs, resolved, remote, has_triton) for each in order.libraries]
     for library in libraries:
         if (library["name"], kind.graphs) == ("cutlass", "relay") and Linker(**link).is_usual:
             link = link | {"compiler": shutil.which("nvcc")}  # its objects need the CUDA runtime linked in
@@ -100,6 +101,7 @@ def examine(order: Examine) -> dict[str, Any]:
         "libraries": libraries,
         "has_triton": has_triton,
         "why_no_triton": why_no_triton,
+        "setting_against_layers": setup.setting_against_layers,
     }
 
 
