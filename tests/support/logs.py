@@ -34,6 +34,12 @@ def old_autotvm(ms, at=0, rows=16, target=CPU, error=0):
     return json.dumps({"v": 0.1, "r": _result(ms, error, at), "i": given})
 
 
+def design(ms, at=0, rows=16, target=CPU, error=0):
+    layer = ["ansor", f"layer {rows}", target, f"matmul 64→64 @{rows}", [[rows, 64], [64, 64], [rows, 64]]]
+    trace = [[["Annotate", ["b0", f'"{json.dumps({"rows": at})}"'], ["tunedeck.design"], []]], []]
+    return "# tunedeck.design " + json.dumps({"result": _result(ms, error, at), "layer": layer, "config": trace})
+
+
 def workload(rows, padding=0):
     module = json.dumps({"nodes": [rows, "x" * padding], "attrs": {"tvm_version": "0.17.dev0"}})
     return json.dumps([str(rows), base64.b64encode(module.encode()).decode()], separators=(",", ":"))
@@ -50,6 +56,7 @@ FORMS = {
     "ansor": ansor,
     "ansor-v0.2": lambda *args, **fields: ansor(*args, version="v0.2", **fields),
     "ansor-v0.5": lambda *args, **fields: ansor(*args, version="v0.5", **fields),
+    "ansor-designs": design,
     "autotvm": autotvm,
     "autotvm-0.1": old_autotvm,
     "metaschedule": metaschedule,

@@ -44,6 +44,19 @@ def _export_logs(paths: tuple[str, ...], dest: Path, best: bool, as_csv: bool, f
     return done
 
 
+def _what_they_fit(job: Job, has_module: bool) -> str | None:
+    """For records that a script cannot just apply to the model as it imports it."""
+    if job.engine != "metaschedule" and any(task.constructed for task in job.current_tasks):
+        return (
+            "The job has layers. Stock TVM skips their records, and the others fit only the model that --module FILE "
+            "writes, so its build would be slower than the job's.\n"
+            f"For a log for your own script, run `tunedeck clone {job.id} graph.layers=false`."
+        )
+    if job.recipe != "stock" and job.engine != "autotvm" and not has_module:
+        return "They fit the model as its recipe rewrote it, which --module FILE writes."
+    return None
+
+
 @click.command()
 @click.argument("sources", metavar="JOB|LOG...", nargs=-1, required=True)
 @click.argument("dest")
@@ -71,8 +84,8 @@ def export(
         else:
             done = client.export(job.id, path, best=best, force=force, module=module)
     told = f"Wrote {text.counted(done.records, 'record')} of {text.counted(done.tasks, 'task')} to {done.path}."
-    if job and not job.watch and not as_csv and job.recipe != "stock" and job.engine != "autotvm" and not module:
-        told += "\nThey fit the model as its recipe rewrote it, which --module FILE writes. See docs/logs.md."
+    if job and not job.watch and not as_csv and (scope := _what_they_fit(job, bool(module))):
+        told += f"\n{scope} See docs/logs.md."
     report(as_json, done, told)
 
 

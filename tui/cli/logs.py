@@ -89,7 +89,7 @@ def import_log(log: str, as_json: bool) -> None:
     if found.skipped_lines:
         lines.append(f"Skipped {text.counted(found.skipped_lines, 'line')}; `tunedeck inspect` says where.")
     lines.append(f"A job with --engine {found.format} and the log's target starts from them.")
-    lines.append("If they are a script's, and not exported by Tunedeck, it also needs --recipe stock.")
+    lines.append("It also needs --recipe stock if they are a script's, or else the settings of their own job.")
     report(as_json, found, "\n".join(lines))
 
 

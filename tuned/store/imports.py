@@ -47,6 +47,12 @@ class Imports:
         rows = self._run("SELECT subject FROM log_tasks WHERE id IN (SELECT value FROM json_each(?))", str(list(tasks)))
         return [msgspec.json.decode(subject, type=Subject) for (subject,) in rows]
 
+    def of_scripts(self, engine: str) -> list[Subject]:
+        """Those that have records, and are not from our own exports."""
+        has_records = "EXISTS (SELECT 1 FROM log_records WHERE task = log_tasks.id)"
+        rows = self._run(f"SELECT id FROM log_tasks WHERE engine = ? AND {has_records}", engine)
+        return [each for each in self.subjects([task for (task,) in rows]) if not each.by_tunedeck]
+
     def tasks_of(self, engine: str, workload: str) -> list[tuple[int, str]]:
         """An id and a target for each target that the workload has been imported with."""
         return self._run("SELECT id, target FROM log_tasks WHERE engine = ? AND workload = ?", engine, workload)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from protocol.causes import BY_TVM_NUMBER
 
 from . import subjects
+from .salvage import DESIGN_MARK
 from .subjects import Subject
 
 FAILED_SECONDS = 1e9
@@ -44,12 +45,13 @@ class _Result(Struct, array_like=True, gc=False):
 
 
 class _Measured(Struct, gc=False):
-    """The keys of Ansor and of AutoTVM 0.1, then those of AutoTVM 0.2."""
+    """The keys of Ansor and of AutoTVM 0.1, then those of AutoTVM 0.2. A design has `layer` in place of `input`."""
 
     i: list[Raw] | None = None
     r: _Result | None = None
     v: str | float | None = None
     input: Raw = _NONE
+    layer: Raw = _NONE
     config: Raw = _NONE
     result: _Result | None = None
     tvm_version: str | None = None
@@ -76,7 +78,10 @@ class Formats:
         if text[0] == ord("["):
             return self._traced(text, line)
         found = _MEASURED(text)
-        if found.i is None:
+        if found.layer is not _NONE:
+            spelling, schedule, result = bytes(found.layer), found.config, found.result
+            text = DESIGN_MARK + text
+        elif found.i is None:
             spelling, schedule, result = bytes(found.input), found.config, found.result
         elif len(found.i) == 2:
             spelling, schedule, result = bytes(found.i[0]), found.i[1], found.r
@@ -108,6 +113,8 @@ class Formats:
 
 
 def _subject(found: _Measured, task: Any) -> Subject:
+    if found.layer is not _NONE:
+        return subjects.of_layer(task, found.tvm_version)
     if found.i is None:
         return subjects.of_autotvm(task, found.tvm_version)
     return subjects.of_ansor(task, found.v) if len(found.i) == 2 else subjects.of_autotvm(task, "0.6 or older")

@@ -9,6 +9,7 @@ from pathlib import Path
 from protocol.errors import TunedeckError
 
 MAX_DEPTH = 500
+DESIGN_MARK = b"# tunedeck.design "  # before a layer's record, which stock Ansor and AutoTVM thus take for a comment
 RECORD_START = re.compile(
     rb'\{\s*"(?:(?:i|r|input|result)"\s*:\s*\[|(?:v|config|version|tvm_version)"\s*:)'  # keys come in any order
     rb"|\[\s*\d+\s*,\s*\[\s*\[\s*\["
@@ -40,7 +41,8 @@ def is_nothing(text: bytes) -> bool:
 def pieces(text: bytes) -> tuple[list[bytes], bool]:
     """What may be records, and whether the line has anything else."""
     starts = [found.start() for found in RECORD_START.finditer(text)] + [len(text)]
-    if text[: starts[0]].replace(codecs.BOM_UTF8, b"").lstrip(b"\0 \t").startswith(b"#"):
+    head = text[: starts[0]].replace(codecs.BOM_UTF8, b"").lstrip(b"\0 \t")
+    if head.startswith(b"#") and head != DESIGN_MARK:
         return [], False
     found, more = [], not is_nothing(text[: starts[0]])
     for start, end in itertools.pairwise(starts):

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from .lines import DAMAGED
-from .salvage import RECORD_START, WORKLOAD_START
+from .salvage import DESIGN_MARK, RECORD_START, WORKLOAD_START
 
 LOCATED = 100
 
@@ -32,5 +32,5 @@ def _why(text: bytes) -> str:
         return "the gzip stream breaks off here"
     if b"\0" in text:
         return "NUL bytes"
-    torn = text.startswith((b'{"', b'["')) or RECORD_START.match(text) or WORKLOAD_START.match(text)
+    torn = text.startswith((b'{"', b'["', DESIGN_MARK)) or RECORD_START.match(text) or WORKLOAD_START.match(text)
     return "a torn or malformed record" if torn else "other output"

@@ -22,6 +22,7 @@ class Subject(Struct, frozen=True):
     shapes: list[list[int]]  # none if the log's version leaves them out
     tvm: str | None = None  # the version that wrote it, or for an old log words for that
     by_tunedeck: bool = False  # its first record shows that it is from one of our exports
+    is_layer: bool = False  # that record is a constructed kernel's design
 
     @property
     def key(self) -> tuple[str, str, str | None]:
@@ -52,7 +53,16 @@ def of_metaschedule(workload: str, tvm: str | None, trace: Any, target: Any, arg
     shapes = _tensors(arguments or [], 2)
     name = _name("+".join(blocks[:3]) or f"workload {workload[:8]}", shapes, [])
     has_design = any(step[0] == "Annotate" and step[2] == [_DESIGN] for step in trace[0])
-    return Subject("metaschedule", workload, _target(target), name, shapes, tvm, has_design)
+    return Subject("metaschedule", workload, _target(target), name, shapes, tvm, has_design, has_design)
+
+
+def of_layer(given: Any, tvm: str | None) -> Subject:
+    """Of a design in Ansor's or AutoTVM's log."""
+    engine, workload, target, label, shapes = given
+    if engine not in ("ansor", "autotvm") or not (isinstance(workload, str) and isinstance(label, str)):
+        raise ValueError("it names no layer")
+    shapes = list(filter(_is_shape, shapes))
+    return Subject(engine, workload, _target(target), label[:MAX_NAME_CHARS], shapes, tvm, is_layer=True)
 
 
 def target_options(target: str) -> dict[str, str]:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from protocol import TunedeckError
 from tests.support import logs
-from tuned.tvm_logs import lines, salvage
+from tuned.tvm_logs import lines, merging, salvage
 from tuned.tvm_logs.reading import Log, Parser
 from tuned.tvm_logs.skips import Skips
 from tuned.tvm_logs.summary import summarize
@@ -111,7 +111,15 @@ def test_a_gzip_that_breaks_off_keeps_what_it_has(tmp_path):
     assert [skip.why for skip in found.skipped] == ["the gzip stream breaks off here"]
 
 
-@given(st.data(), st.sampled_from(list(logs.FORMS)))
+def test_merging_keeps_the_designs_as_comments(tmp_path):
+    rows = [logs.ansor(3), logs.design(2, 1), logs.design(1, 2)]
+    log = logs.save(tmp_path, "ansor", logs.text([*rows, *rows]))
+    merging.write([Log(log)], tmp_path / "best", best=True, force=False)
+    assert (tmp_path / "best").read_text().splitlines() == [rows[0], rows[2]]
+
+
+# What follows the torn start of a design's line is a part of a comment.
+@given(st.data(), st.sampled_from([form for form in logs.FORMS if form != "ansor-designs"]))
 def test_any_tear_and_any_split_lose_no_whole_record(data, form):
     rows = [row.encode() for row in logs.run(form)]
     tears = st.sampled_from(rows).flatmap(lambda row: st.integers(1, len(row) - 1).map(lambda end: row[:end]))
@@ -132,7 +140,7 @@ def test_a_changed_line_is_a_record_or_is_skipped(form, data):
         value[key] = changed(value[key])
         return value
 
-    row, skips = json.dumps(changed(json.loads(logs.run(form)[0]))).encode(), Skips()
+    row, skips = json.dumps(changed(json.loads(logs.run(form)[0].removeprefix("# tunedeck.design")))).encode(), Skips()
     records = Parser(Path("log"), skips, lambda position: (str(position), None)).parse(lines.Block(1, [row], 0))
     assert len(records) + skips.count == 1
 

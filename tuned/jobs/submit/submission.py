@@ -31,7 +31,7 @@ from ...processes.worker import Worker
 from ...resources.claims import Account
 from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
-from ...rules import build_findings, comparison, findings, recipes, timeouts
+from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
 from ...store.ledger import Ledger
 from ...store.plan import Plan
@@ -46,6 +46,8 @@ from ..records import importing
 from ..records.health import NOISY
 from . import examining, job_settings, loading, model_files, placement
 from .on_gpu import GpuVisit, Timed, time_framework
+
+_KEPT_TO_IMPORTS = "The job starts from a log that you imported, and so has no layers. --no-reuse leaves that log out."
 
 
 @dataclass(frozen=True)
@@ -106,15 +108,16 @@ async def prepared(
     check(launcher, disk, spec)
     log_tasks = await _import_logs(launcher, disk, spec)
     logged = [each for each in log_tasks.values() if each.format == spec.engine]
+    spec = recipes.for_logs(spec, logged)
     async with contextlib.AsyncExitStack() as stack:
 
-        async def under(recipe: Any) -> Prepared:
-            chosen = replace(command, spec=replace(spec, recipe=recipe))
-            return await stack.enter_async_context(_prepared(launcher, in_flight, chosen, list(log_tasks)))
+        async def under(chosen: JobSpec) -> Prepared:
+            made = _prepared(launcher, in_flight, replace(command, spec=chosen), list(log_tasks))
+            return await stack.enter_async_context(made)
 
-        async def tried(recipe: str) -> _Attempt:
+        async def tried(chosen: JobSpec) -> _Attempt:
             try:
-                made = await under(recipe)
+                made = await under(chosen)
             except TunedeckError as error:
                 return _Attempt(error, [])
             with contextlib.suppress(TunedeckError), in_flight.account("submit") as account:
@@ -122,15 +125,21 @@ async def prepared(
                     return _Attempt(made, [task["workload"] for task in found.tasks])
             return _Attempt(made, [])  # the job itself has further ways to try
 
+        if recipes.may_use_imports(spec) and (imported := launcher.ledger.store.imports.of_scripts(spec.engine)):
+            attempt = await tried(recipes.for_logs(spec, imported))
+            if covered := attempt.covered_by(imported):
+                covered.warnings.append(_KEPT_TO_IMPORTS)
+                yield covered
+                return
         if spec.recipe or not spec.logs:
-            yield await under(spec.recipe)
+            yield await under(spec)
             return
         if recipes.must_be_default(spec, logged):
-            yield await under("default")
+            yield await under(replace(spec, recipe="default"))
             return
-        best = await tried("stock")
+        best = await tried(replace(spec, recipe="stock"))
         if not recipes.must_be_stock(best.workloads, logged):
-            best = max(await tried("default"), best, key=lambda each: each.rank(logged))
+            best = max(await tried(replace(spec, recipe="default")), best, key=lambda each: each.rank(logged))
         if isinstance(best.outcome, TunedeckError):
             raise best.outcome
         yield best.outcome
@@ -145,6 +154,13 @@ class _Attempt:
 
     def rank(self, logged: list[Subject]) -> tuple[int, bool]:
         return recipes.fit(self.workloads, logged), isinstance(self.outcome, Prepared)
+
+    def covered_by(self, logged: list[Subject]) -> Prepared | None:
+        """The job, if the logs have records for most of its tasks."""
+        if isinstance(self.outcome, TunedeckError):
+            return None
+        usable = [each for each in logged if matching.serves(each.target, self.outcome.job.target)]
+        return self.outcome if recipes.covers_most(self.workloads, usable) else None
 
 
 @contextlib.asynccontextmanager
