@@ -31,7 +31,7 @@ async def capture(user):
 def main():
     with tempfile.TemporaryDirectory() as folder, Deck(folder) as deck:
         examples = ROOT / "examples"
-        shown = deck.submit(examples / "resnet18-autotvm.toml", trials=2000, priority=8, graph_tuner=False)
+        shown = deck.submit(examples / "resnet18-autotvm.toml", trials=2000, priority=8)
         deck.submit(examples / "minilm-metaschedule.toml", trials=2000, priority=2)
         deck.submit(examples / "resnet18-ansor.toml", paused=True)
         deck.when(shown, lambda job: job.trials >= 100, 1800)

@@ -100,6 +100,22 @@ def test_a_job_of_each_engine_opens_whole_and_goes_on(deck, mlp, tmp_path, commi
     assert deck.done(waiting["id"]).build.verified
 
 
+@pytest.mark.parametrize("engine", ["ansor", "autotvm"])
+def test_a_job_whose_model_would_now_get_layers_keeps_its_kernels_and_records(deck, tmp_path, engine):
+    model = models.dense(tmp_path / "m.onnx", 64, 256)
+    with released_daemon(deck, "535c2d7", tmp_path / "released") as released:
+        before = finished(released, model, "--engine", engine, "--threads", 1)
+        released("export", before["id"], tmp_path / "exported")
+    job, build = migrates_whole(deck, before, tmp_path / "out")
+    assert [(task.constructed, bool(task.record_ms)) for task in job.current_tasks] == [(False, True)]
+    assert {kernel.source for kernel in build.kernels if kernel.task is not None} == {"tuned"}
+
+    from_log = deck.done(deck.submit(model, engine=engine, tune=False, threads=1, logs=[tmp_path / "exported"]))
+    assert [(task.constructed, bool(task.record_ms)) for task in from_log.tasks] == [(False, True)]
+    clone = deck.json("clone", job.id, "graph.layers=true", "paused=true")
+    assert any(task.constructed for task in deck.when(clone["id"], lambda found: found.tasks).tasks)
+
+
 def designs(deck, job, tasks):
     return sorted(deck.client.source(job, task.index).schedule for task in tasks)
 

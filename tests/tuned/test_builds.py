@@ -46,7 +46,8 @@ def test_the_rewritten_graph_gives_the_framework_s_answers(shared_deck, engine):
 
 @pytest.mark.full
 def test_ansor_does_not_multiply_a_convolution_s_weights(shared_deck, tmp_path):
-    job = shared_deck.done(shared_deck.submit(models.wide_convolution(tmp_path / "m.onnx"), engine="ansor", trials=1))
+    model = models.wide_convolution(tmp_path / "m.onnx")
+    job = shared_deck.done(shared_deck.submit(model, engine="ansor", layers=False, trials=1))
     build = shared_deck.client.build(job.id, tuned=True, wait=True)
     assert (build.delivered, "oversize_library" in codes(build)) == ("tuned", False)
 

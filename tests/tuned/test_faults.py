@@ -150,7 +150,7 @@ def test_a_measurer_is_replaced_before_the_kernels_that_it_has_loaded_fill_it(de
 @pytest.mark.full
 def test_other_load_raises_a_finding(deck, tmp_path):
     model = models.wide_convolution(tmp_path / "m.onnx")
-    job = deck.submit(model, engine="autotvm", threads=1, time="10m")
+    job = deck.submit(model, engine="autotvm", layers=False, threads=1, time="10m")
     deck.when(job, lambda found: found.trials)
     with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as hog:
         try:

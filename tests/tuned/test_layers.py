@@ -158,7 +158,7 @@ def test_submit_says_when_the_cpu_gains_nothing_from_bfloat16(shared_deck, mlp):
 @pytest.mark.full
 def test_ansor_fuses_tails_into_products_and_pads_their_awkward_sizes(shared_deck, tmp_path):
     model = awkward_models.tokens(tmp_path / "model.onnx")
-    job = shared_deck.done(shared_deck.submit(model, engine="ansor", trials=8))
+    job = shared_deck.done(shared_deck.submit(model, engine="ansor", layers=False, trials=8))
     labels = [task.label for task in job.tasks]
     assert {"dense 42→42 @72 +add", "batch_matmul 14→80 @3x72 +divide"} <= set(labels), labels
     assert any(label.startswith("dense 42→112 @72 +multiply") for label in labels), labels
@@ -189,7 +189,7 @@ def two_convolutions(path, channels, image=(14, 19)):
 @pytest.mark.full
 def test_ansor_builds_a_convolution_by_winograd_s_method_once_that_task_is_ahead(shared_deck, tmp_path):
     model = two_convolutions(tmp_path / "model.onnx", 32)
-    job = shared_deck.done(shared_deck.submit(model, engine="ansor", tasks={"only": ["winograd"]}, trials=4))
+    job = shared_deck.done(shared_deck.submit(model, engine="ansor", layers=False, only=["winograd"], trials=4))
     alternatives = [task for task in job.tasks if task.alternative_to is not None]
     assert [task.label for task in alternatives] == [f"{task.label} as winograd" for task in job.tasks[:2]]
     assert [task.unused for task in job.tasks] == [1, 1, 0, 0]
@@ -201,7 +201,7 @@ def test_ansor_builds_a_convolution_by_winograd_s_method_once_that_task_is_ahead
 @pytest.mark.full
 def test_an_exported_module_has_winograd_s_method_only_where_it_won(deck, tmp_path):
     model = two_convolutions(tmp_path / "model.onnx", 32)
-    job = deck.done(deck.submit(model, engine="ansor", tasks={"only": ["winograd"]}, trials=4))
+    job = deck.done(deck.submit(model, engine="ansor", layers=False, only=["winograd"], trials=4))
 
     def exported():
         deck.client.export(job.id, tmp_path / "log.json", module=(module := tmp_path / "module.json"), force=True)
@@ -219,7 +219,7 @@ def test_an_exported_module_has_winograd_s_method_only_where_it_won(deck, tmp_pa
 @pytest.mark.parametrize(("max_size", "alternatives"), [(None, 0), (3, 1), (5, 2)])
 def test_ansor_offers_winograd_s_method_as_far_as_the_size_allows(shared_deck, tmp_path, max_size, alternatives):
     model = two_convolutions(tmp_path / "model.onnx", 256)
-    survey = shared_deck.client.dry_run(model, engine="ansor", graph={"max_size": max_size})
+    survey = shared_deck.client.dry_run(model, engine="ansor", layers=False, max_size=max_size)
     assert sum(task.label.endswith(" as winograd") for task in survey.tasks) == alternatives
 
 
@@ -233,5 +233,6 @@ def test_a_build_tries_runners_up_inside_the_model(shared_deck, tmp_path):
 @pytest.mark.full
 @pytest.mark.parametrize(("image", "alternatives"), [((14, 14), 2), ((19, 14), 0)])
 def test_ansor_offers_no_winograd_for_a_tall_image_which_tvm_pads_wrongly(shared_deck, tmp_path, image, alternatives):
-    survey = shared_deck.client.dry_run(two_convolutions(tmp_path / "model.onnx", 32, image), engine="ansor")
+    model = two_convolutions(tmp_path / "model.onnx", 32, image)
+    survey = shared_deck.client.dry_run(model, engine="ansor", layers=False)
     assert sum(task.label.endswith(" as winograd") for task in survey.tasks) == alternatives

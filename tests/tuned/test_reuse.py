@@ -88,3 +88,40 @@ def test_imported_records_count_only_as_they_are_timed_here(deck, dense, tmp_pat
         assert other.json("export", job.id, tmp_path / "timed")["records"] == 3 + 4
     assert job.tasks[0].inherited == 6
     assert job.tasks[0].best_ms > 1e-4
+
+
+def layer_model(folder):
+    """Its one product is large enough to become a layer."""
+    return models.dense(folder / "m.onnx", 64, 256)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ["ansor", "autotvm"])
+def test_an_export_without_layers_gets_a_job_without_them(deck, tmp_path, engine):
+    model = layer_model(tmp_path)
+    job = deck.done(deck.submit(model, engine=engine, layers=False, threads=1, trials=2))
+    log = tmp_path / "log"
+    assert "has layers" not in deck.cli("export", job.id, log).stdout
+    built = deck.done(deck.submit(model, engine=engine, logs=[log], threads=1, tune=False))
+    assert [(task.constructed, task.inherited) for task in built.tasks] == [(False, 2)]
+    assert not deck.client.spec(built.id).graph.layers
+
+
+@pytest.mark.full
+def test_a_script_s_imported_log_keeps_autotvm_to_its_own_kernels_if_it_fits(deck, tmp_path):
+    model = layer_model(tmp_path)
+    job = deck.done(deck.submit(model, engine="autotvm", recipe="stock", threads=1, trials=2))
+    deck.client.export(job.id, log := tmp_path / "log")
+    deck.client.remove(job.id)
+    rows = [json.loads(line) for line in log.read_text().splitlines()]
+    for row in rows:
+        row["result"][2] = 0.5  # a script notes how long each measurement took
+    log.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    deck.client.import_log(log)
+
+    heir = deck.done(deck.submit(model, engine="autotvm", reuse=True, threads=1, tune=False))
+    assert [(task.constructed, task.inherited) for task in heir.tasks] == [(False, 2)]
+    assert "and so has no layers" in deck.log(heir.id)
+    other = models.dense(tmp_path / "other.onnx", 96, 256)
+    for path, reuse in ((model, False), (other, True)):
+        assert deck.client.spec(deck.submit(path, engine="autotvm", reuse=reuse, paused=True)).graph.layers

@@ -21,7 +21,9 @@ def applied(tasks: Sequence[Task], wanted: TasksSpec) -> list[Task]:
     for word in (*wanted.only, *wanted.skip) if tasks else ():
         if not any(_matches(task, word) for task in tasks):
             listed = "; ".join(f"{task.index} {task.title}" for task in tasks[:LISTED])
-            raise TunedeckError(f"No task matches {word!r}. Correct [tasks]. The tasks are: {listed}.")
+            has_layers = any(task.constructed for task in tasks)
+            fix = "Correct [tasks]" + (", or set graph.layers = false for the engine's own tasks" if has_layers else "")
+            raise TunedeckError(f"No task matches {word!r}. {fix}. The tasks are: {listed}.")
     if tasks and not any(is_wanted(task, wanted) for task in tasks if not task.is_retired):
         raise TunedeckError("[tasks] leaves no task to tune. Skip fewer.")
     return [_ended(task, "skipped", not is_wanted(task, wanted)) for task in tasks]

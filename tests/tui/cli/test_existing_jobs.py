@@ -115,9 +115,11 @@ def test_a_dry_run_lists_the_tasks_and_makes_no_job(deck, mlp):
 
 @pytest.mark.full
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_failed_trial_becomes_a_script_that_needs_only_tvm(deck, faults, own_runtimes, tmp_path, engine):
+@pytest.mark.parametrize("layers", [True, False])
+def test_a_failed_trial_becomes_a_script_that_needs_only_tvm(deck, faults, own_runtimes, tmp_path, engine, layers):
     (faults / "plan").write_text("ok crash\n")
-    job = deck.done(deck.submit(models.wide_convolution(tmp_path / "conv.onnx"), engine=engine, trials=3))
+    model = models.wide_convolution(tmp_path / "conv.onnx")
+    job = deck.done(deck.submit(model, engine=engine, layers=layers, trials=3))
     deck.cli("repro", job.id, "-o", script := tmp_path / "bug.py")
     assert "It failed (run_crash)" in script.read_text().splitlines()[0]
     done = subprocess.run(
