@@ -22,8 +22,8 @@ from tuned.worker.setup import Setup
 from tuned.worker.values import Candidate, Outcome, PreparedModel
 
 import_tvm()
-from tuned.compiler.frontends.relax.definitions import problem_of  # noqa: E402
-from tuned.worker.engines.metaschedule.constructed import Constructor  # noqa: E402
+from tuned.compiler.frontends.relax.problems import problem_of  # noqa: E402
+from tuned.worker.engines.layers.constructor import Constructor  # noqa: E402
 
 wanted, threads, count, *folders = sys.argv[1:]
 target = targets.resolve(wanted, int(threads), remote=True)

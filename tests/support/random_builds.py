@@ -58,9 +58,7 @@ def _candidate(engine, task, draw, methods):
         methods |= {"searched"} if found else set()
         methods |= {"winograd"} if found and task.alternative_to else set()
         return found[0] if found else None
-    from tuned.compiler.frontends.relax.definitions import problem_of
-
-    constructor, problem = engine._constructor, problem_of(task.handle["main"])
+    constructor, problem = engine.constructor, engine.problem(task)
     backend, by_method = constructor.backends[0], defaultdict(list)
     for design, _ in backend.designs(problem):
         if design.precision == "float32" or "bfloat16" in methods:

@@ -22,8 +22,8 @@ from tuned.worker.setup import Setup
 from tuned.worker.values import PreparedModel
 
 import_tvm()
-from tuned.compiler.frontends.relax.definitions import problem_of  # noqa: E402
-from tuned.worker.engines.metaschedule.constructed import Constructor  # noqa: E402
+from tuned.compiler.frontends.relax.problems import problem_of  # noqa: E402
+from tuned.worker.engines.layers.constructor import Constructor  # noqa: E402
 
 folder, arch, precision = Path(sys.argv[1]), *sys.argv[2:]
 setup = Setup(targets.resolve(f"cuda -arch={arch}", 1), 1, "xgb", False, "default", "fast", precision, True)
@@ -42,7 +42,7 @@ def machine_code(cubin):
 def described(task):
     about = {"label": task.label, "backend": task.backend, "calls": task.weight, "flops": task.flops or 0}
     if problem := problem_of(task.handle["main"]):
-        design = constructor.design_of(engine.construct(task, [], 1, [])[0].schedule)
+        design = constructor.design_of(engine.propose(task, [], 1, [])[0].schedule)
         default = constructor.kernel(problem, constructor.default(problem))
         about |= {
             "design": vars(design),

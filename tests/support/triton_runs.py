@@ -26,7 +26,7 @@ from tuned.worker.compile import targets
 from tuned.worker.setup import Setup
 
 tvm = import_tvm()
-from tuned.worker.engines.metaschedule.constructed import Constructor  # noqa: E402
+from tuned.worker.engines.layers.constructor import Constructor  # noqa: E402
 
 order = json.loads(sys.argv[1])
 target = targets.resolve(f"cuda -arch=sm_{order['arch']}", 1)

@@ -51,7 +51,7 @@ import tvm
 from tvm import relax
 from tuned.compiler.backends.cpu.backend import CpuBackend
 from tuned.compiler.backends.cpu.design import Cpu, Design
-from tuned.compiler.frontends.relax import functions
+from tuned.compiler.frontends import functions
 from tuned.compiler.ir.layers import Policy, Problem
 from tests.support.problems import PROBLEMS
 

@@ -75,6 +75,14 @@ class Piece:
 
 
 @dataclass(frozen=True)
+class Rival:
+    """An engine's own kernels for one call of a layer."""
+
+    tasks: list[Task]
+    pieces: list[tuple[str, Piece]]  # as `Engine.untasked` gives them
+
+
+@dataclass(frozen=True)
 class Candidate:
     hash: str
     schedule: str  # JSON, in the engine's own terms

@@ -20,7 +20,7 @@ import torch  # noqa: E402
 from tvm.s_tir import meta_schedule  # noqa: E402
 
 from tests.benchmarks.gpu import library_calls, timing  # noqa: E402
-from tuned.compiler.frontends.relax.definitions import problem_of  # noqa: E402
+from tuned.compiler.frontends.relax.problems import problem_of  # noqa: E402
 from tuned.worker.engines.metaschedule.engine import MetaSchedule, _as_text  # noqa: E402
 
 CALLS = 40  # in a CUDA graph, so that its launch is a small part of the time

@@ -78,6 +78,15 @@ class Packing(ABC):
     @abstractmethod
     def packed(self, weight: np.ndarray) -> np.ndarray: ...
 
+    @property
+    def layout(self) -> str:
+        """Text that the packings share which give the same array."""
+        return repr(dataclasses.replace(self, position=0))
+
+    def arguments(self, problem: Problem) -> list[Argument]:
+        """The problem's, with the weight packed."""
+        return [self.argument(each) if at == self.position else each for at, each in enumerate(problem.arguments)]
+
 
 class Backend(ABC, Generic[D]):
     """An instance is for one device. It must be hashable, as rankings are cached."""
@@ -104,10 +113,8 @@ class Backend(ABC, Generic[D]):
 
     def arguments(self, problem: Problem, design: D) -> list[Argument]:
         """The problem's arguments, with the weight as the design packs it."""
-        arguments = list(problem.arguments)
-        if packing := self.packing(problem, design):
-            arguments[packing.position] = packing.argument(arguments[packing.position])
-        return arguments
+        packing = self.packing(problem, design)
+        return packing.arguments(problem) if packing else list(problem.arguments)
 
     def may_be_default(self, design: D) -> bool:
         """Whether a layer without a record may have it. It must change no result beyond the order of a sum."""

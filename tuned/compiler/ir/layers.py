@@ -1,6 +1,7 @@
 """What a constructed kernel computes. A read's `tensor` is the position of one of the kernel's arguments."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -168,6 +169,15 @@ def multiplies_floats(layer: Layer) -> bool:
     return layer.weight.dtype != "int8" if isinstance(layer, Matmul) else isinstance(layer, BatchMatmul | Attention)
 
 
+_KINDS = [*get_args(Layer), *get_args(Formula), Window, Policy, Problem]
+
+
 def from_text(given: str) -> Layer:
-    layer: Layer = text.loads(given, [*get_args(Layer), *get_args(Formula), Window])
+    layer: Layer = text.loads(given, _KINDS)
     return layer
+
+
+@functools.lru_cache(4096)
+def problem_from_text(given: str) -> Problem:
+    problem: Problem = text.loads(given, _KINDS)
+    return problem

@@ -32,7 +32,7 @@ class Tensor:
     shape: Shape
     dtype: str
     array: np.ndarray | None = None  # if it is a constant
-    expression: Any = None  # if Relax has it already
+    expression: Any = None  # if the graph has it already
     keeps_float32: bool = False  # whatever the plan's precision
 
     @property
@@ -58,7 +58,7 @@ class Step:
 
 @dataclass(eq=False)
 class Handover:
-    """A variable of the Relax graph that TVM's own part needs, and the tensor that holds it."""
+    """A value of the graph that TVM's own part needs, and the tensor that holds it."""
 
     variable: Any
     tensor: int
@@ -70,9 +70,9 @@ class Handover:
 
 @dataclass(eq=False)
 class Kept:
-    """A binding of the Relax graph that stays as it is."""
+    """An operator of the graph that stays as it is."""
 
-    binding: Any
+    source: Any
     inputs: list[int] = field(default_factory=list)
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from ...compiler.backends.cpu.code import blocks, units
 from ...compiler.backends.cpu.code.blocks import Multiplier, Operands
-from ...compiler.backends.cpu.code.llvm import Code, Value, Variable
+from ...compiler.backends.cpu.code.llvm import LINE_WORDS, Code, Value, Variable
 from ...compiler.backends.cpu.code.units import TILE
 from ...compiler.backends.cpu.design import Cpu
-from ...compiler.backends.kernels import AMX_REFUSED, REQUEST_AMX
-from ..compat.tvm_import import import_tvm, is_relay_tvm, tir
+from ...compiler.backends.kernels import LlvmKernel
+from ..compat.tvm_import import import_tvm
 
 ENTRY = "probe"
 STEPS, REPEATS = 8 * TILE, 2000  # the operands of a block stay in the first level of the cache
@@ -60,19 +60,9 @@ def reading(cpu: Cpu, total_bytes: int) -> Probe:
 
 
 def built(probe: Probe, target: dict[str, Any]) -> Any:
-    tvm, ir = import_tvm(), tir()
-    tensors = [ir.decl_buffer((size,), "float32", f"tensor{at}") for at, size in enumerate(probe.sizes)]
-    data = [each.data if is_relay_tvm() else ir.buffer_data(each) for each in tensors]
-    task, zero = ir.Var("task", "int32"), ir.const(0, "int32")
-    call = ir.call_extern("int32", "probe_task", task.astype("int64"), data[1], *data)  # it uses no scratch memory
-    loop = ir.For(task, zero, ir.const(probe.code.tasks, "int32"), ir.ForKind.PARALLEL, ir.Evaluate(call))
-    text = (ir if is_relay_tvm() else tvm.ir).StringImm
-    if probe.code.uses_amx:
-        is_granted = ir.call_extern("int64", "syscall", *(ir.const(each, "int64") for each in REQUEST_AMX)) == 0
-        if is_relay_tvm():
-            loop = ir.AssertStmt(is_granted, text(AMX_REFUSED), loop)
-        else:
-            loop = ir.SeqStmt([ir.AssertStmt(is_granted, text("RuntimeError"), [text(AMX_REFUSED)]), loop])
-    body = ir.AttrStmt(zero, "pragma_import_llvm", text(probe.code.text("probe_task")), loop)
-    function = ir.PrimFunc(tensors, body).with_attr("global_symbol", ENTRY)
-    return (tvm if is_relay_tvm() else ir).build(tvm.IRModule({ENTRY: function}), target=tvm.target.Target(target))
+    from ...compiler.frontends import functions  # it imports TVM
+
+    code = probe.code
+    kernel = LlvmKernel("probe_task", code.text("probe_task"), code.tasks, LINE_WORDS, code.uses_amx)
+    function = functions.function_of(kernel, [((size,), "float32") for size in probe.sizes])
+    return functions.built({ENTRY: function}, import_tvm().target.Target(target))

@@ -18,8 +18,12 @@ def load_engine(name: str, for_kernel: bool = False) -> "type[Engine]":
     from ..compat.tvm_import import import_tvm
 
     import_tvm()
-    module, kind = f"{name}.engine", ENGINES[name][0]
-    if for_kernel and name != "metaschedule":
+    kind = ENGINES[name][0]
+    if name == "metaschedule":
+        module, kind = "layers.on_relax", f"{kind}WithLayers"
+    elif for_kernel:
         module, kind = "single_kernels", f"{kind}Kernel"
+    else:
+        module, kind = "layers.on_relay", f"{kind}WithLayers"
     engine: type[Engine] = getattr(importlib.import_module(f".{module}", __name__), kind)
     return engine

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...wire.tuning import Demand
 from ..setup import Setup
-from ..values import Built, Candidate, Compiled, Histories, Layout, Outcome, Piece, PreparedModel, Task
+from ..values import Built, Candidate, Compiled, Histories, Layout, Outcome, Piece, PreparedModel, Rival, Task
 
 
 class Engine(ABC):
@@ -44,6 +44,14 @@ class Engine(ABC):
         """Each call of a kernel that it has no task for, under a key that equal kernels share."""
         return []
 
+    def rival(self, task: Task) -> Rival | None:
+        """If the task is a layer, the engine's own kernels for one call of it."""
+        return None
+
+    def ceded(self, lowered: Any, tasks: Collection[Task]) -> Any:
+        """The model with the rivals of these tasks in their places."""
+        return lowered
+
     @abstractmethod
     def compile_alone(self, piece: Piece) -> Compiled: ...
 
@@ -56,12 +64,6 @@ class Engine(ABC):
         is_in_floats = not re.search(r"int8|int16|float16", task.computation)
         operations = {"float32": task.flops} if task.flops and is_in_floats else {}
         return Demand(operations, 0, max(map(math.prod, task.shapes[-1:]), default=0))
-
-    def construct(
-        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str]
-    ) -> list[Candidate] | None:
-        """As `propose`, of constructed kernels. None leaves the task to `propose`."""
-        return None
 
     @abstractmethod
     def propose(

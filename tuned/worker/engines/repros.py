@@ -28,33 +28,31 @@ def plain():
 """
 
 CONSTRUCTED = """
+from collections.abc import Mapping
 from typing import Any
 import base64
 import tempfile
 
-from tvm.s_tir import meta_schedule
-
 
 {functions}
 
-def built(text):
+def loaded(text):
     function = tvm.ir.load_json(text)
-    found = meta_schedule.arg_info.ArgInfo.from_prim_func(function)
-    kernel = built_alone(function, target)
+    kernel = built({{"main": function}}, target)
     if "tunedeck.shim" in function.attrs:  # it has to be linked, and needs its library on LD_LIBRARY_PATH
         with tempfile.TemporaryDirectory() as folder:
             kernel.export_library(folder + "/kernel.so")
-            kernel = tvm.runtime.load_module(folder + "/kernel.so")["main"]
-    return kernel, [([int(size) for size in each.shape], str(each.dtype)) for each in found]
+            kernel = tvm.runtime.load_module(folder + "/kernel.so")
+    return kernel["main"], {arguments!r}
 
 
 def scheduled():
-    return built({made!r})
+    return loaded({made!r})
 
 
 def plain():
     definition = {plain!r}  # None if the kernel takes its weight in a layout of its own
-    return definition and built(definition)
+    return definition and loaded(definition)
 """
 
 _TE = """

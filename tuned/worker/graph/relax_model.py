@@ -11,8 +11,7 @@ import tvm
 from tvm import relax
 from tvm.s_tir.meta_schedule.arg_info import ArgInfo
 
-from ...compiler.frontends.relax import to_relax
-from ...compiler.frontends.relax.definitions import LAYER
+from ...compiler.frontends.relax.problems import LAYER
 from ...wire import ways
 from ...wire.errors import headline
 from ..compat import relax_single_terms
@@ -21,11 +20,12 @@ from ..compat.relax_constants import hold_what_would_grow, importing_without_gro
 from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
 from ..compat.relax_norms import fold_batch_norms
 from ..compat.relax_packing import looked_up, split_packing
-from ..compile import backends
 from ..setup import Setup
 from ..values import PreparedModel
 from . import relax_checks, relax_sums
 from .sources import ImportFailed, failed_node, first_imported
+
+Cut = Callable[[Any], Any]  # gives a module with layers, or None to leave it as it is
 
 
 def onnx_operators() -> list[str]:
@@ -68,35 +68,24 @@ def _from_onnx(source: Path, model: PreparedModel, setup: Setup) -> Any:
         raise ImportFailed(error, failed_node(error, source)) from error
 
 
-def apply_recipe(module: Any, setup: Setup, notes: list[str]) -> Any:
+def apply_recipe(module: Any, setup: Setup, notes: list[str], cut: Cut = lambda _: None) -> Any:
     """The stock recipe is TVM's usual fusion."""
     if setup.is_stock:
-        return _fuse(module, setup, notes, channels_last=False)
+        return _fuse(module, setup, cut, channels_last=False)
     if setup.graph.layout or setup.way.keeps_layout:
-        return _with_packable_weights(_fuse(module, setup, notes, channels_last=False))
+        return _with_packable_weights(_fuse(module, setup, cut, channels_last=False))
     drop_faulty_layout_rules()
     try:
-        return _with_packable_weights(_fuse(module, setup, notes, channels_last=True))
+        return _with_packable_weights(_fuse(module, setup, cut, channels_last=True))
     except Exception as error:  # not every operator has a rule for layouts
-        fused = _fuse(module, setup, notes, channels_last=False)
+        fused = _fuse(module, setup, cut, channels_last=False)
         names = [name.name_hint for name, each in fused.functions_items() if LAYER not in (each.attrs or {})]
         if any("conv2d" in name for name in names):
             notes.append(f"The convolutions keep their layout, because TVM cannot change it: {headline(error)}")
         return _with_packable_weights(fused)
 
 
-def _with_layers(module: Any, setup: Setup, notes: list[str]) -> Any:
-    """Even a tiny model gets them if its shapes are to share their weights, or on a GPU, where they save launches."""
-    if setup.precision == "float32" and not (setup.has_shapes or setup.on_gpu or to_relax.is_worth_it(module)):
-        return module
-    try:
-        return to_relax.with_layers(module, backends.of_job(setup), setup.precision, setup.graph.max_size)
-    except Exception as error:
-        notes.append(f"The model has only TVM's own kernels, because it cannot be cut into layers: {headline(error)}")
-        return module
-
-
-def _fuse(module: Any, setup: Setup, notes: list[str], channels_last: bool) -> Any:
+def _fuse(module: Any, setup: Setup, cut: Cut, channels_last: bool) -> Any:
     def only_if(applies: bool, *passes: Any) -> tuple[Any, ...]:
         return passes if applies else ()
 
@@ -109,7 +98,7 @@ def _fuse(module: Any, setup: Setup, notes: list[str], channels_last: bool) -> A
         transform.DecomposeOpsForInference(),
         *only_if(channels_last, transform.ConvertLayout({"relax.nn.conv2d": ["NHWC", "HWIO"]})),
         transform.CanonicalizeBindings(),
-        *only_if(setup.has_layers, as_pass(lambda each: _with_layers(each, setup, notes))),
+        as_pass(lambda each: cut(each) or each),
         *only_if(
             not setup.is_stock, as_pass(lambda each: relax_sums.widened(each, setup)), as_pass(hold_what_would_grow)
         ),

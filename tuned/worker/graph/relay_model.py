@@ -179,6 +179,11 @@ def build(module: Any, setup: Setup, config: dict[str, Any] | None = None, shape
         return relay.build(module, target=_targets(setup), mod_name=f"default_shape{shape}" if shape else "default")
 
 
+def library_of(built: Any) -> Any:
+    """The module with a build's kernels. A build of one shape comes wrapped in a class of Python's."""
+    return getattr(built, "module", built).imported_modules[0]
+
+
 def kernels(built: Any) -> dict[str, Any]:
     """Each kernel's fused function, by the kernel's name."""
     names = (

@@ -45,8 +45,7 @@ class Searcher:
         found = self._lent(order) if self._engine.setup.has_shapes else []
         if count := order.count - len(found):
             in_flight = [*order.in_flight, *(each.hash for each in found)]
-            own = self._engine.construct(task, history, count, in_flight)
-            found += self._engine.propose(task, history, count, in_flight) if own is None else own
+            found += self._engine.propose(task, history, count, in_flight)
         return [packed(each) for each in found]
 
     def _lent(self, order: Search) -> list[Candidate]:

@@ -1,40 +1,17 @@
 """The pass: each dataflow block is planned, improved, and written back as calls of its layers' definitions."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import tvm
 from tvm import relax
 
 from ...backends.base import Backend
-from ...ir import formulas, fusion, layers, titles
+from ...ir import titles
 from ...ir.layers import Problem
 from ...ir.plan import Handover, Kept, Plan, Step
-from ...size_budget import spare_bytes
-from . import definitions, from_relax
-
-SMALLEST_MODEL = 2**22  # operations; TVM's own search soon finds what there is to gain in a model of microseconds
-
-
-def _operations(block: Any) -> int:
-    """A rough count, for telling a tiny model from a real one."""
-    total = 0
-    for binding in block.bindings:
-        if kind := from_relax.fixed_type(binding.var):
-            name, terms = from_relax.operator_of(binding) or "", 1
-            if name in ("matmul", "nn.conv1d", "nn.conv2d") and (
-                weight := from_relax.fixed_type(binding.value.args[1])
-            ):
-                layout = "" if name == "matmul" else str(binding.value.attrs.kernel_layout)
-                terms = 2 * (math.prod(weight[0]) // weight[0][layout.find("O")] if layout else weight[0][-2:][0])
-            total += math.prod(kind[0]) * terms
-    return total
-
-
-def is_worth_it(module: Any) -> bool:
-    return sum(map(_operations, module["main"].body.blocks)) >= SMALLEST_MODEL
+from .. import cutting
+from . import from_relax, problems
 
 
 def with_layers(module: Any, backends: Sequence[Backend[Any]], precision: str, max_size: float | None) -> Any:
@@ -46,14 +23,7 @@ def with_layers(module: Any, backends: Sequence[Backend[Any]], precision: str, m
     for block in main.body.blocks:
         if isinstance(block, relax.DataflowBlock):
             plan = from_relax.planned(list(block.bindings), backends[0].capabilities, precision)
-            fusion.drop_unused(plan)
-            fusion.fuse_epilogues(plan)
-            fusion.merge_products(plan)
-            read = [plan.tensors[number] for number in plan.readers()]
-            weight_bytes = sum(tensor.bytes for tensor in read if tensor.array is not None)
-            for backend in backends:
-                kernels = len({step.layer.shape for step in plan.layer_steps})
-                backend.refine(plan, spare_bytes(weight_bytes, kernels, max_size))
+            cutting.improve(plan, backends, max_size)
             block = relax.DataflowBlock(writer.bindings(plan))
         blocks.append(block)
     made = relax.Function(main.params, relax.SeqExpr(blocks, main.body.body), main.ret_ty, main.is_pure, main.attrs)
@@ -70,7 +40,7 @@ class _Writer:
         found = []
         for step in plan.steps:
             if isinstance(step, Kept):
-                found.append(step.binding)
+                found.append(step.source)
             elif isinstance(step, Handover):
                 value, kind = _expression(plan, step.tensor), from_relax.fixed_type(step.variable, with_float16=True)
                 assert kind
@@ -87,14 +57,9 @@ class _Writer:
         return found
 
     def _function(self, plan: Plan, step: Step) -> Any:
-        positions = {number: position for position, number in enumerate(step.inputs)}
-        layer = layers.with_formulas(
-            step.layer, lambda own: formulas.with_reads(own, lambda read: replace(read, tensor=positions[read.tensor]))
-        )
-        tensors = [plan.tensors[each] for each in (*positions, step.output)]
-        problem = Problem(layer, tuple((each.shape, each.dtype) for each in tensors), step.policy)
+        problem = cutting.problem_of(plan, step)
         if problem not in self._functions:
-            self._functions[problem] = self._builder.add_func(definitions.function_of(problem), titles.name(layer))
+            self._functions[problem] = self._builder.add_func(problems.function_of(problem), titles.name(problem.layer))
         return self._functions[problem]
 
 

@@ -1,10 +1,9 @@
-"""What Ansor needs to know of a device, and a kernel that any GPU can run."""
+"""What Ansor needs to know of a device."""
 
 from typing import Any
 
-from tvm import auto_scheduler, te
+from tvm import auto_scheduler
 
-PLAIN_THREADS = 64
 _GPU_LIMITS = ("max_shared_memory_per_block", "max_threads_per_block", "thread_warp_size")
 
 
@@ -14,14 +13,3 @@ def hardware(target: Any) -> Any:
         return auto_scheduler.HardwareParams(num_cores=int(target.attrs["num-cores"]), target=target)
     shared, threads, warp = (int(target.attrs[name]) for name in _GPU_LIMITS)
     return auto_scheduler.HardwareParams(-1, 16, 64, shared, 2**31 - 1, threads, max(1, warp // 4), warp)
-
-
-def plain_on_gpu(tensors: Any) -> Any:
-    """A thread for each element of each stage."""
-    schedule = te.create_schedule([tensor.op for tensor in tensors if isinstance(tensor.op, te.ComputeOp)])
-    for stage in schedule.stages:
-        if isinstance(stage.op, te.ComputeOp):
-            blocks, threads = stage.split(stage.fuse(*stage.op.axis), PLAIN_THREADS)
-            stage.bind(blocks, te.thread_axis("blockIdx.x"))
-            stage.bind(threads, te.thread_axis("threadIdx.x"))
-    return schedule

@@ -16,7 +16,7 @@ from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildca
 
 from ...compat import relay_pickles
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
-from ...graph import relay_floats, relay_model, relay_products, relay_shapes
+from ...graph import relay_floats, relay_model, relay_plain, relay_products, relay_shapes
 from ...graph.naming import label
 from ...search.cost_model import CostModel
 from ...search.design import Design
@@ -26,7 +26,7 @@ from .. import repros
 from ..base import digest
 from ..evolution import Breeding, EvolvingEngine
 from . import designs, winograd
-from .devices import hardware, plain_on_gpu
+from .devices import hardware
 
 SKETCH_SAMPLES, WINOGRAD_SKETCH_SAMPLES = 48, 2  # the latter has one sketch, which is slow to sample
 _REDUCES = 3  # the first of Relay's operator patterns that does
@@ -269,7 +269,7 @@ class Ansor(EvolvingEngine):
             arguments = relay_model.arguments([*default.inputs, *default.outputs])
             return Compiled(module, default.prim_fn_var.name_hint, arguments, True, [1] if free else [])
         if schedule is None and self.setup.on_gpu:
-            steps, tensors = plain_on_gpu(dag.tensors), dag.tensors
+            steps, tensors = relay_plain.schedule(dag.tensors, on_gpu=True), dag.tensors
         elif schedule is None:
             steps, tensors = dag.apply_steps_from_state(dag.init_state)
         else:
@@ -331,7 +331,7 @@ class Ansor(EvolvingEngine):
         if histories is None:
             built = relay_model.build(lowered["plain"], self.setup, shape=shape)
         else:
-            module = self.rewritten(lowered, histories)
+            module = winograd.applied(lowered["rewritten"], histories)
             with records:
                 built = relay_model.build(module, self.setup, _ANSOR_BUILD | self._lowering, shape)
         workloads = {name: records.workloads.get(name) for name in relay_model.kernels(built)}

@@ -1,11 +1,10 @@
 """MetaSchedule, on Relax."""
 
-import inspect
 import json
 import math
 import random
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +15,11 @@ from tvm import relax, s_tir
 from tvm.ir.utils import derived_object
 from tvm.s_tir import meta_schedule as ms
 
-from ....compiler.backends.base import Design as LayerDesign
-from ....compiler.backends.cpu import demands
-from ....compiler.frontends.relax import definitions, functions
-from ....compiler.ir import titles
-from ....compiler.ir.layers import Problem
-from ....wire.tuning import Argument, Demand, rounds
+from ....compiler.frontends.relax import problems
+from ....wire.tuning import Argument, rounds
 from ...compat import async_copies, relax_constants, relax_pickles, relax_single_terms, tensor_cores
 from ...compat.tvm_import import register_intrinsics
 from ...compile import float_lowering
-from ...compile.backends import not_asked_for
 from ...compile.cuda import callback
 from ...graph import changes, cpu_schedules, relax_model, relax_shapes
 from ...graph.naming import label
@@ -45,16 +39,14 @@ from ...values import (
     Piece,
     PreparedModel,
     Task,
-    fastest_first,
 )
 from .. import repros
 from ..evolution import Breeding, EvolvingEngine
-from . import constructed, designs, rounding
+from . import designs, rounding
 from .split_sums import SplitSums
 
 OPT_LEVEL = 2  # TVM's default
 MOST_AXES = 8
-TVM_WAITS, TVM_SHARE = 16, 16  # on a GPU, after so many of a layer's trials, one in so many is of TVM's own search
 _CHANNELS_LAST = "conv2d_nhwc"  # in the name of such a convolution's block
 _WORKAROUNDS = {"shared.dyn": tensor_cores, "async_stages": async_copies}  # by the word of a trace that needs it
 
@@ -87,20 +79,12 @@ def _as_task(function: Any) -> Any:
 
 
 def _arguments(module: Any) -> list[Argument]:
-    return definitions.arguments_of(module["main"])
-
-
-def _problem(task: Task) -> Problem | None:
-    return definitions.problem_of(task.handle["main"])
+    return problems.arguments_of(module["main"])
 
 
 def _script(function: Any) -> str:
-    text = definitions.without_problem(function).script()
+    text = problems.without_problem(function).script()
     return re.sub(r"T\.int64\((\d+)\)", r"\1", text).partition("\n\n")[2]
-
-
-def _of_tvm(history: Sequence[Outcome]) -> list[Outcome]:
-    return [outcome for outcome in history if not constructed.is_design(outcome.candidate.schedule)]
 
 
 def _has_nothing_to_search(module: Any, computation: str) -> bool:
@@ -113,7 +97,7 @@ def _has_nothing_to_search(module: Any, computation: str) -> bool:
     return is_on_sizes or bool(re.search(r"^ *while |T\.(tvm_)?call_packed", computation, re.MULTILINE))
 
 
-def _workloads(lowered: Any) -> dict[str, str | None]:
+def workloads_of(lowered: Any) -> dict[str, str | None]:
     return {
         name.name_hint: _hash(_as_task(function))
         for name, function in lowered.functions_items()
@@ -129,7 +113,6 @@ class MetaSchedule(EvolvingEngine):
         super().__init__(setup)
         self._target = tvm.target.Target(setup.target)
         self._extractor = ms.feature_extractor.PerStoreFeature()
-        self._constructor = constructed.Constructor(setup)
         self._spaces: dict[str, tuple[Any, list[Any]]] = {}
         if setup.target["kind"] == "cuda":
             tensor_cores.keep_shared_buffers_apart()
@@ -141,8 +124,6 @@ class MetaSchedule(EvolvingEngine):
         return self.setup.on_gpu and self.setup.precision == "bfloat16" and not self.setup.has_layers
 
     def warm_up(self, tasks: Sequence[Task]) -> None:
-        for backend in self._constructor.backends:
-            backend.warm_up()
         if not self.setup.on_gpu:
             register_intrinsics(self.setup.target["mtriple"])
         elif self._schedules_may_round:
@@ -191,14 +172,11 @@ class MetaSchedule(EvolvingEngine):
                 notes.append(f"{name} keeps its default kernel: it has nothing to search")
                 continue
             readable = label(name, shapes, computation, _CHANNELS_LAST in computation)
-            task = Task(name, _hash(module), int(found.weight), flops or None, shapes, module, readable, computation)
-            if problem := _problem(task):
-                task.label = titles.label(problem.layer)
-                task.constructed = True
-                task.backend = self._constructor.backends_for(problem)[0].name
-            tasks.append(task)
+            tasks.append(
+                Task(name, _hash(module), int(found.weight), flops or None, shapes, module, readable, computation)
+            )
         if self.setup.has_shapes:
-            workloads, by_workload = _workloads(lowered), {task.workload: task for task in tasks}
+            workloads, by_workload = workloads_of(lowered), {task.workload: task for task in tasks}
             for name, constants in relax_shapes.weights_by_kernel(lowered):
                 if reader := by_workload.get(workloads.get(name) or ""):
                     reader.note_weights(constants)
@@ -208,40 +186,7 @@ class MetaSchedule(EvolvingEngine):
         super().keep_exact(task)
         self._spaces.pop(task.workload, None)
 
-    def demand(self, task: Task) -> Demand:
-        problem = _problem(task)
-        return Demand(*demands.least_work(problem)) if problem else super().demand(task)
-
-    def construct(
-        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str]
-    ) -> list[Candidate] | None:
-        """TVM's search takes over when a layer's designs have run out. On a GPU it has a share before that."""
-        if not (problem := _problem(task)):
-            return None
-        suits_tvm = constructed.suits_tvm(problem)
-        due = (len(history) + count - TVM_WAITS) // TVM_SHARE - len(_of_tvm(history))
-        share = min(due, max(1, count // TVM_SHARE)) if suits_tvm and self.setup.on_gpu else 0
-        found = self.propose(task, history, share, in_flight) if share > 0 else []
-        may_round = task.workload not in self.exact
-        own = self._constructor.propose(problem, history, count - len(found), in_flight, may_round)
-        return own + found if own or found or not suits_tvm else None
-
-    def propose(
-        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str] = ()
-    ) -> list[Candidate]:
-        return super().propose(task, _of_tvm(history), count, in_flight)
-
-    def learn(self, histories: Histories) -> bool:
-        return super().learn([(task, _of_tvm(history)) for task, history in histories])
-
-    def adopt(self, task: Task, schedule: str) -> Candidate:
-        design = self._constructor.design_of(schedule)
-        return self._constructor.adopt(_problem(task), design) if design else super().adopt(task, schedule)
-
     def layout(self, task: Task, schedule: str | None) -> Layout:
-        design = self._constructor.design_of(schedule)
-        if (problem := _problem(task)) and (design or not schedule):
-            return self._constructor.layout(problem, design)
         if not schedule:
             return Layout()
         packed = s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(
@@ -249,20 +194,6 @@ class MetaSchedule(EvolvingEngine):
         )
         pairs = zip(_arguments(packed), _arguments(task.handle), strict=True)
         return next((Layout(str(own)) for own, plain in pairs if own != plain), Layout())
-
-    def like(self, task: Task, own: str | None, lender: Task, schedule: str) -> Iterator[Candidate]:
-        theirs = self._constructor.design_of(schedule)
-        mine = self._constructor.design_of(own)
-        problem = _problem(task)
-        if len({type(each and each.layer) for each in (problem, _problem(lender))}) > 1:
-            return iter(())
-        if problem and theirs:
-            return self._constructor.like(problem, mine, theirs)
-        return super().like(task, None if mine else own, lender, schedule)
-
-    def default_schedule(self, task: Task) -> str | None:
-        problem = _problem(task)
-        return self._constructor.schedule_of(self._constructor.default(problem)) if problem else None
 
     def sample(self, task: Task, count: int) -> Iterable[Any]:
         return self._search(task, ms.search_strategy.ReplayTrace(), count)
@@ -312,10 +243,6 @@ class MetaSchedule(EvolvingEngine):
         return [rows.numpy().astype("float32") for rows in self._extractor.extract_from(context, states)]
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
-        design = self._constructor.design_of(schedule)
-        if (problem := _problem(task)) and (design or (pack and not schedule)):
-            with self._target, self.setup.passes(OPT_LEVEL):
-                return self._constructor.compile(problem, design)
         whole = self._replay(task, schedule).mod if schedule else self._unscheduled(task)
         module = s_tir.transform.RemoveWeightLayoutRewriteBlock(skip_tensor_rewrite=True)(whole) if pack else whole
         packed = not tvm_ffi.structural_equal(module, whole)
@@ -327,26 +254,15 @@ class MetaSchedule(EvolvingEngine):
         return Compiled(built, entry, _arguments(module), packed, weights, tolerance=tolerance)
 
     def forget_kernels(self) -> None:
-        self._constructor.forget_kernels()
         callback.cubin_of.cache_clear()
 
     def compile_alone(self, piece: Piece) -> Compiled:
         return relax_graphs.compile_alone(piece, self.setup)
 
     def source(self, task: Task, schedule: str) -> str:
-        if design := self._constructor.design_of(schedule):
-            values = {"backend": self._constructor.backend_of(design).name, **vars(design)}
-            return "\n".join(["# A constructed kernel", *(f"{name} = {value!r}" for name, value in values.items())])
         return "\n".join(self._replay(task, schedule).trace.as_python())
 
     def repro(self, task: Task, schedule: str) -> str:
-        if (problem := _problem(task)) and (design := self._constructor.design_of(schedule)):
-            is_packed = self._constructor.backend_of(design).packing(problem, design)
-            return repros.CONSTRUCTED.format(
-                functions=f"{inspect.getsource(functions.cuda_modules)}\n\n{inspect.getsource(functions.built_alone)}",
-                made=tvm.ir.save_json(self._constructor.function(problem, design)),
-                plain=None if is_packed else tvm.ir.save_json(self._unscheduled(task)["main"]),
-            )
         return repros.METASCHEDULE.format(
             module=tvm.ir.save_json(task.handle),
             trace=schedule,
@@ -358,55 +274,22 @@ class MetaSchedule(EvolvingEngine):
         self._database(histories, ms.database.JSONDatabase(work_dir=str(folder)))
 
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
-        return self._build(lowered, histories)
+        return self._build(lowered, workloads_of(lowered), histories)
 
     def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
-        return self._build(relax_shapes.joined(lowered), histories)
+        return self.build(relax_shapes.joined(lowered), tasks, histories, [])
 
-    def rewritten(self, lowered: Any, histories: Histories) -> Any:
-        """Stock TVM cannot construct a kernel, so the module has the fastest ones in it."""
-        bests = [(task, best) for task, history in histories if (best := fastest_first(history)[:1])]
-        return self._constructor.applied(lowered, self._designs(lowered, _workloads(lowered), bests))
-
-    def _designs(
-        self, lowered: Any, workloads: dict[str, str | None], histories: Histories
-    ) -> dict[str, tuple[Problem, LayerDesign]]:
-        """By name, for each layer that no record of TVM's own is applied to."""
-        firsts: dict[str | None, str] = {task.workload: history[0].candidate.schedule for task, history in histories}
-        chosen = {}
-        for name, workload in workloads.items():
-            schedule = firsts.get(workload)
-            if (problem := definitions.problem_of(lowered[name])) and (not schedule or constructed.is_design(schedule)):
-                chosen[name] = problem, self._constructor.design_of(schedule) or self._constructor.default(problem)
-        return chosen
-
-    def _build(self, lowered: Any, histories: Histories | None) -> Built:
-        workloads = _workloads(lowered)
-        own = self._designs(lowered, workloads, histories or [])
-        module = self._constructor.applied(lowered, own)
-        if traces := [(task, history[:1]) for task, history in histories or [] if _of_tvm(history[:1])]:
-            with self._target, self._database(traces):
+    def _build(self, module: Any, workloads: dict[str, str | None], histories: Histories | None) -> Built:
+        """`workloads` has the kernels that records may apply to."""
+        if histories:
+            with self._target, self._database([(task, history[:1]) for task, history in histories]):
                 module = relax.transform.MetaScheduleApplyDatabase()(module)
-        recorded = {task.workload for task, _ in histories or []}
-        tuned = {name for name in own if workloads[name] in recorded}
-        tuned |= {name for name in workloads.keys() - own.keys() if module[name].attrs.get("tirx.is_scheduled")}
-        backends = {name: self._constructor.backend_of(design).name for name, (_, design) in own.items()}
+        tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
         module = self._with_cpu_defaults(relax_model.pack_weights(module))
         module = relax_single_terms.as_elementwise(module) if self.setup.on_gpu else module
-        if cubins := functions.cuda_modules(module, self._constructor.compile_shim):
-            module = module.with_attr("external_mods", [*module.attrs.get("external_mods", ()), *cubins])
         with self._target, self.setup.passes(OPT_LEVEL):
             compiled = tvm.compile(module, self._target, tir_pipeline=self._pipeline(is_tuned=histories is not None))
-        return Built(compiled, workloads, tuned, relax_constants.stored(module), backends, self._untried(lowered))
-
-    def _untried(self, lowered: Any) -> dict[str, list[str]]:
-        """For each layer by name, the installed libraries that could take it but were not asked for."""
-        libraries = not_asked_for(self.setup)
-        return {
-            name.name_hint: [each.name for each in libraries if each.takes(problem.layer, problem.arguments[-1][1])]
-            for name, function in lowered.functions_items()
-            if isinstance(function, tvm.tirx.PrimFunc) and (problem := definitions.problem_of(function))
-        }
+        return Built(compiled, workloads, tuned, relax_constants.stored(module))
 
     def _unscheduled(self, task: Task) -> Any:
         """The task's module with the least schedule that its device needs."""

@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from tvm import te, tirx
-from tvm.s_tir.meta_schedule.arg_info import ArgInfo
+from tvm import te
 
-from ...ir import formulas, layers, positional, text
-from ...ir.formulas import IDENTITIES, Apply, Formula, Number, Read, Reduce, Result
-from ...ir.layers import (
+from ..ir import formulas
+from ..ir.formulas import IDENTITIES, Apply, Formula, Number, Read, Reduce, Result
+from ..ir.layers import (
     Attention,
     BatchMatmul,
     Columns,
@@ -17,28 +16,27 @@ from ...ir.layers import (
     Depthwise,
     Layer,
     Matmul,
-    Policy,
     Problem,
     Rows,
     Window,
 )
-from ...ir.sizes import FLOAT_TYPES, Argument, Shape
+from ..ir.sizes import FLOAT_TYPES, Argument, Shape
+from .tir import NAME, tir, type_of
 
-LAYER, POLICY = "tunedeck.layer", "tunedeck.policy"  # attributes of a definition
 OPAQUE = 8  # TVM's pattern for a kernel that nothing is fused with
 
 
 def _opaque(value: Any) -> Any:
     """The same value, hidden from TVM's simplifier, whose rules for floats ignore rounding and NaN."""
-    return tirx.call_intrin(value.ty, "tirx.reinterpret", value)
+    return tir.call_intrin(type_of(value), f"{NAME}.reinterpret", value)
 
 
 def _truth(condition: Any) -> Any:
-    return tirx.Select(condition, tirx.const(1, "float32"), tirx.const(0, "float32"))
+    return tir.Select(condition, tir.const(1, "float32"), tir.const(0, "float32"))
 
 
 def _equal(x: Any, y: Any) -> Any:
-    return _opaque(tirx.EQ(_opaque(x), y))
+    return _opaque(tir.EQ(_opaque(x), y))
 
 
 def _would_cancel(part: Apply) -> bool:
@@ -51,58 +49,33 @@ def _would_cancel(part: Apply) -> bool:
 
 
 def _unless_zero(value: Any) -> Any:
-    return _opaque(value) if isinstance(value, tirx.FloatImm) and not value.value else value
+    return _opaque(value) if isinstance(value, tir.FloatImm) and not value.value else value
 
 
 _OPERATORS: dict[str, Callable[..., Any]] = {
-    "add": tirx.Add,
-    "subtract": tirx.Sub,
-    "multiply": lambda x, y: tirx.Mul(x, _unless_zero(y)),
-    "divide": lambda x, y: tirx.Div(_unless_zero(x), _opaque(y) if isinstance(y, tirx.FloatImm) else y),
+    "add": tir.Add,
+    "subtract": tir.Sub,
+    "multiply": lambda x, y: tir.Mul(x, _unless_zero(y)),
+    "divide": lambda x, y: tir.Div(_unless_zero(x), _opaque(y) if isinstance(y, tir.FloatImm) else y),
     # None may use an operand twice, or a chain of them would double in size at each link.
-    "maximum": lambda x, y: tirx.Max(y, x),
-    "minimum": lambda x, y: tirx.Min(y, x),
-    "round": tirx.nearbyint,
+    "maximum": lambda x, y: tir.Max(y, x),
+    "minimum": lambda x, y: tir.Min(y, x),
+    "round": tir.nearbyint,
     "less": lambda x, y: _truth(_opaque(x < y)),
     "less_equal": lambda x, y: _truth(_opaque(x <= y)),
     "equal": lambda x, y: _truth(_equal(x, y)),
-    "not_equal": lambda x, y: _truth(tirx.isnan(x) if x.same_as(y) else tirx.Not(_equal(x, y))),
-    "where": lambda condition, x, y: tirx.Select(tirx.EQ(condition, tirx.const(0, "float32")), y, x),
-    **{
-        name: getattr(tirx, name) for name in ("abs", "sqrt", "floor", "ceil", "trunc", "exp", "sigmoid", "erf", "tanh")
-    },
+    "not_equal": lambda x, y: _truth(tir.isnan(x) if x.same_as(y) else tir.Not(_equal(x, y))),
+    "where": lambda condition, x, y: tir.Select(tir.EQ(condition, tir.const(0, "float32")), y, x),
+    **{name: getattr(tir, name) for name in ("abs", "sqrt", "floor", "ceil", "trunc", "exp", "sigmoid", "erf", "tanh")},
 }
 _REDUCERS = {"add": te.sum, "maximum": te.max, "minimum": te.min}
 
 
-def arguments_of(function: Any) -> list[Argument]:
-    return [(tuple(int(size) for size in info.shape), str(info.dtype)) for info in ArgInfo.from_prim_func(function)]
-
-
-def problem_of(function: Any) -> Problem | None:
-    """None for a function that is no layer's definition."""
-    if LAYER not in function.attrs:
-        return None
-    if POLICY in function.attrs:
-        layer = layers.from_text(str(function.attrs[LAYER]))
-        policy = text.loads(str(function.attrs[POLICY]), [Policy])
-    else:
-        layer, policy = positional.loads(str(function.attrs[LAYER]))
-    return Problem(layer, tuple(arguments_of(function)), policy)
-
-
-def function_of(problem: Problem) -> Any:
+def tensors_of(problem: Problem) -> list[Any]:
+    """Its inputs and its output, as tensor expressions."""
     *inputs, output = problem.arguments
     tensors = [te.placeholder(shape, dtype, f"input{number}") for number, (shape, dtype) in enumerate(inputs)]
-    result = _Definer(tensors, output).define(problem.layer)
-    function = te.create_prim_func([*tensors, result], index_dtype_override="int64").without_attr("global_symbol")
-    return function.with_attr(
-        {LAYER: text.dumps(problem.layer), POLICY: text.dumps(problem.policy), "op_pattern": OPAQUE}
-    )
-
-
-def without_problem(function: Any) -> Any:
-    return function.without_attr(LAYER).without_attr(POLICY)
+    return [*tensors, _Definer(tensors, output).define(problem.layer)]
 
 
 def _unflattened(flat: Any, shape: Sequence[int]) -> list[Any]:
@@ -110,7 +83,7 @@ def _unflattened(flat: Any, shape: Sequence[int]) -> list[Any]:
 
 
 def _flat(at: Sequence[Any], strides: Sequence[int]) -> Any:
-    return sum((index * stride for index, stride in zip(at, strides, strict=True) if stride), tirx.const(0, "int32"))
+    return sum((index * stride for index, stride in zip(at, strides, strict=True) if stride), tir.const(0, "int32"))
 
 
 class _Definer:
@@ -146,7 +119,7 @@ class _Definer:
         if known and formula in known:
             return known[formula]
         if isinstance(formula, Number):
-            return tirx.const(formula.value, "float32")
+            return tir.const(formula.value, "float32")
         if isinstance(formula, Read):
             return self._element(formula, at).astype("float32")
         assert isinstance(formula, Apply)
@@ -198,7 +171,7 @@ class _Definer:
         joined, end = None, layer.shape[layer.axis]
         for part, size in zip(reversed(layer.parts), reversed(layer.sizes), strict=True):
             value = self._value(part, (*at[: layer.axis], at[layer.axis] - (end - size), *at[layer.axis + 1 :]))
-            joined = value if joined is None else tirx.if_then_else(at[layer.axis] < end, value, joined)
+            joined = value if joined is None else tir.if_then_else(at[layer.axis] < end, value, joined)
             end -= size
         return joined
 
@@ -207,8 +180,8 @@ class _Definer:
 
         def element(image: Any, y: Any, x: Any, channel: Any) -> Any:
             y, x = y - window.before[0], x - window.before[1]
-            is_inside = tirx.all(y >= 0, y < height, x >= 0, x < width)
-            return tirx.if_then_else(is_inside, self._value(layer.source, (image, y, x, channel)), padding)
+            is_inside = tir.all(y >= 0, y < height, x >= 0, x < width)
+            return tir.if_then_else(is_inside, self._value(layer.source, (image, y, x, channel)), padding)
 
         shape = images, window.reach(0, layer.shape[1]), window.reach(1, layer.shape[2]), channels
         return te.compute(shape, element, "padded")
@@ -236,7 +209,7 @@ class _Definer:
         return te.compute(layer.shape, element, "convolution")
 
     def _depthwise(self, layer: Depthwise) -> Any:
-        padded = self._padded(layer, layer.window, tirx.const(IDENTITIES[layer.operator], "float32"))
+        padded = self._padded(layer, layer.window, tir.const(IDENTITIES[layer.operator], "float32"))
         taps = _taps(layer.window)
 
         def element(image: Any, y: Any, x: Any, channel: Any) -> Any:

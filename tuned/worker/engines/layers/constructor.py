@@ -1,23 +1,23 @@
-"""Constructed kernels as MetaSchedule's tasks and records.
+"""A layer's designs as candidates, records and compiled kernels.
 
-A design is stored as a trace that only annotates its workload, so TVM's databases hold it like any other.
+Under every engine, a design is stored as a trace of MetaSchedule's that only annotates its workload. That engine's
+databases then hold it like any other record.
 """
 
-import dataclasses
 import functools
 import itertools
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import tvm
 
-from ....compiler.backends.base import Backend, Design, Unfit
+from ....compiler.backends.base import Backend, Design, Packing, Unfit
 from ....compiler.backends.kernels import Kernel
 from ....compiler.backends.search import Space, space_of
-from ....compiler.frontends.relax import functions
+from ....compiler.frontends import functions
 from ....compiler.ir import formulas, layers, text
-from ....compiler.ir.layers import BatchMatmul, Depthwise, Matmul, Problem
+from ....compiler.ir.layers import Problem
 from ....compiler.ir.sizes import HALF_TYPES, bytes_of
 from ....wire.tuning import PackedWeight
 from ...compile import backends, vendor_libraries
@@ -36,15 +36,10 @@ def is_design(schedule: str | None) -> bool:
     return KEY in (schedule or "")
 
 
-def suits_tvm(problem: Problem) -> bool:
-    """Whether TVM's own search has tiles to offer for its definition, and may."""
-    return isinstance(problem.layer, Matmul | Depthwise | BatchMatmul) and not problem.policy.offloads
-
-
 class Constructor:
     def __init__(self, setup: Setup) -> None:
         self.backends = backends.of_job(setup)
-        self._target = tvm.target.Target(setup.target)
+        self.target = tvm.target.Target(setup.target)
         self.compile_shim = vendor_libraries.shim_compiler(setup.target)
 
     def backends_for(self, problem: Problem) -> list[Backend[Any]]:
@@ -123,13 +118,15 @@ class Constructor:
             raise Unfit("none of the layer's designs fits the device")
         return min(spills, key=spills.__getitem__)
 
-    def layout(self, problem: Problem, design: Design | None) -> Layout:
-        design = design or self.default(problem)
-        if not (packing := self.backend_of(design).packing(problem, design)):
+    def packing(self, problem: Problem, design: Design) -> Packing | None:
+        return self.backend_of(design).packing(problem, design)
+
+    def layout(self, problem: Problem, design: Design) -> Layout:
+        if not (packing := self.packing(problem, design)):
             return Layout()
         plain = problem.arguments[packing.position]
         growth = bytes_of(packing.argument(plain)) / bytes_of(plain)
-        return Layout(repr(dataclasses.replace(packing, position=0)), growth)
+        return Layout(packing.layout, growth)
 
     def kernel(self, problem: Problem, design: Design) -> Kernel:
         return _emitted(self.backend_of(design), problem, design)
@@ -146,7 +143,7 @@ class Constructor:
         backend = self.backend_of(design)
         if candidate and (spilled := self.kernel(problem, design).spilled_bytes):
             raise Unfit(f"each thread spills {spilled} bytes of registers")
-        built = functions.built_alone(self.function(problem, design), self._target, self.compile_shim)
+        built = functions.built({"main": self.function(problem, design)}, self.target, self.compile_shim)
         weight = None
         if packing := backend.packing(problem, design):
             weight = PackedWeight(packing.position, problem.arguments[packing.position], text.dumps(packing))
@@ -163,14 +160,6 @@ class Constructor:
             noise=STEP_NOISE[precision != "float32"] if has_steps else 0,
             library=backend.name if backend.name in problem.policy.libraries else None,
         )
-
-    def applied(self, module: Any, chosen: Mapping[str, tuple[Problem, Design]]) -> Any:
-        """The module with these kernels, by name, in place of their definitions, and with their weights packed."""
-        kernels = {
-            name: (self.function(problem, design), self.backend_of(design).packing(problem, design))
-            for name, (problem, design) in chosen.items()
-        }
-        return functions.with_kernels(module, kernels) if kernels else module
 
     def _candidate(self, design: Design) -> Candidate:
         return Candidate(digest(design.identity), self.schedule_of(design), None)

@@ -1,17 +1,17 @@
-"""Relax's operators as views. A rule gives None to leave a call to TVM."""
+"""Operators as views, under Relax's names. A rule gives None to leave a call to TVM."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...ir import arithmetic, formulas, products
-from ...ir.arithmetic import applied, combined
-from ...ir.formulas import Number, Softmax, apply
-from ...ir.layers import Window
-from ...ir.plan import Plan
-from ...ir.sizes import Shape
-from ...ir.views import View
+from ..ir import arithmetic, formulas, products
+from ..ir.arithmetic import applied, combined
+from ..ir.formulas import Number, Softmax, apply
+from ..ir.layers import Window
+from ..ir.plan import Plan
+from ..ir.sizes import Shape
+from ..ir.views import View
 
 EXACT_TYPES = ("float32", "bool", "int8", "uint8")  # a float32 holds any value of theirs
 
@@ -36,7 +36,8 @@ class Call:
 
 Rule = Callable[[Call], View | None]
 RULES: dict[str, Rule] = {}
-ENDS_OF_FORMULAS = ("matmul", "nn.conv1d", "nn.conv2d", "nn.max_pool2d", "nn.avg_pool2d", "concat")  # each is a layer
+PRODUCTS = ("matmul", "nn.conv1d", "nn.conv2d")
+ENDS_OF_FORMULAS = (*PRODUCTS, "nn.max_pool2d", "nn.avg_pool2d", "concat")  # each is a layer
 MOST_PARTS = 16  # of a concatenation, each of which costs every element a test
 
 _SPELLINGS: dict[str, arithmetic.Spelling] = {
@@ -99,6 +100,14 @@ def _power(call: Call) -> View | None:
 def _clip(call: Call) -> View:
     x, low, high = call.operands
     return applied(call.plan, "minimum", applied(call.plan, "maximum", x, low), high)
+
+
+@_rule("bias_add")
+@_on_floats
+def _bias_add(call: Call) -> View:
+    x, bias = call.operands
+    later_axes = x.rank - 1 - int(call.attributes.axis) % x.rank
+    return applied(call.plan, "add", x, call.plan.reshaped(bias, (bias.size, *[1] * later_axes)))
 
 
 @_rule("nn.leakyrelu")
@@ -269,10 +278,24 @@ def _global_pooling(call: Call) -> View | None:
     return arithmetic.reduced(call.plan, "mean", call.first, axes) if is_global else None
 
 
+def _flips(attributes: Any) -> Sequence[bool]:
+    """Whether each operand of a matrix product is given transposed."""
+    return getattr(attributes, "flips", (False, False))
+
+
+def terms(attributes: Any, weight: Shape) -> int:
+    """How many go into each result of one of the `PRODUCTS`, whose second operand has this shape."""
+    if layout := str(getattr(attributes, "kernel_layout", "")):
+        return math.prod(weight) // weight[layout.find("O")]
+    return weight[-1] if _flips(attributes)[1] else weight[-2:][0]
+
+
 @_rule("matmul")
 @_on_floats
 def _matmul(call: Call) -> View:
-    plan, (left, right) = call.plan, call.operands
+    plan = call.plan
+    pairs = zip(call.operands, _flips(call.attributes), strict=True)
+    left, right = (plan.loose(each).transposed() if is_flipped else each for each, is_flipped in pairs)
     left = plan.reshaped(left, (1, left.size)) if left.rank == 1 else left
     right = plan.reshaped(right, (right.size, 1)) if right.rank == 1 else right
     return plan.reshaped(products.matmul(plan, left, right), call.shape)

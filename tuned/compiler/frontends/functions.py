@@ -1,0 +1,126 @@
+"""A back end's kernel as a function that TVM can build, call and export."""
+
+import base64
+import itertools
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import tvm
+
+from ..backends.kernels import AMX_REFUSED, REQUEST_AMX, CudaKernel, Kernel, Launch, LibraryKernel, LlvmKernel
+from ..ir.sizes import Argument, round_up
+from .definitions import OPAQUE
+from .tir import HAS_RELAY, NAME, allocating, buffer, data_of, requiring, string, tir
+
+SCRATCH_ALIGNMENT = 256
+
+
+def function_of(kernel: Kernel, arguments: Sequence[Argument]) -> Any:
+    tensors = [buffer(*argument, f"tensor{at}") for at, argument in enumerate(arguments)]
+    attributes: dict[str, Any] = {f"{NAME}.noalias": True, f"{NAME}.is_scheduled": True, "op_pattern": OPAQUE}
+    if isinstance(kernel, LlvmKernel):
+        body = _calling_llvm(kernel, tensors)
+    elif isinstance(kernel, LibraryKernel):
+        body = _calling_library(kernel, tensors)
+        launches = [(step, len(taken)) for step, taken in kernel.steps if isinstance(step, Launch)]
+        attributes |= {"tunedeck.cubins": _cubins_as_text(launches), "tunedeck.shim": kernel.shim}
+    else:
+        body = _launching(kernel, tensors)
+        given = len(tensors) + bool(kernel.workspace)
+        attributes["tunedeck.cubins"] = _cubins_as_text((launch, given) for launch in kernel.launches)
+    for name in () if HAS_RELAY else ("kernel", "root"):  # Relax's passes expect a root block, and another inside it
+        body = tvm.s_tir.SBlockRealize([], True, tvm.s_tir.SBlock([], [], [], name, body))
+    return tir.PrimFunc(tensors, body).with_attr(attributes)
+
+
+def _calling_llvm(kernel: LlvmKernel, tensors: Sequence[Any]) -> Any:
+    scratch = buffer((kernel.scratch_words,), "float32", "scratch")
+    task = tir.Var("task", "int32")
+    zero = tir.const(0, "int32")
+    number = (task if kernel.tasks > 1 else zero).astype("int64")
+    call = tir.call_extern("int32", kernel.symbol, number, *map(data_of, (scratch, *tensors)))
+    body = allocating(scratch, tir.Evaluate(call))
+    if kernel.tasks > 1:
+        body = tir.For(task, zero, tir.const(kernel.tasks, "int32"), tir.ForKind.PARALLEL, body)
+    if kernel.uses_amx:  # without the grant, its first instruction would end the process
+        status = tir.call_extern("int64", "syscall", *(tir.const(each, "int64") for each in REQUEST_AMX))
+        body = requiring(status == 0, AMX_REFUSED, body)
+    return tir.AttrStmt(zero, "pragma_import_llvm", string(kernel.text), body)
+
+
+def _launching(kernel: CudaKernel, tensors: Sequence[Any]) -> Any:
+    workspace = [buffer(*kernel.workspace, "workspace")] if kernel.workspace else []
+    pointers = [data_of(each) for each in (*tensors, *workspace)]
+    statements = [*map(tir.AllocBuffer, workspace), *(_launch(each, pointers) for each in kernel.launches)]
+    return tir.SeqStmt(statements) if statements[1:] else statements[0]
+
+
+def _launch(launch: Launch, pointers: Sequence[Any]) -> Any:
+    sizes = launch.blocks, launch.threads, launch.shared_bytes
+    return tir.Evaluate(tir.call_packed(launch.symbol, *pointers, *[_null()] * launch.null_pointers, *sizes))
+
+
+def _calling_library(kernel: LibraryKernel, tensors: Sequence[Any]) -> Any:
+    """The scratch tensors share one allocation, so that TVM's pool has grown for good after one run of a model."""
+    sizes = [round_up(size, SCRATCH_ALIGNMENT) for size in kernel.scratch_bytes]
+    *starts, total = itertools.accumulate(sizes, initial=0)
+    scratch = buffer((total,), "uint8", "scratch")
+    pointers = list(map(data_of, tensors))
+    pointers += [tir.handle_add_byte_offset(data_of(scratch), tir.const(at, "int64")) for at in starts]
+    statements = [tir.AllocBuffer(scratch)]
+    for step, taken in kernel.steps:
+        given = [pointers[position] for position in taken]
+        if isinstance(step, Launch):
+            statements.append(_launch(step, given))
+        else:  # the first is a whole tensor, which tells the shim its GPU
+            statements += _call_linked(step.symbol, step.description, tensors[0], *given[1:])
+    return tir.SeqStmt(statements)
+
+
+def _call_linked(name: str, *arguments: Any) -> list[Any]:
+    """Calls a packed function that is linked into the same library, and that does nothing if it has no arguments.
+
+    TVM 0.27 declares such a function without its prefix, and anew for each call, unless it is declared already.
+    """
+    declaration = tir.call_extern("int32", f"__tvm_ffi_{name}", _null(), _null(), tir.const(0, "int32"), _null())
+    return [tir.Evaluate(declaration), tir.Evaluate(tir.call_cpacked(name, *arguments))]
+
+
+def _null() -> Any:
+    return tir.reinterpret("handle", tir.const(0, "uint64"))
+
+
+def _cubins_as_text(launches: Iterable[tuple[Launch, int]]) -> str:
+    """A function carries its cubins as text, so that it can be saved as JSON. Each launch is given so many tensors."""
+    return json.dumps(
+        {each.symbol: [given + each.null_pointers, base64.b64encode(each.cubin).decode()] for each, given in launches}
+    )
+
+
+def cuda_modules(module: Any, compile_shim: Any = None) -> list[Any]:
+    """The modules that hold the cubins and shims of an IRModule's functions, which a library of them has to import.
+
+    Without `compile_shim`, which makes a module of its source, a shim is compiled when the library is linked.
+    """
+    shims = {(function.attrs or {}).get("tunedeck.shim", "") for function in module.functions.values()}
+    as_source = tvm.get_global_func("runtime.CSourceModuleCreate")
+    modules = [
+        compile_shim(each) if compile_shim else as_source(each, "cc", ["shim"], []) for each in sorted(shims) if each
+    ]
+    for function in module.functions.values():
+        for name, (pointers, cubin) in json.loads((function.attrs or {}).get("tunedeck.cubins", "{}")).items():
+            sizes = ["blockIdx.x", "threadIdx.x", "tirx.use_dyn_shared_memory"]
+            about = {name: {"name": name, "arg_types": ["handle"] * pointers, "launch_param_tags": sizes}}
+            table = tvm.get_global_func("runtime.LoadMetaDataFromJSON")(json.dumps({"func_info": about}))
+            modules.append(tvm.get_global_func("ffi.Module.create.cuda")(base64.b64decode(cubin), "cubin", table, {}))
+    return modules
+
+
+def built(functions: Mapping[str, Any], target: Any, compile_shim: Any = None) -> Any:
+    """A module that has these functions under their names."""
+    module = tvm.IRModule({name: each.with_attr("global_symbol", name) for name, each in functions.items()})
+    library = getattr(tvm, "tirx", tvm).build(module, target=target)
+    for part in cuda_modules(module, compile_shim):
+        library.import_module(part)
+    return library

@@ -1,0 +1,1 @@
+"""Layers and their constructed kernels, added to any engine."""

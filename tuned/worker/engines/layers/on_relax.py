@@ -1,0 +1,115 @@
+"""MetaSchedule with layers. A layer's definition is its task's workload, so TVM's own search competes in that task."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import tvm
+
+from ....compiler.backends.base import Design
+from ....compiler.frontends import functions
+from ....compiler.frontends.relax import from_relax, kernels, problems, to_relax
+from ....compiler.ir.layers import BatchMatmul, Depthwise, Matmul, Problem
+from ...graph import relax_model
+from ...values import Built, Candidate, Histories, Outcome, Task, fastest_first
+from ..metaschedule.engine import OPT_LEVEL, MetaSchedule, workloads_of
+from .constructing import Constructing, of_tvm
+
+TVM_WAITS, TVM_SHARE = 16, 16  # on a GPU, after so many of a layer's trials, one in so many is of TVM's own search
+
+
+def _suits_tvm(problem: Problem) -> bool:
+    """Whether TVM's own search has tiles to offer for its definition, and may."""
+    return isinstance(problem.layer, Matmul | Depthwise | BatchMatmul) and not problem.policy.offloads
+
+
+def _problems(lowered: Any) -> dict[str, Problem]:
+    return {
+        name.name_hint: problem
+        for name, function in lowered.functions_items()
+        if isinstance(function, tvm.tirx.PrimFunc) and (problem := problems.problem_of(function))
+    }
+
+
+class MetaScheduleWithLayers(Constructing, MetaSchedule):
+    def problem(self, task: Task) -> Problem | None:
+        return problems.problem_of(task.handle["main"])
+
+    def _operations(self, module: Any) -> int:
+        return from_relax.operations(module)
+
+    def _cut(self, module: Any) -> Any:
+        return to_relax.with_layers(module, self.constructor.backends, self.setup.precision, self.setup.graph.max_size)
+
+    def _plain_function(self, task: Task) -> Any:
+        return self._unscheduled(task)["main"]
+
+    def _compiling(self) -> Any:
+        return self.setup.passes(OPT_LEVEL)
+
+    def apply_recipe(self, module: Any, notes: list[str]) -> Any:
+        with self.setup.passes(OPT_LEVEL):
+            return relax_model.apply_recipe(module, self.setup, notes, lambda each: self._with_layers(each, notes))
+
+    def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
+        tasks = super().extract(lowered, notes)
+        for task in tasks:
+            if problem := self.problem(task):
+                self._describe(task, problem)
+        return tasks
+
+    def propose(
+        self, task: Task, history: Sequence[Outcome], count: int, in_flight: Collection[str] = ()
+    ) -> list[Candidate]:
+        """TVM's search takes over when a layer's designs have run out. On a GPU it has a share before that."""
+
+        def searched(count: int) -> list[Candidate]:
+            return MetaSchedule.propose(self, task, of_tvm(history), count, in_flight)
+
+        if not ((problem := self.problem(task)) and _suits_tvm(problem)):
+            return super().propose(task, history, count, in_flight)
+        due = (len(history) + count - TVM_WAITS) // TVM_SHARE - len(of_tvm(history))
+        share = min(due, max(1, count // TVM_SHARE)) if self.setup.on_gpu else 0
+        found = searched(share) if share > 0 else []
+        return super().propose(task, history, count - len(found), in_flight) + found or searched(count)
+
+    def rewritten(self, lowered: Any, histories: Histories) -> Any:
+        """Stock TVM cannot construct a kernel, so the module has the fastest ones in it."""
+        bests = [(task, best) for task, history in histories if (best := fastest_first(history)[:1])]
+        return self._with_kernels(lowered, self._designs(lowered, workloads_of(lowered), bests))
+
+    def _designs(
+        self, lowered: Any, workloads: dict[str, str | None], histories: Histories
+    ) -> dict[str, tuple[Problem, Design]]:
+        """By name, for each layer that no record of TVM's own is applied to."""
+        firsts: dict[str | None, str] = {task.workload: history[0].candidate.schedule for task, history in histories}
+        searched = {task.workload for task, history in histories if of_tvm(history[:1])}
+        return {
+            name: (problem, self._design(problem, firsts.get(workloads[name])))
+            for name, problem in _problems(lowered).items()
+            if name in workloads and workloads[name] not in searched
+        }
+
+    def _with_kernels(self, lowered: Any, chosen: dict[str, tuple[Problem, Design]]) -> Any:
+        """The module with these kernels in place of their definitions, and with their weights packed."""
+        made = {
+            name: (self.constructor.function(problem, design), self.constructor.packing(problem, design))
+            for name, (problem, design) in chosen.items()
+        }
+        return kernels.with_kernels(lowered, made) if made else lowered
+
+    def _build(self, lowered: Any, workloads: dict[str, str | None], histories: Histories | None) -> Built:
+        own = self._designs(lowered, workloads, histories or [])
+        module = self._with_kernels(lowered, own)
+        if cubins := functions.cuda_modules(module, self.constructor.compile_shim):
+            module = module.with_attr("external_mods", [*module.attrs.get("external_mods", ()), *cubins])
+        searched = histories and [(task, history) for task, history in histories if of_tvm(history[:1])]
+        built = super()._build(module, {name: workloads[name] for name in workloads.keys() - own.keys()}, searched)
+        recorded = {task.workload for task, _ in histories or []}
+        return dataclasses.replace(
+            built,
+            workloads=workloads,
+            tuned=built.tuned | {name for name in own if workloads[name] in recorded},
+            backends={name: self.constructor.backend_of(design).name for name, (_, design) in own.items()},
+            untried=self._untried(_problems(lowered)),
+        )
