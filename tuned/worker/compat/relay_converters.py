@@ -14,6 +14,8 @@ import numpy as np
 from tvm import relay, topi
 from tvm.topi.x86.math_alter_op import _erf_legalize
 
+from ...compiler.frontends.relay.rounding import nearest_even
+
 
 @topi.math.erf_legalize.register("cpu", override=True)
 def _erf(attributes: Any, inputs: Any, types: Any) -> Any:
@@ -55,13 +57,8 @@ def _top(inputs: Any, attributes: dict[str, Any]) -> Any:
 
 
 def _round(inputs: Any, _: dict[str, Any]) -> Any:
-    """To the even number at a tie."""
-    x = inputs[0]
-    half, two = (
-        relay.const(each, x.type_annotation.dtype if isinstance(x, relay.Var) else x.data.dtype) for each in (0.5, 2)
-    )
-    is_tie = relay.equal(relay.abs(x - relay.round(x)), half)
-    return relay.where(is_tie, relay.round(x * half) * two, relay.round(x))
+    (x,) = inputs
+    return nearest_even(x, x.type_annotation.dtype if isinstance(x, relay.Var) else x.data.dtype)
 
 
 def _pad(inputs: Any, _: dict[str, Any]) -> Any:

@@ -13,6 +13,7 @@ from ...ir.plan import Capabilities, Plan
 from ...ir.sizes import Argument, Shape
 from .. import operators
 from ..reader import IDENTITY, ITEM, SPLIT, Node, Reader
+from . import rounding
 
 Operator = tuple[Any, ...]  # a node's name, operands and attributes, as far as it has them
 
@@ -23,8 +24,7 @@ _RENAMED = {
     "nn.leaky_relu": "nn.leakyrelu",
     "nn.global_avg_pool2d": "nn.adaptive_avg_pool2d",
 }
-# Relay's round takes a tie away from zero, and its variance and its split have other operands.
-_NOT_ALIKE = ("round", "variance", "nn.layer_norm")
+_NOT_ALIKE = ("round", "nn.layer_norm")  # they only have the names of rules
 _TRANSLATIONS: dict[str, Callable[[Any], Operator]] = {}
 
 
@@ -68,6 +68,12 @@ def _copy(call: Any) -> Operator:
 @_translates("clip")
 def _clip(call: Any) -> Operator:
     return "clip", [call.args[0], float(call.attrs.a_min), float(call.attrs.a_max)]
+
+
+@_translates("where")
+def _where(call: Any) -> Operator:
+    rounded = rounding.operand_of(call)
+    return ("where", list(call.args)) if rounded is None else ("round", [rounded])
 
 
 @_translates("concatenate")

@@ -15,13 +15,7 @@ from ...ir.plan import as_read
 from ...ir.sizes import FLOAT_TYPES, HALF_TYPES, Shape
 from ...ir.views import View
 from . import calls
-
-
-def nearest_even(x: Any, dtype: str) -> Any:
-    """Relay's own rounding takes a tie away from zero."""
-    half, two = (relay.const(each, dtype) for each in (0.5, 2))
-    is_tie = relay.equal(relay.abs(x - relay.round(x)), half)
-    return relay.where(is_tie, relay.round(x * half) * two, relay.round(x))
+from .rounding import nearest_even
 
 
 def _number(value: float) -> Any:
@@ -196,7 +190,11 @@ class _Speller:
         # Relay rounds the result's size down, so the image may reach beyond the last window.
         ends = [window.reach(axis, layer.shape[axis + 1]) - window.before[axis] for axis in (0, 1)]
         after = [max(0, end - size) for end, size in zip(ends, layer.source_shape[1:3], strict=True)]
-        how: dict[str, Any] = {"strides": window.stride, "dilation": window.dilation, "padding": [*window.before, *after]}
+        how: dict[str, Any] = {
+            "strides": window.stride,
+            "dilation": window.dilation,
+            "padding": [*window.before, *after],
+        }
         if isinstance(layer, Matmul):
             result = self._convolution(layer, image, how)
         elif layer.weight:
