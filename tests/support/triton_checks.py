@@ -11,10 +11,11 @@ LIMITS = {"float32": 1e-5, "tf32": 2e-2, "float16": 1e-2, "bfloat16": 8e-2}
 MULTIPLYING = ("matmul", "convolution", "stem", "batch_matmul", "attention")
 
 
-def checked_runs(arch, cases, gpu, variables=None):
+def checked_runs(arch, cases, gpu, variables=None, runtime=None, **order):
     """Gives the runs of designs that fit, once it has checked their errors. `gpu` is a UUID."""
-    env = os.environ | (variables or {}) | {"CUDA_VISIBLE_DEVICES": gpu}
-    command = [sys.executable, "-m", "tests.support.triton_runs", json.dumps({"arch": arch, "cases": cases})]
+    env = (runtime.environment(1) if runtime else os.environ) | (variables or {}) | {"CUDA_VISIBLE_DEVICES": gpu}
+    order |= {"arch": arch, "cases": cases}
+    command = [runtime.python if runtime else sys.executable, "-m", "tests.support.triton_runs", json.dumps(order)]
     printed = subprocess.run(command, cwd=ROOT, env=env, stdout=subprocess.PIPE, check=True).stdout
     runs = [each for each in map(json.loads, printed.splitlines()) if each["error"] is not None]
     wrong = [each for each in runs if not each["error"] < LIMITS[each["narrowest"]]]

@@ -3,6 +3,7 @@
 Its argument is JSON with an `arch`, and `cases`. Each case has a problem's `kind` and `dtype`, and perhaps a
 `precision`, `sizes` for the problem, and `special` values for its first input. It runs the default design, and either
 that design with each of its `changes`, or `drawn` other designs of each method. It prints a line of JSON for each run.
+A case with `plain` runs the layer's definition instead, under TVM 0.19, and `output` gives its result another type.
 With a `library` in the JSON, the kernels are that library's, and so may the problems of library_problems.py be.
 """
 
@@ -21,12 +22,20 @@ from tuned.compiler.backends import packings
 from tuned.compiler.backends.base import Unfit
 from tuned.compiler.ir import reference
 from tuned.compiler.ir.layers import Policy
-from tuned.worker.compat.tvm_import import import_tvm, to_tensor
+from tuned.worker.compat.tvm_import import import_tvm
 from tuned.worker.compile import targets
+from tuned.worker.compile.cuda import compilers
+from tuned.worker.executors.runtime_device import LocalDevice
+from tuned.worker.run_library import as_array
 from tuned.worker.setup import Setup
+from tuned.worker.values import Compiled
 
 tvm = import_tvm()
+from tuned.compiler.frontends import definitions  # noqa: E402
 from tuned.worker.engines.layers.constructor import Constructor  # noqa: E402
+from tuned.worker.graph import relay_plain  # noqa: E402
+
+NAN_OF_GPUS = np.uint32(0x7FFFFFFF).view("float32")  # what their arithmetic gives, and the stand-in's does not
 
 order = json.loads(sys.argv[1])
 target = targets.resolve(f"cuda -arch=sm_{order['arch']}", 1)
@@ -48,6 +57,8 @@ def made_up(problem, special):
         if dtype == "bool":
             arrays[-1][1:2] = False  # a query that sees no key
     arrays[0].flat[: 97 * len(special) : 97] = special
+    if arrays[0].dtype == "float32":
+        arrays[0][np.isnan(arrays[0])] = NAN_OF_GPUS
     arrays[-1].flat = np.nan if "float" in problem.arguments[-1][1] else 99
     return arrays
 
@@ -64,15 +75,22 @@ def designs_of(problem, case):
             yield design.having(**{knob.name: draw.choice(knob.values) for knob in free})
 
 
+def plain(problem):
+    compilers.first_that_works(target, None, None)
+    tensors = definitions.tensors_of(problem)
+    module = tvm.build(relay_plain.schedule(tensors, on_gpu=True), tensors, constructor.target, name="main")
+    return Compiled(module, "main", problem.arguments, False, [])
+
+
 def output_of(compiled, arrays):
     arrays = list(arrays)
     if weight := compiled.packed_weight:
         arrays[weight.position] = packings.from_text(weight.packing).packed(arrays[weight.position])
-    tensors = [to_tensor(array, tvm.cuda()) for array in arrays]
+    tensors = [LocalDevice("cuda").tensor(array) for array in arrays]
     with tempfile.TemporaryDirectory() as folder:
         compiled.module.export_library(f"{folder}/kernel.so", options=["-nostdlib"])
         tvm.runtime.load_module(f"{folder}/kernel.so")["main"](*tensors)
-    return tensors[-1].numpy().ravel().astype("float64")
+    return as_array(tensors[-1]).ravel().astype("float64")
 
 
 def error_of(actual, expected):
@@ -87,13 +105,15 @@ def error_of(actual, expected):
 for case in order["cases"]:
     problem = (PROBLEMS | LIBRARY_PROBLEMS)[case["kind"]](case["dtype"], **case.get("sizes", {}))
     policy = Policy(case.get("precision", "float32"), libraries=names, offloads=bool(names))
-    problem = dataclasses.replace(problem, policy=policy)
+    *inputs, (shape, dtype) = problem.arguments
+    problem = dataclasses.replace(problem, policy=policy, arguments=(*inputs, (shape, case.get("output", dtype))))
     arrays = made_up(problem, case.get("special", []))
     with np.errstate(all="ignore"):
         expected = reference.output_of(problem.layer, arrays)
     for design in designs_of(problem, case):
         try:
-            error = error_of(output_of(constructor.compile(problem, design), arrays), expected)
+            compiled = plain(problem) if case.get("plain") else constructor.compile(problem, design)
+            error = error_of(output_of(compiled, arrays), expected)
         except Unfit:
             error = None
         narrowest = next((dtype for _, dtype in problem.arguments if "float16" in dtype), design.precision)

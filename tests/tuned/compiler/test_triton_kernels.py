@@ -14,7 +14,11 @@ full = pytest.mark.full
 @pytest.fixture
 def run(driver, tmp_path):
     gpus = Gpus(driver, tmp_path, "NVIDIA H100")
-    return lambda arch, cases: checked_runs(arch, cases, gpus.uuids[0], gpus.env | {"GPUS_ARCH": str(arch)})
+
+    def run(arch, cases, runtime=None):
+        return checked_runs(arch, cases, gpus.uuids[0], gpus.env | {"GPUS_ARCH": str(arch)}, runtime)
+
+    return run
 
 
 def test_each_kind_of_layer_is_right(run):
@@ -30,6 +34,25 @@ def test_nan_and_infinity_spread_as_they_do_in_float64(run):
     kinds = ("convolution", "max_pooling", "row_maxima", "transpose", "masked_attention")
     cases = [{"kind": kind, "special": special} for kind in kinds]
     run(80, [case | {"dtype": "float32"} for case in cases])
+
+
+def test_tvm_0_19_launches_them_with_a_borrowed_triton(run, cuda_runtime):
+    """The first design has a workspace, and more shared memory than a launch gets without asking."""
+    large = {"rows": 128, "columns": 128, "depth": 64, "warps": 8, "stages": 3, "splits": 3}
+    cases = [{"kind": "matmul", "dtype": "bfloat16", "changes": [large]}, {"kind": "quantize", "dtype": "float32"}]
+    assert len(run(90, cases, cuda_runtime)) == len(cases)
+
+
+def test_a_definition_keeps_a_nan_that_tvm_0_19_rounds_to_bfloat16(run, cuda_runtime):
+    case = {"kind": "concat", "dtype": "float32", "output": "bfloat16", "plain": True}
+    run(80, [case | {"special": [math.nan, math.inf, -math.inf]}], cuda_runtime)
+
+
+@full
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+def test_under_tvm_0_19_each_kind_of_layer_and_its_definition_are_right(run, cuda_runtime, dtype):
+    cases = [{"kind": kind, "dtype": dtype, "plain": plain} for kind in PROBLEMS for plain in (False, True)]
+    assert len(run(90, cases, cuda_runtime)) == len(cases)
 
 
 @full

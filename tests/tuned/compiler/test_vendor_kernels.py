@@ -1,9 +1,5 @@
 """Layers as calls of cuBLASLt and cuDNN: what is fused, and the results on the stand-ins."""
 
-import json
-import os
-import subprocess
-import sys
 import tomllib
 from dataclasses import replace
 
@@ -13,6 +9,7 @@ from tests.support.deck import ROOT
 from tests.support.gpus import Gpus
 from tests.support.library_problems import LIBRARY_PROBLEMS
 from tests.support.problems import PROBLEMS
+from tests.support.triton_checks import LIMITS, checked_runs
 from tests.support.vendor_libraries import library_path
 from tuned.compiler.backends.triton.backend import TritonBackend
 from tuned.compiler.backends.triton.gpu import gpu_of
@@ -21,10 +18,10 @@ from tuned.compiler.backends.vendor.cudnn import CudnnBackend
 from tuned.compiler.backends.vendor.libraries import LIBRARIES
 from tuned.compiler.backends.vendor.steps import Steps
 from tuned.compiler.ir.layers import Policy
+from tuned.processes import runtimes
 
 ALL = PROBLEMS | LIBRARY_PROBLEMS
 BACKENDS = {kind.name: kind(TritonBackend(gpu_of(90))) for kind in (CublasBackend, CudnnBackend)}
-LIMITS = {"float32": 1e-5, "tf32": 2e-2, "float16": 1e-2, "bfloat16": 8e-2}
 
 
 def taken(library, dtype):
@@ -87,16 +84,13 @@ def test_a_wheel_requires_the_versions_that_the_extra_installs():
 
 @pytest.mark.full
 @pytest.mark.parametrize("library", BACKENDS)
-def test_every_layer_that_a_library_takes_is_right(driver, vendor_packages, tmp_path, library):
+@pytest.mark.parametrize("runtime", [runtimes.DEFAULT, runtimes.MANAGED_CUDA])
+def test_every_layer_that_a_library_takes_is_right(driver, vendor_packages, cuda_runtime, tmp_path, library, runtime):
     cases = [{"kind": kind, "dtype": dtype} for dtype in LIMITS if dtype != "tf32" for kind in taken(library, dtype)]
     rounding = {"dtype": "float32", "precision": "tf32", "changes": [{"unit": "tf32"}]}
     cases += [rounding | {"kind": kind} for kind in taken(library, "float32")]
     gpus = Gpus(driver, tmp_path, "NVIDIA H100")
-    env = os.environ | gpus.env | {"GPUS_ARCH": "90", "CUDA_VISIBLE_DEVICES": gpus.uuids[0]}
-    env["LD_LIBRARY_PATH"] = library_path(vendor_packages, driver)
-    order = json.dumps({"arch": 90, "library": library, "cases": cases})
-    printed = subprocess.check_output([sys.executable, "-m", "tests.support.triton_runs", order], cwd=ROOT, env=env)
-    runs = list(map(json.loads, printed.splitlines()))
+    env = gpus.env | {"GPUS_ARCH": "90", "LD_LIBRARY_PATH": library_path(vendor_packages, driver)}
+    runs = checked_runs(90, cases, gpus.uuids[0], env, runtimes.find(runtime), library=library)
     assert len(runs) == len(cases)
-    assert [each for each in runs if not each["error"] < LIMITS[each["narrowest"]]] == []
     assert all(each["error"] > 1e-5 for each in runs if each["narrowest"] == "tf32")

@@ -21,7 +21,7 @@ from ..ir.layers import (
     Window,
 )
 from ..ir.sizes import FLOAT_TYPES, Argument, Shape
-from .tir import NAME, tir, type_of
+from .tir import NAME, cast, tir, type_of
 
 OPAQUE = 8  # TVM's pattern for a kernel that nothing is fused with
 
@@ -142,7 +142,7 @@ class _Definer:
 
         def element(*at: Any) -> Any:
             found = value(at if own == shape else tuple(_unflattened(_flat(at, formulas.dense_strides(own)), shape)))
-            return (found if dtype in FLOAT_TYPES else found.astype("int32")).astype(dtype)
+            return cast(found if dtype in FLOAT_TYPES else found.astype("int32"), dtype)
 
         return te.compute(own, element, "output")
 

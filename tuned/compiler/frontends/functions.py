@@ -3,7 +3,9 @@
 import base64
 import itertools
 import json
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import tvm
@@ -11,7 +13,7 @@ import tvm
 from ..backends.kernels import AMX_REFUSED, REQUEST_AMX, CudaKernel, Kernel, Launch, LibraryKernel, LlvmKernel
 from ..ir.sizes import Argument, round_up
 from .definitions import OPAQUE
-from .tir import HAS_RELAY, NAME, allocating, buffer, data_of, requiring, string, tir
+from .tir import HAS_RELAY, NAME, address_in, allocating, buffer, data_of, requiring, string, tir
 
 SCRATCH_ALIGNMENT = 256
 
@@ -24,7 +26,8 @@ def function_of(kernel: Kernel, arguments: Sequence[Argument]) -> Any:
     elif isinstance(kernel, LibraryKernel):
         body = _calling_library(kernel, tensors)
         launches = [(step, len(taken)) for step, taken in kernel.steps if isinstance(step, Launch)]
-        attributes |= {"tunedeck.cubins": _cubins_as_text(launches), "tunedeck.shim": kernel.shim}
+        shim = f"#define RELAY_TVM\n{kernel.shim}" if HAS_RELAY else kernel.shim
+        attributes |= {"tunedeck.cubins": _cubins_as_text(launches), "tunedeck.shim": shim}
     else:
         body = _launching(kernel, tensors)
         given = len(tensors) + bool(kernel.workspace)
@@ -52,7 +55,11 @@ def _calling_llvm(kernel: LlvmKernel, tensors: Sequence[Any]) -> Any:
 def _launching(kernel: CudaKernel, tensors: Sequence[Any]) -> Any:
     workspace = [buffer(*kernel.workspace, "workspace")] if kernel.workspace else []
     pointers = [data_of(each) for each in (*tensors, *workspace)]
-    statements = [*map(tir.AllocBuffer, workspace), *(_launch(each, pointers) for each in kernel.launches)]
+    body = _in_turn([_launch(each, pointers) for each in kernel.launches])
+    return allocating(workspace[0], body) if workspace else body
+
+
+def _in_turn(statements: Sequence[Any]) -> Any:
     return tir.SeqStmt(statements) if statements[1:] else statements[0]
 
 
@@ -67,15 +74,15 @@ def _calling_library(kernel: LibraryKernel, tensors: Sequence[Any]) -> Any:
     *starts, total = itertools.accumulate(sizes, initial=0)
     scratch = buffer((total,), "uint8", "scratch")
     pointers = list(map(data_of, tensors))
-    pointers += [tir.handle_add_byte_offset(data_of(scratch), tir.const(at, "int64")) for at in starts]
-    statements = [tir.AllocBuffer(scratch)]
+    pointers += [address_in(scratch, at) for at in starts]
+    statements = []
     for step, taken in kernel.steps:
         given = [pointers[position] for position in taken]
         if isinstance(step, Launch):
             statements.append(_launch(step, given))
         else:  # the first is a whole tensor, which tells the shim its GPU
             statements += _call_linked(step.symbol, step.description, tensors[0], *given[1:])
-    return tir.SeqStmt(statements)
+    return allocating(scratch, _in_turn(statements))
 
 
 def _call_linked(name: str, *arguments: Any) -> list[Any]:
@@ -83,6 +90,8 @@ def _call_linked(name: str, *arguments: Any) -> list[Any]:
 
     TVM 0.27 declares such a function without its prefix, and anew for each call, unless it is declared already.
     """
+    if HAS_RELAY:  # it takes the last argument for the function's context
+        return [tir.Evaluate(tir.call_cpacked(name, *arguments, _null()))]
     declaration = tir.call_extern("int32", f"__tvm_ffi_{name}", _null(), _null(), tir.const(0, "int32"), _null())
     return [tir.Evaluate(declaration), tir.Evaluate(tir.call_cpacked(name, *arguments))]
 
@@ -110,11 +119,22 @@ def cuda_modules(module: Any, compile_shim: Any = None) -> list[Any]:
     ]
     for function in module.functions.values():
         for name, (pointers, cubin) in json.loads((function.attrs or {}).get("tunedeck.cubins", "{}")).items():
-            sizes = ["blockIdx.x", "threadIdx.x", "tirx.use_dyn_shared_memory"]
-            about = {name: {"name": name, "arg_types": ["handle"] * pointers, "launch_param_tags": sizes}}
-            table = tvm.get_global_func("runtime.LoadMetaDataFromJSON")(json.dumps({"func_info": about}))
-            modules.append(tvm.get_global_func("ffi.Module.create.cuda")(base64.b64decode(cubin), "cubin", table, {}))
+            modules.append(cubin_module(name, pointers, base64.b64decode(cubin)))
     return modules
+
+
+def cubin_module(name: str, pointers: int, cubin: bytes) -> Any:
+    """TVM's own module for CUDA, with one kernel. Its arguments are the pointers, and then the sizes of its launch."""
+    has_relay = not hasattr(tvm, "tirx")
+    sizes = ["blockIdx.x", "threadIdx.x", f"{'tir' if has_relay else 'tirx'}.use_dyn_shared_memory"]
+    about = {"func_info": {name: {"name": name, "arg_types": ["handle"] * pointers, "launch_param_tags": sizes}}}
+    if not has_relay:
+        table = tvm.get_global_func("runtime.LoadMetaDataFromJSON")(json.dumps(about))
+        return tvm.get_global_func("ffi.Module.create.cuda")(cubin, "cubin", table, {})
+    with tempfile.TemporaryDirectory() as folder:  # TVM 0.19 makes one only from files
+        Path(folder, "kernel.cubin").write_bytes(cubin)
+        Path(folder, "kernel.tvm_meta.json").write_text(json.dumps(about | {"tvm_version": tvm.__version__}))
+        return tvm.runtime.load_module(f"{folder}/kernel.cubin")
 
 
 def built(functions: Mapping[str, Any], target: Any, compile_shim: Any = None) -> Any:
@@ -124,3 +144,7 @@ def built(functions: Mapping[str, Any], target: Any, compile_shim: Any = None) -
     for part in cuda_modules(module, compile_shim):
         library.import_module(part)
     return library
+
+
+# A trial's script carries their source, so they use nothing else of ours.
+STANDALONE: tuple[Any, ...] = (cuda_modules, cubin_module, built)

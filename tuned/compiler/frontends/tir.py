@@ -21,6 +21,22 @@ def data_of(tensor: Any) -> Any:
     return tensor.data if HAS_RELAY else tir.buffer_data(tensor)
 
 
+def address_in(tensor: Any, offset: int) -> Any:
+    """In a buffer of bytes."""
+    if HAS_RELAY:
+        return tensor.access_ptr("rw", offset=offset)
+    return tir.handle_add_byte_offset(data_of(tensor), tir.const(offset, "int64"))
+
+
+def cast(value: Any, dtype: str) -> Any:
+    """TVM 0.19 rounds to bfloat16 by adding to the bits. That makes a zero of a GPU's NaN, whose bits are all ones."""
+    if HAS_RELAY and dtype == "bfloat16":
+        for bits, usual_nan in (("int32", 0x7FC00000), ("uint32", 0xFFC00000)):  # the positive, and the negative
+            value = tir.Min(tir.reinterpret(bits, value), tir.const(usual_nan, bits))
+        value = tir.reinterpret("float32", value)
+    return value.astype(dtype)
+
+
 def type_of(value: Any) -> Any:
     return value.dtype if HAS_RELAY else value.ty
 

@@ -29,6 +29,7 @@ def plain():
 
 CONSTRUCTED = """
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 import base64
 import tempfile

@@ -27,6 +27,7 @@ from ...wire.tuning import (
     Timing,
 )
 from ..executors.runtime_device import LocalDevice, OnDevice
+from ..run_library import as_array
 from ..setup import Setup
 from . import kernel_values
 from .clock import undisturbed, with_load, with_stops
@@ -202,4 +203,4 @@ class KernelRuns(OnDevice):
             before[weight.position] = packings.from_text(weight.packing).packed(before[weight.position])
         tensors = [self.place.tensor(array) for array in before]
         self.place.load(kernel.path)[kernel.entry](*tensors)
-        return _Run(before, [tensor.numpy() for tensor in tensors])
+        return _Run(before, list(map(as_array, tensors)))

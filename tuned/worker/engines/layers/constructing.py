@@ -147,7 +147,7 @@ class Constructing(Engine):
             return super().repro(task, schedule)
         backend = self.constructor.backend_of(design)
         return repros.CONSTRUCTED.format(
-            functions=f"{inspect.getsource(functions.cuda_modules)}\n\n{inspect.getsource(functions.built)}",
+            functions="\n\n".join(map(inspect.getsource, functions.STANDALONE)),
             arguments=backend.arguments(problem, design),
             made=tvm.ir.save_json(self.constructor.function(problem, design)),
             plain=None if backend.packing(problem, design) else tvm.ir.save_json(self._plain_function(task)),
