@@ -48,8 +48,10 @@ class Task(Value, frozen=True, kw_only=True):
     frequency: float = 1.0  # the share of the requests that make each of those calls, on average
     unused: int = 0  # of those calls, the ones that another option has won
     alternative_to: int | None = None  # the task whose calls this one takes if it is faster
+    contender: bool = False  # it is the engine's, and is called only where it takes a layer from our kernel
     constructed: bool = False  # its kernel is written from a design, not scheduled by the engine
     backend: str = "tvm"  # that makes its default kernel: tvm, cpu, triton, or a library
+    record_backend: str | None = None  # that makes its best record's, if it is constructed
     stays_exact: bool = False  # it may not round its factors, as that took the model past its tolerance
     flops: float | None = None
     shapes: list[list[int]] = []
@@ -80,6 +82,11 @@ class Task(Value, frozen=True, kw_only=True):
         return self.ended == "retired"
 
     @property
+    def stands_by(self) -> bool:
+        """Whether it is a contender that has won no layer, so that the model does without it."""
+        return self.contender and self.unused >= self.weight
+
+    @property
     def title(self) -> str:
         return self.label or self.name
 
@@ -95,7 +102,10 @@ class Task(Value, frozen=True, kw_only=True):
 
 
 class Contest(Value, frozen=True, kw_only=True):
-    """Equal subgraphs that a library can take. Times are of one run of the model, for all of them."""
+    """Equal subgraphs that a library can take, or equal layers that the engine's own kernels can.
+
+    Times are of one run of the model, for all of them.
+    """
 
     index: int
     name: str
@@ -103,6 +113,9 @@ class Contest(Value, frozen=True, kw_only=True):
     mode: str  # offload or compete
     calls: int
     layer: int | None = None  # the task of our kernel, if `library` is the engine and its own kernels contest a layer
+    backend: str | None = None  # that makes our kernel for that layer
+    frequency: float = 1.0  # the share of its calls that a mean request makes
+    trials: int = 0  # that the engine's tasks for that layer have had
     replaces: dict[int, int] = {}  # the calls of each task that the library does away with,
     leaves: dict[int, int] = {}  # and those that it brings: what was fused with the subgraph
     fixed_ms: float | None = None  # the library's own calls, and the kernels that it leaves which are no tasks
@@ -110,12 +123,15 @@ class Contest(Value, frozen=True, kw_only=True):
     error: str | None = None
     library_ms: float | None = None
     tuned_ms: float | None = None
+    passed_over_ms: float | None = None  # the engine's time when a build last found the model no faster with it
     winner: str = "tuned"  # or library; in a build that delivered the untuned model, untuned
+    won_by: str | None = None  # a layer's winner by name: its `backend` or the engine
+    speed_up: float | None = None  # the loser's time over the winner's, once both are known
 
     @property
     def untasked_ms(self) -> float:
         """The part of the winner's time that is no task's."""
-        return (self.fixed_ms or 0) if self.winner == "library" else self.spared_ms
+        return self.frequency * ((self.fixed_ms or 0) if self.winner == "library" else self.spared_ms)
 
 
 class Shape(Value, frozen=True, kw_only=True):
@@ -313,6 +329,11 @@ class Job(Value, frozen=True, kw_only=True):
         return [task for task in self.tasks if not task.is_retired]
 
     @property
+    def needed_tasks(self) -> list[Task]:
+        """Those that a good build needs tuned."""
+        return [task for task in self.current_tasks if not task.stands_by]
+
+    @property
     def to_do(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.actionable]
 
@@ -492,7 +513,8 @@ class SurveyedTask(Value, frozen=True, kw_only=True):
     index: int
     name: str
     label: str
-    backend: str = "tvm"  # as in `Task`
+    backend: str = "tvm"  # as in `Task`, as is the next
+    contender: bool = False
     weight: int
     untuned_ms: float | None
     share: float | None

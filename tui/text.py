@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Sequence
 
 from protocol.causes import ENDINGS
@@ -12,6 +13,7 @@ from protocol.units import latency as latency
 
 SMALLEST_GAIN = 0.005  # that does not round to 0%
 ON_PAR = 1.03
+NOT_TRIED = "not tried yet"
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _COMMAND = re.compile("`tunedeck (?!--on |machine )")
@@ -149,7 +151,7 @@ def limits(found: Limits) -> str:
 
 
 def task_share(job: Job, task: Task) -> float | None:
-    return task.model_ms / job.estimate_ms if task.best_ms and job.estimate_ms else None
+    return task.model_ms / job.estimate_ms if task.best_ms and job.estimate_ms and not task.stands_by else None
 
 
 def task_state(job: Job, task: Task) -> str:
@@ -157,7 +159,9 @@ def task_state(job: Job, task: Task) -> str:
         return max(work.steps, key=lambda step: work.steps[step], default="queued")
     if task.state == "tuning" and job.step:
         return job.step
-    return "next" if task.state == "waiting" and task.index == job.next_task else task.state
+    if task.state == "waiting" and task.index == job.next_task:
+        return "next"
+    return "standby" if task.state == "waiting" and task.stands_by else task.state
 
 
 def forecast(job: Job, brief: bool = False) -> str:
@@ -209,7 +213,8 @@ def spent(job: Job) -> str:
 
 def estimate(job: Job) -> str:
     if job.estimate_ms is None and job.tasks and not job.ended:
-        return f"{UNKNOWN} ({sum(task.best_ms is not None for task in job.tasks)} of {len(job.tasks)} tasks measured)"
+        needed = job.needed_tasks
+        return f"{UNKNOWN} ({sum(task.best_ms is not None for task in needed)} of {len(needed)} tasks measured)"
     return latency(job.estimate_ms) + (" (each task once)" if job.watch and job.estimate_ms else "")
 
 
@@ -272,7 +277,62 @@ def gap(split: Gap) -> str:
     return f"The tasks alone take {latency(split.tasks_ms)} and the model {latency(split.measured_ms)}: {listed}."
 
 
-def contest(found: Contest) -> str:
+def of_layers(contests: Sequence[Contest]) -> list[Contest]:
+    """Those between our kernel for a layer and the engine's own, the heaviest first."""
+    return sorted((each for each in contests if each.layer is not None), key=lambda each: -(each.tuned_ms or 0))
+
+
+def outcome(found: Contest) -> str:
+    """Who has a layer, and by how much."""
+    if found.winner == "untuned":
+        return f"{found.won_by}, untuned"
+    if found.error:
+        return f"{found.won_by}; {found.library} failed"
+    if not found.speed_up:
+        return f"{found.won_by}; {found.library} {'has no time yet' if found.trials else NOT_TRIED}"
+    if found.speed_up < 1 / ON_PAR:
+        return f"{found.won_by}; {found.library} {versus(found.library_ms, found.tuned_ms)} only alone"
+    loser = found.backend if found.winner == "library" else found.library
+    words = versus(1, found.speed_up)
+    return f"{found.won_by}, {words} {'with' if words == 'on par' else 'than'} {loser}"
+
+
+def layer_contest(found: Contest) -> str:
+    """The outcome, with the times behind it."""
+    if found.error:
+        return f"{outcome(found)}: {one_line(found.error, 200)}"
+    if not found.library_ms:
+        return outcome(found)
+    theirs = f"{found.library} {latency(found.library_ms)} after {counted(found.trials, 'trial')}"
+    return f"{outcome(found)} ({found.backend} {latency(found.tuned_ms)}, {theirs})"
+
+
+def contested_by(job: Job, task: Task) -> list[Contest]:
+    """The layers that one of the engine's tasks has a part in."""
+    usual = task.index if task.alternative_to is None else task.alternative_to
+    return [each for each in job.contests if each.layer is not None and usual in each.leaves]
+
+
+def task_outcome(job: Job, task: Task) -> str:
+    """For a layer, who has it. For one of the engine's tasks, which layers it is tuned for."""
+    if own := next((each for each in job.contests if each.layer == task.index), None):
+        return outcome(own)
+    layers = [f"#{each.layer}" for each in contested_by(job, task)]
+    return f"{job.engine}'s for {one_line(' '.join(layers), 16)}" if layers else ""
+
+
+def contests(found: Sequence[Contest]) -> list[str]:
+    """A line for each library's, and one for all of the layers'."""
+    lines = [_library_contest(each) for each in found if each.layer is None]
+    if layers := of_layers(found):
+        winners = ", ".join(f"{name} has {count}" for name, count in Counter(e.won_by for e in layers).most_common())
+        untried = sum(not (each.trials or each.library_ms or each.error) for each in layers)
+        tried = f"{layers[0].library} has been tried on {len(layers) - untried}"
+        lines.append(f"Of {counted(len(layers), 'contested layer')}, {winners}; {tried}.")
+    return lines
+
+
+def _library_contest(found: Contest) -> str:
     subject, library = found.name + (f" x{found.calls}" if found.calls > 1 else ""), latency(found.library_ms)
     if found.mode == "offload":
         return f"{subject}: offloaded to {found.library} ({library})"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from protocol import TunedeckError
-from protocol.state import Trial
+from protocol.state import Contest, Trial
 from tests.support import states
 from tui import text
 from tui.app import steering
@@ -83,3 +83,23 @@ def test_what_an_extension_may_be(answer, amounts):
 def test_what_an_extension_may_not_be(answer):
     with pytest.raises(TunedeckError):
         steering.extension([states.job()], answer)
+
+
+def test_a_layers_contest_names_its_winner_and_the_lead():
+    def contest(**fields):
+        about = {"name": "conv", "library": "ansor", "mode": "compete", "backend": "cpu", "won_by": "cpu"}
+        return Contest(index=0, layer=0, calls=1, tuned_ms=10.0, **about | fields)
+
+    said = {
+        "cpu; ansor not tried yet": contest(),
+        "cpu; ansor has no time yet": contest(trials=4),
+        "cpu; ansor failed": contest(error="it crashed"),
+        "cpu, 2.5x faster than ansor": contest(library_ms=25.0, speed_up=2.5),
+        "cpu, on par with ansor": contest(library_ms=9.8, speed_up=0.98),
+        "cpu; ansor 2.0x faster only alone": contest(library_ms=5.0, speed_up=0.5),
+        "ansor, 2.0x faster than cpu": contest(library_ms=5.0, speed_up=2.0, winner="library", won_by="ansor"),
+    }
+    assert list(map(text.outcome, said.values())) == list(said)
+    assert text.contests([*said.values()]) == [
+        "Of 7 contested layers, cpu has 6, ansor has 1; ansor has been tried on 6."
+    ]

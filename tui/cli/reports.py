@@ -52,6 +52,8 @@ def _work_table(in_flight: list[Work]) -> str:
 
 
 def _tasks_table(job: Job) -> str:
+    has_layers = bool(text.of_layers(job.contests))
+
     def row(task: Task) -> tuple[str, ...]:
         counts = map(str, (task.priority, task.weight, task.trials, task.failed_trials))
         speed = text.latency(task.best_ms), text.latency(task.untuned_ms), text.figure(text.gflops(task))
@@ -63,15 +65,17 @@ def _tasks_table(job: Job) -> str:
             *speed,
             *([text.percent(task.of_limit)] if job.limits else []),
             text.percent(text.task_share(job, task)),
+            *([text.task_outcome(job, task)] if has_layers else []),
         )
 
     headings = ("#", "TASK", "STATE", "PRI", "WEIGHT", "TRIALS", "FAILED", "BEST", "DEFAULT", "GFLOPS")
-    return table((*headings, *(["OF LIMIT"] if job.limits else []), "SHARE"), map(row, job.tasks))
+    last = (*(["OF LIMIT"] if job.limits else []), "SHARE", *(["WINNER"] if has_layers else []))
+    return table((*headings, *last), map(row, job.tasks))
 
 
 def describe_build(build: Build, job: Job) -> str:
     lines = [f"Build {build.id}: {text.build_result(build, job.framework)}", *text.build_details(build)]
-    lines += [*map(text.contest, build.contests), *map(text.finding, build.findings)]
+    lines += [*text.contests(build.contests), *map(text.finding, build.findings)]
     rows = [
         (
             text.kernel_name(k, job.tasks)[:50],
@@ -82,7 +86,11 @@ def describe_build(build: Build, job: Job) -> str:
         )
         for k in build.kernels
     ]
-    return "\n".join(lines + (["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)] if rows else []))
+    if rows:
+        lines += ["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)]
+    if layers := [(e.name[:50], str(e.calls), text.layer_contest(e)) for e in text.of_layers(build.contests)]:
+        lines += ["", table(("LAYER", "CALLS", "WINNER"), layers)]
+    return "\n".join(lines)
 
 
 def describe(job: Job) -> str:
@@ -119,7 +127,7 @@ def describe(job: Job) -> str:
     if job.tasks:
         lines += ["", _tasks_table(job)]
     if job.contests:
-        lines += ["", *map(text.contest, job.contests)]
+        lines += ["", *text.contests(job.contests)]
     return "\n".join(lines)
 
 

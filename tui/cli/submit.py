@@ -175,7 +175,7 @@ def _surveyed(survey: Survey) -> str:
             t.label or t.name,
             str(t.weight),
             text.latency(t.untuned_ms),
-            text.percent(t.share),
+            "standby" if t.contender else text.percent(t.share),
             str(t.trials or "skipped"),
         )
         for t in sorted(survey.tasks, key=lambda task: -(task.share or 0))

@@ -18,7 +18,7 @@ SERIES = ("cyan", "magenta", "green", "blue", "red", "")
 
 STATES = {"failed": BAD, "paused": WARNING, "waiting": "", "done": GOOD, "next": ESTIMATE}
 STATES |= dict.fromkeys(("exhausted", "converged", "outdone", "capped", "skipped", "retired"), FAINT)
-STATES |= dict.fromkeys(("cancelled", "stopped"), FAINT)
+STATES |= dict.fromkeys(("cancelled", "stopped", "standby"), FAINT)
 STATES |= dict.fromkeys(
     ("watching", "preparing", "tuning", "building", "search", "compile", "time", "learn"), "bold cyan"
 )

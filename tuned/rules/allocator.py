@@ -13,7 +13,7 @@ from protocol import units
 from protocol.spec import DEFAULT_PRIORITY
 from protocol.state import Job, Task
 
-from . import choices, headroom
+from . import choices, contenders, headroom
 from .flow import MOST_SEARCHERS
 from .lifecycle import open_tasks
 from .sharing import FairShare
@@ -51,7 +51,8 @@ def _gains(job: Job) -> list[float]:
 
 def first_round(job: Job, cores: float = 1) -> int:
     """The tasks' rounds together give every core a candidate to compile. Stock TVM's are all of the longest size."""
-    for_cores = max(FIRST_ROUND, math.ceil(cores / min(MOST_SEARCHERS, max(1, len(open_tasks(job))))))
+    count = sum(not task.stands_by for task in open_tasks(job))
+    for_cores = max(FIRST_ROUND, math.ceil(cores / min(MOST_SEARCHERS, max(1, count))))
     return job.round_trials or (MAX_ROUND if job.search == "stock" else min(MAX_ROUND, for_cores))
 
 
@@ -72,6 +73,8 @@ def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> P
     left = max(MAX_ROUND, first) * len(tasks) if job.budget.trials is None else job.budget.trials - job.trials
     if not tasks or left <= 0:
         return None
+    rationed = [task for task in tasks if contenders.is_rationed(task)]
+    tasks = [task for task in tasks if not contenders.is_rationed(task)]
     if unmeasured := [
         task for task in tasks if task.trials == task.failed_trials and task.weight and not task.record_ms
     ]:
@@ -81,6 +84,11 @@ def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> P
         if task.trials:
             return Pick(task.index, trials, "it has no working schedule yet")
         return Pick(task.index, trials, f"first round: the heaviest of {len(unmeasured)} untried")
+    if rationed:
+        task, layer = contenders.most_promising(job, rationed)
+        trials = min(left, _later_round(job, task, first) if task.trials else first)
+        if not tasks or contenders.can_afford(job, trials):
+            return Pick(task.index, trials, f"{job.engine}'s turn to try for the layer {layer.title}")
 
     # Tasks of one priority pool their shares and spend them where they gain most. A lowered priority is
     # only a cap: it must not win a task time that it would not have had.
@@ -96,8 +104,11 @@ def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> P
     reason = f"highest expected gain, {units.latency(gains[task.index] * 60)} a minute"
     if len(pools) > 1:
         reason = f"priority {priority}'s turn, and its {reason}"
-    growing = max(MIN_ROUND, first, min(MAX_ROUND, task.trials // 3))
-    return Pick(task.index, min(left, job.round_trials or growing), reason)
+    return Pick(task.index, min(left, _later_round(job, task, first)), reason)
+
+
+def _later_round(job: Job, task: Task, first: int) -> int:
+    return job.round_trials or max(MIN_ROUND, first, min(MAX_ROUND, task.trials // 3))
 
 
 def as_if_done(job: Job, in_flight: Mapping[int, int]) -> Job:
@@ -120,6 +131,8 @@ def pick_beside(job: Job, turns: FairShare[int], cores: float, taken: Collection
     if not (other := pick(rest, copy.deepcopy(turns), cores)):
         return None
     first, second = job.tasks[wanted.task], job.tasks[other.task]
+    if contenders.is_rationed(second):
+        return other if contenders.can_afford(job, other.trials) else None
     gains = _gains(job)
     is_near = second.priority >= first.priority and gains[other.task] >= NEAR * gains[wanted.task]
     return other if is_near or not second.trials else None

@@ -35,7 +35,7 @@ def uncovered_tasks(job: Job, bare: Sequence[tuple[Task, float | None]]) -> Find
         command = f"The job tunes them next; then run `tunedeck build {job.id}`."
     return Finding(
         code="uncovered_tasks",
-        message=f"{len(bare)} of {len(job.current_tasks)} tasks have no record and keep their default kernels. "
+        message=f"{len(bare)} of {len(job.needed_tasks)} tasks have no record and keep their default kernels. "
         f"By their share of the time: {_listed([(task.title, share) for task, share in bare])}.",
         advice=command,
     )

@@ -114,7 +114,8 @@ def nothing_to_tune(engine: str) -> Finding:
 
 
 def budget_too_small(job: Job) -> Finding:
-    count, sensible = len(job.current_tasks), SENSIBLE_TRIALS * len(job.current_tasks)
+    count = len(job.needed_tasks)
+    sensible = SENSIBLE_TRIALS * count
     limits = [
         f"{job.budget.trials} trials" if job.budget.trials else "",
         units.duration(job.budget.seconds) if job.budget.seconds else "",

@@ -11,9 +11,8 @@ SPENT_TRIALS = 128  # and by when its other designs have had their chance too
 
 
 def is_worth_measuring(job: Job) -> bool:
-    return (
-        job.target["kind"] == "llvm" and sum(task.weight * (task.flops or 0) for task in job.tasks) >= FEWEST_OPERATIONS
-    )
+    operations = sum(task.weight * (task.flops or 0) for task in job.needed_tasks)
+    return job.target["kind"] == "llvm" and operations >= FEWEST_OPERATIONS
 
 
 def highest(before: Limits, now: Limits) -> Limits:

@@ -22,9 +22,10 @@ HOPELESS_TASK = 32  # and after which a task is set aside
 
 def estimate_ms(job: Job) -> float | None:
     """The model's latency with its best kernels, once every task that can still be tuned has a time."""
-    unknown = [task for task in job.current_tasks if task.best_ms is None]
+    needed = job.needed_tasks
+    unknown = [task for task in needed if task.best_ms is None]
     awaited = not job.watch and any(not task.ended and not task.paused for task in unknown)
-    if len(unknown) == len(job.current_tasks) or awaited:
+    if len(unknown) == len(needed) or awaited:
         return None
     return sum(task.model_ms for task in job.tasks) + job.contests_ms + job.rest_ms
 
@@ -71,7 +72,7 @@ def budget_is_too_small(job: Job) -> bool:
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
-    wanting = (task for task in job.current_tasks if task.ended not in ("exhausted", "skipped"))
+    wanting = (task for task in job.needed_tasks if task.ended not in ("exhausted", "skipped"))
     return most < sum(FEWEST_DESIGNS if task.constructed else FEWEST_TRIALS for task in wanting)
 
 

@@ -18,6 +18,12 @@ def rounds(schedule: str) -> bool:
     return "tunedeck." in schedule and bool(re.search("float16|tf32(?!x3)", schedule))
 
 
+def backend_of(schedule: str) -> str | None:
+    """That makes its kernel, if it is a design which says so."""
+    found = re.search(r"tunedeck\..*?\bbackend\W+(\w+)", schedule)
+    return found[1] if found else None
+
+
 @dataclass(frozen=True)
 class Proposal:
     """A candidate, with its features packed for the store."""

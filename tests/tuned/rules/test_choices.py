@@ -27,12 +27,12 @@ def contested(tuned_ms, trials=0, **contest):
 def test_leftover_kernels_count_against_the_library():
     close = contested(2.25)
     assert (close.contests[0].winner, close.contests[0].library_ms, close.contests[0].tuned_ms) == ("tuned", 5, 4.5)
-    assert (choices.won_by_libraries(close), progress.estimate_ms(close)) == ([], 4.5)
+    assert (choices.won(close), progress.estimate_ms(close)) == ([], 4.5)
 
 
 def test_the_estimate_is_the_winners_but_the_loser_is_still_tuned():
     behind = contested(3.0)
-    assert (choices.won_by_libraries(behind), progress.estimate_ms(behind), behind.tasks_ms) == ([0], 5, 5)
+    assert (choices.won(behind), progress.estimate_ms(behind), behind.tasks_ms) == ([0], 5, 5)
     assert choices.stakes(behind) == pytest.approx([5 / 6, 1])
 
 

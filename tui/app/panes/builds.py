@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from protocol.state import ENDED, Build, Kernel
+from protocol.state import ENDED, Build, Contest, Kernel
 
 from ... import text
 from ...model.view_state import ViewState
@@ -60,6 +60,12 @@ class Builds(Table[Build]):
         ]
 
 
+def _layer(contest: Contest, width: int) -> Text:
+    start = f"{fitted(text.one_line(contest.name, 200), width)} {contest.calls:>5} "
+    is_tried = contest.library_ms or contest.error
+    return Text.assemble(start, (text.plain(text.layer_contest(contest)), "" if is_tried else theme.FAINT))
+
+
 class BuildDetails(Document):
     def __init__(self, view_state: ViewState, builds: Builds) -> None:
         super().__init__(view_state)
@@ -78,12 +84,15 @@ class BuildDetails(Document):
             return [Text(f"It is {build.state}. The log (view 4) says how it goes.", theme.FAINT)]
         lines = paragraphs(build.error, theme.BAD) if build.error else []
         lines += [line for words in text.build_details(build) for line in paragraphs(words)]
-        lines += [line for contest in build.contests for line in paragraphs(text.contest(contest))]
+        lines += [line for words in text.contests(build.contests) for line in paragraphs(words)]
         lines += [line for finding in build.findings for line in finding_lines(finding, 0, self.view_state.machine)]
+        width = min(48, max(20, self._drawn_size.width - 56))
         if build.kernels:
-            width = min(48, max(20, self._drawn_size.width - 56))
             lines += [Text(), Text(f"{'KERNEL':{width}} CALLS     TIME SHARE SOURCE", "bold")]
             lines += [self._kernel(kernel, build, width) for kernel in build.kernels]
+        if layers := text.of_layers(build.contests):
+            lines += [Text(), Text(f"{'LAYER':{width}} CALLS WINNER", "bold")]
+            lines += [_layer(contest, width) for contest in layers]
         return lines
 
     def _kernel(self, kernel: Kernel, build: Build, width: int) -> Text:

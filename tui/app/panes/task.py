@@ -58,6 +58,12 @@ class Trials(Pane):
         if job.limits and task.limit_ms:
             limit = f"{text.latency(task.limit_ms)}, and it has {text.percent(task.of_limit)} of that speed"
             facts.append(Text.assemble((" This CPU's peak and bandwidth allow ", theme.FAINT), limit))
+        for contest in job.contests:
+            if contest.layer == task.index:
+                facts.append(Text.assemble((" The layer goes to ", theme.FAINT), text.layer_contest(contest)))
+        if layers := text.contested_by(job, task):
+            names = text.one_line("; ".join(f"#{each.layer} {each.name}" for each in layers), 200)
+            facts.append(Text.assemble((f" With it {job.engine} competes for ", theme.FAINT), names))
         times = [ms for _, ms in history.dots if math.isfinite(ms)]
         if not times:
             return facts + empty("No trial has worked yet.")

@@ -73,6 +73,7 @@ class Tasks(Table[Task]):
 
         longest = max((len(task.title) for task in job.tasks), default=0)
         of_limit = Column[Task]("OF LIMIT", 8, lambda t: text.percent(t.of_limit), lambda t: t.of_limit, needs=WIDE)
+        winner = Column[Task]("WINNER", 25, lambda t: text.task_outcome(job, t), None, True, 36, 130)
         widths = {"STATE": 9 if wide else 7, "TRIALS": 6 if wide else 5}
         return [
             Column("#", len(str(len(job.tasks) - 1)), lambda t: str(t.index), lambda t: t.index),
@@ -89,6 +90,7 @@ class Tasks(Table[Task]):
             Column("TRIALS" if wide else "TRIAL", widths["TRIALS"], lambda t: str(t.trials), lambda t: t.trials),
             Column("FAILED" if wide else "BAD", 6 if wide else 3, failed, lambda t: t.failed_trials),
             Column("GAINED" if wide else "GAIN", 6 if wide else 5, lambda t: text.rough(_since_gain(t)), _since_gain),
+            *([winner] if text.of_layers(job.contests) else []),
             Column("TIME", 7, lambda t: text.duration(t.tuning_seconds), lambda t: t.tuning_seconds, needs=140),
             Column("KERNEL", 12, lambda t: (text.one_line(t.name, 80), theme.FAINT), None, True, 80, 160),
         ]

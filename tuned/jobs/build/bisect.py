@@ -1,5 +1,6 @@
 """Making the tuned library, and when it is faulty, finding the record to blame and doing without it."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from protocol.state import Job, Task
@@ -24,16 +25,17 @@ class Tuned:
     selection: Selection
     variant: Variant | None  # none if no record is worth applying
     rejected: list[tuple[Task, str]]
+    offered: Job  # as it then stood, with the layers that the engine leads in
 
     @property
     def job(self) -> Job:
         return self.selection.job
 
 
-async def _select(ledger: Ledger, variants: Variants, job: Job, force: bool) -> Selection:
+async def select(ledger: Ledger, variants: Variants, job: Job, force: bool) -> Selection:
     """The options that are ahead. A record goes with the graph tuner's choices, or other shapes' that follow it."""
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
-    tasks = [task for task in job.current_tasks if task.record_ms]
+    tasks = [task for task in job.needed_tasks if task.record_ms]
     tasks = [task for task in tasks if force or graph_tuner or task.record_ms == task.best_ms]
     replaced = choices.replaced_tasks(job.tasks)
     tasks = [task for task in tasks if task.index not in replaced]
@@ -49,7 +51,7 @@ async def _select(ledger: Ledger, variants: Variants, job: Job, force: bool) -> 
 
     # Rounding errors add up, and bisection blames the last group, so that is to be the one that gains least.
     groups.sort(key=lambda group: (True, -gain_ms(group)) if _rounds(group) else (False, 0))
-    return Selection(job, groups, choices.won_by_libraries(job))
+    return Selection(job, groups, choices.won(job))
 
 
 def _rounds(group: Records) -> bool:
@@ -57,20 +59,21 @@ def _rounds(group: Records) -> bool:
 
 
 async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, untuned_works: bool) -> Tuned:
-    """If even the untuned library is faulty, no record is to blame."""
+    """With our kernel for every layer. If even the untuned library is faulty, no record is to blame."""
     rejected: list[tuple[Task, str]] = []
     suspects: set[int] = set()
     singled_out = 0
     while True:
-        selection = await _select(ledger, variants, ledger.jobs[job], force)
+        offered = ledger.jobs[job]
+        selection = await select(ledger, variants, choices.passing_over(offered, choices.won_by_engine(offered)), force)
         groups = selection.groups
         if not (groups or selection.won):
-            return Tuned(selection, None, rejected)
+            return Tuned(selection, None, rejected, offered)
         variant = await variants.tuned(selection)
-        made = Tuned(selection, variant, rejected)
+        made = Tuned(selection, variant, rejected, offered)
         if not variant.fault or not untuned_works or len(rejected) == MAX_REJECTED:
             return made
-        count, fault = await _fewest_that_fail(variants, selection, variant.fault)
+        count, fault = await _fewest_groups_that_fail(variants, selection, variant.fault)
         if not count and selection.won:  # it is faulty with no record at all
             ledger.log(job, "warning", f"Vendors' libraries are left out, because with them the model {fault}")
             for index in selection.won:
@@ -92,12 +95,20 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
         variants.discard(variant)
 
 
-async def _fewest_that_fail(variants: Variants, selection: Selection, fault: str) -> tuple[int, str]:
-    """By bisection, how many of the groups it takes to spoil the library. The last of them is the culprit."""
-    works, fails = -1, len(selection.groups)
+async def _fewest_groups_that_fail(variants: Variants, selection: Selection, fault: str) -> tuple[int, str]:
+    async def with_first(count: int) -> Variant:
+        return await variants.tuned(replace(selection, groups=selection.groups[:count]))
+
+    return await fewest_that_fail(variants, with_first, -1, len(selection.groups), fault)
+
+
+async def fewest_that_fail(
+    variants: Variants, with_first: Callable[[int], Awaitable[Variant]], works: int, fails: int, fault: str
+) -> tuple[int, str]:
+    """By bisection, how many parts it takes to spoil the library, and how. The last of them is the culprit."""
     while fails - works > 1:
         middle = (works + fails) // 2
-        variant = await variants.tuned(replace(selection, groups=selection.groups[:middle]))
+        variant = await with_first(middle)
         works, fails, fault = (works, middle, variant.fault) if variant.fault else (middle, fails, fault)
         variants.discard(variant)
     return fails, fault

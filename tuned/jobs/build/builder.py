@@ -11,11 +11,11 @@ from protocol.version import REVISION
 
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
-from ...rules import build_findings, delivery, diagnosis, findings, progress
+from ...rules import build_findings, choices, delivery, diagnosis, findings, progress
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.errors import Refusal
-from . import bisect, delivering, kept, runners_up, timing, variants
+from . import bisect, delivering, engine_layers, kept, runners_up, timing, variants
 
 
 async def run_build(
@@ -30,6 +30,7 @@ async def run_build(
         async with launcher.worker(job.id, account) as worker, variants.opened(launcher, disk, job.id, worker) as made:
             untuned = await made.untuned()
             tuned = await bisect.make_tuned(ledger, made, job.id, build.force_tuned, not untuned.fault)
+            tuned = await engine_layers.judged_in_model(ledger, build, made, tuned, untuned)
             tuned = await runners_up.judged_in_model(ledger, build, made, tuned)
             for note in made.notes:
                 ledger.log(job.id, "info", f"Build {build.id}: {note}")
@@ -120,8 +121,7 @@ def _diagnosed(
     of_tasks = any(kernel.task is not None and kernel.calls for kernel in studied.kernels)
     gap = diagnosis.gap(job, studied.kernels, studied.latency_ms) if of_tasks and studied.latency_ms else None
     kernels = diagnosis.explained(job, chosen.kernels, tuned.selection.tasks, tuned.variant not in (None, chosen))
-    passed_over = {"winner": "untuned"} if chosen is not tuned.variant else {}
-    contests = [replace(each, **passed_over) if each.mode == "compete" else each for each in tuned.job.contests]
+    contests = [choices.as_built(each, kernels, chosen is tuned.variant) for each in tuned.job.contests]
     return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)
 
 

@@ -11,7 +11,7 @@ from ...wire.building import Records
 class Selection:
     job: Job  # as it stood when this was selected
     groups: list[Records]  # each record to apply, with any that go with it
-    won: list[int]  # the contests that go to their libraries
+    won: list[int]  # the contests that go to their libraries, or to the engine
 
     @property
     def records(self) -> Records:

@@ -179,5 +179,5 @@ class _Migration:
         ):
             prepared = Preparation(ledger, self.disk, self.id, ready, set())
             await prepared.time_defaults()
-            await prepared.time_contests()
             await warm_start.take_over(ledger, self.id, ready, prepared)
+            await prepared.time_contests()

@@ -13,7 +13,7 @@ from ...rules import judge, progress
 from ...rules.findings import first_line
 from ...store import Measured, Store
 from ...store.ledger import Ledger
-from ...wire.tuning import rounds
+from ...wire.tuning import backend_of, rounds
 
 HEIRS = 20  # the fastest first timings, among which a recheck may have changed the order
 
@@ -78,7 +78,9 @@ def _contest(ledger: Ledger, job: Job, task: Task, record: int, trial: Measured)
         was += f"; its default kernel takes {units.latency(task.untuned_ms)}"
     ledger.log(job.id, "info", f"{task.title}: new best {units.latency(challenger_ms)}{was}", task.index)
     ledger.store.set_schedule_source(job.id, task.index, trial.source)
-    return progress.with_times(task, record_ms=challenger_ms, best_record=record)
+    return progress.with_times(
+        task, record_ms=challenger_ms, best_record=record, record_backend=backend_of(trial.schedule)
+    )
 
 
 def reject(ledger: Ledger, job_id: int, index: int, record: int, fault: str) -> None:
@@ -111,6 +113,7 @@ def _pass_on(ledger: Ledger, job_id: int, task: Task) -> None:
     others = ledger.store.records.best_records(job_id, task, HEIRS)[1:]
     heir = min(others, key=lambda each: each["seconds"], default=None)
     times = {"best_record": heir and heir["id"], "record_ms": heir and heir["seconds"] * 1000}
+    task = replace(task, record_backend=backend_of(heir["schedule"]) if heir else None)
     ledger.put_task(job_id, progress.with_times(task, last_gain_ms=times["record_ms"], **times))
     ledger.store.set_schedule_source(job_id, task.index, None)
 
@@ -118,7 +121,8 @@ def _pass_on(ledger: Ledger, job_id: int, task: Task) -> None:
 def promote(ledger: Ledger, job_id: int, index: int, record: int, source: str) -> None:
     """A record that is faster inside the model than the task's best takes its place, and its time."""
     with ledger.transaction():
-        task = ledger.update_task(job_id, index, best_record=record).tasks[index]
+        backend = backend_of(ledger.store.records.schedule(record))
+        task = ledger.update_task(job_id, index, best_record=record, record_backend=backend).tasks[index]
         ledger.store.set_schedule_source(job_id, index, source)
         ledger.log(job_id, "info", f"{task.title}: another record is faster inside the model, and is its best", index)
 

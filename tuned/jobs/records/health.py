@@ -30,7 +30,8 @@ class Health:
 
     def note_coverage(self) -> None:
         job = self._ledger.jobs[self._id]
-        covered = (task.trials or task.record_ms or not task.weight for task in lifecycle.open_tasks(job))
+        needed = (task for task in lifecycle.open_tasks(job) if task.weight and not task.stands_by)
+        covered = (task.trials or task.record_ms for task in needed)
         if job.covered_seconds is None and all(covered):
             schedule = replace(job.schedule, last_ms=job.tasks_ms)
             self._ledger.update(job.id, covered_seconds=job.tuning_seconds, schedule=schedule)

@@ -9,7 +9,7 @@ from protocol.state import Job, TaskInFlight
 
 from ...processes.devices.pool import DevicePool
 from ...resources.claims import Account, Rank
-from ...rules import allocator, choices, flow, lifecycle, progress
+from ...rules import allocator, choices, contenders, flow, lifecycle, progress
 from ...rules.sharing import FairShare
 from ...store import Measured
 from ...store.ledger import Ledger
@@ -45,8 +45,8 @@ class _Standings:
         return Best(self.ledger.store.records.schedule(task.best_record), task.record_ms / 1000)
 
     def known_seconds(self) -> float:
-        task = self.ledger.jobs[self.job].tasks[self.task]
-        return (task.record_ms or task.untuned_ms or 0) / 1000
+        job = self.ledger.jobs[self.job]
+        return contenders.expected_ms(job, job.tasks[self.task]) / 1000
 
     def revise(self, seconds: float, node: str | None) -> None:
         booking.revise(self.ledger, self.job, self.task, seconds, node)
@@ -148,8 +148,13 @@ class Pipeline:
         trials, before_ms = self.preparation.trials_of(pick.task), self._job.tasks[pick.task].record_ms
         async with together() as group:
             group.create_task(trials.get_ready(standings.best()))
-            for candidate in (candidates := await self._search(pick, standings)):
+            # A layer's changes of layout come before the trials, the last of which may end the job.
+            contests = group.create_task(self.preparation.time_contests(pick.task))
+            candidates = await self._search(pick, standings)
+            await contests
+            for candidate in candidates:
                 group.create_task(self._trial(trials, candidate, standings))
+        await self.preparation.time_contests()  # another round may have brought a layer's other records meanwhile
         if candidates:
             self._close_round(pick.task, before_ms)
 

@@ -7,11 +7,11 @@ import time
 from collections import defaultdict
 
 from protocol import units
-from protocol.state import Job
+from protocol.state import Contest, Job
 
 from ...processes.devices.pool import Use
 from ...resources.disk import Disk
-from ...rules import build_findings, flow, progress, timeouts
+from ...rules import build_findings, choices, flow, progress, timeouts
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.tuning import CountThreads, Reference
@@ -32,6 +32,7 @@ class Preparation:
         self._control = Control(stages, disk)
         self._references: dict[int, Reference] = {}
         self._making: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._timing: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)  # by contest
 
     @property
     def _job(self) -> Job:
@@ -46,9 +47,12 @@ class Preparation:
                 self._ledger.log(self._id, "warning", text)
 
     async def time_defaults(self) -> None:
-        """This is also the first use of the tool chain and the device, so a broken one shows here."""
+        """This is also the first use of the tool chain and the device, so a broken one shows here.
+
+        No build calls a contender's default kernel, so that is not timed.
+        """
         untimed = (task for task in self._job.tasks if task.untuned_ms is None and task.ended in (None, "skipped"))
-        if indexes := [task.index for task in untimed if task.index not in self._tried]:
+        if indexes := [task.index for task in untimed if task.index not in self._tried and not task.contender]:
             await all_of(map(self._time_default, indexes))
 
     async def _time_default(self, index: int) -> None:
@@ -63,18 +67,21 @@ class Preparation:
             self._ledger.put_task(self._id, progress.with_times(self._job.tasks[index], untuned_ms=seconds * 1000))
         self._tried.add(index)
 
-    async def time_contests(self) -> None:
-        """The libraries' calls, and the kernels on either side that are no tasks."""
-        for contest in [each for each in self._job.contests if each.fixed_ms is None and not each.error]:
-            try:
-                fixed_ms, spared_ms = await self._control.attempted(
-                    functools.partial(self._untuned.contest_ms, contest.index)
-                )
-            except TrialFailed as failure:
-                self._ledger.log(self._id, "warning", f"{contest.name}: {contest.library} does not work: {failure}")
-                self._ledger.update_contest(self._id, contest.index, error=str(failure))
-            else:
-                self._ledger.update_contest(self._id, contest.index, fixed_ms=fixed_ms, spared_ms=spared_ms)
+    async def time_contests(self, about_to_tune: int | None = None) -> None:
+        """The libraries' calls, and the kernels on either side that are no tasks, as far as they matter by now."""
+        for contest in choices.to_time(self._job, about_to_tune):
+            async with self._timing[contest.index]:
+                if contest.index in (each.index for each in choices.to_time(self._job, about_to_tune)):
+                    await self._time_contest(contest, about_to_tune)
+
+    async def _time_contest(self, contest: Contest, task: int | None) -> None:
+        try:
+            fixed_ms, spared_ms = await self._control.attempted(lambda: self._untuned.contest_ms(contest.index, task))
+        except TrialFailed as failure:
+            self._ledger.log(self._id, "warning", f"{contest.name}: {contest.library} does not work: {failure}")
+            self._ledger.update_contest(self._id, contest.index, error=str(failure))
+        else:
+            self._ledger.update_contest(self._id, contest.index, fixed_ms=fixed_ms, spared_ms=spared_ms)
 
     def trials_of(self, index: int) -> TaskTrials:
         if index not in self._trials:

@@ -118,6 +118,7 @@ class Runner:
         await self._gauge.measure_first(ready)
         way_in.begin("trying earlier records")
         has_records = await warm_start.take_over(ledger, self._id, ready, prepared)
+        await prepared.time_contests()  # of the layers that the engine now has records for
         way_in.begin("timing the untuned model")
         await preparation.time_untuned(ledger, self._id, made, untuned)
         with ledger.transaction():

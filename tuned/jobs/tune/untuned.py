@@ -39,19 +39,19 @@ class Untuned:
 
         return await _persistently(attempt)
 
-    async def contest_ms(self, contest: int) -> list[float]:
-        """Of what is no task, on the library's side of it and on the other."""
-        sides, _ = await self._stages.in_compiler(ListPieces(contest), None, timeouts.UNTUNED)
+    async def contest_ms(self, contest: int, task: int | None = None) -> list[float]:
+        """Of what is no task, on the library's side of it and on the other. The time is charged to `task`."""
+        sides, _ = await self._stages.in_compiler(ListPieces(contest), task, timeouts.UNTUNED)
         totals = [0.0 for _ in sides]
         for side, pieces in enumerate(sides):
             for number, calls in enumerate(pieces):
-                make = functools.partial(self._piece, contest, side, number)
-                totals[side] += 1000 * calls * await self._seconds(make, None)
+                make = functools.partial(self._piece, contest, side, number, task)
+                totals[side] += 1000 * calls * await self._seconds(make, task)
         return totals
 
-    async def _piece(self, contest: int, side: int, number: int) -> Kernel:
+    async def _piece(self, contest: int, side: int, number: int, task: int | None) -> Kernel:
         order = CompilePiece(contest, side, number, self._stages.path("piece"))
-        return (await self._stages.in_compiler(order, None, timeouts.UNTUNED))[0]
+        return (await self._stages.in_compiler(order, task, timeouts.UNTUNED))[0]
 
     async def _seconds(self, make: Callable[[], Awaitable[Kernel]], task: int | None) -> float:
         async def attempt() -> float:

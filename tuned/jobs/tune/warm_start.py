@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from protocol.state import Task
 
 from ...resources.claims import Rank
-from ...rules import findings, judge, matching, succession
+from ...rules import contenders, findings, judge, matching, succession
 from ...store import Measured
 from ...store.ledger import Ledger
 from ...wire.tuning import Adopt, Best, Proposal
@@ -78,7 +78,8 @@ class _Heir:
         return Best(found.schedule, _slower(found)) if found else None
 
     def known_seconds(self) -> float:
-        return (self.ledger.jobs[self.job].tasks[self.index].untuned_ms or 0) / 1000
+        job = self.ledger.jobs[self.job]
+        return contenders.expected_ms(job, job.tasks[self.index]) / 1000
 
     def revise(self, seconds: float, node: str | None) -> None:
         if found := self._best():

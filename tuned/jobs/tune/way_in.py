@@ -37,6 +37,10 @@ def tasks_of(lowered: Lowered) -> list[Task]:
     return [msgspec.convert({"index": index, **task}, Task) for index, task in enumerate(lowered.tasks)]
 
 
+def contests_of(lowered: Lowered) -> list[Contest]:
+    return msgspec.convert(lowered.contests, list[Contest], str_keys=True)
+
+
 def book(ledger: Ledger, job: int, lowered: Lowered, tasks: list[Task]) -> None:
     """Store a lowered model's tasks, after those that the job has. Call this within a transaction."""
     known = len(ledger.jobs[job].tasks)
@@ -46,10 +50,11 @@ def book(ledger: Ledger, job: int, lowered: Lowered, tasks: list[Task]) -> None:
         ledger.store.add_computation(job, index, task["computation"])
     for note in lowered.notes:
         ledger.log(job, "info", note)
-    count = sum(not task.is_retired for task in tasks)
-    ledger.log(job, "info", f"Found {count} task{'' if count == 1 else 's'} to tune")
-    contests = msgspec.convert(lowered.contests, list[Contest], str_keys=True)
-    ledger.update(job, tasks=tasks, contests=contests, imports_while_paused=False, preparing=None)
+    found = ledger.update(job, tasks=tasks, contests=contests_of(lowered), imports_while_paused=False, preparing=None)
+    count = len(found.needed_tasks)
+    others = len(found.current_tasks) - count
+    more = f", and {others} with which {found.engine} may win a layer" if others else ""
+    ledger.log(job, "info", f"Found {count} task{'' if count == 1 else 's'} to tune{more}")
 
 
 def next_way(folder: Path, job: Job, plan: Plan, failed: Variant) -> ways.Way | None:
