@@ -25,9 +25,12 @@ WAYS = {
     "metaschedule": ("metaschedule", False),
     "ansor": ("ansor", False),
     "autotvm": ("autotvm", False),
+    "ansor-layers": ("ansor", True),
+    "autotvm-layers": ("autotvm", True),
 }
 GRAPHS_IN_A_MODEL, MODELS_IN_A_PROCESS = 4, 10
 SEARCHED_SHARE = 0.25  # of TVM's own kernels; the others keep their default schedules
+SPELT_SHARE = 0.5  # of Relay's models with layers; most of their layers then go to the engine
 PRODUCT_NOISE = {"bfloat16": 2.0**-6, "winograd": 2.0**-17}
 
 
@@ -81,6 +84,9 @@ def _build_and_run(engine, folder):
     tasks = engine.extract(lowered, notes)
     candidates = [(task, _candidate(engine, task, draw, methods)) for task in tasks]
     histories = [(task, [Outcome(own, 1.0)]) for task, own in candidates if own]
+    if engine.graphs == "relay" and engine.setup.has_layers and draw.random() < SPELT_SHARE:
+        lowered = engine.ceded(lowered, [task for task in tasks if task.constructed and draw.random() < 0.7])
+        methods.add("spelt")
     is_untuned = not histories and draw.random() < 0.5
     engine.build(lowered, tasks, None if is_untuned else histories, notes).module.export_library(f"{folder}/model.so")
     relay_cuda_fixes.show_gpus(import_tvm())
@@ -103,7 +109,14 @@ def _serve(way, *folders):
     # With bfloat16 even a tiny model is cut into layers, and only a design rounds.
     name, has_layers = WAYS[way]
     setup = Setup(
-        targets.resolve("native", 2), 1, "xgb", False, "default", "fast", "bfloat16" if has_layers else "float32"
+        targets.resolve("native", 2),
+        1,
+        "xgb",
+        False,
+        "default",
+        "fast",
+        "bfloat16" if has_layers else "float32",
+        engine=name,
     )
     setup = dataclasses.replace(setup, graph=dataclasses.replace(setup.graph, layers=has_layers, max_size=10))
     if arch := os.environ.get("GPUS_ARCH"):  # the builds are for a stand-in GPU

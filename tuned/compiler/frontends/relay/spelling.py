@@ -1,4 +1,7 @@
-"""A layer in Relay's own operators, so that an engine can make kernels of its own for it."""
+"""A layer in Relay's own operators, so that an engine can make kernels of its own for it.
+
+All of it is in float32. TVM 0.19's kernels for products of bytes call intrinsics that LLVM 22 has changed, and abort.
+"""
 
 import math
 from collections.abc import Callable, Collection, Container, Mapping, Sequence
@@ -10,8 +13,19 @@ from tvm import relay
 
 from ...ir import formulas, reference
 from ...ir.formulas import Apply, Formula, Number, Read, Reduce, Result, Softmax
-from ...ir.layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Matmul, Problem, Rows, Window
-from ...ir.plan import as_read
+from ...ir.layers import (
+    ZERO,
+    Attention,
+    BatchMatmul,
+    Columns,
+    Concat,
+    Depthwise,
+    Matmul,
+    Problem,
+    Rows,
+    Window,
+    multiplies_floats,
+)
 from ...ir.sizes import FLOAT_TYPES, HALF_TYPES, Shape
 from ...ir.views import View
 from . import calls
@@ -39,7 +53,8 @@ def may_have_tasks(problem: Problem) -> bool:
     """An engine has none for mere arithmetic. The spelling computes in float32, so it cannot win in a narrower type."""
     layer = problem.layer
     is_arithmetic = isinstance(layer, Concat) or (isinstance(layer, Rows) and not formulas.has_reduction(layer.formula))
-    return not (is_arithmetic or any(dtype in HALF_TYPES for _, dtype in problem.arguments))
+    is_integer = isinstance(layer, Matmul) and not multiplies_floats(layer)
+    return not (is_arithmetic or is_integer or any(dtype in HALF_TYPES for _, dtype in problem.arguments))
 
 
 def alone(problem: Problem, constants: Container[int], layout: str) -> Any:
@@ -158,7 +173,12 @@ class _Speller:
             return _REDUCERS[formula.operator](operand, axis=-1, keepdims=True)
         assert isinstance(formula, Apply)
         operator = _OPERATORS.get(formula.operator) or getattr(relay, formula.operator)
-        return operator(*(self._value(each, shape, known) for each in formula.operands))
+        operands = [self._value(each, shape, known) for each in formula.operands]
+        if formula.operator in ("multiply", "divide") and ZERO in formula.operands:
+            # TVM makes zero of any product with a scalar zero, even of NaN.
+            at = formula.operands.index(ZERO)
+            operands[at] = calls.constant(operands[at].data.numpy().reshape(1))
+        return operator(*operands)
 
     def _whole(self, formula: Formula, shape: Shape, result: Any = None) -> Any:
         return _spread(self._value(formula, shape, {} if result is None else {Result(): result}), formula, shape)
@@ -170,17 +190,13 @@ class _Speller:
             return self._whole(epilogue.formula, flat, result)
         return self._whole(layer.epilogue, layer.shape, relay.reshape(result, layer.shape))
 
-    def _factors(self, layer: Matmul, source: Any, order: Sequence[int]) -> tuple[Any, Any, str]:
-        """The source, the weight with these of its axes, and the type of their sums."""
+    def _weight(self, layer: Matmul, order: Sequence[int]) -> Any:
         weight = View(self._problem.arguments[layer.weight.tensor][0], layer.weight).permuted(order)
-        if layer.weight.dtype != "int8":
-            return source, self._value(weight.formula, weight.shape, {}), "float32"
-        return relay.cast(source, "uint8"), self._read(as_read(weight), weight.shape), "int32"
+        return self._value(weight.formula, weight.shape, {})
 
     def _dense(self, layer: Matmul) -> Any:
         rows = relay.reshape(self._whole(layer.source, layer.source_shape), [-1, layer.depth])
-        rows, weight, dtype = self._factors(layer, rows, [3, 2])
-        return self._flat_epilogue(layer, _as_floats(relay.nn.dense(rows, weight, out_dtype=dtype), dtype), 1)
+        return self._flat_epilogue(layer, relay.nn.dense(rows, self._weight(layer, [3, 2])), 1)
 
     def _windowed(self, layer: Matmul | Depthwise) -> Any:
         window = layer.window or Window()
@@ -216,16 +232,16 @@ class _Speller:
         return _permuted(value, [self._layout.index(axis) for axis in "NHWC"])
 
     def _convolution(self, layer: Matmul, image: Any, how: Mapping[str, Any]) -> Any:
-        if layer.padding != Number(0.0):
+        if layer.padding != ZERO:
             top, left, bottom, right = how["padding"]
             widths = [{"H": (top, bottom), "W": (left, right)}.get(axis, (0, 0)) for axis in self._layout]
             image = relay.nn.pad(image, widths, relay.reshape(self._value(layer.padding, (), {}), []))
             how = {**how, "padding": [0] * 4}
         kernel_layout = "HWIO" if self._layout == "NHWC" else "OIHW"
-        image, weight, dtype = self._factors(layer, image, ["HWIO".index(axis) for axis in kernel_layout])
+        weight = self._weight(layer, ["HWIO".index(axis) for axis in kernel_layout])
         layouts = {"data_layout": self._layout, "kernel_layout": kernel_layout}
         sizes = {"groups": layer.groups, "channels": layer.shape[-1], "kernel_size": (layer.window or Window()).size}
-        return _as_floats(relay.nn.conv2d(image, weight, out_dtype=dtype, **layouts, **sizes, **how), dtype)
+        return relay.nn.conv2d(image, weight, **layouts, **sizes, **how)
 
     def _attention(self, layer: Attention) -> Any:
         *batch, queries, features = layer.shape
@@ -237,10 +253,6 @@ class _Speller:
         value = self._whole(layer.value, (*batch, layer.keys, features))
         result = relay.reshape(_batch_matmul(shares, value, layer.shape, layer.keys), layer.shape)
         return _permuted(result, sorted(range(len(layer.shape)), key=lambda axis: -layer.strides[axis]))
-
-
-def _as_floats(value: Any, dtype: str) -> Any:
-    return value if dtype == "float32" else relay.cast(value, "float32")
 
 
 def _spread(value: Any, formula: Formula, shape: Shape) -> Any:
