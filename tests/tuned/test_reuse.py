@@ -1,6 +1,7 @@
 """Records going from job to job, and out through a log and in again."""
 
 import json
+from pathlib import Path
 
 import onnx
 import pytest
@@ -93,6 +94,31 @@ def test_imported_records_count_only_as_they_are_timed_here(deck, dense, tmp_pat
 def layer_model(folder):
     """Its one product is large enough to become a layer."""
     return models.dense(folder / "m.onnx", 64, 256)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ["ansor", "autotvm"])
+def test_a_layer_s_designs_go_to_later_jobs_and_through_a_log(deck, tmp_path, engine):
+    model, log = layer_model(tmp_path), tmp_path / "log"
+    job = deck.done(deck.submit(model, engine=engine, threads=1, trials=4))
+    (layer,) = (task for task in job.tasks if task.constructed)
+    assert "The job has layers" in deck.cli("export", job.id, log).stdout
+    logged = deck.json("inspect", log)
+    assert (logged["format"], logged["records"], logged["skipped_lines"]) == (engine, 4, 0)
+    assert next(task for task in logged["tasks"] if task["name"] == layer.label)["best_ms"] == pytest.approx(
+        layer.record_ms
+    )
+    heir = deck.submit(model, engine=engine, threads=1, reuse=True, tune=False)
+    assert deck.done(heir).tasks[layer.index].inherited == layer.trials
+
+    applied = deck.client.build(job.id, tuned=True, wait=True)
+    with Deck(tmp_path / "other") as other:
+        for source, count in ((Path(applied.path, "records.json"), 1), (log, layer.trials)):
+            build = other.json("build", model, "--log", source, "--tuned")
+            built = other.client.job(build["job"])
+            assert (build["verified"], built.tasks[layer.index].inherited) == (True, count)
+            assert [(each["backend"], each["source"]) for each in build["kernels"]] == [("cpu", "tuned")]
+            assert "records_unmatched" not in codes(built)
 
 
 @pytest.mark.full

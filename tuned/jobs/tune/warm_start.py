@@ -150,7 +150,7 @@ class _Heir:
             for guide in guides.values():
                 ledger.store.records.add_trial(job, self.index, guide, "import")
             unmatched = None
-            if plan.log_tasks and not best:
+            if plan.log_tasks and not best and not job.tasks[self.index].contender:  # the model does without that
                 logged = [each for each in ledger.store.imports.subjects(plan.log_tasks) if each.format == job.engine]
                 unmatched = matching.why_not(job.tasks[self.index], self.workload, job.target, plan.tvm_version, logged)
             count = len(guides) + sum(bool(each.seconds) for each in self.retimed.values())

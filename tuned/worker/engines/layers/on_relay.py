@@ -18,6 +18,7 @@ from ...values import Built, Compiled, Histories, Piece, Rival, Task
 from ..ansor.engine import Ansor
 from ..autotvm.engine import AutoTvm
 from ..base import digest
+from . import design_records
 from .constructing import Constructing
 
 LAYERED = "layered"  # the key of a lowered model that has layers. The engine's own recipe is applied to it anew.
@@ -126,6 +127,8 @@ class _OnRelay(Constructing):
 
     def write_records(self, histories: Histories, folder: Path) -> None:
         super().write_records(_of_engine(histories), folder)
+        of_layers = [(task, history) for task, history in histories if task.constructed]
+        design_records.append(folder / "records.json", self.setup.engine, self.constructor.target, of_layers)
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
         if schedule or pack or not (problem := self.problem(task)):
