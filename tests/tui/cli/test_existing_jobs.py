@@ -125,7 +125,8 @@ def test_a_failed_trial_becomes_a_script_that_needs_only_tvm(deck, faults, own_r
     done = subprocess.run(
         [own_runtimes[runtimes.usual_for(engine)].python, "-I", script], capture_output=True, text=True
     )
-    assert "It is right." in done.stdout, done.stderr  # the fault was the stand-in's
+    assert done.returncode == 0, done.stderr  # the fault was the stand-in's
+    assert ("It runs." if layers else "It is right.") in done.stdout  # a packed weight has no plain kernel to match
     assert "File exists" in deck.refusal("repro", job.id, "-o", script)
 
 
