@@ -47,7 +47,9 @@ class _Writer(relay.ExprMutator):
 
     def write(self, step: Step | Handover | Kept) -> None:
         if isinstance(step, Kept):
-            self.visit(step.source)
+            value = self.visit(step.source)
+            if from_relay.name_of(value).startswith("image.resize"):  # inside a concatenation it is not vectorized
+                self.memo_map[step.source] = relay.annotation.stop_fusion(value)
         elif isinstance(step, Handover):
             value, kind = self._tensor(step.tensor), from_relay.stored_type(step.variable)
             assert kind
