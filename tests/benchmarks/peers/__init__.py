@@ -2,7 +2,7 @@
 
 PARTS (float32, bfloat16, int8, winograd, longer, quick) and MODELS narrow it. MINUTES sets the tuning time, and
 LONG_MINUTES that of the longer run. With FOLDER, the models and the jobs stay there, and a later run goes on with them.
-With TARGET, such as "llvm -mcpu=haswell", the first three parts build for an older CPU.
+ENGINE names another engine than MetaSchedule. With TARGET, such as "llvm -mcpu=haswell", the first three parts build for an older CPU.
 """
 
 import os
@@ -20,6 +20,7 @@ MINUTES, LONG_MINUTES = float(os.environ.get("MINUTES", 5)), float(os.environ.ge
 NAMES = ("resnet18", "inverted_residuals", "minilm", "vit", "gpt2", "wav2vec2")
 LONGER = ("resnet18", "vit")
 TARGET = os.environ.get("TARGET")
+ENGINE = os.environ.get("ENGINE", "metaschedule")
 QUICK_SECONDS = 5
 
 
@@ -47,24 +48,24 @@ class Jobs:
     def fetched(self, job, label):
         """Its build, as a side."""
         self.deck.client.fetch(job.build, kept := self._folder / f"{job.name}-{label}")
-        return "build", kept
+        return f"build:{job.engine}", kept
 
     def built(self, name, minutes, precision="float32"):
         """The job's folder, and its build after that much tuning as a side."""
-        client, title = self.deck.client, f"{name}-{precision}"
+        client, title = self.deck.client, f"{name}-{ENGINE}-{precision}"
         if not (kept := self._folder / f"{title}-{minutes:g}").exists():
             if job := next((each for each in client.jobs() if each.name == title), None):
                 assert job.tuning_seconds < 60 * minutes, f"{title} has been tuned for longer already"
                 client.extend(title, time=60 * minutes - job.tuning_seconds)
             else:
                 settings = {"precision": precision, "threads": THREADS, "time": 60 * minutes, "target": TARGET}
-                self.deck.submit(self.model(name), name=title, **settings)
+                self.deck.submit(self.model(name), name=title, engine=ENGINE, **settings)
             self.fetched(self.deck.done(title, 600 * minutes + 900), f"{minutes:g}")
-        return client.job_folder(client.job(title).id), ("build", kept)
+        return client.job_folder(client.job(title).id), (f"build:{ENGINE}", kept)
 
 
 def _against_openvino(jobs, precision, hint):
-    print(f"{precision}, {MINUTES:g} minutes: ms, and the mean error against ONNX Runtime in float32")
+    print(f"{ENGINE} in {precision}, {MINUTES:g} minutes: ms, and the mean error against ONNX Runtime in float32")
     ratios = []
     for name in _chosen("MODELS", NAMES):
         (folder, ours), model = jobs.built(name, MINUTES, precision), jobs.model(name)
@@ -79,7 +80,8 @@ def _against_openvino(jobs, precision, hint):
 
 def float32(jobs):
     ratios = _against_openvino(jobs, "float32", "f32")
-    return statistics.geometric_mean(ratios) <= 1 and max(ratios) <= 1.15
+    mean, highest = (1, 1.15) if ENGINE == "metaschedule" else (0.9, 1.05)
+    return statistics.geometric_mean(ratios) <= mean and max(ratios) <= highest
 
 
 def bfloat16(jobs):
@@ -101,8 +103,8 @@ def winograd(jobs):
     """What the method gives ResNet-18 under Ansor, and what the bound on a build's size withholds of it."""
     pairs = {
         "Ansor with Winograd's method over without": (
-            {"engine": "ansor"},
-            {"engine": "ansor", "tasks": {"skip": ["winograd"]}},
+            {"engine": "ansor", "graph": {"layers": False}},
+            {"engine": "ansor", "graph": {"layers": False}, "tasks": {"skip": ["winograd"]}},
         ),
         "MetaSchedule with max_size = 4 over the usual": ({"graph": {"max_size": 4}}, {}),
     }
@@ -155,7 +157,7 @@ def quick(jobs):
     start = time.monotonic()
     job = jobs.deck.done(jobs.deck.json("submit", model, "--no-reuse", "--time", f"{QUICK_SECONDS}s")["id"])
     seconds, folder = time.monotonic() - start, jobs.deck.client.job_folder(job.id)
-    timed = in_turns(folder, ours=("build", job.build.path), onnxruntime=("onnxruntime", model))
+    timed = in_turns(folder, ours=(f"build:{job.engine}", job.build.path), onnxruntime=("onnxruntime", model))
     ratio = timed["ours"].over(timed["onnxruntime"])
     print(f"ResNet-18: verified {seconds:.0f} s after submit, at {ratio:.2f} of ONNX Runtime's latency")
     return job.build.verified and seconds <= 60 and ratio <= 1.1

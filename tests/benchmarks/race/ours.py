@@ -2,12 +2,14 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 import time
 
 from tests.benchmarks.race.stock import THREADS
 
 POLL_SECONDS = 0.25
+GRAPH = {"layers": os.environ.get("LAYERS") != "false"}
 SPACING = 1.3  # between the moments that get a library
 
 
@@ -16,7 +18,7 @@ class Ours:
 
     def __init__(self, deck, engine, model):
         self._deck, self._bests, start = deck, [], time.monotonic()
-        self._id = deck.submit(model, engine=engine, time="1d")
+        self._id = deck.submit(model, engine=engine, time="1d", graph=GRAPH)
         self.seconds, self.first_estimate = time.monotonic() - start, None
 
     def run(self, finished):
@@ -44,6 +46,7 @@ class Ours:
             schedules = {row[0]: row[1:] for row in store.execute("SELECT id, hash, schedule FROM records")}
             plan = json.loads(store.execute("SELECT plan FROM jobs").fetchone()[0])
         setup = {"target": self.job.target, "search_threads": THREADS, "tuner": "xgb", "graph_tuner": False}
+        setup["graph"] = GRAPH
         job = {"folder": str(self._deck.home.jobs / str(self._id)), "engine": self.job.engine}
         job |= {"tvm_version": plan["tvm_version"], "settings": setup | {"recipe": self.job.recipe, "search": "fast"}}
         job |= {"link": {}, "tolerance": None, "cuda_compiler": None, "has_driver": False}

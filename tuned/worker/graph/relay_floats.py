@@ -5,18 +5,15 @@ from typing import Any
 import tvm
 from tvm import relay
 
+from ...compiler.frontends.relay.from_relay import name_of
 from ..setup import Setup
 from . import sums
 from .relay_model import mutated
 
 
-def _name(value: Any) -> str:
-    return str(value.op.name) if isinstance(value, relay.Call) and isinstance(value.op, tvm.ir.Op) else ""
-
-
 def _with_constant(value: Any, *names: str) -> Any:
     """The other operand, if the value is one of these operators on a constant."""
-    if _name(value) not in names:
+    if name_of(value) not in names:
         return None
     others = [each for each in value.args if not isinstance(each, relay.Constant)]
     return others[0] if len(others) == 1 else None
@@ -27,14 +24,14 @@ def _would_be_regrouped(outer: Any, inner: Any) -> bool:
 
     That may stay for a product's bias, which frameworks also fold into what follows.
     """
-    if _name(outer) == "divide":
-        return _name(inner) == "sqrt"
-    joined = {"add": ("add",), "multiply": ("add", "multiply")}.get(_name(outer), ())
+    if name_of(outer) == "divide":
+        return name_of(inner) == "sqrt"
+    joined = {"add": ("add",), "multiply": ("add", "multiply")}.get(name_of(outer), ())
     source = _with_constant(inner, *joined)
     return (
         _with_constant(outer, "add", "multiply") is not None
         and source is not None
-        and _name(source) not in sums.PRODUCTS
+        and name_of(source) not in sums.PRODUCTS
     )
 
 
@@ -44,7 +41,7 @@ class _Mender(relay.ExprMutator):
         self._setup = setup
 
     def visit_call(self, call: Any) -> Any:
-        name = _name(call)
+        name = name_of(call)
         if not name or getattr(call.checked_type, "dtype", "") not in (*sums.NARROW_TYPES, "float64"):
             return super().visit_call(call)
         dtype = call.checked_type.dtype

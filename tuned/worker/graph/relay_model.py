@@ -12,6 +12,7 @@ import numpy as np
 import tvm
 from tvm import autotvm, relay
 
+from ...compiler.frontends.relay.from_relay import in_order
 from ...wire import ways
 from ...wire.errors import Refusal
 from ...wire.tuning import Argument
@@ -93,21 +94,14 @@ def _origin(call: Any) -> str:
     return f"the operator {node} (Relay's {operator})" if node else f"the operator {operator}"
 
 
-def nodes_of(expression: Any) -> list[Any]:
-    """Inputs come before their users."""
-    found: list[Any] = []
-    relay.analysis.post_order_visit(expression, found.append)
-    return found
-
-
 def calls(function: Any) -> list[Any]:
-    return [node for node in nodes_of(function) if isinstance(node, relay.Call)]
+    return [node for node in in_order(function) if isinstance(node, relay.Call)]
 
 
 def mutated(module: Any, mutator: Any) -> Any:
     """A copy, whose main function has gone through the mutator."""
     main = module["main"]
-    for node in nodes_of(main.body):  # operands first, or a deep model would exhaust Python's stack
+    for node in in_order(main.body):  # operands first, or a deep model would exhaust Python's stack
         body = mutator.visit(node)
     module = tvm.IRModule(dict(module.functions.items()))
     module["main"] = relay.Function(main.params, body, attrs=main.attrs)

@@ -1,25 +1,22 @@
 """Matrix products in the form in which Ansor tunes them best.
 
 Exporters put a reshape between a product and its elementwise tail, which keeps Relay from fusing them, so the reshape
-moves behind the tail. Ansor's tiles must divide their loops, so an awkward size such as 197 is padded. A small whole
-power becomes multiplications, because `pow` is a call that does not vectorize.
+moves behind the tail. Ansor's tiles must divide their loops, so an awkward size such as 197 is padded.
 """
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import Any
 
 import tvm
 from tvm import relay
-from tvm.relay.dataflow_pattern import DFPatternCallback, is_constant, is_op, rewrite, wildcard
 
-from .relay_model import mutated, nodes_of
+from ...compiler.frontends.relay.from_relay import is_plain
+from .relay_model import mutated
 
 Shape = tuple[int, ...]
 BLOCK_ROWS, BLOCK_COLUMNS = (4, 5, 6, 7), 16  # of a block of registers
 FEWEST_PADDED = 48  # padding would add too much to a shorter side
-SMALL_POWERS = (2, 3, 4)
 _BROADCASTS = 1  # the last of Relay's operator patterns that works element by element
 
 
@@ -40,18 +37,6 @@ def _padded(value: Any, shape: Shape, wanted: Shape) -> Any:
         if shape == wanted
         else relay.nn.pad(value, [(0, new - old) for old, new in zip(shape, wanted, strict=True)])
     )
-
-
-class _Powers(DFPatternCallback):
-    def __init__(self) -> None:
-        super().__init__(require_type=True, rewrite_once=True)
-        self.pattern = is_op("power")(wildcard(), is_constant())
-
-    def callback(self, pre: Any, post: Any, _: object) -> Any:
-        exponent = pre.args[1].data.numpy()
-        if exponent.size > 1 or exponent.item() not in SMALL_POWERS or _shape(pre) != _shape(pre.args[0]):
-            return post
-        return functools.reduce(relay.multiply, [post.args[0]] * int(exponent.item()))
 
 
 @dataclass(frozen=True)
@@ -137,7 +122,4 @@ class _Rewriter(relay.ExprMutator):
 
 def rewritten(module: Any) -> Any:
     module = relay.transform.InferType()(module)
-    if any(isinstance(node, relay.Function | relay.Let | relay.If) for node in nodes_of(module["main"].body)):
-        return module
-    module["main"] = rewrite(_Powers(), module["main"], module)
-    return mutated(relay.transform.InferType()(module), _Rewriter())
+    return mutated(module, _Rewriter()) if is_plain(module["main"]) else module
