@@ -7,6 +7,7 @@ A case with `plain` runs the layer's definition instead, under TVM 0.19, and `ou
 With a `library` in the JSON, the kernels are that library's, and so may the problems of library_problems.py be.
 """
 
+import ctypes
 import dataclasses
 import json
 import random
@@ -20,6 +21,7 @@ from tests.support.library_problems import LIBRARY_PROBLEMS
 from tests.support.problems import PROBLEMS
 from tuned.compiler.backends import packings
 from tuned.compiler.backends.base import Unfit
+from tuned.compiler.backends.vendor import shims
 from tuned.compiler.ir import reference
 from tuned.compiler.ir.layers import Policy
 from tuned.worker.compat.tvm_import import import_tvm
@@ -89,8 +91,16 @@ def output_of(compiled, arrays):
     tensors = [LocalDevice("cuda").tensor(array) for array in arrays]
     with tempfile.TemporaryDirectory() as folder:
         compiled.module.export_library(f"{folder}/kernel.so", options=["-nostdlib"])
-        tvm.runtime.load_module(f"{folder}/kernel.so")["main"](*tensors)
+        for _ in range(2 if compiled.library else 1):  # a shim must not keep its file from being loaded anew
+            tvm.runtime.load_module(f"{folder}/kernel.so")["main"](*tensors)
     return as_array(tensors[-1]).ravel().astype("float64")
+
+
+def has_shared_plans():
+    """Whether the shims have left theirs with the process."""
+    process = ctypes.CDLL(None)
+    variables = [name for name in map(shims.shared_state, names) if hasattr(process, name)]
+    return any(ctypes.c_void_p.in_dll(process, name).value for name in variables)
 
 
 def error_of(actual, expected):
@@ -117,4 +127,5 @@ for case in order["cases"]:
         except Unfit:
             error = None
         narrowest = next((dtype for _, dtype in problem.arguments if "float16" in dtype), design.precision)
-        print(json.dumps(case | {"design": vars(design), "narrowest": narrowest, "error": error}), flush=True)
+        run = {"design": vars(design), "narrowest": narrowest, "error": error, "has_shared_plans": has_shared_plans()}
+        print(json.dumps(case | run), flush=True)

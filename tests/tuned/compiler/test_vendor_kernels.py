@@ -19,6 +19,7 @@ from tuned.compiler.backends.vendor.libraries import LIBRARIES
 from tuned.compiler.backends.vendor.steps import Steps
 from tuned.compiler.ir.layers import Policy
 from tuned.processes import runtimes
+from tuned.worker.compile.cuda import toolkits
 
 ALL = PROBLEMS | LIBRARY_PROBLEMS
 BACKENDS = {kind.name: kind(TritonBackend(gpu_of(90))) for kind in (CublasBackend, CudnnBackend)}
@@ -94,3 +95,16 @@ def test_every_layer_that_a_library_takes_is_right(driver, vendor_packages, cuda
     runs = checked_runs(90, cases, gpus.uuids[0], env, runtimes.find(runtime), library=library)
     assert len(runs) == len(cases)
     assert all(each["error"] > 1e-5 for each in runs if each["narrowest"] == "tf32")
+
+
+@pytest.mark.parametrize(
+    ("library", "kind"), [("cublas", "linear_with_residual"), pytest.param("cudnn", "stem", marks=pytest.mark.full)]
+)
+def test_under_tvm_0_19_a_kernel_loads_again_and_keeps_its_plan(
+    driver, vendor_packages, cuda_runtime, tmp_path, library, kind
+):
+    """The library is among the packages that the daemon lends."""
+    gpus = Gpus(driver, tmp_path, "NVIDIA H100")
+    env = gpus.env | {"GPUS_ARCH": "90", toolkits.PACKAGES_VARIABLE: str(vendor_packages / "nvidia")}
+    (run,) = checked_runs(90, [{"kind": kind, "dtype": "float32"}], gpus.uuids[0], env, cuda_runtime, library=library)
+    assert run["has_shared_plans"]

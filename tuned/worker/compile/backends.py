@@ -1,11 +1,8 @@
 """The compiler's back ends that a job uses."""
 
-import ctypes
 import importlib.metadata
 import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +22,7 @@ from ..run_library import load_cuda_back_end
 from ..setup import Setup
 from . import targets, vendor_libraries
 from .cuda import callback
-from .linking import usual_compiler
+from .linking import load_stub
 
 _OF_LIBRARIES: dict[str, type[LibraryBackend[Any]]] = {"cublas": CublasBackend, "cudnn": CudnnBackend}
 _STUB = 'extern "C" int cuDriverGetVersion(int*) { return 34; }'  # CUDA's code for "this is only a stub"
@@ -43,6 +40,7 @@ def of_job(setup: Setup) -> list[Backend[Any]]:
     asked = [library for library in setup.libraries if library not in setup.subgraph_libraries]
     for library in asked:
         vendor_libraries.load(library["name"])  # a process that only compiles can do without
+        vendor_libraries.share_plans(library["name"])
     return [triton, *(_OF_LIBRARIES[each["name"]](triton, each["mode"] == "offload") for each in asked)]
 
 
@@ -81,9 +79,6 @@ def _load_cuda_back_end() -> None:
     if is_relay_tvm() or tvm.runtime.enabled("cuda"):  # the plug-in of TVM 0.19 loads without a driver
         return
     if not cuda_driver.cuda_version():
-        with tempfile.TemporaryDirectory() as folder:
-            options = ["-shared", "-fPIC", "-nostdlib", "-Wl,-soname,libcuda.so.1", "-o", f"{folder}/stub.so"]
-            subprocess.run([usual_compiler(), *options, "-x", "c++", "-"], input=_STUB, text=True, check=True)
-            ctypes.CDLL(f"{folder}/stub.so")
+        load_stub(_STUB, "libcuda.so.1")
         os.environ[callback.KEEP_SOURCE] = "1"  # TVM's own kernels stay so, as a board's CUDA may be older than ours
     load_cuda_back_end(tvm, Path(sys.prefix))

@@ -1,8 +1,10 @@
 """From compiled code to a library: with this machine's compiler, a cross compiler, or the user's own function."""
 
 import contextlib
+import ctypes
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import traceback
@@ -28,6 +30,14 @@ def usual_compiler() -> str:
     if named:
         raise Refusal(f"{named} is {os.environ[named]!r}, which is no program on {path}. {COMPILER_FIX}")
     raise Refusal(f"TVM links with a C++ compiler, and there is none on {path}. {COMPILER_FIX}")
+
+
+def load_stub(source: str, name: str, mode: int = os.RTLD_LOCAL) -> None:
+    """Compile a few lines of C++, and load them into this process as a library of that name."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["-shared", "-fPIC", "-nostdlib", f"-Wl,-soname,{name}", "-o", f"{folder}/stub.so"]
+        subprocess.run([usual_compiler(), *options, "-x", "c++", "-"], input=source, text=True, check=True)
+        ctypes.CDLL(f"{folder}/stub.so", mode)
 
 
 @dataclass(frozen=True)

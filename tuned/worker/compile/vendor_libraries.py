@@ -1,24 +1,34 @@
 """cuBLASLt and cuDNN in this runtime, and their shims as object code."""
 
 import functools
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ...compiler.backends.vendor import shims
 from ...compiler.backends.vendor.libraries import LIBRARIES
 from ..compat.tvm_import import import_tvm, is_relay_tvm
 from ..run_library import load_nvidia_library
 from . import targets
 from .cuda import toolkits
-from .linking import usual_compiler
+from .linking import load_stub, usual_compiler
 
 
 @functools.cache
 def load(name: str) -> bool:
     """Gives whether the library is installed. If so, the shims in this process and in its forks will find it."""
     return load_nvidia_library(LIBRARIES[name].file, toolkits.lent_folders())
+
+
+@functools.cache
+def share_plans(name: str) -> None:
+    """Under TVM 0.19 each candidate would otherwise leave a handle behind whenever it is loaded. See call.h."""
+    if is_relay_tvm() and load(name):
+        variable = shims.shared_state(name)
+        load_stub(f"void* {variable};", f"{variable}.so", os.RTLD_GLOBAL)
 
 
 def shim_compiler(target: dict[str, Any]) -> Callable[[str], Any] | None:
