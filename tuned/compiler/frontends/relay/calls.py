@@ -14,7 +14,7 @@ from ...backends.base import Packing
 from ...ir import layers, text, titles
 from ...ir.layers import Problem
 from ...ir.sizes import Argument
-from .from_relay import in_order
+from .from_relay import array_of, in_order
 
 PROBLEM = "tunedeck.problem"
 
@@ -92,7 +92,7 @@ def with_packed_weights(module: Any, packings: Mapping[Problem, Packing | None])
         if packing := packings[problem]:
             weight = given[packing.position]
             if (key := (weight.data, packing.layout)) not in packed:
-                packed[key] = constant(packing.packed(weight.data.numpy()))
+                packed[key] = constant(packing.packed(array_of(weight)))
             given[packing.position] = packed[key]
         return relay.Call(function, given)
 

@@ -49,7 +49,7 @@ class _Reader(Reader):
         return stored_type(value)
 
     def array(self, value: Any) -> np.ndarray | None:
-        return value.data.numpy() if isinstance(value, relay.Constant) else None
+        return array_of(value) if isinstance(value, relay.Constant) else None
 
 
 def _translates(*names: str) -> Callable[[Callable[[Any], Operator]], Callable[[Any], Operator]]:
@@ -198,6 +198,12 @@ def _tensors(values: Any) -> Iterator[Any]:
             yield from _tensors(value if isinstance(value, list) else value.fields)
         elif isinstance(value, relay.Expr) and not isinstance(value, relay.Constant):
             yield value
+
+
+def array_of(constant: Any) -> np.ndarray:
+    """TVM 0.19 gives bfloat16 as whole numbers."""
+    array: np.ndarray = constant.data.numpy()
+    return array.view("bfloat16") if constant.data.dtype == "bfloat16" else array
 
 
 def in_order(root: Any) -> list[Any]:

@@ -29,6 +29,7 @@ from ...ir.layers import (
 from ...ir.sizes import FLOAT_TYPES, HALF_TYPES, Shape
 from ...ir.views import View
 from . import calls
+from .from_relay import array_of
 from .rounding import nearest_even
 
 
@@ -149,7 +150,7 @@ class _Speller:
         if not isinstance(tensor, relay.Constant):
             return _strided(tensor, self._problem.arguments[read.tensor][0], read, shape)
         if (key := (tensor.data, read.offset, read.strides, shape)) not in self._weights:
-            array = reference.evaluated(read, shape, lambda _: tensor.data.numpy())
+            array = reference.evaluated(read, shape, lambda _: array_of(tensor))
             self._weights[key] = calls.constant(np.ascontiguousarray(array, read.dtype))
         return self._weights[key]
 
@@ -177,7 +178,7 @@ class _Speller:
         if formula.operator in ("multiply", "divide") and ZERO in formula.operands:
             # TVM makes zero of any product with a scalar zero, even of NaN.
             at = formula.operands.index(ZERO)
-            operands[at] = calls.constant(operands[at].data.numpy().reshape(1))
+            operands[at] = calls.constant(array_of(operands[at]).reshape(1))
         return operator(*operands)
 
     def _whole(self, formula: Formula, shape: Shape, result: Any = None) -> Any:
