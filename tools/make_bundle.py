@@ -116,7 +116,8 @@ def _fetch_tunedeck(order: Order, extras: str, folder: Path) -> dict[str, str]:
     # nvcc looks for the headers beside itself, so the toolkit cannot be partly the server's.
     always = {"tunedeck", "pip", *_versions_in(RUNTIME_REQUIREMENTS / "cuda-13.txt")}
     have = {name: version for name, version in order.have.items() if name not in always}
-    packages = wheels.needed([f"{wheel}{extras}", "pip"], order.python, _versions_in(ROOT / "constraints.txt"), have)
+    wanted = [f"{wheel}{extras}", "pip", *(["triton"] if order.cuda else [])]  # for CUDA 12 no extra brings that
+    packages = wheels.needed(wanted, order.python, _versions_in(ROOT / "constraints.txt"), have)
     for name in sorted(packages.keys() & have.keys()):
         print(f"The server's {name} {have[name]} will not do, so {packages[name]} is bundled.", flush=True)
     wheels.download({name: version for name, version in packages.items() if name != "tunedeck"}, order.python, folder)

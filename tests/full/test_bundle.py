@@ -83,8 +83,10 @@ def test_a_bundle_for_another_python_and_cuda_12_replaces_an_earlier_one(have, t
     (folder / "bundle.json").write_text('{"uses_server_packages": false, "packages": ["stale==1"]}')
     (folder / "wheels").mkdir()
     (folder / "wheels/stale-1-py3-none-any.whl").touch()
+    listed = tmp_path / "have.txt"
+    listed.write_text("\n".join(line for line in listed.read_text().splitlines() if not line.startswith("triton")))
     names = bundle(folder, have, f"PYTHON_VERSION={other}", "CUDA=12")
-    assert "nvidia_cuda_nvrtc_cu12" in names
+    assert {"nvidia_cuda_nvrtc_cu12", "triton"} <= names
     assert names.isdisjoint({"stale", "nvidia_cuda_nvrtc"})
     (tvm,) = folder.glob("wheels/xtc_tvm_*")
     assert f"-cp{other.replace('.', '')}-" in tvm.name
