@@ -110,7 +110,7 @@ def test_without_a_gpu_nothing_is_claimed(tmp_path):
 
 @pytest.mark.parametrize(
     "variables",
-    [{"MODELS": "vit,bert"}, {"BATCHES": "0"}, {"PRECISION": "half"}, {"ENGINE": "ansor", "PRECISION": "tf32"}],
+    [{"MODELS": "vit,bert"}, {"BATCHES": "0"}, {"PRECISION": "half"}, {"ENGINE": "relay"}],
 )
 def test_a_wrong_variable_is_named(variables):
     with pytest.raises(TunedeckError, match=list(variables)[-1]):

@@ -44,8 +44,7 @@ def test_a_model_is_tuned_built_and_verified(deck, gpu, tmp_path, engine, compil
     require_runtime(runtimes.usual_for(engine, "cuda"))
     model = models.convolution(tmp_path / "convolution.onnx")
     settings = {"engine": engine, "cuda_compiler": compiler, "target": "cuda", "gpus": gpu.model}
-    settings["layout"] = "NHWC" if engine == "metaschedule" else None  # which leaves Triton out
-    job = deck.submit(model, trials=10_000, **settings)
+    job = deck.submit(model, trials=10_000, graph={"layers": False}, **settings)
     found = deck.when(job, lambda found: found.tasks and all(task.record_ms for task in found.tasks))
     deck.client.pause(job)
     assert found.target["arch"] == gpu.arch
@@ -95,11 +94,13 @@ def test_a_server_times_on_its_gpu(deck, gpu, farm, dense):
 
 @pytest.mark.parametrize("precision", ["float32", "tf32", "float16", "bfloat16"])
 @pytest.mark.parametrize(("library", "make"), [("cublas", models.mlp), ("cudnn", models.convolution)])
-def test_nvidias_libraries_give_right_answers(deck, gpu, tmp_path, library, make, precision):
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_nvidias_libraries_give_right_answers(deck, gpu, tmp_path, engine, library, make, precision):
+    require_runtime(runtimes.usual_for(engine, "cuda"))
     if not load_nvidia_library(LIBRARIES[library].file) or int(gpu.arch[3:]) < 80:
         pytest.skip("it needs the extra `vendor`, and a GPU from sm_80")
     settings = {"target": "cuda", "gpus": gpu.model, "precision": precision, "libraries": [f"{library}:offload"]}
-    job = deck.done(deck.submit(make(tmp_path / "model.onnx"), trials=12, **settings))
+    job = deck.done(deck.submit(make(tmp_path / "model.onnx"), engine=engine, trials=12, **settings))
     build = deck.client.get_build(job.build.id)
     assert (job.failed_trials, build.verified) == (0, True), deck.log(job.id)
     assert library in {kernel.backend for kernel in build.kernels}, deck.log(job.id)

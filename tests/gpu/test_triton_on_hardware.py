@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from tests.benchmarks.gpu import run, settings
+from tests.support.deck import ENGINES
 from tests.support.problems import PROBLEMS
 from tests.support.triton_checks import MULTIPLYING, checked_runs
 from tuned.compiler.backends.triton.gpu import OLDEST_ARCH
@@ -54,11 +55,14 @@ def test_designs_that_round_float32_factors_are_right(run_cases, precision):
     assert precision in {each["design"]["unit"] for each in runs}
 
 
-def test_a_job_is_tuned_and_its_build_is_as_accurate_as_float32(deck, gpu, arch, tmp_path):
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_job_is_tuned_and_its_build_is_as_accurate_as_float32(deck, gpu, arch, tmp_path, engine):
+    if (runtime := runtimes.usual_for(engine, "cuda")) not in runtimes.runtimes():
+        pytest.skip(f"the runtime {runtime} is not installed")
     model = CONVOLUTION_AND_ATTENTION
-    job = deck.done(deck.submit(model.write(tmp_path), target="cuda", gpus=gpu.uuid, trials=48))
+    job = deck.done(deck.submit(model.write(tmp_path), engine=engine, target="cuda", gpus=gpu.uuid, trials=48))
     log = deck.log(job.id)
-    assert {task.backend for task in job.tasks} == {"triton"}, log
+    assert {task.backend for task in job.tasks if task.constructed} == {"triton"}, log
     causes = {trial.cause for trial in deck.client.trials(job.id)}
     assert causes.isdisjoint({"wrong_answer", "run_error", "run_crash"}), log
     assert (job.build.verified, job.build.cuda_graph) == (True, True), log

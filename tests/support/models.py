@@ -140,3 +140,11 @@ def quantized(path, form):
     reader = type("Reader", (), {"get_next": lambda _: next(samples, None)})()
     quantization.quantize_static(mlp(path), path, reader, quant_format=quantization.QuantFormat[form])
     return path
+
+
+def small_network(path):
+    """A convolution with its epilogue, a pooling, and a product."""
+    nodes = [node("Conv", ["x", "w", "b"], ["h"], pads=[1] * 4), node("Relu", ["h"], ["r"])]
+    nodes += [node("GlobalAveragePool", ["r"], ["p"]), node("Flatten", ["p"], ["f"])]
+    nodes += [node("MatMul", ["f", "a"], ["y"])]
+    return save(path, nodes, {"x": (FLOAT, [5, 3, 3, 3])}, w=(20, 3, 3, 3), b=(20,), a=(20, 11))

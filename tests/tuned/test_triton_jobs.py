@@ -16,9 +16,10 @@ import pytest
 from onnxruntime.transformers.float16 import convert_float_to_float16
 
 from tests.support import awkward_models, builds, manual, models
-from tests.support.deck import codes
+from tests.support.deck import codes, engines
 from tests.support.gpus import Gpus
 from tuned.processes import runtimes
+from tuned.worker.compat import triton_import
 from tuned.worker.compile.cuda import toolkits
 
 full = pytest.mark.full
@@ -36,18 +37,11 @@ np.testing.assert_allclose(found, wanted, atol=1e-5)
 """
 
 
-def small_network(path):
-    """A convolution with its epilogue, a pooling, and a product."""
-    nodes = [models.node("Conv", ["x", "w", "b"], ["h"], pads=[1] * 4), models.node("Relu", ["h"], ["r"])]
-    nodes += [models.node("GlobalAveragePool", ["r"], ["p"]), models.node("Flatten", ["p"], ["f"])]
-    nodes += [models.node("MatMul", ["f", "a"], ["y"])]
-    return models.save(path, nodes, {"x": (models.FLOAT, [5, 3, 3, 3])}, w=(20, 3, 3, 3), b=(20,), a=(20, 11))
-
-
-def test_a_job_goes_from_submit_to_a_wheel_that_needs_only_the_driver(deck, stand_in, tmp_path):
+@pytest.mark.parametrize("engine", engines("metaschedule"))
+def test_a_job_goes_from_submit_to_a_wheel_that_needs_only_the_driver(deck, stand_in, tmp_path, engine):
     gpus = stand_in("NVIDIA H100", GPUS_ARCH="90", GPUS_LAUNCH_US="5000")
-    model = small_network(tmp_path / "model.onnx")
-    job = deck.done(deck.submit(model, target="cuda", precision="float16", trials=4))
+    model = models.small_network(tmp_path / "model.onnx")
+    job = deck.done(deck.submit(model, engine=engine, target="cuda", precision="float16", trials=4))
     assert (job.trials, job.failed_trials) == (4, 0), deck.log(job.id)
     assert {task.backend for task in job.tasks} == {"triton"}
     build = deck.client.get_build(job.build.id)
@@ -72,21 +66,30 @@ def test_a_job_goes_from_submit_to_a_wheel_that_needs_only_the_driver(deck, stan
 
 @full
 @pytest.mark.parametrize(
-    ("name", "precision", "arch"),
+    ("engine", "name", "precision", "arch"),
     [
-        ("images", "float32", 80),
-        ("images", "bfloat16", 90),
-        ("tokens", "float16", 120),
-        ("tokens", "tf32", 90),
-        ("sound", "float16", 86),
-        ("static_integers", "float32", 89),
-        ("dynamic_integers", "float16", 90),
+        ("metaschedule", "images", "float32", 80),
+        ("metaschedule", "images", "bfloat16", 90),
+        ("metaschedule", "tokens", "float16", 120),
+        ("metaschedule", "tokens", "tf32", 90),
+        ("metaschedule", "sound", "float16", 86),
+        ("metaschedule", "static_integers", "float32", 89),
+        ("metaschedule", "dynamic_integers", "float16", 90),
+        ("ansor", "images", "bfloat16", 90),
+        ("ansor", "tokens", "tf32", 90),
+        ("ansor", "static_integers", "float32", 89),
+        ("autotvm", "images", "float32", 80),
+        ("autotvm", "tokens", "float16", 120),
+        ("autotvm", "sound", "bfloat16", 86),
+        ("autotvm", "dynamic_integers", "float16", 90),
     ],
 )
-def test_a_model_with_every_kind_of_layer_is_tuned_and_verified(deck, stand_in, tmp_path, name, precision, arch):
+def test_a_model_with_every_kind_of_layer_is_tuned_and_verified(
+    deck, stand_in, tmp_path, engine, name, precision, arch
+):
     stand_in("NVIDIA A100", GPUS_ARCH=str(arch))
     model = awkward_models.MODELS[name](tmp_path / "model.onnx")
-    job = deck.done(deck.submit(model, target="cuda", precision=precision, trials=20))
+    job = deck.done(deck.submit(model, engine=engine, target="cuda", precision=precision, task_trials=1))
     assert "Trying" not in deck.log(job.id)
     assert all(task.record_ms and not task.failed_trials for task in job.tasks if task.constructed), deck.log(job.id)
     build = deck.client.build(job.id, tuned=True, wait=True)
@@ -126,11 +129,12 @@ def joined_branches(path):
 @full
 @pytest.mark.parametrize("keeps_io_types", [False, True])
 @pytest.mark.parametrize("make", [joined_branches, awkward_models.sound])
-def test_a_model_that_is_in_float16_gets_layers_too(deck, stand_in, tmp_path, make, keeps_io_types):
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_a_model_that_is_in_float16_gets_layers_too(deck, stand_in, tmp_path, engine, make, keeps_io_types):
     stand_in("NVIDIA A100", GPUS_ARCH="80")
     model = make(tmp_path / "model.onnx")
     onnx.save(convert_float_to_float16(onnx.load(model), keep_io_types=keeps_io_types), model)
-    job = deck.done(deck.submit(model, target="cuda", trials=8))
+    job = deck.done(deck.submit(model, engine=engine, target="cuda", trials=8))
     assert job.build.verified
     assert ("Trying" in deck.log(job.id), job.failed_trials) == (False, 0)
     assert all(task.backend == "triton" or "take" in task.label or "where" in task.label for task in job.tasks)
@@ -139,15 +143,16 @@ def test_a_model_that_is_in_float16_gets_layers_too(deck, stand_in, tmp_path, ma
 
 
 @full
-def test_a_model_that_overflows_float16_goes_on_with_float32_between_its_layers(deck, stand_in, tmp_path):
+@pytest.mark.parametrize("engine", ["metaschedule", "autotvm"])
+def test_a_model_that_overflows_float16_goes_on_with_float32_between_its_layers(deck, stand_in, tmp_path, engine):
     stand_in("NVIDIA A100", GPUS_ARCH="80")
     nodes = [models.node("MatMul", ["x", "a"], ["h"]), models.node("MatMul", ["h", "b"], ["y"])]
     numbers = np.random.default_rng(0).standard_normal((2, 32, 32), dtype="float32")
     given = {"a": 1e4 * numbers[0], "b": 1e-4 * numbers[1]}
     model = models.save(tmp_path / "model.onnx", nodes, {"x": (models.FLOAT, [24, 32])}, **given)
-    job = deck.done(deck.submit(model, target="cuda", precision="float16", trials=6))
+    job = deck.done(deck.submit(model, engine=engine, target="cuda", precision="float16", trials=6))
     assert "with float32 between its layers" in deck.log(job.id)
-    assert {task.backend for task in job.tasks} == {"triton"}
+    assert {task.backend for task in job.tasks if task.constructed} == {"triton"}
     assert deck.client.build(job.id, tuned=True, wait=True).verified
 
 
@@ -168,7 +173,7 @@ def test_tvm_s_schedules_compete_and_designs_that_spill_cost_no_trial(deck, stan
 @full
 def test_a_trial_and_an_exported_module_run_on_stock_tvm(deck, stand_in, tmp_path):
     gpus = stand_in("NVIDIA H100", GPUS_ARCH="90")
-    job = deck.done(deck.submit(small_network(tmp_path / "model.onnx"), target="cuda", trials=3))
+    job = deck.done(deck.submit(models.small_network(tmp_path / "model.onnx"), target="cuda", trials=3))
 
     def in_stock_tvm(*arguments):
         env = deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[0]}
@@ -216,20 +221,28 @@ def test_a_layer_of_a_large_model_is_timed_on_copies_of_its_weight(deck, stand_i
 
 
 @full
-def test_shapes_share_their_packed_weights(deck, stand_in, tmp_path):
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
+def test_shapes_share_their_packed_weights(deck, stand_in, tmp_path, engine):
     stand_in("NVIDIA A100", GPUS_ARCH="80")
     nodes = [models.node("MatMul", ["x", "w"], ["y"])]
     model = models.save(tmp_path / "model.onnx", nodes, {"x": (models.FLOAT, ["batch", 1024])}, w=(1024, 1100))
-    job = deck.done(deck.submit(model, target="cuda", precision="float16", dims={"batch": [1, 3, 17]}, trials=3))
+    settings = {"engine": engine, "target": "cuda", "precision": "float16", "dims": {"batch": [1, 3, 17]}}
+    job = deck.done(deck.submit(model, trials=3, **settings))
     build = deck.client.build(job.id, tuned=True, wait=True)
     assert build.verified
     assert build.size_bytes < 0.7 * model.stat().st_size
 
 
-def test_a_dry_run_names_each_task_s_back_end_and_needs_no_driver(deck, tmp_path):
-    submit = ("submit", awkward_models.sound(tmp_path / "model.onnx"), "--dry-run", "--target")
-    backends = {task["label"].split()[0]: task["backend"] for task in deck.json(*submit, "cuda -arch=sm_90")["tasks"]}
-    assert (backends["conv2d"], backends["softmax"], backends["take"]) == ("triton", "triton", "tvm")
+@pytest.mark.parametrize("engine", engines("metaschedule"))
+def test_a_dry_run_names_each_task_s_back_end_and_needs_no_driver(deck, cuda_runtime, tmp_path, engine):
+    submit = ("submit", awkward_models.sound(tmp_path / "model.onnx"), "--dry-run", "--engine", engine, "--target")
+    tasks = deck.json(*submit, "cuda -arch=sm_90")["tasks"]
+    kinds = {(task["label"].split()[0], task["backend"]) for task in tasks}
+    assert {
+        ("conv2d", "triton"),
+        ("softmax", "triton"),
+        ("take" if engine == "metaschedule" else "conv2d", "tvm"),
+    } <= kinds
 
 
 @full
@@ -246,3 +259,16 @@ def test_older_gpus_and_runtimes_without_triton_keep_tvm_s_kernels(deck, own_run
     assert "Triton 3.1.0 is not one" in deck.refusal(*half, "--target", "cuda", "--runtime", "old")
     assert "is for NVIDIA GPUs" in deck.refusal(*half)
     assert "graph.layers" in deck.refusal(*half, "--target", "cuda", "--set", "graph.layers=false")
+
+
+def test_a_runtime_of_another_python_is_told_how_to_get_a_triton_of_its_own(
+    deck, cuda_runtime, own_runtimes, dense, tmp_path
+):
+    (about := tmp_path / "lent/triton-3.7.1.dist-info").mkdir(parents=True)
+    (about / "METADATA").write_text("Name: triton\nVersion: 3.7.1\n")
+    (about / "WHEEL").write_text("Tag: cp39-cp39-linux_x86_64\n")
+    described = {"name": "other", "python": cuda_runtime.python, "env": {triton_import.VARIABLE: str(about.parent)}}
+    (runtimes.folder() / "other.json").write_text(json.dumps(described))
+    flags = ("--engine", "ansor", "--runtime", "other", "--target", "cuda -arch=sm_90", "--precision", "tf32")
+    refusal = deck.refusal("submit", dense, "--dry-run", *flags)
+    assert f"Run `{cuda_runtime.python} -m pip install triton==3.7.1`" in refusal

@@ -13,7 +13,7 @@ import onnxruntime
 import pytest
 
 from tests.support import manual, models
-from tests.support.deck import codes
+from tests.support.deck import codes, engines
 from tests.support.gpus import WITH_PTX, Gpus
 from tests.support.vendor_libraries import FILES, library_path
 from tuned.worker.compile.cuda import toolkits
@@ -54,13 +54,14 @@ def backends_of(deck, job):
 
 
 @full
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_offloaded_layers_go_from_submit_to_a_wheel_that_needs_the_libraries(
-    deck, with_libraries, driver, vendor_packages, tmp_path
+    deck, with_libraries, driver, vendor_packages, tmp_path, engine
 ):
     gpus = with_libraries()
     model = network(tmp_path / "model.onnx")
-    libraries = ["cublas:offload", "cudnn:offload"]
-    job = deck.done(deck.submit(model, target="cuda", precision="float16", trials=4, libraries=libraries))
+    settings = {"engine": engine, "target": "cuda", "libraries": ["cublas:offload", "cudnn:offload"]}
+    job = deck.done(deck.submit(model, precision="float16", trials=4, **settings))
     assert job.failed_trials == 0, deck.log(job.id)
     assert sorted(task.backend for task in job.tasks) == backends_of(deck, job) == ["cublas", "cudnn", "triton"]
     assert (job.build.verified, manifest_of(deck, job)["cuda_graph"]) == (True, True), deck.log(job.id)
@@ -100,10 +101,12 @@ def test_offloaded_layers_go_from_submit_to_a_wheel_that_needs_the_libraries(
     subprocess.run(example, env=env | {"LD_LIBRARY_PATH": library_path(vendor_packages, driver)}, check=True)
 
 
-def test_a_library_that_is_faster_wins_its_layer(deck, with_libraries, tmp_path):
+@pytest.mark.parametrize("engine", engines("metaschedule"))
+def test_a_library_that_is_faster_wins_its_layer(deck, with_libraries, tmp_path, engine):
     with_libraries()
-    job = deck.done(deck.submit(product(tmp_path / "model.onnx"), target="cuda", trials=2, libraries=["cublas"]))
-    assert [task.backend for task in job.tasks] == ["triton"]
+    settings = {"engine": engine, "target": "cuda", "task_trials": 2, "libraries": ["cublas"]}
+    job = deck.done(deck.submit(product(tmp_path / "model.onnx"), **settings))
+    assert [task.backend for task in job.tasks] == ["triton", *["tvm"] * (engine != "metaschedule")]
     assert (job.failed_trials, job.build.verified, backends_of(deck, job)) == (0, True, ["cublas"]), deck.log(job.id)
     assert [each["file"] for each in manifest_of(deck, job)["nvidia_libraries"]] == ["libcublasLt.so.13"]
 
@@ -170,6 +173,15 @@ def test_a_library_that_is_not_installed_is_refused(deck, stand_in, dense):
         pytest.skip("this Python has NVIDIA's own cuDNN")
     stand_in("NVIDIA H100", GPUS_ARCH="90")
     assert "pip install 'tunedeck[vendor]'" in deck.refusal("submit", dense, "--target", "cuda", "--library", "cudnn")
+
+
+@full
+def test_a_driver_for_cuda_12_cannot_have_them(deck, with_libraries, dense):
+    with_libraries(GPUS_CUDA="12040")
+    submit = ("submit", dense, "--engine", "ansor", "--target", "cuda -arch=sm_90", "--library", "cublas")
+    (no_gpus := dense.parent / "no-gpus").mkdir()
+    deck.env["GPUS"] = str(no_gpus)  # or the runtime, which is for CUDA 13, would be refused first
+    assert "cuBLASLt needs a driver for CUDA 13" in deck.refusal(*submit, "--dry-run")
 
 
 @full

@@ -55,8 +55,8 @@ class SmallJob:
 
     def why_no_triton(self) -> str | None:
         """Why the job, which has been submitted, cannot have Triton's kernels."""
-        if self.engine != "metaschedule" or self.arch < OLDEST_ARCH:
-            return f"Triton's kernels are for MetaSchedule, on a GPU from sm_{OLDEST_ARCH}."
+        if self.arch < OLDEST_ARCH:
+            return f"Triton's kernels are for a GPU from sm_{OLDEST_ARCH}."
         return next((each.advice for each in self.now.findings if each.code == "no_triton"), None)
 
     def require_first_way(self) -> None:
@@ -126,7 +126,10 @@ class SmallJob:
         return f"A candidate took {units.latency(self.trial('a timing', lambda each: each.latency_ms).latency_ms)}."
 
     def _checks(self) -> str:
-        return f"Candidate {self.trial('a right answer', lambda each: each.verified).hash} gave the right answer."
+        """Under Ansor and AutoTVM a layer has our kernels and the engine's own, and each kind is checked."""
+        firsts = {task.backend: task.index for task in reversed(self.now.tasks)}
+        right = [self.trial("a right answer", lambda each: each.verified, task).hash for task in firsts.values()]
+        return " ".join(f"Candidate {each} gave the right answer." for each in right)
 
     def _pauses(self) -> str:
         self.pause()

@@ -62,11 +62,12 @@ def run(target: str, engines: list[str], show: Callable[[Result], None]) -> Repo
             if target == "cuda":
                 obstacle = obstacle or (None if works else "It needs a job that works.")
                 report.take([Step(f"{engine}: a faulting kernel", partial(on_gpu.faulting_kernel, job))], obstacle)
-                if not shared and (works or engine == engines[-1]):  # it is the same under every engine
+                is_first = not shared and (works or engine == engines[-1])  # for what is the same under every engine
+                if is_first:
                     shared = True
                     report.take([Step("another process", partial(on_gpu.another_process, job))], obstacle)
                 job.cancel()
-                if engine == "metaschedule":
+                if is_first:
                     layers = SmallJob(client, folder, engine, gpu, model.CONVOLUTION_AND_ATTENTION)
                     tuning = Step("triton: tensor cores", partial(on_gpu.triton_on_tensor_cores, layers))
                     report.take([tuning, Step("triton: run", layers.runs)], obstacle or job.why_no_triton())

@@ -180,7 +180,8 @@ class Run:
             if "eager" in case.missing:
                 raise ChildFailed("it needs torch's process")
             case.sides["ours"] = Timed(await self._children[case.name, "model_sides"].call("add_build", str(build)))
-        if any(task.constructed for task in job.tasks):
+        # Layers are timed beside torch, in a Python that has no TVM 0.19. Every engine has the same kernels for them.
+        if settings.engine == "metaschedule" and any(task.constructed for task in job.tasks):
             async with self._step(case, "layers compiled", settings.timing_starts + settings.seconds / 48):
                 await self._compile_layers(case, job, build)
 

@@ -56,8 +56,7 @@ def from_variables(variables):
         return variables.get(name) or default
 
     engine = one_of("ENGINE", given("ENGINE", ENGINES[0]), ENGINES)
-    precisions = PRECISIONS if engine == "metaschedule" else ("float32",)
-    precision = one_of(f"PRECISION under {engine}", given("PRECISION", precisions[0]), precisions)
+    precision = one_of("PRECISION", given("PRECISION", PRECISIONS[0]), PRECISIONS)
     models = [one_of("MODELS", name, MODELS) for name in given("MODELS", ",".join(MODELS)).split(",")]
     batches = parse_sizes("BATCHES", given("BATCHES", "1,8"))
     batches = batches if isinstance(batches, list) else [batches]

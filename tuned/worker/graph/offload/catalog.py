@@ -6,6 +6,7 @@ from typing import Any
 
 from ....compiler.backends.vendor import libraries as of_layers
 from ....wire.errors import Refusal
+from ... import cuda_driver
 from ...user_code import load_function
 
 # name: (the kind of target that it runs on, the option that builds TVM with it)
@@ -47,11 +48,15 @@ def placed(
     from ...compile import vendor_libraries
 
     known = of_layers.LIBRARIES.get(name := library["name"])
-    if known and has_layers and (remote or vendor_libraries.load(name)):
+    driver = None if remote else cuda_driver.cuda_version()
+    is_too_old = driver is not None and driver[0] < of_layers.CUDA  # only TVM 0.19 runs on such a one
+    if known and has_layers and not is_too_old and (remote or vendor_libraries.load(name)):
         if library["options"]:
             raise Refusal(f"{name} has no options, because its algorithms are searched. Remove them.")
         return library | {"in_layers": True}
     if known and has_layers and not _is_in_tvm(name, graphs):
+        if is_too_old:
+            raise Refusal(f"{known.title} needs a driver for CUDA {of_layers.CUDA}. Install one, or remove {name}.")
         raise Refusal(
             f"{known.title} is not installed: this runtime finds no {known.file}. Run `pip install 'tunedeck[vendor]'`."
         )
@@ -71,7 +76,7 @@ def _require(library: dict[str, Any], graphs: str, target: dict[str, Any], remot
     if name == "openblas" and not remote:
         openblas.require()
     if option and not _is_in_tvm(name, graphs):
-        other = " Or use the engine metaschedule on a GPU from sm_80, with Triton and the usual graph settings."
+        other = " Or use a GPU from sm_80, with Triton and the usual graph settings."
         raise Refusal(
             f"This runtime's TVM was built without {name}. Build TVM with {option}, add that with "
             "`tunedeck runtime add NAME --python PATH`, and submit with --runtime NAME."
