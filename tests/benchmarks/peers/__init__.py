@@ -2,7 +2,8 @@
 
 PARTS (float32, bfloat16, int8, winograd, longer, quick) and MODELS narrow it. MINUTES sets the tuning time, and
 LONG_MINUTES that of the longer run. With FOLDER, the models and the jobs stay there, and a later run goes on with them.
-ENGINE names another engine than MetaSchedule. With TARGET, such as "llvm -mcpu=haswell", the first three parts build for an older CPU.
+With TARGET, such as "llvm -mcpu=haswell", the first three parts build for an older CPU.
+ENGINE names the engine of those three.
 """
 
 import os
