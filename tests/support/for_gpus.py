@@ -94,10 +94,14 @@ def spaces_in_float16():
 def offers():
     if name != "metaschedule" and "tensorrt:offload" in libraries:
         pretend_tensorrt()
-    tasks, contests, _ = Offers.partition(engine, prepared, []).survey([])
-    labels = [task.label for task in tasks]
-    named = [each | {side: [labels[at] for at in each[side]] for side in ("replaces", "leaves")} for each in contests]
-    return {"tasks": labels, "contests": named}
+    tasks, contests = Offers.of_model(engine, prepared, 0, []).survey([])
+    labels = {task.workload: task.label for task in tasks}
+    named = [
+        {field: each[field] for field in ("name", "library", "mode", "calls")}
+        | {side: [labels[workload] for workload in each[side]] for side in ("replaces", "leaves")}
+        for each in map(vars, contests)
+    ]
+    return {"tasks": list(labels.values()), "contests": named}
 
 
 def pretend_tensorrt():

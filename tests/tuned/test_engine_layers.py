@@ -12,6 +12,7 @@ from tuned.jobs.records import booking
 from tuned.rules import choices
 from tuned.rules.delivery import Variant
 from tuned.store import Measured
+from tuned.wire.building import Shared
 
 ENGINE_MS = (5.0, 7.0, 9.0)  # alone, for three layers whose own kernels take 10 ms each
 
@@ -22,6 +23,9 @@ class Models:
     def __init__(self, inside_ms=ENGINE_MS, fault=lambda won: None):
         self.inside_ms = inside_ms
         self.fault = fault
+
+    async def sharing_weights(self, groups, job, with_defaults):
+        return Shared([group[:1] for group in groups], choices.won(job), [])
 
     async def tuned(self, selection):
         assert selection.tasks == {0, 1, 2} | {3 + at for at in selection.won}

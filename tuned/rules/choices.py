@@ -7,7 +7,7 @@ kernel and the engine's own. They nest: alternatives are settled first, then lay
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -186,6 +186,24 @@ def as_built(contest: Contest, kernels: Sequence[Kernel], is_tuned: bool) -> Con
 def won(job: Job) -> list[int]:
     """The contests that a library or the engine has won."""
     return [contest.index for contest in job.contests if contest.mode == "compete" and contest.winner == "library"]
+
+
+def is_open(contest: Contest) -> bool:
+    """Whether a build may give it to its library, or to the engine.
+
+    A library may get one that it lost, so that shapes agree on a weight. The engine's kernels have to earn each layer.
+    """
+    is_timed = contest.library_ms is not None and contest.tuned_ms is not None
+    return is_timed and (contest.layer is None or contest.winner == "library")
+
+
+def with_winners(job: Job, won: Collection[int]) -> Job:
+    """The job as a build has it that gives just these contests to the libraries and the engine."""
+    contests = [
+        replace(each, winner="library" if each.index in won else "tuned") if each.mode == "compete" else each
+        for each in job.contests
+    ]
+    return replace(job, contests=contests)
 
 
 def won_by_engine(job: Job) -> list[Contest]:

@@ -39,13 +39,23 @@ class CompileBuild(Order[Made]):
 
 
 @dataclass(frozen=True)
-class ShareWeights(Order[list[Records]]):
-    """For several shapes. Gives the records to apply, each with those of other tasks that are derived from it."""
+class Shared:
+    groups: list[Records]  # the records to apply, each with those of other tasks that are derived from it
+    won: list[int]
+    runners_up: Records  # the other records that would leave the build's size as it is
 
-    groups: list[Records]  # of each task that is to have a record, the best first
+
+@dataclass(frozen=True)
+class ShareWeights(Order[Shared]):
+    """Of the options that are ahead, keep those whose copies of the weights fit the build's size."""
+
+    groups: list[Records]  # of each task that may have a record, the best first
     default_seconds: list[float | None]  # by task
     model_seconds: float
     room: int  # bytes, beyond the weights
+    replaced: list[int]  # the tasks whose calls go to another task
+    won: list[int]  # the contests that go to their libraries
+    gains: list[float | None]  # by contest, the seconds of a mean request that its library saves, if it may have it
 
 
 @dataclass(frozen=True)
@@ -122,9 +132,10 @@ class ProfileBuild(Order[dict[str, dict[str, float]] | None]):
 
 @dataclass(frozen=True)
 class ProfileInTurns(Order[list[list[dict[str, float]]]]):
-    """Gives each library's runs, as seconds by kernel."""
+    """Gives each library's runs, as seconds by kernel in a mean request."""
 
     paths: list[Path]
+    shares: list[float]  # of its shapes
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ NATIVE = "native.pickle"  # TVM's own objects, if the model was given as those
 TASKS = "tasks.pickle"
 IMPORTED = "imported-from"  # has the name of the source, if TVM refused those before it
 CHECKS = "checks.json"  # of a model that was not imported from its normal form
-MADE_BY_A_WAY = (TASKS, IMPORTED, CHECKS, "lowered.pickle", "pieces.pickle", "untuned")
+MADE_BY_A_WAY = (TASKS, IMPORTED, CHECKS, "lowered.pickle", "contests.pickle", "pieces.pickle", "untuned")
 
 
 @dataclass(frozen=True)

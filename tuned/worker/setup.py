@@ -13,7 +13,7 @@ _OWN_RULES = {"metaschedule": "schedule_rules", "ansor": "sketch_rules"}  # by e
 
 @dataclass(frozen=True)
 class Setup(Settings):
-    has_shapes: bool = False  # several, which share their weights
+    has_shapes: bool = False  # several
     engine: str = "metaschedule"
     is_kernel: bool = False  # a single one, in place of a model
 
@@ -61,6 +61,11 @@ class Setup(Settings):
             f"the set-up file's {rules}": rules and self.own(rules),
         }
         return next((name for name, is_set in settings.items() if is_set), None)
+
+    @property
+    def shares_weights(self) -> bool:
+        """Whether tasks that read one weight agree on its layout. A stock job of one shape keeps each best record."""
+        return self.has_shapes or not self.is_stock
 
     @property
     def has_layers(self) -> bool:

@@ -1,6 +1,7 @@
 """What the parts of a worker hand to each other: a model, its tasks, their schedules, and compiled code."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,7 +51,7 @@ class Task:
     backend: str = "tvm"  # of its default kernel
     ended: str | None = None  # "retired" if the model lost it when it was lowered anew
     frequency: float = 1.0  # as in the daemon's task
-    weights: dict[str, int] = field(default_factory=dict)  # with several shapes: bytes, by `content_key`
+    weights: dict[str, int] = field(default_factory=dict)  # bytes, by `content_key`
 
     def note_weights(self, constants: Sequence[np.ndarray]) -> None:
         """Of one call. Only its largest constant is ever packed."""
@@ -72,6 +73,26 @@ class Piece:
 
     module: Any  # a model that only calls it
     weights: list[int]  # the positions of the arguments that are constants in the real model
+
+
+Pieces = list[list[tuple[Piece, int]]]  # on the library's side of a contest and on the other, each with its calls
+
+
+@dataclass
+class Contest:
+    """As the daemon's, but it names tasks by their workloads."""
+
+    key: str  # the same in every shape that has it
+    name: str
+    library: str
+    mode: str
+    calls: int
+    replaces: Counter[str]
+    leaves: Counter[str]
+    pieces: Pieces
+    weights: dict[str, int]  # those of the replaced tasks that the library would store in its own way
+    layer: str | None = None
+    frequency: float = 1.0
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from protocol.state import Job, Task
 from ...rules import choices
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
-from ...wire.building import Records
+from ...wire.building import Records, Shared
 from ...wire.tuning import rounds
 from ..records import booking
 from .selection import Selection
@@ -17,7 +17,7 @@ from .variants import Variants
 MAX_REJECTED = 8  # in one build
 SINGLED_OUT = 3  # tasks that round; after that many, all that gain less from it than a culprit stay exact too
 GRAPH_TUNER_RECORDS = 200  # for each task
-LAYOUT_RECORDS = 24  # likewise, among which to find one in the layout of the other shapes'
+OTHER_RECORDS = 24  # likewise, among which to find runners-up, and one in the layout that a shared weight has
 
 
 @dataclass
@@ -33,25 +33,25 @@ class Tuned:
 
 
 async def select(ledger: Ledger, variants: Variants, job: Job, force: bool) -> Selection:
-    """The options that are ahead. A record goes with the graph tuner's choices, or other shapes' that follow it."""
+    """The options that are ahead, as far as their copies of the weights fit the build's size.
+
+    A record goes with the graph tuner's choices, or with the records that follow it for the sake of a shared weight.
+    """
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
     tasks = [task for task in job.needed_tasks if task.record_ms]
     tasks = [task for task in tasks if force or graph_tuner or task.record_ms == task.best_ms]
-    replaced = choices.replaced_tasks(job.tasks)
-    tasks = [task for task in tasks if task.index not in replaced]
-    packs_for_shapes = bool(job.shapes) and job.target["kind"] == "llvm"
-    others = GRAPH_TUNER_RECORDS if graph_tuner else LAYOUT_RECORDS if packs_for_shapes else 0
-    groups = [ledger.store.records.best_records(job.id, task, others) for task in tasks]
-    if packs_for_shapes and groups:
-        groups = await variants.sharing_weights(groups, job, with_defaults=not force)
+    others = GRAPH_TUNER_RECORDS if graph_tuner else OTHER_RECORDS
+    shared = Shared([ledger.store.records.best_records(job.id, task, others) for task in tasks], choices.won(job), [])
+    if not graph_tuner and (shared.groups or shared.won):
+        shared = await variants.sharing_weights(shared.groups, job, with_defaults=not force)
 
     def gain_ms(group: Records) -> float:
         task = job.tasks[group[0]["task"]]
         return task.weight * ((task.untuned_ms or 0) - (task.record_ms or 0))
 
     # Rounding errors add up, and bisection blames the last group, so that is to be the one that gains least.
-    groups.sort(key=lambda group: (True, -gain_ms(group)) if _rounds(group) else (False, 0))
-    return Selection(job, groups, choices.won(job))
+    groups = sorted(shared.groups, key=lambda group: (True, -gain_ms(group)) if _rounds(group) else (False, 0))
+    return Selection(choices.with_winners(job, shared.won), groups, shared.won, shared.runners_up)
 
 
 def _rounds(group: Records) -> bool:

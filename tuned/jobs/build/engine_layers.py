@@ -41,6 +41,8 @@ class _Judging:
         """If the model is no faster with all of them, it gets the half that gains most, and so on."""
         while sum(map(choices.gain_ms, layers)) > TIE * self.tuned.job.tasks_ms:
             selection = await self._selection(layers)
+            if not (layers := [each for each in layers if each.index in selection.won]):
+                break  # the build has no room for the engine's copies of their weights
             variant = await self.made.tuned(selection)
             if not variant.fault and await self._is_better(variant, layers):
                 return replace(self.tuned, selection=selection, variant=variant)

@@ -1,6 +1,7 @@
 """Trying each task's runners-up inside the whole model, in turns with its best record."""
 
 from dataclasses import replace
+from typing import Any
 
 from protocol import units
 from protocol.state import Build
@@ -12,6 +13,7 @@ from ...store.ledger import Ledger
 from ...wire.building import Records
 from ..records import booking
 from .bisect import Tuned
+from .selection import Selection
 from .variants import Variants
 
 
@@ -19,11 +21,11 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
     """With the records that win there, if the model as a whole is faster with them."""
     if not (incumbent := tuned.variant) or not (count := _rivals(ledger, made, tuned, incumbent)):
         return tuned
-    lists = [_finalists(ledger, tuned, group, count) for group in tuned.selection.groups]
+    lists = [_finalists(tuned.selection, record, count) for record in tuned.selection.records]
     rivals: dict[int, Variant] = {}
     for place in range(1, max(map(len, lists), default=0)):
-        groups = [[each[place] if place < len(each) else each[0]] for each in lists]
-        rival = await made.tuned(replace(tuned.selection, groups=groups))
+        records = [each[place] if place < len(each) else each[0] for each in lists]
+        rival = await made.tuned(tuned.selection.with_records(records))
         if rival.fault:  # a runner-up's output has not been checked before
             made.discard(rival)
         else:
@@ -35,7 +37,7 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
         if rivals:
             ledger.log(build.job, "info", f"Build {build.id}: none of the runners-up is faster inside the model")
         return tuned
-    selection = replace(tuned.selection, groups=[[record] for record in winners])
+    selection = tuned.selection.with_records(winners)
     if not (challenger := await made.tuned(selection)).fault:
         await made.time([incumbent, challenger])
     times = f"{units.latency(challenger.latency_ms)} against {units.latency(incumbent.latency_ms)}"
@@ -44,9 +46,10 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
     if challenger.fault or not is_faster([challenger.latency_ms or 0], [incumbent.latency_ms or 0], by=0):
         made.discard(challenger)
         return tuned
+    beaten = {record["task"]: record["id"] for record in tuned.selection.records}
     for record, source in zip(changed, await made.described(changed), strict=True):
         index = record["task"]
-        if ledger.jobs[build.job].tasks[index].best_record == tuned.job.tasks[index].best_record:
+        if ledger.jobs[build.job].tasks[index].best_record == beaten[index]:
             booking.promote(ledger, build.job, index, record["id"], source)
     made.discard(incumbent)
     return replace(tuned, selection=selection, variant=challenger)
@@ -54,16 +57,16 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
 
 def _rivals(ledger: Ledger, made: Variants, tuned: Tuned, incumbent: Variant) -> int:
     job = tuned.job
-    if incumbent.fault or job.device != "cpu" or job.shapes or ledger.store.plan(job.id).spec.graph_tuner:
+    if incumbent.fault or job.device != "cpu" or ledger.store.plan(job.id).spec.graph_tuner:
         return 0
     before = max((each.tuning_seconds or 0 for each in ledger.store.builds_of(job.id)), default=0)
     return finalists.rivals(job.tuning_seconds - before, incumbent.cost_seconds, made.weight_bytes, job.tasks_ms)
 
 
-def _finalists(ledger: Ledger, tuned: Tuned, group: Records, count: int) -> Records:
-    """The task's best record, and then those that were nearly as fast alone."""
-    best, *others = ledger.store.records.best_records(tuned.job.id, tuned.job.tasks[group[0]["task"]], count)
-    return [best, *(each for each in others if each["seconds"] <= finalists.NEAR * best["seconds"])]
+def _finalists(selection: Selection, applied: dict[str, Any], count: int) -> Records:
+    """The record, and then those of its task that were nearly as fast alone."""
+    others = [each for each in selection.runners_up if each["task"] == applied["task"]][:count]
+    return [applied, *(each for each in others if each["seconds"] <= finalists.NEAR * applied["seconds"])]
 
 
 async def _winners(made: Variants, incumbent: Variant, rivals: dict[int, Variant], lists: list[Records]) -> Records:

@@ -1,6 +1,6 @@
 """What a tuned library is made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from protocol.state import Job
 
@@ -12,6 +12,7 @@ class Selection:
     job: Job  # as it stood when this was selected
     groups: list[Records]  # each record to apply, with any that go with it
     won: list[int]  # the contests that go to their libraries, or to the engine
+    runners_up: Records  # those that could take the place of their task's, the fastest first
 
     @property
     def records(self) -> Records:
@@ -21,3 +22,8 @@ class Selection:
     def tasks(self) -> set[int]:
         """The tasks whose records are applied."""
         return {record["task"] for record in self.records}
+
+    def with_records(self, records: Records) -> "Selection":
+        """With each of these in the place of its task's."""
+        own = {record["task"]: record for record in records}
+        return replace(self, groups=[[own[record["task"]] for record in group] for group in self.groups])

@@ -21,7 +21,7 @@ from ...processes.forks import Forks
 from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.disk import Disk
-from ...rules import diagnosis, timeouts
+from ...rules import choices, diagnosis, timeouts
 from ...rules.core_allocation import Want
 from ...rules.delivery import Variant
 from ...rules.findings import first_line
@@ -40,6 +40,7 @@ from ...wire.building import (
     ProfileBuild,
     ProfileInTurns,
     Records,
+    Shared,
     ShareWeights,
     TimeBuild,
     WriteLoader,
@@ -148,10 +149,19 @@ class Variants:
         variant.cost_seconds = self._worker.account.seconds - began
         return variant
 
-    async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> list[Records]:
-        defaults = [task.untuned_ms / 1000 if task.untuned_ms and with_defaults else None for task in job.tasks]
-        room = spare_bytes(self.weight_bytes, len(job.current_tasks), self._max_size)
-        return await self._in_builder(ShareWeights(groups, defaults, job.tasks_ms / 1000, room), timeouts.STEP)
+    async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> Shared:
+        order = ShareWeights(
+            groups,
+            default_seconds=[
+                task.untuned_ms / 1000 if task.untuned_ms and with_defaults else None for task in job.tasks
+            ],
+            model_seconds=job.tasks_ms / 1000,
+            room=spare_bytes(self.weight_bytes, len(job.needed_tasks), self._max_size),
+            replaced=sorted(choices.replaced_tasks(job.tasks)),
+            won=choices.won(job),
+            gains=[choices.gain_ms(each) / 1000 if choices.is_open(each) else None for each in job.contests],
+        )
+        return await self._in_builder(order, timeouts.STEP)
 
     async def write_loader(self, library: Path, has_run_here: bool) -> dict[str, Any]:
         return await self._in_builder(WriteLoader(library, has_run_here), timeouts.STEP)
@@ -176,7 +186,7 @@ class Variants:
     async def profiled_in_turns(self, variants: Sequence[Variant]) -> list[list[dict[str, float]]]:
         """Each one's runs, which are none if this TVM has no profiler."""
         with contextlib.suppress(Faulty), self._blamed():
-            order = ProfileInTurns([variant.folder / self._file for variant in variants])
+            order = ProfileInTurns([variant.folder / self._file for variant in variants], self._shares)
             return await self._on_device(order, variants[0])
         return [[] for _ in variants]
 

@@ -182,8 +182,6 @@ async def _prepared(
                 found = await examining.examine(
                     launcher, claim, runtime, visit, threads, source.env, isinstance(command, DryRun)
                 )
-            if not all(library.get("in_layers") for library in found["libraries"]):
-                _require_one_shape(spec, "libraries")
             order = dataclasses.replace(
                 source.order(spec, folder, threads),
                 operators=found["operators"],
@@ -302,8 +300,8 @@ def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
     if spec.graph_tuner and (spec.device or spec.libraries):
         other = "[device]" if spec.device else "libraries"
         raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
-    if spec.graph_tuner:
-        _require_one_shape(spec, "graph_tuner")
+    if spec.graph_tuner and shapes_of(spec.model)[1:]:
+        raise TunedeckError("A job with several shapes cannot have graph_tuner. Remove that, or give one shape.")
     if spec.precision != "float32" and (spec.recipe == "stock" or spec.graph.layout or spec.graph.float16):
         raise TunedeckError(
             f"{spec.precision} needs the default recipe, with neither graph.layout nor graph.float16. "
@@ -318,11 +316,6 @@ def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
     model_files.locate(spec.model.path)
     for name, given in spec.model.inputs.items():
         parse_input(name, given)
-
-
-def _require_one_shape(spec: JobSpec, setting: str) -> None:
-    if shapes_of(spec.model)[1:]:
-        raise TunedeckError(f"A job with several shapes cannot have {setting}. Remove that, or give one shape.")
 
 
 async def _import_logs(launcher: Launcher, disk: Disk, spec: JobSpec) -> dict[int, Subject]:

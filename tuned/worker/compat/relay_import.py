@@ -4,6 +4,7 @@ TVM 0.19's importer infers the types of the whole graph, and folds it, several t
 for an operator sees only variables in place of the node's inputs, and the result is then joined to the graph.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,10 @@ import tvm
 from tvm import relay
 from tvm.relay.frontend import onnx as frontend
 
+from ..values import content_key
 from .relay_converters import COMPUTED_INPUTS, CONVERTERS
+
+SMALLEST_SHARED = 256  # elements
 
 
 class NodeFailed(Exception):
@@ -21,6 +25,23 @@ class NodeFailed(Exception):
         super().__init__(node.doc_string)
 
 
+class _EqualMatrices(relay.ExprMutator):
+    """Makes one constant of equal weights. Each step of a recurrent layer is converted with a copy of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._constants: dict[str, Any] = {}
+
+    def merged(self, expression: Any) -> Any:
+        self.memo_map.clear()  # or it would hold on to every copy
+        return self.visit(expression)
+
+    def visit_constant(self, constant: Any) -> Any:
+        if len(shape := constant.data.shape) < 2 or math.prod(shape) < SMALLEST_SHARED:
+            return constant
+        return self._constants.setdefault(content_key(constant.data.numpy()), constant)
+
+
 def from_normal_form(model: Any, fold: Callable[[Any], Any]) -> Any:
     opset = next(each.version for each in model.opset_import if not each.domain)
     importer, converters = frontend.GraphProto({}, "float32", True), frontend._get_convert_map(opset)
@@ -28,6 +49,7 @@ def from_normal_form(model: Any, fold: Callable[[Any], Any]) -> Any:
     types = {each.name: _type(each.type.tensor_type) for each in model.graph.input}
     inputs = {name: relay.var(name, kind) for name, kind in types.items()}
     values |= inputs
+    matrices = _EqualMatrices()
     for node in model.graph.node:
         stand_ins = {name: relay.var(f"x{at}", types[name]) for at, name in enumerate(node.input) if name in types}
         operands = frontend.onnx_input(stand_ins.get(name, values.get(name)) for name in node.input)
@@ -46,7 +68,9 @@ def from_normal_form(model: Any, fold: Callable[[Any], Any]) -> Any:
             raise NodeFailed(node) from error
         if relay.ty.is_dynamic(function.ret_type):
             raise NodeFailed(node) from None
-        joined = relay.bind(function.body, dict(zip(function.params, map(values.get, stand_ins), strict=True)))
+        joined = relay.bind(
+            matrices.merged(function.body), dict(zip(function.params, map(values.get, stand_ins), strict=True))
+        )
         for name, value, kind in zip(node.output, joined.fields, function.ret_type.fields, strict=True):
             values[name] = value
             if not isinstance(value, relay.Constant):

@@ -100,13 +100,18 @@ class Engine(ABC):
     def write_records(self, histories: Histories, folder: Path) -> None:
         """Write outcomes in the files that stock TVM keeps its own in."""
 
-    @abstractmethod
     def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
-        """Each history starts with the record to apply. With None, this is TVM's untuned build."""
+        """Of a single shape."""
+        return self.build_shapes([lowered], tasks, histories, notes)
 
     @abstractmethod
-    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
-        """One library for all of them, which stores equal constants once."""
+    def build_shapes(
+        self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
+    ) -> Built:
+        """One library for all of these lowered models, which stores equal constants once.
+
+        Each history starts with the record to apply. With None, this is TVM's untuned build.
+        """
 
     @abstractmethod
     def layout(self, task: Task, schedule: str | None) -> Layout:
@@ -116,9 +121,11 @@ class Engine(ABC):
     def like(self, task: Task, own: str | None, lender: Task, schedule: str) -> Iterator[Candidate]:
         """The lender's schedule, fitted to the task's sizes. The first stay nearest to the task's `own`."""
 
-    def default_schedule(self, task: Task) -> str | None:
-        """If its default kernel is one that a record could have too."""
-        return None
+    def following(self, task: Task, own: str | None, lender: Task, schedule: str) -> Candidate | None:
+        """A schedule for the task that packs its weights as the lender's does. It stays near `own` if it can."""
+        wanted = self.layout(lender, schedule)
+        found = self.like(task, own, lender, schedule)
+        return next((each for each in found if self.layout(task, each.schedule) == wanted), None)
 
     def warm_up(self, tasks: Sequence[Task]) -> None:
         """Load what their compiles may need, before the children that compile are forked."""

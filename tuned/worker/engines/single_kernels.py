@@ -5,7 +5,7 @@ Records keep the workload that a script would give them. The library is a graph 
 
 import json
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import tvm
@@ -31,7 +31,10 @@ class _SingleKernel(Engine):
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         return lowered["tensors"]
 
-    def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
+    def build_shapes(
+        self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
+    ) -> Built:
+        (lowered,) = shapes
         (task,) = tasks or self.extract(lowered, notes)
         schedule = histories[0][1][0].candidate.schedule if histories else None
         library = _as_graph(self.compile(task, schedule, False), lowered["inputs"])

@@ -1,5 +1,6 @@
 """One Relax module for several shapes: a function for each, with equal kernels and equal weights only once."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -36,11 +37,22 @@ class _Mover(relax.PyExprMutator):
 
 
 def joined(modules: Iterable[Any]) -> Any:
+    """The code that libraries have generated for each module comes along, with the constants that it holds."""
+    first, *second = itertools.islice(modules := iter(modules), 2)
+    if not second:
+        return first
+    modules = itertools.chain([first, *second], modules)
     mover = _Mover()
+    generated: list[Any] = []
+    held: dict[str, Any] = {}
     for shape, module in enumerate(modules):
-        mover.source, name = module, entry_of_shape(shape)
+        mover.source = module
+        name = entry_of_shape(shape)
         mover.builder_.add_func(mover.visit_expr(module["main"]).with_attr("global_symbol", name), name)
-    return mover.builder_.get()
+        generated += module.attrs.get("external_mods", ())
+        held |= dict(module.attrs.get("const_name_to_constant", {}))
+    attributes = {"external_mods": generated, "const_name_to_constant": held}
+    return mover.builder_.get().with_attrs({key: value for key, value in attributes.items() if value})
 
 
 def weights_by_kernel(module: Any) -> Iterator[tuple[str, list[np.ndarray]]]:

@@ -174,8 +174,8 @@ def build(module: Any, setup: Setup, config: dict[str, Any] | None = None, shape
 
 
 def library_of(built: Any) -> Any:
-    """The module with a build's kernels. A build of one shape comes wrapped in a class of Python's."""
-    return getattr(built, "module", built).imported_modules[0]
+    """The module with a build's kernels."""
+    return built.imported_modules[0]
 
 
 def kernels(built: Any) -> dict[str, Any]:

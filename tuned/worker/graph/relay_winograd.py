@@ -14,7 +14,10 @@ from .relay_model import calls, mutated
 
 SIDE = 4  # of a tile of results
 POINTS = (SIDE + 2) ** 2  # at which it is multiplied, in place of the 9 weights
+GROWTH = POINTS / 9
 FEWEST_CHANNELS = 16  # with fewer, the transforms cost more than they save
+
+Place = tuple[str, tuple[int, ...]]  # a weight's `content_key`, and the result's shape, which tells shapes apart
 
 
 @dataclass(frozen=True)
@@ -34,27 +37,31 @@ def _weight_of(call: Any) -> np.ndarray | None:
     return weight if is_plain and is_wide and attrs.data_layout == "NHWC" and weight.dtype == "float32" else None
 
 
-def sites(module: Any) -> dict[str, Site]:
-    """By the `content_key` of their weights. Convolutions that share theirs are left out."""
+def _shape_of(call: Any) -> tuple[int, ...]:
+    return tuple(map(int, call.checked_type.shape))
+
+
+def sites(module: Any) -> dict[Place, Site]:
+    """Convolutions that share theirs are left out."""
     found, uses = {}, Counter[str]()
     for call in calls(relay.transform.InferType()(module)["main"]):
         if (weight := _weight_of(call)) is not None:
-            batch, height, width, _ = map(int, call.checked_type.shape)
+            batch, height, width, _ = shape = _shape_of(call)
             saved = batch * (9 * height * width - POINTS * math.ceil(height / SIDE) * math.ceil(width / SIDE))
             uses[key := content_key(weight)] += 1
             # TVM 0.19 pads both axes by an amount that it takes from the width, and so reads beyond a tall image.
             if height <= width:
-                found[key] = Site(saved / (4 * (POINTS - 9)), weight.nbytes * (POINTS - 9) // 9)
-    return {key: site for key, site in found.items() if uses[key] == 1 and site.gain > 0}
+                found[key, shape] = Site(saved / (4 * (POINTS - 9)), weight.nbytes * (POINTS - 9) // 9)
+    return {place: site for place, site in found.items() if uses[place[0]] == 1 and site.gain > 0}
 
 
 class _Rewriter(relay.ExprMutator):
-    def __init__(self, chosen: Collection[str]) -> None:
+    def __init__(self, chosen: Collection[Place]) -> None:
         super().__init__()
         self._chosen = chosen
 
     def visit_call(self, call: Any) -> Any:
-        if (weight := _weight_of(call)) is None or content_key(weight) not in self._chosen:
+        if (weight := _weight_of(call)) is None or (content_key(weight), _shape_of(call)) not in self._chosen:
             return super().visit_call(call)
         plain = relay.const(weight.transpose(3, 2, 0, 1))
         settings = {name: call.attrs[name] for name in ("padding", "data_layout", "kernel_layout", "out_dtype")}
@@ -68,8 +75,8 @@ class _Rewriter(relay.ExprMutator):
         )
 
 
-def rewritten(module: Any, chosen: Collection[str]) -> Any:
-    """`chosen` are keys of `sites`."""
+def rewritten(module: Any, chosen: Collection[Place]) -> Any:
     if not chosen:
         return module
-    return relay.transform.FoldConstant()(relay.transform.InferType()(mutated(module, _Rewriter(chosen))))
+    typed = relay.transform.InferType()
+    return relay.transform.FoldConstant()(typed(mutated(typed(module), _Rewriter(chosen))))

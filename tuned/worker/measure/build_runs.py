@@ -139,8 +139,11 @@ class BuildRuns(OnDevice):
         return profiling.profile(self._taken(order.path, order.shape), inputs, self.place)
 
     def profile_in_turns(self, order: ProfileInTurns) -> list[list[dict[str, float]]]:
-        libraries = [self._taken(path, 0) for path in order.paths]
-        return profiling.in_turns(libraries, references.timing_inputs(self._model.folder))
+        numbers = range(len(order.shares))
+        # The first shape is taken last, because the others are made from it.
+        builds = [[self._taken(path, shape) for shape in reversed(numbers)][::-1] for path in order.paths]
+        inputs = [references.timing_inputs(self._folder(shape)) for shape in numbers]
+        return profiling.in_turns(builds, inputs, order.shares)
 
     def _taken(self, path: Path, shape: int) -> Library:
         """For the profiler, which leaves it slower."""

@@ -40,14 +40,32 @@ def profile(library: Library, inputs: Any, place: LocalDevice) -> dict[str, dict
     return {name: {"calls": count, "seconds": statistics.median(samples[name])} for name, count in counts.items()}
 
 
-def in_turns(libraries: Sequence[Library], inputs: Any) -> list[list[dict[str, float]]]:
-    """On this machine's CPU. Each turn has two runs, of which the first only fills the caches."""
-    runs = [_relax(each, False) if each.graph is None else _relay(each, inputs, False) for each in libraries]
-    turns: list[list[dict[str, float]]] = []
+def in_turns(
+    builds: Sequence[Sequence[Library]], inputs: Sequence[Any], shares: Sequence[float]
+) -> list[list[dict[str, float]]]:
+    """For each build, each turn's seconds by kernel in a mean request. A build has a library for each shape.
+
+    It is for this machine's CPU. A turn has two runs of each shape, of which the first only fills the caches.
+    """
     spent = 0.0
+
+    def runs_of(build: Sequence[Library]) -> list[Callable[[], Calls]]:
+        shapes = zip(build, inputs, strict=True)
+        return [_relax(each, False) if each.graph is None else _relay(each, own, False) for each, own in shapes]
+
+    def mean_request(own: Sequence[Callable[[], Calls]]) -> dict[str, float]:
+        nonlocal spent
+        weighted: Calls = []
+        for run, share in zip(own, shares, strict=True):
+            calls = [undisturbed(run), undisturbed(run)][1]
+            spent += 2 * sum(seconds for _, seconds in calls)
+            weighted += [(name, share * seconds) for name, seconds in calls]
+        return _totals(weighted)
+
+    runs = list(map(runs_of, builds))
+    turns: list[list[dict[str, float]]] = []
     while len(turns) < FEWEST_TURNS or (len(turns) < MOST_TURNS and spent < TURNS_SECONDS * len(runs)):
-        turns.append([_totals([undisturbed(run), undisturbed(run)][1]) for run in runs])
-        spent += 2 * sum(seconds for totals in turns[-1] for seconds in totals.values())
+        turns.append(list(map(mean_request, runs)))
     return [list(own) for own in zip(*turns, strict=True)]
 
 
@@ -101,8 +119,8 @@ def _relax(library: Library, on_gpu: bool) -> Callable[[], Calls]:
 
     def run() -> Calls:
         calls.clear()
+        library.machine.set_instrument(hook)  # a build's shapes share their machine
         library.run()
         return list(calls)
 
-    library.machine.set_instrument(hook)
     return run

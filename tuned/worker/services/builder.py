@@ -2,7 +2,7 @@
 
 import dataclasses
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from ...wire.building import (
     Lowered,
     Made,
     Records,
+    Shared,
     ShareWeights,
     WriteLoader,
 )
@@ -25,7 +26,7 @@ from ..compat import cuda_back_end
 from ..compile import small_kernels, targets
 from ..graph import constants
 from ..serving import machine, script
-from ..values import Built, Candidate, Histories, Outcome, Task, current
+from ..values import Candidate, Histories, Outcome, Task, current
 from . import runtime_kit, shared_weights
 from .job import Job
 
@@ -51,11 +52,16 @@ class Builder:
         folder, records = order.folder, order.records
         tasks = self._job.tasks() if self._job.is_lowered else []
         histories, notes, libraries = _histories(tasks, records), list[str](), dict[str, str]()
-        if self._job.engine.setup.has_shapes:
-            built = self._build_shapes(current(tasks), histories)
-        else:
-            lowered, libraries = self._job.lowered(order.won)
-            built = self._job.engine.build(lowered, current(tasks), histories, notes)
+        won = [contest for at, contest in enumerate(self._job.contests() if order.won else ()) if at in order.won]
+        keys = {contest.key for contest in won}
+        ceded = [task for task in tasks if any(contest.layer == task.workload for contest in won)]
+
+        def lowered_shapes() -> Iterator[Any]:
+            for offers in self._job.shapes():
+                libraries.update(offers.libraries(keys))
+                yield self._job.engine.ceded(offers.lowered(keys), ceded)
+
+        built = self._job.engine.build_shapes(lowered_shapes(), current(tasks), histories, notes)
         library = self._link(built.module, folder)
         if self._job.engine.setup.target["kind"] == "cuda" and (plugin := cuda_back_end.plugin()):
             shutil.copy(plugin, folder)
@@ -72,14 +78,9 @@ class Builder:
         largest = constants.largest(built.constants, self._job.model.onnx) if oversize else []
         return Made(kernels, notes, largest)
 
-    def _build_shapes(self, tasks: Sequence[Task], histories: Histories | None) -> Built:
-        engine, recorded = self._job.engine, {task.workload for task, _ in histories or ()}
-        applied = shared_weights.with_common_defaults(engine, tasks, histories or []) or histories
-        built = engine.build_shapes(self._job.lowered_shapes(), tasks, applied)
-        return dataclasses.replace(built, tuned={name for name in built.tuned if built.workloads.get(name) in recorded})
-
-    def share_weights(self, order: ShareWeights) -> list[Records]:
-        return shared_weights.chosen_records(self._job.engine, self._job.tasks(), order, self._job.model.weight_bytes)
+    def share_weights(self, order: ShareWeights) -> Shared:
+        job = self._job
+        return shared_weights.Sharing(job.engine, job.tasks(), job.contests(), order, job.model.weight_bytes).chosen()
 
     def write_loader(self, order: WriteLoader) -> dict[str, Any]:
         order.library.with_name("run.py").write_text(script.text())

@@ -2,10 +2,9 @@
 
 import contextlib
 import dataclasses
-import itertools
 import json
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +27,9 @@ from ..measure.build_check import Strictness
 from ..measure.compare import TOLERANCE
 from ..setup import Setup
 from ..user_code import load_function, load_setup
-from ..values import Histories, Piece, PreparedModel, Task
-from .offers import Offers
+from ..values import Contest, Histories, Piece, Pieces, PreparedModel, Task
+from .offers import NoOffers, Offers
+from .survey import Survey
 
 LOWER_SECONDS = 1800
 _UNREADABLE = (FileNotFoundError, EOFError, pickle.UnpicklingError)
@@ -41,6 +41,19 @@ def _prepared(folder: Path, way: Way) -> PreparedModel:
     own_data = described.get("own_data", True)
     held = described.get("held_inputs", ())
     return PreparedModel(folder, described["inputs"], described["weight_bytes"], own_data, way, held)
+
+
+def _described_task(task: Task, numbers: Mapping[str | None, int]) -> dict[str, Any]:
+    """As the daemon has it. `numbers` are those of the tasks, by workload."""
+    fields = {key: value for key, value in vars(task).items() if key not in ("handle", "weights")}
+    return fields | {"alternative_to": numbers.get(task.alternative_to)}
+
+
+def _described_contest(contest: Contest, numbers: Mapping[str | None, int]) -> dict[str, Any]:
+    fields = {key: value for key, value in vars(contest).items() if key not in ("key", "pieces", "weights")}
+    for side in ("replaces", "leaves"):
+        fields[side] = {numbers[workload]: calls for workload, calls in fields[side].items()}
+    return fields | {"layer": numbers.get(contest.layer)}
 
 
 class Job:
@@ -82,6 +95,7 @@ class Job:
         )
         for library in self.engine.setup.subgraph_libraries:
             catalog.partitioner(library, self.engine.graphs)
+        self._kind_of_offers = Offers if self.engine.setup.subgraph_libraries else NoOffers
         self.models = [
             _prepared(shapes.folder_of(self.folder, at), order.settings.way) for at in range(len(self.shares))
         ]
@@ -89,31 +103,24 @@ class Job:
 
     def lower(self) -> Lowered:
         notes: list[str] = []
-        contests: list[dict[str, Any]] = []
-        if self.engine.setup.subgraph_libraries:
-            offers = Offers.partition(self.engine, self.model, notes)
-            lowered, (tasks, contests, pieces) = offers.kept, offers.survey(notes)
-            self._save("pieces.pickle", [[[(vars(piece), n) for piece, n in side] for side in each] for each in pieces])
-            self._save("lowered.pickle", lowered)
-        else:
-            tasks = self._lower_shapes(notes)
-        names: set[str] = set()
-        for task in tasks:
-            stem, copy = task.name, 1
-            while task.name in names:
-                copy += 1
-                task.name = f"{stem}_{copy}"
-            names.add(task.name)
-        numbered = self._numbered(tasks)
-        numbers: dict[str | None, int] = {task.workload: at for at, task in enumerate(numbered) if not task.ended}
-        for contest, side in itertools.product(contests, ("replaces", "leaves")):
-            contest[side] = {numbers[tasks[at].workload]: calls for at, calls in contest[side].items()}
-        self._save(TASKS, [vars(task) for task in numbered])
-        described = [
-            {key: value for key, value in vars(task).items() if key not in ("handle", "weights")} for task in numbered
-        ]
-        described = [each | {"alternative_to": numbers.get(each["alternative_to"])} for each in described]
-        return Lowered(described, contests, list(dict.fromkeys(notes)))
+        survey = Survey()
+        for shape, (model, share) in enumerate(zip(self.models, self.shares, strict=True)):
+            offers = self._kind_of_offers.of_model(self.engine, model, shape, notes)
+            survey.add(*offers.survey(notes), share)
+            self._save("lowered.pickle", offers.for_pickle(), shape)
+        survey.add_rivals(self.engine)
+        contests = survey.contests()
+        pieces = [[[(vars(piece), calls) for piece, calls in side] for side in each.pieces] for each in contests]
+        self._save("pieces.pickle", pieces)
+        self._save("contests.pickle", [vars(each) | {"pieces": []} for each in contests])
+        tasks = self._numbered(survey.tasks())
+        self._save(TASKS, [vars(task) for task in tasks])
+        numbers: dict[str | None, int] = {task.workload: at for at, task in enumerate(tasks) if not task.ended}
+        return Lowered(
+            [_described_task(task, numbers) for task in tasks],
+            [_described_contest(contest, numbers) | {"index": index} for index, contest in enumerate(contests)],
+            list(dict.fromkeys(notes)),
+        )
 
     def _numbered(self, tasks: list[Task]) -> list[Task]:
         """The tasks that the store has keep their numbers, also if the model has lost them. New ones come after."""
@@ -129,25 +136,14 @@ class Job:
         known = [new.pop(workload) if workload in new else retired(workload) for workload in self._workloads]
         return [*known, *new.values()]
 
-    def _lower_shapes(self, notes: list[str]) -> list[Task]:
-        """Shapes that have an equal task share it."""
-        tasks: dict[str, Task] = {}
-        for shape, (model, share) in enumerate(zip(self.models, self.shares, strict=True)):
-            lowered = self.engine.lower(model, notes)
-            for task in self.engine.extract(lowered, notes):
-                if (known := tasks.setdefault(task.workload, task)) is task:
-                    task.frequency = share
-                else:
-                    calls = known.weight * known.frequency + task.weight * share
-                    known.weight += task.weight
-                    known.frequency, known.weights = calls / known.weight, known.weights | task.weights
-            self._save("lowered.pickle", self.engine.for_pickle(lowered), shape)
-        return list(tasks.values())
-
     def tasks(self) -> list[Task]:
         return [Task(**fields) for fields in self._load(TASKS)]
 
-    def pieces(self, contest: int) -> list[list[tuple[Piece, int]]]:
+    def contests(self) -> list[Contest]:
+        """Without their pieces."""
+        return [Contest(**fields) for fields in self._load("contests.pickle")]
+
+    def pieces(self, contest: int) -> Pieces:
         """What is no task on the library's side of a contest and on the other, each with its calls."""
         return [[(Piece(**fields), calls) for fields, calls in side] for side in self._load("pieces.pickle")[contest]]
 
@@ -156,32 +152,17 @@ class Job:
         """A build may come before the job has got that far."""
         return (self.folder / TASKS).exists()
 
-    def lowered(self, won: Sequence[int] = ()) -> tuple[Any, dict[str, str]]:
-        """The model to build when libraries have `won` these contests, and the library of each such kernel."""
-        if self.engine.setup.subgraph_libraries:
-            return self._offers().lowered(won)
-        if not self.is_lowered:
-            return self.engine.lower(self.model, []), {}
-        return self.engine.from_pickle(self._load("lowered.pickle")), {}
-
-    def lowered_shapes(self) -> Iterator[Any]:
+    def shapes(self) -> Iterator[Offers | NoOffers]:
         """One at a time, because each has a copy of the weights."""
-        yield self.lowered()[0]
-        for shape, model in list(enumerate(self.models))[1:]:
+        for shape, model in enumerate(self.models):
             if self.is_lowered:
-                yield self.engine.from_pickle(self._load("lowered.pickle", shape))
+                yield self._kind_of_offers.from_pickle(self.engine, self._load("lowered.pickle", shape))
             else:
-                yield self.engine.lower(model, [])
+                yield self._kind_of_offers.of_model(self.engine, model, shape, [])
 
     def rewritten(self, histories: Histories) -> Any:
-        """The module that stock TVM can apply these records to."""
-        module = self._offers().rest(()) if self.engine.setup.subgraph_libraries else self.lowered()[0]
-        return self.engine.rewritten(module, histories)
-
-    def _offers(self) -> Offers:
-        if self.is_lowered:
-            return Offers(self.engine, **self._load("lowered.pickle"))
-        return Offers.partition(self.engine, self.model, [])
+        """The first shape's module, which stock TVM can apply these records to."""
+        return self.engine.rewritten(next(self.shapes()).rest(()), histories)
 
     def _load(self, name: str, shape: int = 0) -> Any:
         try:

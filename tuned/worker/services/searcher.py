@@ -12,7 +12,6 @@ from ...wire.tuning import Best, Learn, Proposal, Remember, Search, rounds
 from ..engines.base import Engine
 from ..search.proposals import packed, unpacked
 from ..values import Candidate, Outcome, Task, fastest_first
-from .shared_weights import following
 
 
 class Searcher:
@@ -42,14 +41,14 @@ class Searcher:
             if task.workload not in self._engine.exact:
                 self._engine.keep_exact(task)
             history = [each for each in history if not rounds(each.candidate.schedule)]
-        found = self._lent(order) if self._engine.setup.has_shapes else []
+        found = self._lent(order)
         if count := order.count - len(found):
             in_flight = [*order.in_flight, *(each.hash for each in found)]
             found += self._engine.propose(task, history, count, in_flight)
         return [packed(each) for each in found]
 
     def _lent(self, order: Search) -> list[Candidate]:
-        """The best schedules of the task's other shapes: the one that takes most time, and the nearest in size."""
+        """The best schedules of the task's kin: the one that takes most time, and the nearest in size."""
         task, history = self._tasks[order.task], self._history[order.task]
         kin = [(self._tasks[at], best) for at in self._kin(task) for best in fastest_first(self._history[at])[:1]]
         if not kin:
@@ -57,26 +56,30 @@ class Searcher:
         heaviest = max(kin, key=lambda pair: pair[0].weight * pair[0].frequency * (pair[1].seconds or 0))
         nearest = min(kin, key=lambda pair: abs(math.log((pair[0].flops or 1) / (task.flops or 1))))
         known, found = {*order.in_flight, *(each.candidate.hash for each in history)}, list[Candidate]()
+        own = order.best.schedule if order.best else None
         for lender, best in (heaviest, nearest):
             loan = order.task, best.candidate.hash, lender.workload
             if loan not in self._loans and len(found) < order.count:
                 self._loans.add(loan)
-                made = following(
-                    self._engine, task, order.best.schedule if order.best else None, lender, best.candidate.schedule
-                )
+                made = self._engine.following(task, own, lender, best.candidate.schedule)
                 if made and made.hash not in known and (order.may_round or not rounds(made.schedule)):
                     known.add(made.hash)
                     found.append(made)
         return found
 
     def _kin(self, task: Task) -> list[int]:
-        """Those that read its weights. If it has none, those of the same kind that have none either."""
+        """Those that read its weights. If it has none, those of the same kind in other shapes."""
 
         def kind(each: Task) -> tuple[str, list[int]]:
             return re.sub(r"[\d_]+", "", each.name), list(map(len, each.shapes))
 
-        others = [(at, each) for at, each in enumerate(self._tasks) if each is not task]
-        if task.weights:
+        def method(each: Task) -> tuple[bool, bool]:
+            return each.constructed, bool(each.alternative_to)
+
+        others = [
+            (at, each) for at, each in enumerate(self._tasks) if each is not task and method(each) == method(task)
+        ]
+        if task.weights or not self._engine.setup.has_shapes:
             return [at for at, each in others if not task.weights.keys().isdisjoint(each.weights)]
         return [at for at, each in others if not each.weights and kind(each) == kind(task)]
 

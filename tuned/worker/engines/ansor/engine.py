@@ -16,7 +16,7 @@ from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildca
 
 from ...compat import relay_pickles
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
-from ...graph import relay_floats, relay_model, relay_plain, relay_products, relay_shapes
+from ...graph import relay_floats, relay_model, relay_plain, relay_products, relay_shapes, relay_winograd
 from ...graph.naming import label
 from ...search.cost_model import CostModel
 from ...search.design import Design
@@ -156,7 +156,7 @@ class Ansor(EvolvingEngine):
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         tasks, calls = self._extract(module := lowered["rewritten"])
-        if self.setup.is_stock or self.setup.on_gpu or self.setup.has_shapes or self.setup.libraries:
+        if self.setup.is_stock or self.setup.on_gpu or self.setup.libraries:
             return tasks
         max_size = self.setup.graph.max_size
         return tasks + winograd.alternatives(module, tasks, calls, max_size, lambda part: self._extract(part)[0])
@@ -182,7 +182,7 @@ class Ansor(EvolvingEngine):
             flops, handle = dag.flop_ct if dag.flop_ct > 0 else None, (task, functions.get(workload))
             readable = label(name, _operands_first(dag), str(dag), bool(_CHANNELS_LAST.search(str(dag))))
             tasks.append(Task(name, workload, weight, flops, shapes, handle, readable, str(dag)))
-            for call in calls.get(workload, ()) if self.setup.has_shapes else ():
+            for call in calls.get(workload, ()) if self.setup.shares_weights else ():
                 tasks[-1].note_weights(relay_model.constants_of(call))
         return tasks, calls
 
@@ -293,9 +293,10 @@ class Ansor(EvolvingEngine):
     def layout(self, task: Task, schedule: str | None) -> Layout:
         if schedule is None or not self._packs(task):
             return Layout()
+        growth = relay_winograd.GROWTH if task.alternative_to else 1
         rewritten = task.handle[0].compute_dag.rewrite_layout_from_state(self._state(task, schedule))
         found = (dict(stage.op.attrs or {}).get("new_placeholder_layout") for stage in rewritten.init_state.stages)
-        return next((Layout(str(each)) for each in found if each), Layout())
+        return next((Layout(str(each), growth) for each in found if each), Layout(growth=growth))
 
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         return winograd.applied(lowered["rewritten"], histories)
@@ -319,11 +320,10 @@ class Ansor(EvolvingEngine):
             ],
         )
 
-    def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
-        return self._build(lowered, tasks, histories, 0)
-
-    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
-        return relay_shapes.joined(self._build(each, tasks, histories, shape) for shape, each in enumerate(lowered))
+    def build_shapes(
+        self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
+    ) -> Built:
+        return relay_shapes.joined(self._build(each, tasks, histories, shape) for shape, each in enumerate(shapes))
 
     def _build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, shape: int) -> Built:
         states = {task.workload: self._state(task, history[0].candidate.schedule) for task, history in histories or ()}

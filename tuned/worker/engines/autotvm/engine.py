@@ -107,7 +107,7 @@ class AutoTvm(Engine):
         for handle, own in sites.items():
             call = own[-1][0]
             tasks.append(usual := self._task_for(call, handle, len(own)))
-            for _, fused in own if self.setup.has_shapes else ():
+            for _, fused in own if self.setup.shares_weights else ():
                 usual.note_weights(relay_model.constants_of(fused))
             # A CPU's templates differ in their layouts, so their times alone do not say which is the faster.
             others = [each for each in self._templates(call) if each != handle] if self.setup.on_gpu else []
@@ -229,11 +229,10 @@ class AutoTvm(Engine):
         """Convolution templates write NCHWc, with a block size c that is one of their knobs."""
         return np.moveaxis(output, 4, 2).ravel() if output.ndim == 5 else output
 
-    def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
-        return self._build(lowered, tasks, histories, notes, 0)
-
-    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
-        return relay_shapes.joined(self._build(each, tasks, histories, [], shape) for shape, each in enumerate(lowered))
+    def build_shapes(
+        self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
+    ) -> Built:
+        return relay_shapes.joined(self._build(each, tasks, histories, notes, at) for at, each in enumerate(shapes))
 
     def _build(
         self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str], shape: int

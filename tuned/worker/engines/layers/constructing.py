@@ -15,6 +15,7 @@ from ....compiler.ir.layers import Problem
 from ....wire.errors import headline
 from ....wire.tuning import Demand
 from ...compile.backends import not_asked_for
+from ...search.weight_copies import families
 from ...setup import Setup
 from ...values import Candidate, Compiled, Histories, Layout, Outcome, Task
 from .. import repros
@@ -75,6 +76,19 @@ class Constructing(Engine):
     def _design(self, problem: Problem, schedule: str | None) -> Design:
         return self.constructor.design_of(schedule) or self.constructor.default(problem)
 
+    def _schedules(self, tasks: Sequence[Task], histories: Histories | None) -> dict[str | None, str]:
+        """Those to build, by workload. Layers that share a weight and have no record follow the heaviest's default."""
+        schedules: dict[str | None, str] = {task.workload: own[0].candidate.schedule for task, own in histories or ()}
+        for indexes in families({at: task.weights for at, task in enumerate(tasks) if task.constructed}):
+            family = [tasks[at] for at in indexes]
+            leader = max(family, key=lambda task: task.weight * task.frequency * (task.flops or 0))
+            if schedules.keys().isdisjoint(task.workload for task in family) and (problem := self.problem(leader)):
+                default = self.constructor.schedule_of(self.constructor.default(problem))
+                for task in family:
+                    if task is not leader and (made := self.following(task, None, leader, default)):
+                        schedules[task.workload] = made.schedule
+        return schedules
+
     def _untried(self, problems: dict[str, Problem]) -> dict[str, list[str]]:
         """For each layer by name, the installed libraries that could take it but were not asked for."""
         libraries = not_asked_for(self.setup)
@@ -124,10 +138,6 @@ class Constructing(Engine):
         if problem and theirs:
             return self.constructor.like(problem, mine, theirs)
         return super().like(task, None if mine else own, lender, schedule)
-
-    def default_schedule(self, task: Task) -> str | None:
-        problem = self.problem(task)
-        return self.constructor.schedule_of(self.constructor.default(problem)) if problem else None
 
     def compile(self, task: Task, schedule: str | None, pack: bool) -> Compiled:
         design = self.constructor.design_of(schedule)

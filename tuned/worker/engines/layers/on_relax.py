@@ -1,7 +1,7 @@
 """MetaSchedule with layers. A layer's definition is its task's workload, so TVM's own search competes in that task."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import tvm
@@ -10,10 +10,11 @@ from ....compiler.backends.base import Design
 from ....compiler.frontends import functions
 from ....compiler.frontends.relax import from_relax, kernels, problems, to_relax
 from ....compiler.ir.layers import BatchMatmul, Depthwise, Matmul, Problem
-from ...graph import relax_model
+from ...graph import relax_model, relax_shapes
 from ...values import Built, Candidate, Histories, Outcome, Task, fastest_first
 from ..metaschedule.engine import OPT_LEVEL, MetaSchedule, workloads_of
 from .constructing import Constructing, of_tvm
+from .constructor import is_design
 
 TVM_WAITS, TVM_SHARE = 16, 16  # on a GPU, after so many of a layer's trials, one in so many is of TVM's own search
 
@@ -76,16 +77,15 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         """Stock TVM cannot construct a kernel, so the module has the fastest ones in it."""
         bests = [(task, best) for task, history in histories if (best := fastest_first(history)[:1])]
-        return self._with_kernels(lowered, self._designs(lowered, workloads_of(lowered), bests))
+        return self._with_kernels(lowered, self._designs(lowered, workloads_of(lowered), self._schedules([], bests)))
 
     def _designs(
-        self, lowered: Any, workloads: dict[str, str | None], histories: Histories
+        self, lowered: Any, workloads: dict[str, str | None], schedules: dict[str | None, str]
     ) -> dict[str, tuple[Problem, Design]]:
         """By name, for each layer that no record of TVM's own is applied to."""
-        firsts: dict[str | None, str] = {task.workload: history[0].candidate.schedule for task, history in histories}
-        searched = {task.workload for task, history in histories if of_tvm(history[:1])}
+        searched = {workload for workload, schedule in schedules.items() if not is_design(schedule)}
         return {
-            name: (problem, self._design(problem, firsts.get(workloads[name])))
+            name: (problem, self._design(problem, schedules.get(workloads[name])))
             for name, problem in _problems(lowered).items()
             if name in workloads and workloads[name] not in searched
         }
@@ -98,13 +98,17 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
         }
         return kernels.with_kernels(lowered, made) if made else lowered
 
-    def _build(self, lowered: Any, workloads: dict[str, str | None], histories: Histories | None) -> Built:
-        own = self._designs(lowered, workloads, histories or [])
+    def build_shapes(
+        self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
+    ) -> Built:
+        lowered = relax_shapes.joined(shapes)
+        workloads = workloads_of(lowered)
+        own = self._designs(lowered, workloads, self._schedules(tasks, histories))
         module = self._with_kernels(lowered, own)
         if cubins := functions.cuda_modules(module, self.constructor.compile_shim):
             module = module.with_attr("external_mods", [*module.attrs.get("external_mods", ()), *cubins])
         searched = histories and [(task, history) for task, history in histories if of_tvm(history[:1])]
-        built = super()._build(module, {name: workloads[name] for name in workloads.keys() - own.keys()}, searched)
+        built = self._build(module, {name: workloads[name] for name in workloads.keys() - own.keys()}, searched)
         recorded = {task.workload for task, _ in histories or []}
         return dataclasses.replace(
             built,

@@ -93,7 +93,7 @@ class _OnRelay(Constructing):
             function.script().partition("\n\n")[2],
         )
         self._describe(task, problem)
-        for site in sites if self.setup.has_shapes else ():
+        for site in sites if self.setup.shares_weights else ():
             task.note_weights(relay_model.constants_of(site))
         return task
 
@@ -109,12 +109,14 @@ class _OnRelay(Constructing):
         tasks = [each for each in super().extract(lowered, []) if self.setup.on_gpu or not each.alternative_to]
         if not tasks:
             return None
-        return Rival([dataclasses.replace(each, weights={}) for each in tasks], super().untasked(lowered))
+        spelt = {f"spelt {key}": size for key, size in task.weights.items()}  # the layer's, which a build stores apart
+        tasks = [dataclasses.replace(each, weights=spelt if each.weights else {}) for each in tasks]
+        return Rival(tasks, super().untasked(lowered))
 
     def ceded(self, lowered: Any, tasks: Collection[Task]) -> Any:
-        if not tasks:
+        if not tasks or (layered := _layered(lowered)) is None:
             return lowered
-        return {LAYERED: spelling.in_place_of(lowered[LAYERED], set(map(self.problem, tasks)), self.image_layout)}
+        return {LAYERED: spelling.in_place_of(layered, set(map(self.problem, tasks)), self.image_layout)}
 
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         """Stock TVM cannot construct a kernel, so the module has each layer in Relay's own operators."""
@@ -137,30 +139,22 @@ class _OnRelay(Constructing):
             module = functions.built({"main": self._plain_function(task)}, self.constructor.target)
         return Compiled(module, "main", list(problem.arguments), False, [])
 
-    def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
+    def build_shapes(
+        self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
+    ) -> Built:
         chosen: dict[Problem, Design] = {}
-        (rest,) = self._with_packed_weights([lowered], histories or [], chosen)
-        built = super().build(rest, *self._for_engine(tasks, histories), notes)
+        rests = self._with_packed_weights(shapes, self._schedules(tasks, histories), chosen)
+        own_tasks = [task for task in tasks if not task.constructed]
+        built = super().build_shapes(rests, own_tasks, histories and _of_engine(histories), notes)
         return self._with_kernels(built, chosen, histories or [])
-
-    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
-        chosen: dict[Problem, Design] = {}
-        rests = self._with_packed_weights(lowered, histories or [], chosen)
-        built = super().build_shapes(rests, *self._for_engine(tasks, histories))
-        return self._with_kernels(built, chosen, histories or [])
-
-    @staticmethod
-    def _for_engine(tasks: Sequence[Task], histories: Histories | None) -> tuple[list[Task], Histories | None]:
-        return [task for task in tasks if not task.constructed], histories and _of_engine(histories)
 
     def _with_packed_weights(
-        self, models: Iterable[Any], histories: Histories, chosen: dict[Problem, Design]
+        self, models: Iterable[Any], schedules: dict[str | None, str], chosen: dict[Problem, Design]
     ) -> Iterator[Any]:
         """Each model as the engine is to build it. `chosen` gets the designs of their layers."""
-        firsts = {task.workload: history[0].candidate.schedule for task, history in histories}
         for lowered in models:
             if (layered := _layered(lowered)) is not None:
-                own = {each: self._design(each, firsts.get(_workload(each))) for each in calls.of_layers(layered)}
+                own = {each: self._design(each, schedules.get(_workload(each))) for each in calls.of_layers(layered)}
                 chosen |= own
                 packings = {problem: self.constructor.packing(problem, design) for problem, design in own.items()}
                 lowered = {LAYERED: calls.with_packed_weights(layered, packings)}

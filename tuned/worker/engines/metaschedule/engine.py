@@ -175,7 +175,7 @@ class MetaSchedule(EvolvingEngine):
             tasks.append(
                 Task(name, _hash(module), int(found.weight), flops or None, shapes, module, readable, computation)
             )
-        if self.setup.has_shapes:
+        if self.setup.shares_weights:
             workloads, by_workload = workloads_of(lowered), {task.workload: task for task in tasks}
             for name, constants in relax_shapes.weights_by_kernel(lowered):
                 if reader := by_workload.get(workloads.get(name) or ""):
@@ -273,11 +273,11 @@ class MetaSchedule(EvolvingEngine):
     def write_records(self, histories: Histories, folder: Path) -> None:
         self._database(histories, ms.database.JSONDatabase(work_dir=str(folder)))
 
-    def build(self, lowered: Any, tasks: Sequence[Task], histories: Histories | None, notes: list[str]) -> Built:
-        return self._build(lowered, workloads_of(lowered), histories)
-
-    def build_shapes(self, lowered: Iterable[Any], tasks: Sequence[Task], histories: Histories | None) -> Built:
-        return self.build(relax_shapes.joined(lowered), tasks, histories, [])
+    def build_shapes(
+        self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
+    ) -> Built:
+        module = relax_shapes.joined(shapes)
+        return self._build(module, workloads_of(module), histories)
 
     def _build(self, module: Any, workloads: dict[str, str | None], histories: Histories | None) -> Built:
         """`workloads` has the kernels that records may apply to."""

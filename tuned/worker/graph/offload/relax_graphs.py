@@ -169,6 +169,17 @@ def undo(module: Any, names: Collection[str]) -> Any:
     return _replaced(module, names, lambda builder, call, args: _inlined(builder, module[call.op], args))
 
 
+def renamed(module: Any, suffix: str) -> Any:
+    """With the suffix on each subgraph's name."""
+    names = subgraphs(module)
+    builder = relax.BlockBuilder(module.clone())
+    copies = {
+        name: builder.add_func(function.with_attr("global_symbol", name + suffix), name + suffix)
+        for name, function in names.items()
+    }
+    return _replaced(builder.get(), names, lambda _, call, args: relax.Call(copies[call.op.name_hint], args))
+
+
 def cut(module: Any) -> Any:
     """With the calls that code generation would leave."""
     return _replaced(

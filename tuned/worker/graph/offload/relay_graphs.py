@@ -146,6 +146,21 @@ def undo(module: Any, names: Collection[str]) -> Any:
     return _run(tvm.IRModule.from_expr(main, kept))
 
 
+def renamed(module: Any, suffix: str) -> Any:
+    """With the suffix on each subgraph's name."""
+    own = subgraphs(module)
+    names = {name: relay.GlobalVar(name + suffix) for name in own}
+
+    def replace(call: Any, args: list[Any]) -> Any:
+        name = names.get(getattr(call.op, "name_hint", ""))
+        return None if name is None else relay.Call(name, args, call.attrs)
+
+    main = relay.Function(module["main"].params, _Replacer(replace).visit(module["main"].body))
+    kept = {name: function for name, function in module.functions.items() if name.name_hint not in {*own, "main"}}
+    copies = {names[name]: function.with_attr("global_symbol", name + suffix) for name, function in own.items()}
+    return _run(tvm.IRModule.from_expr(main, kept | copies))
+
+
 def cut(module: Any) -> Any:
     """What a subgraph reads becomes an output of the model, and what it gives an input, so nothing fuses across it."""
     read: list[Any] = []
