@@ -103,3 +103,25 @@ def _matrix(tensor: Any) -> list[int]:
 def share_matrices(module: Any) -> Any:
     module["main"] = rewrite(_SharedMatrix(), module["main"])
     return relay.transform.InferType()(module)
+
+
+def without_loader(library: Any) -> Any:
+    """A build's kernels, without the module that hands a vendor's code its constants, if that code takes none.
+
+    TVM 0.19 adds that module to any build with external code, and stores every weight of the model in it once more.
+    """
+    if library.type_key != "const_loader":
+        return library
+    own, *external = library.imported_modules
+    if not all(each.is_dso_exportable and not _takes_constants(each) for each in external):
+        return library
+    for each in external:
+        own.import_module(each)
+    return own
+
+
+def _takes_constants(module: Any) -> bool:
+    try:
+        return bool(module.get_function("get_const_vars")())
+    except AttributeError:
+        return False

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import tvm
 
+from ..compat.relay_constants import without_loader
 from ..run_library import GRAPH_OF_SHAPE
 from ..values import Built, content_key
 
@@ -33,7 +34,7 @@ def joined(builds: Iterable[Built]) -> Built:
         _merge_inputs(graph)
         if shape:
             stored[GRAPH_OF_SHAPE.format(shape)] = tvm.nd.array(np.frombuffer(json.dumps(graph).encode(), "uint8"))
-        parts.append((graph, built.module.get_lib()))
+        parts.append((graph, without_loader(built.module.get_lib())))
         workloads |= built.workloads
         tuned |= built.tuned
     first, library = parts[0]
