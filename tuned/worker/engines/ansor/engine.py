@@ -156,7 +156,7 @@ class Ansor(EvolvingEngine):
 
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         tasks, calls = self._extract(module := lowered["rewritten"])
-        if self.setup.is_stock or self.setup.on_gpu or self.setup.libraries:
+        if self.setup.is_stock or self.setup.on_gpu or self.setup.libraries or self.setup.has_layers:
             return tasks
         max_size = self.setup.graph.max_size
         return tasks + winograd.alternatives(module, tasks, calls, max_size, lambda part: self._extract(part)[0])

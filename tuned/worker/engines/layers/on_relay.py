@@ -105,9 +105,7 @@ class _OnRelay(Constructing):
         if not problem or problem.policy.offloads or not spelling.may_have_tasks(problem):
             return None
         lowered = super().apply_recipe(spelling.alone(problem, task.handle[1], self.image_layout), [])
-        # On a CPU, an alternative is for certain weights, and these are made up.
-        tasks = [each for each in super().extract(lowered, []) if self.setup.on_gpu or not each.alternative_to]
-        if not tasks:
+        if not (tasks := super().extract(lowered, [])):
             return None
         spelt = {f"spelt {key}": size for key, size in task.weights.items()}  # the layer's, which a build stores apart
         tasks = [dataclasses.replace(each, weights=spelt if each.weights else {}) for each in tasks]
