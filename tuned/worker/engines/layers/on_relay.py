@@ -59,8 +59,9 @@ class _OnRelay(Constructing):
         return self.setup.passes(relay_model.OPT_LEVEL, relay_model.lowering(self.setup, is_tuned=False))
 
     def _plain_function(self, task: Task) -> Any:
+        """It is lowered under the caller's passes, because a trial's script does not have ours."""
         tensors = definitions.tensors_of(layers.problem_from_text(task.handle[0]))
-        with self.constructor.target, self._compiling():
+        with self.constructor.target:
             return tvm.lower(relay_plain.schedule(tensors, self.setup.on_gpu), tensors)["main"]
 
     def apply_recipe(self, module: Any, notes: list[str]) -> Any:
