@@ -96,7 +96,7 @@ def test_a_model_whose_shapes_depend_on_its_data_is_delivered_kernel_by_kernel(d
 
 @pytest.mark.parametrize("engine", engines("ansor"))
 def test_a_dry_run_needs_no_gpu(deck, cuda_runtime, dense, engine):
-    submit = ("submit", dense, "--dry-run", "--engine", engine, "--target")
+    submit = ("submit", dense, "--dry-run", "--engine", engine, "--set", "graph.layers=false", "--target")
     (task,) = deck.json(*submit, "cuda -arch=sm_120")["tasks"]
     assert "64→64" in task["label"]
     assert "do not know the architecture sm_999" in deck.refusal(*submit, "cuda -arch=sm_999")

@@ -126,6 +126,18 @@ def test_from_sm_80_both_triton_and_tvm_s_own_schedules_are_proved(on_hopper):
 
 
 @pytest.mark.full
+def test_from_sm_80_ansor_alone_proves_triton_and_its_own_kernels(deck, stand_in):
+    stand_in("NVIDIA H100", GPUS_ARCH="90")
+    report = deck.json("selftest", "--target", "cuda", "--engine", "ansor")
+    found = results(report)
+    assert found.pop("ansor: tensor cores") == "skipped"
+    assert set(found.values()) == {"passed"}
+    assert set(TRITON_STEPS) < set(found)
+    (check,) = (each for each in report["checks"] if each["name"] == "ansor: check")
+    assert check["detail"].count("gave the right answer") == 2
+
+
+@pytest.mark.full
 def test_without_a_usable_triton_its_checks_are_skipped_with_the_fix(on_hopper):
     found = on_hopper({"triton-1.0.dist-info/METADATA": "Name: triton\nVersion: 1.0\n"})
     assert "the back end tvm" in found["metaschedule: compile"]

@@ -61,7 +61,9 @@ class Compiler:
 
     def compile_piece(self, order: CompilePiece) -> Kernel:
         piece, _ = self._job.pieces(order.contest)[order.side][order.number]
-        return self._linked(self._engine.compile_alone(piece), order.path)
+        kernel = self._linked(self._engine.compile_alone(piece), order.path)
+        is_of_layer = self._job.contests()[order.contest].layer is not None  # a library may not allow a capture
+        return dataclasses.replace(kernel, in_graph=self._engine.setup.on_gpu and is_of_layer)
 
     def compile_probes(self, order: CompileProbes) -> Probes:
         target = self._engine.setup.target
