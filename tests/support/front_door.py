@@ -24,7 +24,7 @@ BUILD_SECONDS = 300
 def _in_runtime(engine, *arguments):
     from tuned.processes import runtimes
 
-    runtime = runtimes.find(runtimes.usual_for(engine, "native"))
+    runtime = runtimes.find(runtimes.usual_for(engine, "cuda" if "GPUS_ARCH" in os.environ else "native"))
     command, env = [runtime.python, __file__, engine, *map(str, arguments)], runtime.environment(1)
     with tempfile.TemporaryFile() as errors:
         done = subprocess.run(command, env=env | {"PYTHONPATH": str(ROOT)}, stdout=subprocess.PIPE, stderr=errors)
