@@ -9,7 +9,7 @@ from tests.support import models
 from tests.support.deck import ENGINES, ROOT, codes
 from tuned.processes import runtimes
 
-pytestmark = [pytest.mark.full, pytest.mark.parametrize("engine", ENGINES)]
+pytestmark = pytest.mark.full
 TARGET = "llvm -mcpu=haswell"  # the script's
 
 
@@ -26,14 +26,15 @@ def log_in(folder, engine):
     return folder / ("records" if engine == "metaschedule" else "records.json")
 
 
-def convolutions(path, count):
+def convolutions(path, count, side=16):
     """Stock Ansor fails on every dense layer."""
     names, window = ["x", "h", "y"][:: 3 - count], {"kernel_shape": [3, 3], "pads": [1, 1, 1, 1]}
     nodes = [models.node("Conv", [names[at], f"w{at}"], [names[at + 1]], **window) for at in range(count)]
     weights = {f"w{at}": (16 << at, 8 << at, 3, 3) for at in range(count)}
-    return models.save(path, nodes, {"x": (models.FLOAT, [1, 8, 16, 16])}, **weights)
+    return models.save(path, nodes, {"x": (models.FLOAT, [1, 8, side, side])}, **weights)
 
 
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_script_is_watched_live_and_its_log_is_imported_and_built(deck, tmp_path, engine):
     model, log = convolutions(tmp_path / "m.onnx", 1), log_in(tmp_path, engine)
     watch = deck.client.watch(log).id
@@ -53,6 +54,7 @@ def test_a_script_is_watched_live_and_its_log_is_imported_and_built(deck, tmp_pa
 
 
 @pytest.mark.parametrize("recipe", ["stock", "default"])
+@pytest.mark.parametrize("engine", ENGINES)
 def test_stock_tvm_applies_an_export_to_the_same_kernels(deck, tmp_path, engine, recipe):
     model = convolutions(tmp_path / "m.onnx", 2) if recipe == "stock" else models.convnet(tmp_path / "m.onnx")
     job = deck.done(deck.submit(model, engine=engine, recipe=recipe, target=TARGET, trials=12))
@@ -63,3 +65,15 @@ def test_stock_tvm_applies_an_export_to_the_same_kernels(deck, tmp_path, engine,
     shutil.copy(ROOT / "tuned/worker/compat/relay_fixes.py", tmp_path)
     with stock(engine, "apply", model if recipe == "stock" else "module.json", tmp_path) as script:
         assert int(script.communicate()[0].split()[-1]) == len(tuned) == len(job.tasks) >= 2
+
+
+@pytest.mark.parametrize("engine", ["ansor", "autotvm"])
+def test_stock_tvm_skips_the_designs_of_a_job_with_layers_and_applies_the_engine_s_records(deck, tmp_path, engine):
+    model = convolutions(tmp_path / "m.onnx", 2, side=32)
+    job = deck.done(deck.submit(model, engine=engine, target=TARGET, threads=1, task_trials=2, trials=100))
+    deck.cli("export", job.id, log := log_in(tmp_path, engine), "--module", tmp_path / "module.json")
+    assert log.read_text().count("# tunedeck.design") == sum(task.trials for task in job.tasks if task.constructed) > 0
+    own = [task for task in job.tasks if task.record_ms and not task.constructed]
+    shutil.copy(ROOT / "tuned/worker/compat/relay_fixes.py", tmp_path)
+    with stock(engine, "apply", "module.json", tmp_path) as script:
+        assert int(script.communicate()[0].split()[-1]) == len(own) == 2

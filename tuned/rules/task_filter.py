@@ -9,6 +9,7 @@ from protocol.spec import TasksSpec
 from protocol.state import Task
 
 LISTED = 30
+MAY_BE_ABSENT = "winograd"  # a layer has that method among its designs, and so has no such task to skip
 
 
 def _matches(task: Task, word: int | str) -> bool:
@@ -18,7 +19,8 @@ def _matches(task: Task, word: int | str) -> bool:
 
 def applied(tasks: Sequence[Task], wanted: TasksSpec) -> list[Task]:
     """With those that are not wanted `skipped`, and no others."""
-    for word in (*wanted.only, *wanted.skip) if tasks else ():
+    skipped = [word for word in wanted.skip if str(word).strip().lower() != MAY_BE_ABSENT]
+    for word in (*wanted.only, *skipped) if tasks else ():
         if not any(_matches(task, word) for task in tasks):
             listed = "; ".join(f"{task.index} {task.title}" for task in tasks[:LISTED])
             has_layers = any(task.constructed for task in tasks)
