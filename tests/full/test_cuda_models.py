@@ -18,7 +18,7 @@ def large(tmp_path_factory):
 def test_a_dry_run_lists_resnet_s_tasks(deck, cuda_runtime, large, engine, arch):
     survey = deck.json("submit", large["resnet18"], "--dry-run", "--engine", engine, "--target", f"cuda -arch={arch}")
     convolutions = [task for task in survey["tasks"] if task["label"].startswith("conv2d")]
-    assert sum(task["weight"] for task in convolutions if " as " not in task["label"]) == 20
+    assert sum(task["weight"] for task in convolutions if not task["contender"]) == 20
     assert any("winograd" in task["name"] for task in convolutions) == (engine == "autotvm")  # Ansor's recipe has none
 
 

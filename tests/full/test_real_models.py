@@ -14,14 +14,13 @@ def test_an_example_covers_every_task_and_agrees_with_its_framework(deck, path):
     job = deck.submit(path, build_every="40s")
     job = deck.done(job, timeout=3000)
     assert job.trials == job.budget.trials
-    assert all(task.record_ms or not task.weight for task in job.tasks)
+    assert all(task.record_ms or task.stands_by or not task.weight for task in job.tasks)
     assert job.framework == ("torch" if "resnet" in path.name else "onnxruntime")
     built, forced = job.build, deck.client.build(job.id, tuned=True, wait=True)
     assert (forced.delivered, forced.verified, "oversize_library" in codes(forced)) == ("tuned", True, False)
-    # Of an operator that has several tasks, as with Winograd's method, exactly one is built.
-    operator = {task.index: task.index if task.alternative_to is None else task.alternative_to for task in job.tasks}
+    # Of a part of the model that has several options, as a layer has, only the winner is built.
     tuned = {kernel.task for kernel in forced.kernels if kernel.source == "tuned"}
-    assert sorted(map(operator.get, tuned)) == sorted({operator[task.index] for task in job.tasks if task.weight})
+    assert tuned == {task.index for task in deck.client.job(job.id).tasks if task.unused < task.weight}
     ratios = [f"{b.estimate_ms / b.tuned_ms:.2f}" for b in deck.client.builds(job.id) if b.tuned_ms and b.estimate_ms]
     # Figures are shown, not asserted: they are timings.
     print(
