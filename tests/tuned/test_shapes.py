@@ -3,11 +3,19 @@
 import numpy as np
 import pytest
 
-from tests.support import models, served
+from tests.support import front_door, models, served
 from tests.support.deck import ENGINES, codes
 from tuned.processes import runtimes
 
 RELAY = ("ansor", "autotvm")
+HANDICAP = """
+from tuned.jobs.build import engine_layers
+from tuned.rules import choices
+own_ms = choices._own_ms
+choices._own_ms = lambda task: 1000 if task.constructed and task.label.endswith({!r}) else own_ms(task)
+choices.is_faster = lambda theirs, ours, _: ours[0] >= 1000
+engine_layers.is_faster = lambda *_: True
+"""
 
 
 def products(path):
@@ -64,6 +72,28 @@ def test_a_library_competes_in_each_shape_within_the_size_limit(deck, tmp_path, 
 
 
 @pytest.mark.full
+@pytest.mark.parametrize(
+    ("engine", "slow", "max_size", "built"),
+    [
+        *((engine, ("@2", "@8"), None, [True, True]) for engine in RELAY),
+        ("autotvm", "@8", None, [False, False]),
+        ("autotvm", "@8", 2.2, [False, True]),
+    ],
+)
+def test_the_engine_gets_a_layer_in_every_shape_or_where_there_is_room(deck, tmp_path, engine, slow, max_size, built):
+    """The daemon takes our kernels for the `slow` shapes to need a second."""
+    deck.start_with(HANDICAP.format(slow))
+    model = models.dense(tmp_path / "model.onnx", rows="batch", width=1024)
+    settings = {"engine": engine, "graph": {"max_size": max_size}, "tasks": {"only": ["dense"]}, "trials": 16}
+    job = deck.done(deck.submit(model, dims={"batch": [2, 8]}, **settings))
+    build = deck.client.build(job.id, tuned=True, wait=True)
+    assert build.verified
+    assert [each.won_by == engine for each in build.contests] == built
+    assert sum(kernel.backend == "cpu" for kernel in build.kernels) == built.count(False)
+    assert round(build.size_bytes / 2**22) == len(set(built))
+
+
+@pytest.mark.full
 def test_ansor_builds_each_shape_by_winograd_s_method_from_one_copy_of_the_weight(deck, tmp_path):
     model = convolution(tmp_path / "model.onnx", 64)
     settings = {"engine": "ansor", "graph": {"layers": False}, "tasks": {"only": ["winograd"]}, "trials": 6}
@@ -71,14 +101,24 @@ def test_ansor_builds_each_shape_by_winograd_s_method_from_one_copy_of_the_weigh
     alternatives = {task.index for task in job.tasks if task.alternative_to is not None}
     assert len(alternatives) == 2  # the tall image has none, and keeps the plain weight
     build = tuned_build(deck, job)
+    assert build.size_bytes < 2 * 4 * 64 * 64 * 9 * 4
     assert {kernel.task for kernel in build.kernels if kernel.source == "tuned"} == alternatives
 
 
 @pytest.mark.full
-def test_a_build_of_several_shapes_tries_runners_up(deck, tmp_path):
-    job = deck.done(deck.submit(products(tmp_path / "model.onnx"), dims={"batch": [64, 128]}, time="60s", threads=1))
+@pytest.mark.parametrize("engine", ["metaschedule", "autotvm"])
+def test_a_build_of_several_shapes_tries_runners_up(deck, tmp_path, engine):
+    deck.start_with("from tuned.rules import finalists; finalists.TIME_SHARE = 10")  # as after long tuning
+    model = products(tmp_path / "model.onnx")
+    job = deck.done(deck.submit(model, dims={"batch": [64, 128]}, engine=engine, trials=48, threads=1))
     assert "runners-up" in deck.log(job.id)
     assert job.build.verified and "oversize_library" not in codes(job.build)
+
+
+def test_relay_stores_a_weight_once_although_it_packs_it_for_each_step(tmp_path):
+    front_door.take_in(lstm(tmp_path / "model.onnx", steps=2, width=192), folder := tmp_path / "job", "autotvm")
+    assert [each["fault"] for each in front_door.built("autotvm", [folder])] == [None]
+    assert (folder / "model.so").stat().st_size < 1.25 * 2 * 4 * 192 * 192 * 4
 
 
 @pytest.mark.full
