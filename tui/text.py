@@ -284,12 +284,12 @@ def of_layers(contests: Sequence[Contest]) -> list[Contest]:
 
 def outcome(found: Contest) -> str:
     """Who has a layer, and by how much."""
-    if found.winner == "untuned":
-        return f"{found.won_by}, untuned"
     if found.error:
         return f"{found.won_by}; {found.library} failed"
-    if not found.speed_up:
+    if not found.library_ms:
         return f"{found.won_by}; {found.library} {'has no time yet' if found.trials else NOT_TRIED}"
+    if not found.speed_up:
+        return f"{found.won_by}, untuned"
     if found.speed_up < 1 / ON_PAR:
         return f"{found.won_by}; {found.library} {versus(found.library_ms, found.tuned_ms)} only alone"
     loser = found.backend if found.winner == "library" else found.library
@@ -313,12 +313,14 @@ def contested_by(job: Job, task: Task) -> list[Contest]:
     return [each for each in job.contests if each.layer is not None and usual in each.leaves]
 
 
-def task_outcome(job: Job, task: Task) -> str:
+def task_outcome(job: Job, task: Task, brief: bool = False) -> str:
     """For a layer, who has it. For one of the engine's tasks, which layers it is tuned for."""
     if own := next((each for each in job.contests if each.layer == task.index), None):
-        return outcome(own)
+        lead = f" {speed_up(own.speed_up, 1)}" if own.speed_up and own.speed_up >= 1 / ON_PAR else ""
+        return f"{own.won_by}{lead}" if brief else outcome(own)
     layers = [f"#{each.layer}" for each in contested_by(job, task)]
-    return f"{job.engine}'s for {one_line(' '.join(layers), 16)}" if layers else ""
+    whose = "" if brief else f"{job.engine}'s "
+    return f"{whose}for {one_line(' '.join(layers), 16)}" if layers else ""
 
 
 def contests(found: Sequence[Contest]) -> list[str]:

@@ -95,11 +95,12 @@ def test_a_layers_contest_names_its_winner_and_the_lead():
         "cpu; ansor has no time yet": contest(trials=4),
         "cpu; ansor failed": contest(error="it crashed"),
         "cpu, 2.5x faster than ansor": contest(library_ms=25.0, speed_up=2.5),
+        "cpu, untuned": contest(library_ms=25.0, winner="untuned"),
         "cpu, on par with ansor": contest(library_ms=9.8, speed_up=0.98),
         "cpu; ansor 2.0x faster only alone": contest(library_ms=5.0, speed_up=0.5),
         "ansor, 2.0x faster than cpu": contest(library_ms=5.0, speed_up=2.0, winner="library", won_by="ansor"),
     }
     assert list(map(text.outcome, said.values())) == list(said)
     assert text.contests([*said.values()]) == [
-        "Of 7 contested layers, cpu has 6, ansor has 1; ansor has been tried on 6."
+        "Of 8 contested layers, cpu has 7, ansor has 1; ansor has been tried on 7."
     ]

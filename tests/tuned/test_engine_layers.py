@@ -1,12 +1,13 @@
 """A build gives a layer to the engine only if the whole model is then right and faster."""
 
 import asyncio
+import json
 from pathlib import Path
 
 import pytest
 
 from protocol.state import Build, Contest
-from tests.support import ledgers
+from tests.support import ledgers, models
 from tuned.jobs.build import bisect, engine_layers
 from tuned.jobs.records import booking
 from tuned.rules import choices
@@ -92,3 +93,33 @@ def test_bisection_takes_back_the_layer_that_spoils_the_model(built, culprit):
 def test_a_fault_that_does_not_come_again_costs_the_engine_nothing(built):
     faults = ["it is off"]
     assert built(Models(fault=lambda won: faults.pop() if won and faults else None))[0] == [0, 1, 2]
+
+
+SLOW_LAYERS = """
+from tuned.jobs.build import engine_layers
+from tuned.jobs.tune.untuned import Untuned
+
+async def default_seconds(self, task):
+    return 1.0
+
+Untuned.default_seconds = default_seconds
+engine_layers.is_faster = lambda *times: True
+"""
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ["ansor", "autotvm"])
+def test_a_layer_that_the_engine_wins_has_its_tuned_kernel_and_all_say_so(deck, tmp_path, engine):
+    deck.start_with(SLOW_LAYERS)
+    model = models.wide_convolution(tmp_path / "m.onnx")
+    listed = deck.json("submit", model, "--engine", engine, "--dry-run")["tasks"]
+    only = [task["index"] for task in listed if task["contender"]]
+    job = deck.done(deck.submit(model, engine=engine, only=only, trials=4))
+    build = deck.client.build(job.id, tuned=True, wait=True)
+    (contest,) = json.loads(Path(build.path, "manifest.json").read_text())["contests"]
+    assert (build.verified, contest["won_by"], contest["fixed_ms"] is None) == (True, engine, False)
+    assert contest["speed_up"] == pytest.approx(1000 / contest["library_ms"], rel=1e-3)
+    assert [kernel.task for kernel in build.kernels if kernel.source == "tuned"] == only
+    assert contest["layer"] not in [kernel.task for kernel in build.kernels]
+    assert all(task.untuned_ms is None for task in job.tasks if task.contender)
+    assert "x faster than cpu (cpu 1" in deck.cli("builds", job.id).stdout

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from protocol.state import Task
@@ -12,6 +13,7 @@ from ...widgets import plot, theme
 from .table import Column, Table
 
 WIDE = 112
+WINNER_WIDTH = 12
 
 
 def _since_gain(task: Task) -> float | None:
@@ -60,7 +62,8 @@ class Tasks(Table[Task]):
     def columns(self, width: int) -> Sequence[Column[Task]]:
         if not (job := self.view_state.job):
             return []
-        wide = width >= WIDE
+        taken = WINNER_WIDTH + 1 if text.of_layers(job.contests) else 0  # so the optional columns need that much more
+        wide = width >= WIDE + taken
 
         def state(task: Task) -> tuple[str, str]:
             return (name := text.task_state(job, task)), theme.STATES.get(name, "")
@@ -73,9 +76,9 @@ class Tasks(Table[Task]):
 
         longest = max((len(task.title) for task in job.tasks), default=0)
         of_limit = Column[Task]("OF LIMIT", 8, lambda t: text.percent(t.of_limit), lambda t: t.of_limit, needs=WIDE)
-        winner = Column[Task]("WINNER", 25, lambda t: text.task_outcome(job, t), None, True, 36, 130)
+        winner = Column[Task]("WINNER", WINNER_WIDTH, lambda t: text.task_outcome(job, t, True), left=True, needs=96)
         widths = {"STATE": 9 if wide else 7, "TRIALS": 6 if wide else 5}
-        return [
+        columns: list[Column[Task]] = [
             Column("#", len(str(len(job.tasks) - 1)), lambda t: str(t.index), lambda t: t.index),
             Column("TASK", 12, lambda t: text.one_line(t.title, 80), lambda t: t.title, True, longest + 1),
             Column("STATE", widths["STATE"], state, lambda t: t.state, True),
@@ -90,7 +93,8 @@ class Tasks(Table[Task]):
             Column("TRIALS" if wide else "TRIAL", widths["TRIALS"], lambda t: str(t.trials), lambda t: t.trials),
             Column("FAILED" if wide else "BAD", 6 if wide else 3, failed, lambda t: t.failed_trials),
             Column("GAINED" if wide else "GAIN", 6 if wide else 5, lambda t: text.rough(_since_gain(t)), _since_gain),
-            *([winner] if text.of_layers(job.contests) else []),
+            *([winner] if taken else []),
             Column("TIME", 7, lambda t: text.duration(t.tuning_seconds), lambda t: t.tuning_seconds, needs=140),
             Column("KERNEL", 12, lambda t: (text.one_line(t.name, 80), theme.FAINT), None, True, 80, 160),
         ]
+        return [replace(each, needs=each.needs + taken) if each.needs >= WIDE else each for each in columns]
