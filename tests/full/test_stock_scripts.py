@@ -26,12 +26,12 @@ def log_in(folder, engine):
     return folder / ("records" if engine == "metaschedule" else "records.json")
 
 
-def convolutions(path, count, side=16):
+def convolutions(path, count, channels=8):
     """Stock Ansor fails on every dense layer."""
     names, window = ["x", "h", "y"][:: 3 - count], {"kernel_shape": [3, 3], "pads": [1, 1, 1, 1]}
     nodes = [models.node("Conv", [names[at], f"w{at}"], [names[at + 1]], **window) for at in range(count)]
-    weights = {f"w{at}": (16 << at, 8 << at, 3, 3) for at in range(count)}
-    return models.save(path, nodes, {"x": (models.FLOAT, [1, 8, side, side])}, **weights)
+    weights = {f"w{at}": (2 * channels << at, channels << at, 3, 3) for at in range(count)}
+    return models.save(path, nodes, {"x": (models.FLOAT, [1, channels, 16, 16])}, **weights)
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -69,7 +69,7 @@ def test_stock_tvm_applies_an_export_to_the_same_kernels(deck, tmp_path, engine,
 
 @pytest.mark.parametrize("engine", ["ansor", "autotvm"])
 def test_stock_tvm_skips_the_designs_of_a_job_with_layers_and_applies_the_engine_s_records(deck, tmp_path, engine):
-    model = convolutions(tmp_path / "m.onnx", 2, side=32)
+    model = convolutions(tmp_path / "m.onnx", 2, channels=64)  # with few, its changes of layout alone may lose a layer
     job = deck.done(deck.submit(model, engine=engine, target=TARGET, threads=1, task_trials=2, trials=100))
     deck.cli("export", job.id, log := log_in(tmp_path, engine), "--module", tmp_path / "module.json")
     assert log.read_text().count("# tunedeck.design") == sum(task.trials for task in job.tasks if task.constructed) > 0
