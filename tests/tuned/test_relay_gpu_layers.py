@@ -28,6 +28,13 @@ def emit(backend, problem, design, symbol):
 
 module.TritonBackend.emit = emit
 """
+RUN_ON_CPU = """
+import sys, numpy as np, tvm.relay
+given, wanted = (np.load(f"{sys.argv[1]}/{name}.npz")["arr_0"] for name in ("inputs", "outputs"))
+module = tvm.ir.load_json(open("module.json").read())
+found = tvm.relay.create_executor("graph", module, target="llvm").evaluate()(given).numpy()
+np.testing.assert_allclose(found, wanted, atol=0.05 * np.abs(wanted).mean())
+"""
 
 
 @pytest.mark.parametrize("engine", ["ansor", "autotvm"])
@@ -71,3 +78,17 @@ def test_a_trial_of_a_layer_becomes_a_script_for_stock_tvm(deck, stand_in, tmp_p
     env = deck.env | {"CUDA_VISIBLE_DEVICES": gpus.uuids[0]}
     done = subprocess.run(command, env=env, capture_output=True, text=True)
     assert "It is right." in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("precision", ["float16", "bfloat16"])
+def test_an_exported_module_with_16_bit_tensors_runs_on_stock_tvm(deck, stand_in, tmp_path, precision):
+    stand_in("NVIDIA H100", GPUS_ARCH="90")
+    model = models.small_network(tmp_path / "model.onnx")
+    job = deck.done(deck.submit(model, engine="autotvm", target="cuda", precision=precision, trials=1))
+    assert "Trying" not in deck.log(job.id)
+    deck.cli("export", job.id, tmp_path / "records", "--module", tmp_path / "module.json")
+    command = [runtimes.find(runtimes.MANAGED).python, "-I", "-c", RUN_ON_CPU, deck.client.job_folder(job.id)]
+    done = subprocess.run(
+        command, cwd=tmp_path, env=deck.env | {"TOPHUB_LOCATION": "NONE"}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr

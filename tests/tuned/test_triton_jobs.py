@@ -89,7 +89,8 @@ def test_a_model_with_every_kind_of_layer_is_tuned_and_verified(
 ):
     stand_in("NVIDIA A100", GPUS_ARCH=str(arch))
     model = awkward_models.MODELS[name](tmp_path / "model.onnx")
-    job = deck.done(deck.submit(model, engine=engine, target="cuda", precision=precision, task_trials=1))
+    budget = {"trials": 20} if engine == "metaschedule" else {"task_trials": 1}  # the others have more tasks
+    job = deck.done(deck.submit(model, engine=engine, target="cuda", precision=precision, **budget))
     assert "Trying" not in deck.log(job.id)
     assert all(task.record_ms and not task.failed_trials for task in job.tasks if task.constructed), deck.log(job.id)
     build = deck.client.build(job.id, tuned=True, wait=True)
@@ -137,7 +138,8 @@ def test_a_model_that_is_in_float16_gets_layers_too(deck, stand_in, tmp_path, en
     job = deck.done(deck.submit(model, engine=engine, target="cuda", trials=8))
     assert job.build.verified
     assert ("Trying" in deck.log(job.id), job.failed_trials) == (False, 0)
-    assert all(task.backend == "triton" or "take" in task.label or "where" in task.label for task in job.tasks)
+    layers = {task.label for task in job.tasks if task.backend == "triton"}  # the engine may compete for one in float32
+    assert all(task.label in layers or "take" in task.label or "where" in task.label for task in job.tasks)
     convolution = next(task for task in job.tasks if task.label.startswith("conv2d"))
     assert '"float16")' in deck.client.source(job.id, convolution.index).computation
 
