@@ -115,10 +115,10 @@ def test_a_build_of_several_shapes_tries_runners_up(deck, tmp_path, engine):
     assert job.build.verified and "oversize_library" not in codes(job.build)
 
 
-def test_relay_stores_a_weight_once_although_it_packs_it_for_each_step(tmp_path):
-    front_door.take_in(lstm(tmp_path / "model.onnx", steps=2, width=192), folder := tmp_path / "job", "autotvm")
+def test_an_untuned_relay_build_stores_a_weight_once_for_all_steps(tmp_path):
+    front_door.take_in(lstm(tmp_path / "model.onnx", steps=4, width=160), folder := tmp_path / "job", "autotvm")
     assert [each["fault"] for each in front_door.built("autotvm", [folder])] == [None]
-    assert (folder / "model.so").stat().st_size < 1.25 * 2 * 4 * 192 * 192 * 4
+    assert (folder / "model.so").stat().st_size < 1.4 * 2 * 4 * 160 * 160 * 4
 
 
 @pytest.mark.full
