@@ -85,7 +85,9 @@ def _build_and_run(engine, folder):
     candidates = [(task, _candidate(engine, task, draw, methods)) for task in tasks]
     histories = [(task, [Outcome(own, 1.0)]) for task, own in candidates if own]
     if engine.graphs == "relay" and engine.setup.has_layers and draw.random() < SPELT_SHARE:
-        lowered = engine.ceded(lowered, [task for task in tasks if task.constructed and draw.random() < 0.7])
+        ceded = [task for task in tasks if task.constructed and draw.random() < 0.7]
+        methods |= {"contested"} if any(list(map(engine.rival, ceded))) else set()
+        lowered = engine.ceded(lowered, ceded)
         methods.add("spelt")
     is_untuned = not histories and draw.random() < 0.5
     engine.build(lowered, tasks, None if is_untuned else histories, notes).module.export_library(f"{folder}/model.so")

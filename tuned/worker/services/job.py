@@ -108,7 +108,7 @@ class Job:
             offers = self._kind_of_offers.of_model(self.engine, model, shape, notes)
             survey.add(*offers.survey(notes), share)
             self._save("lowered.pickle", offers.for_pickle(), shape)
-        survey.add_rivals(self.engine)
+        survey.add_rivals(self.engine, notes)
         contests = survey.contests()
         pieces = [[[(vars(piece), calls) for piece, calls in side] for side in each.pieces] for each in contests]
         self._save("pieces.pickle", pieces)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from ...wire.errors import headline
 from ..engines.base import Engine
 from ..values import Contest, Task
 
@@ -36,10 +37,15 @@ class Survey:
                 same.weights = same.weights | contest.weights
                 same.pieces = [own + more for own, more in zip(same.pieces, contest.pieces, strict=True)]
 
-    def add_rivals(self, engine: Engine) -> None:
+    def add_rivals(self, engine: Engine, notes: list[str]) -> None:
         """Add a contest for each layer that the engine has kernels of its own for, and the tasks of those kernels."""
         for layer in list(self._tasks.values()):
-            if not (rival := engine.rival(layer)):
+            try:
+                rival = engine.rival(layer)
+            except Exception as error:  # TVM has no narrower kind, and our kernel does not need the engine's
+                notes.append(f"{layer.label}: {engine.setup.engine} cannot compete for it: {headline(error)}")
+                continue
+            if not rival:
                 continue
             tasks = [dataclasses.replace(task, weight=task.weight * layer.weight) for task in rival.tasks]
             pieces = dict(rival.pieces)
