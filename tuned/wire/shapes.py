@@ -21,3 +21,8 @@ def title(dims: Mapping[str, int]) -> str:
 def shares_of(model: Mapping[str, Any]) -> list[float]:
     """Of the requests. They add up to 1. Release 0.1.0 had one shape, and stored no list."""
     return [each["share"] for each in model["serving"]["shapes"]] if "serving" in model else [1.0]
+
+
+def bounds_of(model: Mapping[str, Any]) -> dict[str, tuple[int, int]]:
+    """The least and the greatest size of each dimension that stays open. The shapes are then only tuned at."""
+    return {name: (low, high) for name, (low, high) in model.get("bounds", {}).items()}

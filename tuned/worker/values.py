@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,9 @@ class PreparedModel:
     own_data: bool = True  # whether the user gave the inputs that it is checked on
     way: Way = field(default_factory=Way)
     held_inputs: Sequence[str] = ()  # the loader's ranges keep every index that comes from only these in bounds
+    # If sizes stay open: the least and the greatest of each. Every shape then has the first one's model.
+    bounds: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    dims: Mapping[str, int] = field(default_factory=dict)  # this shape's sizes
 
     @property
     def native(self) -> Path:

@@ -36,11 +36,15 @@ _UNREADABLE = (FileNotFoundError, EOFError, pickle.UnpicklingError)
 MODEL_TOLERANCE = {"tf32": 0.03, "float16": 0.03, "bfloat16": 0.1}  # by precision; the errors of its layers add up
 
 
-def _prepared(folder: Path, way: Way) -> PreparedModel:
+def _prepared(job_folder: Path, first: Mapping[str, Any], shape: int, way: Way) -> PreparedModel:
+    """`first` is the first shape's description."""
+    folder = shapes.folder_of(job_folder, shape)
     described = json.loads((folder / "model.json").read_text())
+    dims = first["serving"]["shapes"][shape]["dims"] if "serving" in first else {}
     own_data = described.get("own_data", True)
     held = described.get("held_inputs", ())
-    return PreparedModel(folder, described["inputs"], described["weight_bytes"], own_data, way, held)
+    bounds = shapes.bounds_of(first)
+    return PreparedModel(folder, described["inputs"], described["weight_bytes"], own_data, way, held, bounds, dims)
 
 
 def _described_task(task: Task, numbers: Mapping[str | None, int]) -> dict[str, Any]:
@@ -96,9 +100,7 @@ class Job:
         for library in self.engine.setup.subgraph_libraries:
             catalog.partitioner(library, self.engine.graphs)
         self._kind_of_offers = Offers if self.engine.setup.subgraph_libraries else NoOffers
-        self.models = [
-            _prepared(shapes.folder_of(self.folder, at), order.settings.way) for at in range(len(self.shares))
-        ]
+        self.models = [_prepared(self.folder, described, at, order.settings.way) for at in range(len(self.shares))]
         self.model = self.models[0]
 
     def lower(self) -> Lowered:
