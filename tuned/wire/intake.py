@@ -125,6 +125,8 @@ class Admit(Order[dict[str, Any]]):
     tolerance: float | None
     threads: int
     can_cut: bool  # the user's file is ONNX
+    # The least and the greatest of each size that stays open. Each input then has `axes`: a name or None for each.
+    bounds: dict[str, list[int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
