@@ -37,7 +37,7 @@ _LISTS = (
     "tags",
     "after",
 )
-_PATHS = ("logs", "setup", "model.path", "model.data", "graph.passes", "link.function")
+_PATHS = ("logs", "setup", "model.path", "model.data", "model.traffic", "graph.passes", "link.function")
 _CASES = dict.fromkeys(("engine", "tuner", "search", "precision", "recipe", "cuda_compiler"), str.lower)
 _CASES |= {"graph.layout": str.upper}
 

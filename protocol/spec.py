@@ -50,8 +50,10 @@ class ShapeSpec(Strict, frozen=True, kw_only=True):
 class ModelSpec(Strict, frozen=True, kw_only=True):
     path: str
     inputs: dict[str, list[Size | str] | str | InputSpec] = {}
-    dims: dict[str, Size | Annotated[list[Size], Meta(min_length=1)]] = {}  # lists give a shape for each combination
-    shapes: list[ShapeSpec] = []  # or these do, each with `dims` added
+    # Lists give a shape for each combination. Text is a range that stays open, such as "8..512".
+    dims: dict[str, Size | Annotated[list[Size], Meta(min_length=1)] | str] = {}
+    shapes: list[ShapeSpec] = []  # each with `dims` added; beside a range, they are the traffic
+    traffic: str | None = None  # a CSV file of observed sizes, which adds to those
     outputs: list[str] = []  # where an ONNX or TensorFlow model ends; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of that check; by default as the types allow
@@ -222,22 +224,42 @@ def parse_input(name: str, value: list[int | str] | str | InputSpec) -> InputSpe
     return value
 
 
+def parse_range(name: str, text: str) -> tuple[int, int]:
+    """The least and the greatest size in "8..512"."""
+    if not (found := re.fullmatch(rf"\s*({_SIZE})\s*\.\.\s*({_SIZE})\s*", text)):
+        raise TunedeckError(
+            f"The dimension {name}: {text!r:.100} is not a range. Give its least and its greatest size, as in 8..512."
+        )
+    low, high = map(int, found.groups())
+    if low > high:
+        raise TunedeckError(f"The dimension {name}: the range {low}..{high} is empty. Write it as {high}..{low}.")
+    return low, high
+
+
+def parse_dim(name: str, text: str) -> int | list[int] | str:
+    """A dimension's sizes, or its range."""
+    return "{}..{}".format(*parse_range(name, text)) if ".." in text else parse_sizes(name, text)
+
+
 def parse_sizes(name: str, text: str) -> int | list[int]:
     """A dimension's, as in "1" and "1,8"."""
     if not re.fullmatch(rf"\s*{_SIZE}\s*(,\s*{_SIZE}\s*)*", text):
-        raise TunedeckError(f"--dim {name}: {text!r} is not a size. Give a whole number, or several as in 1,8.")
+        raise TunedeckError(
+            f"--dim {name}: {text!r} is not a size. Give a whole number, several as in 1,8, or a range as in 8..512."
+        )
     return [int(each) for each in text.split(",")] if "," in text else int(text)
 
 
 def shapes_of(model: ModelSpec) -> list[ShapeSpec]:
-    """At least one, and each once. Their frequencies add up to 1."""
-    sizes = {name: list(dict.fromkeys(each)) if isinstance(each, list) else [each] for name, each in model.dims.items()}
+    """Of a model with no range: at least one, and each once. Their frequencies add up to 1."""
+    lists = {name: each if isinstance(each, list) else [int(each)] for name, each in model.dims.items()}
+    sizes = {name: list(dict.fromkeys(each)) for name, each in lists.items()}
     listed = model.shapes or [ShapeSpec(dims={})]
     if (count := len(listed) * math.prod(map(len, sizes.values()))) > MAX_SHAPES:
         made = count if count <= MAX_COUNT else f"over {MAX_COUNT:,}"
         raise TunedeckError(
-            f"That makes {made} shapes, and a job takes {MAX_SHAPES} at most. Give fewer sizes: a build pads a "
-            "request up to the next one."
+            f"That makes {made} shapes, and a job takes {MAX_SHAPES} at most. Give fewer sizes, or a range, "
+            "as in --dim seq=8..512."
         )
     names = list(dict.fromkeys([*(name for each in listed for name in each.dims), *sizes]))
     frequencies: dict[tuple[int, ...], float] = {}

@@ -11,7 +11,7 @@ from protocol.assignments import assignments, pairs, variations
 from protocol.jobfile import absolute, changed, named_paths, tidied
 from protocol.machines.remote_client import RemoteClient
 from protocol.matrix import Batch, load_batch
-from protocol.spec import parse_sizes
+from protocol.spec import parse_dim
 from protocol.state import Group, Job, Survey
 
 from .. import text
@@ -35,7 +35,7 @@ def job_batch(
     elif engines:
         settings["engine"] = engines[0]
     sizes = pairs(settings.pop("dims", ()), "--dim batch=1")
-    settings["dims"] = {name.strip(): parse_sizes(name, size) for name, size in sizes.items()} or None
+    settings["dims"] = {name.strip(): parse_dim(name, size) for name, size in sizes.items()} or None
     for key in ("outputs", "gpus", "libraries", "only", "skip", "tags", "after"):
         settings[key] = list(settings.get(key, ())) or None
     if logs and not all(source.lower().endswith(".toml") for source in sources):
@@ -74,9 +74,10 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
     "--dim",
     "dims",
     multiple=True,
-    metavar="NAME=SIZE,...",
-    help="A named dimension's size, or several to tune in one job.",
+    metavar="NAME=LOW..HIGH|SIZE,...",
+    help="A named dimension's range, which stays open; or its size, or several.",
 )
+@click.option("--traffic", metavar="FILE.csv", help="With a range: the sizes of sample requests, to tune for.")
 @click.option(
     "--output", "outputs", multiple=True, metavar="NAME", help="End an ONNX or TensorFlow model at this tensor."
 )

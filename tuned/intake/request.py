@@ -1,9 +1,9 @@
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from .data import Arrays, fitted, named, resized, with_shapes
-from .inputs import Declared, Given, Input, axes_of, named_by_job, settle
+from .inputs import Declared, Given, Input, Loaded, axes_of, named_by_job, settle
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Request:
     only_to_time: Path | None
     is_one_of_several: bool  # shapes, which share the data
     stored_in: Path | None
+    bounds: dict[str, list[int]] = field(default_factory=dict)  # of the dimensions that stay open
+    first: Loaded | None = None  # with `bounds`: the model at the first shape, so that this one stores nothing
 
     def settled(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:
         """The model's inputs at this shape, and the user's values for them."""

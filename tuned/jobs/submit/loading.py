@@ -1,5 +1,6 @@
 """How the intake is started for a job's model: in which Python, with which environment, and with what order."""
 
+import asyncio
 import dataclasses
 import os
 import sys
@@ -11,17 +12,18 @@ from typing import Any
 import msgspec
 
 from protocol.errors import TunedeckError
-from protocol.spec import JobSpec, ShapeSpec, parse_input
+from protocol.spec import JobSpec, ModelSpec, ShapeSpec, parse_input
 
 from ...processes import runtimes
 from ...processes.child import Child
 from ...processes.interpreter import Launch
 from ...processes.launcher import Launcher
 from ...rules import timeouts
+from ...rules.sizing import Sizing, sizing_of
 from ...wire import shapes
 from ...wire.errors import Refusal
 from ...wire.intake import DescribeServing, Load
-from . import model_files
+from . import model_files, traffic
 
 _FIND_PACKAGES = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
 
@@ -58,6 +60,10 @@ class Source:
             normalizes=spec.recipe_name != "stock",
             tolerance=spec.model.tolerance,
         )
+
+
+async def sizing(model: ModelSpec) -> Sizing:
+    return await asyncio.to_thread(lambda: sizing_of(model, traffic.read(model)))
 
 
 async def stored(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> dict[str, Any]:

@@ -33,6 +33,7 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
 from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
+from ...rules.sizing import sizing_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...tvm_logs.subjects import Subject
@@ -235,7 +236,7 @@ async def _prepared(
 async def _load(launch: Launch, account: Account, order: Load, visit: GpuVisit) -> tuple[dict[str, Any], Timed]:
     """The model's description, and its framework's latency."""
     want = Want(order.threads, order.threads)  # a framework fits its threads to the cores that it sees when it starts
-    shapes = shapes_of(visit.spec.model)
+    shapes = (await loading.sizing(visit.spec.model)).covering or shapes_of(visit.spec.model)
     shares = [each.frequency for each in shapes]
     try:
         with account.claim("submit", want=want) as claim, started_under(launch, claim) as intake:
@@ -300,7 +301,8 @@ def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
     if spec.graph_tuner and (spec.device or spec.libraries):
         other = "[device]" if spec.device else "libraries"
         raise TunedeckError(f"The graph tuner is for a whole model on this machine's CPU. Remove it, or {other}.")
-    if spec.graph_tuner and shapes_of(spec.model)[1:]:
+    sizing = sizing_of(spec.model)
+    if spec.graph_tuner and (sizing.shapes[1:] or sizing.bounds):
         raise TunedeckError("A job with several shapes cannot have graph_tuner. Remove that, or give one shape.")
     if spec.precision != "float32" and (spec.recipe == "stock" or spec.graph.layout or spec.graph.float16):
         raise TunedeckError(
