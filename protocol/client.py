@@ -144,7 +144,7 @@ class Client:
         own_file = spec.model.path.partition(".py:")[0] + (".py" if ".py:" in spec.model.path else "")
         if not self.has_file(own_file) and not found.shapes and (kept := self._kept_model(found.id)):
             usual |= {"model.path": kept} | dict.fromkeys(
-                f"model.{key}" for key in ("outputs", "inputs", "dims", "shapes")
+                f"model.{key}" for key in ("starts", "outputs", "inputs", "dims", "shapes")
             )
         (sendable,) = self._sendable([changed(spec, usual | changes)], changed(spec, usual))
         return self._call_slow(m.Submit(sendable, self._environment()), Job)

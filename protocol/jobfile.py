@@ -29,6 +29,7 @@ _DOTTED |= {f"build_{key}": f"build.{key}" for key in spec.BuildSpec.__struct_fi
 _LISTS = (
     "logs",
     "libraries",
+    "model.starts",
     "model.outputs",
     "graph.passes",
     "graph.disabled_passes",

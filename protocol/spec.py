@@ -54,6 +54,7 @@ class ModelSpec(Strict, frozen=True, kw_only=True):
     dims: dict[str, Size | Annotated[list[Size], Meta(min_length=1)] | str] = {}
     shapes: list[ShapeSpec] = []  # each with `dims` added; beside a range, they are the traffic
     traffic: str | None = None  # a CSV file of observed sizes, which adds to those
+    starts: list[str] = []  # tensors of an ONNX model that become its inputs
     outputs: list[str] = []  # where an ONNX or TensorFlow model ends; by default those that the graph has
     data: str | None = None  # an .npz file with values for inputs, to check builds on
     tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of that check; by default as the types allow

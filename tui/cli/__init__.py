@@ -33,6 +33,7 @@ from . import (
 )
 from .attach import attach
 from .output import chosen_machine, fail
+from .suggestions import with_command
 
 
 class _Commands(click.Group):
@@ -105,7 +106,7 @@ def main() -> None:
     try:
         sys.exit(cli.main(prog_name="tunedeck", standalone_mode=False))
     except TunedeckError as error:
-        fail(str(error), error.code, 1)
+        fail(with_command(str(error), sys.argv[1:]), error.code, 1)
     except click.ClickException as error:
         where = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "tunedeck"
         fail(f"{error.format_message()} See `{where} --help`.", "usage", 2)

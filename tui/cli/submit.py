@@ -36,7 +36,7 @@ def job_batch(
         settings["engine"] = engines[0]
     sizes = pairs(settings.pop("dims", ()), "--dim batch=1")
     settings["dims"] = {name.strip(): parse_dim(name, size) for name, size in sizes.items()} or None
-    for key in ("outputs", "gpus", "libraries", "only", "skip", "tags", "after"):
+    for key in ("starts", "outputs", "gpus", "libraries", "only", "skip", "tags", "after"):
         settings[key] = list(settings.get(key, ())) or None
     if logs and not all(source.lower().endswith(".toml") for source in sources):
         settings |= {k: value for k, value in settings_for(logs).items() if settings.get(k) is None and k not in vary}
@@ -78,6 +78,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
     help="A named dimension's range, which stays open; or its size, or several.",
 )
 @click.option("--traffic", metavar="FILE.csv", help="With a range: the sizes of sample requests, to tune for.")
+@click.option("--start", "starts", multiple=True, metavar="NAME", help="Start an ONNX model at this tensor.")
 @click.option(
     "--output", "outputs", multiple=True, metavar="NAME", help="End an ONNX or TensorFlow model at this tensor."
 )

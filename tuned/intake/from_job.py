@@ -98,7 +98,7 @@ def _for_copy(request: Request, stored: _Stored) -> Request:
         given[own_name] = {key: value for key, value in settings.items() if key in ("range", "pad")}
     sizes = {size for each in stored.declared for size in each.shape or ()}
     dims = {name: size for name, size in request.dims.items() if name in sizes}
-    return dataclasses.replace(request, inputs=given, outputs=[], dims=dims)
+    return dataclasses.replace(request, inputs=given, starts=[], outputs=[], dims=dims)
 
 
 def _in_onnx_runtime(request: Request, stored: _Stored) -> Loaded:

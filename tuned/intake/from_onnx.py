@@ -11,8 +11,8 @@ import onnx
 import onnxruntime
 
 from ..wire import ways
-from ..wire.errors import Refusal, headline
-from . import cache_lengths, indexes, onnx_file, onnx_graph, onnx_limits
+from ..wire.errors import Refusal, Unsupported, headline
+from . import cache_lengths, indexes, onnx_file, onnx_graph, onnx_limits, onnx_starts, unsupported
 from .data import Arrays
 from .inputs import Loaded, make_values
 from .onnx_float64 import InFloat64
@@ -44,10 +44,9 @@ def _refusing_what_fails(request: Request, model: Any) -> Iterator[None]:
         raise
     except Exception as error:
         if unknown := next((node for node in model.graph.node if _is_unknown(node, error)), None):
-            raise Refusal(
-                f"Unsupported operator: ONNX Runtime, which builds are checked against, has no "
-                f"{onnx_graph.title(unknown)}. {onnx_graph.way_around(model, unknown, can_cut=True)}"
-            ) from error
+            problem = f"ONNX Runtime, which builds are checked against, has no {onnx_graph.title(unknown)}"
+            alike = [node.output[0] for node in model.graph.node if node.op_type == unknown.op_type]
+            raise Unsupported(f"Unsupported operator: {problem}.", alike) from error
         raise Refusal(
             f"ONNX Runtime cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
             "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
@@ -65,7 +64,16 @@ def _shape_of(request: Request, model: Any, feed: Arrays, name: str) -> Sequence
 
 
 def load(request: Request) -> Loaded:
+    request, notes = onnx_starts.for_part(request)
+    loaded = _load(request)
+    loaded.notes = [*loaded.notes, *notes]
+    return loaded
+
+
+def _load(request: Request) -> Loaded:
     model = _read(request)
+    if request.operators:
+        unsupported.refuse_random_numbers(model, request.operators, request.engine)
     inputs, own = request.settled(onnx_graph.declared_inputs(model))
     shapes = {each.name: each.shape for each in inputs}
     for each in model.graph.input:

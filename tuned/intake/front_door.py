@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..wire import ways
-from ..wire.errors import Refusal, headline
+from ..wire.errors import headline
 from ..wire.intake import Admit
 from ..worker.measure import references
 from ..worker.measure.compare import TOLERANCE
@@ -54,9 +54,7 @@ def _normalize_or_refuse(model: Any, order: Admit, held: Held) -> tuple[list[str
     if not lacking:
         return notes, []
     if not (folder / ways.TORCH_PROGRAM).exists():
-        raise Refusal(
-            unsupported.refusal(model, [stuck.node] if stuck else lacking, stuck.why if stuck else None, order)
-        )
+        raise unsupported.refusal(model, [stuck.node] if stuck else lacking, stuck.why if stuck else None, order)
     return [], []
 
 

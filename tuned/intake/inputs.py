@@ -136,7 +136,7 @@ def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> 
     if unknown := [name for name in given if name not in names]:
         raise Refusal(f"The model has no input called {unknown[0]!r}. Its inputs are: {', '.join(names) or 'none'}.")
     named = list(dict.fromkeys(size for each in declared for size in each.shape or () if _is_named(size)))
-    named = list(dict.fromkeys([*named, *(term for size in named for term in _terms(size) if not term.isdecimal())]))
+    named = list(dict.fromkeys([*named, *dimensions_of(declared)]))
     if unknown := [name for name in dims if name not in named]:
         raise Refusal(
             f"The model has no dimension called {unknown[0]!r}. Its named ones are: {', '.join(named) or 'none'}. "
@@ -161,6 +161,12 @@ def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> 
     if still_open := {name: shape for name, shape in left.items() if shape is None or str in map(type, shape)}:
         raise Refusal(_about_open_sizes(still_open, sizes))
     return [_settle_one(each, given.get(each.name, {}), (shapes | left)[each.name], dims) for each in declared]
+
+
+def dimensions_of(declared: Sequence[Declared]) -> list[str]:
+    """The names that the inputs' sizes are, or are sums of."""
+    sizes = (size for each in declared for size in each.shape or () if _is_named(size))
+    return list(dict.fromkeys(term for size in sizes for term in _terms(size) if not term.isdecimal()))
 
 
 def _is_named(size: int | str) -> TypeGuard[str]:

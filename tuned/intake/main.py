@@ -10,14 +10,14 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from .. import durable
 from ..wire import ways
 from ..wire.channel import Channel
-from ..wire.errors import Refusal, headline
+from ..wire.errors import Refusal, Unsupported, headline
 from ..wire.intake import (
     Admit,
     AdoptProgram,
@@ -77,6 +77,8 @@ def _require(request: Request, *packages: str) -> None:
 def _loader(request: Request) -> Callable[[Request], Loaded]:
     if request.stored_in:
         from .from_job import load
+    elif request.starts and request.path.suffix.lower() != ".onnx":
+        raise Refusal("`starts` is for ONNX models. Remove it, and submit the part that you want as a model.")
     elif request.in_runtime and not request.outputs:
         from .from_tvm import load
     elif request.path.suffix.lower() in (".pb", ".tflite"):
@@ -120,6 +122,18 @@ def _admission(request: Request, described: dict[str, Any]) -> Admit:
     )
 
 
+@contextlib.contextmanager
+def _suggesting_a_cut(request: Request) -> Iterator[None]:
+    try:
+        yield
+    except Unsupported as refusal:
+        if request.stored_in:
+            raise
+        from .onnx_cuts import advice
+
+        raise Refusal(f"{refusal} {advice(request, refusal.tensors)}") from refusal
+
+
 class Intake:
     def __init__(self) -> None:
         self._loaded: list[Loaded] = []
@@ -140,6 +154,10 @@ class Intake:
 
     def load(self, order: Load) -> dict[str, Any]:
         request = self._request(order, _own_data(order))
+        with _suggesting_a_cut(request):
+            return self._load(request)
+
+    def _load(self, request: Request) -> dict[str, Any]:
         load = _loader(request)
         self._loaded.append(loaded := load(request))
         if request.only_to_time:  # only a file of the user's can show that it is still the job's model
@@ -170,6 +188,8 @@ class Intake:
                 else call(TakeFingerprint(request.folder))["weights"].values()
             )
         admitted = call(_admission(request, described)) if (request.folder / ways.AS_EXPORTED).exists() else {}
+        if "unsupported" in admitted:
+            raise Unsupported(admitted["unsupported"], admitted["tensors"])
         described["has_convolutions"] = admitted.get("has_convolutions", True)
         described["held_inputs"] = admitted.get("held_inputs", [])
         described["hostile_inputs"] = checks.store_hostile(chosen, admitted.get("positions"))
@@ -240,7 +260,10 @@ class Intake:
     def admit(self, order: Admit) -> dict[str, Any]:
         from .front_door import admit
 
-        return admit(order)
+        try:
+            return admit(order)
+        except Unsupported as refusal:  # only its words would reach an intake in the user's interpreter
+            return {"unsupported": str(refusal), "tensors": refusal.tensors}
 
     def cut_part(self, order: CutPart) -> Part:
         from .parts import cut_part

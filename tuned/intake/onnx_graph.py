@@ -4,8 +4,7 @@ import difflib
 import graphlib
 import math
 import re
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ import onnx
 
 from ..wire.errors import Refusal
 from ..worker.values import MAX_FOLDED_GROWTH
-from .inputs import Declared
+from .inputs import Declared, numpy_type
 
 KEEPS_VALUES = {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Transpose", "Expand", "Slice"}
 _PLAIN_CONSTANTS = {"value_int": "int64", "value_ints": "int64", "value_float": "float32", "value_floats": "float32"}
@@ -31,13 +30,17 @@ def declared_inputs(model: Any) -> list[Declared]:
             raise Refusal(
                 f"Input {each.name} is not a tensor of numbers, which TVM needs. Export the model without it."
             )
-        shape = [
-            d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else d.dim_param or "?"
-            for d in tensor.shape.dim
-        ]
-        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type).name
-        declared.append(Declared(each.name, shape if tensor.HasField("shape") else None, dtype))
+        declared.append(as_declared(each))
     return declared
+
+
+def as_declared(value_info: Any) -> Declared:
+    tensor = value_info.type.tensor_type
+    shape = [
+        d.dim_value if d.HasField("dim_value") and d.dim_value >= 0 else d.dim_param or "?" for d in tensor.shape.dim
+    ]
+    dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type).name
+    return Declared(value_info.name, shape if tensor.HasField("shape") else None, dtype)
 
 
 def title(node: Any) -> str:
@@ -189,17 +192,45 @@ def ends(graph: Any) -> dict[str, list[str]]:
 def cut(model: Any, outputs: list[str]) -> None:
     """Leaves what these tensors need. A node's name stands for its outputs."""
     graph = model.graph
-    known = ends(graph)
-    for name in outputs:
-        if name not in known:
-            close = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1))
-            raise Refusal(f"The model computes no tensor called {name!r}, so it cannot end there.{close}")
     declared = {each.name: each for each in graph.output}
-    names = dict.fromkeys(name for each in outputs for name in known[each] if name)
+    names = _tensors_called(graph, outputs, "end")
     chosen = [declared.get(name, onnx.helper.make_empty_tensor_value_info(name)) for name in names]
     del graph.output[:]
     graph.output.extend(chosen)
     _remove(graph.input, {each.name for each in graph.input} - drop_unused_nodes(graph))
+
+
+def _tensors_called(graph: Any, names: Sequence[str], verb: str) -> list[str]:
+    known = ends(graph)
+    for name in names:
+        if name not in known:
+            close = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1))
+            raise Refusal(f"The model computes no tensor called {name!r}, so it cannot {verb} there.{close}")
+    return list(dict.fromkeys(tensor for name in names for tensor in known[name] if tensor))
+
+
+def starts(graph: Any, names: Sequence[str]) -> list[str]:
+    """The tensors that these names of tensors or nodes stand for, but for those that are inputs already."""
+    inputs = {each.name for each in graph.input}
+    return _tensors_called(graph, [name for name in names if name not in inputs], "start")
+
+
+def start_at(model: Any, inputs: Sequence[Declared]) -> None:
+    """Make these tensors inputs, and drop what only they needed."""
+    graph = model.graph
+    names = {each.name for each in inputs}
+    for node in graph.node:  # it stays if another of its outputs is needed
+        node.output[:] = [f"{name}/unused" if name in names else name for name in node.output]
+    _remove(graph.value_info, names)
+    for each in inputs:
+        element = onnx.helper.np_dtype_to_tensor_dtype(numpy_type(str(each.dtype)))
+        shape = None if each.shape is None else [None if size == "?" else size for size in each.shape]
+        graph.input.append(onnx.helper.make_tensor_value_info(each.name, element, shape))
+    _remove(graph.input, {each.name for each in graph.input} - drop_unused_nodes(graph))
+
+
+def draws_random_numbers(node: Any) -> bool:
+    return bool(node.op_type.startswith("Random") or node.op_type in ("Bernoulli", "Multinomial"))
 
 
 def copies(graph: Any, inputs: Iterable[str]) -> dict[str, str]:
@@ -209,13 +240,3 @@ def copies(graph: Any, inputs: Iterable[str]) -> dict[str, str]:
         if node.op_type in KEEPS_VALUES and node.input[0] in sources:
             sources[node.output[0]] = sources[node.input[0]]
     return sources
-
-
-def way_around(model: Any, node: Any, can_cut: bool) -> str:
-    """Advice for a node that cannot be tuned."""
-    computed = computed_from_inputs(model.graph)
-    if not (before := [name for name in dict.fromkeys(node.input) if name in computed]):
-        return "Compute it outside the model, and export the model with its result as an input."
-    if not can_cut:
-        return "Make the model return what that operator reads, and apply it afterwards."
-    return f"To tune the part before it, add {' '.join(f'--output {shlex.quote(name)}' for name in before)}"

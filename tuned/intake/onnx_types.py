@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 
 from . import onnx_graph
+from .inputs import Declared
 from .normal_form.single_node import MAX_SHAPE_ELEMENTS
 
 
@@ -23,17 +24,27 @@ class Type:
 
 
 def inferred(model: Any) -> dict[str, Type]:
-    """Of the tensors whose type ONNX can tell. Large weights pass as inputs, as protobuf holds only 2 GB."""
+    """Of the tensors whose type ONNX can tell."""
+    return {each.name: _type(each.type.tensor_type) for each in _value_infos(model, [])}
+
+
+def stated(model: Any) -> dict[str, Declared]:
+    """The same with the names of open sizes, and with what the file itself says of its tensors."""
+    return {each.name: onnx_graph.as_declared(each) for each in _value_infos(model, model.graph.value_info)}
+
+
+def _value_infos(model: Any, known: Any) -> list[Any]:
+    """Large weights pass as inputs, as protobuf holds only 2 GB."""
     graph = model.graph
     small = [each for each in graph.initializer if math.prod(each.dims) <= MAX_SHAPE_ELEMENTS]
     weights = {each.name: each for each in graph.initializer}
     inputs = [each for each in graph.input if each.name not in weights]
     inputs += [onnx.helper.make_tensor_value_info(name, w.data_type, w.dims) for name, w in weights.items()]
     light = onnx.helper.make_graph(onnx_graph.in_order(graph), graph.name, inputs, graph.output, small)
+    light.value_info.extend(known)
     light = onnx.helper.make_model(light, opset_imports=model.opset_import)
     found = onnx.shape_inference.infer_shapes(light, data_prop=True).graph
-    tensors = {each.name: each.type.tensor_type for each in (*found.input, *found.value_info, *found.output)}
-    return {name: _type(each) for name, each in tensors.items() if each.elem_type}
+    return [each for each in (*found.input, *found.value_info, *found.output) if each.type.tensor_type.elem_type]
 
 
 def _type(tensor: Any) -> Type:

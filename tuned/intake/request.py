@@ -14,6 +14,7 @@ class Request:
     function: str | None
     made: object  # what the function returned, if `path` is a .py file
     inputs: Given
+    starts: list[str]
     outputs: list[str]
     data: Arrays
     folder: Path

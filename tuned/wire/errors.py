@@ -16,6 +16,14 @@ class Refusal(Exception):
     """The input cannot be used. The message names the cause and the fix; trying again won't help."""
 
 
+class Unsupported(Refusal):
+    """Of an ONNX model that can be cut. `tensors` has an output of each node at fault."""
+
+    def __init__(self, text: str, tensors: list[str]) -> None:
+        super().__init__(text)
+        self.tensors = tensors
+
+
 class Verbatim(Exception):
     """The words of one of the user's own tools, to pass on whole."""
 

@@ -27,6 +27,7 @@ class Load(Order[dict[str, Any]]):
     dims: dict[str, int] = field(default_factory=dict)
     # The least and the greatest size of each of `dims` that stays open. Only the first shape then stores the model.
     bounds: dict[str, list[int]] = field(default_factory=dict)
+    starts: list[str] = field(default_factory=list)
     normalizes: bool = False
     tolerance: float | None = None
     only_to_time: Path | None = None  # a job's folder, on whose inputs the framework is to be timed again

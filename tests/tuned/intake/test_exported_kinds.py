@@ -91,7 +91,7 @@ def test_another_engine_is_suggested_only_if_it_has_the_operator(tmp_path):
     assert set(ONLY_IN_RELAY) <= set(front_door.operators("ansor")) - set(front_door.operators("metaschedule"))
     nodes = [models.node("Relu", ["x"], ["a b"]), models.node("Det", ["a b"], ["y"], "last")]
     model = models.save(tmp_path / "det.onnx", nodes, {"x": (models.FLOAT, [4, 4])})
-    with pytest.raises(Refusal, match=r"import Det \(node last\). To tune the part before it, add --output 'a b'$"):
+    with pytest.raises(Refusal, match=r"import Det \(node last\). To tune 50% of its arithmetic, add --output 'a b'$"):
         front_door.take_in(model, tmp_path / "whole", "metaschedule")
     assert front_door.take_in(model, tmp_path / "cut", "metaschedule", outputs=["a b"])["outputs"][0]["shape"] == [4, 4]
 

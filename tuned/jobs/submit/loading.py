@@ -48,6 +48,7 @@ class Source:
             function=self.function,
             folder=folder,
             inputs={name: msgspec.to_builtins(parse_input(name, given)) for name, given in spec.model.inputs.items()},
+            starts=spec.model.starts,
             outputs=spec.model.outputs,
             data=spec.model.data,
             setup=spec.setup,

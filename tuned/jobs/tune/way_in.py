@@ -133,7 +133,7 @@ class WayIn:
         self.begin("looking for the operator at fault")
         culprit = await self._first_faulty_operator()
         where = f"The first operator at fault is {culprit}. " if culprit else ""
-        advice = "End the model before it, as `--output TENSOR` does for an ONNX file. " if culprit else ""
+        advice = "Cut the model at it, as `--output TENSOR` and `--start TENSOR` do for ONNX. " if culprit else ""
         with self._ledger.transaction():
             self._start_again(ways.Way(), None)
             self._ledger.fail(self._id, f"{where}{advice}No trial was spent: the untuned model {fault}", "import")
