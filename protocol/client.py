@@ -111,9 +111,24 @@ class Client:
         specs = self._sendable(batch.specs)
         return self._call_slow(m.SubmitGroup(specs, batch.names, batch.group_name, self._environment()), Group)
 
-    def compare(self, *jobs: m.Ref) -> Comparison:
-        """Time the jobs' best builds and their framework in turns."""
-        return self._call_slow(m.Compare(list(jobs), self._environment()), Comparison)
+    def compare(self, *jobs: m.Ref | Path) -> Comparison:
+        """Time the jobs' best builds and their framework in turns.
+
+        A `Path` is a build's folder or wheel, and so is text that names no job. The framework is then left out.
+        """
+        paths = [each for each in jobs if self._is_build(each)]
+        refs = [each for each in jobs if not isinstance(each, Path) and each not in paths]
+        builds = [self._sendable_build(absolute(str(each))) for each in paths]
+        return self._call_slow(m.Compare(refs, self._environment(), builds), Comparison)
+
+    def _is_build(self, subject: m.Ref | Path) -> bool:
+        if not isinstance(subject, str):
+            return isinstance(subject, Path)
+        is_like_path = os.path.exists(subject) or "/" in subject or subject.endswith(".whl")
+        return is_like_path and all(subject not in (str(job.id), job.name) for job in self.jobs())
+
+    def _sendable_build(self, path: str) -> str:
+        return path
 
     def dry_run(self, job: JobSpec | str | Path, **settings: Any) -> Survey:
         """What `submit` would tune. No job is made."""

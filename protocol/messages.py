@@ -102,8 +102,9 @@ class SubmitGroup(Tagged, frozen=True, tag="submit_group"):
 
 
 class Compare(Tagged, frozen=True, tag="compare"):
-    jobs: Annotated[list[Ref], Meta(min_length=1, max_length=MAX_GROUP)]
+    jobs: Annotated[list[Ref], Meta(max_length=MAX_GROUP)]
     env: dict[str, str] | None = None  # as for a submit: the framework loads the model again
+    builds: Annotated[list[str], Meta(max_length=MAX_GROUP)] = []  # the paths of folders and wheels
 
 
 class DryRun(Tagged, frozen=True, tag="dry_run"):

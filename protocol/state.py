@@ -538,10 +538,11 @@ class Group(Value, frozen=True, kw_only=True):
 
 
 class Compared(Value, frozen=True, kw_only=True):
-    """A job's best build, timed in turns with others."""
+    """A job's best build, or a build's folder or wheel, timed in turns with others."""
 
-    id: int
+    id: int  # the job's. The folders and wheels count down from -1.
     name: str
+    path: str | None = None  # of a folder or a wheel
     build: int | None = None
     latency_ms: float | None = None  # none if it has no verified build
     low_ms: float | None = None  # the middle half of its samples lies between these two

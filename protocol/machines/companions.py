@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from ..errors import TunedeckError
+from ..home import RUN_STATE
 
 MAX_FILES = 10_000
+_LEFT_OUT = {"__pycache__", RUN_STATE}
 # An entry of a tensor's external_data in protobuf: its key, and the length of its value in one byte or two.
 _LOCATION = re.compile(rb"\n\x08location\x12([\x00-\x7f]|[\x80-\xff][\x00-\x7f])")
 
@@ -30,8 +32,9 @@ def files_for(path: Path, also: Sequence[Path] = ()) -> dict[str, Path]:
 
 
 def _within(path: Path) -> Iterator[Path]:
-    paths = (each for each in path.rglob("*") if "__pycache__" not in each.parts) if path.is_dir() else [path]
-    return (each for each in paths if each.is_file())
+    """Without the state that a run keeps beside its build."""
+    paths = path.rglob("*") if path.is_dir() else [path]
+    return (each for each in paths if each.is_file() and _LEFT_OUT.isdisjoint(each.relative_to(path).parts))
 
 
 def _external_weights(model: Path) -> list[Path]:

@@ -12,8 +12,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from .. import delivered, placing
 from .. import messages as m
-from .. import placing
 from ..client import Client
 from ..connection import Connection, user_name
 from ..errors import DaemonUnavailable, TunedeckError
@@ -142,6 +142,10 @@ class RemoteClient(Client):
             raise TunedeckError(f"The daemon on {self.machine} is another user's, so you may only watch.", "read_only")
         there = set(named_paths(original)) if original else set()
         return [with_paths(spec, lambda path: path if path in there else self._sent(path)) for spec in specs]
+
+    def _sendable_build(self, path: str) -> str:
+        self.transfers.forget()
+        return self._sent(str(delivered.read(Path(path)).path) if os.path.exists(path) else path)
 
     def _sent(self, path: str) -> str:
         """A path that does not exist here is taken to be one of the machine's own."""

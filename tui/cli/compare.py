@@ -19,7 +19,7 @@ KERNELS_SHOWN = 8
 def _describe(found: ModelComparison) -> str:
     rows = [
         (
-            str(job.id),
+            "" if job.path else str(job.id),
             job.name,
             text.latency(job.latency_ms),
             comparison_text.spread(job),
@@ -33,9 +33,11 @@ def _describe(found: ModelComparison) -> str:
     kernels = [
         (text.one_line(each.name, 50), *map(text.latency, each.values)) for each in found.kernels[:KERNELS_SHOWN]
     ]
+    columns = ("ID", "NAME", "LATENCY", "MIDDLE HALF", "VS FRAMEWORK")
+    shown = slice(0 if any(not job.path for job in found.jobs) else 1, None if found.framework else -1)
     parts = [
         f"{found.model} on {found.device}, timed in turns:",
-        table(("ID", "NAME", "LATENCY", "MIDDLE HALF", "VS FRAMEWORK"), rows),
+        table(columns[shown], [row[shown] for row in rows]),
         "\n".join([comparison_text.verdict(found), *found.notes]),
     ]
     parts += [table(("SETTING", *names), settings)] if settings else []
@@ -55,9 +57,15 @@ def compare(selection: Selection, as_json: bool) -> None:
     """Time the jobs' best builds and their framework in turns, on one device, and show how the jobs differ.
 
     A winner is named only if it is ahead by more than the noise. Each model is compared by itself.
+
+    A JOB may also be a build's folder or wheel, which needs no job. All are then timed as a service runs them.
     """
     with connected() as client:
-        found = _compared(client, selection.jobs(client, lambda job: not job.watch), as_json)
+        if selection.is_filter or not selection.names:
+            found = _compared(client, selection.jobs(client, lambda job: not job.watch), as_json)
+        else:
+            with ticking(as_json, f"Timing {text.counted(len(selection.names), 'build')} in turns"):
+                found = client.compare(*selection.names)
     report(as_json, found, "\n\n\n".join(map(_describe, found.models)))
 
 

@@ -75,7 +75,7 @@ def _subject(command: m.Slow) -> str:
         case m.SubmitGroup():
             return ", ".join(command.names)
         case m.Compare(jobs):
-            return f"job {', '.join(map(str, jobs))}"
+            return ", ".join([f"job {', '.join(map(str, jobs))}", *command.builds] if jobs else command.builds)
         case m.Import() | m.Export():
             return command.path
         case m.Repro(job) | m.MakeRuntime(job):

@@ -111,7 +111,7 @@ class GpuLeases:
         self, tenant: Tenant, is_urgent: bool = False, prefer: str | None = None, task: int | None = None
     ) -> AsyncIterator[GpuLease]:
         """One of its job's GPUs, however long that takes."""
-        device = self._ledger.store.plan(tenant.account.job or 0).spec.device
+        device = self._ledger.store.plan(tenant.account.job).spec.device if tenant.account.job else None
         tenant.shared = device is not None and device.shared
         while True:
             request = _Request(tenant, self.gpus_of(tenant), tenant.shared, is_urgent, prefer, task)

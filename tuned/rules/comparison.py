@@ -42,15 +42,17 @@ def winner(timed: Mapping[int, Passes]) -> int | None:
 def compared(job: Job, build: Build | None, timed: Mapping[int, Passes], framework: Passes | None) -> Compared:
     if not build:
         return Compared(id=job.id, name=job.name)
-    own, versus = timed[job.id], None
+    return with_times(Compared(id=job.id, name=job.name, build=build.id), timed, framework)
+
+
+def with_times(entrant: Compared, timed: Mapping[int, Passes], framework: Passes | None) -> Compared:
+    own, versus = timed[entrant.id], None
     if framework:
         is_slower = is_faster(framework, own, CLEARLY)
         versus = "faster" if is_faster(own, framework, CLEARLY) else "slower" if is_slower else "same"
     low, middle, high = statistics.quantiles(own, method="inclusive")
-    return Compared(
-        id=job.id,
-        name=job.name,
-        build=build.id,
+    return msgspec.structs.replace(
+        entrant,
         latency_ms=middle,
         low_ms=low,
         high_ms=high,

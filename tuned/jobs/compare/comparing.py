@@ -12,11 +12,24 @@ from protocol.state import Comparison, Job, ModelComparison
 from ...rules import comparison, lifecycle
 from ..latency import MeanRequest
 from ..submit import job_settings
-from . import framework
+from . import as_served, framework
 from .turns import Sampler, Turns
 
 
 async def compare(turns: Turns, command: Compare) -> Comparison:
+    if not (command.jobs or command.builds):
+        raise TunedeckError("Name the jobs or the builds to compare.")
+    models = [await as_served.compare(turns, command)] if command.builds else await _of_jobs(turns, command)
+    alone = models[0] if len(models) == 1 else None
+    return Comparison(
+        jobs=[each for model in models for each in model.jobs],
+        framework_ms=alone.framework_ms if alone else None,
+        winner=alone.winner if alone else None,
+        models=models,
+    )
+
+
+async def _of_jobs(turns: Turns, command: Compare) -> list[ModelComparison]:
     ledger, heats = turns.launcher.ledger, defaultdict(list)
     jobs = {job.id: job for job in map(ledger.find, command.jobs)}
     for job in jobs.values():
@@ -26,14 +39,7 @@ async def compare(turns: Turns, command: Compare) -> Comparison:
     if not any(map(turns.best_build, jobs.values())):
         make = f"`tunedeck build {' '.join(map(str, jobs))} --wait`"
         raise TunedeckError(f"There is no verified build to time yet. {make} builds now.", "wrong_state")
-    models = [await _of_one_model(turns, heat, command.env) for heat in heats.values()]
-    alone = models[0] if len(models) == 1 else None
-    return Comparison(
-        jobs=[each for model in models for each in model.jobs],
-        framework_ms=alone.framework_ms if alone else None,
-        winner=alone.winner if alone else None,
-        models=models,
-    )
+    return [await _of_one_model(turns, heat, command.env) for heat in heats.values()]
 
 
 async def _of_one_model(turns: Turns, jobs: Sequence[Job], env: dict[str, str] | None) -> ModelComparison:

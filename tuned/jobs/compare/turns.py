@@ -60,7 +60,12 @@ class Turns:
             try:
                 opened = [await self._open(stack, build.job, gpu) for build in builds]
                 samplers = [functools.partial(_sample, *pair) for pair in zip(opened, builds, strict=True)]
-                return await _passes([*samplers, *filter(None, [framework])], opened)
+
+                async def renew() -> None:
+                    for made in opened:
+                        made.close()
+
+                return await in_passes([*samplers, *filter(None, [framework])], renew)
             except (CallFailed, Refusal) as error:
                 raise TunedeckError(f"Cannot time the builds: {error}") from error
             except (KeyError, FileNotFoundError) as error:
@@ -80,16 +85,19 @@ async def _sample(made: variants.Variants, build: Build) -> float:
         made.give_back()  # a remote device may have one server, which the next build needs
 
 
-async def _passes(samplers: Sequence[Sampler], opened: Sequence[variants.Variants]) -> list[list[float]]:
-    """A pass counts its best sample, because whatever else the machine does only adds time."""
+async def in_passes(samplers: Sequence[Sampler], renew: Callable[[], Awaitable[None]]) -> list[list[float]]:
+    """A pass counts its best sample, because whatever else the machine does only adds time.
+
+    Between two passes, `renew` has the builds loaded anew.
+    """
     found: list[list[float]] = [[] for _ in samplers]
     for number in range(PASSES):
+        if number:
+            await renew()
         order = [(number + step) % len(samplers) for step in range(len(samplers))]
         best = {place: await samplers[place]() for place in order}
         for place in order:
             if best[place] < SLOW_SECONDS:
                 best[place] = min(best[place], await samplers[place]())
             found[place].append(best[place] * 1000)
-        for made in opened:
-            made.close()
     return found
