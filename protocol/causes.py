@@ -8,6 +8,7 @@ ENDINGS = {
     "exhausted": "no schedule is left to try",
     "capped": "each task has had its trials",
     "outdone": "a library or another template is far ahead on the tasks that are left",
+    "recorded": "its folder of records has a result for every task",
     "set_aside": "the tasks that are left are set aside",
     "lost_race": "it lost its group's race",
     "no_tuning": "it builds without tuning",

@@ -36,6 +36,7 @@ from .state import (
     LogLine,
     LogPage,
     Point,
+    Recorded,
     Snapshot,
     Survey,
     TaskSource,
@@ -213,6 +214,14 @@ class Client:
     ) -> Exported:
         command = m.Export(job, absolute(dest), best, force, absolute(module) if module else None)
         return self._call_slow(command, Exported)
+
+    def use_records(self, job: m.Ref, folder: str | Path, *, retune: bool = False) -> None:
+        """Have a job that was submitted paused start from a folder of records, on the daemon's machine."""
+        self._call_slow(m.UseRecords(job, absolute(folder), retune), list[int])
+
+    def update_records(self, job: m.Ref, folder: str | Path) -> Recorded:
+        """Write to that folder what the job has found and the folder lacks."""
+        return self._call_slow(m.UpdateRecords(job, absolute(folder)), Recorded)
 
     def pause(self, job: m.Ref | None, task: m.Ref | None = None) -> list[int]:
         """Pause a job, one of its tasks, or with None every job. Returns the ids of the jobs."""

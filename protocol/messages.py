@@ -166,6 +166,19 @@ class Export(Tagged, frozen=True, tag="export"):
     module: str | None = None  # where to write the model as its recipe rewrote it
 
 
+class UseRecords(Tagged, frozen=True, tag="use_records"):
+    """Start from a folder of records. The job must not have prepared yet, so submit it paused."""
+
+    job: Ref
+    path: str
+    retune: bool = False  # the tasks that the folder has results for are tuned too
+
+
+class UpdateRecords(Tagged, frozen=True, tag="update_records"):
+    job: Ref
+    path: str
+
+
 class Pause(Tagged, frozen=True, tag="pause"):
     job: Ref | None  # null: every job
     task: Ref | None = None
@@ -215,7 +228,8 @@ Look = Ping | GetSnapshot | GetBuild | GetDevices | JobQuery  # all that a watch
 Query = Look | Shutdown | CancelWork  # they leave the store alone
 Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry
 # These are answered with `pending` until they are done.
-Slow = Submit | SubmitGroup | DryRun | CheckModel | Compare | Import | Export | Repro | MakeRuntime | TryKernels | Clean
+OnRecords = Import | Export | UseRecords | UpdateRecords
+Slow = Submit | SubmitGroup | DryRun | CheckModel | Compare | OnRecords | Repro | MakeRuntime | TryKernels | Clean
 Command = Query | Change | Slow
 
 

@@ -57,7 +57,7 @@ class Task(Value, frozen=True, kw_only=True):
     shapes: list[list[int]] = []
     priority: int = DEFAULT_PRIORITY
     paused: bool = False
-    ended: str | None = None  # exhausted, converged, outdone, capped, skipped, failed or retired
+    ended: str | None = None  # exhausted, converged, outdone, capped, recorded, skipped, failed or retired
     error: str | None = None
     trials: int = 0
     failed_trials: int = 0
@@ -75,6 +75,8 @@ class Task(Value, frozen=True, kw_only=True):
     last_gain_at: float | None = None
     inherited: int | None = None  # records that it started from, of logs and earlier jobs
     unmatched: str | None = None  # why the job's logs gave it none
+    recorded_ms: float | None = None  # what its result in the job's folder of records took here
+    misfit: str | None = None  # why that folder has none for it
 
     @property
     def is_retired(self) -> bool:
@@ -507,6 +509,16 @@ class Exported(Value, frozen=True, kw_only=True):
     path: str
     records: int
     tasks: int
+
+
+class Recorded(Value, frozen=True, kw_only=True):
+    """What a job took from a folder of records, and what it gave back."""
+
+    path: str | None  # of the file for the job's setting
+    tasks: int
+    reused: int  # of the tasks, those that the file had a result for
+    written: int  # results that are new or better
+    unfit: list[str]  # a sentence for each thing in the folder that did not fit
 
 
 class SurveyedTask(Value, frozen=True, kw_only=True):

@@ -26,22 +26,31 @@ _TYPE_WORDS = {
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parsed(read_text(path), path)
+
+
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """With plain line endings."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(max_bytes + 1)
     except OSError as error:
         raise TunedeckError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(data) > MAX_BYTES:
-        raise TunedeckError(f"{path} is over {MAX_BYTES // 1024} KiB, the limit for a TOML file.")
+    if len(data) > max_bytes:
+        raise TunedeckError(f"{path} is over {max_bytes // 1024} KiB, the limit for a TOML file.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
-        if has_deep_key(text):
-            raise TunedeckError(f"{path} has a key that is {TOO_DEEP}.")
-        values = tomllib.loads(text)
+        return re.sub(r"\r\n?", "\n", data.decode("utf-16" if wide else "utf-8-sig"))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise TunedeckError(f"{path} is not UTF-8 at line {line}. Save it as UTF-8.") from error
+
+
+def parsed(text: str, path: Path) -> dict[str, Any]:
+    if has_deep_key(text):
+        raise TunedeckError(f"{path} has a key that is {TOO_DEEP}.")
+    try:
+        values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hint = "It has no-break spaces: use plain ones." if "\xa0" in text else 'Text needs "straight quotes".'
         raise TunedeckError(f"{path} is not valid TOML: {error}. {hint}") from error

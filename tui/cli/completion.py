@@ -15,6 +15,7 @@ Exit status:
   1    a refusal or a failure
   2    a wrong command line
   3    wait reached its time-out
+  4    the build of run is slower than its --baseline, or with --require-latency than --latency-ms
   130  interrupted"""
 EXAMPLES = {
     "attach": "--read-only",

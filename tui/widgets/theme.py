@@ -17,7 +17,7 @@ STANDINGS = {"faster": f"bold {GOOD}", "slower": BAD}  # against the framework
 SERIES = ("cyan", "magenta", "green", "blue", "red", "")
 
 STATES = {"failed": BAD, "paused": WARNING, "waiting": "", "done": GOOD, "next": ESTIMATE}
-STATES |= dict.fromkeys(("exhausted", "converged", "outdone", "capped", "skipped", "retired"), FAINT)
+STATES |= dict.fromkeys(("exhausted", "converged", "outdone", "capped", "recorded", "skipped", "retired"), FAINT)
 STATES |= dict.fromkeys(("cancelled", "stopped", "standby"), FAINT)
 STATES |= dict.fromkeys(
     ("watching", "preparing", "tuning", "building", "search", "compile", "time", "learn"), "bold cyan"

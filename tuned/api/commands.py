@@ -179,7 +179,7 @@ class Commands:
             self._ledger.update(job.id, race=None)
 
     def _reopen(self, job: Job, task: Task, *also: str) -> None:
-        if task.ended in ("failed", "converged", "outdone", *also):
+        if task.ended in ("failed", "converged", "outdone", "recorded", *also):
             reopened = replace(task, ended=None, error=None, last_gain_trial=task.trials)
             self._ledger.put_task(job.id, *task_filter.capped([reopened], job.budget.task_trials))
 

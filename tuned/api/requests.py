@@ -16,9 +16,9 @@ from protocol.state import DaemonInfo, Job, Snapshot
 from protocol.version import PROTOCOL
 
 from ..host import kernel_checks, logout
-from ..jobs.build import carrying, kept
+from ..jobs.build import carrying, kept, recording
 from ..jobs.compare import comparing
-from ..jobs.records import exporting, importing
+from ..jobs.records import exporting, given, importing
 from ..jobs.submit import dry_run, groups, identifying, job_settings, submission
 from ..jobs.tidying import delete_folders
 from ..resources import in_flight
@@ -76,7 +76,7 @@ def _subject(command: m.Slow) -> str:
             return ", ".join(command.names)
         case m.Compare(jobs):
             return ", ".join([f"job {', '.join(map(str, jobs))}", *command.builds] if jobs else command.builds)
-        case m.Import() | m.Export():
+        case m.Import() | m.Export() | m.UseRecords() | m.UpdateRecords():
             return command.path
         case m.Repro(job) | m.MakeRuntime(job):
             return f"job {job}"
@@ -242,6 +242,10 @@ class Requests:
                 result, _ = await importing.take_in(self._ledger, launcher.cpu, disk, command.path)
             case m.Export():
                 result = await exporting.export(launcher, work, command)
+            case m.UseRecords():
+                result = await given.use(self._ledger, self._home, command)
+            case m.UpdateRecords():
+                result = await recording.update(launcher, work, disk, command)
             case m.Repro():
                 result = await exporting.repro(launcher, work, command)
             case m.MakeRuntime():

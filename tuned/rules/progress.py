@@ -72,7 +72,7 @@ def budget_is_too_small(job: Job) -> bool:
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
-    wanting = (task for task in job.needed_tasks if task.ended not in ("exhausted", "skipped"))
+    wanting = (task for task in job.needed_tasks if task.ended not in ("exhausted", "recorded", "skipped"))
     return most < sum(FEWEST_DESIGNS if task.constructed else FEWEST_TRIALS for task in wanting)
 
 
@@ -134,7 +134,8 @@ def ending(job: Job) -> str | None:
         reason = "converged"
     elif all(task.ended for task in job.tasks):
         endings = {task.ended for task in job.tasks}
-        reason = next((end for end in ("converged", "failed", "capped", "outdone") if end in endings), "exhausted")
+        ways = ("converged", "failed", "capped", "outdone", "exhausted", "recorded")
+        reason = next((end for end in ways if end in endings), "exhausted")
         reason = "set_aside" if reason == "failed" else reason
     all_set_aside = all(task.ended in ("failed", "skipped") for task in job.current_tasks)
     if (all_set_aside and job.trials == job.failed_trials) or _only_failures(job, 1 if reason else HOPELESS_JOB):

@@ -146,6 +146,13 @@ class DescribeRecords(Order[list[str]]):
 
 
 @dataclass(frozen=True)
+class BriefRecords(Order[list[dict[str, Any]]]):
+    """Their schedules, as a folder of records has them."""
+
+    records: Records
+
+
+@dataclass(frozen=True)
 class AddRecords(Order[None]):
     records: Records
 

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from .orders import Order
 
@@ -136,6 +137,20 @@ class Adopt(Order[Proposal]):
 
     task: int
     schedule: str
+
+
+@dataclass(frozen=True)
+class Adopted:
+    candidate: Proposal
+    is_current: bool  # its back end has the version that it was timed with
+
+
+@dataclass(frozen=True)
+class AdoptBrief(Order[Adopted]):
+    """The same for a schedule from a folder of records."""
+
+    task: int
+    brief: dict[str, Any]
 
 
 @dataclass(frozen=True)

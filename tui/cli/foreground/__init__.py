@@ -1,6 +1,7 @@
 """`tunedeck run`: one job from its model to its build, with a daemon that lives only as long as the command."""
 
 import contextlib
+import itertools
 import os
 import signal
 import time
@@ -11,11 +12,12 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from protocol import Client, JobSpec, TunedeckError
+from protocol import Client, TunedeckError, record_files
 from protocol.errors import DaemonUnavailable
 from protocol.jobfile import absolute
 from protocol.launch import daemon_for_run
 from protocol.spec import parse_duration
+from protocol.state import Job, Recorded
 from protocol.version import REVISION
 
 from ... import text
@@ -24,6 +26,7 @@ from ..output import chosen_machine, fail, json_option, note, report
 from ..submit import job_batch, only_spec, submit
 from . import folders, following, resuming
 from .delivering import RunFolder
+from .gates import COMPARE_SECONDS, TOO_SLOW, Gates, checked
 
 LEFT_OUT = ("after", "as_json", "dry_run", "group", "no_wait", "paused", "race", "send", "vary")  # of submit's flags
 STARTS = 3  # of a daemon that dies
@@ -66,11 +69,24 @@ def _deadline(given: str | None) -> float | None:
     "-o", "folder", required=True, metavar="DIR", help="For the build, and for the state that a run goes on from."
 )
 @click.option("--deadline", metavar="TIME", help="Be done within this, such as 4h, with a build of what there is.")
+@click.option("--records", metavar="FOLDER", help="Start from the tuning results in this folder, and update them.")
+@click.option("--retune", is_flag=True, help="With --records: also tune the tasks that it has results for.")
+@click.option("--baseline", metavar="BUILD", help="Exit with 4 if the build is slower than this folder's or wheel's.")
+@click.option("--require-latency", is_flag=True, help="Exit with 4 if the build takes longer than --latency-ms.")
 @with_runtime_option
 @wheel_option
 @wheel_version_option
 @json_option
-def run(folder: str, deadline: str | None, as_json: bool, **settings: Any) -> None:
+def run(
+    folder: str,
+    deadline: str | None,
+    records: str | None,
+    retune: bool,
+    baseline: str | None,
+    require_latency: bool,
+    as_json: bool,
+    **settings: Any,
+) -> int:
     """Tune a model in the foreground, write its build to a folder, and exit.
 
     The same command goes on where it was, on any machine that sees the folder. `TUNEDECK_HOME=DIR tunedeck` attaches.
@@ -80,28 +96,56 @@ def run(folder: str, deadline: str | None, as_json: bool, **settings: Any) -> No
     delivery = Delivery(Path(absolute(folder)), **pop_form(settings))
     end = _deadline(deadline)
     spec = only_spec(job_batch(**settings), "`run`")
+    kept = _records(records, retune, delivery.folder)
+    gates = checked(baseline, require_latency, spec, delivery.folder)
+    end = end - COMPARE_SECONDS if end and gates.baseline else end
     with _stoppable(), folders.held(delivery.folder) as home:
         (run_folder := RunFolder(home, delivery)).require_room(spec)
-        for start in range(1, STARTS + 1):
+        for start in itertools.count(1):
             try:
                 with daemon_for_run(home), Client(home, start=False, timeout=60) as client:
-                    _to_the_build(client, replace(spec, paused=False), end, run_folder, as_json)
-                return
+                    job = _built(client, resuming.job_for(client, replace(spec, paused=False), kept), end, gates)
+                    return _handed_over(client, job, run_folder, kept, gates, as_json)
             except DaemonUnavailable as error:
                 if home.was_stopped():
                     raise TunedeckError("Its daemon was stopped. The same command goes on where it was.") from error
                 if start == STARTS:
                     raise
                 note("The daemon has ended, and is started again.")
+    raise AssertionError
 
 
-def _to_the_build(client: Client, spec: JobSpec, end: float | None, folder: RunFolder, as_json: bool) -> None:
-    job = following.until_built(client, resuming.job_for(client, spec), end)
+def _records(given: str | None, retune: bool, run_folder: Path) -> resuming.Records | None:
+    """A damaged file is refused before any work is done."""
+    if given is None:
+        if retune:
+            raise click.UsageError("--retune goes with --records FOLDER.")
+        return None
+    folder = Path(absolute(given))
+    if folder.resolve().is_relative_to(run_folder.resolve()):
+        raise click.UsageError("The records outlive a run's folder, so --records must lie outside that of -o.")
+    record_files.read_folder(folder)
+    return resuming.Records(folder, retune)
+
+
+def _built(client: Client, job: Job, end: float | None, gates: Gates) -> Job:
+    """An estimate leaves out part of the model until a build corrects it, so it may have stopped the job too soon."""
+    job = following.until_built(client, job, end)
+    while job.end_reason == "target_latency" and gates.misses_latency(job.built_ms) and resuming.reopen(client, job):
+        note(f"The build takes {text.latency(job.built_ms)}, which is more than its estimate, so tuning goes on.")
+        job = following.until_built(client, client.job(job.id), end)
     if job.stage == "done" and job.build and job.build.revision < REVISION:
         note("The job's build is of an earlier release, so it is built again.")
         if not (rebuilt := client.build(job.id, wait=True)).verified:
             raise TunedeckError(f"There is no verified build. {text.build_result(rebuilt, job.framework)}", "no_build")
         job = client.job(job.id)
+    return job
+
+
+def _handed_over(
+    client: Client, job: Job, folder: RunFolder, records: resuming.Records | None, gates: Gates, as_json: bool
+) -> int:
+    """Deliver the build, update the records, and give the exit status."""
     if job.best_build is None:
         failed = text.build_result(job.last_build, job.framework) if job.last_build else text.activity(job)
         raise TunedeckError(f"There is no verified build. {job.error or failed}", "no_build")
@@ -112,7 +156,26 @@ def _to_the_build(client: Client, spec: JobSpec, end: float | None, folder: RunF
         lines.append("The deadline came before the end of the budget. The same command goes on tuning.")
     if job.ended and job.state != "done":
         raise TunedeckError(f"{text.activity(job)} An earlier build is in {build.path}.", job.state)
-    report(as_json, {"finished": job.ended, "job": job, "build": build}, "\n".join(lines))
+    result: dict[str, object] = {"finished": job.ended, "job": job, "build": build}
+    if records:
+        result["records"] = recorded = client.update_records(job.id, records.folder)
+        lines.append(_about_records(recorded, job))
+    verdict = gates.judge(client, build)
+    if gates.baseline or gates.latency_ms:
+        result |= {"too_slow": bool(verdict.failures), "comparison": verdict.comparison}
+    report(as_json, result, "\n".join(lines + verdict.lines))
+    for failure in verdict.failures:
+        note(f"Error: {failure}")
+    return TOO_SLOW if verdict.failures else 0
+
+
+def _about_records(recorded: Recorded, job: Job) -> str:
+    reused = f"The records had results for {recorded.reused} of {text.counted(recorded.tasks, 'task')}"
+    if any(task.ended == "recorded" for task in job.tasks):
+        reused += ", which only --retune tunes again"
+    if not recorded.written:
+        return f"{reused}. They are unchanged."
+    return f"{reused}. {recorded.path} has {text.counted(recorded.written, 'new or better result')}."
 
 
 COMMANDS = [run]

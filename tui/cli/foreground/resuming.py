@@ -30,7 +30,14 @@ class Begun(msgspec.Struct):
     companions: list[dict[str, str] | None] = []  # the digests of what each comes with, by name, but for the model
 
 
-def job_for(client: Client, spec: JobSpec) -> Job:
+class Records(msgspec.Struct):
+    """As `--records` and `--retune` give them."""
+
+    folder: Path
+    retune: bool
+
+
+def job_for(client: Client, spec: JobSpec, records: Records | None) -> Job:
     from tuned.resources import machine
 
     digests = [sha256(Path(path)) if os.path.isfile(path) else None for path in named_paths(spec)]
@@ -40,13 +47,21 @@ def job_for(client: Client, spec: JobSpec) -> Job:
         _keep(client, now)
         note(f"Loading and running {spec.model.path}")
         with ticking(True, "Loading"):
-            job = client.submit(spec)
+            job = client.submit(msgspec.structs.replace(spec, paused=bool(records)))
+        if records:
+            client.use_records(job.id, records.folder, retune=records.retune)
+            client.resume(job.id)
+            job = client.job(job.id)
         note(f"Tuning with {text.setting(job)}. {job.framework} runs the model in {text.latency(job.framework_ms)}.")
         return job
     job, then = jobs[0], msgspec.json.decode(client.home.run_note.read_bytes(), type=Begun)
     _require_like_machine(job, then, now)
     _adopt_changes(client, job, then, now)
     _keep(client, msgspec.structs.replace(then, spec=spec))
+    if records:
+        client.use_records(job.id, records.folder, retune=records.retune)
+        if records.retune:
+            reopen(client, client.job(job.id))
     if job.stage in ("failed", "cancelled"):
         client.retry(job.id)
     if job.paused and not job.ended:
@@ -108,7 +123,7 @@ def _adopt_changes(client: Client, job: Job, then: Begun, now: Begun) -> None:
     except TunedeckError as error:
         why = str(error).partition(" `tunedeck clone")[0]
         raise TunedeckError(f"The folder's job was begun with other settings. {why} {ADVICE}") from error
-    _reopen(client, client.job(job.id))
+    reopen(client, client.job(job.id))
 
 
 def _another(path: str, how: str = "") -> TunedeckError:
@@ -135,14 +150,16 @@ def _require_same_model(client: Client, job: Job, before: JobSpec, spec: JobSpec
         raise _another(path, f": {difference}")
 
 
-def _reopen(client: Client, job: Job) -> None:
+def reopen(client: Client, job: Job) -> bool:
     """Only `extend` takes up a job that is done, and what it adds to the budget is taken off again."""
     from tuned.rules import progress
 
-    if job.stage == "done" and not progress.ending(job):
-        spec = client.spec(job.id).budget
-        client.extend(job.id, trials=1) if spec.trials else client.extend(job.id, time=1)
-        client.set(job.id, trials=spec.trials, time=spec.time)
+    if job.stage != "done" or progress.ending(job):
+        return False
+    spec = client.spec(job.id).budget
+    client.extend(job.id, trials=1) if spec.trials else client.extend(job.id, time=1)
+    client.set(job.id, trials=spec.trials, time=spec.time)
+    return True
 
 
 def _flat(values: dict[str, Any]) -> dict[str, Any]:

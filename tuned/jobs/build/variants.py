@@ -29,6 +29,7 @@ from ...rules.placement import cores_to_time
 from ...store.ledger import Ledger
 from ...wire import faults, shapes
 from ...wire.building import (
+    BriefRecords,
     CheckBuild,
     CheckSizes,
     CompileBuild,
@@ -182,6 +183,9 @@ class Variants:
 
     async def described(self, records: Records) -> list[str]:
         return await self._in_builder(DescribeRecords(records), timeouts.STEP)
+
+    async def briefs(self, records: Records) -> list[dict[str, Any]]:
+        return await self._in_builder(BriefRecords(records), timeouts.STEP)
 
     async def profiled_in_turns(self, variants: Sequence[Variant]) -> list[list[dict[str, float]]]:
         """Each one's runs, which are none if this TVM has no profiler."""

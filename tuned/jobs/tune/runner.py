@@ -16,10 +16,10 @@ from ...settings import Settings
 from ...store import Measured
 from ..build import variants
 from ..machine_fault import MachineFault
-from ..records import booking
+from ..records import booking, given
 from ..records.health import Health
 from ..together import together
-from . import limits, preparation, stages, warm_start
+from . import from_folder, limits, preparation, stages, warm_start
 from .pipeline import Pipeline, stop_outdone
 from .preparation import Preparation
 from .searchers import Searchers, Strikes
@@ -117,6 +117,8 @@ class Runner:
             return False
         await self._gauge.measure_first(ready)
         way_in.begin("trying earlier records")
+        if records := given.of_job(self._launcher.home, self._id):
+            await from_folder.take_over(ledger, self._id, ready, prepared, records)
         has_records = await warm_start.take_over(ledger, self._id, ready, prepared)
         await prepared.time_contests()  # of the layers that the engine now has records for
         way_in.begin("timing the untuned model")

@@ -31,7 +31,7 @@ async def take_over(ledger: Ledger, job: int, stages: Stages, prepared: Preparat
     outdated = ledger.store.outdated_tasks(job)
     for task in ledger.jobs[job].tasks:
         if task.inherited is None and not task.ended:
-            await _Heir(ledger, job, task.index, workloads[task.index], stages, outdated).inherit(prepared)
+            await Heir(ledger, job, task.index, workloads[task.index], stages, outdated).inherit(prepared)
     found = replace(ledger.jobs[job], tasks=ledger.jobs[job].current_tasks)
     covered, count = sum(bool(task.record_ms) for task in found.tasks), sum(t.inherited or 0 for t in found.tasks)
     if any(task.unmatched for task in found.tasks):
@@ -50,7 +50,7 @@ async def take_over(ledger: Ledger, job: int, stages: Stages, prepared: Preparat
 
 
 @dataclass
-class _Heir:
+class Heir:
     """It keeps the task's standings itself until all is timed."""
 
     ledger: Ledger
@@ -67,14 +67,14 @@ class _Heir:
         if sources and await prepared.reference(self.index):
             for source in sources:
                 # The job's own best has been chosen already, perhaps inside the model, so it meets no rival.
-                await self._retime(source, prepared.trials_of(self.index), 1 if own else RETIMED)
-        self._book(sources)
+                await self.retime(source, prepared.trials_of(self.index), 1 if own else RETIMED)
+        self.book_all(sources)
 
     def is_open(self) -> bool:
         return True
 
     def best(self) -> Best | None:
-        found = self._best()
+        found = self.fastest()
         return Best(found.schedule, _slower(found)) if found else None
 
     def known_seconds(self) -> float:
@@ -82,7 +82,7 @@ class _Heir:
         return contenders.expected_ms(job, job.tasks[self.index]) / 1000
 
     def revise(self, seconds: float, node: str | None) -> None:
-        if found := self._best():
+        if found := self.fastest():
             self.retimed[found.hash] = replace(found, seconds=seconds, recheck_seconds=seconds)
 
     def book(self, trial: Measured) -> None:
@@ -129,19 +129,19 @@ class _Heir:
             return Measured(found.hash, found.schedule, found.features, seconds=seconds)
         return None
 
-    async def _retime(self, source: list[Measured], trials: TaskTrials, at_once: int) -> None:
+    async def retime(self, source: list[Measured], trials: TaskTrials, at_once: int) -> None:
         for start in range(0, min(len(source), MOST_RETIMED), at_once):
             fresh = {each.hash: each for each in source[start : start + at_once] if each.hash not in self.retimed}
             await all_of(trials.run(Proposal(e.hash, e.schedule, e.features), self) for e in fresh.values())
-            if self._best():
+            if self.fastest():
                 return
 
-    def _best(self) -> Measured | None:
+    def fastest(self) -> Measured | None:
         return min((each for each in self.retimed.values() if each.verified), key=_slower, default=None)
 
-    def _book(self, sources: list[list[Measured]]) -> None:
+    def book_all(self, sources: list[list[Measured]]) -> None:
         """All at once, so that a worker's death leaves nothing half done."""
-        ledger, best = self.ledger, self._best()
+        ledger, best = self.ledger, self.fastest()
         guides = {each.hash: each for source in sources for each in self._scaled(source)}
         with ledger.transaction():
             for trial in self.retimed.values():
@@ -159,7 +159,7 @@ class _Heir:
     def _scaled(self, source: list[Measured]) -> list[Measured]:
         """Those that were not timed here, in this machine's terms, and never ahead of those that were."""
         timed = ((self.retimed[each.hash].seconds, each.seconds) for each in source if each.hash in self.retimed)
-        factor, best = next((here / there for here, there in timed if here and there), None), self._best()
+        factor, best = next((here / there for here, there in timed if here and there), None), self.fastest()
         if not factor or not best:
             return []
         rest = (each for each in source if each.hash not in self.retimed)

@@ -9,6 +9,7 @@ from typing import Any
 from ... import durable
 from ...compiler.backends.kernels import AMX_REFUSED
 from ...wire.building import (
+    BriefRecords,
     CompileBuild,
     CompilePart,
     DescribeRecords,
@@ -24,6 +25,7 @@ from ...wire.building import (
 from ...wire.ways import Way
 from ..compat import cuda_back_end
 from ..compile import small_kernels, targets
+from ..engines import briefs
 from ..graph import constants
 from ..serving import machine, script
 from ..values import Candidate, Histories, Outcome, Task, current
@@ -95,6 +97,10 @@ class Builder:
     def describe_records(self, order: DescribeRecords) -> list[str]:
         tasks = self._job.tasks()
         return [self._job.engine.source(tasks[each["task"]], each["schedule"]) for each in order.records]
+
+    def brief_records(self, order: BriefRecords) -> list[dict[str, Any]]:
+        tasks = self._job.tasks()
+        return [briefs.brief_of(self._job.engine, tasks[each["task"]], each["schedule"]) for each in order.records]
 
     def compile_part(self, order: CompilePart) -> None:
         engine, part = self._job.engine, dataclasses.replace(self._job.model, folder=order.folder, way=Way())

@@ -9,6 +9,8 @@ from pathlib import Path
 from ...compiler.backends.base import Unfit
 from ...wire.tuning import (
     Adopt,
+    AdoptBrief,
+    Adopted,
     Argument,
     CompileKernel,
     CompilePiece,
@@ -22,6 +24,7 @@ from ...wire.tuning import (
     Proposal,
 )
 from ..compile import probes, small_kernels, targets
+from ..engines import briefs
 from ..measure import kernel_values
 from ..measure.stopwatch import MAX_POOL_BYTES
 from ..search.proposals import packed
@@ -89,6 +92,11 @@ class Compiler:
         if _IMPORTS_CODE.search(json.dumps(json.loads(order.schedule))):
             raise ValueError("the schedule brings code of its own")
         return packed(self._engine.adopt(self._tasks[order.task], order.schedule))
+
+    def adopt_brief(self, order: AdoptBrief) -> Adopted:
+        task = self._tasks[order.task]
+        candidate = self.adopt(Adopt(order.task, briefs.schedule_of(self._engine, task, order.brief)))
+        return Adopted(candidate, briefs.is_current(self._engine, task, order.brief, candidate.schedule))
 
     def describe(self, order: Describe) -> str:
         return self._engine.source(self._tasks[order.task], order.schedule)
