@@ -206,6 +206,13 @@ class StartBuild(Tagged, frozen=True, tag="build"):
     tuned: bool = False
 
 
+class BuildWithWeights(Tagged, frozen=True, tag="build_with_weights"):
+    job: Ref
+    model: str  # as a spec's path
+    tuned: bool = False
+    env: dict[str, str] | None = None
+
+
 class Cancel(Tagged, frozen=True, tag="cancel"):
     job: Ref
 
@@ -229,7 +236,8 @@ Query = Look | Shutdown | CancelWork  # they leave the store alone
 Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry
 # These are answered with `pending` until they are done.
 OnRecords = Import | Export | UseRecords | UpdateRecords
-Slow = Submit | SubmitGroup | DryRun | CheckModel | Compare | OnRecords | Repro | MakeRuntime | TryKernels | Clean
+OnModels = Submit | SubmitGroup | DryRun | CheckModel | BuildWithWeights
+Slow = OnModels | Compare | OnRecords | Repro | MakeRuntime | TryKernels | Clean
 Command = Query | Change | Slow
 
 

@@ -222,6 +222,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     scheduled: bool = False
     revision: int = 0  # of the code that lowered and checked its model
     force_tuned: bool = False
+    weights: str | None = None  # the model that they are from, if it is not the job's own
     trials: int | None = None
     tuning_seconds: float | None = None
     estimate_ms: float | None = None  # the job's, when the build took its records

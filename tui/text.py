@@ -231,6 +231,8 @@ def setting(job: Job) -> str:
 def build_result(build: BuildSummary, framework: str) -> str:
     if build.state != "done":
         return f"{build.state}: {build.error}" if build.error else build.state
+    if build.weights:
+        return f"{build.delivered}, {verdict(build)}, with the weights of {build.weights} ({latency(build.latency_ms)})"
     times = {"as a CUDA graph": build.latency_ms} if build.cuda_graph else {}
     times |= {"tuned": build.tuned_ms, "untuned": build.untuned_ms, framework: build.framework_ms}
     return f"{build.delivered}, {verdict(build)} ({', '.join(f'{name} {latency(ms)}' for name, ms in times.items())})"

@@ -80,7 +80,9 @@ def run(home: Home, on_serving: Callable[[], None]) -> None:
 def _assembled(home: Home, settings: Settings, ledger: Ledger) -> Parts:
     launcher, kept = Launcher.of(home, settings, ledger), reserve.Reserve(home, ledger.store.database)
     disk, tidier = Disk(home.path, settings.min_free_mb), Tidier(home, ledger, launcher.cpu, kept)
-    return Parts(ledger, launcher, InFlight(launcher.cpu), disk, kept, tidier, settings.stall_seconds)
+    return Parts(
+        ledger, launcher, InFlight(launcher.cpu), disk, kept, tidier, settings.stall_seconds, settings.keep_builds
+    )
 
 
 async def _serve(

@@ -86,14 +86,26 @@ def pop_form(settings: dict[str, Any]) -> dict[str, Any]:
 @wheel_option
 @wheel_version_option
 @click.option("--tuned", is_flag=True, help="Apply the records even if the untuned model is faster.")
+@click.option("--weights", metavar="MODEL", help="Build this retrained model, which has the job's graph, and wait.")
 @click.option("--log", "logs", multiple=True, help="Build a model, given in place of JOB, from this TVM log, and wait.")
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="With --log, as for submit.")
 @click.option("--target", help="With --log; by default the log's.")
 @click.option("--runtime", help="With --log; by default the usual one for its engine.")
 @click.option("--recipe", help="With --log; by default the one that the log fits.")
 @json_option
-def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_json: bool, **settings: Any) -> int:
-    """Build the model from the best records so far, check it and time it. The job goes on."""
+def build(
+    selection: Selection,
+    wait: bool,
+    output: str | None,
+    tuned: bool,
+    weights: str | None,
+    as_json: bool,
+    **settings: Any,
+) -> int:
+    """Build the model from the best records so far, check it and time it. The job goes on.
+
+    With --weights nothing is tuned, and the job keeps its own model and its best build.
+    """
     form = pop_form(settings)
     if not output and any(value not in (None, False) for value in form.values()):
         raise click.UsageError("--with-runtime, --wheel and --wheel-version go with -o DIR.")
@@ -101,14 +113,20 @@ def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_
         raise click.UsageError("--input, --target, --runtime and --recipe go with --log.")
     if settings["logs"] and not selection.is_one:
         raise click.UsageError("--log builds one model.")
+    if weights is not None and (settings["logs"] or not selection.is_one):
+        raise click.UsageError("--weights goes with one job, and without --log.")
     dest = _delivery(output, selection, **form) if output else None
     batch = job_batch(selection.names, tune=False, reuse=False, **settings) if settings["logs"] else None
-    wait, status, made = wait or bool(batch or dest), 0, list[Build]()
+    wait, status, made = wait or bool(batch or dest or weights), 0, list[Build]()
     with connected() as client:
         if batch:
             job = client.submit(only_spec(batch, "--log"))
             note(f"Building as job {job.id}, {job.name}. It goes on if you leave.")
             made.append(_from_logs(client, job.id, tuned))
+        elif weights is not None:
+            (job,) = selection.jobs(client)
+            with transferring(client, as_json, f"Building {job.name} with the weights of {weights}"):
+                made.append(client.build(job.id, tuned=tuned, weights=weights))
         else:
             jobs = selection.jobs(client, lambda job: job.tasks and not job.watch)
             _, status = each(jobs, lambda job: made.append(client.build(job.id, tuned=tuned)))
@@ -122,7 +140,7 @@ def build(selection: Selection, wait: bool, output: str | None, tuned: bool, as_
 
 def _told(made: Build, job: Job, has_waited: bool, in_full: bool) -> str:
     brief = f"Build {made.id} of {job.name}: {text.build_result(made, job.framework)}"
-    told = describe_build(made, job) if in_full else brief
+    told = describe_build(made, job, with_kernels=not made.weights) if in_full else brief
     return told if has_waited else f"{told}. `tunedeck builds {made.job}` will show the result."
 
 
@@ -140,6 +158,9 @@ def fetch(job: str, output: str, as_json: bool, **form: Any) -> None:
         if (found := client.job(job)).best_build is None:
             raise TunedeckError(f"{found.name} has no verified build. `tunedeck build {found.id} -o DIR` makes one.")
         best = dest.copy(client, client.get_build(found.best_build), as_json)
+        retrained = [each.weights for each in client.builds(found.id) if each.weights]
+    if retrained:
+        note(f"This build has the job's own weights, not those of {retrained[-1]}, which `build --weights -o` gives.")
     if best.revision < REVISION:
         note(
             f"Build {best.id} is of an earlier release, whose checks missed faults. `tunedeck build {job}` replaces it."

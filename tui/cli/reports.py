@@ -73,7 +73,7 @@ def _tasks_table(job: Job) -> str:
     return table((*headings, *last), map(row, job.tasks))
 
 
-def describe_build(build: Build, job: Job) -> str:
+def describe_build(build: Build, job: Job, with_kernels: bool = True) -> str:
     lines = [f"Build {build.id}: {text.build_result(build, job.framework)}", *text.build_details(build)]
     lines += [*text.contests(build.contests), *map(text.finding, build.findings)]
     rows = [
@@ -86,7 +86,7 @@ def describe_build(build: Build, job: Job) -> str:
         )
         for k in build.kernels
     ]
-    if rows:
+    if rows and with_kernels:
         lines += ["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)]
     if layers := [(e.name[:50], str(e.calls), text.layer_contest(e)) for e in text.of_layers(build.contests)]:
         lines += ["", table(("LAYER", "CALLS", "WINNER"), layers)]

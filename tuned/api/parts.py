@@ -23,6 +23,7 @@ class Parts:
     reserve: Reserve
     tidier: Tidier
     stall_seconds: float
+    keep_builds: int
 
     @property
     def turns(self) -> Turns:

@@ -19,6 +19,7 @@ from ..host import kernel_checks, logout
 from ..jobs.build import carrying, kept, recording
 from ..jobs.compare import comparing
 from ..jobs.records import exporting, given, importing
+from ..jobs.retrain import rebuilding
 from ..jobs.submit import dry_run, groups, identifying, job_settings, submission
 from ..jobs.tidying import delete_folders
 from ..resources import in_flight
@@ -72,6 +73,8 @@ def _subject(command: m.Slow) -> str:
     match command:
         case m.Submit(spec) | m.DryRun(spec) | m.CheckModel(_, spec):
             return spec.model.path
+        case m.BuildWithWeights():
+            return command.model
         case m.SubmitGroup():
             return ", ".join(command.names)
         case m.Compare(jobs):
@@ -254,6 +257,8 @@ class Requests:
                 result = await dry_run.survey(launcher, work, disk, command)
             case m.CheckModel():
                 result = await identifying.difference(launcher, work, command) or ""
+            case m.BuildWithWeights():
+                result = await rebuilding.build(launcher, work, disk, command, self._parts.keep_builds)
             case m.TryKernels():
                 result = await kernel_checks.in_daemon(launcher, work)
             case m.Clean():

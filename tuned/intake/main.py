@@ -12,7 +12,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .. import durable
 from ..wire import ways
@@ -22,6 +22,7 @@ from ..wire.intake import (
     Admit,
     AdoptProgram,
     CheckExports,
+    CompareGraphs,
     CutPart,
     DescribeServing,
     Fingerprint,
@@ -56,8 +57,8 @@ SAMPLE_SECONDS = 0.1
 
 
 def _own_data(order: Load) -> Arrays:
-    if order.stored_in:
-        return from_job.timing_inputs(order.stored_in, order.dims) if order.data else {}
+    if job_folder := order.stored_in or order.data_of:
+        return from_job.timing_inputs(job_folder, order.dims) if order.data else {}
     if not order.only_to_time:
         return read(order.data)
     for each in order.inputs.values():
@@ -149,7 +150,7 @@ class Intake:
         made = self._make(order.path, order.function, seed) if order.function else None
         source = Path(made if isinstance(made, str | Path) else order.path).absolute()
         source = source / "saved_model.pb" if source.is_dir() else source
-        given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "setup")}
+        given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "data_of", "setup")}
         return Request(path=source, made=made, data=arrays, **given)
 
     def load(self, order: Load) -> dict[str, Any]:
@@ -218,6 +219,16 @@ class Intake:
             own = Fingerprint(**call(TakeFingerprint(request.folder)))
             jobs = Fingerprint(**call(TakeFingerprint(order.job_folder)))
         return Identity(False, has_same_inputs, has_same_outputs, own, jobs)
+
+    def compare_graphs(self, order: CompareGraphs) -> str | None:
+        if not all((each / ways.AS_EXPORTED).exists() for each in (order.job_folder, order.folder)):
+            return None
+        if self._loaded and (python := self._last_load[1].own_python):
+            with own_python.intake_in(python) as call:
+                return cast(str | None, call(order))
+        from .same_graph import difference
+
+        return difference(order.job_folder, order.folder)
 
     def take_fingerprint(self, order: TakeFingerprint) -> dict[str, Any]:
         return fingerprints.of_folder(order.folder)

@@ -12,7 +12,7 @@ from .findings import first_line
 CODES = (
     "uncovered_tasks", "untunable_kernels", "untuned_faster", "slower_than_framework", "oversize_library",
     "record_rejected", "tuned_unusable", "wrong_output", "unverified", "needs_data", "exact_shapes_only",
-    "untried_libraries", "wrong_on_hostile_input",
+    "untried_libraries", "wrong_on_hostile_input", "records_left_out", "other_names",
 )  # fmt: skip
 LISTED = 5
 TRIALS_FOR_A_TASK = 32
@@ -102,6 +102,23 @@ def record_rejected(rejected: Sequence[tuple[Task, str]]) -> Finding:
         code="record_rejected",
         message=f"{count} rejected and replaced by the next best: {listed}",
         advice="This is a fault in TVM. Nothing needs doing: a rejected record is never used again.",
+    )
+
+
+def records_left_out(culprits: Sequence[tuple[Task, str]]) -> Finding:
+    listed = "; ".join(f"{task.title}, with which the model {first_line(why)}" for task, why in culprits[:LISTED])
+    return Finding(
+        code="records_left_out",
+        message=f"With these weights, the build does without the job's record for {listed}",
+        advice="Submit the retrained model as a job of its own, to tune those tasks for it.",
+    )
+
+
+def other_names(differences: Sequence[str]) -> Finding:
+    return Finding(
+        code="other_names",
+        message=f"The build has the retrained model's names: {'; '.join(differences[:LISTED])}.",
+        advice="Change the code that calls it, or export the model with the job's names.",
     )
 
 

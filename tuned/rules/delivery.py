@@ -56,7 +56,7 @@ class Variant:
 
 def best(job: Job, builds: Sequence[Build]) -> Build | None:
     """The fastest verified build that is still there. Each is timed in turns with the one that held the title."""
-    kept = [build for build in builds if build.verified and build.path]
+    kept = [build for build in builds if build.verified and build.path and not build.weights]
     latest = max((build.revision for build in kept), default=0)  # whose check has proved most
     kept = [build for build in kept if build.revision == latest]
     holder = next((build for build in kept if build.id == job.best_build), None)

@@ -39,12 +39,12 @@ def merged(earlier: Sequence[Task], lowered: Sequence[Task], wanted: TasksSpec) 
     """`lowered` has the earlier tasks at their own numbers, retired if the model has lost them, and then new ones."""
     gone = [old for old, new in zip(earlier, lowered, strict=False) if new.is_retired]
     return [
-        *map(_kept, earlier, lowered),
+        *map(kept, earlier, lowered),
         *(_new(task, predecessor(task, reversed(gone)), wanted) for task in lowered[len(earlier) :]),
     ]
 
 
-def _kept(old: Task, new: Task) -> Task:
+def kept(old: Task, new: Task) -> Task:
     if new.is_retired:
         return replace(old, ended=new.ended, error=None, weight=0, unused=0, alternative_to=None, unmatched=None)
     task = replace(old, **{name: getattr(new, name) for name in _FROM_LOWERING})

@@ -214,7 +214,7 @@ class Ledger:
 
     def show_builds(self, job: int) -> None:
         """Bring what the job says of its builds up to date."""
-        builds = self.store.builds_of(job)
+        builds = [each for each in self.store.builds_of(job) if not each.weights]
         best, shown = delivery.best(self.jobs[job], builds), delivery.shown(self.jobs[job], builds)
         ended = [each for each in builds if each.state in ENDED]
         last = max(ended, key=lambda each: each.finished_at or 0, default=None)

@@ -23,6 +23,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     libraries: list[dict[str, Any]] = []  # the spec's, each with its name, mode and options, and perhaps `in_layers`
     cuda_compiler: dict[str, str] | None = None  # the one that worked: its name and its toolkit
     has_triton: bool = False  # its GPU's kernels can be constructed
+    operators: list[str] = []  # of ONNX, that its engine imports; earlier releases did not keep them
     way: Way = Way()  # into TVM
     first_fault: str | None = None  # of the untuned model, if that is not the first way
 

@@ -33,6 +33,7 @@ class Load(Order[dict[str, Any]]):
     only_to_time: Path | None = None  # a job's folder, on whose inputs the framework is to be timed again
     is_one_of_several: bool = False
     stored_in: Path | None = None  # a job's folder, whose model is taken in again; `path` and `data` may have gone
+    data_of: Path | None = None  # a job's folder, whose check inputs stand in for a `data` that has gone
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,14 @@ class Identify(Order[Identity]):
     load: Load
     job_folder: Path
     seed: int  # for the function's random numbers
+
+
+@dataclass(frozen=True)
+class CompareGraphs(Order[str | None]):
+    """After the last `Load`. Gives how the graph that was stored in `folder` differs from the job's, if it does."""
+
+    job_folder: Path
+    folder: Path
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
         made = Tuned(selection, variant, rejected, offered)
         if not variant.fault or not untuned_works or len(rejected) == MAX_REJECTED:
             return made
-        count, fault = await _fewest_groups_that_fail(variants, selection, variant.fault)
+        count, fault = await fewest_groups_that_fail(variants, selection, variant.fault)
         if not count and selection.won:  # it is faulty with no record at all
             ledger.log(job, "warning", f"Vendors' libraries are left out, because with them the model {fault}")
             for index in selection.won:
@@ -95,7 +95,7 @@ async def make_tuned(ledger: Ledger, variants: Variants, job: int, force: bool, 
         variants.discard(variant)
 
 
-async def _fewest_groups_that_fail(variants: Variants, selection: Selection, fault: str) -> tuple[int, str]:
+async def fewest_groups_that_fail(variants: Variants, selection: Selection, fault: str) -> tuple[int, str]:
     async def with_first(count: int) -> Variant:
         return await variants.tuned(replace(selection, groups=selection.groups[:count]))
 

@@ -41,7 +41,7 @@ async def run_build(
                 new = [untuned, *filter(None, [tuned.variant, rival])]
                 await timing.time_in_turns(ledger, build, made, new, best, holder)
             build = replace(build, framework_ms=rival.latency_ms if rival else job.framework_ms)
-            name, chosen, noticed = await _choose(made, build, tuned.variant, untuned)
+            name, chosen, noticed = await choose(made, build, tuned.variant, untuned)
             if chosen.build_error:
                 raise Refusal(chosen.build_error)
             # The estimate is of the tuned library, so that one explains it even when it is not delivered.
@@ -50,9 +50,9 @@ async def run_build(
                 await made.profile(variant)
             final = await timing.as_cuda_graph(ledger, build, made, chosen) if job.gpus and not chosen.fault else chosen
             size = (final.folder / file).stat().st_size
-            build = _measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, final)
+            build = measured(replace(build, delivered=name, findings=noticed, size_bytes=size), tuned, untuned, final)
             build = _diagnosed(build, ledger.jobs[job.id], tuned, chosen, studied, made)
-            build = _with_shapes(build, job, final, rival)
+            build = with_shapes(build, job, final, rival)
             build = await delivering.install(ledger, home, build, final, made)
     with ledger.transaction():
         if build.gap:
@@ -67,7 +67,7 @@ async def run_build(
         finish(ledger, home, build, keep_builds)
 
 
-async def _choose(
+async def choose(
     made: variants.Variants, build: Build, tuned: Variant | None, untuned: Variant
 ) -> tuple[str, Variant, list[Finding]]:
     """The library to deliver, once it has been checked on every input, with its name and what was noticed."""
@@ -83,7 +83,7 @@ async def _choose(
         await made.checked(chosen, in_full=True)
 
 
-def _measured(build: Build, tuned: bisect.Tuned, untuned: Variant, chosen: Variant) -> Build:
+def measured(build: Build, tuned: bisect.Tuned, untuned: Variant, chosen: Variant) -> Build:
     return replace(
         build,
         state="done",
@@ -125,7 +125,7 @@ def _diagnosed(
     return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)
 
 
-def _with_shapes(build: Build, job: Job, chosen: Variant, framework: Variant | None) -> Build:
+def with_shapes(build: Build, job: Job, chosen: Variant, framework: Variant | None) -> Build:
     shapes = []
     for number, shape in enumerate(job.shapes):
         rival_ms = framework.by_shape_ms[number] if framework and framework.by_shape_ms else shape.framework_ms

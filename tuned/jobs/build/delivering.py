@@ -13,13 +13,14 @@ from elftools.elf.sections import SymbolTableSection
 from msgspec.structs import replace
 
 from protocol.home import Home
-from protocol.state import Build
+from protocol.state import Build, Job
 
 from ... import durable
 from ...compiler.backends.vendor.libraries import LIBRARIES
 from ...rules import build_findings
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
+from ...store.plan import Plan
 from .variants import Variants
 
 _NOT_IN_MANIFEST = (
@@ -38,12 +39,17 @@ _NOT_IN_MANIFEST = (
 
 async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, source: Variants) -> Build:
     """The folder appears whole or not at all."""
+    plan = ledger.store.plan(build.job)
+    return placed(home, plan, *await packed(ledger.jobs[build.job], plan, build, chosen, source))
+
+
+async def packed(job: Job, plan: Plan, build: Build, chosen: Variant, source: Variants) -> tuple[Build, Path]:
+    """Gives a scratch folder that has all of the build's files."""
     serving = source.serving | {"dims": await source.checked_dims(chosen)}
     build = replace(build, findings=[*build.findings, *filter(None, [build_findings.exact_shapes_only(serving)])])
     if build.shapes:
         serving["shapes"] = [a | msgspec.to_builtins(b) for a, b in zip(serving["shapes"], build.shapes, strict=True)]
     made = chosen.folder if chosen.folder.is_relative_to(source.scratch) else await source.copied(chosen)
-    job, plan = ledger.jobs[build.job], ledger.store.plan(build.job)
     about: dict[str, Any] = {
         "name": job.name,
         "engine": job.engine,
@@ -59,11 +65,15 @@ async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, sou
     model = {key: value for key, value in plan.model.items() if key != "serving"}
     results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
     (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(about | model | results | serving)))
-    folder = home.job_folder(job.id) / "builds" / f"{time.strftime('%Y%m%d-%H%M%S')}-{build.id}"
-    folder.parent.mkdir(exist_ok=True)
     _make_readable(made)
     await asyncio.to_thread(durable.sync_tree, made)
-    durable.sync(home.job_folder(job.id))
+    return build, made
+
+
+def placed(home: Home, plan: Plan, build: Build, made: Path) -> Build:
+    folder = home.job_folder(build.job) / "builds" / f"{time.strftime('%Y%m%d-%H%M%S')}-{build.id}"
+    folder.parent.mkdir(exist_ok=True)
+    durable.sync(home.job_folder(build.job))
     durable.rename(made, folder)
     return replace(build, path=str(folder), library=str(folder / plan.library))
 

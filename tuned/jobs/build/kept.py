@@ -28,14 +28,17 @@ def prune(
 ) -> int:
     """Keep the best build and the newest others, and say how many went. Call this within a transaction.
 
-    Failed ones count apart, so as not to push out a good one. A build that was cut short may have left a folder, which
-    goes once it has been made again. With `strays`, so do folders of builds that the store has never heard of.
+    Failed ones count apart, so as not to push out a good one, and so do those with other weights. A build that was cut
+    short may have left a folder, which goes once it has been made again. With `strays`, so do folders of builds that
+    the store has never heard of.
     """
     look_for(ledger, home, ledger.store.builds_of(job))
     builds = ledger.store.builds_of(job)
     best, ended = delivery.best(ledger.jobs[job], builds), [build for build in builds if build.state in ENDED]
-    good = sorted((build for build in ended if build.verified and build.path), key=lambda build: build is best)
-    gone = {build.id for group in (good, [each for each in ended if each not in good]) for build in group[:-keep]}
+    kinds: dict[tuple[bool, bool], list[int]] = {}
+    for build in sorted(ended, key=lambda build: build is best):
+        kinds.setdefault((bool(build.verified and build.path), bool(build.weights)), []).append(build.id)
+    gone = {number for group in kinds.values() for number in group[:-keep]}
     for each in gone:
         ledger.store.remove_build(each)
     ledger.show_builds(job)

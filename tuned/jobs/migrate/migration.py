@@ -7,7 +7,6 @@ import asyncio
 import dataclasses
 import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,27 +14,23 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from protocol.spec import ShapeSpec
 from protocol.state import Job
 from protocol.version import REVISION
 
 from ... import durable
 from ...processes import runtimes
-from ...processes.interpreter import started_under
 from ...processes.launcher import Launcher
 from ...resources.claims import Account
 from ...resources.disk import Disk
 from ...rules import lifecycle, succession
-from ...rules.core_allocation import Want
 from ...rules.delivery import Variant
 from ...rules.placement import cores_to_time
 from ...store.plan import Plan
 from ...wire import ways
 from ...wire.building import Lowered
 from ...wire.errors import Refusal
-from ...wire.runtime import ListOperators
 from ..build import variants
-from ..submit import loading, submission
+from ..submit import again, loading, submission
 from ..tune import stages, warm_start, way_in
 from ..tune.preparation import Preparation
 from . import folders
@@ -122,25 +117,13 @@ class _Migration:
 
     async def _taken_in(self, fresh: Path) -> dict[str, Any]:
         """Store the model again, from the job's own copy. Gives its description."""
-        launcher, job, plan = self.launcher, self._job, self._plan
-        runtime = runtimes.find(job.runtime)
-        threads = min(job.threads, len(launcher.cpu.cores))
         is_native = (self._folder / ways.NATIVE).exists()
         env = runtimes.without_python_settings(os.environ)
-        source = loading.Source(Path(plan.spec.model.path), None, is_native, None, env)
-        with self.account.claim("build") as claim, started_under(launcher.launch_in(runtime, 1), claim) as worker:
-            operators = await worker.call(ListOperators(job.engine), runtimes.PROBE_TIMEOUT)
-        order = dataclasses.replace(
-            source.order(plan.spec, fresh, threads),
-            operators=operators,
-            imports_torch=job.engine == "metaschedule" and runtime.python == sys.executable,
-            stored_in=self._folder,
-        )
-        listed = plan.model.get("serving", {}).get("shapes", [{"dims": {}, "share": 1.0}])
-        shapes = [ShapeSpec(dims=each["dims"], frequency=each["share"]) for each in listed]
-        launch = source.launch(launcher, runtime, threads)
-        with self.account.claim("build", want=Want(threads, threads)) as claim, started_under(launch, claim) as intake:
-            return await loading.stored(intake, order, shapes)
+        source = loading.Source(Path(self._plan.spec.model.path), None, is_native, None, env)
+        async with again.taken_in(
+            self.launcher, self.account, self._job, self._plan, source, fresh, stored_in=self._folder
+        ) as (_, model):
+            return model
 
     async def _lowered(self, fresh: Path) -> tuple[ways.Way, Lowered, Variant]:
         """The first way into TVM by which the untuned model is right, what it gives, and that model, timed."""

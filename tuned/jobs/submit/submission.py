@@ -198,6 +198,7 @@ async def _prepared(
         blind_spot, warnings = model.pop("blind_spot"), [*visit.warnings, *model.pop("notes")]
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
         settled |= {"libraries": found["libraries"], "cuda_compiler": found["cuda_compiler"]}
+        settled["operators"] = found["operators"]
         plan = Plan(spec=spec, device=device or cpu.model, has_triton=found["has_triton"], **settled)
         _check_kernel(plan)
         _check_precision(plan, found)

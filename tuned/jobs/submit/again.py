@@ -1,0 +1,40 @@
+"""Taking a model in for a job that exists, with the sizes and the settings that the job was submitted with."""
+
+import contextlib
+import dataclasses
+import sys
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+from protocol.spec import ShapeSpec
+from protocol.state import Job
+
+from ...processes import runtimes
+from ...processes.child import Child
+from ...processes.interpreter import started_under
+from ...processes.launcher import Launcher
+from ...resources.claims import Account
+from ...rules.core_allocation import Want
+from ...store.plan import Plan
+from ...wire.runtime import ListOperators
+from . import loading
+
+
+@contextlib.asynccontextmanager
+async def taken_in(
+    launcher: Launcher, account: Account, job: Job, plan: Plan, source: loading.Source, folder: Path, **changes: Any
+) -> AsyncIterator[tuple[Child, dict[str, Any]]]:
+    """Stores it in `folder`, and gives the intake with the model's description. `changes` are to the `Load` order."""
+    runtime = runtimes.find(job.runtime)
+    threads = min(job.threads, len(launcher.cpu.cores))
+    if not (operators := plan.operators):
+        with account.claim("build") as claim, started_under(launcher.launch_in(runtime, 1), claim) as worker:
+            operators = await worker.call(ListOperators(job.engine), runtimes.PROBE_TIMEOUT)
+    usual = {"operators": operators, "imports_torch": job.engine == "metaschedule" and runtime.python == sys.executable}
+    order = dataclasses.replace(source.order(plan.spec, folder, threads), **usual | changes)
+    listed = plan.model.get("serving", {}).get("shapes", [{"dims": {}, "share": 1.0}])
+    shapes = [ShapeSpec(dims=each["dims"], frequency=each["share"]) for each in listed]
+    launch = source.launch(launcher, runtime, threads)
+    with account.claim("build", want=Want(threads, threads)) as claim, started_under(launch, claim) as intake:
+        yield intake, await loading.stored(intake, order, shapes)
