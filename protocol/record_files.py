@@ -23,8 +23,6 @@ MAX_BYTES = 8 << 20
 DEFAULT: Literal["default"] = "default"  # the kernel of a task for which tuning found nothing better
 _FORMAT_KEY = "tunedeck_records"
 _INTRODUCTION = "# Tuning results that `tunedeck run --records` reads and updates. A deleted task is tuned again."
-    "# Tuning results, which `tunedeck run --records` reads and updates. Delete a task to have it tuned again."
-)
 _CONFLICT = re.compile(r"^(<{7}|>{7}|\|{7})( |$)|^={7}$", re.MULTILINE)
 _BLOCK_START = re.compile(r"^(?:[ \t]*#.*\n)*[ \t]*\[\[[ \t]*task[ \t]*\]\]", re.MULTILINE)  # with the comments above
 

@@ -43,7 +43,7 @@ EXAMPLES = {
     "repro": "resnet18 -o bug.py",
     "disk": "",
     "clean": "--imports",
-    "build": "model.onnx --log resnet-18.json",
+    "build": "resnet18 --weights retrained.onnx -o out",
     "inspect": "resnet-18.json",
     "watch": "tuning_logs/",
     "import": "resnet-18.json",

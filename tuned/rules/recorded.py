@@ -67,7 +67,7 @@ class Folder:
         operator = task.title.partition(" +")[0]
         found += [each for file in nearest_first for each in file.entries if each.label.partition(" +")[0] == operator]
         own = self.own(task)
-        return [each for each in found if each not in own]
+        return [each for at, each in enumerate(found) if each not in (*own, *found[:at])]
 
     def _of_task(self, task: Task, entries: Sequence[Entry]) -> list[Entry]:
         """Retraining changes a workload that has a scalar folded into it, but not its label or its shapes."""

@@ -31,8 +31,8 @@ async def taken_in(
     if not (operators := plan.operators):
         with account.claim("build") as claim, started_under(launcher.launch_in(runtime, 1), claim) as worker:
             operators = await worker.call(ListOperators(job.engine), runtimes.PROBE_TIMEOUT)
-    usual = {"operators": operators, "imports_torch": job.engine == "metaschedule" and runtime.python == sys.executable}
-    order = dataclasses.replace(source.order(plan.spec, folder, threads), **usual | changes)
+    changes.setdefault("imports_torch", job.engine == "metaschedule" and runtime.python == sys.executable)
+    order = dataclasses.replace(source.order(plan.spec, folder, threads), operators=operators, **changes)
     listed = plan.model.get("serving", {}).get("shapes", [{"dims": {}, "share": 1.0}])
     shapes = [ShapeSpec(dims=each["dims"], frequency=each["share"]) for each in listed]
     launch = source.launch(launcher, runtime, threads)
