@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import msgspec
+
 from . import messages as m
 from .connection import Connection
 from .errors import DaemonUnavailable, TunedeckError
@@ -18,7 +20,7 @@ from .home import Home
 from .jobfile import absolute, changed, load_job, tidied
 from .matrix import Batch, load_batch
 from .placing import arriving
-from .spec import JobSpec, parse_duration
+from .spec import JobSpec, ModelSpec, ShapeSpec, parse_duration
 from .state import (
     ENDED,
     Build,
@@ -48,6 +50,13 @@ from .wheel import default_version, normalized_version, require_package_name, wr
 T = TypeVar("T")
 POLL_SECONDS = 0.25
 WITHDRAW_SECONDS = 2  # how long Ctrl-C waits for a daemon that does not answer
+
+
+def _for_own_copy(model: ModelSpec, job: Job) -> ModelSpec:
+    """Without what the job's copy of its model has in it already. Only its open dimensions still have names."""
+    dims: dict[str, Any] = {name: f"{low}..{high}" for name, (low, high) in job.bounds.items()}
+    tuned = [ShapeSpec(dims={name: each.dims[name] for name in dims}, frequency=each.share) for each in job.shapes]
+    return msgspec.structs.replace(model, starts=[], outputs=[], inputs={}, dims=dims, shapes=tuned, traffic=None)
 
 
 class Client:
@@ -158,10 +167,10 @@ class Client:
             usual |= dict.fromkeys(("runtime", "tuner", "graph_tuner"))
         usual |= {"after": None, "race": None}
         own_file = spec.model.path.partition(".py:")[0] + (".py" if ".py:" in spec.model.path else "")
-        if not self.has_file(own_file) and not found.shapes and (kept := self._kept_model(found.id)):
-            usual |= {"model.path": kept} | dict.fromkeys(
-                f"model.{key}" for key in ("starts", "outputs", "inputs", "dims", "shapes")
-            )
+        has_one_model = found.bounds or not found.shapes
+        if not self.has_file(own_file) and has_one_model and (kept := self._kept_model(found.id)):
+            spec = msgspec.structs.replace(spec, model=_for_own_copy(spec.model, found))
+            usual["model.path"] = kept
         (sendable,) = self._sendable([changed(spec, usual | changes)], changed(spec, usual))
         return self._call_slow(m.Submit(sendable, self._environment()), Job)
 

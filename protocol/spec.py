@@ -209,7 +209,7 @@ def parse_input(name: str, value: list[int | str] | str | InputSpec) -> InputSpe
         sizes, _, dtype = value.partition(":")
         has_names = re.search(r"[,\[(]", sizes) and re.search(r"[a-wyzA-WYZ_]", sizes)
         parts = re.split(r"\s*,\s*" if has_names else r"\s*[xX,\u00d7]\s*", sizes.strip(" []()"))
-        if not all(re.fullmatch(rf"{_SIZE}|[A-Za-z_]\w*" if has_names else _SIZE, part) for part in parts):
+        if not all(re.fullmatch(rf"{_SIZE}|[A-Za-z_]\w*(\+\w+)*" if has_names else _SIZE, part) for part in parts):
             raise TunedeckError(
                 f"Input {name}: {sizes!r} is not a shape. Give whole numbers, as in {name}=1x3x224x224, or "
                 f"with names for --dim, as in {name}=batch,128."

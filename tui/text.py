@@ -261,6 +261,17 @@ def build_details(build: BuildSummary) -> list[str]:
     return lines + list(map(shape, build.shapes)) + ([gap(build.gap)] if build.gap else [])
 
 
+def sizes(job: Job) -> str:
+    """Which sizes a job with ranges serves, and which requests its latencies are for. Empty for any other job."""
+    if not job.traffic:
+        return ""
+    traffic = "your traffic" if job.traffic == "given" else "traffic in which each doubling of a size is as common"
+    if not job.bounds:
+        return f"fixed shapes. Latencies are means over {traffic}, padded to those"
+    ranges = " ".join(f"{name}={low}..{high}" for name, (low, high) in job.bounds.items())
+    return f"{one_line(ranges, 120)}, with no padding. Latencies are means over {traffic}"
+
+
 def shape(found: Shape) -> str:
     sizes = one_line(" ".join(f"{name}={size}" for name, size in found.dims.items()), 80)
     built = f"{latency(found.latency_ms)} against " if found.latency_ms else ""

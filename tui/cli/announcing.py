@@ -19,6 +19,7 @@ def announce(client: Client, job: Job, as_json: bool, no_wait: bool, from_logs: 
     """Waits until TVM has imported the new job's model. Gives the exit status."""
     first = f"Submitted job {job.id}, {job.name}. {job.framework} runs the model in {text.latency(job.framework_ms)}."
     lines = [first, f"It starts from the log: {text.setting(job)}, recipe {job.recipe}."] if from_logs else [first]
+    lines += [f"Its sizes: {sizes}."] if (sizes := text.sizes(job)) else []
     if not as_json:
         report(False, None, "\n".join([*lines, *map(text.finding, job.findings)]))
     try:

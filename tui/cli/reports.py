@@ -122,7 +122,9 @@ def describe(job: Job) -> str:
         lines.append(f"Build {job.build.id}:".ljust(11) + text.build_result(job.build, job.framework))
         lines += [f"           {job.build.path}"] if job.build.path else []
     lines += [f"Best:      {job.best_path}"] if job.best_path else []
-    lines += [f"{'' if at else 'Shapes:':11}{text.shape(shape)}" for at, shape in enumerate(job.shapes)]
+    lines += [f"Sizes:     {sizes}"] if (sizes := text.sizes(job)) else []
+    heading = "Tuned at:" if job.bounds else "Shapes:"
+    lines += [f"{'' if at else heading:11}{text.shape(shape)}" for at, shape in enumerate(job.shapes)]
     lines += map(text.finding, job.findings)
     if job.tasks:
         lines += ["", _tasks_table(job)]

@@ -36,7 +36,7 @@ def _is_job_file(path: Path) -> bool:
 
 def _needed(batch: Batch) -> list[Path]:
     models = [model_files.model_file(spec.model.path)[0] for spec in batch.specs]
-    others = [Path(path) for spec in batch.specs for path in (spec.model.data, *spec.logs) if path]
+    others = [Path(path) for spec in batch.specs for path in (spec.model.data, spec.model.traffic, *spec.logs) if path]
     return list(dict.fromkeys([*models, *others]))
 
 

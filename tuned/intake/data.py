@@ -1,6 +1,6 @@
 """The user's own values for a model's inputs, from an .npz file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -45,11 +45,11 @@ def with_shapes(given: Given, arrays: Arrays, declared: Sequence[Declared]) -> G
     return {name: found.get(name, {}) | given.get(name, {}) for name in found | given}
 
 
-def resized(array: np.ndarray, axes: Sequence[str | None], dims: Mapping[str, int]) -> np.ndarray:
-    """Cut short or repeated along the axes that have names."""
-    for axis, name in enumerate(axes[: array.ndim]):
-        if name and array.shape[axis]:
-            array = array.take(np.arange(dims[name]), axis, mode="wrap")
+def resized(array: np.ndarray, lengths: Sequence[int | None]) -> np.ndarray:
+    """Cut short or repeated along the axes that have a length."""
+    for axis, length in enumerate(lengths[: array.ndim]):
+        if length is not None and array.shape[axis]:
+            array = array.take(np.arange(length), axis, mode="wrap")
     return array
 
 

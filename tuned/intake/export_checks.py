@@ -9,16 +9,18 @@ from ..wire.errors import Refusal
 from . import indexes, onnx_file, onnx_graph
 
 
-def check(folder: str, failure: str | None) -> dict[str, Any]:
-    """Gives the ONNX graph's `weight_bytes` and `index_ranges`. `failure` is why there is no ONNX file."""
+def check(folder: str, failure: str | None, opened: dict[str, Any]) -> dict[str, Any]:
+    """Gives the ONNX graph's `weight_bytes` and `index_ranges`. The arguments are those of `CheckExports`."""
     stored = Path(folder, ways.AS_EXPORTED)
     if failure and not Path(folder, ways.TORCH_PROGRAM).exists():
         raise Refusal(failure)
     if failure:
         return {"weight_bytes": 0, "index_ranges": {}}
     graph = onnx_file.read(stored)
+    onnx_graph.declare_inputs(graph, {name: shape for name, (shape, _) in opened.items()})
     found = {"weight_bytes": onnx_graph.weight_bytes(graph), "index_ranges": indexes.to_generate(graph)}
-    if onnx_graph.store_constants_as_tensors(graph) | onnx_graph.store_repeats_once(graph):
+    onnx_graph.declare_inputs(graph, {name: sizes for name, (_, sizes) in opened.items()})
+    if onnx_graph.store_constants_as_tensors(graph) | onnx_graph.store_repeats_once(graph) or opened:
         onnx_file.save(graph, stored)
     return found
 

@@ -32,6 +32,11 @@ class _Stored:
     declared: list[Declared]  # with the names of the job's dimensions
     output_names: list[str]
     has_wanted_dims: bool
+    model_folder: Path
+
+    @property
+    def is_open(self) -> bool:
+        return "bounds" in self.described
 
     @property
     def arrays(self) -> Arrays:
@@ -42,17 +47,24 @@ class _Stored:
 
 def _stored(job_folder: Path, dims: dict[str, int]) -> _Stored:
     """The shape with these dimensions, or else the first."""
-    serving = json.loads((job_folder / "model.json").read_bytes()).get("serving", {})
+    first = json.loads((job_folder / "model.json").read_bytes())
+    serving = first.get("serving", {})
     all_dims = [each["dims"] for each in serving.get("shapes", [{"dims": {}}])]
     folder = shapes.folder_of(job_folder, all_dims.index(dims) if dims in all_dims else 0)
     described = json.loads((folder / "model.json").read_bytes())
-    axes = {each["name"]: dict(enumerate(each.get("axes", ()))) for each in serving.get("inputs", ())}
+    listed = {each["name"]: each for each in serving.get("inputs", ())}
     declared = []
     for each in described["inputs"]:
-        shape = [axes.get(each["name"], {}).get(axis) or size for axis, size in enumerate(each["shape"])]
+        own = listed.get(each["name"], {})
+        axes = dict(enumerate(own.get("axes", ())))
+        shape = [axes.get(axis) or size for axis, size in enumerate(own.get("sizes", each["shape"]))]
         declared.append(Declared(each["name"], shape, each["dtype"]))
     output_names = [each["name"] for each in serving.get("outputs", ())]
-    return _Stored(folder, described, declared, output_names, dims in all_dims)
+    if "bounds" not in first:
+        return _Stored(folder, described, declared, output_names, dims in all_dims, folder)
+    if dims in (checked := [each["dims"] for each in serving["checked_sizes"]]):
+        folder = shapes.checked_size_folder(job_folder, checked.index(dims))
+    return _Stored(folder, described, declared, output_names, dims in all_dims, job_folder)
 
 
 def timing_inputs(job_folder: Path, dims: dict[str, int]) -> Arrays:
@@ -63,7 +75,7 @@ def load(request: Request) -> Loaded:
     assert request.stored_in
     stored = _stored(request.stored_in, request.dims)
     request = dataclasses.replace(request, data=stored.arrays, is_one_of_several=True)
-    if _is_unchanged_onnx(request, stored):
+    if is_unchanged := _is_unchanged_onnx(request, stored):
         from . import from_onnx
 
         loaded = from_onnx.load(request)
@@ -72,13 +84,21 @@ def load(request: Request) -> Loaded:
 
         made = pickle.loads((stored.folder / ways.NATIVE).read_bytes())
         loaded = from_tvm.load(dataclasses.replace(request, made=made))
-    elif stored.described["framework"] == "onnxruntime":
+    elif stored.is_open or stored.described["framework"] == "onnxruntime":  # an open export was checked at many sizes
         loaded = _in_onnx_runtime(_for_copy(request, stored), stored)
     else:
         loaded = _from_exports(_for_copy(request, stored), stored)
     loaded.framework = stored.described["framework"]
     loaded.output_names = stored.output_names
     loaded.traits = loaded.traits | {key: stored.described[key] for key in _KEPT_TRAITS if key in stored.described}
+    if again := loaded.again:
+
+        def at_other_sizes(other: Request) -> Loaded:
+            assert other.stored_in
+            other = dataclasses.replace(other, data=timing_inputs(other.stored_in, other.dims))
+            return again(other if is_unchanged else _for_copy(other, stored))
+
+        loaded.again = at_other_sizes
     return loaded
 
 
@@ -96,7 +116,7 @@ def _for_copy(request: Request, stored: _Stored) -> Request:
     for name, settings in request.inputs.items():
         own_name = name if name in names else name.removesuffix(":0")  # as TensorFlow spells it
         given[own_name] = {key: value for key, value in settings.items() if key in ("range", "pad")}
-    sizes = {size for each in stored.declared for size in each.shape or ()}
+    sizes = {term for each in stored.declared for size in each.shape or () for term in (size, *str(size).split("+"))}
     dims = {name: size for name, size in request.dims.items() if name in sizes}
     return dataclasses.replace(request, inputs=given, starts=[], outputs=[], dims=dims)
 
@@ -105,7 +125,7 @@ def _in_onnx_runtime(request: Request, stored: _Stored) -> Loaded:
     """From a copy with the job's dimensions open again, as the user's file had them. It goes with this process."""
     from . import from_onnx, onnx_file
 
-    model = onnx_file.read(stored.folder / ways.AS_EXPORTED)
+    model = onnx_file.read(stored.model_folder / ways.AS_EXPORTED)
     sizes = {each.name: each.shape or () for each in stored.declared}
     for each in model.graph.input:
         for axis, size in zip(each.type.tensor_type.shape.dim, sizes.get(each.name, ()), strict=False):

@@ -47,16 +47,30 @@ def load(request: Request) -> Loaded:
     by_name = {name: array for name, array in request.data.items() if not name.startswith("arr_")}
     source = open_source(request.path, request.made, data.with_shapes(request.inputs, by_name, []), request.dims)
     torch.cuda.empty_cache()  # what the function put on a GPU; this does nothing if CUDA was never started
-    inputs, own = request.settled(source.declared)
     flat = _Flat(source)
-    tensors = _tensors(source, inputs, own, {})
     graph: dict[str, Any] = {"weight_bytes": 0, "index_ranges": {}}
     overwritten: list[int] = []
     if not request.only_to_time:
+        examples, own = request.examples(source.declared)
+        tensors = _tensors(source, examples, own, {})
         with _without_fast_path():
-            overwritten = require_stateless(source.module, functools.partial(_run_on, flat, inputs=inputs), tensors)
-            graph = store(request, source, flat, tensors, [each.name for each in inputs])
+            overwritten = require_stateless(source.module, functools.partial(_run_on, flat, inputs=examples), tensors)
+            graph = store(request, source, flat, tensors, examples)
+    loaded = _ran(source, flat, graph, request)
+    if request.bounds:
+        loaded.again = functools.partial(_ran, source, flat, graph)
+    args, kwargs = source.arrange([_as_tensor(value.copy()) for value in loaded.values])
+    loaded.output_names = list(_names(source.module(*args, **kwargs), ""))
+    loaded.notes = [
+        f"The model writes to its input {name}, which a build leaves as it is. Return it if you need that"
+        for name in (loaded.inputs[at].name for at in overwritten)
+    ]
+    return loaded
 
+
+def _ran(source: Source, flat: _Flat, graph: dict[str, Any], request: Request) -> Loaded:
+    """The model at the request's sizes. `graph` is what its export has shown."""
+    inputs, own = request.settled(source.declared)
     weight_bytes = sum(tensor.nbytes for tensor in (*source.module.parameters(), *source.module.buffers()))
     weight_bytes = weight_bytes or graph["weight_bytes"]  # a frozen module has no parameters
     tensors = _tensors(source, inputs, own, graph["index_ranges"])
@@ -70,12 +84,6 @@ def load(request: Request) -> Loaded:
     loaded.on_gpu = functools.partial(_on_gpu, source, tensors)
     loaded.weight_checksums = functools.partial(weight_checksums, source.module)
     loaded.open_in_float64 = functools.partial(in_float64, compute)
-    args, kwargs = source.arrange([tensor.clone() for tensor in tensors])
-    loaded.output_names = list(_names(source.module(*args, **kwargs), ""))
-    loaded.notes = [
-        f"The model writes to its input {inputs[at].name}, which a build leaves as it is. Return it if you need that"
-        for at in overwritten
-    ]
     return loaded
 
 

@@ -5,7 +5,7 @@ import math
 import re
 import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
@@ -62,6 +62,7 @@ class Input:
     axes: Sequence[str | None] = ()  # of the job's dims, the one that each axis is
     pad: float = 0
     is_held_to_range: bool = False  # the build is right only within it, so it refuses other values
+    sizes: Sequence[int | str] = ()  # if the job has open dimensions: each axis as a number, a name, or a sum of those
 
 
 @dataclass
@@ -84,6 +85,9 @@ class Loaded:
     notes: Sequence[str] = ()  # for the job's log
     compute_any_size: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # if `compute` takes only this one
     floats_before_choices: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # for inputs of any size
+    again: Callable[[Any], "Loaded"] | None = (
+        None  # for a `Request` at other sizes, if they are open; it stores nothing
+    )
 
     def outputs_at_any_size(self, values: list[np.ndarray]) -> list[np.ndarray]:
         return (self.compute_any_size or self.compute)(values)
@@ -129,6 +133,25 @@ def _require_fit(declared: Declared, shape: Sequence[int | str]) -> None:
 
 def axes_of(declared: Declared, dims: dict[str, int]) -> list[str | None]:
     return [size if isinstance(size, str) and size in dims else None for size in declared.shape or ()]
+
+
+def lengths_of(declared: Declared, dims: dict[str, int]) -> list[int | None]:
+    """Of the axes that follow from the job's dimensions."""
+    found = (_size(size, dims) if isinstance(size, str) else None for size in declared.shape or ())
+    return [size if isinstance(size, int) else None for size in found]
+
+
+def open_sizes_of(
+    declared: Declared, shape: list[int], dims: dict[str, int], names: Collection[str]
+) -> list[int | str]:
+    """The shape, with text for each axis that follows from the dimensions of these names."""
+    found: list[int | str] = list(shape)
+    for axis, size in enumerate(declared.shape or ()):
+        terms = [] if isinstance(size, int) else [size] if size in names else _terms(size)
+        if own := [term for term in terms if term in names]:
+            rest = sum(int(term) if term.isdecimal() else dims.get(term, 0) for term in terms if term not in names)
+            found[axis] = "+".join(map(str, [*own, *[rest] * bool(rest)]))
+    return found
 
 
 def settle(declared: Sequence[Declared], given: Given, dims: dict[str, int]) -> list[Input]:
@@ -205,8 +228,9 @@ def _about_open_sizes(shapes: dict[str, Any], sizes: dict[str, int]) -> str:
         flags.insert(0, "--dim " + shlex.quote(f"{term}={1 if re.search('(?i)batch', term) else 'SIZE'}"))
     shape = " A shape is written as 1x3x224x224." if None in shapes.values() else ""
     return (
-        f"Tuning needs fixed sizes, and the model leaves these dynamic: {'; '.join(problems)}. "
-        f"Give the sizes that you will run: {' '.join(flags)} (`dims` and `inputs` in a job file).{shape}"
+        f"Tuning needs sizes, and the model leaves these dynamic: {'; '.join(problems)}. "
+        f"Give the sizes that you will run: {' '.join(flags)} (`dims` and `inputs` in a job file). "
+        f"With --dim, a size may be a range, as in 8..512.{shape}"
     )
 
 

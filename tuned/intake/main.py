@@ -10,7 +10,7 @@ import os
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -22,6 +22,7 @@ from ..wire.intake import (
     Admit,
     AdoptProgram,
     CheckExports,
+    CheckOpenSizes,
     CompareGraphs,
     CutPart,
     DescribeServing,
@@ -44,16 +45,18 @@ from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
 from ..worker.measure.compare import TOLERANCE, Allowance, mismatch
 from ..worker.user_code import load_setup
-from . import check_inputs, fingerprints, from_job, own_python, serving
+from . import check_inputs, fingerprints, from_job, open_serving, own_python, serving
 from .data import Arrays, named, read
 from .digests import digest_of
 from .inputs import Declared, Loaded, numpy_type
 from .maker import call_maker
+from .open_inputs import CannotStayOpen
 from .padding.verdicts import Means
 from .request import Request
 from .stored_shape import Dims, Shape
 
 SAMPLE_SECONDS = 0.1
+_TENSORFLOW = (".pb", ".tflite")
 
 
 def _own_data(order: Load) -> Arrays:
@@ -82,7 +85,7 @@ def _loader(request: Request) -> Callable[[Request], Loaded]:
         raise Refusal("`starts` is for ONNX models. Remove it, and submit the part that you want as a model.")
     elif request.in_runtime and not request.outputs:
         from .from_tvm import load
-    elif request.path.suffix.lower() in (".pb", ".tflite"):
+    elif request.path.suffix.lower() in _TENSORFLOW:
         _require(request, "tensorflow", "tf2onnx", "onnx")
         from .from_tensorflow import load
     elif request.path.suffix.lower() == ".onnx":
@@ -100,6 +103,16 @@ def _described_inputs(loaded: Loaded) -> list[dict[str, Any]]:
     return [{"name": each.name, "shape": each.shape, "dtype": each.dtype} for each in loaded.inputs]
 
 
+def _described_tensors(loaded: Loaded) -> dict[str, Any]:
+    outputs = [{"shape": list(output.shape), "dtype": output.dtype.name} for output in loaded.outputs]
+    return {"inputs": _described_inputs(loaded), "outputs": outputs}
+
+
+def _given(request: Request, loaded: Loaded) -> Collection[str]:
+    """The inputs that the user's data has values for."""
+    return named(request.data, [Declared(each.name) for each in loaded.inputs]).keys()
+
+
 def _mismatch_at_any_size(
     tolerance: float | None, allowed: list[Allowance], actual: list[Any], expected: list[Any]
 ) -> str | None:
@@ -109,10 +122,13 @@ def _mismatch_at_any_size(
     return mismatch(actual, expected, tolerance, allowed)
 
 
-def _admission(request: Request, described: dict[str, Any]) -> Admit:
+def _admission(request: Request, loaded: Loaded, described: dict[str, Any]) -> Admit:
+    axes = ([size if isinstance(size, str) else None for size in each.sizes] for each in loaded.inputs)
+    pairs = zip(described["inputs"], axes, strict=True)
     return Admit(
         folder=str(request.folder),
-        inputs=described["inputs"],
+        inputs=[each | {"axes": own} if request.bounds else each for each, own in pairs],
+        bounds=request.bounds,
         engine=request.engine,
         operators=request.operators,
         normalizes=request.normalizes,
@@ -140,6 +156,7 @@ class Intake:
         self._loaded: list[Loaded] = []
         self._shapes: list[Shape] = []
         self._last_load: tuple[Callable[[Request], Loaded], Request]
+        self._output_sizes: list[list[int | str]] = []  # if sizes are open
         self._make = functools.cache(call_maker)  # once for all shapes
         self._core_seconds = self._foreign_seconds = 0.0
 
@@ -155,27 +172,51 @@ class Intake:
 
     def load(self, order: Load) -> dict[str, Any]:
         request = self._request(order, _own_data(order))
-        with _suggesting_a_cut(request):
-            return self._load(request)
+        try:
+            with _suggesting_a_cut(request):
+                return self._load(request)
+        except CannotStayOpen as error:
+            return self._stuck(error)
+
+    def _stuck(self, error: CannotStayOpen) -> dict[str, Any]:
+        self._loaded.clear()
+        self._shapes.clear()
+        return {"stuck": str(error)}
 
     def _load(self, request: Request) -> dict[str, Any]:
-        load = _loader(request)
+        again = self._loaded[0].again if request.bounds and self._loaded else None
+        load: Callable[[Request], Loaded] = again or _loader(request)
+        if request.bounds and (request.in_runtime or request.path.suffix.lower() in _TENSORFLOW):
+            kind = "a module of TVM's own" if request.in_runtime else "a TensorFlow model"
+            raise CannotStayOpen(f"{kind} is taken in only at fixed sizes")
         self._loaded.append(loaded := load(request))
         if request.only_to_time:  # only a file of the user's can show that it is still the job's model
             is_saved = request.function is None and request.path.suffix.lower() not in (".onnx", ".pb")
             return {"model_sha256": digest_of(request) if is_saved else None}
         self._last_load = (load, request)
         with self._in_own_python(request) as call:
-            return self._store(request, loaded, call)
+            return self._store_beside_first(request, loaded, call) if again else self._store(request, loaded, call)
+
+    def _store_beside_first(
+        self, request: Request, loaded: Loaded, call: Callable[[Order[Any]], Any]
+    ) -> dict[str, Any]:
+        first = self._shapes[0]
+        checks = check_inputs.CheckInputs(request, loaded, call, first.folder)
+        chosen = checks.store_beside(first.references, _given(request, loaded))
+        described: dict[str, Any] = json.loads((first.folder / "model.json").read_bytes())
+        described |= _described_tensors(loaded) | {"checked_inputs": len(chosen), "hostile_inputs": []}
+        (request.folder / "model.json").write_text(json.dumps(described))
+        self._shapes.append(Shape(request.dims, request.folder, loaded, chosen, first.indexes, checks.seconds))
+        blind = references.blind_spot(chosen, bool(request.data))
+        return described | {"blind_spot": blind, "notes": check_inputs.notes(chosen)}
 
     def _store(self, request: Request, loaded: Loaded, call: Callable[[Order[Any]], Any]) -> dict[str, Any]:
         digest = None if request.stored_in else digest_of(request)  # a stored model keeps its own, as a trait
-        checks = check_inputs.CheckInputs(request, loaded, call)
-        chosen = checks.store_ordinary(named(request.data, [Declared(each.name) for each in loaded.inputs]).keys())
+        checks = check_inputs.CheckInputs(request, loaded, call, request.folder)
+        chosen = checks.store_ordinary(_given(request, loaded))
         described = {
             "framework": loaded.framework,
-            "inputs": _described_inputs(loaded),
-            "outputs": [{"shape": list(output.shape), "dtype": output.dtype.name} for output in loaded.outputs],
+            **_described_tensors(loaded),
             "weight_bytes": loaded.weight_bytes,
             "model_sha256": digest,
             "checked_inputs": len(chosen),
@@ -188,14 +229,22 @@ class Intake:
                 if loaded.weight_checksums
                 else call(TakeFingerprint(request.folder))["weights"].values()
             )
-        admitted = call(_admission(request, described)) if (request.folder / ways.AS_EXPORTED).exists() else {}
+        has_graph = (request.folder / ways.AS_EXPORTED).exists()
+        admitted = call(_admission(request, loaded, described)) if has_graph else {}
         if "unsupported" in admitted:
             raise Unsupported(admitted["unsupported"], admitted["tensors"])
+        if request.bounds:
+            if "output_sizes" not in admitted:
+                raise CannotStayOpen(admitted.get("stuck", "it has no normal form").rstrip("."))
+            self._output_sizes = admitted["output_sizes"]
+            described["bounds"] = request.bounds
         described["has_convolutions"] = admitted.get("has_convolutions", True)
         described["held_inputs"] = admitted.get("held_inputs", [])
         described["hostile_inputs"] = checks.store_hostile(chosen, admitted.get("positions"))
         (request.folder / "model.json").write_text(json.dumps(described))
-        self._shapes.append(Shape(request.dims, request.folder, loaded, chosen, admitted.get("indexes")))
+        self._shapes.append(
+            Shape(request.dims, request.folder, loaded, chosen, admitted.get("indexes"), checks.seconds)
+        )
         blind = references.blind_spot(chosen, bool(request.data))
         notes = [*loaded.notes, *admitted.get("notes", []), *check_inputs.notes(chosen)]
         return described | {"blind_spot": blind, "notes": notes}
@@ -210,7 +259,10 @@ class Intake:
         # A function may save its model anew each time, and earlier releases kept no digest of a SavedModel's files.
         if not (request.function or request.path.name == "saved_model.pb"):
             return Identity(False)
-        loaded = load(request)
+        try:
+            loaded = load(request)
+        except CannotStayOpen:  # the job's model could
+            return Identity(False)
         has_same_inputs = _described_inputs(loaded) == described["inputs"]
         has_same_outputs = has_same_inputs and not any(
             each.mismatch(loaded.compute(each.inputs), request.tolerance) for each in references.load(order.job_folder)
@@ -248,10 +300,37 @@ class Intake:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=order.folder)))
             trace = stack.enter_context(self._in_own_python(self._last_load[1]))
             means = Means(trace, functools.partial(self._scratch_shape, scratch), compare)
-            found = serving.describe(order.folder, self._shapes, order.shares, means)
+            try:
+                if self._last_load[1].bounds:
+                    found = self._describe_open(order, tolerance, trace)
+                else:
+                    found = serving.describe(order.folder, self._shapes, order.shares, means)
+            except CannotStayOpen as error:
+                return self._stuck(error)
         path.write_text(json.dumps(described | {"serving": found}))
         durable.sync_tree(order.folder)
         return found
+
+    def _describe_open(
+        self, order: DescribeServing, tolerance: float | None, call: Callable[[Order[Any]], Any]
+    ) -> dict[str, Any]:
+        request, first = self._last_load[1], self._loaded[0]
+
+        def at(dims: Dims) -> Loaded:
+            assert first.again
+            return first.again(dataclasses.replace(request, dims=dims))
+
+        found = open_serving.describe(order.folder, self._shapes, order.shares, request.bounds, self._output_sizes, at)
+        names = [each.name for each in first.inputs]
+        sizes = [each["dims"] for each in found["checked_sizes"]]
+        if fault := call(CheckOpenSizes(str(order.folder), names, sizes, tolerance, request.threads)):
+            raise CannotStayOpen(fault)
+        return found
+
+    def check_open_sizes(self, order: CheckOpenSizes) -> str | None:
+        from .open_checks import first_fault
+
+        return first_fault(order)
 
     def _scratch_shape(self, folder: Path, dims: Dims) -> Shape:
         load, request = self._last_load
@@ -284,7 +363,7 @@ class Intake:
     def check_exports(self, order: CheckExports) -> dict[str, Any]:
         from .export_checks import check
 
-        return check(order.folder, order.failure)
+        return check(order.folder, order.failure, order.opened)
 
     def adopt_program(self, order: AdoptProgram) -> bool:
         from .export_checks import adopt_program

@@ -4,7 +4,7 @@ import difflib
 import graphlib
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,13 @@ def as_declared(value_info: Any) -> Declared:
     ]
     dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.elem_type).name
     return Declared(value_info.name, shape if tensor.HasField("shape") else None, dtype)
+
+
+def declare_inputs(model: Any, shapes: Mapping[str, Sequence[int | str]]) -> None:
+    """Give the inputs of these names these shapes."""
+    for each in model.graph.input:
+        if each.name in shapes:
+            each.type.CopyFrom(onnx.helper.make_tensor_type_proto(each.type.tensor_type.elem_type, shapes[each.name]))
 
 
 def title(node: Any) -> str:

@@ -10,6 +10,7 @@ import onnx
 import onnxruntime
 
 from . import onnx_exact, onnx_file, onnx_graph
+from .inputs import Compute
 from .normal_form import single_node
 
 _ERRORS = onnxruntime.capi.onnxruntime_pybind11_state
@@ -105,6 +106,10 @@ def _runnable(path: Path) -> Iterator[Path]:
 def outputs_of(
     path: Path, names: list[str], inputs: list[list[np.ndarray]], threads: int, as_written: bool = False
 ) -> list[list[np.ndarray]]:
+    return list(map(runner_of(path, names, threads, as_written), inputs))
+
+
+def runner_of(path: Path, names: list[str], threads: int, as_written: bool = False) -> Compute:
     """ONNX Runtime takes and gives no arrays of bfloat16, so those pass as float32."""
     with _runnable(path) as runnable:
         session = reference_session(runnable, threads, as_written)
@@ -114,7 +119,7 @@ def outputs_of(
         widened = (each.astype("float32") if each.dtype.name == "bfloat16" else each for each in arrays)
         return {name: array for name, array in zip(names, widened, strict=True) if name in wanted}
 
-    return [session.run(None, feed(arrays)) for arrays in inputs]
+    return lambda arrays: session.run(None, feed(arrays))
 
 
 def _is_bfloat16(described: Any) -> bool:

@@ -54,8 +54,8 @@ class Sampler:
         inputs = settle(self._declared, self._ranges, sizes)
         feed = dict(zip((each.name for each in inputs), make_values(inputs, self._tables, style, seed), strict=True))
         feed |= _lengths(inputs, sizes, self._tables.keys())
-        axes = {each.name: each.axes for each in inputs}
-        feed |= fitted({name: resized(array, axes[name], sizes) for name, array in self._data.items()}, inputs)
+        lengths = {each.name: [sizes[name] if name else None for name in each.axes] for each in inputs}
+        feed |= fitted({name: resized(array, lengths[name]) for name, array in self._data.items()}, inputs)
         names = [each.name for each in self._session.get_outputs()]
         with onnx_limits.run_options(self._open_loop) as limited:
             return dict(zip(names, self._session.run(None, feed, limited), strict=True))

@@ -95,6 +95,8 @@ def _narrowed(request: Request, whole: Sequence[Declared], part: Sequence[Declar
     given = [Declared(name, each.get("shape")) for name, each in request.inputs.items()]
     kept = dimensions_of([*part, *(each for each in given if each.name not in gone)])
     unused = set(dimensions_of([*whole, *given])).difference(kept)
+    if ranged := sorted(unused & request.bounds.keys()):
+        raise Refusal(f"Only the part that is cut away has the dimension {ranged[0]}. Give it one size, or none.")
     return dataclasses.replace(
         request,
         inputs={name: each for name, each in request.inputs.items() if name not in gone},

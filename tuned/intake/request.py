@@ -1,9 +1,10 @@
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .data import Arrays, fitted, named, resized, with_shapes
-from .inputs import Declared, Given, Input, Loaded, axes_of, named_by_job, settle
+from .inputs import Declared, Given, Input, lengths_of, named_by_job, open_sizes_of, settle
+from .open_inputs import example_dims, require_open
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,6 @@ class Request:
     is_one_of_several: bool  # shapes, which share the data
     stored_in: Path | None
     bounds: dict[str, list[int]] = field(default_factory=dict)  # of the dimensions that stay open
-    first: Loaded | None = None  # with `bounds`: the model at the first shape, so that this one stores nothing
 
     def settled(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:
         """The model's inputs at this shape, and the user's values for them."""
@@ -39,6 +39,18 @@ class Request:
         arrays = named(self.data, declared)
         for each in declared:
             if self.is_one_of_several and each.name in arrays:
-                arrays[each.name] = resized(arrays[each.name], axes_of(each, self.dims), self.dims)
+                arrays[each.name] = resized(arrays[each.name], lengths_of(each, self.dims))
         inputs = settle(declared, with_shapes(given, arrays, declared), self.dims)
+        if self.bounds:
+            pairs = zip(inputs, declared, strict=True)
+            inputs = [
+                replace(each, sizes=open_sizes_of(own, each.shape, self.dims, self.bounds)) for each, own in pairs
+            ]
         return inputs, fitted(arrays, inputs)
+
+    def examples(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:
+        """The inputs to export the model at, and to look for its indexes in. Raises `CannotStayOpen`."""
+        if not self.bounds or self.only_to_time:
+            return self.settled(declared)
+        require_open(self.settled(declared)[0], self.bounds)
+        return replace(self, dims=example_dims(self.dims, self.bounds)).settled(declared)

@@ -55,7 +55,8 @@ _TAKE_FILLS = {"Softmax", "LogSoftmax"}  # a last bit of -1e9 is more than any s
 def measure(order: MeasureRounding) -> None:
     folder = Path(order.folder)
     place = folder / references.HOSTILE if order.of_hostile else folder
-    known = measured(folder / ways.AS_EXPORTED, order.input_names, references.load(place), order.threads)
+    model = Path(order.model_folder or folder) / ways.AS_EXPORTED
+    known = measured(model, order.input_names, references.load(place), order.threads)
     references.save_allowances(place, known)
 
 

@@ -46,9 +46,9 @@ def describe(folder: Path, own: Sequence[Shape], shares: Sequence[float], means:
     if batch and (lacking := [each["name"] for each in outputs if each.get("axes", []).count(batch) != 1]):
         rule_out(dims[batch], batch, "splits", f"the output {lacking[0]} has no one axis to join the parts along")
     serving: dict[str, Any] = {
-        "inputs": list(map(_input, first.inputs)),
+        "inputs": list(map(described_input, first.inputs)),
         "outputs": outputs,
-        "shapes": [_shape(each, share) for each, share in zip(own, shares, strict=True)],
+        "shapes": [described_shape(each, share) for each, share in zip(own, shares, strict=True)],
         "dims": dims,
         "checked_sizes": [],
         "unchecked_indexes": [],
@@ -91,7 +91,7 @@ def _odd_shape(outputs: Sequence[dict[str, Any]], base: Shape, sizes: Dims, foun
     return None
 
 
-def _input(each: Input) -> dict[str, Any]:
+def described_input(each: Input) -> dict[str, Any]:
     described: dict[str, Any] = {"name": each.name, "shape": each.shape, "dtype": each.dtype}
     if each.pad:  # C has no float16 to convert it to
         described |= {"pad": each.pad, "pad_bytes": list(np.array(each.pad).astype(each.dtype).tobytes())}
@@ -111,7 +111,7 @@ def _output(
     return described | ({"axes": axes} if any(axes) else {})
 
 
-def _shape(shape: Shape, share: float) -> dict[str, Any]:
+def described_shape(shape: Shape, share: float) -> dict[str, Any]:
     """The job's own `range` of an input is held to if it is a cache's length, or if the model has no ONNX form."""
     inputs = shape.loaded.inputs
     found = shape.indexes or {"ranges": {}, "element_ranges": {}, "checks": []}

@@ -22,6 +22,7 @@ class Shape:
     loaded: Loaded
     references: list[Reference]
     indexes: dict[str, Any] | None  # its `ranges`, `element_ranges` and `checks`, if the model has an ONNX form
+    seconds: float = 0  # of a run in the framework, roughly
 
     @property
     def elements(self) -> int:

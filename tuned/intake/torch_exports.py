@@ -27,11 +27,15 @@ class DataAsDetached(TorchFunctionMode):
         return args[0].detach() if function == torch.Tensor.data.__get__ else function(*args, **(kwargs or {}))
 
 
+def exported(module: Any, tensors: list[Any], **options: Any) -> Any:
+    with torch.no_grad(), DataAsDetached():
+        return torch.export.export(module, tuple(tensor.clone() for tensor in tensors), strict=False, **options)
+
+
 def program_of(module: Any, tensors: list[Any]) -> Any:
     """Unlike a trace it is right for every input, because torch.export fails on a branch that depends on the data."""
     try:
-        with torch.no_grad(), DataAsDetached():
-            return torch.export.export(module, tuple(tensor.clone() for tensor in tensors), strict=False)
+        return exported(module, tensors)
     except Exception as error:
         raise Refusal(f"torch.export cannot export the model: {headline(error)}.") from error
 
@@ -59,9 +63,9 @@ def save_onnx(program: Any, names: list[str], path: Path) -> None:
     # The optimizer's rules change between its releases, and some of them hold only for finite numbers.
     options = {"input_names": names, "opset_version": OPSET, "dynamo": True, "optimize": False, "verbose": False}
     with writing_onnx(path):
-        exported = torch.onnx.export(decomposed(program), (), **options)
-        _restore_doubles(exported.model)
-        exported.save(path)
+        converted = torch.onnx.export(decomposed(program), (), **options)
+        _restore_doubles(converted.model)
+        converted.save(path)
 
 
 @contextlib.contextmanager

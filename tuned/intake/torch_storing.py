@@ -11,24 +11,31 @@ from ..wire import ways
 from ..wire.errors import Refusal
 from ..wire.intake import AdoptProgram, CheckExports
 from ..wire.orders import Order
-from . import own_python, torch_exports, torch_traces
+from . import own_python, torch_exports, torch_open, torch_traces
+from .inputs import Input
+from .open_inputs import CannotStayOpen
 from .request import Request
 from .torch_sources import Source
 
 
-def store(request: Request, source: Source, flat: Any, tensors: list[Any], names: list[str]) -> dict[str, Any]:
+def store(request: Request, source: Source, flat: Any, tensors: list[Any], inputs: list[Input]) -> dict[str, Any]:
     """Returns what `export_checks.check` found. `flat` is the source's module, taking and giving tuples of tensors."""
+    names = [each.name for each in inputs]
+    opened = {each.name: [each.shape, each.sizes] for each in inputs if request.bounds}
     with own_python.intake_in(request.own_python) if request.own_python else contextlib.nullcontext() as call:
         failure = None
         try:
-            _Export(request, tensors, names, call).save(source, flat)
+            export = _Export(request, tensors, names, call)
+            export.save_open(source, flat, inputs) if request.bounds else export.save(source, flat)
         except Refusal as refusal:
+            if request.bounds:
+                raise CannotStayOpen(str(refusal).rstrip(".")) from refusal
             failure = str(refusal)
         if call:
-            return dict(call(CheckExports(str(request.folder), failure)))
+            return dict(call(CheckExports(str(request.folder), failure, opened)))
     from .export_checks import check
 
-    return check(str(request.folder), failure)
+    return check(str(request.folder), failure, opened)
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,12 @@ class _Export:
     tensors: list[Any]
     names: list[str]
     call: Callable[[Order[Any]], Any] | None  # an intake in Tunedeck's Python, if this one is in the user's
+
+    def save_open(self, source: Source, flat: Any, inputs: list[Input]) -> None:
+        if isinstance(source.module, torch.jit.ScriptModule):
+            raise CannotStayOpen("TorchScript is exported only at fixed sizes. Submit the module, as model.py:make")
+        sizes = [each.sizes for each in inputs]
+        self._save_program(torch_open.program_of(flat, self.tensors, sizes, self.request.bounds))
 
     def save(self, source: Source, flat: Any) -> None:
         if isinstance(script := source.module, torch.jit.ScriptModule):
@@ -77,7 +90,7 @@ class _Export:
 
     def _save_program(self, program: Any) -> None:
         """Tunedeck's torch is asked first, as the user's may lack the exporter or have one that we have not tested."""
-        folder, keep = self.request.folder, self.request.imports_torch
+        folder, keep = self.request.folder, self.request.imports_torch and not self.request.bounds
         if keep or self.call:
             torch_exports.save_program(program, folder / ways.TORCH_PROGRAM)
         if not (self.call and self.call(AdoptProgram(str(folder), self.names, keep))):

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from protocol import units
 from protocol.causes import advice
 from protocol.state import Finding, Job, Task
+
+from ..wire import shapes
 
 SENSIBLE_TRIALS = 100  # for each task
 MOST_NAMED = 3  # nodes in a finding
@@ -130,6 +133,17 @@ def budget_too_small(job: Job) -> Finding:
         message=f"A budget of {' or '.join(filter(None, limits))} is too small for {tasks}: "
         "the search will hardly get past its first guesses.",
         advice=f"About {sensible} trials would be sensible: `tunedeck extend {job.id} {' '.join(filter(None, more))}`.",
+    )
+
+
+def fixed_shapes(model: Mapping[str, Any]) -> Finding | None:
+    if not (why := model.get("why_fixed")):
+        return None
+    sizes = "; ".join(shapes.title(each["dims"]) for each in model["serving"]["shapes"])
+    return Finding(
+        code="fixed_shapes",
+        message=f"The sizes cannot stay open: {why}. The job has fixed shapes instead: {sizes}.",
+        advice="A request is padded to the next shape where that is right. To choose the shapes, give lists of sizes.",
     )
 
 

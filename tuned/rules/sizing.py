@@ -2,8 +2,9 @@
 
 import itertools
 import math
+import operator
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -73,11 +74,16 @@ def sizing_of(model: ModelSpec, observed: Sequence[ShapeSpec] = ()) -> Sizing:
     def combined(found: Traffic) -> Traffic:
         return {tuple(point[at] for at in order): n for point, n in _product([found, each_combination]).items()}
 
-    steps = [sizes[name] if name in listed else _steps(name, *limits[name], len(varied)) for name in names]
+    if requests and tuned is traffic:  # the user's own shapes, and the largest; a size of 0 cannot be padded
+        ends = [{high, *([0] if low == 0 else [])} for low, high in limits.values()]
+        fixed = {*combined(traffic), *itertools.product(*ends)}
+    else:
+        steps = [sizes[name] if name in listed else _steps(name, *limits[name], len(varied)) for name in names]
+        fixed = set(itertools.product(*steps))
     return Sizing(
         shapes=_shapes(names, combined(tuned)),
         bounds={name: (low, high) for name, (low, high) in limits.items() if low < high},
-        covering=_shapes(names, _padded(combined(traffic), steps)),
+        covering=_shapes(names, _padded(combined(traffic), fixed)),
         is_observed=bool(requests),
     )
 
@@ -200,15 +206,21 @@ def _steps(name: str, low: int, high: int, dimensions: int) -> list[int]:
     return sorted({high, *(size for size in rounded if first <= size < high), *([0] if low == 0 else [])})
 
 
-def _padded(traffic: Traffic, steps: Sequence[Sequence[int]]) -> Traffic:
+def _padded(traffic: Traffic, fixed: Iterable[Point]) -> Traffic:
+    """The traffic of each fixed shape, if a request takes the smallest that it fits."""
     total = sum(traffic.values())
-    found = dict.fromkeys(itertools.product(*steps), 0.0)
+    found = dict.fromkeys(sorted(fixed, key=_bulk), 0.0)
     for point, count in traffic.items():
-        found[tuple(min(n for n in own if n >= size) for size, own in zip(point, steps, strict=True))] += count
+        found[next(room for room in found if all(map(operator.le, point, room)))] += count
     return {point: max(count, LEAST_SHARE * total) for point, count in found.items()}
 
 
-def _shapes(names: Sequence[str], traffic: Mapping[Point, float]) -> list[ShapeSpec]:
+def _bulk(point: Point) -> tuple[int, Point]:
+    return math.prod(size + 1 for size in point), point
+
+
+def _shapes(names: Sequence[str], traffic: Traffic) -> list[ShapeSpec]:
+    """The first is checked most closely, so it is the smallest that has no empty axis."""
     total = sum(traffic.values())
-    points = sorted(traffic, key=lambda point: (math.prod(size + 1 for size in point), point))
+    points = sorted(traffic, key=lambda point: (0 in point, _bulk(point)))
     return [ShapeSpec(dims=dict(zip(names, each, strict=True)), frequency=traffic[each] / total) for each in points]

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from protocol.spec import JobSpec
+from protocol.spec import JobSpec, ShapeSpec
 from protocol.version import REVISION
 
 from ..wire.ways import Way
@@ -24,6 +24,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     cuda_compiler: dict[str, str] | None = None  # the one that worked: its name and its toolkit
     has_triton: bool = False  # its GPU's kernels can be constructed
     operators: list[str] = []  # of ONNX, that its engine imports; earlier releases did not keep them
+    covering: list[ShapeSpec] = []  # while its sizes are open: the fixed shapes to take if it cannot be built so
     way: Way = Way()  # into TVM
     first_fault: str | None = None  # of the untuned model, if that is not the first way
 

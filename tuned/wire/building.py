@@ -107,6 +107,14 @@ class CheckBuild(Order[Checked]):
 
 
 @dataclass(frozen=True)
+class CheckOpenBuild(Order[str | None]):
+    """How a build with open sizes is wrong at one of the job's checked sizes, if it is."""
+
+    path: Path
+    sizes: list[dict[str, int]]
+
+
+@dataclass(frozen=True)
 class CheckSizes(Order[dict[str, dict[str, Any]]]):
     """Gives `serving`'s dims, without any padding or splitting that this build gets wrong."""
 

@@ -9,7 +9,10 @@ from .orders import Order
 
 @dataclass(frozen=True)
 class Load(Order[dict[str, Any]]):
-    """Store the model in `folder`, at one of the job's shapes. Gives its description. Each shape stays loaded."""
+    """Store the model in `folder`, at one of the job's shapes. Gives its description. Each shape stays loaded.
+
+    This and `DescribeServing` give only `stuck`, a reason, if `bounds` cannot stay open. No shape is then loaded.
+    """
 
     path: Path
     function: str | None
@@ -116,7 +119,10 @@ class CheckExports(Order[dict[str, Any]]):
     """From an intake in the user's interpreter to one in Tunedeck's, as are the three orders below."""
 
     folder: str
-    failure: str | None
+    failure: str | None  # why there is no ONNX file
+    opened: dict[str, Any] = field(
+        default_factory=dict
+    )  # by input, if sizes are open: an example's shape, and its sizes
 
 
 @dataclass(frozen=True)
@@ -142,6 +148,17 @@ class Admit(Order[dict[str, Any]]):
 
 
 @dataclass(frozen=True)
+class CheckOpenSizes(Order[str | None]):
+    """Gives what is wrong with the normal form at one of the job's checked sizes, if anything is."""
+
+    folder: str
+    input_names: list[str]
+    sizes: list[dict[str, int]]
+    tolerance: float | None
+    threads: int
+
+
+@dataclass(frozen=True)
 class TracePadding(Order[dict[str, Any]]):
     """Whether the padding of each of `dims`, or another row of `batch`, can reach an output of a stored shape."""
 
@@ -160,6 +177,7 @@ class MeasureRounding(Order[None]):
     input_names: list[str]
     threads: int
     of_hostile: bool
+    model_folder: str | None = None  # if the model is not in `folder`
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A job's shapes. Each is stored as a model of its own: the first in the job's folder, and the others below that."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,11 @@ def title(dims: Mapping[str, int]) -> str:
 def shares_of(model: Mapping[str, Any]) -> list[float]:
     """Of the requests. They add up to 1. Release 0.1.0 had one shape, and stored no list."""
     return [each["share"] for each in model["serving"]["shapes"]] if "serving" in model else [1.0]
+
+
+def blind_spot(by_shape: Sequence[str | None], is_open: bool) -> str | None:
+    """With open sizes every shape runs the same code, so one that can show a fault is enough."""
+    return None if is_open and None in by_shape else next(filter(None, by_shape), None)
 
 
 def bounds_of(model: Mapping[str, Any]) -> dict[str, tuple[int, int]]:

@@ -15,6 +15,7 @@ import numpy as np
 
 from .cuda_graph import CudaGraph, on_lasting_thread
 
+ALIGNMENT = 64  # in bytes, of the tensors that TVM's kernels take
 WHEEL_CUDA = 13  # what apache-tvm is linked with
 RENAMED_INPUT = "input:"  # comes before the name of an input that Relay would take for one of its weights
 # In a Relay build of several shapes, the first graph holds every weight, and each other graph's JSON by this name.
@@ -61,11 +62,11 @@ class Library:
         self._is_recorded = False
         self.captured: CudaGraph | None = None
 
-    def of_shape(self, shape: int) -> "Library":
-        """Another of the build's shapes, which shares this one's weights."""
+    def of_shape(self, shape: int, is_open: bool = False) -> "Library":
+        """Another of the build's shapes, which shares this one's weights. With open sizes, all have one entry."""
         other = copy.copy(self)
         other.shape = shape
-        other.entry = entry_of_shape(shape)
+        other.entry = self.entry if is_open else entry_of_shape(shape)
         other._forget_runs()
         if self.graph is None:
             other._main = self.machine[other.entry]
@@ -117,6 +118,10 @@ class Library:
             if tensor is not None:
                 tensor.copyfrom(array)
 
+    def answer(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Run a CPU's Relax build on arrays of any size that it takes. It keeps nothing of them."""
+        return flatten(self._main(*map(_borrowed, arrays)))
+
     def input_tensors(self) -> list[Any]:
         """On a GPU they stay in place after the first `set_inputs`. Relay has None for an input that nothing reads."""
         if self.graph is None:
@@ -164,6 +169,18 @@ class Library:
         if self.graph is None:
             return leaves(self._result)
         return [self.graph.get_output(i) for i in range(self.graph.get_num_outputs())]
+
+
+def _borrowed(array: np.ndarray) -> Any:
+    """The array's own memory if kernels can read it as it lies, or else a copy."""
+    import tvm
+
+    if array.flags.c_contiguous and array.size and not array.ctypes.data % ALIGNMENT:
+        try:
+            return tvm.runtime.from_dlpack(array)
+        except (BufferError, TypeError):  # numpy has no DLPack for bfloat16, and before 2.1 none for read-only arrays
+            pass
+    return tvm.runtime.tensor(array)
 
 
 def use_stream(device: Any, stream: int) -> None:

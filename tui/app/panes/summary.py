@@ -92,4 +92,5 @@ class Summary(Pane, can_focus=False):
             note = _labelled(f"Build {job.build.id}", text.build_result(job.build, job.framework))
             notes.insert(len(notes) if job.build.verified else 0, note)
         labels = [_labelled("Labels", words)] if (words := text.labels(job)) else []
-        return [*lines, *notes, *labels]
+        sizes = [_labelled("Sizes", words)] if (words := text.sizes(job)) else []
+        return [*lines, *notes, *sizes, *labels]

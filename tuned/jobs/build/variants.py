@@ -31,6 +31,7 @@ from ...wire import faults, shapes
 from ...wire.building import (
     BriefRecords,
     CheckBuild,
+    CheckOpenBuild,
     CheckSizes,
     CompileBuild,
     CompilePart,
@@ -81,6 +82,7 @@ class Variants:
         plan = ledger.store.plan(job)
         self._file, self.weight_bytes = plan.library, int(plan.model["weight_bytes"])
         self._shares = shapes.shares_of(plan.model)
+        self._is_open = bool(shapes.bounds_of(plan.model))
         self._max_size = plan.spec.graph.max_size
         self.size_limit = size_limit(self.weight_bytes, self._max_size)
         self.notes: list[str] = []  # of the latest compile
@@ -278,12 +280,16 @@ class Variants:
         try:
             with self._blamed():
                 checks = [await self._on_device(order, variant) for order in orders]
+                between = None
+                if self._is_open and not any(each.mismatch or each.is_partial for each in checks):
+                    sizes = [each["dims"] for each in self.serving["checked_sizes"]]
+                    between = await self._on_device(CheckOpenBuild(path, sizes), variant)
         except Faulty as fault:
             variant.run_error = str(fault)
             return variant
         places = (f"at {shapes.title(each['dims'])}, " if checks[1:] else "" for each in self.serving["shapes"])
-        variant.mismatch = next((at + e.mismatch for at, e in zip(places, checks, strict=True) if e.mismatch), None)
-        variant.blind_spot = next(filter(None, (each.blind_spot for each in checks)), None)
+        variant.mismatch = next((at + e.mismatch for at, e in zip(places, checks, strict=True) if e.mismatch), between)
+        variant.blind_spot = shapes.blind_spot([each.blind_spot for each in checks], self._is_open)
         variant.caveat = next(filter(None, (each.caveat for each in checks)), None)
         variant.is_partial = any(each.is_partial for each in checks)
         variant.mean_error = max((each.mean_error for each in checks if each.mean_error is not None), default=None)
@@ -300,7 +306,9 @@ class Variants:
         tasks, path = self._ledger.jobs[self._job].tasks, variant.folder / self._file
         default_seconds = sum(task.weight * (task.untuned_ms or 0) for task in tasks) / 1000
         timeout, suspect = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * default_seconds), f"{self.scratch} {path}"
-        in_quiet = not isinstance(order, CheckBuild)  # that is a timing only where it takes many seconds
+        in_quiet = not isinstance(
+            order, CheckBuild | CheckOpenBuild
+        )  # that is a timing only where it takes many seconds
         use = Use(timeout, in_quiet=in_quiet, is_urgent=True, size=path.stat().st_size, suspect=suspect)
         return (await self._device.run(lambda: order, use)).result
 

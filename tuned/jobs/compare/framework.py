@@ -51,7 +51,8 @@ async def sampler(
                     listed = json.loads((own / "model.json").read_bytes())["inputs"]
                     inputs = {each["name"]: {"shape": each["shape"], "dtype": each["dtype"]} for each in listed}
                     order = source.order(spec, intake.scratch, threads)
-                    path = own / ways.AS_EXPORTED if is_onnx else order.path
+                    order = dataclasses.replace(order, bounds=job.bounds)
+                    path = own / ways.AS_EXPORTED if is_onnx and not job.bounds else order.path
                     order = dataclasses.replace(order, path=path, inputs=inputs, data=None, only_to_time=own)
                     digest = (await intake.call(order, timeouts.OPEN))["model_sha256"]
                     if digest not in (None, plan.model.get("model_sha256")):

@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from protocol.state import Job
+from protocol.state import Job, Shape
 from protocol.version import REVISION
 
 from ... import durable
@@ -49,7 +49,8 @@ class Migrations:
         async with self._locks.setdefault(job, asyncio.Lock()):
             if not self._ledger.store.is_outdated(job):
                 return
-            self._ledger.log(job, "info", "The job is of an earlier release, so its model is lowered anew")
+            if not (self._ledger.jobs[job].bounds and "why_fixed" in self._ledger.store.plan(job).model):
+                self._ledger.log(job, "info", "The job is of an earlier release, so its model is lowered anew")
             width = cores_to_time(self._ledger.jobs[job])
             self.under_way.add(job)
             try:
@@ -100,8 +101,11 @@ class _Migration:
             # The tasks keep their numbers, so the new files serve the store whether or not the commit follows.
             folders.replace_files(self._folder, fresh)
         with ledger.transaction():
-            submission.note_model(ledger, self.id, model["serving"], model.pop("blind_spot"), model.pop("notes"))
+            submission.note_model(ledger, self.id, model, model.pop("blind_spot"), model.pop("notes"))
             ledger.store.set_plan(self.id, replace(self._plan, model=model, way=way, first_fault=None))
+            if self._job.bounds and "bounds" not in model:
+                fixed = [Shape(dims=each["dims"], share=each["share"]) for each in model["serving"]["shapes"]]
+                ledger.update(self.id, bounds={}, shapes=fixed)
             if lowered and untuned:
                 tasks = succession.merged(self._job.tasks, way_in.tasks_of(lowered), self._plan.spec.tasks)
                 way_in.book(ledger, self.id, lowered, tasks)
@@ -113,7 +117,10 @@ class _Migration:
             ledger.spend(self.id, "build", self.account.seconds)
             ledger.add_point(self.id)
             retired = len(self._job.tasks) - len(self._job.current_tasks)
-            ledger.log(self.id, "info", f"The model is lowered anew, and {retired} of the earlier tasks are retired")
+            if was_lowered or "why_fixed" not in model:
+                ledger.log(
+                    self.id, "info", f"The model is lowered anew, and {retired} of the earlier tasks are retired"
+                )
 
     async def _taken_in(self, fresh: Path) -> dict[str, Any]:
         """Store the model again, from the job's own copy. Gives its description."""

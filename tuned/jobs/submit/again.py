@@ -16,8 +16,10 @@ from ...processes.interpreter import started_under
 from ...processes.launcher import Launcher
 from ...resources.claims import Account
 from ...rules.core_allocation import Want
+from ...rules.sizing import Sizing
 from ...store.plan import Plan
 from ...wire.runtime import ListOperators
+from ...wire.shapes import bounds_of
 from . import loading
 
 
@@ -37,4 +39,6 @@ async def taken_in(
     shapes = [ShapeSpec(dims=each["dims"], frequency=each["share"]) for each in listed]
     launch = source.launch(launcher, runtime, threads)
     with account.claim("build", want=Want(threads, threads)) as claim, started_under(launch, claim) as intake:
-        yield intake, await loading.stored(intake, order, shapes)
+        why = plan.model.get("why_fixed")
+        sizing = Sizing(shapes, bounds, plan.covering) if (bounds := bounds_of(plan.model)) else Sizing(shapes)
+        yield intake, await loading.stored(intake, order, sizing, why)

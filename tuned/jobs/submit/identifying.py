@@ -8,7 +8,6 @@ from pathlib import Path
 
 from protocol.errors import TunedeckError
 from protocol.messages import CheckModel
-from protocol.spec import shapes_of
 
 from ...host.strays import SUBMITTED
 from ...processes import runtimes
@@ -18,6 +17,7 @@ from ...processes.launcher import Launcher
 from ...resources.in_flight import InFlight
 from ...rules import identity, lifecycle, timeouts
 from ...rules.core_allocation import Want
+from ...rules.sizing import sizing_of
 from ...wire import ways
 from ...wire.errors import Refusal
 from ...wire.intake import Identify, Identity
@@ -31,7 +31,10 @@ async def difference(launcher: Launcher, in_flight: InFlight, command: CheckMode
     plan = launcher.ledger.store.plan(job.id)
     source = await loading.source_of(command.spec, command.env)
     threads = min(job.threads, len(launcher.cpu.cores))
-    shapes = shapes_of(command.spec.model)
+    if job.traffic:  # it has chosen its shapes
+        own = [shape.dims for shape in job.shapes]
+    else:
+        own = [shape.dims for shape in sizing_of(command.spec.model).shapes]
     with tempfile.TemporaryDirectory(dir=launcher.home.scratch) as scratch, in_flight.account("submit") as account:
         stored = _linked(launcher.home.job_folder(job.id), Path(scratch, "job"))
 
@@ -39,8 +42,9 @@ async def difference(launcher: Launcher, in_flight: InFlight, command: CheckMode
             order = dataclasses.replace(
                 source.order(command.spec, Path(tempfile.mkdtemp(dir=scratch)), threads),
                 imports_torch=(stored / ways.TORCH_PROGRAM).exists(),
-                dims=shapes[0].dims,
-                is_one_of_several=bool(shapes[1:]),
+                dims=own[0],
+                bounds=job.bounds,
+                is_one_of_several=bool(own[1:] or job.bounds),
             )
             launch = source.launch(launcher, runtimes.find(job.runtime), threads)
             try:

@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any
 import msgspec
 
 from protocol.errors import TunedeckError
-from protocol.spec import JobSpec, ModelSpec, ShapeSpec, parse_input
+from protocol.spec import MAX_SHAPES, JobSpec, ModelSpec, ShapeSpec, parse_input
 
 from ...processes import runtimes
 from ...processes.child import Child
@@ -67,21 +68,56 @@ async def sizing(model: ModelSpec) -> Sizing:
     return await asyncio.to_thread(lambda: sizing_of(model, traffic.read(model)))
 
 
-async def stored(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> dict[str, Any]:
-    """Stores the model at each shape. Gives the first one's description, with what holds for all of them."""
+def why_fixed(spec: JobSpec, found: dict[str, Any]) -> str | None:
+    """What of the job itself keeps its sizes from staying open. `found` is what the runtime has said of it."""
+    if spec.engine != "metaschedule":
+        return f"the engine {spec.engine} takes only fixed sizes"
+    if (kind := found["target"]["kind"]) != "llvm":
+        return f"kernels for {kind} take only fixed sizes"
+    if setting := found["setting_against_layers"]:
+        return f"open sizes need layers, which {setting} rules out"
+    return next((f"the library {each['name']} takes only fixed sizes" for each in found["libraries"]), None)
+
+
+async def stored(intake: Child, order: Load, sizing: Sizing, why: str | None = None) -> dict[str, Any]:
+    """Stores the model, and gives its description. It has `bounds`, or else `why_fixed` if the job has ranges.
+
+    `why` is a reason not to try leaving the sizes open.
+    """
+    if sizing.bounds and not why:
+        before = set(order.folder.glob("*"))
+        bounds = {name: list(ends) for name, ends in sizing.bounds.items()}
+        model = await _at_shapes(intake, dataclasses.replace(order, bounds=bounds), sizing.shapes)
+        if not (why := model.get("stuck")):
+            return model
+        for path in set(order.folder.glob("*")) - before:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if (count := len(sizing.covering)) > MAX_SHAPES:
+        raise Refusal(f"The sizes cannot stay open: {why}. It would take {count} fixed shapes. Give lists of sizes.")
+    model = await _at_shapes(intake, order, sizing.covering or sizing.shapes)
+    return model | ({"why_fixed": why} if why else {})
+
+
+async def _at_shapes(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> dict[str, Any]:
+    """The first shape's description, with what holds for all of them. Or `stuck`."""
     models = []
+    is_one_of_several = bool(own[1:] or order.bounds)
     for number, shape in enumerate(own):
         (folder := shapes.folder_of(order.folder, number)).mkdir(parents=True, exist_ok=True)
         try:
-            at_shape = dataclasses.replace(order, folder=folder, dims=shape.dims, is_one_of_several=bool(own[1:]))
+            at_shape = dataclasses.replace(order, folder=folder, dims=shape.dims, is_one_of_several=is_one_of_several)
             models.append(await intake.call(at_shape, timeouts.OPEN))
         except Refusal as refusal:
             raise Refusal(f"At {shapes.title(shape.dims)}: {refusal}" if number else str(refusal)) from refusal
+        if "stuck" in models[-1]:
+            return models[-1]
     shares = [shape.frequency for shape in own]
+    if "stuck" in (serving := await intake.call(DescribeServing(order.folder, shares, order.tolerance), timeouts.OPEN)):
+        return serving
     return models[0] | {
-        "serving": await intake.call(DescribeServing(order.folder, shares, order.tolerance), timeouts.OPEN),
+        "serving": serving,
         "notes": list(dict.fromkeys(note for model in models for note in model["notes"])),
-        "blind_spot": next(filter(None, (model["blind_spot"] for model in models)), None),
+        "blind_spot": shapes.blind_spot([model["blind_spot"] for model in models], bool(order.bounds)),
     }
 
 

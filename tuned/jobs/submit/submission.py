@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from protocol.errors import TunedeckError
 from protocol.home import Home
 from protocol.messages import DryRun, Submit
-from protocol.spec import JobSpec, parse_input, shapes_of
+from protocol.spec import JobSpec, parse_input
 from protocol.state import Job, Race, Shape
 
 from ... import durable
@@ -33,7 +33,7 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
 from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
-from ...rules.sizing import sizing_of
+from ...rules.sizing import Sizing, sizing_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...tvm_logs.subjects import Subject
@@ -42,6 +42,7 @@ from ...wire.building import Lower, Lowered
 from ...wire.errors import Refusal
 from ...wire.intake import ForeignShare, Load
 from ...wire.runtime import Fork
+from ...wire.shapes import shares_of
 from ..names import job_name
 from ..records import importing
 from ..records.health import NOISY
@@ -72,7 +73,7 @@ class Prepared:
         strays.clear_away(self.home.job_folder(job.id))
         durable.rename(self.folder, self.home.job_folder(job.id))
         job = ledger.put(job)
-        note_model(ledger, job.id, self.plan.model["serving"], self.blind_spot, self.warnings)
+        note_model(ledger, job.id, self.plan.model, self.blind_spot, self.warnings)
         if compiler := self.plan.cuda_compiler:
             ledger.log(
                 job.id, "info", f"CUDA is compiled by {compiler['name']}, with the toolkit in {compiler['toolkit']}"
@@ -92,10 +93,13 @@ class Prepared:
         ways.forget(self.folder)
 
 
-def note_model(ledger: Ledger, job: int, serving: dict[str, Any], blind_spot: str | None, warnings: list[str]) -> None:
+def note_model(ledger: Ledger, job: int, model: dict[str, Any], blind_spot: str | None, warnings: list[str]) -> None:
     """Tell the job's readers what the intake has found."""
     ledger.set_finding(job, "needs_data", build_findings.needs_data(job, blind_spot) if blind_spot else None)
-    ledger.set_finding(job, "exact_shapes_only", build_findings.exact_shapes_only(serving))
+    ledger.set_finding(job, "exact_shapes_only", build_findings.exact_shapes_only(model["serving"]))
+    ledger.set_finding(job, "fixed_shapes", fixed := findings.fixed_shapes(model))
+    if fixed:
+        ledger.log(job, "warning", fixed.message)
     for warning in warnings:
         ledger.log(job, "warning", warning)
 
@@ -190,7 +194,7 @@ async def _prepared(
                 imports_torch=found["imports_torch"] and runtime.python == sys.executable,
             )
             launch = source.launch(launcher, runtime, threads)
-            model, timed = await _load(launch, account, order, visit)
+            model, sizing, timed = await _load(launch, account, order, visit, loading.why_fixed(spec, found))
 
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
         device = device or (found["target"]["arch"] if found["target"]["kind"] == "cuda" else None)  # a dry run's
@@ -199,6 +203,7 @@ async def _prepared(
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
         settled |= {"libraries": found["libraries"], "cuda_compiler": found["cuda_compiler"]}
         settled["operators"] = found["operators"]
+        settled["covering"] = sizing.covering if "bounds" in model else []
         plan = Plan(spec=spec, device=device or cpu.model, has_triton=found["has_triton"], **settled)
         _check_kernel(plan)
         _check_precision(plan, found)
@@ -226,7 +231,9 @@ async def _prepared(
             framework=model["framework"] + where,
             framework_gpu=timed.gpu,
             framework_ms=timed.mean_ms,
-            shapes=shapes if shapes[1:] else [],
+            shapes=shapes if shapes[1:] or sizing.bounds else [],
+            bounds=model.get("bounds", {}),
+            traffic=None if not sizing.bounds else "given" if sizing.is_observed else "default",
             findings=noticed,
             submitted_at=time.time(),
             **fields,
@@ -234,22 +241,24 @@ async def _prepared(
         yield Prepared(ledger, launcher.home, job, plan, folder, warnings, blind_spot)
 
 
-async def _load(launch: Launch, account: Account, order: Load, visit: GpuVisit) -> tuple[dict[str, Any], Timed]:
-    """The model's description, and its framework's latency."""
+async def _load(
+    launch: Launch, account: Account, order: Load, visit: GpuVisit, why_fixed: str | None
+) -> tuple[dict[str, Any], Sizing, Timed]:
+    """The model's description, its sizes, and its framework's latency."""
     want = Want(order.threads, order.threads)  # a framework fits its threads to the cores that it sees when it starts
-    shapes = (await loading.sizing(visit.spec.model)).covering or shapes_of(visit.spec.model)
-    shares = [each.frequency for each in shapes]
     try:
         with account.claim("submit", want=want) as claim, started_under(launch, claim) as intake:
-            model = await loading.stored(intake, order, shapes)
+            sizing = await loading.sizing(visit.spec.model)
+            model = await loading.stored(intake, order, sizing, why_fixed if sizing.bounds else None)
+            shares = shares_of(model)
             on_cpu = await time_framework(intake, order.threads, shares)
             foreign_share = await intake.call(ForeignShare(), timeouts.OPEN)
             if visit.gpus and (timed := await visit.time_framework(intake, shares)):
-                return model, timed
+                return model, sizing, timed
             if foreign_share > NOISY:  # a framework's threads wait for each other, so load can cost it a hundredfold
                 load = f"other processes took {min(foreign_share, 1):.0%} of the cores"
                 visit.warnings.append(f"{model['framework']} was timed while {load}, so its figure may be far too slow")
-            return model, on_cpu
+            return model, sizing, on_cpu
     except Refusal as refusal:
         raise TunedeckError(str(refusal)) from refusal
     except CallFailed as failure:

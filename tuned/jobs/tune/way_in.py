@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from protocol import units
 from protocol.state import Contest, Job, Preparing, Task
+from protocol.version import REVISION
 
 from ...processes import runtimes
 from ...processes.child import CallFailed
@@ -20,6 +21,7 @@ from ...processes.launcher import Launcher
 from ...resources.claims import Account
 from ...rules import build_findings, task_filter, timeouts
 from ...rules.delivery import Variant
+from ...rules.findings import first_line
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...wire import ways
@@ -93,7 +95,10 @@ class WayIn:
         except Faulty as fault:
             await self._try_next(Variant(self._folder, build_error=str(fault)))
             return False
-        except Refusal:  # it has tried every source that is left
+        except Refusal as refusal:  # it has tried every source that is left
+            if ledger.jobs[job].bounds:
+                self._fix_shapes(str(refusal))
+                return False
             if (first := ledger.store.plan(job).first_fault) is None:
                 raise
             await self._give_up(first)
@@ -118,6 +123,9 @@ class WayIn:
     async def _try_next(self, failed: Variant) -> None:
         ledger, job, plan = self._ledger, self._ledger.jobs[self._id], self._ledger.store.plan(self._id)
         first = plan.first_fault or failed.fault or ""
+        if job.bounds:
+            self._fix_shapes(f"with them, the untuned model {failed.fault}")
+            return
         if failed.mismatch and not plan.first_fault:
             ledger.set_finding(job.id, "wrong_output", build_findings.wrong_output(failed.mismatch))
         if (way := next_way(self._folder, job, plan, failed)) is None:
@@ -128,6 +136,15 @@ class WayIn:
             now = ways.title(self._folder, way)
             ledger.log(job.id, "warning", f"From {tried}, the untuned model {failed.fault}. Trying {now}")
             self._start_again(way, first)
+
+    def _fix_shapes(self, why: str) -> None:
+        """Give up open sizes. The job counts as outdated, so a migration takes its model in again at fixed shapes."""
+        store = self._ledger.store
+        with self._ledger.transaction():
+            self._start_again(ways.Way(), None)
+            plan = store.plan(self._id)
+            model = plan.model | {"why_fixed": first_line(why).rstrip(".")}
+            store.set_plan(self._id, replace(plan, model=model, revision=REVISION - 1))
 
     async def _give_up(self, fault: str) -> None:
         self.begin("looking for the operator at fault")

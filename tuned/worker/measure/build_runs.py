@@ -1,5 +1,6 @@
 """Checking, timing and profiling a whole model's library, wherever it runs."""
 
+import functools
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...wire import shapes
-from ...wire.building import CheckBuild, Checked, CheckSizes, ProfileBuild, ProfileInTurns, TimeBuild
+from ...wire.building import CheckBuild, Checked, CheckOpenBuild, CheckSizes, ProfileBuild, ProfileInTurns, TimeBuild
 from ..executors.runtime_device import LocalDevice, OnDevice
 from ..run_library import Library, leaves
 from ..values import PreparedModel
@@ -28,12 +29,17 @@ class DeviceLibrary(Library):
 
     def set_inputs(self, arrays: Sequence[np.ndarray]) -> None:
         if self.graph is None:
-            self.machine.set_input(self.entry, *map(self._place.tensor, arrays))
+            self._inputs = list(map(self._place.tensor, arrays))
         else:
             super().set_inputs(arrays)
 
+    def _bind_inputs(self) -> None:
+        """The machine keeps them by entry, which the shapes of an open build share."""
+        self.machine.set_input(self.entry, *self._inputs)
+
     def _run_kernels(self) -> None:
         if self.graph is None:
+            self._bind_inputs()
             self.machine.invoke_stateful(self.entry)
         else:
             super()._run_kernels()
@@ -43,6 +49,8 @@ class DeviceLibrary(Library):
 
     def seconds(self) -> float:
         """Of a run, by the device's own clock."""
+        if self.graph is None:
+            self._bind_inputs()
         runner, *call = (self.graph, "run") if self.graph else (self.machine, "invoke_stateful", self.entry)
         timer = runner.module.time_evaluator(call[0], self.device, calls_in(SAMPLE_SECONDS, self._latest), 1)
         self._latest = float(timer(*call[1:]).mean)
@@ -102,15 +110,25 @@ class BuildRuns(OnDevice):
         return Checked(seconds, difference, is_partial, blind, None if difference else mean_error, caveat)
 
     def check_sizes(self, order: CheckSizes) -> dict[str, dict[str, Any]]:
-        def run(shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
-            library = self._ready(order.path, order.cuda_graph, shape)
-            library.set_inputs(arrays)
-            library.run()
-            outputs = library.outputs()
-            library.set_inputs(references.timing_inputs(self._folder(shape)))
-            return outputs
-
+        run = functools.partial(self._answer, order.path, order.cuda_graph)
         return padding.checked_dims(self._model.folder, order.serving, run, self._strictness.tolerance)
+
+    def check_open_build(self, order: CheckOpenBuild) -> str | None:
+        for number, dims in enumerate(order.sizes):
+            (reference,) = references.load(shapes.checked_size_folder(self._model.folder, number))
+            found = self._answer(order.path, False, 0, reference.inputs)
+            if difference := reference.mismatch(found, self._strictness.tolerance):
+                return f"at {shapes.title(dims)}, {difference}"
+        return None
+
+    def _answer(self, path: Path, cuda_graph: bool, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
+        """The library is left with the inputs that it is timed on."""
+        library = self._ready(path, cuda_graph, shape)
+        library.set_inputs(arrays)
+        library.run()
+        outputs = library.outputs()
+        library.set_inputs(references.timing_inputs(self._folder(shape)))
+        return outputs
 
     def _first_run(self, path: Path, cuda_graph: bool, shape: int) -> float:
         def first_run() -> float:
@@ -157,7 +175,7 @@ class BuildRuns(OnDevice):
         self.loaded = {key: library for key, library in self.loaded.items() if key[0].exists()}
         names, inputs = [each["name"] for each in self._model.inputs], references.timing_inputs(self._folder(shape))
         if shape:
-            library = self._ready(path, cuda_graph, 0).of_shape(shape)
+            library = self._ready(path, cuda_graph, 0).of_shape(shape, bool(self._model.bounds))
         elif self.place.is_our_cpu:
             library = Library(path, names)
         else:

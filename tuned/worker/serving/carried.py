@@ -39,12 +39,15 @@ class _Description(ctypes.Structure):
 class CarriedRuntime:
     def __init__(self, folder: Path, manifest: Mapping[str, Any], threads: int | None = None, concurrency: int = 1):
         self._input_count = len(manifest["inputs"])
+        self._described = [(each["name"].encode(), each["dtype"].encode()) for each in manifest["inputs"]]
+        self._faults = {check["error"] for check in manifest["shapes"][0].get("checks", ())}
         words = (folder / CARRIED_LIST).read_text().split()
         checksums = dict(zip(words[1::2], words[::2], strict=False))
         copy = PrivateCopy(folder / "runtime/libtunedeck.so", checksums.get("libtunedeck.so", "none"))
         self._calls = ctypes.CDLL(copy.path)
         self._calls.tunedeck_load_with.restype = ctypes.c_void_p
         self._calls.tunedeck_describe.restype = ctypes.POINTER(_Description)
+        self._calls.tunedeck_run.restype = ctypes.POINTER(_Tensors)
         self._calls.tunedeck_run_shape.restype = ctypes.POINTER(_Tensors)
         self._calls.tunedeck_launch.restype = ctypes.POINTER(_Tensors)
         self._calls.tunedeck_input_address.restype = ctypes.c_void_p
@@ -62,6 +65,15 @@ class CarriedRuntime:
         addresses = (ctypes.c_void_p * self._input_count)(*(array.ctypes.data for array in arrays))
         return self._read(self._calls.tunedeck_run_shape(self._model, shape, addresses), _copied)
 
+    def run_open(self, arrays: list[np.ndarray]) -> list[np.ndarray]:
+        """The library reads the flags of the model's checks itself."""
+        dense = [np.asarray(array, order="C") for array in arrays]
+        tensors = (_Tensor * self._input_count)()
+        for at, (described, array) in enumerate(zip(self._described, dense, strict=True)):
+            shape = (ctypes.c_int64 * array.ndim)(*array.shape)
+            tensors[at] = _Tensor(*described, array.ndim, shape, array.ctypes.data)
+        return self._read(self._calls.tunedeck_run(self._model, tensors, self._input_count), _copied)
+
     def input_addresses(self, shape: int) -> list[int | None]:
         return [self._calls.tunedeck_input_address(self._model, shape, at) for at in range(self._input_count)]
 
@@ -70,7 +82,8 @@ class CarriedRuntime:
 
     def _read(self, outputs: Any, read: Callable[[_Tensor], _Read]) -> list[_Read]:
         if not outputs:
-            raise RuntimeError(os.fsdecode(self._calls.tunedeck_last_error()))
+            error = os.fsdecode(self._calls.tunedeck_last_error())
+            raise (ValueError if error in self._faults else RuntimeError)(error)
         try:
             return [read(tensor) for tensor in outputs.contents.items[: outputs.contents.count]]
         finally:

@@ -49,6 +49,7 @@ def _libraries(owner: object, folder: Path, manifest: Mapping[str, Any], lanes: 
     path = folder / manifest["file"]
     names = [each["name"] for each in manifest["inputs"]]
     settings = names, manifest["target"]["kind"], manifest.get("cuda_graph", False)
+    entries = 1 if "bounds" in manifest else len(manifest["shapes"])
     copy = None
     if sys.platform == "linux" and path.suffix == ".so":
         copy = PrivateCopy(path, manifest.get("file_checksum"))
@@ -57,7 +58,7 @@ def _libraries(owner: object, folder: Path, manifest: Mapping[str, Any], lanes: 
     with FORK_GATE:
         first = _CopiedLibrary(copy, *settings) if copy else Library(path, *settings)
         for own in (first, *(first.twin() for _ in range(1, lanes))):
-            libraries.append([own, *map(own.of_shape, range(1, len(manifest["shapes"])))])
+            libraries.append([own, *map(own.of_shape, range(1, entries))])
     if copy and (weights := manifest.get("file_weights")):
         copy.discard(*weights)  # TVM has a copy
     return libraries
@@ -104,6 +105,9 @@ class InstalledRuntime:
 
     def run(self, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
         return self._lanes.run(lambda lane: self._run_on(lane, shape, arrays))
+
+    def run_open(self, arrays: list[np.ndarray]) -> list[np.ndarray]:
+        return self._lanes.run(lambda lane: self._libraries[lane][0].answer(arrays))
 
     def _run_on(self, lane: int, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
         library = self._libraries[lane][shape]

@@ -29,6 +29,7 @@ from .gpu_pool import CAPTURE_LOCK
 from .gpu_requests import GpuRequests
 from .installed import InstalledGpuRuntime, InstalledRuntime
 from .machine import require_cpu
+from .open_requests import OpenRequests
 from .requests import Requests
 
 MOST_THREADS = 1024
@@ -49,7 +50,7 @@ class Model:
         if any(each["dtype"] == "bfloat16" for each in (*self.inputs, *self.outputs)):
             importlib.import_module("ml_dtypes")  # it teaches numpy the type
         is_carried = (folder / CARRIED_LIST).exists()
-        self._requests: Requests | GpuRequests
+        self._requests: Requests | OpenRequests | GpuRequests
         if self.manifest["target"]["kind"] == "cuda":
             require_unforked()
             with CAPTURE_LOCK:
@@ -58,14 +59,17 @@ class Model:
             self._requests = GpuRequests(self.manifest, on_gpu)
         else:
             runtime = (CarriedRuntime if is_carried else InstalledRuntime)(folder, self.manifest, threads, concurrency)
-            self._requests = Requests(self.manifest, runtime.run)
+            if "bounds" in self.manifest:
+                self._requests = OpenRequests(self.manifest, runtime.run_open)
+            else:
+                self._requests = Requests(self.manifest, runtime.run)
 
     def __call__(self, inputs: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
         """Raises TypeError for a wrong name or type, and ValueError for a wrong shape, index or GPU."""
         if not isinstance(inputs, Mapping | None):
             raise TypeError(f"Give the inputs by name: {', '.join(each['name'] for each in self.inputs)}.")
         given = {**(inputs or {}), **named}
-        if isinstance(self._requests, Requests):
+        if not isinstance(self._requests, GpuRequests):
             for name, value in given.items():
                 if gpu_of(value) is not None:
                     raise TypeError(

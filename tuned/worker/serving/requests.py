@@ -1,7 +1,7 @@
 """Checking a request, and fitting it to one of a build's shapes. c/requests.h does the same for C."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -56,9 +56,7 @@ class Requests:
     def answer(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """After a run, Python's caches are cold. So a kind of request is checked and fitted only once."""
         if self._names != given.keys():
-            problems = [f"There is no input {name!r}" for name in given if name not in self._names]
-            problems += [f"The input {name!r} is missing" for name in self._names if name not in given]
-            raise TypeError(f"{problems[0]}. The model takes {', '.join(self._names) or 'none'}.")
+            raise wrong_names(self._names, given)
         arrays = [each if isinstance(each := given[name], GpuArray) else np.asarray(each) for name in self._names]
         if not (fitted := self._fitted.get(kind := tuple((array.shape, array.dtype) for array in arrays))):
             self._require_types(arrays)
@@ -117,7 +115,7 @@ class Requests:
         shape, padded = self._shapes[number], []
         for each, array, room in zip(self._inputs, arrays, shape["inputs"], strict=True):
             if bounds := shape["ranges"].get(each["name"]):
-                _require_within(each["name"], array, *bounds)
+                require_within(each["name"], array, *bounds)
             if ranges := self._element_ranges[number].get(each["name"]):
                 ranges.require(each["name"], _on_host(array))
             if array.shape != tuple(room):
@@ -126,7 +124,7 @@ class Requests:
         outputs = self._run(number, padded)
         if len(outputs) > len(self._outputs):
             *outputs, flags = outputs
-            _require_no_fault(shape["checks"], _on_host(flags), sizes)
+            require_no_fault(shape["checks"], _on_host(flags), sizes)
         if not (kept := {name: slice(size) for name, size in sizes.items() if size < shape["dims"][name]}):
             return outputs
         pairs = zip(self._outputs, outputs, strict=True)
@@ -158,6 +156,12 @@ class Requests:
 def _axes(tensor: Mapping[str, Any]) -> list[str | None]:
     """The dimension of each axis, or None for one that has no name."""
     return tensor.get("axes") or [None] * len(tensor["shape"])
+
+
+def wrong_names(wanted: Collection[str], given: Collection[str]) -> TypeError:
+    problems = [f"There is no input {name!r}" for name in given if name not in wanted]
+    problems += [f"The input {name!r} is missing" for name in wanted if name not in given]
+    return TypeError(f"{problems[0]}. The model takes {', '.join(wanted) or 'none'}.")
 
 
 def wrong_type(name: str, wanted: str, given: object) -> TypeError:
@@ -192,14 +196,14 @@ def _on_host(array: Array) -> np.ndarray:
     return array.numpy() if isinstance(array, GpuArray) else array
 
 
-def _require_within(name: str, given: Array, low: int, high: int) -> None:
+def require_within(name: str, given: Array, low: int, high: int) -> None:
     array = _on_host(given)
     for value in (array.item(array.argmin()), array.item(array.argmax())) if array.size else ():
         if not low <= value < high:
             raise _outside(repr(name), low, high, value)
 
 
-def _require_no_fault(checks: Sequence[Mapping[str, Any]], flags: np.ndarray, sizes: Sizes) -> None:
+def require_no_fault(checks: Sequence[Mapping[str, Any]], flags: np.ndarray, sizes: Sizes) -> None:
     """`flags` has each check's in turn. One that needs a longer request than this is the padding's."""
     for check in checks if flags.any() else ():
         own, flags = np.split(flags, [math.prod(check["shape"])])

@@ -17,6 +17,7 @@ from . import (
     lanes,
     loader,
     machine,
+    open_requests,
     private_copy,
     requests,
 )
@@ -27,6 +28,7 @@ _SERVING = (
     gpu_pool,
     gpu_arrays,
     requests,
+    open_requests,
     gpu_requests,
     machine,
     cgroup,

@@ -1,4 +1,4 @@
-// Runs of a build's library at exactly one of its shapes. On a GPU each is one graph, as ../../cuda_graph.py makes it.
+// Runs of a build's library, at one of its shapes or at open sizes. On a GPU each is one graph, as in ../../cuda_graph.py.
 #pragma once
 #ifdef TUNEDECK_RELAY
 #include "relay.h"
@@ -18,6 +18,7 @@ class Lane {
  public:
   Lane(const std::string& path, const Json& manifest, Gpu* gpu, const Lane* first, std::function<int()> threads)
       : library_(path, manifest, gpu, first ? &first->library_ : nullptr), threads_(threads) {
+    if (has_open_sizes(manifest)) return;
     for (size_t shape = 0; shape < manifest["shapes"].items.size(); shape++) {
       Shape& own = shapes_[shape];
       own.inputs = library_.inputs(shape);
@@ -42,13 +43,14 @@ class Lane {
       Gpu::call("cuGraphLaunch", own.graph.get(), nullptr);
       return own.outputs;
     }
-    if (process_ != getpid()) {
-      runner_.release();  // a fork has none of its parent's threads
-      runner_ = started();
-      process_ = getpid();
-    }
-    runner_->run([&] { library_.run(shape); });
+    runner().run([&] { library_.run(shape); });
     return library_.outputs(shape);
+  }
+
+  Arrays answer(const Arrays& arrays) {
+    Arrays outputs;
+    runner().run([&] { outputs = library_.answer(arrays); });
+    return outputs;
   }
 
  private:
@@ -58,6 +60,15 @@ class Lane {
     std::unique_ptr<Runner> recorder;
     std::shared_ptr<void> storage, graph;
   };
+
+  Runner& runner() {
+    if (process_ != getpid()) {
+      runner_.release();  // a fork has none of its parent's threads
+      runner_ = started();
+      process_ = getpid();
+    }
+    return *runner_;
+  }
 
   std::unique_ptr<Runner> started() const {
     auto runner = std::make_unique<Runner>();
@@ -106,8 +117,7 @@ class Model {
   // For any thread. The outputs are copied to `place`, where null is the host.
   Arrays run(size_t shape, const Arrays& arrays, Gpu* place) {
     ForkGate::Pass pass(!gpu_);
-    auto give = [this](Lane* lane) { give_back(lane); };
-    const std::unique_ptr<Lane, decltype(give)> lane(take(), give);
+    const HeldLane lane = take();
     for (size_t at = 0; at < arrays.size(); at++)
       if (const Array& buffer = lane->input_buffers(shape)[at]; buffer.data) buffer.write(arrays[at]);
     Arrays outputs = lane->launch(shape);
@@ -115,14 +125,22 @@ class Model {
     return outputs;
   }
 
+  // The same for a build with open sizes.
+  Arrays run_open(const Arrays& arrays) {
+    ForkGate::Pass pass(true);
+    return take()->answer(arrays);
+  }
+
  private:
+  using HeldLane = std::unique_ptr<Lane, std::function<void(Lane*)>>;
+
   // The one that ran last, whose threads are still awake.
-  Lane* take() {
+  HeldLane take() {
     has_idle_.acquire();
     std::lock_guard held(lock_);
     Lane* lane = idle_.back();
     idle_.pop_back();
-    return lane;
+    return {lane, [this](Lane* own) { give_back(own); }};
   }
 
   void give_back(Lane* lane) {

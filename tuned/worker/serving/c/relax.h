@@ -22,6 +22,12 @@ struct DeviceMemory {
   void FreeData(DLTensor* tensor) { DeviceAPI::Get(tensor->device)->FreeDataSpace(tensor->device, tensor->data); }
 };
 
+// A caller's memory, which outlives the tensor.
+struct BorrowedMemory {
+  void AllocData(DLTensor* tensor, void* data) { tensor->data = data; }
+  void FreeData(DLTensor*) {}
+};
+
 inline Json copied(const ffi::Any& value) {
   Json made;
   if (auto text = value.as<ffi::String>()) made.text = *text;
@@ -80,6 +86,7 @@ class Library {
     const int pooled = 2, cpu = kDLCPU;  // a GPU's machine works shapes out on the CPU
     ffi::Function start = function(machine_, "vm_initialization");
     gpu ? start(int(kDLCUDA), 0, pooled, cpu, 0, pooled) : start(cpu, 0, pooled);
+    if (has_open_sizes(manifest)) return;
     for (const Json& shape : manifest["shapes"].items) {
       auto& own = inputs_.emplace_back();
       for (const Json& sizes : shape["inputs"].items) {
@@ -101,6 +108,30 @@ class Library {
     result_ = nullptr;
     function(machine_, shape ? "main_" + std::to_string(shape) : "main")
         .CallPacked(arguments.data(), arguments.size(), &result_);
+  }
+
+  // For a CPU's build with open sizes. Kernels read each array where it lies, unless it is not aligned for them.
+  Arrays answer(const Arrays& arrays) {
+    const uintptr_t alignment = 64;
+    const DLDevice cpu{kDLCPU, 0};
+    std::vector<ffi::Tensor> tensors;
+    for (const Array& array : arrays) {
+      const ffi::Shape shape(array.shape);
+      const DLDataType dtype = ffi::StringToDLDataType(array.dtype);
+      if (array.bytes() && reinterpret_cast<uintptr_t>(array.data) % alignment == 0) {
+        tensors.push_back(ffi::Tensor::FromNDAlloc(BorrowedMemory(), shape, dtype, cpu, array.data));
+      } else {
+        tensors.push_back(ffi::Tensor::FromNDAlloc(DeviceMemory(), shape, dtype, cpu));
+        if (array.bytes()) std::memcpy(tensors.back().data_ptr(), array.data, array.bytes());
+      }
+    }
+    std::vector<ffi::AnyView> arguments(tensors.begin(), tensors.end());
+    ffi::Any result;
+    function(machine_, "main").CallPacked(arguments.data(), arguments.size(), &result);
+    Arrays outputs;
+    add_leaves(result, outputs);
+    for (Array& output : outputs) output = output.copied_to(nullptr);
+    return outputs;
   }
 
   // As a build has that was compiled with relax.backend.use_cuda_graph.

@@ -84,6 +84,8 @@ class Library {
     return found;
   }
 
+  Arrays answer(const Arrays&) { fail("This runtime takes no build with open sizes."); }
+
   void run(size_t shape) { function(graphs_[shape], "run")(); }
 
   bool has_own_graphs() const { return false; }

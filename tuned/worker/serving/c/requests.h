@@ -55,7 +55,7 @@ inline void require_within(const std::string& name, const Array& given, const Js
   auto check = [&](const char* dtype, auto value) {
     for (size_t at = 0, end = array.dtype == dtype ? array.bytes() : 0; at < end; at += sizeof value) {
       std::memcpy(&value, array.data + at, sizeof value);
-      const auto& range = ranges[broadcast_from(shape, array.shape, at / sizeof value, place)].items;
+      const auto& range = ranges[shape.empty() ? 0 : broadcast_from(shape, array.shape, at / sizeof value, place)].items;
       if (!range.empty() && !(range[0].number <= value && value < range[1].number))
         fail("The input '", name, place.empty() ? "'" : "' at " + as_text(place), " is an index, and must be from ",
              int64_t(range[0].number), " to ", int64_t(range[1].number) - 1, ". It has ", +value, ".");
@@ -89,6 +89,32 @@ inline bool meets(const std::string& rule, const Array& given, size_t axis, std:
   return true;
 }
 
+// In the order of the manifest's `inputs`. `build_gpu` is null for a CPU's build.
+inline Arrays typed(const std::vector<Json>& inputs, const tunedeck_tensor* given, int count, Gpu* build_gpu) {
+  std::map<std::string, const tunedeck_tensor*> by_name;
+  for (const tunedeck_tensor* each = given; given && each < given + count; each++) {
+    bool is_described = each->name && each->dtype && each->rank >= 0 && (!each->rank || each->shape);
+    if (!is_described || (!each->data && !std::count(each->shape, each->shape + each->rank, 0)))
+      fail("Input ", each - given, " lacks its name, type, shape or data.");
+    if (std::none_of(inputs.begin(), inputs.end(), [&](auto& own) { return own["name"].text == each->name; }))
+      fail("There is no input '", each->name, "'.");
+    if (!by_name.emplace(each->name, each).second) fail("The input '", each->name, "' is given twice.");
+  }
+  Arrays arrays;
+  for (const Json& input : inputs) {
+    const std::string &name = input["name"].text, &dtype = input["dtype"].text;
+    const tunedeck_tensor* own = by_name[name];
+    if (!own) fail("The input '", name, "' is missing.");
+    if (dtype != own->dtype) fail("The input '", name, "' must be ", dtype, ", not ", own->dtype, ".");
+    int gpu = build_gpu && own->data ? Gpu::gpu_of(own->data) : -1;
+    if (gpu > 0)
+      fail("The input '", name, "' is on GPU ", gpu, ", and the model runs on the process's first GPU, 0.");
+    char* data = static_cast<char*>(const_cast<void*>(own->data));
+    arrays.push_back({dtype, {own->shape, own->shape + own->rank}, data, gpu ? nullptr : build_gpu});
+  }
+  return arrays;
+}
+
 class Requests {
  public:
   using RunShape = std::function<Arrays(size_t, const Arrays&)>;
@@ -111,37 +137,12 @@ class Requests {
   }
 
   Arrays answer(const tunedeck_tensor* given, int count) const {
-    Arrays arrays = typed(given, count);
+    Arrays arrays = typed(inputs_, given, count, gpu_);
     return answer(arrays, sizes_of(arrays));
   }
 
  private:
   using Sizes = std::map<std::string, int64_t>;
-
-  Arrays typed(const tunedeck_tensor* given, int count) const {
-    std::map<std::string, const tunedeck_tensor*> by_name;
-    for (const tunedeck_tensor* each = given; given && each < given + count; each++) {
-      bool is_described = each->name && each->dtype && each->rank >= 0 && (!each->rank || each->shape);
-      if (!is_described || (!each->data && !std::count(each->shape, each->shape + each->rank, 0)))
-        fail("Input ", each - given, " lacks its name, type, shape or data.");
-      if (std::none_of(inputs_.begin(), inputs_.end(), [&](auto& own) { return own["name"].text == each->name; }))
-        fail("There is no input '", each->name, "'.");
-      if (!by_name.emplace(each->name, each).second) fail("The input '", each->name, "' is given twice.");
-    }
-    Arrays arrays;
-    for (const Json& input : inputs_) {
-      const std::string &name = input["name"].text, &dtype = input["dtype"].text;
-      const tunedeck_tensor* own = by_name[name];
-      if (!own) fail("The input '", name, "' is missing.");
-      if (dtype != own->dtype) fail("The input '", name, "' must be ", dtype, ", not ", own->dtype, ".");
-      int gpu = gpu_ && own->data ? Gpu::gpu_of(own->data) : -1;
-      if (gpu > 0)
-        fail("The input '", name, "' is on GPU ", gpu, ", and the model runs on the process's first GPU, 0.");
-      char* data = static_cast<char*>(const_cast<void*>(own->data));
-      arrays.push_back({dtype, {own->shape, own->shape + own->rank}, data, gpu ? nullptr : gpu_});
-    }
-    return arrays;
-  }
 
   Sizes sizes_of(const Arrays& arrays) const {
     Sizes sizes;

@@ -5,6 +5,7 @@
 #include "interface.h"
 #include "machine.h"
 #include "model.h"
+#include "open_requests.h"
 #include "requests.h"
 
 namespace tunedeck {
@@ -40,6 +41,8 @@ Arrays without_data(const Json& manifest, const std::string& side) {
         return shape[side].items[found.size()].sizes()[axis] != array.shape[axis];
       };
       const auto& shapes = manifest["shapes"].items;
+      const auto& sizes = tensor["sizes"].items;
+      if (axis < sizes.size() && !sizes[axis].text.empty()) array.shape[axis] = -1;
       if (!dim_of(tensor, axis).empty() || std::any_of(shapes.begin(), shapes.end(), differs)) array.shape[axis] = -1;
     }
     found.push_back(array);
@@ -94,6 +97,7 @@ class Build final : public tunedeck_model {
     Gpu::Current current(gpu_.get());
     ForkGate::Pass pass(!gpu_);
     model_ = std::make_unique<Model>(file_->path, manifest_, gpu_.get(), options);
+    if (has_open_sizes(manifest_)) open_.emplace(manifest_, [this](const Arrays& own) { return model_->run_open(own); });
     if (auto span = manifest_["file_weights"].sizes(); !span.empty()) file_->discard(span[0], span[1]);  // TVM has a copy
   }
 
@@ -101,7 +105,7 @@ class Build final : public tunedeck_model {
 
   Tensors* run(const tunedeck_tensor* inputs, int count) override {
     Gpu::Current current(gpu_.get());
-    return new Tensors(to_host_.answer(inputs, count), &manifest_["outputs"]);
+    return new Tensors(open_ ? open_->answer(inputs, count) : to_host_.answer(inputs, count), &manifest_["outputs"]);
   }
 
   Tensors* run_on_gpu(const tunedeck_tensor* inputs, int count, void* stream) override {
@@ -154,6 +158,7 @@ class Build final : public tunedeck_model {
   const std::shared_ptr<Gpu> gpu_;
   const std::unique_ptr<LoadedLibrary> file_;
   std::unique_ptr<Model> model_;
+  std::optional<OpenRequests> open_;
   const Requests to_host_ = requests_to(nullptr), to_gpu_ = requests_to(gpu_.get());
 };
 

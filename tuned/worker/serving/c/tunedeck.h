@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
   tunedeck_tensors inputs, outputs; /* they have no data, and an axis that a request chooses is -1 */
-  const char* manifest;             /* the text of manifest.json, which lists the shapes */
+  const char* manifest;             /* the text of manifest.json, which lists the bounds or the shapes */
 } tunedeck_description;
 
 /* Leave a field at 0 for its default. */
@@ -48,7 +48,8 @@ tunedeck_model* tunedeck_load_with(const char* folder, const tunedeck_options* o
 /* The result belongs to the model. */
 const tunedeck_description* tunedeck_describe(const tunedeck_model* model);
 
-/* Checks the inputs, which may come in any order, pads or splits them, and runs the model. Any number of threads may
+/* Checks the inputs, which may come in any order, and runs the model. A build with open sizes reads an input in place
+ * if its data is aligned to 64 bytes, and one with fixed shapes pads or splits the inputs. Any number of threads may
  * call it at once, and for a CPU's build so may a forked process. The outputs are in the order of the description, and
  * are yours until tunedeck_free_outputs. */
 tunedeck_tensors* tunedeck_run(tunedeck_model* model, const tunedeck_tensor* inputs, int count);

@@ -38,6 +38,8 @@ struct Json {
   }
 };
 
+inline bool has_open_sizes(const Json& manifest) { return !manifest["bounds"].keys.empty(); }
+
 inline std::string as_text(const std::vector<int64_t>& shape) {
   std::string text;
   for (int64_t size : shape) text += (text.empty() ? "" : ", ") + std::to_string(size);
