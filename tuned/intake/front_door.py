@@ -1,8 +1,10 @@
 """What is done with a stored model before an engine sees it, in Tunedeck's own Python."""
 
+import itertools
 from pathlib import Path
 from typing import Any
 
+from ..compiler.ir import open_sizes
 from ..wire import ways
 from ..wire.errors import headline
 from ..wire.intake import Admit
@@ -15,20 +17,54 @@ from .onnx_runs import outputs_of
 
 
 def admit(order: Admit) -> dict[str, Any]:
-    """Gives `notes` for the job's log, the `indexes`' bounds, and what else only the graph shows."""
+    """Gives `notes` for the job's log, the `indexes`' bounds, and what else only the graph shows.
+
+    If sizes stay open, it also gives each output's `output_sizes`, or else only why it is `stuck`.
+    """
     folder, names = Path(order.folder), [each["name"] for each in order.inputs]
     model = onnx_file.read(folder / ways.AS_EXPORTED)
     found = indexes.bounds(model, order.inputs, references.timing_inputs(folder))
     held = set(found.pop("held"))
-    notes, checks = _normalize_or_refuse(model, order, held)
+    notes: list[str] = []
+    opened: dict[str, Any] = {}
+    if order.bounds:
+        opened = _normalize_open(model, order, held)
+        if "stuck" in opened:
+            return opened
+        checks = opened.pop("checks")
+    else:
+        notes, checks = _normalize_or_refuse(model, order, held)
     with_ranges = {*found["ranges"], *found["element_ranges"]}
-    return {
+    return opened | {
         "indexes": found | {"checks": checks},
         "held_inputs": sorted(with_ranges.difference(positions.inputs_behind(model, names, but_for=held))),
         "has_convolutions": any("Conv" in node.op_type for node in onnx_graph.nodes(model.graph)),
         "positions": positions.inputs_behind(model, names),
         "notes": notes,
     }
+
+
+def _normalize_open(model: Any, order: Admit, held: Held) -> dict[str, Any]:
+    """Writes the normal form, and gives its `checks` and its `output_sizes`. Or it gives why it is `stuck`."""
+    bounds = {name: (low, high) for name, (low, high) in order.bounds.items()}
+
+    def open_shape(described: dict[str, Any]) -> list[int]:
+        axes = itertools.zip_longest(described["shape"], described.get("axes") or ())
+        return [size if text is None else open_sizes.parsed(text, bounds) for size, text in axes]
+
+    inputs = [each | {"shape": open_shape(each)} for each in order.inputs]
+    try:
+        normal = normal_form(model, inputs, order.operators, held=held)
+    except Stuck as error:
+        return {"stuck": f"The operator {onnx_graph.title(error.node)} cannot be left open, because {error.why}."}
+    for node in normal.graph.node:
+        if node.op_type not in order.operators:
+            return {"stuck": f"The operator {node.doc_string} cannot be left open, because TVM cannot import it."}
+    outputs = normal.graph.output[: len(model.graph.output)]
+    sizes = [[size.dim_param or size.dim_value for size in each.type.tensor_type.shape.dim] for each in outputs]
+    if why := _write_if_right(normal, Path(order.folder), order):
+        return {"stuck": f"With open sizes, the model's normal form {why.removesuffix('.')}."}
+    return {"checks": checks_of(normal), "output_sizes": sizes}
 
 
 def _normalize_or_refuse(model: Any, order: Admit, held: Held) -> tuple[list[str], list[dict[str, Any]]]:

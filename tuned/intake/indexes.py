@@ -88,7 +88,7 @@ class _Lookup:
 
 
 class _Lookups:
-    """The model's inputs must have fixed shapes.
+    """If an input has an open size, only whole inputs are held, and only by tables whose lengths are fixed.
 
     `only_certain` leaves out the lookups that a request may not reach: in a branch, or of elements that it chooses.
     """
@@ -98,7 +98,8 @@ class _Lookups:
         self.held: list[tuple[str, int]] = []
         self._only_certain = only_certain
         self._model = model
-        self._inputs: dict[str, Any] = {each.name: each.shape for each in onnx_graph.declared_inputs(model)}
+        declared: dict[str, Any] = {each.name: each.shape for each in onnx_graph.declared_inputs(model)}
+        self._inputs = {name: [1 if isinstance(size, str) else size for size in declared[name]] for name in declared}
         self._weights = {weight.name: list(weight.dims) for weight in model.graph.initializer}
         self._copy_of = {name: name for name in self._inputs}  # it has that input's values, and maybe any of them
         self._picked = set(self._inputs)  # each element is one of an input's, from a fixed place, plus a constant
@@ -115,7 +116,8 @@ class _Lookups:
                         others.append(lookup)
                 self._follow(node, is_outer=node is outer)
         sources = {}
-        if picked := [each.index for each in others if each.lengths and each.index in self._picked]:
+        picked = [each.index for each in others if each.lengths and each.index in self._picked]
+        if picked and self._inputs == declared:
             with contextlib.suppress(Exception):  # ONNX Runtime cannot run that part alone, so the model checks them
                 sources = onnx_elements.sources(model, picked)
         for lookup in others:

@@ -154,6 +154,17 @@ def greatest(size: int) -> int:
     return _extremes(size)[1] if isinstance(size, Open) else size
 
 
+def smaller(a: int, b: int) -> int:
+    """Unlike `min`, it also decides between two that are sometimes equal."""
+    if least(b - a) >= 0:
+        return a
+    return b if b <= a else a
+
+
+def larger(a: int, b: int) -> int:
+    return a + b - smaller(a, b)
+
+
 def exact_quotient(dividend: int, divisor: int) -> int | None:
     """None unless the dividend is that many times the divisor at all sizes."""
     if not is_open(dividend, divisor):

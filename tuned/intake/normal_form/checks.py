@@ -1,7 +1,7 @@
 """The checks that a normal form makes as it runs, of values at which its framework would raise.
 
-Each gives a flag for each element, and puts a harmless value in the place of a bad one. The flags of all checks are the
-model's last output, from which the loader raises.
+Each gives a flag for each element, or one in all if sizes are open, and puts a harmless value in the place of a bad
+one. The flags of all checks are the model's last output, from which the loader raises.
 """
 
 import contextlib
@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from ...compiler.ir.open_sizes import greatest, least
 from ...wire import faults
 from .. import onnx_graph
-from .limits import limits_of
+from .limits import open_limits_of
 from .values import Node, NotFixed, Value
 
 Held = Collection[tuple[str, int]]  # operands that the loader checks, each as its node's first output and its position
@@ -60,7 +61,7 @@ class Checks:
     def add(self, title: str, problem: str, flags: Value) -> None:
         if flags.array is not None and not flags.array.any():
             return
-        if not flags.is_fixed:
+        if not flags.is_fixed or (self.graph.is_open and flags.rank):
             flags = self.graph.ReduceSum(flags.astype("int32"), keepdims=0) > 0
         counted = flags if self._is_taken is None else flags & self._is_taken
         self._found.setdefault(counted, _Found(title, problem, flags))
@@ -89,6 +90,16 @@ def checks_of(normal: Any) -> list[dict[str, Any]]:
     return list(json.loads(normal.graph.output[-1].doc_string or "[]")) if normal.graph.output else []
 
 
+def is_within(operand: Value, low: Any, end: Any) -> bool:
+    """Whether it is shown to be from `low` to before `end`, which broadcast to it, at all sizes."""
+    lows, ends = np.broadcast_arrays(np.array(low, object), np.array(end, object))
+    parts = operand.coordinates if len(operand.coordinates) == ends.size else [operand] * ends.size
+    return all(
+        least(first - lowest) >= 0 and greatest(last - after) < 0
+        for (first, last), lowest, after in zip(map(open_limits_of, parts), lows.flat, ends.flat, strict=True)
+    )
+
+
 @dataclass(frozen=True)
 class Guard:
     """The checks of one node. They replace its operands."""
@@ -114,8 +125,7 @@ class Guard:
         if operand is None or self.is_held(position):
             return
         is_fixed = not isinstance(end, Value)
-        least, most = limits_of(operand)
-        if is_fixed and np.all(low <= np.array(least)) and np.all(most < np.array(end)):
+        if is_fixed and is_within(operand, low, end):
             return
         wide = operand.astype("int64")
         flags = self.checks.graph.Or(wide < low, wide > (end - 1))

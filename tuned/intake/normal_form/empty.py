@@ -20,7 +20,7 @@ def without_node(graph: Any, node: Node) -> list[Value] | None:
         return None
     shapes: list[Any] = [sizes for _, sizes in types]
     if all(0 in shape for shape in shapes):
-        return [graph.constant(np.zeros(shape, dtype)) for shape, (dtype, _) in zip(shapes, types, strict=True)]
+        return [graph.zeros(shape, dtype) for shape, (dtype, _) in zip(shapes, types, strict=True)]
     if node.operator in _KEEP_FIRST:
         return [node.inputs[0]]
     if (fill := _fill(graph, node, types[0][0])) is None:

@@ -13,23 +13,22 @@ import onnx
 import onnx.version_converter
 from onnx import helper, numpy_helper
 
+from ...compiler.ir.open_sizes import Undecided, is_open
+from ...wire.ways import SIZES
 from ...worker.values import MAX_FOLDED_BYTES
 from ..onnx_graph import PACKED_BITS
-from . import empty, limits, single_node
+from . import empty, limits, open_rules, single_node, size_arithmetic
 from .checks import Checks
-from .values import Node, NotFixed, Value
+from .values import Node, NoNormalForm, NotFixed, Value, integers
 
 OPSET = 21  # a newer model keeps its own
 MAX_NODES = 50_000
 MAX_KNOWN_BYTES = 2**23  # a constant that is too large to store is still worked out up to this, as a shape may need it
 _RANDOM = ("Random", "Bernoulli", "Multinomial", "Dropout")
+_SIZED_BY_DATA = ("Compress", "ConstantOfShape", "NonMaxSuppression", "NonZero", "OneHot", "Split", "Tile", "Unique")
 _AS_THEY_ARE = ("Upsample", "Resize", "Scan", "Loop", "If")  # their rewrites take every opset
 
 Rewrite = Callable[["Graph", Node], Any]  # gives the outputs, or None to keep the node
-
-
-class NoNormalForm(Exception):
-    """Says why, as a clause about the node at hand."""
 
 
 class Graph:
@@ -41,6 +40,9 @@ class Graph:
         self.opset = max(OPSET, opset)
         self.nodes: list[Any] = []
         self.stored: dict[str, np.ndarray] = {}
+        self.sizes: dict[str, np.ndarray] = {}  # the tensors whose elements are open sizes
+        self.results: list[Value] = []  # of the nodes, if any input is open
+        self.is_open = False  # whether any input is
         self.origin = ""  # the node of the user's model that is being worked on
         self.output_shapes: Mapping[str, Sequence[int]] = {}  # of the user's model, by name, as its framework gave them
         self._rewrites, self._known, self._count = rewrites, set(known), 0
@@ -61,15 +63,39 @@ class Graph:
         return self.add(self.node(operator, *inputs, **attributes), rewrite=False)[0]  # type: ignore[no-any-return]
 
     def input(self, name: str, dtype: np.dtype, shape: Sequence[int]) -> Value:
-        return Value(self, name, dtype, tuple(shape)) if all(shape) else self.constant(np.zeros(shape, dtype))
+        self.is_open |= is_open(*shape)
+        return Value(self, name, dtype, tuple(shape)) if all(shape) or is_open(*shape) else self.zeros(shape, dtype)
+
+    def zeros(self, shape: Sequence[int], dtype: Any) -> Value:
+        if not is_open(*shape):
+            return self.constant(np.zeros(shape, dtype))
+        node = self.node("Expand", np.zeros([1] * len(shape), dtype), list(shape))
+        return self.keep(node, may_vanish=False)[0]  # type: ignore[no-any-return]
+
+    def arange(self, *ends: int) -> Value:
+        """As numpy's, of sizes that may be open."""
+        if not is_open(*ends):
+            return self.constant(np.arange(*ends))
+        start, end, step = (0, *ends, 1) if len(ends) == 1 else (*ends, 1)[:3]
+        return self.Range(start, end, step)  # type: ignore[no-any-return]
 
     def constant(self, given: Any) -> Value:
         array = np.asarray(given, "int64" if isinstance(given, list) and not given else None)
+        if array.dtype == object and not any(isinstance(each, str | bytes) for each in array.flat):
+            array = integers(array)
+            if array.dtype == object:
+                return self._of_sizes(array)
         is_small = array.size <= single_node.MAX_SHAPE_ELEMENTS
         key = (array.dtype, array.shape, array.tobytes()) if is_small else object()
         if key not in self._made:
             self.stored[name := self._name()] = array
             self._made[key] = Value(self, name, array.dtype, array.shape, array, array.nbytes)
+        return self._made[key]  # type: ignore[no-any-return]
+
+    def _of_sizes(self, array: np.ndarray) -> Value:
+        if (key := (SIZES, array.shape, *array.flat)) not in self._made:
+            self.sizes[name := f"{SIZES}/{len(self.sizes)}"] = array
+            self._made[key] = Value(self, name, np.dtype("int64"), array.shape, exact=array)
         return self._made[key]  # type: ignore[no-any-return]
 
     def tensor(self, proto: Any) -> Value:
@@ -112,6 +138,17 @@ class Graph:
         arrays = self._worked_out(node) if is_constant else None
         if arrays is not None and _growth(node, sum(each.nbytes for each in arrays)) <= MAX_FOLDED_BYTES:
             return [self.constant(each) for each in arrays]
+        try:
+            if may_fold and self.is_open and (outputs := size_arithmetic.folded(self, node)) is not None:
+                return outputs
+        except Undecided as error:
+            outputs = self._unfolded(node, rewrite, arrays)
+            for each in outputs:
+                each.doubt = None if each.is_known else str(error)
+            return outputs
+        return self._unfolded(node, rewrite, arrays)
+
+    def _unfolded(self, node: Node, rewrite: bool, arrays: list[np.ndarray] | None) -> list[Any]:
         if (outputs := empty.without_node(self, node)) is not None:
             return outputs
         if rewrite and (outputs := self._rewritten(node)) is not None:
@@ -170,7 +207,10 @@ class Graph:
         for position, value in enumerate(outputs):
             value.limits = limits.of_output(node, position, value)
         if may_vanish and all(each.is_fixed and not each.size for each in outputs):
-            return [self.constant(np.zeros(each.shape, each.dtype)) for each in outputs]
+            return [self.zeros(each.shape, each.dtype) for each in outputs]
+        if self.is_open:
+            _require_exact(node, outputs)
+            self.results.extend(outputs)
         inputs = ["" if each is None else each.name for each in node.inputs]
         self.nodes.append(proto := single_node.as_proto(node, inputs, [each.name for each in outputs]))
         proto.doc_string = self.origin
@@ -179,6 +219,20 @@ class Graph:
     def _name(self) -> str:
         self._count += 1
         return f"tunedeck/{self._count}"
+
+
+def _require_exact(node: Node, outputs: list[Value]) -> None:
+    """A graph with open sizes has no others that are unknown."""
+    doubt = next((each.doubt for each in node.inputs if each and each.doubt), None)
+    if not all(each.is_fixed for each in outputs):
+        if doubt:
+            raise NoNormalForm(f"its shape has no one formula for all sizes, as {doubt}")
+        if node.operator in open_rules.IMPORTED or not node.is_open or node.operator in _SIZED_BY_DATA:
+            raise NoNormalForm("its shape depends on the data")
+    if node.is_open and node.full_name not in open_rules.IMPORTED:
+        raise NoNormalForm("it needs fixed sizes")
+    for each in outputs:
+        each.doubt = None if each.is_open else doubt
 
 
 def in_whole_bytes(dtype: np.dtype) -> np.dtype:

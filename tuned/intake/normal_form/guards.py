@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from ...compiler.ir.open_sizes import exact_quotient, is_open, least
 from ...wire import faults
 from ..inputs import MAX_ELEMENTS
-from .checks import Guard
+from .checks import Guard, is_within
 from .limits import limits_of
+from .open_rules import require_at_least
 from .rewrites.group_query import apart
 from .rewrites.pooling import unpooled_shape
 from .rewrites.sampling import is_product
@@ -42,8 +44,13 @@ def _length(table: Value, axis: int) -> Any:
 def _require_index(guard: Guard, length: Any, noun: str = "an index", unless: int | None = None) -> None:
     """Of the second operand, which may count from the end."""
     is_torchs = any(_FROM_ZERO.search(each.value) for each in guard.proto.metadata_props)
-    is_from_zero = is_torchs and guard.node.inputs[1].array is None
-    guard.require_within(1, 0 if is_from_zero else 0 - length, length, noun, unless)
+    indices = guard.node.inputs[1]
+    low = 0 if is_torchs and not indices.is_known else 0 - length
+    for size in () if isinstance(length, Value) else np.ravel(length):
+        is_safe = not is_open(size) or least(size) > 0 or exact_quotient(indices.size, size) is not None
+        if not (is_safe or is_within(indices, low, length)):  # no index into an empty table is harmless
+            require_at_least(size, 1, "the length of what it indexes")
+    guard.require_within(1, low, length, noun, unless)
 
 
 @guards("Gather", "GatherElements", "Scatter", "ScatterElements")
@@ -67,6 +74,8 @@ def loss(guard: Guard) -> None:
 @guards("Div", "Mod")
 def division(guard: Guard) -> None:
     divisor = guard.node.inputs[1]
+    if all(each.is_known for each in guard.node.inputs) and divisor.exact is not None:
+        return  # it is a size, which is folded
     if divisor.dtype.kind in "iu" and limits_of(divisor)[0] <= 0 <= limits_of(divisor)[1]:
         guard.replace(1, divisor.graph.Equal(divisor, np.zeros((), divisor.dtype)), faults.DIVIDES_BY_ZERO, 1)
 
@@ -74,7 +83,7 @@ def division(guard: Guard) -> None:
 @guards("Range")
 def range_(guard: Guard) -> None:
     inputs = guard.node.inputs
-    if all(each.array is not None for each in inputs):
+    if all(each.is_known for each in inputs):
         return
     start, limit, step = (each.astype("float64") for each in inputs)
     if step.array is None:
@@ -87,7 +96,7 @@ def range_(guard: Guard) -> None:
 @guards("ConstantOfShape", "Expand", "Tile")
 def sizes(guard: Guard) -> None:
     *x, given = guard.node.inputs
-    if given.array is not None:
+    if given.is_known:
         return
     graph = given.graph
     is_wrong = given < 0

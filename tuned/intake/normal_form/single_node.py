@@ -7,7 +7,8 @@ import onnx
 import onnxruntime
 from onnx import helper
 
-from .values import Node
+from . import open_rules
+from .values import Node, NotFixed
 
 MAX_SHAPE_ELEMENTS = 128  # a constant no larger than this may be what sets a shape
 
@@ -46,12 +47,21 @@ def as_model(node: Node) -> Any:
 
 def inferred(node: Node) -> list[tuple[np.dtype, tuple[int | None, ...] | None]] | None:
     """Each output's type and sizes, or None if ONNX does not know the types."""
+    names = {repr(size): size for each in node.inputs if each and each.is_open for size in each.sizes}
     found = []
     for output in onnx.shape_inference.infer_shapes(as_model(node)).graph.output:
         if not (tensor := output.type.tensor_type).elem_type:
             return None
-        sizes = tuple(size.dim_value if size.HasField("dim_value") else None for size in tensor.shape.dim)
+        sizes = tuple(
+            size.dim_value if size.HasField("dim_value") else names.get(size.dim_param) for size in tensor.shape.dim
+        )
         found.append((helper.tensor_dtype_to_np_dtype(tensor.elem_type), sizes if tensor.HasField("shape") else None))
+    if node.is_open and (rule := open_rules.RULES.get(node.full_name)):
+        try:
+            shape = rule(node)
+        except NotFixed:
+            return [(dtype, None) for dtype, _ in found]
+        return found if shape is None else [(dtype, tuple(shape)) for dtype, _ in found]
     return found
 
 

@@ -8,9 +8,21 @@ from typing import Any
 import numpy as np
 import onnx
 
+from ...compiler.ir.open_sizes import is_open
+
 
 class NotFixed(Exception):
     """A shape or a value that was asked for depends on the data."""
+
+
+class NoNormalForm(Exception):
+    """Says why, as a clause about the node at hand."""
+
+
+def integers(sizes: Any) -> np.ndarray:
+    """Of int64, unless some are open."""
+    array = np.array(sizes, object)
+    return array if is_open(*array.flat) else array.astype("int64")
 
 
 @dataclass(eq=False)
@@ -25,9 +37,21 @@ class Value:
     stored_bytes: int = 0  # of the stored constants that it is, or is computed from
     bits: int | None = None  # of a constant whose type in the model is narrower than `dtype`
     limits: tuple[int, int] | None = None  # its least and its greatest value, if it has integers and they are known
+    exact: np.ndarray | None = field(default=None, repr=False)  # its elements, if they follow from the open sizes
+    doubt: str | None = None  # why they have no expression, though they follow from those
+    coordinates: Sequence["Value"] = ()  # the tensors that it joins, if each is one element of its last axis
+
+    @property
+    def is_open(self) -> bool:
+        return is_open(*(size or 0 for size in self.sizes or ()))
+
+    @property
+    def is_known(self) -> bool:
+        return self.array is not None or self.exact is not None
 
     @property
     def is_fixed(self) -> bool:
+        """Whether its shape owes nothing to the data. It may be open."""
         return self.sizes is not None and None not in self.sizes
 
     @property
@@ -53,15 +77,27 @@ class Value:
         return self.array
 
     @property
+    def known(self) -> np.ndarray:
+        """Its elements, which may be open sizes."""
+        return self.constant if self.exact is None else self.exact
+
+    @property
     def onnx_type(self) -> int:
         return int(onnx.helper.np_dtype_to_tensor_dtype(self.dtype))
 
     def described(self, name: str) -> Any:
-        return onnx.helper.make_tensor_value_info(name, self.onnx_type, self.sizes)
+        sizes = self.sizes and [repr(size) if size and is_open(size) else size for size in self.sizes]
+        return onnx.helper.make_tensor_value_info(name, self.onnx_type, sizes)
+
+    def _typed(self, operand: Any) -> Any:
+        if isinstance(operand, Value):
+            return operand
+        if np.asarray(operand).dtype == object and is_open(*np.ravel(operand)):
+            return self.graph.constant(operand).astype(self.dtype)
+        return np.asarray(operand, self.dtype)
 
     def _with(self, operator: str, *operands: Any) -> "Value":
-        typed = [each if isinstance(each, Value) else np.asarray(each, self.dtype) for each in operands]
-        result: Value = getattr(self.graph, operator)(*typed)
+        result: Value = getattr(self.graph, operator)(*map(self._typed, operands))
         return result
 
     def __add__(self, other: Any) -> "Value":
@@ -113,7 +149,7 @@ class Value:
         return result
 
     def reshape(self, *shape: int) -> "Value":
-        result: Value = self.graph.Reshape(self, np.array(shape, "int64"), allowzero=int(0 in shape))
+        result: Value = self.graph.Reshape(self, integers(shape), allowzero=int(0 in shape))
         return result
 
     def transpose(self, *order: int) -> "Value":
@@ -156,6 +192,11 @@ class Node:
     @property
     def full_name(self) -> str:
         return f"{self.domain}.{self.operator}" if self.domain else self.operator
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it reads a tensor that has open sizes as its shape or as its elements."""
+        return any(isinstance(each, Value) and (each.is_open or each.exact is not None) for each in self.inputs)
 
     def get(self, name: str, default: Any = None) -> Any:
         if name not in self.attributes:

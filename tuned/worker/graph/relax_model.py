@@ -20,12 +20,15 @@ from ..compat.relax_constants import hold_what_would_grow, importing_without_gro
 from ..compat.relax_import import drop_faulty_layout_rules, importing_normal_form
 from ..compat.relax_norms import fold_batch_norms
 from ..compat.relax_packing import looked_up, split_packing
+from ..compat.relax_reshapes import keep_open_reshapes
 from ..setup import Setup
 from ..values import PreparedModel
 from . import relax_checks, relax_sums
 from .sources import ImportFailed, failed_node, first_imported
 
 Cut = Callable[[Any], Any]  # gives a module with layers, or None to leave it as it is
+
+keep_open_reshapes()
 
 
 def onnx_operators() -> list[str]:
@@ -40,6 +43,8 @@ def load(model: PreparedModel, setup: Setup, notes: list[str], then: Callable[[A
         return then(relax_checks.checked(pickle.loads(model.native.read_bytes()), model, ways.NATIVE))
 
     def attempt(source: Path) -> Any:
+        if model.bounds and source.name != ways.NORMAL_FORM:
+            raise ValueError("only a normal form can have open sizes")
         module = _from_torch(source) if source.name == ways.TORCH_PROGRAM else _from_onnx(source, model, setup)
         return then(module if source.name == ways.NORMAL_FORM else relax_checks.checked(module, model, source.name))
 
@@ -57,12 +62,16 @@ def _from_onnx(source: Path, model: PreparedModel, setup: Setup) -> Any:
     import onnx
     from tvm.relax.frontend.onnx import from_onnx
 
+    from . import relax_open
+
     try:
         with (
             contextlib.redirect_stdout(io.StringIO()),  # it prints the inputs of an operator that it fails on
             contextlib.nullcontext() if setup.is_stock else importing_without_growth(),
             importing_normal_form() if source.name == ways.NORMAL_FORM else contextlib.nullcontext(),
         ):
+            if model.bounds:
+                return relax_open.imported(onnx.load(source), model.bounds)
             return from_onnx(onnx.load(source), shape_dict={each["name"]: each["shape"] for each in model.inputs})
     except Exception as error:
         raise ImportFailed(error, failed_node(error, source)) from error

@@ -17,8 +17,8 @@ _OPERATORS = {
     "Mul": operator.mul,
     "FloorDiv": operator.floordiv,
     "FloorMod": operator.mod,
-    "Min": min,
-    "Max": max,
+    "Min": open_sizes.smaller,
+    "Max": open_sizes.larger,
 }
 
 
@@ -52,6 +52,6 @@ def size_of(expression: Any, bounds: Bounds) -> int | None:
         return None
     operands = [size_of(each, bounds) for each in (expression.a, expression.b)]
     try:
-        return None if None in operands else _OPERATORS[kind](*operands)  # type: ignore[operator]
+        return None if None in operands else _OPERATORS[kind](*operands)
     except open_sizes.Undecided:
         return None

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ....compiler.ir.open_sizes import greatest, is_open, least
 from ..graph import Graph, Rewrite
 from ..limits import limits_of
 from ..values import Node, Value
@@ -222,15 +223,17 @@ def cumulative(graph: Graph, node: Node) -> Any:
     length, is_sum = x.shape[axis], node.operator == "CumSum"
 
     def turned(value: Any) -> Any:
-        return value.take(np.arange(length)[::-1], axis) if node.get("reverse") else value
+        return value.take(graph.arange(length - 1, -1, -1), axis) if node.get("reverse") else value
 
     def shifted(value: Any, by: int) -> Any:
-        return graph.Pad(value, [by, -by], np.array(0 if is_sum else 1, x.dtype), [axis])
+        widths = [by, 0 if is_open(length) else -by]
+        return graph.Pad(value, widths, np.array(0 if is_sum else 1, x.dtype), [axis]).part(axis, 0, length)
 
     x = shifted(turned(x), 1) if node.get("exclusive") else turned(x)
     if is_sum:
-        return turned(graph.plain("CumSum", x, np.int64(axis)))
-    for doubling in range((length - 1).bit_length()):
+        x = x if least(length) else graph.Pad(x, [0, 1], None, [axis])  # TVM always writes a first element
+        return turned(graph.plain("CumSum", x, np.int64(axis)).part(axis, 0, length))
+    for doubling in range((greatest(length) - 1).bit_length()):
         x = x * shifted(x, 2**doubling)
     return turned(x)
 
@@ -242,6 +245,11 @@ def position_of_extreme(graph: Graph, node: Node) -> Any:
     is_extreme = graph.Equal(x, getattr(graph, node.operator.replace("Arg", "Reduce"))(x, [axis]))
     is_extreme = graph.Or(is_extreme, graph.IsNaN(x)) if x.dtype.kind == "f" else is_extreme
     settings = {name: node.get(name, usual) for name, usual in (("keepdims", 1), ("select_last_index", 0))}
+    if settings["select_last_index"] and is_open(length := x.shape[axis]):
+        turned = is_extreme.take(graph.arange(length - 1, -1, -1), axis)
+        return graph.Sub(
+            length - 1, graph.plain("ArgMax", turned.astype("int32"), axis=axis, keepdims=settings["keepdims"])
+        )
     return graph.plain("ArgMax", is_extreme.astype("int32"), axis=axis, **settings)
 
 
@@ -259,7 +267,7 @@ def top(graph: Graph, node: Node) -> Any:
 @rewrites("Hardmax")
 def hardmax(graph: Graph, node: Node) -> Any:
     (x,), axis = node.inputs, node.get("axis", -1)
-    positions = graph.constant(np.arange(x.shape[axis])).along(axis, x.rank)
+    positions = graph.arange(x.shape[axis]).along(axis, x.rank)
     return graph.Equal(graph.ArgMax(x, axis=axis), positions).astype(x.dtype)
 
 
@@ -281,7 +289,8 @@ def _in_parts(graph: Graph, a: Value, b: Value) -> Any:
 def matmul(graph: Graph, node: Node) -> Any:
     a, b = node.inputs
     if a.rank > 1 and b.rank > 1:
-        return _in_parts(graph, a, b) if a.dtype == "float32" and a.shape[-1] > 2 * LONGEST_PRODUCT else None
+        is_long = not is_open(a.shape[-1]) and a.shape[-1] > 2 * LONGEST_PRODUCT
+        return _in_parts(graph, a, b) if a.dtype == "float32" and is_long else None
     shape = output_shape(node)
     return ((a if a.rank > 1 else a.reshape(1, -1)) @ (b if b.rank > 1 else b.reshape(-1, 1))).reshape(*shape)
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import MAX_NODES, Graph, NoNormalForm
-from ..values import Node, Value
+from ..graph import MAX_NODES, Graph
+from ..values import Node, NoNormalForm, Value
 from .table import rewrites
 
 

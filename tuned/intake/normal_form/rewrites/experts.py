@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import Graph, NoNormalForm
-from ..values import Node, Value
+from ..graph import Graph
+from ..values import Node, NoNormalForm, Value
 from .packed import by_blocks, unpacked
 from .table import MICROSOFT, rewrites
 

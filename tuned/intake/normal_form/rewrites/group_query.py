@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import Graph, NoNormalForm
-from ..values import Node, Value
+from ..graph import Graph
+from ..values import Node, NoNormalForm, Value
 from .attention import heads_first, resized, written
 from .rotary import angles_at, counted_from, rotated
 from .table import MICROSOFT, rewrites

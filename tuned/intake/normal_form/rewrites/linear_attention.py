@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import Graph, NoNormalForm
-from ..values import Node, Value
+from ..graph import Graph
+from ..values import Node, NoNormalForm, Value
 from .control_flow import stacked
 from .table import MICROSOFT, rewrites
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..graph import Graph, NoNormalForm
-from ..values import Node, Value
+from ..graph import Graph
+from ..values import Node, NoNormalForm, Value
 from .indexing import from_the_start
 from .table import MICROSOFT, rewrites
 

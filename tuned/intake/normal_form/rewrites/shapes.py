@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from .. import single_node
+from ....compiler.ir.open_sizes import is_open, larger
+from .. import single_node, size_arithmetic
 from ..graph import Graph
 from ..values import Node, NotFixed
 from .table import rewrites
@@ -29,7 +30,7 @@ def constant(graph: Graph, node: Node) -> Any:
 @rewrites("ConstantOfShape")
 def constant_of_shape(graph: Graph, node: Node) -> Any:
     fill = graph.tensor(node.get("value")) if node.get("value") else graph.constant(np.float32(0))
-    return graph.Expand(fill.reshape(), node.inputs[0].constant)
+    return graph.Expand(fill.reshape(), node.inputs[0] if node.inputs[0].doubt else node.inputs[0].known)
 
 
 @rewrites("Shape")
@@ -45,14 +46,23 @@ def size(graph: Graph, node: Node) -> Any:
 @rewrites("Range")
 def range_(graph: Graph, node: Node) -> Any:
     """ONNX Runtime also takes vectors of one element, and exporters write them."""
-    return graph.Range(*(each.reshape() for each in node.inputs)) if any(each.rank for each in node.inputs) else None
+    if any(each.rank for each in node.inputs):
+        return graph.Range(*(each.reshape() for each in node.inputs))
+    if not node.is_open:
+        return None
+    start, _, step = node.inputs
+    first, end, stride = (size_arithmetic.Ratio.of(each.known.item()) for each in node.inputs)
+    count = larger(0, ((end - first) / stride).ceil())
+    steps = (graph.plain("Range", 0, count, 1) if is_open(count) else graph.arange(count)).astype(start.dtype)
+    steps = steps if step.array == 1 else steps * step
+    return steps if start.array == 0 else steps + start
 
 
 @rewrites("EyeLike")
 def eye_like(graph: Graph, node: Node) -> Any:
     (x,) = node.inputs
-    rows, columns = (np.arange(each) for each in x.shape)
-    return graph.Cast(graph.Equal(rows[:, None] + node.get("k", 0), columns), to=node.get("dtype", x.onnx_type))
+    rows, columns = map(graph.arange, x.shape)
+    return graph.Cast(graph.Equal(rows.along(0, 2) + node.get("k", 0), columns), to=node.get("dtype", x.onnx_type))
 
 
 @rewrites("Identity")
@@ -84,8 +94,8 @@ def cast(graph: Graph, node: Node) -> Any:
 def reshape(graph: Graph, node: Node) -> Any:
     x, shape = node.inputs[0], output_shape(node)
     if not all(shape):
-        return graph.constant(np.zeros(shape, x.dtype))
-    return x if x.shape == shape else graph.plain("Reshape", x, shape)
+        return graph.zeros(shape, x.dtype)
+    return x if x.shape == shape else graph.plain("Reshape", x, shape, **({"allowzero": 1} if x.is_open else {}))
 
 
 @rewrites("Expand")
@@ -98,7 +108,7 @@ def expand(graph: Graph, node: Node) -> Any:
 @rewrites("Tile")
 def tile(graph: Graph, node: Node) -> Any:
     x, repeats = node.inputs
-    pairs = list(zip(repeats.constant.tolist(), x.shape, strict=True))
+    pairs = list(zip(repeats.known.tolist(), x.shape, strict=True))
     if all(count == 1 for count, _ in pairs):
         return x
     apart = x.reshape(*(each for _, size in pairs for each in (1, size)))
@@ -113,6 +123,21 @@ def space_to_depth(graph: Graph, node: Node) -> Any:
     return blocks.transpose(*order).reshape(*output_shape(node))
 
 
+@rewrites("DepthToSpace")
+def depth_to_space(graph: Graph, node: Node) -> Any:
+    """The importers' own needs fixed sizes."""
+    (x,) = node.inputs
+    if not x.is_open:
+        return None
+    block = node.get("blocksize")
+    batch, _, height, width = x.shape
+    if node.get("mode") == "CRD":
+        blocks = x.reshape(batch, -1, block, block, height, width).transpose(0, 1, 4, 2, 5, 3)
+    else:
+        blocks = x.reshape(batch, block, block, -1, height, width).transpose(0, 3, 4, 1, 5, 2)
+    return blocks.reshape(batch, -1, height * block, width * block)
+
+
 @rewrites("Transpose")
 def transpose(graph: Graph, node: Node) -> Any:
     (x,) = node.inputs
@@ -123,4 +148,10 @@ def transpose(graph: Graph, node: Node) -> Any:
 @rewrites("Concat")
 def concat(graph: Graph, node: Node) -> Any:
     parts = [each for each in node.inputs if not each.is_fixed or each.size] or node.inputs[:1]
-    return parts[0] if len(parts) == 1 else graph.plain("Concat", *parts, axis=node.get("axis") % parts[0].rank)
+    if len(parts) == 1:
+        return parts[0]
+    axis = node.get("axis") % parts[0].rank
+    joined = graph.plain("Concat", *parts, axis=axis)
+    if joined.is_open and all(each.shape[axis:] == [1] for each in parts):
+        joined.coordinates = parts
+    return joined
