@@ -18,6 +18,11 @@ def title(dims: Mapping[str, int]) -> str:
     return " ".join(f"{name}={size}" for name, size in dims.items())
 
 
+def kernel_name(function: str, dims: Mapping[str, int]) -> str:
+    """With open sizes, one function has a kernel for each size that it is tuned at."""
+    return f"{function} at {title(dims)}"
+
+
 def shares_of(model: Mapping[str, Any]) -> list[float]:
     """Of the requests. They add up to 1. Release 0.1.0 had one shape, and stored no list."""
     return [each["share"] for each in model["serving"]["shapes"]] if "serving" in model else [1.0]

@@ -14,6 +14,7 @@ _OWN_RULES = {"metaschedule": "schedule_rules", "ansor": "sketch_rules"}  # by e
 @dataclass(frozen=True)
 class Setup(Settings):
     has_shapes: bool = False  # several
+    has_open_sizes: bool = False
     engine: str = "metaschedule"
     is_kernel: bool = False  # a single one, in place of a model
 

@@ -59,6 +59,31 @@ def test_bfloat16_and_integers_are_right_on_a_cpu_without_instructions_for_them(
     assert "int16" in found["static_integers"]["methods"]
 
 
+def run_with_open_sizes(target, threads, designs, *problems):
+    command = [sys.executable, "-m", "tests.support.open_runs", target, str(threads), str(designs), *problems]
+    done = subprocess.run(
+        command, cwd=ROOT, env=os.environ | {"TVM_NUM_THREADS": "1"}, stdout=subprocess.PIPE, check=True
+    )
+    *faults, runs = done.stdout.decode().splitlines()
+    assert faults == []
+    assert int(runs) > 0
+
+
+def test_kernels_with_open_sizes_are_right_at_sizes_that_they_were_not_tuned_at():
+    run_with_open_sizes("native", 3, 1)
+
+
+@full
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(
+    ("cpu", "flag", "threads"), [("native", None, 16), ("x86-64", "sse2", 1), ("haswell", "avx2", 2)]
+)
+def test_many_designs_are_right_with_open_sizes(cpu, flag, threads):
+    if flag and flag not in FLAGS:
+        pytest.skip(f"this CPU has no {flag}")
+    run_with_open_sizes(cpu if cpu == "native" else f"llvm -mcpu={cpu}", threads, 4)
+
+
 @full
 @pytest.mark.timeout(1800)
 @pytest.mark.parametrize(

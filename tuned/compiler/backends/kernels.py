@@ -17,6 +17,9 @@ class LlvmKernel:
     tasks: int
     scratch_words: int
     uses_amx: bool = False  # whoever calls it must first have been granted that
+    # With open sizes, it then takes the dimensions, the number of tasks and its settings. These are as it was tuned.
+    dims: tuple[int, ...] = ()
+    settings: tuple[int, ...] = ()
     spilled_bytes = 0  # LLVM does not say
 
 

@@ -15,6 +15,10 @@ def improve(plan: Plan, backends: Sequence[Backend[Any]], max_size: float | None
     """`max_size` is the largest that the build may be, in times its weights."""
     fusion.drop_unused(plan)
     fusion.fuse_epilogues(plan)
+    if plan.capabilities.copies_sources:
+        fusion.fuse_sources(plan)
+    if plan.capabilities.reads_caches:
+        fusion.read_caches_in_place(plan)
     fusion.merge_products(plan)
     read = [plan.tensors[number] for number in plan.readers()]
     weight_bytes = sum(tensor.bytes for tensor in read if tensor.array is not None)

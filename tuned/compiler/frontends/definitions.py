@@ -15,6 +15,7 @@ from ..ir.layers import (
     Concat,
     Depthwise,
     Layer,
+    Lookup,
     Matmul,
     Problem,
     Rows,
@@ -97,6 +98,12 @@ class _Definer:
             return self._attention(layer)
         if isinstance(layer, Concat):
             return self._finished(layer.shape, lambda at: self._joined(layer, at))
+        if isinstance(layer, Lookup):
+            weight = self._tensors[layer.weight.tensor]
+            return self._finished(
+                layer.shape,
+                lambda at: weight[0, 0, at[-1], _clamped(self._element(layer.index, at[:-1]), layer.columns)],
+            )
         if isinstance(layer, Columns):
             reduced = _reduction(
                 layer.operator,
@@ -220,19 +227,31 @@ class _Definer:
         return te.compute(layer.shape, element, "window")
 
     def _attention(self, layer: Attention) -> Any:
-        *batch, queries, features = layer.shape
+        *batch, queries, _ = layer.shape
         query, shape = self._stage(layer.query, (*batch, queries, layer.depth)), (*batch, queries, layer.keys)
+        keys, values = (_along_tokens(layer.pieces(name)) for name in ("key", "value"))
         key = te.compute(
-            (*batch, layer.depth, layer.keys), lambda *at: self._value(layer.key, (*at[:-2], at[-1], at[-2])), "key"
+            (*batch, layer.depth, layer.keys), lambda *at: self._joined(keys, (*at[:-2], at[-1], at[-2])), "key"
         )
         share = self._with_reductions(layer.shares, shape, _matmul(query, key))
-        value = self._stage(layer.value, (*batch, layer.keys, features))
+        value = te.compute(values.shape, lambda *at: self._joined(values, at), "operand")
         result = _matmul(te.compute(shape, lambda *at: share(at), "shares"), value)
         order = sorted(range(len(layer.shape)), key=lambda axis: -layer.strides[axis])
         return self._finished(
             tuple(layer.shape[axis] for axis in order),
             lambda at: result(*(at[order.index(axis)] for axis in range(len(at)))),
         )
+
+
+def _along_tokens(pieces: Sequence[tuple[Formula, Shape]]) -> Concat:
+    parts, shapes = zip(*pieces, strict=True)
+    *batch, _, features = shapes[0]
+    sizes = tuple(shape[-2] for shape in shapes)
+    return Concat((*batch, sum(sizes), features), len(batch), sizes, parts)
+
+
+def _clamped(index: Any, size: int) -> Any:
+    return tir.min(tir.max(index.astype("int64"), 0), size - 1)
 
 
 def _reduction(

@@ -20,9 +20,11 @@ SCRATCH_ALIGNMENT = 256
 
 def function_of(kernel: Kernel, arguments: Sequence[Argument]) -> Any:
     tensors = [buffer(*argument, f"tensor{at}") for at, argument in enumerate(arguments)]
-    attributes: dict[str, Any] = {f"{NAME}.noalias": True, f"{NAME}.is_scheduled": True, "op_pattern": OPAQUE}
+    attributes: dict[str, Any] = {}
     if isinstance(kernel, LlvmKernel):
-        body = _calling_llvm(kernel, tensors)
+        given_integers = (*kernel.dims, kernel.tasks, *kernel.settings) if kernel.dims else ()
+        integers = [tir.const(each, "int64") for each in given_integers]
+        body = importing(calling_llvm(kernel, tensors, tir.const(kernel.tasks, "int32"), integers), kernel.text)
     elif isinstance(kernel, LibraryKernel):
         body = _calling_library(kernel, tensors)
         launches = [(step, len(taken)) for step, taken in kernel.steps if isinstance(step, Launch)]
@@ -32,24 +34,33 @@ def function_of(kernel: Kernel, arguments: Sequence[Argument]) -> Any:
         body = _launching(kernel, tensors)
         given = len(tensors) + bool(kernel.workspace)
         attributes["tunedeck.cubins"] = _cubins_as_text((launch, given) for launch in kernel.launches)
+    return as_function(tensors, body).with_attr(attributes)
+
+
+def as_function(parameters: Sequence[Any], body: Any) -> Any:
     for name in () if HAS_RELAY else ("kernel", "root"):  # Relax's passes expect a root block, and another inside it
         body = tvm.s_tir.SBlockRealize([], True, tvm.s_tir.SBlock([], [], [], name, body))
-    return tir.PrimFunc(tensors, body).with_attr(attributes)
+    attributes = {f"{NAME}.noalias": True, f"{NAME}.is_scheduled": True, "op_pattern": OPAQUE}
+    return tir.PrimFunc(parameters, body).with_attr(attributes)
 
 
-def _calling_llvm(kernel: LlvmKernel, tensors: Sequence[Any]) -> Any:
+def calling_llvm(kernel: LlvmKernel, tensors: Sequence[Any], tasks: Any, integers: Sequence[Any]) -> Any:
     scratch = buffer((kernel.scratch_words,), "float32", "scratch")
     task = tir.Var("task", "int32")
     zero = tir.const(0, "int32")
     number = (task if kernel.tasks > 1 else zero).astype("int64")
-    call = tir.call_extern("int32", kernel.symbol, number, *map(data_of, (scratch, *tensors)))
+    call = tir.call_extern("int32", kernel.symbol, number, *map(data_of, (scratch, *tensors)), *integers)
     body = allocating(scratch, tir.Evaluate(call))
     if kernel.tasks > 1:
-        body = tir.For(task, zero, tir.const(kernel.tasks, "int32"), tir.ForKind.PARALLEL, body)
+        body = tir.For(task, zero, tasks.astype("int32"), tir.ForKind.PARALLEL, body)
     if kernel.uses_amx:  # without the grant, its first instruction would end the process
         status = tir.call_extern("int64", "syscall", *(tir.const(each, "int64") for each in REQUEST_AMX))
         body = requiring(status == 0, AMX_REFUSED, body)
-    return tir.AttrStmt(zero, "pragma_import_llvm", string(kernel.text), body)
+    return body
+
+
+def importing(body: Any, llvm: str) -> Any:
+    return tir.AttrStmt(tir.const(0, "int32"), "pragma_import_llvm", string(llvm), body)
 
 
 def _launching(kernel: CudaKernel, tensors: Sequence[Any]) -> Any:

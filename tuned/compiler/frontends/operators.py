@@ -7,8 +7,9 @@ from typing import Any
 
 from ..ir import arithmetic, formulas, products
 from ..ir.arithmetic import applied, combined
-from ..ir.formulas import Number, Softmax, apply
+from ..ir.formulas import Number, Read, Softmax, apply
 from ..ir.layers import Window
+from ..ir.open_sizes import is_open, least
 from ..ir.plan import Plan
 from ..ir.sizes import Shape
 from ..ir.views import View
@@ -37,8 +38,8 @@ class Call:
 Rule = Callable[[Call], View | None]
 RULES: dict[str, Rule] = {}
 PRODUCTS = ("matmul", "nn.conv1d", "nn.conv2d")
-ENDS_OF_FORMULAS = (*PRODUCTS, "nn.max_pool2d", "nn.avg_pool2d", "concat")  # each is a layer
-MOST_PARTS = 16  # of a concatenation, each of which costs every element a test
+TIED_TAKE = "tied_take"  # of rows of a constant table that is also a product's weight
+ENDS_OF_FORMULAS = (*PRODUCTS, "nn.max_pool2d", "nn.avg_pool2d", "concat", TIED_TAKE)  # each is a layer
 
 _SPELLINGS: dict[str, arithmetic.Spelling] = {
     "negative": lambda x: apply("multiply", x, -1),
@@ -163,14 +164,31 @@ def _slice(call: Call) -> View | None:
     x, axes, starts, ends, *rest = call.operands
     x = call.plan.loose(x)
     for axis, start, end, step in zip(axes, starts, ends, rest[0] if rest else [1] * len(axes), strict=True):
-        x = x.sliced(axis % x.rank, range(x.shape[axis])[start:end:step])
+        if is_open(size := x.shape[axis], start, end):
+            first = max(0, start + size) if start < 0 else start
+            x = x.sliced(axis % x.rank, first if step > 0 else min(first, size - 1), call.shape[axis], step)
+        else:
+            kept = range(size)[start:end:step]
+            x = x.sliced(axis % x.rank, kept.start, len(kept), step)
     return x if x.shape == call.shape else None
+
+
+@_rule(TIED_TAKE)
+def _tied_take(call: Call) -> View | None:
+    table, indexes = call.operands
+    weight = table.transposed() if call.attributes.is_transposed else table
+    is_plain = isinstance(indexes.formula, Read) and indexes.formula.dtype in ("int32", "int64") and indexes.rank
+    return products.lookup(call.plan, weight, indexes) if is_plain and isinstance(table.formula, Read) else None
 
 
 @_rule("concat")
 def _concat(call: Call) -> View | None:
     (parts,) = call.operands
-    if call.dtype != "float32" or not 1 < len(parts) <= MOST_PARTS or call.attributes.axis is None:
+    if (
+        call.dtype != "float32"
+        or not 1 < len(parts) <= call.plan.capabilities.most_parts
+        or call.attributes.axis is None
+    ):
         return None
     if all(call.plan.is_constant(part.formula) for part in parts):
         return None  # TVM folds it
@@ -207,7 +225,7 @@ def _layer_norm(call: Call) -> View | None:
 @_on_floats
 def _softmax(call: Call) -> View | None:
     plan, x, axes = call.plan, call.first, [int(call.attributes.axis) % call.first.rank]
-    if axes == [x.rank - 1] and x.shape[-1] > 1:
+    if axes == [x.rank - 1] and x.shape[-1] != 1:
         return View(x.shape, Softmax(plan.loose(x).formula, x.shape[-1]))
     return None
 
@@ -219,13 +237,18 @@ def _to_channels_last(view: View, layout: str, wanted: str) -> View | None:
     return view.permuted([layout.index(axis) for axis in wanted]) if sorted(layout) == sorted(wanted) else None
 
 
+def _is_only_padding(image: View, result: View) -> bool:
+    """Whether an image without pixels may still have results. A kernel reads the nearest pixel in place of padding."""
+    return any(least(image.shape[axis]) == 0 < least(result.shape[axis]) for axis in (1, 2))
+
+
 def _windowed(
     call: Call, layout: str, size: Sequence[int], make: Callable[[View, Shape, Window], View | None]
 ) -> View | None:
     own = str(call.attributes.out_layout or layout)
     image = _to_channels_last(call.plan.loose(call.first), layout, "NHWC")
     result = _to_channels_last(View(call.shape, Number(0.0)), own, "NHWC")
-    if not (image and result):
+    if not (image and result) or is_open(image.shape[-1], *size) or _is_only_padding(image, result):
         return None
     missing, padding = 4 - len(layout), call.integers("padding")
     pairs: list[Any] = [(1,) * missing + tuple(each) for each in (call.integers("strides"), call.integers("dilation"))]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..ir import arithmetic
+from ..ir.open_sizes import Open, Undecided, is_open
 from ..ir.plan import Capabilities, Kept, Plan, Tensor
 from ..ir.sizes import BYTES, HALF_TYPES, Argument
 from ..ir.views import View
@@ -35,7 +36,7 @@ class Node:
 
 
 class _Unsuitable(Exception):
-    """An operand whose shape is not fixed, or whose type no formula reads."""
+    """An operand whose shape is not known, or whose type no formula reads."""
 
 
 def is_readable(kind: Argument, with_float16: bool = False) -> bool:
@@ -49,7 +50,7 @@ class Reader(ABC):
 
     @abstractmethod
     def stored_type(self, value: Any) -> Argument | None:
-        """None unless it is a tensor of fixed sizes."""
+        """None unless it is a tensor whose sizes are fixed, or follow from the model's open dimensions."""
 
     @abstractmethod
     def array(self, value: Any) -> np.ndarray | None:
@@ -131,8 +132,9 @@ class Reader(ABC):
         """A split's attributes are its axis, and the shapes of its parts."""
         whole = self._plan.stored(self._operand(split.operands[0]))
         axis = split.attributes.axis % whole.rank
-        sizes = [int(shape[axis]) for shape in split.attributes.shapes[: index + 1]]
-        return whole.sliced(axis, range(sum(sizes[:-1]), sum(sizes)))
+        sizes = [shape[axis] for shape in split.attributes.shapes[: index + 1]]
+        sizes = [size if is_open(size) else int(size) for size in sizes]
+        return whole.sliced(axis, sum(sizes[:-1]), sizes[-1])
 
     def _view_of(self, node: Node) -> View | None:
         name = node.name
@@ -142,16 +144,16 @@ class Reader(ABC):
             return self._part(self._splits[node.operands[0]], node.operands[1])
         if name == IDENTITY:
             return self._operand(node.operands[0]) if kind[1] in operators.EXACT_TYPES else None
-        if name not in operators.RULES or (name == "concat" and not self._plan.capabilities.concatenates):
+        if name not in operators.RULES or (name == "concat" and not self._plan.capabilities.most_parts):
             return None
         try:
             call = Call(self._plan, name, list(map(self._operand, node.operands)), node.attributes, *kind)
-        except _Unsuitable:
+            if operators.starts_a_row_reduction(call):
+                self._views[node.operands[0]] = stored = arithmetic.for_several_passes(self._plan, call.first)
+                call = replace(call, operands=[stored])
+            view = operators.RULES[name](call)
+        except (_Unsuitable, Undecided):
             return None
-        if operators.starts_a_row_reduction(call):
-            self._views[node.operands[0]] = stored = arithmetic.for_several_passes(self._plan, call.first)
-            call = replace(call, operands=[stored])
-        view = operators.RULES[name](call)
         if view and name == "astype" and self._dtype(node.variable) == "float16":
             return replace(self._plan.stored(replace(view, dtype="float16")), dtype="float32")
         return view
@@ -159,7 +161,7 @@ class Reader(ABC):
     def _operand(self, value: Any) -> Any:
         if isinstance(value, list):
             return list(map(self._operand, value))
-        if isinstance(value, int | float):
+        if isinstance(value, int | float | Open):
             return value
         if value not in self._views:
             if not (kind := self._type_of(value)):

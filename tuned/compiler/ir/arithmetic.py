@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from . import formulas
 from .formulas import Apply, Formula, Number, Read, Reduce, apply
 from .layers import Columns, Concat
+from .open_sizes import greatest, is_open
 from .plan import Plan, in_memory_order
-from .sizes import Shape
+from .sizes import Shape, broadcast_shapes
 from .views import View
 
 LONGEST_FORMULA = 150  # parts, with the repeated ones, which every walk over a formula visits again
@@ -103,12 +102,12 @@ def broadcast(plan: Plan, view: View, shape: Shape) -> View:
     lengths = {part.length for part in formulas.parts(view.formula) if isinstance(part, Reduce)}
     if view.shape[:-1] == shape[:-1] and view.rank == len(shape) and lengths == {shape[-1]}:
         return View(shape, view.formula, view.dtype)
-    grows = view.size < math.prod(shape) and not is_cheap(plan, view)
+    grows = view.size != math.prod(shape) and not is_cheap(plan, view)
     return (plan.stored(view) if grows else plan.loose(view)).broadcast(shape)
 
 
 def combined(plan: Plan, spelling: Spelling, *operands: View, dtype: str = "float32") -> View:
-    shape = tuple(np.broadcast_shapes(*(each.shape for each in operands)))
+    shape = broadcast_shapes(*(each.shape for each in operands))
     formula = spelling(*(broadcast(plan, each, shape).formula for each in operands))
     if isinstance(formula, Apply) and formula.operator in formulas.APPROXIMATED:
         formula = apply(formula.operator, by_reciprocal(formula.operands[0]))
@@ -146,7 +145,7 @@ def reduced(plan: Plan, operator: str, view: View, axes: Sequence[int]) -> View:
     view = plan.loose(view)
     largest = max(formulas.reads(view.formula), key=view.extent, default=None)
     order = in_memory_order(view.shape, largest.strides) if largest else list(range(view.rank))
-    kept = [axis for axis in order if axis not in axes and view.shape[axis] > 1]
+    kept = [axis for axis in order if axis not in axes and view.shape[axis] != 1]
     gone = [axis for axis in order if axis not in kept]
     sizes, length = tuple(view.shape[axis] for axis in kept), math.prod(view.shape[axis] for axis in gone)
     if kept and largest and largest.strides[kept[-1]] == 1:
@@ -154,7 +153,7 @@ def reduced(plan: Plan, operator: str, view: View, axes: Sequence[int]) -> View:
         result = plan.computed(Columns(sizes, operator, length, source.formula), sizes)
     else:
         rows = view.permuted([*kept, *gone])
-        if not kept and length > LONG_ROW and rows.shape[-1] < length:
+        if not kept and greatest(length) > LONG_ROW and rows.shape[-1] != length:
             rows = plan.stored(View((*rows.shape[:-1], 1), Reduce(operator, rows.formula, rows.shape[-1])))
             length = rows.size
         result = View((*sizes, 1), Reduce(operator, plan.reshaped(rows, (*sizes, length)).formula, length))
@@ -165,9 +164,9 @@ def reduced(plan: Plan, operator: str, view: View, axes: Sequence[int]) -> View:
 def concatenated(plan: Plan, views: Sequence[View], axis: int) -> View:
     """The result has its axes in the order of the largest operand's in memory, so that channels stay last."""
     views = [plan.loose(view) for view in views]
-    largest = max(views, key=lambda view: view.size)
+    largest = max(views, key=lambda view: greatest(view.size))
     read = max(formulas.reads(largest.formula), key=largest.extent, default=None)
-    is_whole = read and largest.extent(read) == largest.size
+    is_whole = read and largest.is_whole(read)
     order = in_memory_order(largest.shape, read.strides) if read and is_whole else list(range(largest.rank))
     sizes = tuple(view.shape[axis] for view in views)
     shape = tuple(sum(sizes) if each == axis else largest.shape[each] for each in order)
@@ -178,8 +177,10 @@ def concatenated(plan: Plan, views: Sequence[View], axis: int) -> View:
 def variance(plan: Plan, view: View, axes: Sequence[int]) -> tuple[View, View]:
     """With the view less its mean."""
     centred = applied(plan, "subtract", view, reduced(plan, "mean", view, axes))
-    squares = reduced(plan, "add", applied(plan, "multiply", centred, centred), axes)
-    return applied(plan, "divide", squares, view.size // squares.size), centred
+    squares = applied(plan, "multiply", centred, centred)
+    if is_open(count := math.prod(view.shape[axis] for axis in axes)):
+        return reduced(plan, "mean", squares, axes), centred
+    return applied(plan, "divide", reduced(plan, "add", squares, axes), count), centred
 
 
 def normalized(plan: Plan, view: View, axes: Sequence[int], epsilon: float) -> View:

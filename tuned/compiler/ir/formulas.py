@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from .open_sizes import greatest
 from .sizes import Shape
 
 APPROXIMATED = ("exp", "erf", "tanh", "sigmoid")  # which a CPU computes by polynomials
@@ -65,7 +66,7 @@ def sums_in_float64(operator: str, terms: int) -> bool:
 
     A mean always does: a norm subtracts it, and so magnifies its last bit wherever the values are large or all alike.
     """
-    return operator == "mean" or (operator == "add" and terms > MOST_NARROW_TERMS)
+    return operator == "mean" or (operator == "add" and greatest(terms) > MOST_NARROW_TERMS)
 
 
 def apply(operator: str, *operands: Formula | float) -> Formula:
@@ -145,7 +146,7 @@ def dense_strides(shape: Sequence[int]) -> Shape:
     """An axis of one element always has stride 0, so that equal views have equal strides."""
     strides, step = list[int](), 1
     for size in reversed(shape):
-        strides.insert(0, step if size > 1 else 0)
+        strides.insert(0, step if size != 1 else 0)
         step *= size
     return tuple(strides)
 
@@ -154,9 +155,9 @@ def merged_axes(shape: Sequence[int], strides: Sequence[int]) -> list[tuple[int,
     """The fewest (size, stride) pairs that visit the same elements in the same order."""
     merged: list[tuple[int, int]] = []
     for size, stride in zip(shape, strides, strict=True):
-        if size > 1 and merged and merged[-1][1] == size * stride:
+        if size != 1 and merged and merged[-1][1] == size * stride:
             merged[-1] = (merged[-1][0] * size, stride)
-        elif size > 1:
+        elif size != 1:
             merged.append((size, stride))
     return merged
 

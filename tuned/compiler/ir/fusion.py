@@ -10,9 +10,13 @@ import numpy as np
 from . import formulas, layers
 from .formulas import Apply, Formula, Read, Result
 from .layers import Attention, BatchMatmul, Concat, Layer, Matmul, Policy, Rows
+from .open_sizes import dimension, greatest, is_open, least
 from .plan import Plan, Step, Tensor, as_read
 from .sizes import Shape
 from .views import View
+
+CACHE_OFFSET = "cache.offset"
+MOST_SOURCE_OPERATIONS = 6  # as `formulas.operations` counts those of a leaky ReLU
 
 
 def drop_unused(plan: Plan) -> None:
@@ -48,6 +52,69 @@ def fuse_epilogues(plan: Plan) -> None:
 
 def _as_result(tensor: int) -> Any:
     return lambda read: Result() if read.tensor == tensor else read
+
+
+def fuse_sources(plan: Plan) -> None:
+    """A light activation that is no layer's epilogue is worked out by the padded convolutions that read it."""
+    for step in plan.layer_steps:
+        layer = step.layer
+        if not (isinstance(layer, Matmul) and layer.window and any(layer.window.before)):
+            continue
+        maker = plan.makers.get(layer.source.tensor) if isinstance(layer.source, Read) else None
+        if maker and isinstance(rows := maker.layer, Rows) and plan.tensors[maker.output].dtype == "float32":
+            view = View(rows.shape, rows.formula)
+            reads = formulas.reads(view.formula)
+            is_light = formulas.operations(view.formula) <= MOST_SOURCE_OPERATIONS and len(reads) == 1
+            if is_light and reads[0].strides[-1] == 1 and not formulas.has_reduction(view.formula):
+                source = view.as_read_by(as_read(View(layer.source_shape, layer.source)), layer.source_shape)
+                step.layer = replace(layer, source=source or layer.source)
+    drop_unused(plan)
+
+
+def read_caches_in_place(plan: Plan) -> None:
+    """Attention whose keys and values are each two tensors joined along their tokens reads those tensors."""
+    for step in plan.layer_steps:
+        if not isinstance(layer := step.layer, Attention):
+            continue
+        key, value = (_joined(plan, View(shape, own)) for name in ("key", "value") for own, shape in layer.pieces(name))
+        if key and value and (past := key[0].shape[-2]) == value[0].shape[-2]:
+            cached = replace(layer, past=past, past_key=key[0].formula, past_value=value[0].formula)
+            step.layer = replace(cached, key=key[1].formula, value=value[1].formula)
+            _pass_cache_offset(plan, step, step.layer)
+    drop_unused(plan)
+
+
+def _pass_cache_offset(plan: Plan, step: Step, layer: Attention) -> None:
+    """A decoder's layers read different parts of one cache. With the place as a dimension, they share one kernel."""
+    key, value = layer.past_key, layer.past_value
+    if isinstance(key, Read) and isinstance(value, Read) and key.tensor == value.tensor and is_open(layer.keys):
+        first = min(key.offset, value.offset, key=greatest)
+        offset = dimension(CACHE_OFFSET, 0, greatest(plan.tensors[key.tensor].size))
+        key, value = (replace(read, offset=read.offset - first + offset) for read in (key, value))
+        step.layer = replace(layer, past_key=key, past_value=value)
+        step.own_dims = {CACHE_OFFSET: first}
+
+
+def _joined(plan: Plan, view: View) -> list[View] | None:
+    """Its two parts, if it is a concatenation along the last axis but one, only permuted and broadcast."""
+    read = view.formula
+    concat = plan.makers[read.tensor].layer if isinstance(read, Read) and read.tensor in plan.makers else None
+    if not (isinstance(read, Read) and isinstance(concat, Concat)) or len(concat.parts) != 2 or read.offset:
+        return None
+    axes = {
+        pair: axis for axis, pair in enumerate(zip(concat.shape, formulas.dense_strides(concat.shape), strict=True))
+    }
+    order = [axes.get(pair, -1) if pair[1] else None for pair in zip(view.shape, read.strides, strict=True)]
+    if -1 in order or order[-2] != concat.axis:
+        return None
+
+    def moved(own: Read) -> Read:
+        return replace(own, strides=tuple(0 if axis is None else own.strides[axis] for axis in order))
+
+    return [
+        View((*view.shape[:-2], tokens, view.shape[-1]), formulas.with_reads(part, moved))
+        for part, tokens in zip(concat.parts, concat.sizes, strict=True)
+    ]
 
 
 def merge_products(plan: Plan) -> None:
@@ -97,8 +164,8 @@ def _reading_part(layer: Layer, old: int, new: int, start: int, columns: int, to
 def _shapes_of_formulas(layer: Layer) -> dict[str, Shape]:
     batch = layer.shape[:-2]
     if isinstance(layer, Attention):
-        key, value = ((*batch, layer.keys, size) for size in (layer.depth, layer.shape[-1]))
-        return {"query": (*layer.shape[:-1], layer.depth), "key": key, "value": value}
+        newest = {name: layer.pieces(name)[-1][1] for name in ("key", "value")}
+        return {"query": (*layer.shape[:-1], layer.depth), **newest}
     if isinstance(layer, Concat):
         return dict(zip(layers.formulas_of(layer), layer.shapes, strict=True))
     if isinstance(layer, BatchMatmul):
@@ -111,12 +178,12 @@ def _reads_by_rows(reader: Layer, step: Step) -> bool:
     columns, shapes = step.layer.shape[-1], _shapes_of_formulas(reader)
     for name, formula in layers.formulas_of(reader).items():
         for read in (each for each in formulas.reads(formula) if each.tensor == step.output):
-            if name not in shapes or min(read.strides) < 0:
+            if name not in shapes or min(map(least, read.strides)) < 0:
                 return False
             reach = sum(
                 (size - 1) * (stride % columns) for size, stride in zip(shapes[name], read.strides, strict=True)
             )
-            if read.offset % columns + reach >= columns:
+            if greatest(read.offset % columns + reach) >= columns:
                 return False
     return True
 
@@ -133,9 +200,8 @@ def _side_by_side(plan: Plan, epilogues: Sequence[View]) -> Formula | None:
         and all(plan.is_constant(epilogue.formula) for epilogue in epilogues)
         and not any(any(r.strides[:-1]) for r in found)
     ):
-        row = np.concatenate(
-            [plan.array(epilogue)[(0,) * (epilogue.rank - 1)] for epilogue in epilogues], dtype="float32"
-        )
+        rows = [replace(each, shape=(*[1] * (each.rank - 1), each.shape[-1])) for each in epilogues]
+        row = np.concatenate([plan.array(each).ravel() for each in rows], dtype="float32")
         return plan.constant(row).broadcast((*epilogues[0].shape[:-1], row.size)).formula
     own: list[Any] = [epilogue.formula for epilogue in epilogues]
     if not all(isinstance(each, Apply) and each.operator == first.operator for each in own):

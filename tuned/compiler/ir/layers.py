@@ -3,13 +3,14 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeGuard, TypeVar, get_args
 
 from . import text
 from .formulas import Formula, Number, Read, Result, Softmax, guarded, masked
-from .sizes import Argument, Shape
+from .open_sizes import Dimension, Open, Quotient, dimensions_of, is_open, least, value_at
+from .sizes import Argument, Shape, Whole
 
 Pair = tuple[int, int]  # down, and across
 NO_EPILOGUE = Result()
@@ -23,9 +24,15 @@ class Window:
     dilation: Pair = (1, 1)
     before: Pair = (0, 0)  # the padding; what is needed after the image follows from the result's size
 
-    def reach(self, axis: int, results: int) -> int:
+    def reach(self, axis: int, results: Whole) -> Whole:
         """How many pixels that many results look at."""
-        return (results - 1) * self.stride[axis] + (self.size[axis] - 1) * self.dilation[axis] + 1
+        reach: Whole = (results - 1) * self.stride[axis] + ((self.size[axis] - 1) * self.dilation[axis] + 1)
+        return reach
+
+    def stays_inside(self, image: Shape, result: Shape) -> bool:
+        """Whether it reads no padding, at any size."""
+        spare = [image[axis + 1] - self.reach(axis, result[axis + 1]) for axis in (0, 1)]
+        return not any(self.before) and min(map(least, spare)) >= 0
 
 
 @dataclass(frozen=True)
@@ -107,6 +114,16 @@ class Attention:
     score: Formula  # its last axes are the queries and the keys
     is_guarded: bool  # a query whose softmax is NaN, for whatever reason, gives zeros
     is_masked: bool = False  # only a query that may see no key does, as in torch
+    # So many of the keys come from a cache. `key` and `value` then count their tokens from the first that does not.
+    past: int = 0
+    past_key: Formula | None = None
+    past_value: Formula | None = None
+
+    def pieces(self, operand: str) -> list[tuple[Formula, Shape]]:
+        """Of the keys or the values, in the order of their tokens."""
+        size = self.depth if operand == "key" else self.shape[-1]
+        pieces = [(getattr(self, f"past_{operand}"), self.past), (getattr(self, operand), self.keys - self.past)]
+        return [(formula, (*self.shape[:-2], tokens, size)) for formula, tokens in pieces if formula]
 
     @property
     def shares(self) -> Formula:
@@ -129,7 +146,17 @@ class Concat:
         return [(*self.shape[: self.axis], size, *self.shape[self.axis + 1 :]) for size in self.sizes]
 
 
-Layer = Rows | Columns | Matmul | Depthwise | BatchMatmul | Attention | Concat
+@dataclass(frozen=True)
+class Lookup:
+    """Columns of a product's weight, as rows of the result. An index out of range reads the nearest column."""
+
+    shape: Shape
+    index: Read  # its axes are the result's, without the last
+    weight: Read
+    columns: int
+
+
+Layer = Rows | Columns | Matmul | Depthwise | BatchMatmul | Attention | Concat | Lookup
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
 
@@ -150,6 +177,47 @@ class Problem:
     layer: Layer
     arguments: tuple[Argument, ...]  # its inputs, and then its output
     policy: Policy = Policy()
+    general: "Problem | None" = None  # if sizes stay open: the problem that its kernels must solve at any of them
+    dims: tuple[tuple[str, int], ...] = ()  # at which that becomes this one
+
+    @property
+    def dimensions(self) -> list[Dimension]:
+        """Those that its sizes depend on."""
+        found = list[int]()
+        _with_sizes(self, lambda size: found.append(size) or size)  # type: ignore[func-returns-value]
+        return dimensions_of(*found)
+
+    @property
+    def load(self) -> int:
+        """The size that the best design depends on most."""
+        by_queries = isinstance(self.layer, Attention) and is_open((self.general or self).layer.shape[-2])
+        return self.layer.shape[-2] if by_queries else math.prod(self.layer.shape)
+
+    def at(self, dims: Mapping[str, int]) -> "Problem":
+        """With these sizes, to be tuned at. An empty tensor cannot be timed, so 1 stands for 0.
+
+        A dimension that only the layer has takes its least size.
+        """
+        own = {each.name: max(1, dims[each.name]) if each.name in dims else each.low for each in self.dimensions}
+        if not own:
+            return self
+        fixed: Problem = _with_sizes(self, lambda size: value_at(size, own))
+        return dataclasses.replace(fixed, general=self, dims=tuple(own.items()))
+
+
+def _with_sizes(value: Any, change: Callable[[int], int]) -> Any:
+    """With each open size in it changed."""
+    if isinstance(value, Open):
+        return change(value)
+    if isinstance(value, tuple):
+        return tuple(_with_sizes(each, change) for each in value)
+    if dataclasses.is_dataclass(value):
+        return type(value)(**{name: _with_sizes(each, change) for name, each in vars(value).items()})  # type: ignore[misc]
+    return value
+
+
+def has_epilogue(layer: Layer) -> TypeGuard[Columns | Matmul | Depthwise | BatchMatmul]:
+    return isinstance(layer, Columns | Matmul | Depthwise | BatchMatmul)
 
 
 def formulas_of(layer: Layer) -> dict[str, Formula]:
@@ -169,7 +237,7 @@ def multiplies_floats(layer: Layer) -> bool:
     return layer.weight.dtype != "int8" if isinstance(layer, Matmul) else isinstance(layer, BatchMatmul | Attention)
 
 
-_KINDS = [*get_args(Layer), *get_args(Formula), Window, Policy, Problem]
+_KINDS = [*get_args(Layer), *get_args(Formula), Window, Policy, Problem, Open, Dimension, Quotient]
 
 
 def from_text(given: str) -> Layer:

@@ -10,12 +10,13 @@ import math
 import numbers
 import operator
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+T = TypeVar("T")
 Bounds = Mapping[str, tuple[int, int]]  # the least and the greatest size of each open dimension
 MOST_POINTS = 2**22  # at which a size is worked out to find its own bounds
 
@@ -52,6 +53,12 @@ class Quotient:
 Monomial = tuple[Dimension | Quotient, ...]
 
 
+def _on_sizes(method: Callable[[Any, Any], T]) -> Callable[[Any, Any], T]:
+    """Leaves the operation to an operand that is no size, such as a value in a kernel."""
+    cached: Callable[[Any, Any], T] = functools.lru_cache(4096)(method)
+    return lambda self, other: cached(self, other) if isinstance(other, Open | numbers.Integral) else NotImplemented
+
+
 @dataclass(frozen=True, repr=False)
 class Open(_Size):  # type: ignore[misc,valid-type]
     terms: tuple[tuple[Monomial, int], ...]  # each with its coefficient
@@ -61,9 +68,11 @@ class Open(_Size):  # type: ignore[misc,valid-type]
         parts = ["*".join(map(str, (*[count] * (count != 1 or not own), *own))) for own, count in self.terms]
         return "+".join(parts).replace("+-", "-")
 
+    @_on_sizes
     def __add__(self, other: int) -> int:
         return _sum([*self.terms, *_terms(other)])
 
+    @_on_sizes
     def __mul__(self, other: int) -> int:
         return _sum((own + theirs, a * b) for own, a in self.terms for theirs, b in _terms(other))
 
@@ -72,12 +81,14 @@ class Open(_Size):  # type: ignore[misc,valid-type]
     def __neg__(self) -> int:
         return self * -1
 
+    @_on_sizes
     def __sub__(self, other: int) -> int:
         return self + -other
 
     def __rsub__(self, other: int) -> int:
         return -self + other
 
+    @_on_sizes
     def __floordiv__(self, other: int) -> int:
         if (exact := exact_quotient(self, other)) is not None:
             return exact
@@ -90,6 +101,7 @@ class Open(_Size):  # type: ignore[misc,valid-type]
             raise Undecided(f"{other} is not always a multiple of {self}")
         return 0
 
+    @_on_sizes
     def __mod__(self, other: int) -> int:
         return self - self // other * other
 
@@ -99,6 +111,7 @@ class Open(_Size):  # type: ignore[misc,valid-type]
     def __abs__(self) -> int:
         return self if self >= 0 else -self
 
+    @_on_sizes
     def __lt__(self, other: int) -> bool:
         if greatest(self - other) < 0:
             return True
@@ -106,12 +119,15 @@ class Open(_Size):  # type: ignore[misc,valid-type]
             return False
         raise Undecided(f"{self} is less than {other} at only some sizes")
 
+    @_on_sizes
     def __ge__(self, other: int) -> bool:
         return not self < other
 
+    @_on_sizes
     def __le__(self, other: int) -> bool:
         return self < other + 1
 
+    @_on_sizes
     def __gt__(self, other: int) -> bool:
         return not self <= other
 
@@ -206,9 +222,7 @@ def parsed(text: str, bounds: Bounds) -> int:
 def _terms(size: int) -> tuple[tuple[Monomial, int], ...]:
     if isinstance(size, Open):
         return size.terms
-    if not isinstance(size, numbers.Integral):
-        raise TypeError(f"An open size meets {size!r}, which is no whole number")
-    return (((), int(size)),)
+    return (((), operator.index(size)),)
 
 
 def _sum(terms: Iterable[tuple[Monomial, int]]) -> int:

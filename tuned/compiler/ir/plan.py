@@ -3,14 +3,15 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from . import formulas, layers, reference
 from .formulas import Formula, Number, Read
-from .layers import Attention, Concat, Layer, Policy, Rows
+from .layers import Layer, Policy, Rows
+from .open_sizes import greatest, is_open
 from .sizes import BYTES, Shape
 from .views import View
 
@@ -23,8 +24,11 @@ class Capabilities:
 
     fewest_queries: int = 1  # for which attention is one layer
     reads_masks_by_query: bool = False  # so a mask that several heads share is worth transposing
-    concatenates: bool = False
+    most_parts: int = 0  # of a concatenation
     reads_float16: bool = False  # so it can take a model that is in float16
+    copies_sources: bool = False  # a padded convolution does, so arithmetic on its source costs little
+    reads_caches: bool = False  # attention takes its keys and values in two parts
+    looks_up: bool = False  # so a table that is also a product's weight is stored once
 
 
 @dataclass(eq=False)
@@ -49,6 +53,7 @@ class Step:
     layer: Layer
     output: int
     policy: Policy
+    own_dims: dict[str, int] = field(default_factory=dict)  # the sizes of dimensions that only its layer has
 
     @property
     def inputs(self) -> list[int]:
@@ -84,6 +89,7 @@ class Plan:
         self.steps: list[Step | Handover | Kept] = []
         self.makers: dict[int, Step] = {}
         self._stored: dict[object, View] = {}
+        self._copied: dict[int, View] = {}  # by tensor, what was stored only to be reshaped
 
     def add(self, tensor: Tensor) -> View:
         self.tensors.append(tensor)
@@ -116,12 +122,15 @@ class Plan:
         return readers
 
     def is_constant(self, formula: Formula) -> bool:
-        are_known = all(self.tensors[read.tensor].array is not None for read in formulas.reads(formula))
+        are_known = all(
+            self.tensors[read.tensor].array is not None and not is_open(read.offset, *read.strides)
+            for read in formulas.reads(formula)
+        )
         return are_known and not formulas.has_reduction(formula)
 
     def is_unfinished(self, read: Read) -> bool:
         """Whether it reads a layer that could still take arithmetic into its epilogue."""
-        return read.tensor in self.makers and not isinstance(self.makers[read.tensor].layer, Rows | Attention | Concat)
+        return read.tensor in self.makers and layers.has_epilogue(self.makers[read.tensor].layer)
 
     def array(self, view: View) -> np.ndarray:
         """Of a constant view."""
@@ -129,7 +138,7 @@ class Plan:
 
     def can_fold(self, view: View) -> bool:
         """Whether it is a constant that takes little more room than the constants that it comes from."""
-        if not self.is_constant(view.formula):
+        if is_open(*view.shape) or not self.is_constant(view.formula):
             return False
         given = sum(view.extent(read) * BYTES[read.dtype] for read in formulas.reads(view.formula))
         return view.size * BYTES[view.dtype] - given <= MAX_FOLDED_BYTES
@@ -142,8 +151,8 @@ class Plan:
         if formulas.has_reduction(view.formula) or not found:
             return self.stored_as(view, range(view.rank))
         largest = max(found, key=lambda read: (view.extent(read), self.is_unfinished(read)))
-        is_whole = view.extent(largest) == view.size
-        return self.stored_as(view, in_memory_order(view.shape, largest.strides) if is_whole else range(view.rank))
+        order = in_memory_order(view.shape, largest.strides) if view.is_whole(largest) else range(view.rank)
+        return self.stored_as(view, order)
 
     def stored_as(self, view: View, order: Sequence[int]) -> View:
         """As a read of the whole of a tensor that has its axes in this order."""
@@ -173,9 +182,20 @@ class Plan:
         if shape == view.shape:
             return view
         view = self.loose(view)
-        found = view.reshaped(shape) or self.stored_as(view, range(view.rank)).reshaped(shape)
-        assert found
-        return found
+        if found := view.reshaped(shape):
+            return found
+        dense = as_read(self.stored_as(view, range(view.rank)))
+        if view.dtype == "float32" and dense.tensor in self.makers and view.formula != dense:
+            self._copied[dense.tensor] = view
+        return View(shape, replace(dense, strides=formulas.dense_strides(shape)), view.dtype)
+
+    def without_copies(self, view: View) -> View:
+        """It reads past a copy that a reshape has made, if a later reshape has undone that one."""
+
+        def original(read: Read) -> Formula:
+            return (read.tensor in self._copied and self._copied[read.tensor].as_read_by(read, view.shape)) or read
+
+        return replace(view, formula=formulas.with_reads(view.formula, original))
 
     def weight(self, array: np.ndarray, origin: object) -> Read:
         """A constant of its own, even if its elements are all the same. Layers with one `origin` share it."""
@@ -194,14 +214,15 @@ def as_read(view: View) -> Read:
 
 def in_memory_order(shape: Shape, strides: Shape) -> list[int]:
     """Axes of one element keep their places."""
-    moving = iter(sorted((axis for axis, size in enumerate(shape) if size > 1), key=lambda axis: -abs(strides[axis])))
-    return [next(moving) if size > 1 else axis for axis, size in enumerate(shape)]
+    axes = [axis for axis, size in enumerate(shape) if size != 1]
+    moving = iter(sorted(axes, key=lambda axis: -greatest(abs(strides[axis]))))
+    return [next(moving) if size != 1 else axis for axis, size in enumerate(shape)]
 
 
 def _with_fewest_axes(view: View) -> View:
     if formulas.has_reduction(view.formula):
         return view
-    view = view.reshaped(tuple(size for size in view.shape if size > 1) or (1,)) or view
+    view = view.reshaped(tuple(size for size in view.shape if size != 1) or (1,)) or view
     for axis in reversed(range(view.rank - 1)):
         shape = view.shape
         view = view.reshaped((*shape[:axis], shape[axis] * shape[axis + 1], *shape[axis + 2 :])) or view

@@ -1,18 +1,21 @@
 """Matrix products, convolutions and pooling, on views. Images are channels-last here."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from . import arithmetic, formulas
 from .formulas import Apply, Formula, Number, Read, Result, Softmax
-from .layers import Attention, BatchMatmul, Depthwise, Matmul, Window
+from .layers import Attention, BatchMatmul, Depthwise, Lookup, Matmul, Window
+from .open_sizes import is_open
 from .plan import Plan, as_read
-from .sizes import Shape
+from .sizes import Shape, broadcast_shapes
 from .views import View
 
 Scale = tuple[float, float]  # a factor, and a divisor
+_TOKENS_FIRST = {3: (1, 0, 2), 4: (0, 2, 1, 3)}  # by rank, the order in which attention stores its axes
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def _whole_weights(plan: Plan, weight: View) -> tuple[np.ndarray, np.ndarray] | 
 
 def _in_integers(plan: Plan, layer: Matmul, source: View, weight: View) -> View | None:
     """If the source has one zero and one scale, and the weight a scale for each column and 8 bits around its zero."""
-    if not (ours := _quantized(source.formula)) or not plan.is_constant(weight.formula):
+    if not (ours := _quantized(source.formula)) or is_open(*weight.shape) or not plan.is_constant(weight.formula):
         return None
     if any(any(read.strides) for each in (ours.zero, ours.scale) for read in formulas.reads(each)):
         return None
@@ -108,11 +111,10 @@ def convolution(plan: Plan, image: View, weight: View, shape: Shape, window: Win
             return None
         taps = plan.reshaped(weight, (*window.size, groups))
         return pooling(plan, image, shape, window, "add", as_read(plan.stored_as(taps, range(3))))
-    is_inside = all(window.reach(axis, shape[axis + 1]) <= image.shape[axis + 1] for axis in (0, 1))
-    if window.size == (1, 1) and window.before == (0, 0) and is_inside:
+    if window.size == (1, 1) and window.stays_inside(image.shape, shape):
         for axis, stride in enumerate(window.stride, 1):
             if stride > 1:
-                image = plan.stored(image).sliced(axis, range(0, stride * shape[axis], stride))
+                image = plan.stored(image).sliced(axis, 0, shape[axis], stride)
         return _with_weight(plan, image, weight, shape, None, groups)
     return _with_weight(plan, image, weight, shape, window, groups)
 
@@ -122,21 +124,29 @@ def pooling(plan: Plan, image: View, shape: Shape, window: Window, operator: str
     return plan.computed(Depthwise(shape, source, image.shape, window, operator, weight), shape)
 
 
+def lookup(plan: Plan, weight: View, indexes: View) -> View:
+    """Of columns of a matrix that is also a product's weight."""
+    depth, columns = weight.shape
+    weight = plan.reshaped(weight, (1, 1, depth, columns))
+    shape = (*indexes.shape, depth)
+    return plan.computed(Lookup(shape, as_read(indexes), plan.weight(plan.array(weight), weight), columns), shape)
+
+
 def matmul(plan: Plan, left: View, right: View) -> View:
     """Both have two axes or more."""
-    batch = tuple(np.broadcast_shapes(left.shape[:-2], right.shape[:-2]))
+    batch = broadcast_shapes(left.shape[:-2], right.shape[:-2])
     (rows, depth), columns = left.shape[-2:], right.shape[-1]
     shape = (*batch, rows, columns)
     if right.size == depth * columns and plan.is_constant(right.formula):
         weight = plan.reshaped(right, (1, 1, depth, columns))
         if found := _with_weight(plan, left, weight, (*left.shape[:-1], columns), None, 1):
             return plan.reshaped(found, shape)
-    right, right_scale = _unscaled(plan, right)
+    right, right_scale = _unscaled(plan, plan.without_copies(plan.loose(right)))
     right = right.broadcast((*batch, depth, columns))
     if found := _attention(plan, left, right, shape):
         return _rescaled(plan, found, right_scale)
     left, left_scale = _unscaled(plan, left)
-    if not isinstance(read := left.formula, Read) or read.dtype != "float32" or read.strides[-1] != min(1, depth - 1):
+    if not isinstance(read := left.formula, Read) or read.dtype != "float32" or read.strides[-1] != int(depth != 1):
         left = plan.stored_as(left, range(left.rank))
     layer = BatchMatmul(shape, depth, as_read(left.broadcast((*batch, rows, depth))), right.formula)
     return _rescaled(plan, plan.computed(layer, shape), left_scale, right_scale)
@@ -162,7 +172,8 @@ def _attention(plan: Plan, shares: View, value: View, shape: Shape) -> View | No
     is_masked = _is_masked(plan, shares, softmax)
     if not (is_guarded or is_masked or shares.formula == softmax):
         return None
-    if shares.shape[:-1] != shape[:-1] or shape[-2] < plan.capabilities.fewest_queries:
+    has_few_queries = not is_open(*shares.shape) and shape[-2] < plan.capabilities.fewest_queries
+    if shares.shape[:-1] != shape[:-1] or has_few_queries or is_open(shape[-1]):
         return None
     for read in filter(shares.is_dense, formulas.reads(softmax.operand)):
         first = plan.makers[read.tensor].layer if read.tensor in plan.makers else None
@@ -174,6 +185,8 @@ def _attention(plan: Plan, shares: View, value: View, shape: Shape) -> View | No
     else:
         return None
     (*batch, queries, keys), depth = shares.shape, first.depth
+    if is_open(depth):
+        return None
     query = plan.reshaped(View((*first.shape[:-1], depth), first.left), (*batch, queries, depth))
     key = plan.reshaped(View((*first.shape[:-2], depth, keys), first.right).transposed(), (*batch, keys, depth))
     score = formulas.with_reads(
@@ -181,26 +194,29 @@ def _attention(plan: Plan, shares: View, value: View, shape: Shape) -> View | No
     )
     score = score if formulas.has_steps(score) else formulas.changed(score, arithmetic.by_reciprocal)
     # The heads of one token go side by side, as the next product wants them.
-    order = [0, 2, 1, 3] if len(shape) == 4 else [1, 0, 2] if len(shape) == 3 else list(range(len(shape)))
+    are_grouped = len(shape) == 5 and not any(read.strides[2] for read in formulas.reads(key.formula))
+    order: Sequence[int] = (0, 3, 1, 2, 4) if are_grouped else _TOKENS_FIRST.get(len(shape), range(len(shape)))
+    places = [order.index(axis) for axis in range(len(shape))]
     stored = tuple(shape[axis] for axis in order)
-    strides = tuple(formulas.dense_strides(stored)[axis] for axis in order)
+    strides = tuple(formulas.dense_strides(stored)[place] for place in places)
     operands = query.formula, key.formula, value.formula, score
     layer = Attention(shape, strides, keys, depth, *operands, is_guarded, is_masked)
-    return plan.computed(layer, stored).permuted(order)
+    return plan.computed(layer, stored).permuted(places)
 
 
 def _is_masked(plan: Plan, shares: View, softmax: Softmax) -> bool:
     """A plan keeps -inf in a tensor."""
+    arrays = {read: plan.tensors[read.tensor].array for read in formulas.reads(shares.formula)}
     return any(
-        shares.formula == formulas.masked(softmax, read) and (plan.array(View(shares.shape, read)) == -np.inf).all()
-        for read in formulas.reads(shares.formula)
-        if plan.is_constant(read)
+        shares.formula == formulas.masked(softmax, read) and (array == -np.inf).all()
+        for read, array in arrays.items()
+        if array is not None
     )
 
 
 def _by_queries(plan: Plan, scores: View, mask: Read) -> Formula:
     """Transposes a mask that several heads share, for a back end that reads it a vector of queries at a time."""
-    if not plan.capabilities.reads_masks_by_query or mask.strides[-2] in (0, 1) or scores.extent(mask) == scores.size:
+    if not plan.capabilities.reads_masks_by_query or mask.strides[-2] in (0, 1) or scores.is_whole(mask):
         return mask
     own = View(tuple(size if stride else 1 for size, stride in zip(scores.shape, mask.strides, strict=True)), mask)
     return plan.stored_as(own.transposed(), range(own.rank)).transposed().broadcast(scores.shape).formula

@@ -10,7 +10,7 @@ import numpy as np
 
 from . import formulas
 from .formulas import IDENTITIES, Apply, Formula, Number, Read, Reduce, Result
-from .layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Layer, Matmul, Rows, Window
+from .layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Layer, Lookup, Matmul, Rows, Window
 from .sizes import Shape
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -62,11 +62,13 @@ def output_of(layer: Layer, inputs: Sequence[np.ndarray]) -> np.ndarray:
         return value(layer.formula, layer.shape).ravel()
     if isinstance(layer, Concat):
         return np.concatenate(list(map(value, layer.parts, layer.shapes)), layer.axis).ravel()
+    if isinstance(layer, Lookup):
+        table = value(layer.weight, (1, 1, layer.shape[-1], layer.columns))[0, 0].T
+        return np.ravel(table.take(value(layer.index, layer.shape[:-1]).astype("int64"), 0, mode="clip"))
     if isinstance(layer, Attention):
-        query = value(layer.query, (*layer.shape[:-1], layer.depth))
-        products = query @ value(layer.key, (*batch, layer.keys, layer.depth)).swapaxes(-1, -2)
-        shares = value(layer.shares, products.shape, products)
-        attended = shares @ value(layer.value, (*batch, layer.keys, layer.shape[-1]))
+        keys, values = (np.concatenate([value(*each) for each in layer.pieces(name)], -2) for name in ("key", "value"))
+        products = value(layer.query, (*layer.shape[:-1], layer.depth)) @ keys.swapaxes(-1, -2)
+        attended = value(layer.shares, products.shape, products) @ values
         return np.ravel(attended.transpose(np.argsort(layer.strides)[::-1]))
     if isinstance(layer, Columns):
         source = value(layer.source, (*layer.shape[:-1], layer.length, layer.shape[-1]))

@@ -4,7 +4,7 @@ import math
 
 from . import formulas
 from .formulas import Apply, Formula, Number, Reduce, Softmax
-from .layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Layer, Matmul, Rows
+from .layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Layer, Lookup, Matmul, Rows, has_epilogue
 
 MOST_NAMED = 3
 GELU_PRODUCTS = 4  # around the tanh in that form of it
@@ -24,6 +24,8 @@ def _operator(layer: Layer) -> str:
         return _REDUCTIONS[layer.operator]
     if isinstance(layer, Concat):
         return "concat"
+    if isinstance(layer, Lookup):
+        return "lookup"
     if not isinstance(layer, Rows):
         return "attention" if isinstance(layer, Attention) else "batch_matmul"
     parts, words = list(formulas.parts(layer.formula)), _words(layer.formula)
@@ -45,7 +47,7 @@ def _words(formula: Formula) -> list[str]:
 
 
 def _epilogue(layer: Layer) -> list[str]:
-    return [] if isinstance(layer, Rows | Attention | Concat) else _words(layer.epilogue)[:MOST_NAMED]
+    return _words(layer.epilogue)[:MOST_NAMED] if has_epilogue(layer) else []
 
 
 def name(layer: Layer) -> str:

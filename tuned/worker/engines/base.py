@@ -4,7 +4,7 @@ import hashlib
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -36,6 +36,10 @@ class Engine(ABC):
 
     @abstractmethod
     def apply_recipe(self, module: Any, notes: list[str]) -> Any: ...
+
+    def at_sizes(self, lowered: Any, dims: Mapping[str, int]) -> Any:
+        """One shape of a model whose sizes stay open."""
+        raise NotImplementedError(f"{self.setup.engine} cannot leave sizes open")
 
     @abstractmethod
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]: ...

@@ -8,6 +8,7 @@ import tvm
 from tvm import s_tir, tirx
 
 SMALLEST = 2**18  # steps of a block's loops; fewer gain little from waking the threads
+OPEN_EXTENT = 64  # what a loop counts for whose steps only the run knows
 
 
 def with_default_schedules(module: Any) -> Any:
@@ -51,7 +52,8 @@ def _reduced(schedule: Any, block: Any) -> list[int]:
 def _share_out(schedule: Any, block: Any) -> None:
     """The last axis goes innermost, where LLVM vectorizes it, and the threads share the others."""
     loops, reduced = list(schedule.get_loops(block)), _reduced(schedule, block)
-    sizes = [int(schedule.get(loop).extent) for loop in loops]
+    extents = [schedule.get(loop).extent for loop in loops]
+    sizes = [int(each) if isinstance(each, tirx.IntImm) else OPEN_EXTENT for each in extents]
     if math.prod(sizes) < SMALLEST or len(loops) != len(schedule.get(block).iter_vars):
         return
     spatial = [loop for at, loop in enumerate(loops) if at not in reduced]

@@ -7,7 +7,9 @@ from typing import Any
 import tvm
 from tvm import relax, te
 
-from ...compiler.frontends.relax.from_relax import fixed_type
+from ...compiler.frontends.relax.from_relax import known_type
+from ...compiler.frontends.relax.open_shapes import bounds_of
+from ...compiler.ir.open_sizes import greatest
 from ..setup import Setup
 from . import sums
 
@@ -27,7 +29,8 @@ def _total(term: Callable[..., Any], x: Any, axes: Sequence[int], dtype: str) ->
 
 def _mean(term: Callable[..., Any], x: Any, axes: Sequence[int], dtype: str) -> Callable[..., Any]:
     total = _total(term, x, axes, dtype)
-    return lambda *at: (total(*at) / math.prod(int(x.shape[axis]) for axis in axes)).astype("float32")
+    count = math.prod((x.shape[axis] for axis in axes), start=tvm.tirx.const(1, "int64")).astype(dtype)
+    return lambda *at: (total(*at) / count).astype("float32")
 
 
 def _variance(x: Any, axes: Sequence[int], dtype: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
@@ -77,6 +80,7 @@ class _Widener(relax.PyExprMutator):
     def __init__(self, module: Any, setup: Setup) -> None:
         super().__init__(module)
         self._setup = setup
+        self._bounds = bounds_of(module["main"])
 
     def visit_call_(self, call: Any) -> Any:
         call = self.visit_expr_post_order(call)
@@ -84,11 +88,11 @@ class _Widener(relax.PyExprMutator):
         if name not in (*sums.SUMS, *sums.PRODUCTS, "nn.layer_norm"):
             return call
         call = self.builder_.normalize(call)
-        given, result = (fixed_type(each, with_float16=True) for each in (call.args[0], call))
+        given, result = (known_type(each, True, self._bounds) for each in (call.args[0], call))
         if not (given and result and given[0] and result[1] in sums.NARROW_TYPES):
             return call
         if name not in sums.PRODUCTS:
-            return self._sum(name, call, given[0], *result)
+            return self._sum(name, call, [*map(greatest, given[0])], [*map(greatest, result[0])], result[1])
         if result[1] == "float16":
             return relax.op.astype(relax.Call(call.op, call.args, _with_float32_result(call.attrs)), "float16")
         return call
@@ -112,8 +116,9 @@ class _Widener(relax.PyExprMutator):
             return call
         if name in ("sum", "mean", "variance"):
             axes = [int(axis) % len(shape) for axis in (range(len(shape)) if how.axis is None else how.axis)]
+            sizes = list(call.ty.shape.values)
             return (
-                self.builder_.call_te(_reduced, x, name, axes, result, wide, primfunc_name_hint=name) if axes else call
+                self.builder_.call_te(_reduced, x, name, axes, sizes, wide, primfunc_name_hint=name) if axes else call
             )
         return relax.op.astype(relax.Call(call.op, [relax.op.astype(x, wide)], how), dtype)
 

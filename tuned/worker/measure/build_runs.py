@@ -1,6 +1,7 @@
 """Checking, timing and profiling a whole model's library, wherever it runs."""
 
 import functools
+import json
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -154,14 +155,21 @@ class BuildRuns(OnDevice):
 
     def profile_build(self, order: ProfileBuild) -> dict[str, dict[str, float]] | None:
         inputs = references.timing_inputs(self._folder(order.shape))
-        return profiling.profile(self._taken(order.path, order.shape), inputs, self.place)
+        return profiling.profile(self._taken(order.path, order.shape), inputs, self.place, self._open_dims(order.shape))
 
     def profile_in_turns(self, order: ProfileInTurns) -> list[list[dict[str, float]]]:
         numbers = range(len(order.shares))
         # The first shape is taken last, because the others are made from it.
         builds = [[self._taken(path, shape) for shape in reversed(numbers)][::-1] for path in order.paths]
         inputs = [references.timing_inputs(self._folder(shape)) for shape in numbers]
-        return profiling.in_turns(builds, inputs, order.shares)
+        return profiling.in_turns(builds, inputs, order.shares, list(map(self._open_dims, numbers)))
+
+    def _open_dims(self, shape: int) -> profiling.Dims:
+        if not self._model.bounds:
+            return None
+        serving = json.loads((self._model.folder / "model.json").read_bytes())["serving"]
+        dims: dict[str, int] = serving["shapes"][shape]["dims"]
+        return dims
 
     def _taken(self, path: Path, shape: int) -> Library:
         """For the profiler, which leaves it slower."""

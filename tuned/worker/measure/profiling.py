@@ -4,9 +4,10 @@ import json
 import statistics
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ...wire.shapes import kernel_name
 from ..executors.runtime_device import LocalDevice
 from ..run_library import Library
 from .clock import undisturbed
@@ -18,13 +19,14 @@ FEWEST_TURNS, MOST_TURNS, TURNS_SECONDS = 7, 60, 3.0
 SHORT_SECONDS, REPEATS = 0.0005, 16
 
 Calls = list[tuple[str, float]]  # one run's kernels, each with its seconds
+Dims = Mapping[str, int] | None  # of a shape, if the build's sizes are open
 
 
-def profile(library: Library, inputs: Any, place: LocalDevice) -> dict[str, dict[str, float]] | None:
+def profile(library: Library, inputs: Any, place: LocalDevice, dims: Dims) -> dict[str, dict[str, float]] | None:
     """By kernel: its `calls` and its `seconds` in one run. `library` is slower afterwards."""
     if place.remote and library.graph is None:
         return None  # the virtual machine's hook cannot be set over RPC
-    run = _relax(library, not place.is_our_cpu) if library.graph is None else _relay(library, inputs, place.remote)
+    run = _relay(library, inputs, place.remote) if library.graph else _relax(library, not place.is_our_cpu, dims)
     samples: dict[str, list[float]] = defaultdict(list)
     spent, start = 0.0, time.monotonic()
     for runs in range(1, MAX_RUNS + 1):
@@ -41,7 +43,7 @@ def profile(library: Library, inputs: Any, place: LocalDevice) -> dict[str, dict
 
 
 def in_turns(
-    builds: Sequence[Sequence[Library]], inputs: Sequence[Any], shares: Sequence[float]
+    builds: Sequence[Sequence[Library]], inputs: Sequence[Any], shares: Sequence[float], dims: Sequence[Dims]
 ) -> list[list[dict[str, float]]]:
     """For each build, each turn's seconds by kernel in a mean request. A build has a library for each shape.
 
@@ -50,8 +52,8 @@ def in_turns(
     spent = 0.0
 
     def runs_of(build: Sequence[Library]) -> list[Callable[[], Calls]]:
-        shapes = zip(build, inputs, strict=True)
-        return [_relax(each, False) if each.graph is None else _relay(each, own, False) for each, own in shapes]
+        shapes = zip(build, inputs, dims, strict=True)
+        return [_relay(each, own, False) if each.graph else _relax(each, False, sizes) for each, own, sizes in shapes]
 
     def mean_request(own: Sequence[Callable[[], Calls]]) -> dict[str, float]:
         nonlocal spent
@@ -97,7 +99,7 @@ def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
     return run
 
 
-def _relax(library: Library, on_gpu: bool) -> Callable[[], Calls]:
+def _relax(library: Library, on_gpu: bool, dims: Dims) -> Callable[[], Calls]:
     """TVM 0.27's virtual machine has no profiler, only a hook around each call."""
     calls: Calls = []
     began, device = 0.0, library.device
@@ -121,6 +123,6 @@ def _relax(library: Library, on_gpu: bool) -> Callable[[], Calls]:
         calls.clear()
         library.machine.set_instrument(hook)  # a build's shapes share their machine
         library.run()
-        return list(calls)
+        return [(kernel_name(name, dims) if dims else name, seconds) for name, seconds in calls]
 
     return run

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import json
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +81,12 @@ class Job:
         self.shares = shapes.shares_of(described)
         settings = dataclasses.replace(order.settings, target=targets.for_any_maker(target))
         is_kernel = described.get("is_kernel", False)
+        traits: dict[str, Any] = {
+            "has_shapes": bool(self.shares[1:]),
+            "has_open_sizes": bool(shapes.bounds_of(described)),
+        }
         self.engine: Engine = load_engine(order.engine, is_kernel)(
-            Setup(**vars(settings), has_shapes=len(self.shares) > 1, engine=order.engine, is_kernel=is_kernel)
+            Setup(**vars(settings), **traits, engine=order.engine, is_kernel=is_kernel)
         )
         load_setup(self.engine.setup.setup_file)
         if target["kind"] == "cuda":  # after the set-up file, which may have a hook of its own
@@ -106,10 +110,14 @@ class Job:
     def lower(self) -> Lowered:
         notes: list[str] = []
         survey = Survey()
-        for shape, (model, share) in enumerate(zip(self.models, self.shares, strict=True)):
-            offers = self._kind_of_offers.of_model(self.engine, model, shape, notes)
-            survey.add(*offers.survey(notes), share)
+
+        def lowered(shape: int) -> Offers | NoOffers:
+            offers = self._kind_of_offers.of_model(self.engine, self.models[shape], shape, notes)
             self._save("lowered.pickle", offers.for_pickle(), shape)
+            return offers
+
+        for offers, share in zip(self._each_shape(lowered), self.shares, strict=True):
+            survey.add(*offers.survey(notes), share)
         survey.add_rivals(self.engine, notes)
         contests = survey.contests()
         pieces = [[[(vars(piece), calls) for piece, calls in side] for side in each.pieces] for each in contests]
@@ -156,11 +164,20 @@ class Job:
 
     def shapes(self) -> Iterator[Offers | NoOffers]:
         """One at a time, because each has a copy of the weights."""
-        for shape, model in enumerate(self.models):
+
+        def lowered(shape: int) -> Offers | NoOffers:
             if self.is_lowered:
-                yield self._kind_of_offers.from_pickle(self.engine, self._load("lowered.pickle", shape))
-            else:
-                yield self._kind_of_offers.of_model(self.engine, model, shape, [])
+                return self._kind_of_offers.from_pickle(self.engine, self._load("lowered.pickle", shape))
+            return self._kind_of_offers.of_model(self.engine, self.models[shape], shape, [])
+
+        return self._each_shape(lowered)
+
+    def _each_shape(self, lowered: Callable[[int], Offers | NoOffers]) -> Iterator[Offers | NoOffers]:
+        """With open sizes, the first shape's model serves them all."""
+        if not self.model.bounds:
+            return map(lowered, range(len(self.models)))
+        general = lowered(0).lowered(())
+        return (NoOffers(self.engine, self.engine.at_sizes(general, model.dims)) for model in self.models)
 
     def rewritten(self, histories: Histories) -> Any:
         """The first shape's module, which stock TVM can apply these records to."""

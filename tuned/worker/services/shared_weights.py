@@ -5,6 +5,7 @@ task that has no record in that layout follows a task that has one: it takes tha
 """
 
 import functools
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -41,7 +42,9 @@ class Sharing:
         self._contests = contests
         self._order = order
         self._timed = {group[0]["task"]: group for group in order.groups}
-        self._budget = Budget(order.room, order.model_seconds, weight_bytes)
+        # A layer with open sizes is one call with one weight, so no gain earns a second copy.
+        model_seconds = math.inf if engine.setup.has_open_sizes else order.model_seconds
+        self._budget = Budget(order.room, model_seconds, weight_bytes)
         self._layout = functools.cache(lambda index, schedule: engine.layout(tasks[index], schedule))
 
     def chosen(self) -> Shared:

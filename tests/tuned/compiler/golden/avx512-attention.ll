@@ -11,15 +11,15 @@ define i32 @attention(i64 %task, ptr noalias %scratch, ptr noalias %tensor0, ptr
 %v385 = alloca [16 x float], align 64
 %v386 = alloca [1 x i64], align 64
 %v394 = alloca [1 x i64], align 64
-%v398 = alloca [1 x i64], align 64
-%v408 = alloca [16 x float], align 64
-%v409 = alloca [16 x float], align 64
-%v411 = alloca [1 x i64], align 64
-%v446 = alloca [1 x i64], align 64
-%v521 = alloca [1 x i64], align 64
-%v563 = alloca [1 x i64], align 64
-%v574 = alloca [1 x i64], align 64
-%v655 = alloca [1 x i64], align 64
+%v400 = alloca [1 x i64], align 64
+%v410 = alloca [16 x float], align 64
+%v411 = alloca [16 x float], align 64
+%v413 = alloca [1 x i64], align 64
+%v448 = alloca [1 x i64], align 64
+%v523 = alloca [1 x i64], align 64
+%v565 = alloca [1 x i64], align 64
+%v576 = alloca [1 x i64], align 64
+%v657 = alloca [1 x i64], align 64
 %v667 = alloca [16 x float], align 64
 %v669 = alloca [16 x float], align 64
 %v671 = alloca [1 x i64], align 64
@@ -491,306 +491,306 @@ br label %v395
 v395:
 %v396 = load i64, ptr %v394, align 1
 %v397 = mul i64 %v396, 36
-store i64 0, ptr %v398, align 1
-br label %v399
-v399:
-%v400 = load i64, ptr %v398, align 1
-%v401 = mul i64 %v400, 2
-%v402 = add i64 %v397, %v401
-%v403 = mul i64 %v402, 16
-%v404 = getelementptr float, ptr %scratch, i64 %v403
-%v405 = mul i64 %v401, 16
-%v406 = getelementptr float, ptr %v3, i64 %v405
-%v407 = getelementptr float, ptr %v406, i64 16
-store <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v408, align 1
-store <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v409, align 1
-%v410 = getelementptr float, ptr %v404, i64 16
-store i64 0, ptr %v411, align 1
-br label %v412
-v412:
-%v413 = load i64, ptr %v411, align 1
-%v414 = mul i64 %v413, 16
-%v415 = mul i64 %v414, 4
-%v416 = getelementptr i8, ptr %v2, i64 %v415
-%v417 = load <16 x i32>, ptr %v416, align 1
-%v418 = getelementptr float, ptr %v404, i64 %v413
-%v419 = load i32, ptr %v418, align 1
-%v420 = insertelement <16 x i32> poison, i32 %v419, i32 0
-%v421 = shufflevector <16 x i32> %v420, <16 x i32> %v420, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v422 = load <16 x float>, ptr %v408, align 1
-%v423 = bitcast <16 x i32> %v421 to <32 x bfloat>
-%v424 = bitcast <16 x i32> %v417 to <32 x bfloat>
-%v425 = call <16 x float> @llvm.x86.avx512bf16.dpbf16ps.512(<16 x float> %v422, <32 x bfloat> %v423, <32 x bfloat> %v424)
-store <16 x float> %v425, ptr %v408, align 1
-%v426 = getelementptr float, ptr %v410, i64 %v413
-%v427 = load i32, ptr %v426, align 1
-%v428 = insertelement <16 x i32> poison, i32 %v427, i32 0
-%v429 = shufflevector <16 x i32> %v428, <16 x i32> %v428, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v430 = load <16 x float>, ptr %v409, align 1
-%v431 = bitcast <16 x i32> %v429 to <32 x bfloat>
-%v432 = bitcast <16 x i32> %v417 to <32 x bfloat>
-%v433 = call <16 x float> @llvm.x86.avx512bf16.dpbf16ps.512(<16 x float> %v430, <32 x bfloat> %v431, <32 x bfloat> %v432)
-store <16 x float> %v433, ptr %v409, align 1
-%v434 = add i64 %v413, 1
-store i64 %v434, ptr %v411, align 1
-%v435 = icmp slt i64 %v434, 12
-br i1 %v435, label %v412, label %v436, !llvm.loop !7
-v436:
-%v437 = load <16 x float>, ptr %v408, align 1
-store <16 x float> %v437, ptr %v406, align 1
-%v438 = load <16 x float>, ptr %v409, align 1
-store <16 x float> %v438, ptr %v407, align 1
-%v439 = add i64 %v400, 1
-store i64 %v439, ptr %v398, align 1
-%v440 = icmp slt i64 %v439, 18
-br i1 %v440, label %v399, label %v441, !llvm.loop !8
-v441:
-%v442 = load <16 x float>, ptr %v384, align 1
-%v443 = sub i64 71, %v397
-%v444 = icmp sgt i64 %v443, 36
-%v445 = select i1 %v444, i64 36, i64 %v443
-store i64 0, ptr %v446, align 1
-%v447 = icmp sgt i64 %v445, 0
-br i1 %v447, label %v448, label %v449
-v448:
-br label %v450
+%v398 = udiv i64 %v397, 2
+%v399 = getelementptr float, ptr %v1, i64 %v398
+store i64 0, ptr %v400, align 1
+br label %v401
+v401:
+%v402 = load i64, ptr %v400, align 1
+%v403 = mul i64 %v402, 2
+%v404 = add i64 %v397, %v403
+%v405 = mul i64 %v404, 16
+%v406 = getelementptr float, ptr %scratch, i64 %v405
+%v407 = mul i64 %v403, 16
+%v408 = getelementptr float, ptr %v3, i64 %v407
+%v409 = getelementptr float, ptr %v408, i64 16
+store <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v410, align 1
+store <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, ptr %v411, align 1
+%v412 = getelementptr float, ptr %v406, i64 16
+store i64 0, ptr %v413, align 1
+br label %v414
+v414:
+%v415 = load i64, ptr %v413, align 1
+%v416 = mul i64 %v415, 16
+%v417 = mul i64 %v416, 4
+%v418 = getelementptr i8, ptr %v2, i64 %v417
+%v419 = load <16 x i32>, ptr %v418, align 1
+%v420 = getelementptr float, ptr %v406, i64 %v415
+%v421 = load i32, ptr %v420, align 1
+%v422 = insertelement <16 x i32> poison, i32 %v421, i32 0
+%v423 = shufflevector <16 x i32> %v422, <16 x i32> %v422, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v424 = load <16 x float>, ptr %v410, align 1
+%v425 = bitcast <16 x i32> %v423 to <32 x bfloat>
+%v426 = bitcast <16 x i32> %v419 to <32 x bfloat>
+%v427 = call <16 x float> @llvm.x86.avx512bf16.dpbf16ps.512(<16 x float> %v424, <32 x bfloat> %v425, <32 x bfloat> %v426)
+store <16 x float> %v427, ptr %v410, align 1
+%v428 = getelementptr float, ptr %v412, i64 %v415
+%v429 = load i32, ptr %v428, align 1
+%v430 = insertelement <16 x i32> poison, i32 %v429, i32 0
+%v431 = shufflevector <16 x i32> %v430, <16 x i32> %v430, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v432 = load <16 x float>, ptr %v411, align 1
+%v433 = bitcast <16 x i32> %v431 to <32 x bfloat>
+%v434 = bitcast <16 x i32> %v419 to <32 x bfloat>
+%v435 = call <16 x float> @llvm.x86.avx512bf16.dpbf16ps.512(<16 x float> %v432, <32 x bfloat> %v433, <32 x bfloat> %v434)
+store <16 x float> %v435, ptr %v411, align 1
+%v436 = add i64 %v415, 1
+store i64 %v436, ptr %v413, align 1
+%v437 = icmp slt i64 %v436, 12
+br i1 %v437, label %v414, label %v438, !llvm.loop !7
+v438:
+%v439 = load <16 x float>, ptr %v410, align 1
+store <16 x float> %v439, ptr %v408, align 1
+%v440 = load <16 x float>, ptr %v411, align 1
+store <16 x float> %v440, ptr %v409, align 1
+%v441 = add i64 %v402, 1
+store i64 %v441, ptr %v400, align 1
+%v442 = icmp slt i64 %v441, 18
+br i1 %v442, label %v401, label %v443, !llvm.loop !8
+v443:
+%v444 = load <16 x float>, ptr %v384, align 1
+%v445 = sub i64 71, %v397
+%v446 = icmp sgt i64 %v445, 36
+%v447 = select i1 %v446, i64 36, i64 %v445
+store i64 0, ptr %v448, align 1
+%v449 = icmp sgt i64 %v447, 0
+br i1 %v449, label %v450, label %v451
 v450:
-%v451 = load i64, ptr %v446, align 1
-%v452 = mul i64 %v451, 16
-%v453 = getelementptr float, ptr %v3, i64 %v452
-%v454 = add i64 %v397, %v451
-%v455 = load <16 x float>, ptr %v453, align 1
-%v456 = mul i64 %v254, 71
-%v457 = add i64 %v456, %v454
-%v458 = getelementptr i8, ptr %tensor3, i64 %v457
-%v459 = load i8, ptr %v458, align 1
-%v460 = insertelement <16 x i8> poison, i8 %v459, i32 0
-%v461 = getelementptr i8, ptr %v458, i64 71
+br label %v452
+v452:
+%v453 = load i64, ptr %v448, align 1
+%v454 = mul i64 %v453, 16
+%v455 = getelementptr float, ptr %v3, i64 %v454
+%v456 = add i64 %v397, %v453
+%v457 = load <16 x float>, ptr %v384, align 1
+%v458 = load <16 x float>, ptr %v455, align 1
+%v459 = mul i64 %v254, 71
+%v460 = add i64 %v459, %v456
+%v461 = getelementptr i8, ptr %tensor3, i64 %v460
 %v462 = load i8, ptr %v461, align 1
-%v463 = insertelement <16 x i8> %v460, i8 %v462, i32 1
-%v464 = getelementptr i8, ptr %v458, i64 142
+%v463 = insertelement <16 x i8> poison, i8 %v462, i32 0
+%v464 = getelementptr i8, ptr %v461, i64 71
 %v465 = load i8, ptr %v464, align 1
-%v466 = insertelement <16 x i8> %v463, i8 %v465, i32 2
-%v467 = getelementptr i8, ptr %v458, i64 213
+%v466 = insertelement <16 x i8> %v463, i8 %v465, i32 1
+%v467 = getelementptr i8, ptr %v461, i64 142
 %v468 = load i8, ptr %v467, align 1
-%v469 = insertelement <16 x i8> %v466, i8 %v468, i32 3
-%v470 = getelementptr i8, ptr %v458, i64 284
+%v469 = insertelement <16 x i8> %v466, i8 %v468, i32 2
+%v470 = getelementptr i8, ptr %v461, i64 213
 %v471 = load i8, ptr %v470, align 1
-%v472 = insertelement <16 x i8> %v469, i8 %v471, i32 4
-%v473 = getelementptr i8, ptr %v458, i64 355
+%v472 = insertelement <16 x i8> %v469, i8 %v471, i32 3
+%v473 = getelementptr i8, ptr %v461, i64 284
 %v474 = load i8, ptr %v473, align 1
-%v475 = insertelement <16 x i8> %v472, i8 %v474, i32 5
-%v476 = getelementptr i8, ptr %v458, i64 426
+%v475 = insertelement <16 x i8> %v472, i8 %v474, i32 4
+%v476 = getelementptr i8, ptr %v461, i64 355
 %v477 = load i8, ptr %v476, align 1
-%v478 = insertelement <16 x i8> %v475, i8 %v477, i32 6
-%v479 = getelementptr i8, ptr %v458, i64 497
+%v478 = insertelement <16 x i8> %v475, i8 %v477, i32 5
+%v479 = getelementptr i8, ptr %v461, i64 426
 %v480 = load i8, ptr %v479, align 1
-%v481 = insertelement <16 x i8> %v478, i8 %v480, i32 7
-%v482 = getelementptr i8, ptr %v458, i64 568
+%v481 = insertelement <16 x i8> %v478, i8 %v480, i32 6
+%v482 = getelementptr i8, ptr %v461, i64 497
 %v483 = load i8, ptr %v482, align 1
-%v484 = insertelement <16 x i8> %v481, i8 %v483, i32 8
-%v485 = getelementptr i8, ptr %v458, i64 639
+%v484 = insertelement <16 x i8> %v481, i8 %v483, i32 7
+%v485 = getelementptr i8, ptr %v461, i64 568
 %v486 = load i8, ptr %v485, align 1
-%v487 = insertelement <16 x i8> %v484, i8 %v486, i32 9
-%v488 = getelementptr i8, ptr %v458, i64 710
+%v487 = insertelement <16 x i8> %v484, i8 %v486, i32 8
+%v488 = getelementptr i8, ptr %v461, i64 639
 %v489 = load i8, ptr %v488, align 1
-%v490 = insertelement <16 x i8> %v487, i8 %v489, i32 10
-%v491 = getelementptr i8, ptr %v458, i64 781
+%v490 = insertelement <16 x i8> %v487, i8 %v489, i32 9
+%v491 = getelementptr i8, ptr %v461, i64 710
 %v492 = load i8, ptr %v491, align 1
-%v493 = insertelement <16 x i8> %v490, i8 %v492, i32 11
-%v494 = getelementptr i8, ptr %v458, i64 852
+%v493 = insertelement <16 x i8> %v490, i8 %v492, i32 10
+%v494 = getelementptr i8, ptr %v461, i64 781
 %v495 = load i8, ptr %v494, align 1
-%v496 = insertelement <16 x i8> %v493, i8 %v495, i32 12
-%v497 = getelementptr i8, ptr %v458, i64 923
+%v496 = insertelement <16 x i8> %v493, i8 %v495, i32 11
+%v497 = getelementptr i8, ptr %v461, i64 852
 %v498 = load i8, ptr %v497, align 1
-%v499 = insertelement <16 x i8> %v496, i8 %v498, i32 13
-%v500 = getelementptr i8, ptr %v458, i64 994
+%v499 = insertelement <16 x i8> %v496, i8 %v498, i32 12
+%v500 = getelementptr i8, ptr %v461, i64 923
 %v501 = load i8, ptr %v500, align 1
-%v502 = insertelement <16 x i8> %v499, i8 %v501, i32 14
-%v503 = getelementptr i8, ptr %v458, i64 1065
+%v502 = insertelement <16 x i8> %v499, i8 %v501, i32 13
+%v503 = getelementptr i8, ptr %v461, i64 994
 %v504 = load i8, ptr %v503, align 1
-%v505 = insertelement <16 x i8> %v502, i8 %v504, i32 15
-%v506 = uitofp <16 x i8> %v505 to <16 x float>
-%v507 = insertelement <16 x float> poison, float 0x3fca20bd80000000, i32 0
-%v508 = shufflevector <16 x float> %v507, <16 x float> %v507, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v509 = fmul contract <16 x float> %v455, %v508
-%v510 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v509)
-%v511 = fcmp une <16 x float> %v506, <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>
-%v512 = insertelement <16 x float> poison, float 0xfff0000000000000, i32 0
-%v513 = shufflevector <16 x float> %v512, <16 x float> %v512, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
-%v514 = select <16 x i1> %v511, <16 x float> %v510, <16 x float> %v513
-store <16 x float> %v514, ptr %v453, align 1
-%v515 = load <16 x float>, ptr %v384, align 1
-%v516 = fcmp olt <16 x float> %v515, %v514
-%v517 = select <16 x i1> %v516, <16 x float> %v514, <16 x float> %v515
-store <16 x float> %v517, ptr %v384, align 1
-%v518 = add i64 %v451, 1
-store i64 %v518, ptr %v446, align 1
-%v519 = icmp slt i64 %v518, %v445
-br i1 %v519, label %v450, label %v520, !llvm.loop !9
-v520:
-br label %v449
-v449:
-store i64 %v445, ptr %v521, align 1
-%v522 = icmp slt i64 %v445, 36
-br i1 %v522, label %v523, label %v524
-v523:
-br label %v525
+%v505 = insertelement <16 x i8> %v502, i8 %v504, i32 14
+%v506 = getelementptr i8, ptr %v461, i64 1065
+%v507 = load i8, ptr %v506, align 1
+%v508 = insertelement <16 x i8> %v505, i8 %v507, i32 15
+%v509 = uitofp <16 x i8> %v508 to <16 x float>
+%v510 = insertelement <16 x float> poison, float 0x3fca20bd80000000, i32 0
+%v511 = shufflevector <16 x float> %v510, <16 x float> %v510, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v512 = fmul contract <16 x float> %v458, %v511
+%v513 = call <16 x float> @llvm.arithmetic.fence.v16f32(<16 x float> %v512)
+%v514 = fcmp une <16 x float> %v509, <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>
+%v515 = insertelement <16 x float> poison, float 0xfff0000000000000, i32 0
+%v516 = shufflevector <16 x float> %v515, <16 x float> %v515, <16 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
+%v517 = select <16 x i1> %v514, <16 x float> %v513, <16 x float> %v516
+store <16 x float> %v517, ptr %v455, align 1
+%v518 = fcmp olt <16 x float> %v457, %v517
+%v519 = select <16 x i1> %v518, <16 x float> %v517, <16 x float> %v457
+store <16 x float> %v519, ptr %v384, align 1
+%v520 = add i64 %v453, 1
+store i64 %v520, ptr %v448, align 1
+%v521 = icmp slt i64 %v520, %v447
+br i1 %v521, label %v452, label %v522, !llvm.loop !9
+v522:
+br label %v451
+v451:
+store i64 %v447, ptr %v523, align 1
+%v524 = icmp slt i64 %v447, 36
+br i1 %v524, label %v525, label %v526
 v525:
-%v526 = load i64, ptr %v521, align 1
-%v527 = mul i64 %v526, 16
-%v528 = getelementptr float, ptr %v3, i64 %v527
-store <16 x float> <float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000>, ptr %v528, align 1
-%v529 = add i64 %v526, 1
-store i64 %v529, ptr %v521, align 1
-%v530 = icmp slt i64 %v529, 36
-br i1 %v530, label %v525, label %v531, !llvm.loop !10
-v531:
-br label %v524
-v524:
-%v532 = load <16 x float>, ptr %v384, align 1
-%v533 = fsub contract <16 x float> %v442, %v532
-%v534 = fcmp olt <16 x float> %v533, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
-%v535 = fcmp olt <16 x float> %v533, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
-%v536 = select <16 x i1> %v535, <16 x float> <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>, <16 x float> %v533
-%v537 = fmul contract <16 x float> %v536, <float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000>
-%v538 = fadd contract <16 x float> %v537, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
-%v539 = fsub contract <16 x float> %v538, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
-%v540 = fmul contract <16 x float> %v539, <float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000>
-%v541 = fsub contract <16 x float> %v536, %v540
-%v542 = fmul contract <16 x float> %v539, <float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000>
-%v543 = fsub contract <16 x float> %v541, %v542
-%v544 = fmul contract <16 x float> %v543, <float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000>
-%v545 = fadd contract <16 x float> %v544, <float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000>
-%v546 = fmul contract <16 x float> %v545, %v543
-%v547 = fadd contract <16 x float> %v546, <float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000>
-%v548 = fmul contract <16 x float> %v547, %v543
-%v549 = fadd contract <16 x float> %v548, <float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000>
-%v550 = fmul contract <16 x float> %v549, %v543
-%v551 = fadd contract <16 x float> %v550, <float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000>
-%v552 = fmul contract <16 x float> %v551, %v543
-%v553 = fadd contract <16 x float> %v552, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v554 = fmul contract <16 x float> %v553, %v543
+br label %v527
+v527:
+%v528 = load i64, ptr %v523, align 1
+%v529 = mul i64 %v528, 16
+%v530 = getelementptr float, ptr %v3, i64 %v529
+store <16 x float> <float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000, float 0xfff0000000000000>, ptr %v530, align 1
+%v531 = add i64 %v528, 1
+store i64 %v531, ptr %v523, align 1
+%v532 = icmp slt i64 %v531, 36
+br i1 %v532, label %v527, label %v533, !llvm.loop !10
+v533:
+br label %v526
+v526:
+%v534 = load <16 x float>, ptr %v384, align 1
+%v535 = fsub contract <16 x float> %v444, %v534
+%v536 = fcmp olt <16 x float> %v535, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
+%v537 = fcmp olt <16 x float> %v535, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
+%v538 = select <16 x i1> %v537, <16 x float> <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>, <16 x float> %v535
+%v539 = fmul contract <16 x float> %v538, <float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000>
+%v540 = fadd contract <16 x float> %v539, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
+%v541 = fsub contract <16 x float> %v540, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
+%v542 = fmul contract <16 x float> %v541, <float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000>
+%v543 = fsub contract <16 x float> %v538, %v542
+%v544 = fmul contract <16 x float> %v541, <float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000>
+%v545 = fsub contract <16 x float> %v543, %v544
+%v546 = fmul contract <16 x float> %v545, <float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000>
+%v547 = fadd contract <16 x float> %v546, <float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000>
+%v548 = fmul contract <16 x float> %v547, %v545
+%v549 = fadd contract <16 x float> %v548, <float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000>
+%v550 = fmul contract <16 x float> %v549, %v545
+%v551 = fadd contract <16 x float> %v550, <float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000>
+%v552 = fmul contract <16 x float> %v551, %v545
+%v553 = fadd contract <16 x float> %v552, <float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000>
+%v554 = fmul contract <16 x float> %v553, %v545
 %v555 = fadd contract <16 x float> %v554, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v556 = bitcast <16 x float> %v538 to <16 x i32>
-%v557 = shl <16 x i32> %v556, <i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23>
-%v558 = bitcast <16 x i32> %v557 to <16 x float>
-%v559 = fmul contract <16 x float> %v555, %v558
-%v560 = select <16 x i1> %v534, <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, <16 x float> %v559
-%v561 = load <16 x float>, ptr %v385, align 1
-%v562 = fmul contract <16 x float> %v561, %v560
-store <16 x float> %v562, ptr %v385, align 1
-store i64 0, ptr %v563, align 1
-br label %v564
-v564:
-%v565 = load i64, ptr %v563, align 1
-%v566 = mul i64 %v565, 16
-%v567 = getelementptr float, ptr %v4, i64 %v566
-%v568 = load <16 x float>, ptr %v567, align 1
-%v569 = fmul contract <16 x float> %v568, %v560
-store <16 x float> %v569, ptr %v567, align 1
-%v570 = add i64 %v565, 1
-store i64 %v570, ptr %v563, align 1
-%v571 = icmp slt i64 %v570, 20
-br i1 %v571, label %v564, label %v572, !llvm.loop !11
-v572:
-%v573 = load <16 x float>, ptr %v384, align 1
-store i64 0, ptr %v574, align 1
-br label %v575
-v575:
-%v576 = load i64, ptr %v574, align 1
-%v577 = mul i64 %v576, 2
-%v578 = mul i64 %v577, 16
-%v579 = getelementptr float, ptr %v3, i64 %v578
-%v580 = load <16 x float>, ptr %v579, align 1
-%v581 = mul i64 %v576, 2
-%v582 = add i64 %v581, 1
-%v583 = mul i64 %v582, 16
-%v584 = getelementptr float, ptr %v3, i64 %v583
-%v585 = load <16 x float>, ptr %v584, align 1
-%v586 = fsub contract <16 x float> %v580, %v573
-%v587 = fcmp olt <16 x float> %v586, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
-%v588 = fcmp olt <16 x float> %v586, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
-%v589 = select <16 x i1> %v588, <16 x float> <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>, <16 x float> %v586
-%v590 = fmul contract <16 x float> %v589, <float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000>
-%v591 = fadd contract <16 x float> %v590, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
-%v592 = fsub contract <16 x float> %v591, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
-%v593 = fmul contract <16 x float> %v592, <float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000>
-%v594 = fsub contract <16 x float> %v589, %v593
-%v595 = fmul contract <16 x float> %v592, <float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000>
-%v596 = fsub contract <16 x float> %v594, %v595
-%v597 = fmul contract <16 x float> %v596, <float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000>
-%v598 = fadd contract <16 x float> %v597, <float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000>
-%v599 = fmul contract <16 x float> %v598, %v596
-%v600 = fadd contract <16 x float> %v599, <float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000>
-%v601 = fmul contract <16 x float> %v600, %v596
-%v602 = fadd contract <16 x float> %v601, <float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000>
-%v603 = fmul contract <16 x float> %v602, %v596
-%v604 = fadd contract <16 x float> %v603, <float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000>
-%v605 = fmul contract <16 x float> %v604, %v596
-%v606 = fadd contract <16 x float> %v605, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v607 = fmul contract <16 x float> %v606, %v596
+%v556 = fmul contract <16 x float> %v555, %v545
+%v557 = fadd contract <16 x float> %v556, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v558 = bitcast <16 x float> %v540 to <16 x i32>
+%v559 = shl <16 x i32> %v558, <i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23>
+%v560 = bitcast <16 x i32> %v559 to <16 x float>
+%v561 = fmul contract <16 x float> %v557, %v560
+%v562 = select <16 x i1> %v536, <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, <16 x float> %v561
+%v563 = load <16 x float>, ptr %v385, align 1
+%v564 = fmul contract <16 x float> %v563, %v562
+store <16 x float> %v564, ptr %v385, align 1
+store i64 0, ptr %v565, align 1
+br label %v566
+v566:
+%v567 = load i64, ptr %v565, align 1
+%v568 = mul i64 %v567, 16
+%v569 = getelementptr float, ptr %v4, i64 %v568
+%v570 = load <16 x float>, ptr %v569, align 1
+%v571 = fmul contract <16 x float> %v570, %v562
+store <16 x float> %v571, ptr %v569, align 1
+%v572 = add i64 %v567, 1
+store i64 %v572, ptr %v565, align 1
+%v573 = icmp slt i64 %v572, 20
+br i1 %v573, label %v566, label %v574, !llvm.loop !11
+v574:
+%v575 = load <16 x float>, ptr %v384, align 1
+store i64 0, ptr %v576, align 1
+br label %v577
+v577:
+%v578 = load i64, ptr %v576, align 1
+%v579 = mul i64 %v578, 2
+%v580 = mul i64 %v579, 16
+%v581 = getelementptr float, ptr %v3, i64 %v580
+%v582 = load <16 x float>, ptr %v581, align 1
+%v583 = mul i64 %v578, 2
+%v584 = add i64 %v583, 1
+%v585 = mul i64 %v584, 16
+%v586 = getelementptr float, ptr %v3, i64 %v585
+%v587 = load <16 x float>, ptr %v586, align 1
+%v588 = fsub contract <16 x float> %v582, %v575
+%v589 = fcmp olt <16 x float> %v588, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
+%v590 = fcmp olt <16 x float> %v588, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
+%v591 = select <16 x i1> %v590, <16 x float> <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>, <16 x float> %v588
+%v592 = fmul contract <16 x float> %v591, <float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000>
+%v593 = fadd contract <16 x float> %v592, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
+%v594 = fsub contract <16 x float> %v593, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
+%v595 = fmul contract <16 x float> %v594, <float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000>
+%v596 = fsub contract <16 x float> %v591, %v595
+%v597 = fmul contract <16 x float> %v594, <float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000>
+%v598 = fsub contract <16 x float> %v596, %v597
+%v599 = fmul contract <16 x float> %v598, <float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000>
+%v600 = fadd contract <16 x float> %v599, <float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000>
+%v601 = fmul contract <16 x float> %v600, %v598
+%v602 = fadd contract <16 x float> %v601, <float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000>
+%v603 = fmul contract <16 x float> %v602, %v598
+%v604 = fadd contract <16 x float> %v603, <float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000>
+%v605 = fmul contract <16 x float> %v604, %v598
+%v606 = fadd contract <16 x float> %v605, <float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000>
+%v607 = fmul contract <16 x float> %v606, %v598
 %v608 = fadd contract <16 x float> %v607, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v609 = bitcast <16 x float> %v591 to <16 x i32>
-%v610 = shl <16 x i32> %v609, <i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23>
-%v611 = bitcast <16 x i32> %v610 to <16 x float>
-%v612 = fmul contract <16 x float> %v608, %v611
-%v613 = select <16 x i1> %v587, <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, <16 x float> %v612
-%v614 = fsub contract <16 x float> %v585, %v573
-%v615 = fcmp olt <16 x float> %v614, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
-%v616 = fcmp olt <16 x float> %v614, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
-%v617 = select <16 x i1> %v616, <16 x float> <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>, <16 x float> %v614
-%v618 = fmul contract <16 x float> %v617, <float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000>
-%v619 = fadd contract <16 x float> %v618, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
-%v620 = fsub contract <16 x float> %v619, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
-%v621 = fmul contract <16 x float> %v620, <float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000>
-%v622 = fsub contract <16 x float> %v617, %v621
-%v623 = fmul contract <16 x float> %v620, <float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000>
-%v624 = fsub contract <16 x float> %v622, %v623
-%v625 = fmul contract <16 x float> %v624, <float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000>
-%v626 = fadd contract <16 x float> %v625, <float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000>
-%v627 = fmul contract <16 x float> %v626, %v624
-%v628 = fadd contract <16 x float> %v627, <float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000>
-%v629 = fmul contract <16 x float> %v628, %v624
-%v630 = fadd contract <16 x float> %v629, <float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000>
-%v631 = fmul contract <16 x float> %v630, %v624
-%v632 = fadd contract <16 x float> %v631, <float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000>
-%v633 = fmul contract <16 x float> %v632, %v624
-%v634 = fadd contract <16 x float> %v633, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v635 = fmul contract <16 x float> %v634, %v624
+%v609 = fmul contract <16 x float> %v608, %v598
+%v610 = fadd contract <16 x float> %v609, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v611 = bitcast <16 x float> %v593 to <16 x i32>
+%v612 = shl <16 x i32> %v611, <i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23>
+%v613 = bitcast <16 x i32> %v612 to <16 x float>
+%v614 = fmul contract <16 x float> %v610, %v613
+%v615 = select <16 x i1> %v589, <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, <16 x float> %v614
+%v616 = fsub contract <16 x float> %v587, %v575
+%v617 = fcmp olt <16 x float> %v616, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
+%v618 = fcmp olt <16 x float> %v616, <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>
+%v619 = select <16 x i1> %v618, <16 x float> <float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000, float 0xc04e000000000000>, <16 x float> %v616
+%v620 = fmul contract <16 x float> %v619, <float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000, float 0x3ff7154760000000>
+%v621 = fadd contract <16 x float> %v620, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
+%v622 = fsub contract <16 x float> %v621, <float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000, float 0x4168000fe0000000>
+%v623 = fmul contract <16 x float> %v622, <float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000, float 0x3fe6300000000000>
+%v624 = fsub contract <16 x float> %v619, %v623
+%v625 = fmul contract <16 x float> %v622, <float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000, float 0xbf2bd01060000000>
+%v626 = fsub contract <16 x float> %v624, %v625
+%v627 = fmul contract <16 x float> %v626, <float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000, float 0x3f56c16c20000000>
+%v628 = fadd contract <16 x float> %v627, <float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000, float 0x3f81111120000000>
+%v629 = fmul contract <16 x float> %v628, %v626
+%v630 = fadd contract <16 x float> %v629, <float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000, float 0x3fa5555560000000>
+%v631 = fmul contract <16 x float> %v630, %v626
+%v632 = fadd contract <16 x float> %v631, <float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000, float 0x3fc5555560000000>
+%v633 = fmul contract <16 x float> %v632, %v626
+%v634 = fadd contract <16 x float> %v633, <float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000, float 0x3fe0000000000000>
+%v635 = fmul contract <16 x float> %v634, %v626
 %v636 = fadd contract <16 x float> %v635, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
-%v637 = bitcast <16 x float> %v619 to <16 x i32>
-%v638 = shl <16 x i32> %v637, <i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23>
-%v639 = bitcast <16 x i32> %v638 to <16 x float>
-%v640 = fmul contract <16 x float> %v636, %v639
-%v641 = select <16 x i1> %v615, <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, <16 x float> %v640
-%v642 = load <16 x float>, ptr %v385, align 1
-%v643 = fadd contract <16 x float> %v613, %v641
-%v644 = fadd contract <16 x float> %v642, %v643
-store <16 x float> %v644, ptr %v385, align 1
-%v645 = mul i64 %v576, 16
-%v646 = getelementptr float, ptr %v3, i64 %v645
-%v647 = shufflevector <16 x float> %v613, <16 x float> %v641, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
-%v648 = fptrunc <32 x float> %v647 to <32 x bfloat>
-%v649 = bitcast <32 x bfloat> %v648 to <32 x i16>
-%v650 = shufflevector <32 x i16> %v649, <32 x i16> %v649, <32 x i32> <i32 0, i32 16, i32 1, i32 17, i32 2, i32 18, i32 3, i32 19, i32 4, i32 20, i32 5, i32 21, i32 6, i32 22, i32 7, i32 23, i32 8, i32 24, i32 9, i32 25, i32 10, i32 26, i32 11, i32 27, i32 12, i32 28, i32 13, i32 29, i32 14, i32 30, i32 15, i32 31>
-%v651 = bitcast <32 x i16> %v650 to <16 x float>
-store <16 x float> %v651, ptr %v646, align 1
-%v652 = add i64 %v576, 1
-store i64 %v652, ptr %v574, align 1
-%v653 = icmp slt i64 %v652, 18
-br i1 %v653, label %v575, label %v654, !llvm.loop !12
-v654:
-store i64 0, ptr %v655, align 1
-br label %v656
+%v637 = fmul contract <16 x float> %v636, %v626
+%v638 = fadd contract <16 x float> %v637, <float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000, float 0x3ff0000000000000>
+%v639 = bitcast <16 x float> %v621 to <16 x i32>
+%v640 = shl <16 x i32> %v639, <i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23, i32 23>
+%v641 = bitcast <16 x i32> %v640 to <16 x float>
+%v642 = fmul contract <16 x float> %v638, %v641
+%v643 = select <16 x i1> %v617, <16 x float> <float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000, float 0x0000000000000000>, <16 x float> %v642
+%v644 = load <16 x float>, ptr %v385, align 1
+%v645 = fadd contract <16 x float> %v615, %v643
+%v646 = fadd contract <16 x float> %v644, %v645
+store <16 x float> %v646, ptr %v385, align 1
+%v647 = mul i64 %v578, 16
+%v648 = getelementptr float, ptr %v3, i64 %v647
+%v649 = shufflevector <16 x float> %v615, <16 x float> %v643, <32 x i32> <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, i32 10, i32 11, i32 12, i32 13, i32 14, i32 15, i32 16, i32 17, i32 18, i32 19, i32 20, i32 21, i32 22, i32 23, i32 24, i32 25, i32 26, i32 27, i32 28, i32 29, i32 30, i32 31>
+%v650 = fptrunc <32 x float> %v649 to <32 x bfloat>
+%v651 = bitcast <32 x bfloat> %v650 to <32 x i16>
+%v652 = shufflevector <32 x i16> %v651, <32 x i16> %v651, <32 x i32> <i32 0, i32 16, i32 1, i32 17, i32 2, i32 18, i32 3, i32 19, i32 4, i32 20, i32 5, i32 21, i32 6, i32 22, i32 7, i32 23, i32 8, i32 24, i32 9, i32 25, i32 10, i32 26, i32 11, i32 27, i32 12, i32 28, i32 13, i32 29, i32 14, i32 30, i32 15, i32 31>
+%v653 = bitcast <32 x i16> %v652 to <16 x float>
+store <16 x float> %v653, ptr %v648, align 1
+%v654 = add i64 %v578, 1
+store i64 %v654, ptr %v576, align 1
+%v655 = icmp slt i64 %v654, 18
+br i1 %v655, label %v577, label %v656, !llvm.loop !12
 v656:
-%v657 = load i64, ptr %v655, align 1
-%v658 = mul i64 %v657, 2
-%v659 = mul i64 %v658, 48
-%v660 = udiv i64 %v397, 2
-%v661 = add i64 %v659, %v660
-%v662 = getelementptr float, ptr %v1, i64 %v661
-%v663 = mul i64 %v658, 16
+store i64 0, ptr %v657, align 1
+br label %v658
+v658:
+%v659 = load i64, ptr %v657, align 1
+%v660 = mul i64 %v659, 2
+%v661 = mul i64 %v660, 48
+%v662 = getelementptr float, ptr %v399, i64 %v661
+%v663 = mul i64 %v660, 16
 %v664 = getelementptr float, ptr %v4, i64 %v663
 %v665 = getelementptr float, ptr %v664, i64 16
 %v666 = load <16 x float>, ptr %v664, align 1
@@ -833,10 +833,10 @@ v696:
 store <16 x float> %v697, ptr %v664, align 1
 %v698 = load <16 x float>, ptr %v669, align 1
 store <16 x float> %v698, ptr %v665, align 1
-%v699 = add i64 %v657, 1
-store i64 %v699, ptr %v655, align 1
+%v699 = add i64 %v659, 1
+store i64 %v699, ptr %v657, align 1
 %v700 = icmp slt i64 %v699, 10
-br i1 %v700, label %v656, label %v701, !llvm.loop !14
+br i1 %v700, label %v658, label %v701, !llvm.loop !14
 v701:
 %v702 = add i64 %v396, 1
 store i64 %v702, ptr %v394, align 1

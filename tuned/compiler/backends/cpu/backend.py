@@ -1,10 +1,23 @@
 """The back end for CPUs."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, cast
 
-from ...ir.layers import Attention, BatchMatmul, Columns, Depthwise, Layer, Matmul, Policy, Problem, Rows
+from ...ir.layers import (
+    Attention,
+    BatchMatmul,
+    Columns,
+    Concat,
+    Depthwise,
+    Layer,
+    Lookup,
+    Matmul,
+    Policy,
+    Problem,
+    Rows,
+)
 from ...ir.plan import Capabilities, Plan
 from ..base import Backend, Knob, Packing
 from ..kernels import LlvmKernel
@@ -12,7 +25,7 @@ from .code.elements import KINDS
 from .code.llvm import LINE_WORDS, Code
 from .code.units import UNITS
 from .design import Cpu, Design
-from .writers import attention, batch_products, columns, depthwise, products, rows, winograd
+from .writers import attention, batch_products, columns, concat, depthwise, lookup, products, rows, winograd
 
 L = TypeVar("L", contravariant=True)
 
@@ -39,6 +52,8 @@ _WRITERS = dict(
         _entry(Depthwise, depthwise),
         _entry(BatchMatmul, batch_products),
         _entry(Attention, attention),
+        _entry(Concat, concat),
+        _entry(Lookup, lookup),
     ]
 )
 
@@ -50,22 +65,36 @@ class CpuBackend(Backend[Design]):
     name = "cpu"
     version = 2
     hopeless = 2.0
-    capabilities = Capabilities(fewest_queries=8, reads_masks_by_query=True)
+    capabilities = Capabilities(
+        fewest_queries=8, reads_masks_by_query=True, copies_sources=True, reads_caches=True, looks_up=True
+    )
     design_type = Design
 
     def designs(self, problem: Problem) -> Iterable[tuple[Design, float]]:
-        return _WRITERS[type(problem.layer)].designs(problem.layer, problem.policy, self.cpu)
+        designs = _WRITERS[type(problem.layer)].designs(problem.layer, problem.policy, self.cpu)
+        if problem.general and isinstance(layer := problem.general.layer, Attention):
+            return (each for each in designs if attention.suits_other_sizes(layer, each[0], self.cpu))
+        return designs
 
     def knobs(self, problem: Problem) -> Sequence[Knob]:
         return [Knob("split"), Knob("block"), Knob("key_blocks"), *_WRITERS[type(problem.layer)].KNOBS]
 
     def packing(self, problem: Problem, design: Design) -> Packing | None:
-        return products.packing(problem.layer, design, self.cpu) if isinstance(problem.layer, Matmul) else None
+        layer = (problem.general or problem).layer
+        if isinstance(layer, Lookup):
+            return lookup.packing(layer, design, self.cpu)
+        return products.packing(layer, design, self.cpu) if isinstance(layer, Matmul) else None
 
     def emit(self, problem: Problem, design: Design, symbol: str) -> LlvmKernel:
-        code = Code([KINDS[dtype] for _, dtype in self.arguments(problem, design)], self.cpu.threads)
-        _WRITERS[type(problem.layer)].write(code, problem.layer, design, self.cpu)
-        return LlvmKernel(symbol, code.text(symbol), code.tasks, max(code.scratch_words, LINE_WORDS), code.uses_amx)
+        dims = dict(problem.dims)
+        code = Code([KINDS[dtype] for _, dtype in self.arguments(problem, design)], self.cpu.threads, dims)
+        _WRITERS[type(problem.layer)].write(code, (problem.general or problem).layer, design, self.cpu)
+        scratch_words = max(code.scratch_words, LINE_WORDS)
+        if dims:  # the designs that give the same code share a symbol
+            symbol = f"kernel_{hashlib.sha256(f'{problem.general}{code.text(str())}'.encode()).hexdigest()[:16]}"
+        return LlvmKernel(
+            symbol, code.text(symbol), code.tasks, scratch_words, code.uses_amx, (*dims.values(),), (*code.settings,)
+        )
 
     def may_be_default(self, design: Design) -> bool:
         """AMX is left out because the system has to grant it."""

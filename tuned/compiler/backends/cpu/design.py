@@ -33,13 +33,14 @@ class Design(base.Design):
     rows_first: bool = False  # a block of rows meets all the weights before the next one does
     unrolls_tail: bool = False
     prefetches: bool = True
+    by_query: bool = False  # attention takes one query at a time
 
     @property
-    def method(self) -> tuple[str, int]:
-        return self.unit, self.winograd
+    def method(self) -> tuple[str, int, bool]:
+        return self.unit, self.winograd, self.by_query
 
     @property
-    def layout(self) -> tuple[str, int, int]:
+    def layout(self) -> tuple[str, int, bool, int]:
         return *self.method, self.block[1]
 
     @property
@@ -62,6 +63,11 @@ def cuts(total: int, threads: int, smallest: int = 1) -> list[int]:
     return sorted(
         {ceil_div(total, ceil_div(total, count)) for count in counts if count == 1 or total >= count * smallest}
     )
+
+
+def sharing_threads(design: Design, cpu: Cpu) -> int:
+    """How many share the chunks of one part. At other sizes, the chunks are a multiple of that."""
+    return min(design.split[0], ceil_div(cpu.threads, design.split[1]))
 
 
 def shared_cycles(cycles_each: float, items: int, cpu: Cpu) -> float:

@@ -16,6 +16,8 @@ from .gpu import Gpu
 from .source import Program
 from .writers import attention, columns, concat, depthwise, products, rows, streaming
 
+MOST_PARTS = 16  # of a concatenation, each of which costs every element a test
+
 
 class Writer(Protocol):
     """The module for one kind of layer."""
@@ -45,7 +47,7 @@ class TritonBackend(Backend[TritonDesign]):
     name = "triton"
     version = 2
     hopeless = 4.0  # the estimates have not been fitted to any GPU
-    capabilities = Capabilities(concatenates=True, reads_float16=True)
+    capabilities = Capabilities(most_parts=MOST_PARTS, reads_float16=True)
     design_type = TritonDesign
 
     def designs(self, problem: Problem) -> Iterable[tuple[TritonDesign, float]]:

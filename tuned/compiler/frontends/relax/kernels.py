@@ -40,6 +40,6 @@ class _Replacer(relax.PyExprMutator):
     def _packed_weight(self, weight: Any, packing: Packing) -> Any:
         if not isinstance(weight, tvm.ir.GenericConst):  # it is held back from folding
             weight = self.lookup_binding(weight).args[1]
-        if (key := (weight, packing)) not in self._packed:
+        if (key := (weight, packing.layout)) not in self._packed:
             self._packed[key] = relax.const(tvm.runtime.tensor(packing.packed(weight.value.numpy())))
         return self._packed[key]

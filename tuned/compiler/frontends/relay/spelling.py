@@ -138,6 +138,7 @@ class _Speller:
         elif isinstance(layer, Matmul) and not layer.window and layer.groups == 1:
             value = self._dense(layer)
         else:
+            assert isinstance(layer, Matmul | Depthwise)
             value = self._windowed(layer)
         value = value if dtype in FLOAT_TYPES else relay.cast(value, "int32")
         return relay.reshape(value if dtype == "float32" else relay.cast(value, dtype), shape)

@@ -11,7 +11,7 @@ from ....compiler.backends.base import Design
 from ....compiler.backends.cpu import demands
 from ....compiler.frontends import functions
 from ....compiler.ir import titles
-from ....compiler.ir.layers import Problem
+from ....compiler.ir.layers import Lookup, Matmul, Problem
 from ....wire.errors import headline
 from ....wire.tuning import Demand
 from ...compile.backends import not_asked_for
@@ -58,7 +58,7 @@ class Constructing(Engine):
     def _with_layers(self, module: Any, notes: list[str]) -> Any | None:
         """Even a tiny model gets them if its shapes are to share weights, or on a GPU, where they save launches."""
         setup = self.setup
-        is_wanted = setup.precision != "float32" or setup.has_shapes or setup.on_gpu
+        is_wanted = setup.precision != "float32" or setup.has_shapes or setup.has_open_sizes or setup.on_gpu
         if not (setup.has_layers and (is_wanted or self._operations(module) >= SMALLEST_MODEL)):
             return None
         try:
@@ -133,7 +133,8 @@ class Constructing(Engine):
         theirs = self.constructor.design_of(schedule)
         mine = self.constructor.design_of(own)
         problem = self.problem(task)
-        if len({type(each and each.layer) for each in (problem, self.problem(lender))}) > 1:
+        kinds = {type(each and each.layer) for each in (problem, self.problem(lender))}
+        if len(kinds) > 1 and kinds != {Lookup, Matmul}:
             return iter(())
         if problem and theirs:
             return self.constructor.like(problem, mine, theirs)

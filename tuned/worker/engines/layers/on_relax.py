@@ -1,7 +1,8 @@
 """MetaSchedule with layers. A layer's definition is its task's workload, so TVM's own search competes in that task."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Sequence
+import functools
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import tvm
@@ -10,9 +11,11 @@ from ....compiler.backends.base import Design
 from ....compiler.frontends import functions
 from ....compiler.frontends.relax import from_relax, kernels, problems, to_relax
 from ....compiler.ir.layers import BatchMatmul, Depthwise, Matmul, Problem
+from ....wire.shapes import kernel_name
 from ...graph import relax_model, relax_shapes
 from ...values import Built, Candidate, Histories, Outcome, Task, fastest_first
 from ..metaschedule.engine import OPT_LEVEL, MetaSchedule, workloads_of
+from . import open_layers
 from .constructing import Constructing, of_tvm
 from .constructor import is_design
 
@@ -21,7 +24,9 @@ TVM_WAITS, TVM_SHARE = 16, 16  # on a GPU, after so many of a layer's trials, on
 
 def _suits_tvm(problem: Problem) -> bool:
     """Whether TVM's own search has tiles to offer for its definition, and may."""
-    return isinstance(problem.layer, Matmul | Depthwise | BatchMatmul) and not problem.policy.offloads
+    return isinstance(problem.layer, Matmul | Depthwise | BatchMatmul) and not (
+        problem.policy.offloads or problem.general
+    )
 
 
 def _problems(lowered: Any) -> dict[str, Problem]:
@@ -52,6 +57,9 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
         with self.setup.passes(OPT_LEVEL):
             return relax_model.apply_recipe(module, self.setup, notes, lambda each: self._with_layers(each, notes))
 
+    def at_sizes(self, lowered: Any, dims: Mapping[str, int]) -> Any:
+        return problems.at_sizes(lowered, dims)
+
     def extract(self, lowered: Any, notes: list[str]) -> list[Task]:
         tasks = super().extract(lowered, notes)
         for task in tasks:
@@ -77,7 +85,7 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         """Stock TVM cannot construct a kernel, so the module has the fastest ones in it."""
         bests = [(task, best) for task, history in histories if (best := fastest_first(history)[:1])]
-        return self._with_kernels(lowered, self._designs(lowered, workloads_of(lowered), self._schedules([], bests)))
+        return self._with_kernels(lowered, [self._designs(lowered, workloads_of(lowered), self._schedules([], bests))])
 
     def _designs(
         self, lowered: Any, workloads: dict[str, str | None], schedules: dict[str | None, str]
@@ -90,30 +98,54 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
             if name in workloads and workloads[name] not in searched
         }
 
-    def _with_kernels(self, lowered: Any, chosen: dict[str, tuple[Problem, Design]]) -> Any:
-        """The module with these kernels in place of their definitions, and with their weights packed."""
-        made = {
-            name: (self.constructor.function(problem, design), self.constructor.packing(problem, design))
-            for name, (problem, design) in chosen.items()
-        }
+    def _with_kernels(self, lowered: Any, chosen: Sequence[dict[str, tuple[Problem, Design]]]) -> Any:
+        """The module with these kernels in place of their definitions, and with their weights packed.
+
+        With open sizes, designs are chosen for each size that it is tuned at.
+        """
+        made = {}
+        for name, (problem, design) in chosen[0].items():
+            if problem.general:
+                function = open_layers.function_of(self.constructor, [each[name] for each in chosen])
+            else:
+                function = self.constructor.function(problem, design)
+            made[name] = function, self.constructor.packing(problem, design)
         return kernels.with_kernels(lowered, made) if made else lowered
 
     def build_shapes(
         self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
     ) -> Built:
-        lowered = relax_shapes.joined(shapes)
-        workloads = workloads_of(lowered)
-        own = self._designs(lowered, workloads, self._schedules(tasks, histories))
-        module = self._with_kernels(lowered, own)
+        if not self.setup.has_open_sizes:
+            return self._built([relax_shapes.joined(shapes)], tasks, histories)[0]
+        shapes = list(shapes)
+        builds = self._built(shapes, tasks, histories)
+        whole = dataclasses.replace(builds[0], workloads={}, tuned=set(), backends={}, untried={})
+        for shape, built in zip(shapes, builds, strict=True):
+            named = functools.partial(kernel_name, dims=problems.dims_of(shape))
+            whole.workloads.update({named(name): workload for name, workload in built.workloads.items()})
+            whole.backends.update({named(name): backend for name, backend in built.backends.items()})
+            whole.tuned.update(map(named, built.tuned))
+        return whole
+
+    def _built(self, shapes: Sequence[Any], tasks: Sequence[Task], histories: Histories | None) -> list[Built]:
+        """One library, as each of these modules sees it. There are several only of a model with open sizes."""
+        schedules = self._schedules(tasks, histories)
+        workloads = list(map(workloads_of, shapes))
+        designs = [self._designs(*each, schedules) for each in zip(shapes, workloads, strict=True)]
+        module = self._with_kernels(shapes[0], designs)
         if cubins := functions.cuda_modules(module, self.constructor.compile_shim):
             module = module.with_attr("external_mods", [*module.attrs.get("external_mods", ()), *cubins])
         searched = histories and [(task, history) for task, history in histories if of_tvm(history[:1])]
-        built = self._build(module, {name: workloads[name] for name in workloads.keys() - own.keys()}, searched)
+        others = {name: workload for name, workload in workloads[0].items() if name not in designs[0]}
+        built = self._build(module, others, searched)
         recorded = {task.workload for task, _ in histories or []}
-        return dataclasses.replace(
-            built,
-            workloads=workloads,
-            tuned=built.tuned | {name for name in own if workloads[name] in recorded},
-            backends={name: self.constructor.backend_of(design).name for name, (_, design) in own.items()},
-            untried=self._untried(_problems(lowered)),
-        )
+        return [
+            dataclasses.replace(
+                built,
+                workloads=own_workloads,
+                tuned=built.tuned | {name for name in own if own_workloads[name] in recorded},
+                backends={name: self.constructor.backend_of(design).name for name, (_, design) in own.items()},
+                untried=self._untried(_problems(shape)),
+            )
+            for shape, own_workloads, own in zip(shapes, workloads, designs, strict=True)
+        ]

@@ -15,13 +15,13 @@ from tvm import relax, s_tir
 from tvm.ir.utils import derived_object
 from tvm.s_tir import meta_schedule as ms
 
-from ....compiler.frontends.relax import problems
+from ....compiler.frontends.relax import open_shapes, problems
 from ....wire.tuning import Argument, rounds
 from ...compat import async_copies, relax_constants, relax_pickles, relax_single_terms, tensor_cores
 from ...compat.tvm_import import register_intrinsics
 from ...compile import float_lowering
 from ...compile.cuda import callback
-from ...graph import changes, cpu_schedules, relax_model, relax_shapes
+from ...graph import changes, cpu_schedules, relax_memory, relax_model, relax_shapes
 from ...graph.naming import label
 from ...graph.offload import relax_graphs
 from ...measure.compare import TOLERANCE
@@ -97,11 +97,16 @@ def _has_nothing_to_search(module: Any, computation: str) -> bool:
     return is_on_sizes or bool(re.search(r"^ *while |T\.(tvm_)?call_packed", computation, re.MULTILINE))
 
 
+def _is_view(function: Any) -> bool:
+    """The build never calls such a kernel. A layer with open sizes may be a mere reshape at only some of them."""
+    return problems.GENERAL not in function.attrs and relax.analysis.has_reshape_pattern(function)
+
+
 def workloads_of(lowered: Any) -> dict[str, str | None]:
     return {
         name.name_hint: _hash(_as_task(function))
         for name, function in lowered.functions_items()
-        if isinstance(function, tvm.tirx.PrimFunc) and not relax.analysis.has_reshape_pattern(function)
+        if isinstance(function, tvm.tirx.PrimFunc) and not _is_view(function)
     }
 
 
@@ -160,10 +165,11 @@ class MetaSchedule(EvolvingEngine):
         tasks = []
         for found in ms.relax_integration.extract_tasks(lowered, self._target):
             module, name = found.dispatched[0], str(found.task_name)
-            if relax.analysis.has_reshape_pattern(module["main"]):
-                continue  # the build turns it into a view, and never calls it
+            if _is_view(module["main"]):
+                continue
             if not relax_model.is_tunable(module["main"]):
-                notes.append(f"{name} keeps its default kernel: its shapes or its work depend on the data")
+                if not open_shapes.bounds_of(lowered["main"]):
+                    notes.append(f"{name} keeps its default kernel: its shapes or its work depend on the data")
                 continue
             flops = float(s_tir.analysis.estimate_tir_flops(module))
             shapes = [list(shape) for shape, _ in _arguments(module)]
@@ -287,8 +293,10 @@ class MetaSchedule(EvolvingEngine):
         tuned = {name for name in workloads if module[name].attrs.get("tirx.is_scheduled")}
         module = self._with_cpu_defaults(relax_model.pack_weights(module))
         module = relax_single_terms.as_elementwise(module) if self.setup.on_gpu else module
+        passes = relax_memory.build_pipeline() if open_shapes.bounds_of(module["main"]) else "default"
         with self._target, self.setup.passes(OPT_LEVEL):
-            compiled = tvm.compile(module, self._target, tir_pipeline=self._pipeline(is_tuned=histories is not None))
+            kernel_passes = self._pipeline(is_tuned=histories is not None)
+            compiled = tvm.compile(module, self._target, relax_pipeline=passes, tir_pipeline=kernel_passes)
         return Built(compiled, workloads, tuned, relax_constants.stored(module))
 
     def _unscheduled(self, task: Task) -> Any:

@@ -4,10 +4,11 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ....ir.sizes import ceil_div
+from ....ir.open_sizes import is_open
+from ....ir.sizes import ceil_div, round_up
 from ..design import Cpu
 from . import units
-from .llvm import Code, Index, Pointer, Value, Variable
+from .llvm import Code, Index, Pointer, Value, Variable, smaller
 from .units import TILE, Unit
 
 LATENCY = 4  # cycles until a sum can be added to again
@@ -21,11 +22,11 @@ class Operands:
     row: Callable[[int], Pointer]  # where each row of the first operand starts
     row_words: int  # from one to the next, for a unit with tiles
     weights: Pointer
-    steps: int
+    steps: Index
     runs: int = 1
     run_offset: Callable[[Index], Index] = lambda _: 0  # in a row, in words
     ahead: Pointer | None = None  # weights that are needed later,
-    ahead_bytes: int = 0  # and how many of them to fetch meanwhile
+    ahead_bytes: Index = 0  # and how many of them to fetch meanwhile
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,22 @@ class Multiplier:
     cpu: Cpu
     vectors: int
     unroll: int
+    most_rows: int = 0  # of a block, if only the run may know its height
 
     @property
     def width(self) -> int:
         return self.vectors * self.cpu.lanes
 
-    def multiply(self, rows: int, operands: Operands, results: Pointer, adds: bool = False) -> None:
+    def multiply(self, rows: Index, operands: Operands, results: Pointer, adds: bool = False) -> None:
         """`results` has rows of the block's width. With `adds`, the sums start from what is there."""
-        (self._on_tiles if self.unit.has_tiles else self._on_vectors)(rows, operands, results.to(self.unit.total), adds)
+        if isinstance(rows, int):
+            write = self._on_tiles if self.unit.has_tiles else self._on_vectors
+            write(rows, operands, results.to(self.unit.total), adds)
+            return
+        step = TILE if self.unit.has_tiles else 1
+        for height in range(self.most_rows, 0, -step):
+            for _ in self.code.when(rows.equals(height)):
+                self.multiply(height, operands, results, adds)
 
     def result(self, place: Pointer, lanes: int) -> Value:
         total = place.to(self.unit.total).load(lanes)
@@ -53,7 +62,7 @@ class Multiplier:
         places = [results + each * lanes for each in range(rows * self.vectors)]
         totals = [Variable(place.load(lanes) if adds else code.constant(0, unit.total, lanes)) for place in places]
         starts = [operands.row(row) for row in range(rows)]
-        for offset, weights in self._steps(operands, 1):
+        for offset, weights in self._steps(operands, 1, rows):
             vectors = [
                 units.weights_at(unit, weights + at * lanes * unit.weight_bytes, lanes) for at in range(self.vectors)
             ]
@@ -73,7 +82,7 @@ class Multiplier:
             code.call(*(("llvm.x86.tileloadd64", [tile, place, pitch]) if adds else ("llvm.x86.tilezero", [tile])))
         starts = [operands.row(TILE * y) for y in down]
         multiply_add = "llvm.x86.tdpbusd" if self.unit.elements == "int8" else "llvm.x86.tdpbf16ps"
-        for offset, weights in self._steps(operands, TILE):
+        for offset, weights in self._steps(operands, TILE, rows):
             for y in down:
                 code.call("llvm.x86.tileloadd64", [f"i8 {4 + y}", starts[y] + offset, f"i64 {4 * operands.row_words}"])
                 for x in across:
@@ -83,15 +92,21 @@ class Multiplier:
         for tile, place in places.items():
             code.call("llvm.x86.tilestored64", [tile, place, pitch])
 
-    def _steps(self, operands: Operands, words: int) -> Iterator[tuple[Index, Pointer]]:
+    def _steps(self, operands: Operands, words: int, rows: int) -> Iterator[tuple[Index, Pointer]]:
         """The loops of the sum. Gives the offset in a row, and the weights, as bytes."""
         steps = operands.steps // words
-        pace = ceil_div(operands.ahead_bytes, operands.runs * steps)
+        pace = ceil_div(operands.ahead_bytes, operands.runs * steps) if operands.ahead else 0
+        if isinstance(pace, int):
+            fetched = pace
+        else:  # a low block is the only one, and has to fetch all of the next panel
+            panel_pace = words * self.width * self.unit.weight_bytes
+            fetched = panel_pace if 2 * rows <= self.most_rows else panel_pace // 2
+            pace = smaller(pace, fetched)
         for run in self.code.loop(operands.runs):
             start = operands.run_offset(run)
             for step in self.code.loop(steps, unroll=self.unroll):
                 done = run * steps + step
-                for line in range(0, pace, 64) if operands.ahead else ():
+                for line in range(0, fetched, 64):
                     assert operands.ahead
                     (operands.ahead.to("i8") + (done * pace + line)).prefetch()
                 yield (
@@ -125,8 +140,11 @@ def heights(unit: Unit, rows: int, most: int) -> list[tuple[int, int]]:
     return [each for each in found if each[0]]
 
 
-def row_blocks(code: Code, unit: Unit, rows: int, most: int) -> Iterator[tuple[Index, Index, int]]:
+def row_blocks(code: Code, unit: Unit, rows: Index, most: int) -> Iterator[tuple[Index, Index, Index]]:
     """Each block's number, first row and height."""
+    if isinstance(rows, Value):
+        yield from _open_row_blocks(code, unit, rows, most)
+        return
     number = first = 0
     for count, height in heights(unit, rows, most):
         for index in code.loop(count):
@@ -134,8 +152,22 @@ def row_blocks(code: Code, unit: Unit, rows: int, most: int) -> Iterator[tuple[I
         number, first = number + count, first + count * height
 
 
-def columns(code: Code, panel: Index, total: int, width: int, lanes: int) -> Iterator[tuple[int, int]]:
+def _open_row_blocks(code: Code, unit: Unit, rows: Value, most: int) -> Iterator[tuple[Index, Index, Index]]:
+    """As high as `heights` would make them."""
+    count = ceil_div(rows, most)
+    low, higher = rows // count, rows % count
+    for number in code.loop(count):
+        if unit.has_tiles:
+            yield number, number * most, smaller(round_up(rows - number * most, TILE), most)
+        else:
+            yield number, number * low + smaller(number, higher), (higher > number).select(low + 1, low)
+
+
+def columns(code: Code, panel: Index, total: int, width: int, lanes: int) -> Iterator[tuple[Index, int]]:
     """Where each vector of a panel starts in it, and its lanes. The last panel may reach past the total."""
+    if is_open(total):
+        yield from code.spans(smaller(code.size(total) - panel * width, width), lanes)
+        return
     last = ceil_div(total, width) - 1
     rest = total - last * width
     for start in range(0, width, lanes):

@@ -27,7 +27,7 @@ def copy_row(
         (place + (start + count)).store(code.constant(0, place.kind, some))
 
 
-def transpose(code: Code, lanes: int, source: Pointer, shape: tuple[int, int], target: Pointer, pitch: int) -> None:
+def transpose(code: Code, lanes: int, source: Pointer, shape: tuple[Index, int], target: Pointer, pitch: int) -> None:
     """Of words. Both sides of `shape` are whole numbers of vectors, and the source has no gaps."""
     half = lanes // 2
     orders = [[lane + side for lane in range(start, start + half) for side in (0, lanes)] for start in (0, half)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from ....ir import formulas
 from ....ir.formulas import Apply, Formula, Number, Read
+from ....ir.open_sizes import is_open
 from ....ir.sizes import Shape
 from .arithmetic import OPERATORS
 from .llvm import Code, Index, Pointer, Value
@@ -14,9 +15,10 @@ KINDS = {"float32": "float", "bool": "i8", "uint8": "i8", "int8": "i8", "int32":
 def address(code: Code, read: Read, shape: Shape, outer: Index, *last: Index) -> Pointer:
     """`last` are the positions along the last axes. `outer` counts through all the others together."""
     count = len(shape) - len(last)
+    outer = code.value(outer, "i64") if is_open(*shape[:count]) else outer
     offset: Index = formulas.offset_of(outer, shape[:count], read.strides[:count]) + read.offset
     for position, stride in zip(last, read.strides[count:], strict=True):
-        offset = offset + position * stride if stride else offset
+        offset = offset + position * code.size(stride) if stride else offset
     return code.tensors[read.tensor] + offset
 
 

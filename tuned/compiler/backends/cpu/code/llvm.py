@@ -4,12 +4,13 @@ TVM's own lowering takes seconds over an unrolled block of registers and may rea
 """
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ....ir.open_sizes import Open, value_at
 from ....ir.sizes import round_up
 
 T = TypeVar("T")
@@ -44,7 +45,7 @@ class Value:
         return self if self._is_whole(other, 0) else self._with("sub", "fsub contract", other)
 
     def __rsub__(self, other: float) -> "Value":
-        return self.code.constant(other, self.kind) - self
+        return self.code.value(other, self.kind) - self
 
     def __mul__(self, other: "Operand") -> "Value":
         return self if self._is_whole(other, 1) else self._with("mul", "fmul contract", other)
@@ -57,11 +58,17 @@ class Value:
     def __rtruediv__(self, other: float) -> "Value":
         return self.code.constant(other, self.kind) / self
 
-    def __floordiv__(self, other: int) -> "Value":
-        return self if self._is_whole(other, 1) else self._with("udiv", "", other)
+    def __floordiv__(self, other: "Index") -> "Value":
+        return self if self._is_whole(other, 1) else self._with("udiv", "", self._divisor(other))
 
-    def __mod__(self, other: int) -> "Value":
-        return self._with("urem", "", other)
+    def __rfloordiv__(self, other: int) -> "Value":
+        return self.code.value(other, self.kind) // self
+
+    def __mod__(self, other: "Index") -> "Value":
+        return self._with("urem", "", self._divisor(other))
+
+    def __rmod__(self, other: int) -> "Value":
+        return self.code.value(other, self.kind) % self
 
     def __and__(self, other: "Operand") -> "Value":
         return self._with("and", "", other)
@@ -136,6 +143,12 @@ class Value:
         suffix = f"{f'v{lanes}' if lanes > 1 else ''}f{BITS[self.kind]}"
         return self.code.call(f"llvm.{name}.{suffix}", operands, self.kind, lanes)
 
+    def _divisor(self, other: "Index") -> "Index":
+        """A size may be 0, where nothing reads the quotient. One that cannot trap may also be moved out of a loop."""
+        if isinstance(other, int):
+            return other
+        return self.code.call("llvm.umax.i64", [self.code.value(other, "i64"), "i64 1"], "i64")
+
     def _is_whole(self, other: "Operand", number: int) -> bool:
         return self.kind not in FLOATS and isinstance(other, int) and other == number
 
@@ -159,9 +172,13 @@ def smaller(first: Index, second: Index) -> Index:
     return is_first.select(first, second)
 
 
-def clamped(index: Index, size: int) -> Index:
+def not_negative(index: Index) -> Index:
+    return max(index, 0) if isinstance(index, int) else (index < 0).select(0, index)
+
+
+def clamped(index: Index, size: Index) -> Index:
     """The nearest of 0 to size - 1."""
-    return smaller(max(index, 0) if isinstance(index, int) else (index < 0).select(0, index), size - 1)
+    return smaller(not_negative(index), size - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,9 +234,17 @@ class Code:
     """A function that each of `tasks` threads calls with its number, its own scratch memory, and the tensors.
 
     A loop or a condition is written as `for index in code.loop(...)`, whose body Python runs once at most.
+
+    With `dims`, the sizes that it is tuned at, it also takes those dimensions, the number of tasks and its settings.
     """
 
-    def __init__(self, kinds: Sequence[str], threads: int) -> None:
+    def __init__(self, kinds: Sequence[str], threads: int, dims: Mapping[str, int] | None = None) -> None:
+        self.settings: list[int] = []
+        self.has_open_sizes = bool(dims)
+        self._dims = dims or {}
+        self._integers: list[str] = []  # parameters
+        self._entry: list[str] = []  # what is worked out from them
+        self._sizes: dict[int, Value] = {}
         self.tensors = [Pointer(self, f"%tensor{number}", kind) for number, kind in enumerate(kinds)]
         self.tasks, self.scratch_words = 1, 0
         self.uses_amx = False
@@ -230,17 +255,48 @@ class Code:
         self._lines: list[str] = []
         self._notes: list[str] = []
         self._declarations: dict[str, None] = {}
+        self._dimensions = {name: self._integer() for name in self._dims}
+        self._given_tasks = self._integer() if dims else None
 
     def text(self, name: str) -> str:
         parameters = ["i64 %task", "ptr noalias %scratch", *(f"ptr noalias {each.text}" for each in self.tensors)]
-        return self.function(name, parameters, self.constant(0, "i32"))
+        return self.function(name, [*parameters, *self._integers], self.constant(0, "i32"))
 
     def function(self, name: str, parameters: Sequence[object], result: Value) -> str:
         """The text of a function with any signature."""
         if self._unfinished:
             raise RuntimeError("The body of a loop or a condition was left early, as by `break` or `return`")
         head = f"define {type_of(result.kind, result.lanes)} @{name}({', '.join(map(str, parameters))}) nounwind {{"
-        return "\n".join([head, *self._stack, *self._lines, f"ret {result}", "}", *self._declarations, *self._notes])
+        body = [*self._stack, *self._entry, *self._lines]
+        return "\n".join([head, *body, f"ret {result}", "}", *self._declarations, *self._notes])
+
+    def size(self, size: Index) -> Index:
+        """An open size as a value."""
+        if not isinstance(size, Open):
+            return size
+        if size not in self._sizes:
+            lines = self._lines
+            self._lines = self._entry
+            self._sizes[size] = value_at(size, self._dimensions)
+            self._lines = lines
+        return self._sizes[size]
+
+    def usual(self, size: int) -> int:
+        """Its value at the sizes that the kernel is tuned at."""
+        return int(value_at(size, self._dims))
+
+    def setting(self, number: int) -> Value:
+        """A number that the caller passes, so that designs which differ only in it share their code."""
+        self.settings.append(number)
+        return self._integer()
+
+    def _integer(self) -> Value:
+        """TVM inlines the kernel. A trial passes constants, and must not time code that is specialized for them."""
+        name = f"%integer{len(self._integers)}"
+        self._integers.append(f"i64 {name}")
+        place = self.on_stack("i64", 1)
+        self._entry += [f"store volatile i64 {name}, {place}", f"{name}.read = load volatile i64, {place}"]
+        return Value(self, f"{name}.read", "i64")
 
     def line(self, text: str) -> None:
         self._lines.append(text)
@@ -264,6 +320,9 @@ class Code:
         return Value(self, text if lanes == 1 else f"<{', '.join([f'{kind} {text}'] * lanes)}>", kind, lanes)
 
     def value(self, operand: Operand, kind: str, lanes: int = 1) -> Value:
+        if isinstance(operand, Open):
+            size = self.value(self.size(operand), "i64")
+            operand = size.converted("sitofp", kind) if kind in FLOATS else size
         if not isinstance(operand, Value):
             return self.constant(operand, kind, lanes)
         if operand.kind != kind:
@@ -291,15 +350,20 @@ class Code:
         self.scratch_words += round_up(words, LINE_WORDS)
         return Pointer(self, "%scratch", "float") + start
 
-    def share(self, items: int) -> Iterator[Index]:
-        """A loop over this thread's part of the items."""
-        self.tasks, task = min(items, self._threads), Value(self, "%task", "i64")
-        if self.tasks == 1:
+    def share(self, items: Index, usual_items: int | None = None) -> Iterator[Index]:
+        """A loop over this thread's part of the items. A value needs its number at the sizes that it is tuned at."""
+        usual = usual_items or items
+        assert not isinstance(usual, Value)
+        self.tasks = min(self.usual(usual), self._threads)
+        task = Value(self, "%task", "i64")
+        tasks = self.tasks if self._given_tasks is None else self._given_tasks
+        if tasks == 1:
             yield from self.loop(items)
         else:
-            yield from self.loop((task + 1) * items // self.tasks, task * items // self.tasks)
+            yield from self.loop((task + 1) * items // tasks, task * items // tasks)
 
     def loop(self, end: Index, start: Index = 0, unroll: int = 1) -> Iterator[Index]:
+        start, end = map(self.size, (start, end))
         if isinstance(start, int) and isinstance(end, int) and end - start <= 1:
             yield from self._body(start) if start < end else []
             return
@@ -321,12 +385,19 @@ class Code:
         yield from self._body(None)
         self.line(f"br label %{after}\n{after}:")
 
-    def spans(self, count: int, lanes: int, unroll: int = 1) -> Iterator[tuple[Index, int]]:
-        """Where each vector of `count` elements starts, and its lanes. The last may have fewer."""
+    def spans(self, count: Index, lanes: int, unroll: int = 1) -> Iterator[tuple[Index, int]]:
+        """Where each vector of `count` elements starts, and its lanes.
+
+        The last may have fewer. If only the run knows how many, those elements come one by one.
+        """
+        rest = count % lanes
+        count = self.size(count)
         for vector in self.loop(count // lanes, unroll=unroll):
             yield vector * lanes, lanes
-        if count % lanes:
-            yield count - count % lanes, count % lanes
+        if not isinstance(rest, int):
+            yield from ((element, 1) for element in self.loop(count, count - count % lanes))
+        elif rest:
+            yield count - rest, rest
 
     def _body(self, value: T) -> Iterator[T]:
         """Gives the value once, and notes whether the caller came back for what has to follow the body."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ....ir.layers import BatchMatmul, Policy
+from ....ir.open_sizes import greatest
 from ....ir.sizes import ceil_div
 from ...base import Knob
 from ..code import blocks, elements
@@ -27,13 +28,13 @@ def designs(layer: BatchMatmul, policy: Policy, cpu: Cpu) -> Iterator[tuple[Desi
 
 def write(code: Code, layer: BatchMatmul, design: Design, cpu: Cpu) -> None:
     (*batch, rows, columns), chunks = layer.shape, design.split[0]
-    multiplier = Multiplier(code, _UNIT, cpu, design.block[1], design.unroll)
-    width, size = multiplier.width, ceil_div(rows, chunks)
+    multiplier = Multiplier(code, _UNIT, cpu, design.block[1], design.unroll, design.block[0])
+    width, size = multiplier.width, ceil_div(code.size(rows), chunks)
     left_shape, right_shape = (*batch, rows, layer.depth), (*batch, layer.depth, columns)
-    copy, results = code.scratch(layer.depth * width), code.on_stack("float", design.block[0] * width)
+    copy, results = code.scratch(greatest(layer.depth) * width), code.on_stack("float", design.block[0] * width)
     panels, pitch = ceil_div(columns, width), layer.left.strides[-2]
     for item in code.share(math.prod(batch) * panels * chunks):
-        top, panel = smaller(item % chunks * size, rows - size), item // chunks % panels
+        top, panel = smaller(item % chunks * size, code.size(rows) - size), item // chunks % panels
         matrix = item // (chunks * panels)
         for step in code.loop(layer.depth):
             if columns % width:  # leftovers there might be denormal, and slow
@@ -43,7 +44,8 @@ def write(code: Code, layer: BatchMatmul, design: Design, cpu: Cpu) -> None:
                 (copy + (step * width + start)).store(value)
         for _, first, height in blocks.row_blocks(code, _UNIT, size, design.block[0]):
             left = elements.address(code, layer.left, left_shape, matrix, top + first, 0)
-            multiplier.multiply(height, Operands(blocks.rows_from(left, pitch), pitch, copy, layer.depth), results)
+            operands = Operands(blocks.rows_from(left, pitch), pitch, copy, code.size(layer.depth))
+            multiplier.multiply(height, operands, results)
             for row in code.loop(height):
                 for start, lanes in blocks.columns(code, panel, columns, width, cpu.lanes):
                     result = (results + (row * width + start)).load(lanes)

@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterator
 
 from ....ir.layers import Columns, Policy
-from ....ir.sizes import ceil_div
+from ....ir.open_sizes import greatest
+from ....ir.sizes import ceil_div, round_up
 from ...base import Knob
 from ..code import blocks, elements
 from ..code.arithmetic import Reduction
-from ..code.llvm import Code, smaller
+from ..code.llvm import Code, Index, smaller
 from ..design import Cpu, Design, cuts, shared_cycles
 
 KNOBS = [Knob("unroll", (1, 2, 4))]
@@ -25,21 +26,30 @@ def designs(layer: Columns, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, 
 
 
 def write(code: Code, layer: Columns, design: Design, cpu: Cpu) -> None:
-    (*outer, columns), chunks = layer.shape, design.split[0]
-    width, shape = min(columns, design.block[1] * cpu.lanes), (*outer, layer.length, columns)
+    chunks = design.split[0]
+    columns = code.size(layer.shape[-1])
+    width = min(greatest(layer.shape[-1]), design.block[1] * cpu.lanes)
     panels = ceil_div(columns, width)
-    items, spans = (
-        math.prod(outer) * panels,
-        list(blocks.columns(code, 0, width, width + -width % cpu.lanes, cpu.lanes)),
-    )
-    how = Reduction(layer.operator, layer.length, layer.length)
+    items = code.size(math.prod(layer.shape[:-1])) * panels
+    spans = list(blocks.columns(code, 0, width, round_up(width, cpu.lanes), cpu.lanes))
     for chunk in code.share(chunks):
         for item in code.loop((chunk + 1) * items // chunks, chunk * items // chunks):
-            row, first = item // panels, smaller(item % panels * width, columns - width)
-            totals = [how.accumulator(code, lanes) for _, lanes in spans]
-            for step in code.loop(layer.length, unroll=design.unroll):
-                for total, (start, lanes) in zip(totals, spans, strict=True):
-                    value = elements.evaluate(code, layer.source, shape, (row, step, first + start), lanes)
-                    how.take(total, value)
-            for total, (start, _) in zip(totals, spans, strict=True):
-                elements.finish(code, layer.epilogue, layer.shape, row, first + start, how.result(total.get()))
+            row = item // panels
+            for _ in code.when(columns >= width):
+                _reduce(code, layer, design, row, smaller(item % panels * width, columns - width), spans)
+            for _ in code.when(columns < width):
+                for column in code.loop(columns):
+                    _reduce(code, layer, design, row, column, [(0, 1)])
+
+
+def _reduce(
+    code: Code, layer: Columns, design: Design, row: Index, first: Index, spans: list[tuple[Index, int]]
+) -> None:
+    how = Reduction(layer.operator, layer.length, layer.length)
+    shape = (*layer.shape[:-1], layer.length, layer.shape[-1])
+    totals = [how.accumulator(code, lanes) for _, lanes in spans]
+    for step in code.loop(layer.length, unroll=design.unroll):
+        for total, (start, lanes) in zip(totals, spans, strict=True):
+            how.take(total, elements.evaluate(code, layer.source, shape, (row, step, first + start), lanes))
+    for total, (start, _) in zip(totals, spans, strict=True):
+        elements.finish(code, layer.epilogue, layer.shape, row, first + start, how.result(total.get()))

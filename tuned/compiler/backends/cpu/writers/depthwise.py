@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from ....ir import formulas
 from ....ir.formulas import IDENTITIES
 from ....ir.layers import Depthwise, Policy
+from ....ir.open_sizes import least
 from ....ir.sizes import ceil_div
 from ...base import Knob
 from ..code import elements
 from ..code.arithmetic import OPERATORS
-from ..code.llvm import Code, Index, Value, Variable, clamped, smaller
+from ..code.llvm import Code, Index, Value, Variable, clamped, not_negative, smaller
 from ..design import Cpu, Design, cuts, shared_cycles
 
 KNOBS = [Knob("unrolls_tail", (False, True)), Knob("rows_first", (False, True))]
@@ -35,8 +36,10 @@ def designs(layer: Depthwise, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design
 
 
 def write(code: Code, layer: Depthwise, design: Design, cpu: Cpu) -> None:
-    (images, height, width, channels), (chunks, parts), pixels = layer.shape, design.split, design.block[0]
-    lines, whole = images * height, channels // cpu.lanes
+    (images, height, _, channels), (chunks, parts), pixels = layer.shape, design.split, design.block[0]
+    lines, whole = code.size(images * height), channels // cpu.lanes
+    width = code.size(layer.shape[2])
+    may_be_short = least(layer.shape[2]) < pixels  # a line, which then fills no block
 
     def vectors(part: Index) -> Iterator[tuple[Index, int]]:
         for vector in code.loop((part + 1) * whole // parts, part * whole // parts):
@@ -45,7 +48,8 @@ def write(code: Code, layer: Depthwise, design: Design, cpu: Cpu) -> None:
             yield whole * cpu.lanes, channels % cpu.lanes
 
     def starts() -> Iterator[Index]:
-        return (smaller(block * pixels, width - pixels) for block in code.loop(ceil_div(width, pixels)))
+        last = not_negative(width - pixels)
+        return (smaller(block * pixels, last) for block in code.loop(ceil_div(width, pixels)))
 
     for item in code.share(parts * chunks):
         chunk, part = item % chunks, item // chunks if parts > 1 else 0
@@ -59,15 +63,20 @@ def write(code: Code, layer: Depthwise, design: Design, cpu: Cpu) -> None:
                 kept = code.on_stack("float", pixels * cpu.lanes)
                 for pixel, result in enumerate(results):
                     (kept + pixel * cpu.lanes).store(result)
-                for own in range(pixels) if design.unrolls_tail else code.loop(pixels):
+                unrolls = design.unrolls_tail and not may_be_short
+                for own in range(pixels) if unrolls else code.loop(smaller(pixels, width)):
                     result = (kept + own * cpu.lanes).load(lanes)
                     elements.finish(code, layer.epilogue, layer.shape, line * width + x + own, channel, result)
 
 
 def _block(code: Code, layer: Depthwise, pixels: int, line: Index, x: Index, channel: Index, lanes: int) -> list[Value]:
-    window, (_, height, width, _), nothing = layer.window, layer.source_shape, IDENTITIES[layer.operator]
-    image, top = line // layer.shape[1], line % layer.shape[1] * window.stride[0] - window.before[0]
-    left, last_left = (each * window.stride[1] - window.before[1] for each in (x, layer.shape[2] - pixels))
+    window, nothing = layer.window, IDENTITIES[layer.operator]
+    lines, height, width = map(code.size, (layer.shape[1], *layer.source_shape[1:3]))
+    image, top = line // lines, line % lines * window.stride[0] - window.before[0]
+    left = x * window.stride[1] - window.before[1]
+    # The pixels that the source has from where the last block starts, at least.
+    room = least(layer.source_shape[2] - (layer.shape[2] - pixels) * window.stride[1]) + window.before[1]
+    room = min(room, least(layer.source_shape[2]) + window.before[1])
     uses: dict[
         int, list[tuple[int, int]]
     ] = {}  # by a pixel's distance from the left: each result and tap that reads it
@@ -85,7 +94,7 @@ def _block(code: Code, layer: Depthwise, pixels: int, line: Index, x: Index, cha
             ]
             for distance, readers in sorted(uses.items()):
                 across = code.value(left + distance, "i64")
-                may_be_outside = distance < window.before[1] or last_left + distance >= width
+                may_be_outside = distance < window.before[1] or distance >= room
                 at = image, down, clamped(across, width) if may_be_outside else across, channel
                 value = elements.evaluate(code, layer.source, layer.source_shape, at, lanes)
                 if may_be_outside:

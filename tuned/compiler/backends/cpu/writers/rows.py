@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ....ir import formulas
 from ....ir.formulas import Formula, Reduce
 from ....ir.layers import Policy, Rows
+from ....ir.open_sizes import is_open
 from ....ir.sizes import ceil_div, round_up
 from ...base import Knob
 from ..code import elements
@@ -32,10 +33,17 @@ def designs(layer: Rows, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, flo
 
 
 def write(code: Code, layer: Rows, design: Design, cpu: Cpu) -> None:
-    rows, columns, (chunks, parts) = math.prod(layer.shape[:-1]), layer.shape[-1], design.split
-    formula, size = formulas.expanded(layer.formula), min(columns, round_up(ceil_div(columns, parts), cpu.lanes))
-    for item in code.share(chunks * parts):
-        chunk, first = item // parts, smaller(item % parts * size, columns - size) if parts > 1 else 0
+    rows, columns = (code.size(each) for each in (math.prod(layer.shape[:-1]), layer.shape[-1]))
+    chunks, parts = (
+        code.setting(count) if isinstance(size, Value) else count
+        for size, count in zip((rows, columns), design.split, strict=True)
+    )
+    formula = formulas.expanded(layer.formula)
+    has_reductions = formulas.has_reduction(formula)
+    size = columns if has_reductions else smaller(columns, round_up(ceil_div(columns, parts), cpu.lanes))
+    for item in code.share(chunks * parts, math.prod(design.split)):
+        chunk = item // parts
+        first = 0 if parts == 1 else smaller(item % parts * size, columns - size)
         for row in code.loop((chunk + 1) * rows // chunks, chunk * rows // chunks):
             known: dict[Formula, Value] = {}
             for part in formulas.parts(formula):
@@ -51,9 +59,10 @@ def _reduced(
 ) -> Value:
     how = Reduction(reduction.operator, reduction.length, reduction.length // (sums * lanes))
     partial = []
-    done = 0
-    for width in (sums * lanes, lanes, reduction.length % lanes):
-        if width and (count := (reduction.length - done) // width):
+    done: Index = 0
+    rest = reduction.length % lanes
+    for width in (sums * lanes, lanes, 1 if is_open(rest) else rest):
+        if width and (count := (code.size(reduction.length) - done) // width) != 0:
             total = how.accumulator(code, width)
             for step in code.loop(count):
                 at = row, step * width + done

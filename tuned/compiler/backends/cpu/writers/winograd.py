@@ -10,14 +10,15 @@ from dataclasses import replace
 from typing import Any
 
 from ....ir.layers import Matmul, Policy
+from ....ir.open_sizes import greatest, is_open
 from ....ir.plan import Plan, Step
-from ....ir.sizes import ceil_div
+from ....ir.sizes import ceil_div, round_up
 from ....size_budget import Upgrade, spend
 from ..code import blocks, copies, elements
 from ..code.blocks import Multiplier, Operands
 from ..code.llvm import Code, Index, Pointer, Value, clamped, smaller
 from ..code.units import UNITS
-from ..design import Cpu, Design, cuts, shared_cycles
+from ..design import Cpu, Design, cuts, shared_cycles, sharing_threads
 from ..packing import Panels
 
 TILES = (2, 4)
@@ -77,7 +78,7 @@ def allow(plan: Plan, room: float) -> None:
 
 def _multiplications(layer: Matmul, side: int) -> int:
     """For one pair of channels. A side of 1 is the direct method."""
-    return (side + 2) ** 2 * math.prod(tiles_of(layer, side))
+    return (side + 2) ** 2 * math.prod(map(greatest, tiles_of(layer, side)))
 
 
 def packing(layer: Matmul, design: Design, cpu: Cpu) -> Panels:
@@ -128,15 +129,20 @@ def _transformed(matrix: Sequence[Sequence[int]], rows: Sequence[Sequence[Value]
 
 
 def write(code: Code, layer: Matmul, design: Design, cpu: Cpu) -> None:
-    side, (chunks, parts), channels = design.winograd, design.split, layer.source_shape[-1]
-    multiplier = Multiplier(code, _UNIT, cpu, design.block[1], design.unroll)
-    total, points, width = math.prod(tiles_of(layer, side)), (side + 2) ** 2, multiplier.width
+    side, parts, channels = design.winograd, design.split[1], layer.source_shape[-1]
+    multiplier = Multiplier(code, _UNIT, cpu, design.block[1], design.unroll, design.block[0])
+    all_tiles, points, width = math.prod(tiles_of(layer, side)), (side + 2) ** 2, multiplier.width
+    total = code.size(all_tiles)
+    chunks: Index = design.split[0]
+    most_tiles = ceil_div(code.usual(all_tiles), chunks)
+    if is_open(all_tiles):
+        chunks = round_up(ceil_div(total, most_tiles), sharing_threads(design, cpu))
     tiles, panels, pitch = ceil_div(total, chunks), ceil_div(layer.shape[-1], width), copies.pitch_for(channels)
-    source_plane, result_plane = copies.pitch_for(tiles * pitch), copies.pitch_for(tiles * width)
+    source_plane, result_plane = copies.pitch_for(most_tiles * pitch), copies.pitch_for(most_tiles * width)
     source, results = code.scratch(points * source_plane), code.scratch(points * result_plane)
     size = 4 * channels * width  # of the weights for one point
     share = ceil_div(size, ceil_div(tiles, design.block[0]))
-    for item in code.share(parts * chunks):
+    for item in code.share(parts * chunks, math.prod(design.split)):
         first_tile, part = smaller(item % chunks * tiles, total - tiles), item // chunks if parts > 1 else 0
         for tile in code.loop(tiles):
             _transform_source(code, layer, side, cpu, first_tile + tile, source + tile * pitch, source_plane)
@@ -154,14 +160,15 @@ def write(code: Code, layer: Matmul, design: Design, cpu: Cpu) -> None:
                 _finish(code, layer, design, cpu, first_tile + tile, panel, results + tile * width, result_plane)
 
 
-def _corner(layer: Matmul, side: int, tile: Index) -> tuple[Index, Index, Index]:
-    _, down, across = tiles_of(layer, side)
+def _corner(code: Code, layer: Matmul, side: int, tile: Index) -> tuple[Index, Index, Index]:
+    _, down, across = map(code.size, tiles_of(layer, side))
     return tile // (down * across), tile // across % down * side, tile % across * side
 
 
 def _transform_source(code: Code, layer: Matmul, side: int, cpu: Cpu, tile: Index, place: Pointer, plane: int) -> None:
     assert layer.window
-    (image, y, x), (_, height, width, channels) = _corner(layer, side, tile), layer.source_shape
+    image, y, x = _corner(code, layer, side, tile)
+    _, height, width, channels = map(code.size, layer.source_shape)
     lines = [code.value(y + (each - layer.window.before[0]), "i64") for each in range(side + 2)]
     pixels = [code.value(x + (each - layer.window.before[1]), "i64") for each in range(side + 2)]
     half = code.on_stack("float", (side + 2) ** 2 * cpu.lanes)
@@ -183,8 +190,9 @@ def _transform_source(code: Code, layer: Matmul, side: int, cpu: Cpu, tile: Inde
 def _finish(
     code: Code, layer: Matmul, design: Design, cpu: Cpu, tile: Index, panel: Index, results: Pointer, plane: int
 ) -> None:
-    side, lanes, (_, height, width, columns) = design.winograd, cpu.lanes, layer.shape
-    (image, y, x), panel_width = _corner(layer, side, tile), design.block[1] * lanes
+    side, lanes, columns = design.winograd, cpu.lanes, layer.shape[-1]
+    height, width = map(code.size, layer.shape[1:3])
+    (image, y, x), panel_width = _corner(code, layer, side, tile), design.block[1] * lanes
     square, points = code.on_stack("float", side * side * panel_width), range(side + 2)
     for vector in code.loop(design.block[1]):
         given = [
