@@ -15,6 +15,7 @@ USUAL = (
     "neighbours",
     "big_server",
     "cluster",
+    "any_length",
     "forecast",
 )
 LONG = (

@@ -1,7 +1,7 @@
 """Builds with open sizes against OpenVINO with its own dynamic shapes, in float32: a reranker, a vocoder and a decoder.
 
-CASES (reranker, vocoder, decoder) narrows it, and MINUTES sets the tuning time. With FOLDER, the builds stay there, and a
-later run uses them.
+CASES (reranker, vocoder, decoder) narrows it, and MINUTES sets the tuning time. With FOLDER, the builds stay there,
+and a later run uses them.
 """
 
 import contextlib
@@ -45,7 +45,9 @@ def _in_turns(case, folder, sides):
 
 def _whole(timings):
     """Of one request of each size."""
-    return Timed(max(each.error for each in timings), [*map(sum, zip(*(each.samples for each in timings), strict=True))])
+    return Timed(
+        max(each.error for each in timings), [*map(sum, zip(*(each.samples for each in timings), strict=True))]
+    )
 
 
 def _meets_target(name, folder):
