@@ -57,7 +57,7 @@ test: setup
 	$(PYTEST) -m "not full"
 
 test-full: setup
-	$(BIN)/python -m pip install -q -c constraints.txt -e '.[tensorflow,hub]'
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[tensorflow]'
 	@# The second part runs even if the first fails, and shows the figures that its tests print.
 	$(PYTEST) --ignore tests/full; first=$$?; $(PYTEST) -rPsfE tests/full && exit $$first
 

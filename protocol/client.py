@@ -17,6 +17,7 @@ from . import messages as m
 from .connection import Connection
 from .errors import DaemonUnavailable, TunedeckError
 from .home import Home
+from .hub_names import is_on_hub, with_absolute_paths
 from .jobfile import absolute, changed, load_job, tidied
 from .matrix import Batch, load_batch
 from .placing import arriving
@@ -56,6 +57,7 @@ def _for_own_copy(model: ModelSpec, job: Job) -> ModelSpec:
     """Without what the job's copy of its model has in it already. Only its open dimensions still have names."""
     dims: dict[str, Any] = {name: f"{low}..{high}" for name, (low, high) in job.bounds.items()}
     tuned = [ShapeSpec(dims={name: each.dims[name] for name in dims}, frequency=each.share) for each in job.shapes]
+    model = msgspec.structs.replace(model, architecture=None, trust_remote_code=False)
     return msgspec.structs.replace(model, starts=[], outputs=[], inputs={}, dims=dims, shapes=tuned, traffic=None)
 
 
@@ -168,7 +170,8 @@ class Client:
         usual |= {"after": None, "race": None}
         own_file = spec.model.path.partition(".py:")[0] + (".py" if ".py:" in spec.model.path else "")
         has_one_model = found.bounds or not found.shapes
-        if not self.has_file(own_file) and has_one_model and (kept := self._kept_model(found.id)):
+        is_there = is_on_hub(own_file) or self.has_file(own_file)
+        if not is_there and has_one_model and (kept := self._kept_model(found.id)):
             spec = msgspec.structs.replace(spec, model=_for_own_copy(spec.model, found))
             usual["model.path"] = kept
         (sendable,) = self._sendable([changed(spec, usual | changes)], changed(spec, usual))
@@ -361,7 +364,7 @@ class Client:
     def _environment(self) -> dict[str, str] | None:
         """For the process that loads a model. Another user's daemon is never sent it."""
         self.home.require_own()
-        return {key: value for key, value in os.environ.items() if (key + value).isprintable()}
+        return with_absolute_paths({key: value for key, value in os.environ.items() if (key + value).isprintable()})
 
     def _call_slow(self, command: m.Command, result: type[T]) -> T:
         """Ctrl-C ends the daemon's work too, and not only the wait for it."""

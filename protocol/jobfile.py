@@ -12,6 +12,7 @@ import msgspec
 from . import spec
 from .bounds import require_bounded
 from .errors import TunedeckError
+from .hub_names import is_on_hub, is_pretrained
 from .paths import located
 from .tomlfile import convert, read_toml
 
@@ -47,6 +48,15 @@ def absolute(path: str | Path) -> str:
     return os.path.abspath(located(path))
 
 
+def job_source(source: str | Path) -> str:
+    """A job file or a model, as it can be found from any folder."""
+    return str(source) if is_on_hub(source) else absolute(source)
+
+
+def _is_job_file(source: str | Path) -> bool:
+    return not is_on_hub(source) and Path(source).suffix.lower() == ".toml"
+
+
 def dotted(key: str) -> str:
     """A key with its table, which may be left out."""
     return _DOTTED.get(key, key)
@@ -60,13 +70,12 @@ def load_job(source: str | Path, **settings: Any) -> spec.JobSpec:
 
 
 def job_values(source: str | Path) -> dict[str, Any]:
-    path = Path(absolute(source))
-    return read_toml(path) if path.suffix.lower() == ".toml" else {"model": {"path": str(path)}}
+    return read_toml(Path(absolute(source))) if _is_job_file(source) else {"model": {"path": job_source(source)}}
 
 
 def spec_of(source: str | Path, chosen: Mapping[str, Any], settings: Mapping[str, Any]) -> spec.JobSpec:
     """`chosen` are values of the file's matrix, by dotted keys. Their paths are relative to the file."""
-    path, values = Path(absolute(source)), job_values(source)
+    path, values = Path(job_source(source)), job_values(source)
     values.pop(MATRIX, None)
     if isinstance(values.get("model"), str):
         values["model"] = {"path": values["model"]}
@@ -74,7 +83,7 @@ def spec_of(source: str | Path, chosen: Mapping[str, Any], settings: Mapping[str
     if "model" not in values and "path" not in values:
         raise TunedeckError(f'{path} names no model. Add a [model] table with path = "model.onnx".')
     _override(values, tidied({key: value for key, value in settings.items() if value is not None}))
-    return _converted(values, path.parent, str(path) if path.suffix.lower() == ".toml" else "Cannot submit")
+    return _converted(values, path.parent, str(path) if _is_job_file(source) else "Cannot submit")
 
 
 def tidied(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -86,10 +95,14 @@ def tidied(settings: Mapping[str, Any]) -> dict[str, Any]:
 def changed(job: spec.JobSpec, settings: Mapping[str, Any]) -> spec.JobSpec:
     """`settings` are `tidied`. None puts a key back to its default."""
     values = msgspec.to_builtins(job)
-    if (model := settings.get("model.path")) and not re.search(r"\.py(:\w+)?$", str(model)):
+    if (model := settings.get("model.path")) and not _runs_in_python(str(model)):
         values["model"].pop("python", None)  # it ran the function that this saved model replaces
     _override(values, settings)
     return _converted(values, Path("/"), "Cannot set that")
+
+
+def _runs_in_python(model: str) -> bool:
+    return bool(re.search(r"\.py(:\w+)?$", model)) or is_pretrained(model)
 
 
 def _override(values: dict[str, Any], settings: Mapping[str, Any]) -> None:
@@ -176,6 +189,8 @@ def _one(key: str, value: Any, folder: Path | None) -> Any:
     text = _CASES[key](str(value).strip()) if key in _CASES else str(value)
     if key == "model.python":
         return _program(text, folder)
+    if key == "model.path" and is_on_hub(text):
+        return text
     # A compiler's bare name is looked up on the PATH.
     if key in _PATHS or (key == "libraries" and ".py:" in text) or (key == "link.compiler" and "/" in text):
         return str(located(text, folder))

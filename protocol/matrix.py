@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from . import hub_names
 from .bounds import require_bounded
 from .errors import TunedeckError
-from .jobfile import MATRIX, absolute, dotted, job_values, spec_of
+from .jobfile import MATRIX, dotted, job_source, job_values, spec_of
 from .spec import MAX_COUNT, MAX_GROUP, JobSpec
 
 _NOT_VARIED = ("name", "group", "race")
@@ -43,7 +44,7 @@ def load_batch(
         raise TunedeckError(f"{twice} is given both as one value and as several. Keep one.")
     rows: list[tuple[JobSpec, dict[str, Any]]] = []
     has_matrix = False
-    for source in dict.fromkeys(map(absolute, sources)):
+    for source in dict.fromkeys(map(job_source, sources)):
         own = _matrix(source, job_values(source).get(MATRIX, {}))
         has_matrix |= bool(own)
         axes = {key: values for key, values in own.items() if key not in map(_key, [*settings, *fixed])} | varied
@@ -100,6 +101,8 @@ def _stems(specs: list[JobSpec]) -> list[str]:
     """Each job's name or model. Exports are often all called model.onnx, and then their folders tell them apart."""
 
     def of_model(path: str) -> str:
+        if hub_names.is_on_hub(path):
+            return hub_names.short_name(path)
         file, _, function = path.rpartition(".py:")
         stem = Path(f"{file}.py" if file else path).stem
         same = {each for each in paths if Path(each.rpartition(".py:")[0] or each).stem == stem}

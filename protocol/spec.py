@@ -61,6 +61,8 @@ class ModelSpec(Strict, frozen=True, kw_only=True):
     python: str | None = None  # the interpreter that runs a .py file's function; by default Tunedeck's
     # Whether a .py file gives TVM's own objects; by default if it imports tvm, not torch.
     in_runtime: bool | None = None
+    architecture: str | None = None  # the class of transformers to load it as; by default that of its config
+    trust_remote_code: bool = False  # run the Python code that comes with a model from Hugging Face
 
 
 class BudgetSpec(Strict, frozen=True, kw_only=True):

@@ -284,7 +284,7 @@ class Job(Value, frozen=True, kw_only=True):
     model: str = ""
     shapes: list[Shape] = []  # if it has several, or ranges of sizes
     bounds: dict[str, list[int]] = {}  # the least and the greatest size of each dimension that stays open
-    traffic: str | None = None  # with ranges, whose shares its shapes have: given, or default
+    traffic: str | None = None  # with ranges, whose shares its shapes have: given, default, or usual
     framework: str = ""
     framework_ms: float | None = None
     framework_gpu: str | None = None  # the UUID of the GPU that it was timed on, if it was not the CPU

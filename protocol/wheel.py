@@ -20,6 +20,7 @@ from .errors import TunedeckError
 from .state import BuildSummary
 
 _INIT = '"""A model that Tunedeck has built. `load()` gives it."""\n\nfrom .run import Model, load\n'
+_DROP_IN = "from .run import load_cross_encoder, load_module, load_sentence_transformer\n"
 _OLDEST_GLIBC = 28  # the runtime's loader needs it
 # From which of libstdc++'s versions on a library needs a later manylinux, from the newest.
 _GLIBC_WITH = {
@@ -76,7 +77,7 @@ def write_wheel(build: Path, name: str, version: str, folder: Path) -> Path:
     about, requirements = f"{name}-{version}.dist-info", "".join(f"Requires-Dist: {each}\n" for each in needs)
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nRequires-Python: >=3.10\n{requirements}"
     texts = {
-        f"{name}/__init__.py": _INIT,
+        f"{name}/__init__.py": _INIT + (_DROP_IN if "pretrained" in manifest else ""),
         f"{about}/METADATA": metadata,
         f"{about}/WHEEL": f"Wheel-Version: 1.0\nGenerator: tunedeck\nRoot-Is-Purelib: false\nTag: {tag}\n",
     }

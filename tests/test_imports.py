@@ -30,7 +30,10 @@ def test_only_commands_that_need_no_daemon_call_into_it():
 
 
 def test_a_worker_needs_only_what_a_runtime_has():
-    used = {name for folder in ("worker", "compiler") for _, name in imports(f"tuned/{folder}/**/*.py")}
+    found = {each for folder in ("worker", "compiler") for each in imports(f"tuned/{folder}/**/*.py")}
+    # Only a service that asks for the module imports those.
+    found -= {("tuned/worker/serving/drop_in.py", name) for name in ("transformers", "sentence_transformers")}
+    used = {name for _, name in found}
     assert {name for _, name in imports("tuned/wire/*.py")} <= sys.stdlib_module_names
     assert used - sys.stdlib_module_names <= HEAVY - {"onnxruntime"} | {"ml_dtypes"}
 

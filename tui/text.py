@@ -266,6 +266,7 @@ def sizes(job: Job) -> str:
     if not job.traffic:
         return ""
     traffic = "your traffic" if job.traffic == "given" else "traffic in which each doubling of a size is as common"
+    traffic = "usual sizes for such a model" if job.traffic == "usual" else traffic
     if not job.bounds:
         return f"fixed shapes. Latencies are means over {traffic}, padded to those"
     ranges = " ".join(f"{name}={low}..{high}" for name, (low, high) in job.bounds.items())

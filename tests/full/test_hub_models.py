@@ -2,9 +2,9 @@
 
 import pytest
 
+from tests.support import hub_models
 from tests.support.deck import codes
 
-hub_models = pytest.importorskip("tests.support.hub_models", reason="it needs the extra `hub`")
 pytestmark = [pytest.mark.full, pytest.mark.timeout(3600), pytest.mark.filterwarnings("ignore")]
 
 

@@ -7,10 +7,9 @@ import sys
 
 import pytest
 
-from tests.support import front_door
+from tests.support import front_door, hub_models
 from tests.support.deck import ROOT
 
-hub_models = pytest.importorskip("tests.support.hub_models", reason="it needs the extra `hub`")
 MODELS = pytest.importorskip("tests.benchmarks.peers.models").MODELS
 pytestmark = [pytest.mark.full, pytest.mark.timeout(1800)]
 

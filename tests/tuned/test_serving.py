@@ -3,7 +3,6 @@
 import json
 import os
 import platform
-import runpy
 import shutil
 import subprocess
 import sys
@@ -15,7 +14,7 @@ import pytest
 
 from protocol.wheel import default_version
 from tests.support import served
-from tests.support.deck import ROOT, codes, engines
+from tests.support.deck import codes, engines
 from tests.support.served import VOCABULARY, assert_same, expected, request
 from tuned.compiler.size_budget import size_limit
 from tuned.processes import runtimes
@@ -182,28 +181,6 @@ def test_the_best_build_has_a_stable_path_and_its_copies_are_readable(deck, dens
 def test_a_build_for_an_older_cpu_needs_only_its_features(deck, dense):
     job = deck.done(deck.submit(dense, tune=False, target="llvm -mcpu=x86-64-v2"))
     assert set(manifest_of(job.best_path)["cpu_features"]) == {"ssse3", "sse4_1", "sse4_2", "popcnt"}
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("engine", engines("metaschedule"))
-def test_a_decoder_generates_the_tokens_that_torch_does(deck, tmp_path, engine):
-    (path := tmp_path / "small.py").write_text(
-        f"import runpy, torch\nexample = runpy.run_path({str(ROOT / 'examples/decoder.py')!r})\n"
-        "def make():\n    torch.manual_seed(0)\n    model = example['Decoder'](300, 40, 32, 2, 2)\n"
-        "    model.wte.weight.data /= 8\n    return model.eval()\n"
-    )
-    inputs = dict.fromkeys(("ids", "positions"), "1,tokens:int64") | dict.fromkeys(("keys", "values"), "2x2x24x16")
-    inputs["is_cached"] = "1x24:int64"
-    job = deck.done(deck.submit(f"{path}:make", inputs=inputs, dims={"tokens": [8, 1]}, engine=engine, trials=16))
-    deck.client.fetch(job.build, built := tmp_path / "built", with_runtime=True)
-    script = (
-        f"import runpy; generate = runpy.run_path({str(ROOT / 'examples/decoder.py')!r})['generate']; "
-        f"print(generate(runpy.run_path({str(built / 'run.py')!r})['load'](), [2, 2, 24, 16], [5, 17, 200], 16))"
-    )
-    ours = json.loads(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, check=True).stdout)
-    small = runpy.run_path(str(path))
-    assert ours == small["example"]["generate_without_cache"](small["make"](), [5, 17, 200], 16)
-    assert len(set(ours)) > 3
 
 
 @pytest.mark.full

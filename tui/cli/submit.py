@@ -84,6 +84,10 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 )
 @click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on.")
 @click.option("--python", metavar="PATH", help="Run file.py:function in this interpreter, with its torch.")
+@click.option("--architecture", metavar="CLASS", help="Load a Hugging Face model as this class, such as AutoModel.")
+@click.option(
+    "--trust-remote-code", is_flag=True, default=None, help="Run the Python code that a Hugging Face model comes with."
+)
 @click.option("--build-every", metavar="TIME", help="Build after each such stretch of tuning, such as 1h.")
 @click.option("--build-gain", type=float, metavar="PERCENT", help="Build after each such gain.")
 @click.option("--target", help='"native" (the default), "cuda", or any TVM target.')
@@ -136,7 +140,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @no_wait_option
 @json_option
 def submit(as_json: bool, dry_run: bool, no_wait: bool, send: tuple[str, ...], **settings: Any) -> int:
-    """Tune a model: .onnx, TorchScript .pt, torch.export .pt2, TensorFlow, or file.py:function.
+    """Tune a model: hf:OWNER/NAME, its folder, .onnx, .pt, .pt2, TensorFlow, or file.py:function.
 
     Flags override a job file. Several models, engines or values make a group, with a job for each combination.
     """

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from protocol.errors import TunedeckError
+from protocol.hub_names import is_on_hub
 from protocol.matrix import Batch, load_batch
 from protocol.messages import CheckModel, Submit, SubmitGroup
 from protocol.placing import placed
@@ -34,16 +35,19 @@ def _is_job_file(path: Path) -> bool:
     return path.suffix.lower() == ".toml" and not path.name.startswith(".") and path.is_file()
 
 
+def _model_files(batch: Batch) -> list[Path]:
+    return [model_files.model_file(spec.model.path)[0] for spec in batch.specs if not is_on_hub(spec.model.path)]
+
+
 def _needed(batch: Batch) -> list[Path]:
-    models = [model_files.model_file(spec.model.path)[0] for spec in batch.specs]
     others = [Path(path) for spec in batch.specs for path in (spec.model.data, spec.model.traffic, *spec.logs) if path]
-    return list(dict.fromkeys([*models, *others]))
+    return list(dict.fromkeys([*_model_files(batch), *others]))
 
 
 def _companions(model: Path) -> list[Path]:
-    """A SavedModel's variables, ONNX's external weights under their usual names, and rsync's unfinished copy."""
+    """A folder's weights, ONNX's external weights under their usual names, and rsync's unfinished copy."""
     if (saved := model.parent if model.name == "saved_model.pb" else model).is_dir():
-        return sorted([*saved.glob("saved_model.pb"), *saved.glob("variables/*")])
+        return sorted([*saved.glob("saved_model.pb"), *saved.glob("variables/*"), *saved.glob("*.safetensors")])
     starts = (model.name, f"{model.stem}.data", f"{model.stem}.bin")
     with contextlib.suppress(OSError, ValueError):
         names = (name for name in os.listdir(model.parent) if name.lstrip(".").startswith(starts))
@@ -140,7 +144,7 @@ class Inbox:
         if earlier != said or await self._came_again_for_another_model(path, batch, number):
             if missing := next((file for file in _needed(batch) if not inbox_files.look([file])), None):
                 return "waiting", f"{missing} does not exist. The job is submitted once it has arrived."
-            models = [model_files.model_file(spec.model.path)[0] for spec in batch.specs]
+            models = _model_files(batch)
             before = self._look(path, models)
             async with (
                 parts.in_flight.running("submit", batch.specs[0].model.path, "the inbox"),

@@ -9,6 +9,8 @@ from .request import Request
 
 def digest_of(request: Request) -> str:
     """Of the model's file and its external weights or variables; for a function's module, of its export."""
+    if request.pretrained:
+        return str(request.made.digest)  # type: ignore[attr-defined]
     if request.path.name == "saved_model.pb":
         beside = (each for name in ("variables", "assets") for each in request.path.with_name(name).rglob("*"))
         paths = [request.path, *sorted(filter(Path.is_file, beside))]

@@ -19,7 +19,7 @@ from .digests import digest_of
 from .inputs import Declared, Loaded, numpy_type
 from .request import Request
 
-_KEPT_TRAITS = ("model_sha256", "weight_bytes", "is_kernel", "template")
+_KEPT_TRAITS = ("model_sha256", "weight_bytes", "is_kernel", "template", "pretrained", "pretrained_in")
 _ONLY_EXPORTS = "the job has only its exports for the tuned sizes, and `tunedeck clone` submits it again"
 
 

@@ -7,12 +7,13 @@ import importlib.util
 import json
 import operator
 import os
+import shutil
 import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from .. import durable
 from ..wire import ways
@@ -34,6 +35,9 @@ from ..wire.intake import (
     MeasureRounding,
     Part,
     Pid,
+    Pretrained,
+    SuggestedSizes,
+    SuggestSizes,
     TakeFingerprint,
     Time,
     TracePadding,
@@ -54,6 +58,9 @@ from .open_inputs import CannotStayOpen
 from .padding.verdicts import Means
 from .request import Request
 from .stored_shape import Dims, Shape
+
+if TYPE_CHECKING:
+    from .from_hub import HubModel
 
 SAMPLE_SECONDS = 0.1
 _TENSORFLOW = (".pb", ".tflite")
@@ -78,11 +85,24 @@ def _require(request: Request, *packages: str) -> None:
         )
 
 
+def _hub_model(source: Pretrained) -> "HubModel":
+    if lacking := [name for name in ("torch", "transformers") if not importlib.util.find_spec(name)]:
+        raise Refusal(
+            f"A model from Hugging Face needs {' and '.join(lacking)}. Install Tunedeck's extra `hub`, or run: "
+            f"{sys.executable} -m pip install torch transformers pillow. Or name a Python that has them with --python."
+        )
+    from .from_hub import HubModel
+
+    return HubModel(source)
+
+
 def _loader(request: Request) -> Callable[[Request], Loaded]:
     if request.stored_in:
         from .from_job import load
     elif request.starts and request.path.suffix.lower() != ".onnx":
         raise Refusal("`starts` is for ONNX models. Remove it, and submit the part that you want as a model.")
+    elif request.pretrained and not request.outputs:
+        from .from_hub import load
     elif request.in_runtime and not request.outputs:
         from .from_tvm import load
     elif request.path.suffix.lower() in _TENSORFLOW:
@@ -158,6 +178,7 @@ class Intake:
         self._last_load: tuple[Callable[[Request], Loaded], Request]
         self._output_sizes: list[list[int | str]] = []  # if sizes are open
         self._make = functools.cache(call_maker)  # once for all shapes
+        self._open = functools.cache(_hub_model)
         self._core_seconds = self._foreign_seconds = 0.0
 
     def _request(self, order: Load, arrays: Arrays, seed: int = 0) -> Request:
@@ -168,7 +189,11 @@ class Intake:
         source = Path(made if isinstance(made, str | Path) else order.path).absolute()
         source = source / "saved_model.pb" if source.is_dir() else source
         given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "data_of", "setup")}
-        return Request(path=source, made=made, data=arrays, **given)
+        request = Request(path=source, made=made, data=arrays, **given)
+        return self._open(order.pretrained).completed(request) if order.pretrained and not order.stored_in else request
+
+    def suggest_sizes(self, order: SuggestSizes) -> SuggestedSizes:
+        return self._open(order.pretrained).kind.suggested(order.given)
 
     def load(self, order: Load) -> dict[str, Any]:
         request = self._request(order, _own_data(order))
@@ -304,10 +329,15 @@ class Intake:
                 if self._last_load[1].bounds:
                     found = self._describe_open(order, tolerance, trace)
                 else:
-                    found = serving.describe(order.folder, self._shapes, order.shares, means)
+                    is_decoder = "context" in described.get("pretrained", ())  # its cache pads for itself
+                    found = serving.describe(order.folder, self._shapes, order.shares, means, not is_decoder)
             except CannotStayOpen as error:
                 return self._stuck(error)
         path.write_text(json.dumps(described | {"serving": found}))
+        if "pretrained" in described:
+            request = self._last_load[1]
+            files = request.stored_in / ways.PRETRAINED if request.stored_in else self._open(request.pretrained).files
+            shutil.copytree(files, order.folder / ways.PRETRAINED)
         durable.sync_tree(order.folder)
         return found
 

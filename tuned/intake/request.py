@@ -1,7 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..wire.intake import Pretrained
 from .data import Arrays, fitted, named, resized, with_shapes
 from .inputs import Declared, Given, Input, lengths_of, named_by_job, open_sizes_of, settle
 from .open_inputs import example_dims, require_open
@@ -32,6 +33,10 @@ class Request:
     is_one_of_several: bool  # shapes, which share the data
     stored_in: Path | None
     bounds: dict[str, list[int]] = field(default_factory=dict)  # of the dimensions that stay open
+    pretrained: Pretrained | None = None
+    samples: Callable[[dict[str, int]], Arrays] | None = (
+        None  # the model's own values at any sizes, where `data` has none
+    )
 
     def settled(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:
         """The model's inputs at this shape, and the user's values for them."""
@@ -40,6 +45,7 @@ class Request:
         for each in declared:
             if self.is_one_of_several and each.name in arrays:
                 arrays[each.name] = resized(arrays[each.name], lengths_of(each, self.dims))
+        arrays = (self.samples(self.dims) if self.samples else {}) | arrays
         inputs = settle(declared, with_shapes(given, arrays, declared), self.dims)
         if self.bounds:
             pairs = zip(inputs, declared, strict=True)

@@ -19,7 +19,9 @@ from .padding.verdicts import Means, decide
 from .stored_shape import Dims, Shape, gaps
 
 
-def describe(folder: Path, own: Sequence[Shape], shares: Sequence[float], means: Means) -> dict[str, Any]:
+def describe(
+    folder: Path, own: Sequence[Shape], shares: Sequence[float], means: Means, may_pad: bool = True
+) -> dict[str, Any]:
     """Stores the framework's outputs at other sizes than the shapes', for builds to be checked on too."""
     first = own[0].loaded
     if len({tuple(each.loaded.names_of_outputs) for each in own}) > 1:
@@ -27,6 +29,7 @@ def describe(folder: Path, own: Sequence[Shape], shares: Sequence[float], means:
     names = list(dict.fromkeys(name for each in first.inputs for name in each.axes if name))
     batch = _batch(first.inputs, names)
     wanted = [(name, way, probe) for name in names for way, probe in _sizes_to_check(own, name, name == batch)]
+    wanted = wanted if may_pad else []
     dims: dict[str, dict[str, Any]] = {name: {"pads": False, "splits": False, "why": None} for name in names}
     for name, way, _ in wanted:
         dims[name][way] = True

@@ -33,7 +33,7 @@ def _dtype(tensor: Any) -> str:
 
 def open_source(path: Path, made: Any, given: Given, dims: Collection[str]) -> Source:
     """On the CPU. `made` is what the function in a .py file returned."""
-    if path.suffix == ".py":
+    if path.suffix == ".py" or isinstance(made, tuple):
         module, examples = made if isinstance(made, tuple | list) and len(made) == 2 else (made, None)
         if isinstance(module, torch.export.ExportedProgram):
             return _from_program(module, given, dims)

@@ -8,6 +8,34 @@ from .orders import Order
 
 
 @dataclass(frozen=True)
+class Pretrained:
+    """A model of Hugging Face's transformers."""
+
+    name: str  # on the hub, or its folder
+    is_on_hub: bool
+    revision: str | None = None
+    architecture: str | None = None
+    trust_remote_code: bool = False
+
+
+@dataclass(frozen=True)
+class SuggestedSizes:
+    bounds: dict[str, list[int]]  # the least and the greatest size of each dimension
+    shapes: list[dict[str, Any]]  # to tune at, each with its `dims` and its `frequency`
+    covering: list[dict[str, Any]]  # to take if sizes cannot stay open
+    has_cache: bool  # it then needs those, whatever its traffic
+    revision: str | None  # the commit that was loaded
+
+
+@dataclass(frozen=True)
+class SuggestSizes(Order[SuggestedSizes]):
+    """Before the first `Load`. The shapes are within the bounds that the user has `given`."""
+
+    pretrained: Pretrained
+    given: dict[str, list[int]]
+
+
+@dataclass(frozen=True)
 class Load(Order[dict[str, Any]]):
     """Store the model in `folder`, at one of the job's shapes. Gives its description. Each shape stays loaded.
 
@@ -37,6 +65,7 @@ class Load(Order[dict[str, Any]]):
     is_one_of_several: bool = False
     stored_in: Path | None = None  # a job's folder, whose model is taken in again; `path` and `data` may have gone
     data_of: Path | None = None  # a job's folder, whose check inputs stand in for a `data` that has gone
+    pretrained: Pretrained | None = None  # in the place of `path`
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ NORMAL_FORM, TORCH_PROGRAM, AS_EXPORTED = "normal.onnx", "model.pt2", "model.onn
 TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's program", AS_EXPORTED: "the exported ONNX"}
 SIZES = "sizes"  # a normal form's property that lists its tensors of open sizes, and the start of their names
 NATIVE = "native.pickle"  # TVM's own objects, if the model was given as those
+PRETRAINED = "model.pretrained"  # a folder with the config and the tokenizer of a model from Hugging Face
 TASKS = "tasks.pickle"
 IMPORTED = "imported-from"  # has the name of the source, if TVM refused those before it
 CHECKS = "checks.json"  # of a model that was not imported from its normal form

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from protocol import Client, JobSpec, TunedeckError
+from protocol.hub_names import is_on_hub
 from protocol.jobfile import named_paths, with_paths
 from protocol.machines.companions import files_for
 from protocol.machines.far_files import sha256
@@ -71,7 +72,7 @@ def job_for(client: Client, spec: JobSpec, records: Records | None) -> Job:
 
 
 def _model_file(spec: JobSpec) -> str:
-    return named_paths(JobSpec(model=ModelSpec(path=spec.model.path)))[0]
+    return next(iter(named_paths(JobSpec(model=ModelSpec(path=spec.model.path)))), spec.model.path)
 
 
 def _companions(named: str, spec: JobSpec, run_folder: Path) -> dict[str, str] | None:
@@ -141,7 +142,8 @@ def _require_same_files(then: Begun, now: Begun) -> None:
 def _require_same_model(client: Client, job: Job, before: JobSpec, spec: JobSpec) -> None:
     """Its weights may be in other files than the one that is named, so it is loaded."""
     path = _model_file(spec)
-    if not os.path.exists(path) and path in (_model_file(before), _model_file(client.spec(job.id))):
+    is_there = is_on_hub(path) or os.path.exists(path)
+    if not is_there and path in (_model_file(before), _model_file(client.spec(job.id))):
         note(f"{path} has gone, so the job goes on with its own copy of the model.")
         return
     with ticking(True, "Checking that the model is unchanged"):

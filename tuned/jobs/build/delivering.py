@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import shutil
 import time
 from pathlib import Path
 from typing import Any, cast
@@ -21,8 +22,10 @@ from ...rules import build_findings
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...store.plan import Plan
+from ...wire import ways
 from .variants import Variants
 
+PRETRAINED_FOLDER = "pretrained"  # where run.py looks
 _NOT_IN_MANIFEST = (
     "id",
     "job",
@@ -62,7 +65,9 @@ async def packed(job: Job, plan: Plan, build: Build, chosen: Variant, source: Va
     # TVM's own runtimes for libraries keep a run's state in the module that all runs share.
     about["reentrant"] = job.target["kind"] == "llvm" and {each.library for each in build.kernels} <= {None, "openblas"}
     about["nvidia_libraries"] = _nvidia_libraries(build)
-    model = {key: value for key, value in plan.model.items() if key != "serving"}
+    model = {key: value for key, value in plan.model.items() if key not in ("serving", "pretrained_in")}
+    if "pretrained" in model:
+        await asyncio.to_thread(shutil.copytree, source.model_folder / ways.PRETRAINED, made / PRETRAINED_FOLDER)
     results = {key: value for key, value in msgspec.structs.asdict(build).items() if key not in _NOT_IN_MANIFEST}
     (made / "manifest.json").write_bytes(msgspec.json.format(msgspec.json.encode(about | model | results | serving)))
     _make_readable(made)

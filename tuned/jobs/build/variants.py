@@ -104,6 +104,10 @@ class Variants:
         with self._blamed():
             return await self._in_builder(Lower(), timeouts.OPEN)
 
+    @property
+    def model_folder(self) -> Path:
+        return self._folder
+
     async def part_is_faulty(self, folder: Path) -> bool:
         """`folder` has a part of the model, with its outputs."""
         try:

@@ -41,6 +41,8 @@ async def sampler(
     is_onnx = plan.model["framework"] == "onnxruntime"
     if is_onnx:  # the job's own copy is what it ran
         spec = replace(spec, model=ModelSpec(path=str(folder / ways.AS_EXPORTED)))
+    elif files := plan.model.get("pretrained_in"):  # the daemon may have another cache than the shell that submitted it
+        spec = replace(spec, model=replace(spec.model, path=files))
     source = await loading.source_of(spec, env)
     with contextlib.ExitStack() as stack:
         intake = stack.enter_context(started(source.launch(launcher, runtimes.find(job.runtime), threads)))

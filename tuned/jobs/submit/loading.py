@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from protocol import hub_names
 from protocol.errors import TunedeckError
 from protocol.spec import MAX_SHAPES, JobSpec, ModelSpec, ShapeSpec, parse_input
 
@@ -23,8 +24,8 @@ from ...rules import timeouts
 from ...rules.sizing import Sizing, sizing_of
 from ...wire import shapes
 from ...wire.errors import Refusal
-from ...wire.intake import DescribeServing, Load
-from . import model_files, traffic
+from ...wire.intake import DescribeServing, Load, SuggestSizes
+from . import hub_models, model_files, traffic
 
 _FIND_PACKAGES = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE")
 
@@ -61,10 +62,20 @@ class Source:
             own_python=sys.executable if self.python else None,
             normalizes=spec.recipe_name != "stock",
             tolerance=spec.model.tolerance,
+            pretrained=hub_models.source_of(spec.model),
         )
 
 
-async def sizing(model: ModelSpec) -> Sizing:
+async def sized(intake: Child, model: ModelSpec) -> tuple[ModelSpec, Sizing]:
+    """A model from Hugging Face suggests its own sizes, and comes back with its revision pinned."""
+    if not (pretrained := hub_models.source_of(model)):
+        return model, await _sizing(model)
+    suggested = await intake.call(SuggestSizes(pretrained, hub_models.given_bounds(model)), timeouts.OPEN)
+    sizing = await _sizing(hub_models.with_sizes(model, suggested))
+    return hub_models.pinned(model, suggested), hub_models.as_suggested(sizing, model, suggested)
+
+
+async def _sizing(model: ModelSpec) -> Sizing:
     return await asyncio.to_thread(lambda: sizing_of(model, traffic.read(model)))
 
 
@@ -124,12 +135,14 @@ async def _at_shapes(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> di
 async def source_of(spec: JobSpec, client_env: dict[str, str] | None) -> Source:
     path, function = model_files.locate(spec.model.path)
     env = runtimes.without_python_settings(client_env or os.environ)
-    if function and client_env and "PYTHONPATH" in client_env:  # the model's own imports
+    is_pretrained = hub_names.is_pretrained(spec.model.path)
+    if (function or is_pretrained) and client_env and "PYTHONPATH" in client_env:  # the model's own imports
         env["PYTHONPATH"] = client_env["PYTHONPATH"]
     given, python = spec.model.in_runtime, None
     in_runtime = bool(function) and (model_files.is_for_runtime(path) if given is None else given)
     if spec.model.python is not None:
-        _check_python_applies(path, function, in_runtime)
+        if not is_pretrained:
+            _check_python_applies(path, function, in_runtime)
         env |= {key: value for key, value in (client_env or {}).items() if key in _FIND_PACKAGES}
         python = await model_files.interpreter(spec.model.python, env)
     return Source(path, function, in_runtime, python, env)

@@ -11,6 +11,7 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from protocol import hub_names
 from protocol.errors import TunedeckError
 from protocol.spec import MODEL_SUFFIXES
 
@@ -26,15 +27,31 @@ def model_file(text: str) -> tuple[Path, str]:
     return (Path(file), function) if colon and file.endswith(".py") else (Path(text), "make")
 
 
+def stem(text: str) -> str:
+    """For a job's name."""
+    if hub_names.is_on_hub(text):
+        return hub_names.short_name(text)
+    return Path(text).name if hub_names.is_pretrained(text) else locate(text)[0].stem
+
+
 def locate(text: str) -> tuple[Path, str | None]:
+    if hub_names.is_on_hub(text):
+        return Path(str(hub_names.parse(text))), None
     path, function = model_file(text)
     if not path.is_absolute():
         raise TunedeckError(f"The model's path {text!r} must be absolute.")
+    if hub_names.is_pretrained(text):
+        return path, None
     if os.path.isfile(path / "saved_model.pb") or (path.name == "saved_model.pb" and os.path.isfile(path)):
         return path if os.path.isdir(path) else path.parent, None
     if not os.path.isfile(path):
-        what = "is a folder, but not a TensorFlow SavedModel" if os.path.isdir(path) else "does not exist"
-        raise TunedeckError(f"The model {path} {what}. Check the path; in a job file it is relative to that file.")
+        what = "does not exist"
+        if os.path.isdir(path):
+            what = "is a folder, but not a TensorFlow SavedModel, and it has no config.json from save_pretrained"
+        raise TunedeckError(
+            f"The model {path} {what}. Check the path; in a job file it is relative to that file. "
+            "A model on Hugging Face is written as hf:OWNER/NAME."
+        )
     if path.suffix.lower() not in MODEL_SUFFIXES:
         raise TunedeckError(
             f"Cannot tell what kind of model {path} is. Use ONNX (.onnx), TorchScript (.pt), "

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from protocol.errors import TunedeckError
 from protocol.home import Home
 from protocol.messages import DryRun, Submit
-from protocol.spec import JobSpec, parse_input
+from protocol.spec import JobSpec, ModelSpec, parse_input
 from protocol.state import Job, Race, Shape
 
 from ... import durable
@@ -46,7 +46,7 @@ from ...wire.shapes import shares_of
 from ..names import job_name
 from ..records import importing
 from ..records.health import NOISY
-from . import examining, job_settings, loading, model_files, placement
+from . import examining, hub_models, job_settings, loading, model_files, placement
 from .on_gpu import GpuVisit, Timed, time_framework
 
 _KEPT_TO_IMPORTS = "The job starts from a log that you imported, and so has no layers. --no-reuse leaves that log out."
@@ -67,7 +67,7 @@ class Prepared:
     def add(self, stem: str | None = None, group: str | None = None) -> Job:
         """Call this within a transaction. A group gives its name, and the stem of the job's."""
         ledger, spec = self.ledger, self.plan.spec
-        name = job_name(ledger, spec.name, stem or model_files.locate(spec.model.path)[0].stem)
+        name = job_name(ledger, spec.name, stem or model_files.stem(spec.model.path))
         after = [each for each in self.job.after if each in ledger.jobs]
         job = replace(self.job, id=ledger.store.add_job(self.plan), name=name, group=group or spec.group, after=after)
         strays.clear_away(self.home.job_folder(job.id))
@@ -194,7 +194,8 @@ async def _prepared(
                 imports_torch=found["imports_torch"] and runtime.python == sys.executable,
             )
             launch = source.launch(launcher, runtime, threads)
-            model, sizing, timed = await _load(launch, account, order, visit, loading.why_fixed(spec, found))
+            why_fixed = loading.why_fixed(spec, found)
+            pinned, model, sizing, timed = await _load(launch, account, order, visit, why_fixed)
 
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
         device = device or (found["target"]["arch"] if found["target"]["kind"] == "cuda" else None)  # a dry run's
@@ -204,7 +205,9 @@ async def _prepared(
         settled |= {"libraries": found["libraries"], "cuda_compiler": found["cuda_compiler"]}
         settled["operators"] = found["operators"]
         settled["covering"] = sizing.covering if "bounds" in model else []
-        plan = Plan(spec=spec, device=device or cpu.model, has_triton=found["has_triton"], **settled)
+        plan = Plan(
+            spec=replace(spec, model=pinned), device=device or cpu.model, has_triton=found["has_triton"], **settled
+        )
         _check_kernel(plan)
         _check_precision(plan, found)
         noticed = [] if spec.precision == "float32" or found["has_bfloat16"] else [findings.no_bfloat16()]
@@ -212,6 +215,7 @@ async def _prepared(
             noticed.append(findings.no_triton(found["why_no_triton"]))
         pairs = zip(model["serving"]["shapes"], timed.by_shape_ms, strict=True)
         shapes = [Shape(dims=each["dims"], share=each["share"], framework_ms=ms) for each, ms in pairs]
+        usual_traffic = "usual" if "pretrained" in model else "default"
         job = Job(
             id=0,
             name="",
@@ -233,7 +237,7 @@ async def _prepared(
             framework_ms=timed.mean_ms,
             shapes=shapes if shapes[1:] or sizing.bounds else [],
             bounds=model.get("bounds", {}),
-            traffic=None if not sizing.bounds else "given" if sizing.is_observed else "default",
+            traffic=None if not sizing.bounds else "given" if sizing.is_observed else usual_traffic,
             findings=noticed,
             submitted_at=time.time(),
             **fields,
@@ -243,22 +247,22 @@ async def _prepared(
 
 async def _load(
     launch: Launch, account: Account, order: Load, visit: GpuVisit, why_fixed: str | None
-) -> tuple[dict[str, Any], Sizing, Timed]:
-    """The model's description, its sizes, and its framework's latency."""
+) -> tuple[ModelSpec, dict[str, Any], Sizing, Timed]:
+    """The model as the job keeps it, its description, its sizes, and its framework's latency."""
     want = Want(order.threads, order.threads)  # a framework fits its threads to the cores that it sees when it starts
     try:
         with account.claim("submit", want=want) as claim, started_under(launch, claim) as intake:
-            sizing = await loading.sizing(visit.spec.model)
+            pinned, sizing = await loading.sized(intake, visit.spec.model)
             model = await loading.stored(intake, order, sizing, why_fixed if sizing.bounds else None)
             shares = shares_of(model)
             on_cpu = await time_framework(intake, order.threads, shares)
             foreign_share = await intake.call(ForeignShare(), timeouts.OPEN)
             if visit.gpus and (timed := await visit.time_framework(intake, shares)):
-                return model, sizing, timed
+                return pinned, model, sizing, timed
             if foreign_share > NOISY:  # a framework's threads wait for each other, so load can cost it a hundredfold
                 load = f"other processes took {min(foreign_share, 1):.0%} of the cores"
                 visit.warnings.append(f"{model['framework']} was timed while {load}, so its figure may be far too slow")
-            return model, sizing, on_cpu
+            return pinned, model, sizing, on_cpu
     except Refusal as refusal:
         raise TunedeckError(str(refusal)) from refusal
     except CallFailed as failure:
@@ -326,6 +330,7 @@ def check(launcher: Launcher, disk: Disk, spec: JobSpec) -> None:
     job_name(ledger, spec.name, "")
     job_settings.awaited(ledger, spec)
     model_files.locate(spec.model.path)
+    hub_models.check(spec)
     for name, given in spec.model.inputs.items():
         parse_input(name, given)
 

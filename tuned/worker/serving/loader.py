@@ -4,6 +4,7 @@
     model = load(FOLDER)
     outputs = model(input_ids=ids, attention_mask=mask)   # a dict of arrays, by output name
     torch.from_dlpack(outputs[NAME])                      # if an input was on the GPU, as the outputs then are
+    module = load_module(FOLDER)                          # for a Hugging Face model: in its torch module's place
 
     python run.py INPUTS.npz OUTPUTS.npz
 
@@ -25,9 +26,11 @@ from ..cuda_calls import require_unforked
 from ..run_library import require_nvidia_libraries
 from .carried import CARRIED_LIST, CarriedRuntime
 from .dlpack import gpu_of
+from .drop_in import sentence_model, stand_in
 from .gpu_pool import CAPTURE_LOCK
 from .gpu_requests import GpuRequests
 from .installed import InstalledGpuRuntime, InstalledRuntime
+from .kv_cache import KVCache
 from .machine import require_cpu
 from .open_requests import OpenRequests
 from .requests import Requests
@@ -42,6 +45,7 @@ class Model:
         for name, count in (("threads", 1 if threads is None else threads), ("concurrency", concurrency)):
             if not 1 <= operator.index(count) <= MOST_THREADS:
                 raise ValueError(f"{name} must be from 1 to {MOST_THREADS}, not {count}.")
+        self.folder = folder
         self.manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_bytes())
         if "shapes" not in self.manifest:
             raise OSError(f"{folder} was built by an earlier release. Use its own run.py, or build the job again.")
@@ -77,6 +81,15 @@ class Model:
                     )
         return self._requests.answer(given)
 
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self  # it has no state
+
+    def new_cache(self) -> KVCache:
+        """For a language model from Hugging Face: an empty cache, whose `extend` takes tokens and gives logits."""
+        if "context" not in self.manifest.get("pretrained", ()):
+            raise ValueError("Only a build of a causal language model from Hugging Face has a cache.")
+        return KVCache(self._requests.answer, self.manifest)
+
 
 def load(folder: str | os.PathLike[str] | None = None, *, threads: int | None = None, concurrency: int = 1) -> Model:
     """Load the build in a folder, by default this file's. Raises OSError if it cannot run on this machine.
@@ -85,6 +98,31 @@ def load(folder: str | os.PathLike[str] | None = None, *, threads: int | None = 
     build's, or fewer if the process has too few cores for all calls.
     """
     return Model(Path(__file__).resolve().parent if folder is None else Path(folder).resolve(), threads, concurrency)
+
+
+def load_module(
+    folder: str | os.PathLike[str] | None = None, *, threads: int | None = None, concurrency: int = 1
+) -> Any:
+    """The build of a Hugging Face model, as an instance of that model's class. It needs torch and transformers.
+
+    Its `name_or_path` is a folder with the config, and the tokenizer or the processor.
+    """
+    model = load(folder, threads=threads, concurrency=concurrency)
+    return stand_in(model, model.folder)
+
+
+def load_sentence_transformer(
+    folder: str | os.PathLike[str] | None = None, *, threads: int | None = None, concurrency: int = 1, **options: Any
+) -> Any:
+    """A `SentenceTransformer` around `load_module`'s module. It is given the options."""
+    return sentence_model("SentenceTransformer", load_module(folder, threads=threads, concurrency=concurrency), options)
+
+
+def load_cross_encoder(
+    folder: str | os.PathLike[str] | None = None, *, threads: int | None = None, concurrency: int = 1, **options: Any
+) -> Any:
+    """A `CrossEncoder` around `load_module`'s module. It is given the options."""
+    return sentence_model("CrossEncoder", load_module(folder, threads=threads, concurrency=concurrency), options)
 
 
 def _as_declared(array: np.ndarray, dtype: str) -> np.ndarray:

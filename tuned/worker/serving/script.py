@@ -10,10 +10,12 @@ from .. import cuda_calls, cuda_graph, run_library
 from . import (
     carried,
     dlpack,
+    drop_in,
     gpu_arrays,
     gpu_pool,
     gpu_requests,
     installed,
+    kv_cache,
     lanes,
     loader,
     machine,
@@ -36,6 +38,8 @@ _SERVING = (
     lanes,
     carried,
     installed,
+    kv_cache,
+    drop_in,
     loader,
 )
 
