@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import gc
 import importlib.util
 import json
 import operator
@@ -63,6 +64,7 @@ if TYPE_CHECKING:
     from .from_hub import HubModel
 
 SAMPLE_SECONDS = 0.1
+GC_THRESHOLD = 200_000  # at Python's own, a tenth of an import and an export goes to collecting
 _TENSORFLOW = (".pb", ".tflite")
 
 
@@ -429,4 +431,5 @@ class Intake:
 
 def main() -> None:
     warnings.simplefilter("ignore")
+    gc.set_threshold(GC_THRESHOLD)
     Channel.from_arguments().serve(Intake())

@@ -5,6 +5,8 @@ import math
 from typing import Any
 
 import torch
+from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 aten = torch.ops.aten
 # ONNX's attributes are float32, and its exporter has float32 constants in these.
@@ -15,6 +17,14 @@ _ROUNDED = (
     aten.linspace, aten.upsample_linear1d, aten.upsample_bilinear2d, aten.upsample_bicubic2d, aten.upsample_trilinear3d,
 )  # fmt: skip
 _ATTENTION = aten.scaled_dot_product_attention.default
+
+
+class DecomposingEarly(TorchFunctionMode):
+    """Spells the two usual operators out during an export, which spares `decomposed` tracing the whole model again."""
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        own = {functional.scaled_dot_product_attention: attention, functional.gelu: _gelu}.get(function)
+        return (own if own and args else function)(*args, **(kwargs or {}))
 
 
 def decomposed(program: Any) -> Any:

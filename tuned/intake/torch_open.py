@@ -8,6 +8,7 @@ import torch
 
 from ..wire.errors import headline
 from .open_inputs import Bounds, CannotStayOpen
+from .torch_decompositions import DecomposingEarly
 from .torch_exports import exported
 
 _VIOLATION = re.compile(r"^\s*- (.*)", re.MULTILINE)
@@ -19,7 +20,8 @@ def program_of(module: Any, tensors: list[Any], sizes: Sequence[Sequence[int | s
         # torch takes every size to be 2 or more, and refuses a range that has only one such size.
         dims = {name: torch.export.Dim(name, min=low, max=max(high, 3)) for name, (low, high) in bounds.items()}
         axes = [{axis: _dim(size, dims) for axis, size in enumerate(own) if isinstance(size, str)} for own in sizes]
-        return exported(module, tensors, dynamic_shapes=(tuple(axes),))
+        with DecomposingEarly():
+            return exported(module, tensors, dynamic_shapes=(tuple(axes),))
     except Exception as error:
         violation = _VIOLATION.search(str(error)) if "Constraints violated" in str(error) else None
         cause = violation[1][:300] if violation else headline(error)[:300]
