@@ -170,6 +170,19 @@ def greatest(size: int) -> int:
     return _extremes(size)[1] if isinstance(size, Open) else size
 
 
+def is_same(a: int, b: int) -> bool:
+    """Whether they are equal at all sizes, as `n // 2` and `n - (n + 1) // 2` are, though they are spelt otherwise."""
+    if not is_open(difference := a - b):
+        return not difference
+    dimensions = dimensions_of(difference)
+    if any(value_at(difference, {each.name: getattr(each, end) for each in dimensions}) for end in ("low", "high")):
+        return False
+    try:
+        return least(difference) == 0 == greatest(difference)
+    except Undecided:
+        return False
+
+
 def smaller(a: int, b: int) -> int:
     """Unlike `min`, it also decides between two that are sometimes equal."""
     if least(b - a) >= 0:

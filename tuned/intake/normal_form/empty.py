@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...compiler.ir.open_sizes import is_open, least
 from . import single_node
 from .values import Node, Value
 
@@ -28,6 +29,23 @@ def without_node(graph: Any, node: Node) -> list[Value] | None:
     return [graph.Expand(fill.reshape(), list(shapes[0]))]
 
 
+def at_every_size(graph: Any, node: Node, outputs: list[Value]) -> list[Value]:
+    """TVM starts a sum at its first term. So where the open number of terms is 0, it leaves the result unwritten."""
+    if not node.is_open or not (node.operator == "MatMul" or node.operator.startswith("Reduce")):
+        return outputs
+    x, (result,) = node.inputs[0], outputs
+    terms = x.shape[-1] if node.operator == "MatMul" else x.size // result.size
+    if not is_open(terms) or least(terms) > 0:
+        return outputs
+    fill = 0 if node.operator == "MatMul" else _of_nothing(graph, node).reshape()
+    return [result.where(graph.constant(terms) > 0, fill)]
+
+
+def _of_nothing(graph: Any, node: Node) -> Any:
+    nothing = graph.constant(np.zeros(0, node.inputs[0].dtype))
+    return graph.constant(single_node.evaluated(graph.node(node.operator, nothing))[0])
+
+
 def _is_empty(value: Value | None) -> bool:
     return value is not None and 0 in (value.sizes or ())
 
@@ -40,6 +58,5 @@ def _fill(graph: Any, node: Node, dtype: np.dtype) -> Any:
     if node.operator == "Pad" and _is_empty(x):
         return node.padded(3)[2] or graph.constant(np.zeros((), dtype))
     if node.operator.startswith("Reduce") and _is_empty(x):
-        nothing = graph.constant(np.zeros(0, x.dtype))
-        return graph.constant(single_node.evaluated(graph.node(node.operator, nothing))[0])
+        return _of_nothing(graph, node)
     return None

@@ -13,7 +13,7 @@ import onnx
 import onnx.version_converter
 from onnx import helper, numpy_helper
 
-from ...compiler.ir.open_sizes import Undecided, is_open
+from ...compiler.ir.open_sizes import Undecided, is_open, is_same, least
 from ...wire.ways import SIZES
 from ...worker.values import MAX_FOLDED_BYTES
 from ..onnx_graph import PACKED_BITS
@@ -47,6 +47,7 @@ class Graph:
         self.output_shapes: Mapping[str, Sequence[int]] = {}  # of the user's model, by name, as its framework gave them
         self._rewrites, self._known, self._count = rewrites, set(known), 0
         self._made: dict[object, Any] = {}
+        self._spellings: dict[int, int] = {}
 
     def __getattr__(self, operator: str) -> Callable[..., Any]:
         if not operator[0].isupper():
@@ -64,7 +65,15 @@ class Graph:
 
     def input(self, name: str, dtype: np.dtype, shape: Sequence[int]) -> Value:
         self.is_open |= is_open(*shape)
+        shape = list(map(self.usual_spelling, shape))
         return Value(self, name, dtype, tuple(shape)) if all(shape) or is_open(*shape) else self.zeros(shape, dtype)
+
+    def usual_spelling(self, size: int) -> int:
+        """The first of the sizes that always equal this one, so that `==` tells whether two axes are as long."""
+        if is_open(size) and size not in self._spellings:
+            candidates = (least(size), *dict.fromkeys(self._spellings.values()))
+            self._spellings[size] = next((each for each in candidates if is_same(each, size)), size)
+        return self._spellings.get(size, size)
 
     def zeros(self, shape: Sequence[int], dtype: Any) -> Value:
         if not is_open(*shape):
@@ -153,7 +162,7 @@ class Graph:
             return outputs
         if rewrite and (outputs := self._rewritten(node)) is not None:
             return outputs
-        return self.keep(node, arrays)
+        return empty.at_every_size(self, node, self.keep(node, arrays))
 
     def _worked_out(self, node: Node) -> list[np.ndarray] | None:
         if (types := single_node.inferred(node)) is None:

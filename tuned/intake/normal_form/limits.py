@@ -1,7 +1,6 @@
 """The least and the greatest value that a tensor of integers can have. An index that is shown to fit needs no check."""
 
 import contextlib
-import functools
 import itertools
 import operator
 from collections.abc import Callable
@@ -59,13 +58,13 @@ def of_output(node: Node, position: int, output: Value) -> Limits | None:
 
 
 def _around(ends: list[int]) -> Limits:
-    low = min(map(least, ends))
-    high = max(map(greatest, ends))
+    """The ends that are the least and the greatest at all sizes, or else numbers."""
+    low = min(ends, key=lambda end: (least(end), greatest(end)))
+    high = max(ends, key=lambda end: (greatest(end), least(end)))
     with contextlib.suppress(Undecided):
-        low = functools.reduce(smaller, ends)
-    with contextlib.suppress(Undecided):
-        high = functools.reduce(larger, ends)
-    return low, high
+        if all(low <= end <= high for end in ends):
+            return low, high
+    return least(low), greatest(high)
 
 
 def _of_type(dtype: np.dtype) -> Limits:
@@ -81,7 +80,7 @@ def _ends(node: Node, position: int, output: Value, limits: Callable[[Value], Li
     if first.is_fixed and (name == "ArgMax" or (name, position) == ("TopK", 1)):
         return [0, first.shape[node.get("axis", 0 if name == "ArgMax" else -1)] - 1]
     if first.is_fixed and name == "NonZero":
-        return [0, max(first.shape, default=1) - 1]
+        return [0, max(map(greatest, first.shape), default=1) - 1]
     operands = node.inputs[_MOVES.get(name, slice(2))]
     if not all(each and each.dtype.kind in "iub" for each in operands):
         return None

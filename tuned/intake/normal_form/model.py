@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from onnx import helper, numpy_helper
 
-from ...compiler.ir.open_sizes import Undecided
+from ...compiler.ir.open_sizes import Open, Undecided
 from ...wire.errors import headline
 from .. import onnx_graph
 from . import single_node, size_nodes
@@ -54,7 +54,8 @@ def normal_form(
         except (NoNormalForm, Undecided) as error:
             raise Stuck(node, str(error)) from error
         except Exception as error:
-            raise Stuck(node, headline(error)) from error
+            needs_number = isinstance(error, TypeError) and Open.__name__ in str(error)
+            raise Stuck(node, "it needs fixed sizes" if needs_number else headline(error)) from error
     results = [_as_declared(graph, values[each.name], each) for each in model.graph.output]
     flags = graph.checks.output(given)
 

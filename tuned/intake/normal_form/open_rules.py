@@ -6,8 +6,9 @@ A rule raises unless the node is valid, and has that one shape, at all sizes wit
 import itertools
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
-from ...compiler.ir.open_sizes import exact_quotient, greatest, is_open, larger, least, smaller
+from ...compiler.ir.open_sizes import Undecided, exact_quotient, greatest, is_open, is_same, larger, least, smaller
 from .values import Node, NoNormalForm, NotFixed, Value
 
 Rule = Callable[[Node], Sequence[int] | None]  # gives the shape of every output, or None if ONNX infers it
@@ -16,7 +17,8 @@ _FAR = 2**48  # exporters slice up to the greatest int64, with which sums would 
 
 _UNARY = (
     "Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Cast Ceil Cos Cosh Elu Erf Exp Floor HardSigmoid HardSwish "
-    "Identity IsNaN LeakyRelu Log Neg Not Reciprocal Relu Round Selu Sigmoid Sign Sin Sinh Softsign Sqrt Tan Tanh"
+    "Identity IsNaN LeakyRelu Log Neg Not Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softsign Sqrt Tan "
+    "Tanh ThresholdedRelu"
 )
 _BROADCASTING = (
     "Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal Greater GreaterOrEqual Less LessOrEqual Max Min Mod "
@@ -68,16 +70,24 @@ def slice_ends(size: int, start: int, end: int, step: int) -> tuple[int, int]:
         return slice(start, end, step).indices(size)[:2]
 
     def clamped(index: int) -> int:
-        index = index if is_open(index) else max(-_FAR, min(_FAR, index))
-        index = index + size if index < 0 else index
-        return smaller(larger(index, 0), size) if step > 0 else smaller(larger(index, -1), size - 1)
+        place = index if is_open(index) else max(-_FAR, min(_FAR, index))
+        try:
+            place = place + size if place < 0 else place
+            return smaller(larger(place, 0), size) if step > 0 else smaller(larger(place, -1), size - 1)
+        except Undecided as error:
+            raise NoNormalForm(f"it cuts an axis of length {size} at {index}, which fits only some sizes") from error
 
     return clamped(start), clamped(end)
 
 
+def ceil_div(dividend: Any, divisor: Any) -> Any:
+    """Spelt as a convolution's number of windows is. The divisor is positive, and either may be an array."""
+    return (dividend + divisor - 1) // divisor
+
+
 def steps_between(start: int, end: int, step: int) -> int:
     """The length of Python's range."""
-    return larger(0, -((start - end) // step))
+    return larger(0, ceil_div(end - start, step) if step > 0 else ceil_div(start - end, -step))
 
 
 def slices(node: Node) -> list[tuple[int, int, int, int]]:
@@ -93,7 +103,7 @@ def _sizes(given: Value) -> list[int]:
     sizes: list[int] = given.known.ravel().tolist()
     for size in filter(is_open, sizes):
         require_at_least(size, 0, "a size")
-    return sizes
+    return list(map(given.graph.usual_spelling, sizes))
 
 
 @_rule(*_BROADCASTING.split())
@@ -119,7 +129,7 @@ def _reshape(node: Node) -> list[int]:
     shape = [x.shape[axis] if copies and size == 0 else size for axis, size in enumerate(_sizes(given))]
     if -1 in shape and (others := -math.prod(shape)) and (rest := exact_quotient(x.size, others)) is not None:
         shape[shape.index(-1)] = rest
-    if -1 in shape or math.prod(shape) != x.size:
+    if -1 in shape or not is_same(math.prod(shape), x.size):
         raise NoNormalForm(f"it reshapes {x.shape} to {shape}, which does not fit at every size")
     return shape
 
@@ -214,10 +224,16 @@ def _resize(node: Node) -> list[int]:
     return _sizes(sizes)
 
 
-@_rule("ArgMax", "TopK")
-def _choice(node: Node) -> None:
-    x, count = node.padded(2)
-    if count is not None:
-        require_fixed("the number that it picks", count.known.item())
-    axis = node.get("axis", 0 if count is None else -1)
-    require_at_least(x.shape[axis], 1 if count is None else count.constant.item(), "the number that it picks from")
+@_rule("ArgMax")
+def _position(node: Node) -> None:
+    require_at_least(node.inputs[0].shape[node.get("axis", 0)], 1, "the number that it picks from")
+
+
+@_rule("TopK")
+def _top(node: Node) -> list[int]:
+    shape: list[int] = node.inputs[0].shape
+    count = node.inputs[1].known.item()
+    require_fixed("the number that it picks", count)
+    require_at_least(shape[node.get("axis", -1)], count, "the number that it picks from")
+    shape[node.get("axis", -1)] = count
+    return shape

@@ -61,7 +61,8 @@ def inferred(node: Node) -> list[tuple[np.dtype, tuple[int | None, ...] | None]]
             shape = rule(node)
         except NotFixed:
             return [(dtype, None) for dtype, _ in found]
-        return found if shape is None else [(dtype, tuple(shape)) for dtype, _ in found]
+        if shape is not None:
+            return [(dtype, tuple(map(node.inputs[0].graph.usual_spelling, shape))) for dtype, _ in found]
     return found
 
 

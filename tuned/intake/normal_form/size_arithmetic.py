@@ -13,6 +13,7 @@ from onnx import helper
 
 from ...compiler.ir.open_sizes import Undecided, greatest, is_open, larger, least, smaller
 from . import single_node
+from .open_rules import ceil_div
 from .values import Node, Value
 
 MOST_ELEMENTS = 32  # a larger tensor is no shape, and is computed as the model runs
@@ -77,7 +78,7 @@ class Ratio:
         return self.numerator // self.denominator
 
     def ceil(self) -> int:
-        return -(-self).floor()
+        return ceil_div(self.numerator, self.denominator)  # type: ignore[no-any-return]
 
 
 def _truncated(dividend: int, divisor: int) -> int:

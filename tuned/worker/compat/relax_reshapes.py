@@ -16,7 +16,7 @@ def keep_open_reshapes() -> None:
     stock = tvm.ir.Op.get("relax.reshape").get_attr("FLegalize")
 
     def legalized(builder: Any, call: Any) -> Any:
-        is_fixed = all(isinstance(size, tvm.tirx.IntImm) for size in call.ty.shape.values)
-        return stock(builder, call) if is_fixed else call
+        sizes = [size for each in (call, call.args[0]) for size in getattr(each.ty.shape, "values", ())]
+        return stock(builder, call) if all(isinstance(size, tvm.tirx.IntImm) for size in sizes) else call
 
     tvm.ir.register_op_attr("relax.reshape", "FLegalize", legalized, level=11)

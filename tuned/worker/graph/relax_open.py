@@ -14,7 +14,7 @@ from tvm import relax
 from tvm.relax.frontend.onnx.onnx_frontend import ONNXGraphImporter, onnx_input
 
 from ...compiler.frontends.relax import open_shapes
-from ...compiler.ir.open_sizes import Bounds, parsed
+from ...compiler.ir.open_sizes import Bounds, is_same, parsed
 from ...wire.ways import SIZES
 
 _OPAQUE = 8  # of the patterns by which Relax fuses kernels
@@ -95,6 +95,7 @@ _CONVERTERS: dict[str, Callable[[_Call], Any]] = {
 class _Importer(ONNXGraphImporter):
     def __init__(self, normal: Any, bounds: Bounds) -> None:
         self._bounds = bounds
+        self._analyzer = tvm.sym.Analyzer()
         self._variables = open_shapes.variables(bounds)
         self._size = functools.cache(lambda text: parsed(text, bounds))
         graph = normal.graph
@@ -137,14 +138,18 @@ class _Importer(ONNXGraphImporter):
         return self._convert_operator(node.op_type, onnx_input(map(self.tensor, node.input)), attributes, self.opset)
 
     def _as_described(self, name: str, result: Any) -> Any:
-        """Raises unless Relax has come to the normal form's shape."""
+        """Relax does not know the bounds, and may spell a size in a way that it cannot match with another."""
         result = self.bb.normalize(result)
         if name not in self._shapes:
             return result
-        found = [open_shapes.size_of(size, self._bounds) for size in getattr(result.ty.shape, "values", ())]
-        if found != self._shapes[name]:
-            raise ValueError(f"Relax takes a tensor of shape {self._shapes[name]} for {result.ty}")
-        return result
+        shape = self._shapes[name]
+        own = list(getattr(result.ty.shape, "values", ()))
+        found: list[Any] = [open_shapes.size_of(size, self._bounds) for size in own]
+        if len(found) != len(shape) or None in found or not all(map(is_same, found, shape)):
+            raise ValueError(f"Relax takes a tensor of shape {shape} for {result.ty}")
+        if found == shape and all(map(self._analyzer.can_prove_equal, own, self._shape_of(name))):
+            return result
+        return self.bb.normalize(relax.op.reshape(result, self._shape_of(name)))
 
 
 def imported(normal: Any, bounds: Bounds) -> Any:

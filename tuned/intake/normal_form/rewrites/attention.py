@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ....compiler.ir.open_sizes import greatest
 from ..graph import Graph
 from ..values import Node, NoNormalForm, Value
 from .quantized import centred
@@ -28,9 +29,9 @@ def written(past: Value | None, new: Value, start: Value, length: int) -> Value:
         return resized(new, 2, length)
     if start.array is not None and np.unique(start.array).size == 1:
         return resized(graph.Concat(past.part(2, 0, start.array.flat[0]), new, axis=2), 2, length)
-    places = (graph.constant(np.arange(length)) - start).reshape(-1, 1, length, 1)
-    if tokens > 1:
-        firsts = tokens * np.arange(batch * heads).reshape(batch, heads, 1)
+    places = (graph.arange(length) - start).reshape(-1, 1, length, 1)
+    if greatest(tokens) > 1:
+        firsts = (graph.arange(batch * heads) * tokens).reshape(batch, heads, 1)
         new = new.reshape(-1, width).take(places.reshape(-1, 1, length).at_least(0).at_most(tokens - 1) + firsts, 0)
     return resized(past, 2, length).where(places < 0, new.where(places < tokens, 0) if tokens else 0)
 
@@ -44,11 +45,10 @@ def _is_seen(graph: Graph, mask: Value, batch: int, keys: int) -> Any:
     """A mask has each sequence's end, its end and its start, or a flag for each key or each pair of tokens."""
     if mask.rank > 1:
         return mask.reshape(batch, 1, -1, keys) > 0
-    is_before_end = mask.part(0, 0, batch).along(0, 4) > np.arange(keys)
+    places = graph.arange(keys).astype(mask.dtype)
+    is_before_end = mask.part(0, 0, batch).along(0, 4) > places
     return (
-        is_before_end & ~(mask.part(0, batch, 2 * batch).along(0, 4) > np.arange(keys))
-        if mask.size > batch
-        else is_before_end
+        is_before_end if mask.size == batch else is_before_end & ~(mask.part(0, batch, 2 * batch).along(0, 4) > places)
     )
 
 
@@ -62,11 +62,11 @@ def _attended(
         hidden = np.array(node.get("mask_filter_value", -10000.0), scores.dtype)
         scores = scores + graph.Where(_is_seen(graph, mask, batch, keys), 0 * hidden, hidden)
     if node.get("unidirectional"):
-        places = np.arange(tokens)[:, None]
-        is_later = graph.Less(places + keys - tokens if start is None else start + places, np.arange(keys))
+        places = graph.arange(tokens).along(0, 2)
+        is_later = graph.Less(places + (keys - tokens) if start is None else start + places, graph.arange(keys))
         scores = scores.where(~is_later, np.finfo(scores.dtype).min)
     if start is not None:
-        scores = scores.where(start + tokens > np.arange(keys), -np.inf)
+        scores = scores.where(start + tokens > graph.arange(keys), -np.inf)
     return (graph.Softmax(scores, axis=-1) @ value).transpose(0, 2, 1, 3).reshape(batch, tokens, -1)
 
 
@@ -105,7 +105,7 @@ def attention(graph: Graph, node: Node) -> Any:
     if past_key is not None and count is not None:  # a buffer that is written in place
         start, length = count.astype("int64").reshape(1, 1), past_key.shape[2]
         key, value = (
-            written(past, new, start, length).where(start + new.shape[2] > np.arange(length)[:, None], past)
+            written(past, new, start, length).where(start + new.shape[2] > graph.arange(length).along(0, 2), past)
             for past, new in ((past_key, key), (past_value, value))
         )
         mask = mask and (resized(mask, mask.rank - 1, length) if mask.rank > 1 else mask)

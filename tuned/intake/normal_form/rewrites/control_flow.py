@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..graph import MAX_NODES, Graph
+from ..open_rules import require_fixed
 from ..values import Node, NoNormalForm, Value
 from .table import rewrites
 
@@ -25,7 +26,8 @@ def _chosen(condition: Value, ifs: list[Any], elses: list[Any]) -> list[Any]:
     if condition.array is not None:
         return ifs if condition.array.item() else elses
     if any(isinstance(one, list) or one.shape != other.shape for one, other in zip(ifs, elses, strict=True)):
-        raise NoNormalForm("the shape of what it gives depends on the data")
+        cause = f"the sizes, as {condition.doubt}" if condition.doubt else "the data"
+        raise NoNormalForm(f"the shape of what it gives depends on {cause}")
     return [one.where(condition.reshape(), other) for one, other in zip(ifs, elses, strict=True)]
 
 
@@ -45,7 +47,8 @@ def if_(graph: Graph, node: Node) -> Any:
 def loop(graph: Graph, node: Node) -> Any:
     """A loop that the data may end early runs all its turns, and ignores those after the end."""
     count, going, *carried = node.padded(max(2, len(node.inputs)))
-    turns = np.iinfo("int64").max if count is None else count.constant.item()
+    turns = np.iinfo("int64").max if count is None else count.known.item()
+    require_fixed("the number of its turns", turns)
     obeys, going = going is not None, going or graph.constant(True)
     collected: list[list[Value]] = []
     for turn in range(turns):
@@ -71,6 +74,7 @@ def scan(graph: Graph, node: Node) -> Any:
     state, scanned = node.inputs[:-count], node.inputs[-count:]
     axes, backwards = node.get("scan_input_axes", [0] * count), node.get("scan_input_directions", [0] * count)
     length, collected = scanned[0].shape[axes[0]], []
+    require_fixed("the number of its turns", length)
     for turn in range(length):
         ways = zip(scanned, axes, backwards, strict=True)
         items = [each.item(axis, length - 1 - turn if back else turn) for each, axis, back in ways]

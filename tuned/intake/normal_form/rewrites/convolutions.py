@@ -8,6 +8,7 @@ import numpy as np
 
 from ....compiler.ir.open_sizes import is_open, larger, least
 from ..graph import Graph
+from ..open_rules import ceil_div
 from ..values import Node, Value, integers
 from .table import rewrites
 
@@ -32,7 +33,7 @@ class Window:
         """A row for the starts, and one for the ends."""
         if not node.get("auto_pad", "").startswith("SAME"):
             return np.array(node.get("pads", [0] * 2 * len(sizes))).reshape(2, -1)
-        outputs = -(-np.array(sizes) // self.strides)
+        outputs = ceil_div(np.array(sizes), self.strides)
         return halved(node, not_negative((outputs - 1) * self.strides + self.spans - sizes))
 
 
@@ -135,7 +136,7 @@ def _by_phases(graph: Graph, x: Value, weight: Value, bias: Value | None, window
 def fold(graph: Graph, node: Node) -> Any:
     """Summing patches into an image is a transposed convolution whose kernels each have a single one."""
     columns, image, block = node.inputs
-    window, sizes = Window.of(node, block.constant.tolist()), image.constant
+    window, sizes = Window.of(node, block.constant.tolist()), image.known
     pads, places = window.pads(node, sizes.tolist()), math.prod(window.kernel)
     room = sizes + pads.sum(0) - window.spans
     patches = columns.reshape(-1, places, *(room // window.strides + 1).tolist())

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ....compiler.ir.open_sizes import greatest
 from ..graph import Graph
 from ..values import Node, NoNormalForm, Value
 from .packed import by_blocks, unpacked
@@ -94,12 +95,12 @@ def _mixed(graph: Graph, node: Node, chosen: Value, shares: Value, first: Layer,
     def through(source: Value, select: Select) -> Value:
         return second(_activated(graph, node, first(source, select)), select).reshape(-1, width)
 
-    if chosen.size < logits.shape[-1]:
+    if greatest(chosen.size) < logits.shape[-1]:
         repeated = graph.Expand(rows, [tokens, count, width]).reshape(-1, 1, width)
         results = through(repeated, lambda each: each.take(chosen.reshape(-1), 0))
     else:
         every = through(rows.reshape(1, tokens, width), lambda each: each)
-        results = every.take(chosen * tokens + np.arange(tokens)[:, None], 0)
+        results = every.take(chosen * tokens + graph.arange(tokens).along(0, 2), 0)
     weighted = results.reshape(tokens, count, width) * shares.reshape(tokens, count, 1)
     return graph.ReduceSum(weighted, [1]).reshape(*x.shape).astype(x.dtype)  # type: ignore[no-any-return]
 

@@ -74,9 +74,9 @@ def skip_norm(graph: Graph, node: Node) -> Any:
 @rewrites(f"{MICROSOFT}EmbedLayerNormalization")
 def embedding_norm(graph: Graph, node: Node) -> Any:
     ids, kinds, words, places, segments, gain, shift, mask, positions = node.padded(9)
-    total = words.take(ids, 0) + places.take(positions or np.arange(ids.shape[1]), 0)
+    total = words.take(ids, 0) + places.take(positions or graph.arange(ids.shape[1]), 0)
     total = total.plus(kinds and segments.take(kinds, 0))
-    lengths = graph.constant(np.zeros(ids.shape[0], "int32"))
+    lengths = graph.zeros(ids.shape[:1], "int32")
     if mask is not None:
         lengths = graph.ReduceSum(graph.Equal(mask, np.int32(1)).astype("int32"), [1], keepdims=0)
     return graph.LayerNormalization(total, gain, shift, epsilon=node.get("epsilon", 1e-12)), lengths, total

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ....compiler.ir.open_sizes import greatest, is_open, larger
 from ..graph import Graph
 from ..values import Node, NoNormalForm, Value
 from .attention import heads_first, resized, written
@@ -32,9 +33,11 @@ def group_query_attention(graph: Graph, node: Node) -> Any:
     if node.get("sliding_window_cache"):
         return _with_windowed_cache(graph, node, query, pairs, start, end)
     held = 0 if past_key is None else past_key.shape[2]
-    if total.array is not None:
-        used = total.array.item()
-        length = max(held, used)
+    if total.is_known:
+        used = total.known.item()
+        length = larger(held, used)
+    elif graph.is_open:
+        raise NoNormalForm("the length of its cache depends on the data")
     else:
         length = used = node.expected[1][2] if 1 in node.expected else held + key.shape[1]
     cached = [written(past, new, start if key.size else end, length) for past, new in pairs]
@@ -61,8 +64,10 @@ def _start(graph: Graph, node: Node, end: Value, tokens: int) -> Value:
     if counts is not None:
         return end - counts.astype("int64").reshape(-1, 1)
     zero = graph.constant(np.zeros((1, 1), "int64"))
-    if total.array is not None:
-        return zero if total.array.item() == tokens else end - tokens
+    if total.is_known and total.known.item() == tokens:
+        return zero
+    if total.array is not None and not is_open(tokens):
+        return end - tokens
     return (end - tokens).where(total.reshape() > tokens, zero)
 
 
@@ -95,8 +100,8 @@ def _with_windowed_cache(
     staged = [written(past, new, start - before, length) for past, new in pairs]
     result, _ = _attended(graph, node, query, staged[0], staged[1], start - before, end - before)
     rows = counted_from(after - before, capacity).at_least(0).at_most(length - 1).reshape(-1, 1, capacity)
-    rows = rows + length * np.arange(batch * groups).reshape(batch, groups, 1)
-    is_held = (end - after > np.arange(capacity)).reshape(-1, 1, capacity, 1)
+    rows = rows + (graph.arange(batch * groups) * length).reshape(batch, groups, 1)
+    is_held = (end - after > graph.arange(capacity)).reshape(-1, 1, capacity, 1)
     return result, *(each.reshape(-1, width).take(rows, 0).where(is_held, 0) for each in staged)
 
 
@@ -122,10 +127,10 @@ def _attended(
         scores = graph.Tanh(scores * (1 / cap)) * cap
     if bias is not None:
         scores = scores + grouped(resized(bias, 3, keys))
-    firsts, limits = _seen_keys(node, start, end, np.arange(rows) % tokens, keys)
-    is_seen = limits > np.arange(keys)
+    firsts, limits = _seen_keys(node, start, end, graph.Tile(graph.arange(tokens), [heads // groups]), keys)
+    is_seen = limits > graph.arange(keys)
     if firsts is not None:
-        is_seen = is_seen & (firsts.at_most(limits - 1) - 1 < np.arange(keys))
+        is_seen = is_seen & (firsts.at_most(limits - 1) - 1 < graph.arange(keys))
     logits = scores.where(is_seen, -np.inf)
     if sinks is None and node.get("smooth_softmax") == 1:
         sinks = graph.constant(np.zeros(heads, "float32"))
@@ -141,16 +146,16 @@ def _attended(
     return result, shown.reshape(batch, heads, tokens, keys).astype(query.dtype)
 
 
-def _seen_keys(node: Node, start: Value, end: Value, places: np.ndarray, keys: int) -> tuple[Value | None, Value]:
+def _seen_keys(node: Node, start: Value, end: Value, places: Value, keys: int) -> tuple[Value | None, Value]:
     """The first key that each query sees, if it has a window, and the one after its last, as [batch or 1, 1, query, 1].
 
     `places` has each query's place among the new tokens. What a query in a prompt's padding sees differs between ONNX
     Runtime's kernels: in the tiled one its window moves on, until it is empty.
     """
     end = end.reshape(-1, 1, 1, 1)
-    own = start.reshape(-1, 1, 1, 1) + (places[:, None] + 1)
+    own = start.reshape(-1, 1, 1, 1) + (places.along(0, 2) + 1)
     limits = own.at_most(end) if node.get("causal", 1) else end
-    if not 0 <= (window := node.get("local_window_size", -1)) < keys:
+    if not 0 <= (window := node.get("local_window_size", -1)) < greatest(keys):
         return None, limits
     has_extras = node.get("softcap") or node.get("smooth_softmax") == 1 or node.padded(12)[11] or node.outputs > 3
     is_tiled = node.inputs[0].dtype == "float32" and not has_extras

@@ -10,7 +10,7 @@ import numpy as np
 from ....compiler.ir.open_sizes import is_open, larger, smaller
 from ..graph import Graph
 from ..limits import limits_of
-from ..open_rules import require_at_least, slices, steps_between
+from ..open_rules import ceil_div, require_at_least, slices, steps_between
 from ..values import Node, Value, integers
 from .shapes import output_shape
 from .table import rewrites
@@ -33,7 +33,7 @@ def split(graph: Graph, node: Node) -> Any:
     """A slice is fused into the kernel that reads it, and a split is not."""
     (x, sizes), axis = node.padded(2), node.get("axis", 0)
     count = node.get("num_outputs", node.outputs)
-    lengths = [-(-x.shape[axis] // count)] * count if sizes is None else sizes.known.tolist()
+    lengths = [ceil_div(x.shape[axis], count)] * count if sizes is None else sizes.known.tolist()
     return tuple(x.part(axis, *ends) for ends in itertools.pairwise([0, *itertools.accumulate(lengths)]))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..graph import Graph
+from ..open_rules import require_fixed
 from ..values import Node, NoNormalForm, Value
 from .control_flow import stacked
 from .table import MICROSOFT, rewrites
@@ -24,7 +25,7 @@ def causal_convolution(graph: Graph, node: Node) -> Any:
     batch, channels, tokens = x.shape
     dilation = node.get("dilation", 1)
     kept = (weight.shape[2] - 1) * dilation
-    joined = graph.Concat(past or np.zeros((batch, channels, kept), x.dtype), x, axis=2)
+    joined = graph.Concat(past or graph.zeros((batch, channels, kept), x.dtype), x, axis=2)
     result = graph.Conv(joined, weight, bias, group=channels, dilations=[dilation])
     is_plain = node.get("activation", "none") == "none"
     return result if is_plain else result * graph.Sigmoid(result), joined.part(2, tokens, tokens + kept)
@@ -36,6 +37,7 @@ def linear_attention(graph: Graph, node: Node) -> Any:
     query, key, value, past, decay, rate = node.padded(6)
     _require_one_state(node)
     batch, tokens, _ = query.shape
+    require_fixed("the number of its steps", tokens)
     heads = node.get("kv_num_heads")
     depth = query.shape[2] // node.get("q_num_heads")
     rule = node.get("update_rule", "gated_delta")

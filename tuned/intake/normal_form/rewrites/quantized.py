@@ -21,7 +21,7 @@ def _spread(parameter: Value, x: Value, axis: int, block: int = 0) -> Value:
     if parameter.size == 1:
         return parameter.reshape()
     if block:
-        return parameter.take(np.arange(x.shape[axis]) // block, axis)
+        return parameter.take(x.graph.arange(x.shape[axis]) / block, axis)
     return parameter.along(axis, x.rank) if parameter.rank == 1 else parameter
 
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from ..graph import Graph
+from ..open_rules import require_fixed
 from ..values import Node, Value
 from .control_flow import stacked
 from .table import rewrites
@@ -91,6 +90,7 @@ def recurrent(graph: Graph, node: Node) -> Any:
     if is_batch_first:
         x, *initial = (each and each.transpose(1, 0, 2) for each in (x, *initial))
     (steps, batch, _), (directions, width, hidden) = x.shape, recurrence.shape
+    require_fixed("the number of its steps", steps)
     if lengths is not None and lengths.array is not None and (lengths.array == steps).all():
         lengths = None
     activations, each_way = list(_activations(graph, node, directions)), len(_USUAL[node.operator])
@@ -106,7 +106,7 @@ def recurrent(graph: Graph, node: Node) -> Any:
         )
         inputs = x.reshape(steps * batch, -1) @ weights.item(0, way).transpose(1, 0)
         inputs = inputs.plus(own_bias and own_bias.part(0, 0, width))
-        state = [each.item(0, way) if each else graph.constant(np.zeros((batch, hidden), x.dtype)) for each in initial]
+        state = [each.item(0, way) if each else graph.zeros((batch, hidden), x.dtype) for each in initial]
         outputs = {}
         for step in reversed(range(steps)) if way or node.get("direction") == "reverse" else range(steps):
             new = getattr(cell, node.operator.lower())(_rows(graph, inputs, step, batch), *state)

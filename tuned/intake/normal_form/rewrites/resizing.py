@@ -10,12 +10,19 @@ from typing import Any
 import numpy as np
 from onnx import helper
 
+from ....compiler.ir.open_sizes import is_open
 from .. import single_node
 from ..graph import Graph
 from ..values import Node, Value
+from . import open_resizing
 from .table import rewrites
 
 _COMMON_WAYS = ("half_pixel", "align_corners")
+
+
+def _without_open(sizes: list[int]) -> np.ndarray:
+    """Here no open axis changes, so any size may stand for it."""
+    return np.array([1 if is_open(size) else size for size in sizes])
 
 
 def _settings(node: Node) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
@@ -23,14 +30,14 @@ def _settings(node: Node) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
     x, rank = node.inputs[0], node.inputs[0].rank
     given: list[Any] = node.padded(4)[1:] if node.opset > 10 else [None, node.padded(2)[1], None]
     region, scales, sizes = given
-    axes, shape = node.get("axes", list(range(rank))), np.array(x.shape)
+    axes, shape = node.get("axes", list(range(rank))), _without_open(x.shape)
     all_scales, regions = np.ones(rank, "float32"), np.array([[0] * rank, [1] * rank], "float32")
     if node.get("coordinate_transformation_mode") == "tf_crop_and_resize":
         regions[:, axes] = region.constant.reshape(2, -1)
     if sizes is None or not sizes.size:
         all_scales[axes] = node.get("scales") or scales.constant
         return all_scales, None, regions
-    all_scales[axes], all_sizes = sizes.constant / shape[axes], shape.copy()
+    all_scales[axes], all_sizes = _without_open(sizes.known.tolist()) / shape[axes], shape.copy()
     if (policy := node.get("keep_aspect_ratio_policy", "stretch")) != "stretch":
         all_scales[axes] = (min if policy == "not_larger" else max)(all_scales[axes])
     all_sizes[axes] = np.floor(all_scales[axes] * shape[axes] + 0.5)
@@ -66,6 +73,8 @@ def _taps(graph: Graph, node: Node, axis: int) -> tuple[np.ndarray, np.ndarray]:
 @rewrites("Resize", "Upsample")
 def resize(graph: Graph, node: Node) -> Any:
     x = node.inputs[0]
+    if node.is_open and any(is_open(x.shape[axis], size) for axis, (size, _) in open_resizing.changes(node).items()):
+        return open_resizing.resized(graph, node)
     scales, _, regions = _settings(node)
     changed = [axis for axis in range(x.rank) if scales[axis] != 1 or regions[:, axis].tolist() != [0, 1]]
     taps = {axis: _taps(graph, node, axis) for axis in changed}

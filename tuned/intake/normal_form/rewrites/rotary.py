@@ -25,7 +25,8 @@ def rotated(x: Value, cos: Value, sin: Value, is_interleaved: bool) -> Value:
 
 def counted_from(first: Value, tokens: int) -> Value:
     """The positions, as [batch, token], of tokens that follow each other."""
-    return first.astype("int64").reshape(-1, 1) + np.arange(tokens)
+    steps: Value = first.graph.arange(tokens)
+    return first.astype("int64").reshape(-1, 1) + steps
 
 
 def angles_at(table: Value, positions: Value) -> Value:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..graph import Graph
 from ..values import Node, Value
+from .open_resizing import cubic_weight
 from .table import rewrites
 
 _CUBIC = -0.75
@@ -25,7 +26,6 @@ def _taps(graph: Graph, node: Node, coordinate: Value, size: int) -> list[tuple[
     """Along one axis: each neighbour's index, its weight, and whether it lies in the image."""
     mode, padding, corners = node.get("mode", "linear"), node.get("padding_mode", "zeros"), node.get("align_corners")
     position = (coordinate + 1) / 2 * (size - 1) if corners else ((coordinate + 1) * size - 1) / 2
-    edges = (0, size - 1) if corners else (-0.5, size - 0.5)
     below = graph.Round(position) if mode == "nearest" else graph.Floor(position)
     taps = []
     for step in {"nearest": [0], "linear": [0, 1], "cubic": [-1, 0, 1, 2]}[mode]:
@@ -33,12 +33,11 @@ def _taps(graph: Graph, node: Node, coordinate: Value, size: int) -> list[tuple[
         far = graph.Abs(position - index)
         if mode != "cubic":
             weight = 1 - (far if mode == "linear" else far * 0)
-        elif step in (0, 1):
-            weight = (far * (_CUBIC + 2) - (_CUBIC + 3)) * far * far + 1
         else:
-            weight = (((far - 5) * far + 8) * far - 4) * _CUBIC
+            weight = cubic_weight(far, step in (0, 1), _CUBIC)
         is_inside = (index > -1) & (index < size)
-        index = _reflected(graph, index, *edges) if padding == "reflection" else index
+        if padding == "reflection":
+            index = _reflected(graph, index, *((0, size - 1) if corners else (-0.5, size - 0.5)))
         whole = index.at_least(0).at_most(size - 1).astype("int64")
         taps.append((whole.at_least(0).at_most(size - 1), weight, is_inside))  # also if it was NaN
     return taps
@@ -92,7 +91,7 @@ def roi_align(graph: Graph, node: Node) -> Any:
     rows, columns, samples = node.get("output_height", 1), node.get("output_width", 1), node.get("sampling_ratio", 0)
     left, top, right, bottom = ((regions * node.get("spatial_scale", 1.0) - 0.5).item(1, at) for at in range(4))
     down = _bin_weights(graph, top, bottom, rows, height, samples).reshape(count, rows, 1, height)
-    down = down.where(graph.Equal(images.reshape(count, 1, 1, 1), np.arange(batch)[:, None]), 0)
+    down = down.where(graph.Equal(images.reshape(count, 1, 1, 1), graph.arange(batch).along(0, 2)), 0)
     across = _bin_weights(graph, left, right, columns, width, samples).transpose(0, 2, 1)
     strips = down.reshape(count * rows, -1) @ x.transpose(0, 2, 1, 3).reshape(batch * height, -1)
     return (strips.reshape(count, -1, width) @ across).reshape(count, rows, channels, columns).transpose(0, 2, 1, 3)

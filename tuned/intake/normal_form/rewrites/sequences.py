@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..graph import Graph
+from ..open_rules import require_fixed
 from ..values import Node
 from .control_flow import call, stacked
 from .table import rewrites
@@ -47,12 +48,14 @@ def map_(graph: Graph, node: Node) -> Any:
 @rewrites("SplitToSequence")
 def split(graph: Graph, node: Node) -> Any:
     (x, sizes), axis = node.padded(2), node.get("axis", 0)
+    if sizes is not None and sizes.rank:
+        return graph.add(graph.node("Split", x, sizes, axis=axis, outputs=sizes.size))
+    step = 1 if sizes is None else sizes.known.item()
+    count = -(-x.shape[axis] // step)
+    require_fixed("the number of its parts", count)
     if sizes is None and not node.get("keepdims", 1):
-        return [x.item(axis, index) for index in range(x.shape[axis])]
-    if sizes is None or not sizes.rank:
-        step = 1 if sizes is None else sizes.constant.item()
-        return [x.part(axis, start, start + step) for start in range(0, x.shape[axis], step)]
-    return graph.add(graph.node("Split", x, sizes, axis=axis, outputs=sizes.size))
+        return [x.item(axis, index) for index in range(count)]
+    return [x.part(axis, index * step, (index + 1) * step) for index in range(count)]
 
 
 @rewrites("ConcatFromSequence")

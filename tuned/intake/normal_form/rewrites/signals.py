@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..graph import Graph
+from ..open_rules import require_fixed
 from ..values import Node
 from .table import rewrites
 
@@ -17,7 +18,9 @@ def dft(graph: Graph, node: Node) -> Any:
     axis, parts = (-2 if axis is None else axis.constant.item()) % x.rank, x.shape[-1]
     is_inverse, is_half = node.get("inverse", 0), node.get("onesided", 0)
     usual = 2 * (x.shape[axis] - 1) if is_inverse and is_half else x.shape[axis]
-    if (size := usual if length is None else length.constant.item()) > MAX_LENGTH:
+    size = usual if length is None else length.known.item()
+    require_fixed("its length", size, x.shape[axis])
+    if size > MAX_LENGTH:
         return None
     half = size // 2 + 1
     inputs, outputs = (half, size) if is_inverse and is_half else (size, half if is_half else size)
@@ -43,6 +46,6 @@ def stft(graph: Graph, node: Node) -> Any:
     signal, step, window, length = node.padded(4)
     size = window.size if length is None else length.constant.item()
     signal = signal if signal.rank == 3 else graph.Unsqueeze(signal, [2])
-    starts = np.arange(0, signal.shape[1] - size + 1, step.constant.item())[:, None]
+    starts = graph.arange(0, signal.shape[1] - size + 1, step.constant.item()).along(0, 2)
     frames = signal.take(graph.Add(starts, np.arange(size)), 1)
     return graph.DFT(frames if window is None else frames * window.reshape(size, 1), onesided=node.get("onesided", 1))
