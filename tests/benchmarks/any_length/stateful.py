@@ -1,11 +1,14 @@
 """A language model in the form that OpenVINO runs fastest: its cache is the model's state, fused with its attention."""
 
+from unittest import mock
+
 import numpy as np
 import openvino
 import torch
 from openvino import opset13
 from openvino._offline_transformations import apply_make_stateful_transformation
 from transformers import DynamicCache
+from transformers.models.llama import modeling_llama
 
 
 class _Step(torch.nn.Module):
@@ -22,13 +25,20 @@ class _Step(torch.nn.Module):
         return self.module(ids, **given).logits, *(each for own in cache.layers for each in (own.keys, own.values))
 
 
+def _rotate_half(x):
+    """With a negation here, OpenVINO 2026.5 would not fuse the rotary embedding."""
+    half = x.shape[-1] // 2
+    return torch.cat((x[..., half:] * -1.0, x[..., :half]), -1)
+
+
 def stateful_model(module):
     """It takes the tokens, their positions, a mask to add, and the beams."""
     config = module.config
     heads, size = config.num_key_value_heads, config.head_dim
     past = [torch.zeros(2, heads, 5, size) for _ in range(2 * config.num_hidden_layers)]
     ids = torch.ones(2, 3, dtype=torch.int64)
-    model = openvino.convert_model(_Step(module).eval(), example_input=(ids, ids, torch.zeros(2, 1, 3, 8), past))
+    with mock.patch.object(modeling_llama, "rotate_half", _rotate_half):
+        model = openvino.convert_model(_Step(module).eval(), example_input=(ids, ids, torch.zeros(2, 1, 3, 8), past))
     model.reshape({place: [-1, heads, -1, size] for place in range(3, len(model.inputs))})
     beams = opset13.parameter([-1], np.int32, name="beam_idx")
     states = {}
