@@ -14,7 +14,7 @@ EXTRAS :=
 CUDA := 13
 HAVE :=
 
-.PHONY: setup cuda-runtime system given-venv bundle demo test test-full test-gpu lint bench bench-long bench-gpu soak screenshot
+.PHONY: setup cuda-runtime system given-venv bundle demo test test-full test-gpu lint bench-packages bench bench-long bench-gpu soak screenshot
 
 setup: $(INSTALLED)
 	$(BIN)/tunedeck runtime install tvm-0.19
@@ -71,13 +71,15 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-bench: setup
-	$(BIN)/python -m tests.benchmarks
-
-bench-long: setup
+bench-packages: setup
 	$(BIN)/python -m pip install -q -c constraints.txt -e '.[bench]'
 	@# Its one other requirement is the package that sends its telemetry.
 	$(BIN)/python -m pip install -q -c constraints.txt --no-deps openvino
+
+bench: bench-packages
+	$(BIN)/python -m tests.benchmarks
+
+bench-long: bench-packages
 	$(BIN)/python -m tests.benchmarks long
 
 bench-gpu: $(if $(filter-out metaschedule,$(ENGINE)),cuda-runtime,$(INSTALLED))
