@@ -5,6 +5,7 @@ ENDINGS = {
     "time": "its time budget is spent",
     "target_latency": "it reached its target latency",
     "converged": "it converged",
+    "nothing_to_gain": "nothing is left to gain",
     "exhausted": "no schedule is left to try",
     "capped": "each task has had its trials",
     "outdone": "a library or another template is far ahead on the tasks that are left",

@@ -46,6 +46,7 @@ class Connection:
         self._socket: zmq.Socket[bytes] | None = None
         self.daemon_release: str | None = None
         self.on_waiting: Callable[[str], None] = lambda what: None  # hears once of each thing that holds a call up
+        self.on_step: Callable[[str], None] = lambda step: None  # hears of each step that a slow call takes
         self._under_way: bool | None = None  # whether a daemon has answered in `one_operation`; None outside one
 
     def apart(self, timeout: float) -> "Connection":
@@ -115,6 +116,7 @@ class Connection:
         """Send until answered. The daemon acts on an id only once, and says `pending` while it works."""
         silent_ms, starts = 0, 0
         tell_once = functools.cache(self.on_waiting)
+        step = None
         while silent_ms < self._timeout * 1000:
             if (self._socket is None or silent_ms) and not self.home.daemon_pid():
                 if not start or starts == MAX_STARTS:
@@ -143,6 +145,8 @@ class Connection:
                     silent_ms = 0
                     if reply.waiting_for:
                         tell_once(reply.waiting_for)
+                    if reply.step and reply.step != step:
+                        self.on_step(step := reply.step)
         raise DaemonUnavailable(
             f"The daemon (process {self.home.daemon_pid()}) has not answered for {self._timeout:.0f} s. "
             "If it stays that way, run `tunedeck daemon restart`."

@@ -261,6 +261,7 @@ class Reply(Struct, frozen=True, kw_only=True):
     result: Raw = Raw(b"null")
     error: Problem | None = None
     waiting_for: str | None = None  # with pending, if another daemon holds the work up
+    step: str | None = None  # with pending, what the work is doing
 
 
 class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -28,6 +28,7 @@ class Budget(Value, frozen=True, kw_only=True):
     patience: int | None = None
     task_patience: int | None = None
     task_trials: int | None = None
+    is_default: bool = False  # the job was given none, so it also ends when nothing is left to gain
 
 
 class BuildSchedule(Value, frozen=True, kw_only=True):
@@ -220,6 +221,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     state: str = "queued"  # then running, and done, failed or cancelled
     final: bool = False
     scheduled: bool = False
+    is_first: bool = False  # the job delivered it as it prepared, with its layers' first designs
     revision: int = 0  # of the code that lowered and checked its model
     force_tuned: bool = False
     weights: str | None = None  # the model that they are from, if it is not the job's own
@@ -341,6 +343,16 @@ class Job(Value, frozen=True, kw_only=True):
     @property
     def to_do(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.actionable]
+
+    @property
+    def has_layers(self) -> bool:
+        return any(task.constructed for task in self.current_tasks)
+
+    @property
+    def first_build(self) -> BuildSummary | None:
+        """Its best build, if that is still the one that it delivered before it began to tune."""
+        best = self.build if self.build and self.build.id == self.best_build else None
+        return best if best and best.is_first else None
 
     @property
     def is_remote(self) -> bool:
@@ -610,6 +622,7 @@ class Work(Value, frozen=True, kw_only=True):
     request: str | None = None  # the id of the request that asked for it; the inbox makes none
     state: str = "queued"  # or running, or asleep while its processes use no CPU
     waiting_for: str | None = None  # if another daemon holds it up
+    step: str | None = None  # in words
 
 
 class Snapshot(Value, frozen=True, kw_only=True):

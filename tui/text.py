@@ -195,6 +195,18 @@ def activity(job: Job) -> str:
     return job.state.capitalize()
 
 
+def first_build(job: Job) -> str | None:
+    """While there is one to use, and the job goes on."""
+    if job.ended or not (build := job.first_build):
+        return None
+    return f"Build {build.id} is verified and ready to use while tuning goes on: `tunedeck fetch {job.id} -o DIR`"
+
+
+def time_left(job: Job) -> str:
+    """A job with no budget of its own may end sooner."""
+    return "at most" if job.budget.is_default else "about"
+
+
 def pipeline(job: Job) -> str | None:
     """How much is under way, and what holds it back."""
     if job.state != "tuning" or not job.in_flight:
@@ -234,6 +246,9 @@ def build_result(build: BuildSummary, framework: str) -> str:
     if build.weights:
         return f"{build.delivered}, {verdict(build)}, with the weights of {build.weights} ({latency(build.latency_ms)})"
     times = {"as a CUDA graph": build.latency_ms} if build.cuda_graph else {}
+    if build.is_first:
+        against = f"{latency(build.latency_ms)}, {framework} {latency(build.framework_ms)}"
+        return f"first designs, {verdict(build)} ({against})"
     times |= {"tuned": build.tuned_ms, "untuned": build.untuned_ms, framework: build.framework_ms}
     return f"{build.delivered}, {verdict(build)} ({', '.join(f'{name} {latency(ms)}' for name, ms in times.items())})"
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -81,7 +82,8 @@ class Deck:
 
     def refusal(self, *args, status=1, **options):
         """The one line with which the command is refused."""
-        (line,) = self.cli(*args, status=status, **options).stderr.splitlines()
+        lines = self.cli(*args, status=status, **options).stderr.splitlines()
+        (line,) = (each for each in lines if not re.match(r"\d\d:\d\d:\d\d ", each))  # those are progress
         return line
 
     def submit(self, model, **settings):

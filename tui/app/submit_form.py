@@ -29,7 +29,7 @@ MAX_FILES = 5000
 FIELDS = {
     "Engine": "metaschedule, ansor or autotvm; several make a group",
     "Name": "the file's name",
-    "Trials": "2000, unless there is a time",
+    "Trials": "until nothing is left to gain",
     "Time": "90s, 45m or 8h",
     "Priority": "1 to 10; 5",
     "Input": "x=1x3x224x224, if the file leaves it open",

@@ -86,6 +86,9 @@ def _what_next(client: Client, job: Job) -> str:
         return f"`tunedeck resume {job.id}` starts it."
     if _is_imported(job) and job.after:
         return _with_logout(client, f"It starts when job {' and '.join(map(str, job.after))} has ended.")
+    if _is_imported(job) and job.budget.trials != 0 and job.has_layers:
+        first = f"`tunedeck build {job.id} -o DIR` gives its first verified build shortly, while tuning goes on."
+        return _with_logout(client, f"{first}\n`tunedeck` attaches to it.")
     if _is_imported(job):
         return _with_logout(client, "`tunedeck` attaches to it.")
     waiting = f" It is waiting for {job.waiting_for}." if job.waiting_for else ""

@@ -16,7 +16,7 @@ from protocol.wheel import normalized_version, require_package_name
 
 from .. import text
 from .output import connected, json_option, note, report
-from .progress import transferring
+from .progress import ticking, transferring
 from .reports import describe_build
 from .selection import Selection, each, selecting
 from .submit import job_batch, only_spec
@@ -130,7 +130,7 @@ def build(
         else:
             jobs = selection.jobs(client, lambda job: job.tasks and not job.watch)
             _, status = each(jobs, lambda job: made.append(client.build(job.id, tuned=tuned)))
-            made = [client.wait_for_build(started.id) for started in made] if wait else made
+            made = [_awaited(client, started, as_json) for started in made] if wait else made
         if dest and made[0].verified:
             made[0] = dest.copy(client, made[0], as_json)
         told = [_told(one, client.job(one.job), wait, selection.is_one) for one in made]
@@ -138,10 +138,15 @@ def build(
     return int(bool(status) or (wait and not all(one.verified for one in made)))
 
 
+def _awaited(client: Client, started: Build, as_json: bool) -> Build:
+    with ticking(as_json, f"Waiting for build {started.id}"):
+        return client.wait_for_build(started.id)
+
+
 def _told(made: Build, job: Job, has_waited: bool, in_full: bool) -> str:
     brief = f"Build {made.id} of {job.name}: {text.build_result(made, job.framework)}"
     told = describe_build(made, job, with_kernels=not made.weights) if in_full else brief
-    return told if has_waited else f"{told}. `tunedeck builds {made.job}` will show the result."
+    return told if has_waited or made.state == "done" else f"{told}. `tunedeck builds {made.job}` will show the result."
 
 
 @click.command()

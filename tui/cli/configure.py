@@ -63,7 +63,7 @@ def clone(job: str, changes: tuple[str, ...], no_wait: bool, as_json: bool) -> i
     """Submit a job again with changes. It starts from those of the old job's records that fit."""
     settings = assignments(changes)
     with connected() as client:
-        with transferring(client, as_json, "Loading and running the model"):
+        with transferring(client, as_json, "Taking in the model"):
             made = client.clone(job, **settings)
         return announce(client, made, as_json, no_wait)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 
@@ -13,24 +14,80 @@ from protocol.state import Job
 from .. import text
 from .output import note
 
+QUIET_SECONDS = 1.0  # a command that is done or refused sooner writes no progress to a log
+LINE_SECONDS = 15.0  # between two lines about one step
+
+Show = Callable[[str, float], None]  # takes a step, and when it began
+
+
+def stamped(line: str) -> str:
+    return f"{time.strftime('%H:%M:%S')} {line}"
+
 
 @contextlib.contextmanager
-def ticking(as_json: bool, first: str = "") -> Iterator[Callable[[str, float], None]]:
-    """Gives a function that takes a step and when it began. A terminal gets a clock, and a log a line each."""
-    step, since = first, time.time()
+def ticking(as_json: bool, first: str = "") -> Iterator[Show]:
+    """A terminal gets a clock. A log gets a line for each step, and more while it lasts."""
+    if sys.stderr.isatty():
+        with _clock(first) as show:
+            yield show
+    elif as_json:
+        yield lambda step, began: None
+    else:
+        with contextlib.closing(_Lines(first)) as lines:
+            yield lines.show
 
-    def show(new: str, began: float) -> None:
-        nonlocal step, since
-        if new and new != step and not (as_json or sys.stderr.isatty()):
-            note(new)
-        step, since = new, began
 
-    if not sys.stderr.isatty():
-        yield show
-        return
+class _Lines:
+    """It has a thread, because a call to the daemon may not return for minutes."""
+
+    def __init__(self, first: str) -> None:
+        self._step = first
+        self._since = time.time()
+        self._due = self._since + QUIET_SECONDS
+        self._has_told = False
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._repeat, daemon=True)
+        self._thread.start()
+
+    def show(self, step: str, began: float) -> None:
+        with self._lock:
+            if step != self._step:
+                self._step = step
+                self._since = began
+                self._has_told = False
+                self._tell()
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+    def _repeat(self) -> None:
+        while not self._closed.wait(POLL_SECONDS):
+            with self._lock:
+                if time.time() >= self._due:
+                    self._tell()
+
+    def _tell(self) -> None:
+        if self._step:
+            so_far = f", for {text.duration(time.time() - self._since)}" if self._has_told else ""
+            note(stamped(self._step + so_far))
+        self._has_told = True
+        self._due = time.time() + LINE_SECONDS
+
+
+@contextlib.contextmanager
+def _clock(first: str) -> Iterator[Show]:
     from rich.console import Console
     from rich.live import Live
     from rich.text import Text
+
+    step = first
+    since = time.time()
+
+    def show(new: str, began: float) -> None:
+        nonlocal step, since
+        step, since = new, began
 
     def line() -> Text:
         return Text(f"{text.plain(step)} ({text.duration(time.time() - since)})" if step else "")
@@ -41,7 +98,7 @@ def ticking(as_json: bool, first: str = "") -> Iterator[Callable[[str, float], N
 
 @contextlib.contextmanager
 def transferring(client: Client, as_json: bool, step: str) -> Iterator[None]:
-    """Around a step that may send files to another machine, or fetch them."""
+    """Around a slow call, which may have steps in the daemon, and may send files to another machine or fetch them."""
     with ticking(as_json, step) as show:
         began = time.time()
 
@@ -51,13 +108,21 @@ def transferring(client: Client, as_json: bool, step: str) -> Iterator[None]:
 
         if isinstance(client, RemoteClient):
             client.transfers.progress = moved
-        yield
+        client.connection.on_step = lambda inner: show(f"{step}: {inner}", time.time())
+        try:
+            yield
+        finally:
+            client.connection.on_step = lambda inner: None
 
 
 def followed(client: Client, job: Job, as_json: bool, until: Callable[[Job], bool]) -> Job:
-    """The job once it meets the condition. Meanwhile each step of its preparation is shown."""
+    """The job once it meets the condition. Meanwhile each step of its preparation is shown, and its first build."""
+    has_told = as_json
     with ticking(as_json) as show:
         while not until(job):
+            if not has_told and (ready := text.first_build(job)):
+                note(ready)
+                has_told = True
             show(f"Preparing {job.name}: {job.preparing.step}", job.preparing.since) if job.preparing else show("", 0)
             time.sleep(POLL_SECONDS)
             job = client.job(job.id)

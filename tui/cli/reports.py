@@ -45,7 +45,8 @@ def _work_table(in_flight: list[Work]) -> str:
     def row(work: Work) -> tuple[str, ...]:
         age, who = text.duration(max(0, time.time() - work.since)), text.one_line(work.who, 40)
         state = f"waiting for {work.waiting_for}" if work.waiting_for else work.state
-        return str(work.id), work.kind.replace("_", " "), state, age, who, text.one_line(work.subject, 200)
+        subject = f"{work.subject} ({work.step})" if work.step and work.state != "queued" else work.subject
+        return str(work.id), work.kind.replace("_", " "), state, age, who, text.one_line(subject, 200)
 
     listed = table(("WORK", "KIND", "STATE", "FOR", "WHO", "OF"), map(row, in_flight))
     return f"{listed}\n`tunedeck cancel --work N` ends one."
@@ -94,7 +95,8 @@ def describe_build(build: Build, job: Job, with_kernels: bool = True) -> str:
 
 
 def describe(job: Job) -> str:
-    trials = f"{job.trials} of {job.budget.trials}" if job.budget.trials else str(job.trials)
+    most = "at most " if job.budget.is_default else ""
+    trials = f"{job.trials} of {most}{job.budget.trials}" if job.budget.trials else str(job.trials)
     spent = text.duration(job.tuning_seconds) + (
         f" of {text.duration(job.budget.seconds)}" if job.budget.seconds else ""
     )
@@ -102,10 +104,12 @@ def describe(job: Job) -> str:
         f"Job {job.id}, {job.name}: {text.setting(job)}" + ("" if job.watch else f", priority {job.priority}"),
         text.activity(job),
         *([] if job.watch else [f"Result:    {text.result(job)}"]),
+        *([f"Ready:     {ready}"] if (ready := text.first_build(job)) else []),
         *([f"Labels:    {labels}"] if (labels := text.labels(job)) else []),
         *([f"Pipeline:  {pipeline}"] if (pipeline := text.pipeline(job)) else []),
         f"Trials:    {trials}, {job.failed_trials} failed",
-        f"Time:      {spent}" + (f", about {text.duration(job.eta_seconds)} to go" if job.eta_seconds else ""),
+        f"Time:      {spent}"
+        + (f", {text.time_left(job)} {text.duration(job.eta_seconds)} to go" if job.eta_seconds else ""),
     ]
     if job.watch:
         lines.append(f"Estimate:  {text.estimate(job)}")

@@ -64,7 +64,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option("--after", multiple=True, metavar="JOB", help="Do not tune until that job has ended.")
 @click.option("--tag", "tags", multiple=True, help="A word to find the job by.")
 @click.option("--note", help="Anything that you want to remember of it.")
-@click.option("--trials", type=int, help="The trial budget; 2000 if there is no time budget either.")
+@click.option("--trials", type=int, help="The trial budget. With no budget, a job ends when nothing is left to gain.")
 @click.option("--time", help="The time budget, such as 90s, 45m or 8h.")
 @click.option("--latency-ms", type=float, help="Stop when the estimate is down to this.")
 @click.option("--patience", type=int, help="Stop after this many trials without a 1% gain.")
@@ -150,7 +150,7 @@ def submit(as_json: bool, dry_run: bool, no_wait: bool, send: tuple[str, ...], *
     with connected() as client:
         if isinstance(client, RemoteClient):
             client.send_too = _beside_a_script(send, batch)
-        with transferring(client, as_json, f"Loading and running {subject}"):
+        with transferring(client, as_json, f"Taking in {subject}"):
             answer = (
                 client.dry_run(spec)
                 if dry_run

@@ -1,6 +1,7 @@
 """One small handler for each command that changes a job: check, act, reply. Each runs in a transaction."""
 
 import json
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -12,10 +13,11 @@ from protocol.errors import TunedeckError
 from protocol.jobfile import dotted
 from protocol.state import Build, Group, Job, Task
 
+from ..jobs.build import first
 from ..jobs.records import watching
 from ..jobs.submit import job_settings
 from ..resources.gpu_inventory import Gpus
-from ..rules import gpu_selection, lifecycle, progress, task_filter
+from ..rules import first_build, gpu_selection, lifecycle, progress, task_filter
 from ..store.ledger import Ledger
 
 MAX_PENDING_BUILDS = 4  # for each job
@@ -118,7 +120,13 @@ class Commands:
         lifecycle.require_own(job, "build")
         if sum(build.job == job.id for build in self._ledger.pending_builds.values()) >= MAX_PENDING_BUILDS:
             raise TunedeckError(f"{job.name} has {MAX_PENDING_BUILDS} builds waiting already. Let them finish.")
-        build = self._ledger.queue_build(job.id, force_tuned=command.tuned)
+        current = None if command.tuned else first_build.still_current(job)
+        if current and (made := self._ledger.store.build(current.id)) and os.path.exists(made.library or ""):
+            return made
+        if not command.tuned and first_build.is_awaited(job) and (under_way := first.pending(self._ledger, job.id)):
+            self._ledger.put_build(build := replace(under_way, scheduled=False))  # a pause no longer holds it
+        else:
+            build = self._ledger.queue_build(job.id, force_tuned=command.tuned)
         self.note(job, f"build {build.id} requested")
         return build
 

@@ -212,7 +212,9 @@ class Requests:
         task = self._slow[request.id]
         if task.done():
             return task.result()
-        return m.Reply(id=request.id, status="pending", waiting_for=self._parts.in_flight.waiting_for(request.id))
+        if work := self._parts.in_flight.of_request(request.id):
+            return m.Reply(id=request.id, status="pending", waiting_for=work.waiting_for, step=work.step)
+        return m.Reply(id=request.id, status="pending")
 
     def _keep(self, request: str, work: Awaitable[m.Reply], send_later: Send) -> None:
         async def answer_later() -> m.Reply:

@@ -15,7 +15,7 @@ from protocol.state import Build, Job
 
 from ..processes.launcher import Launcher
 from ..resources.disk import Disk
-from ..rules import findings, lifecycle, placement, progress
+from ..rules import findings, first_build, lifecycle, placement, progress
 from ..settings import Settings
 from ..store import StoreDamaged
 from .activity import Activity
@@ -143,9 +143,8 @@ class Supervisor:
             if reason == "nothing_to_tune":
                 finding = findings.nothing_to_tune(job.engine)
                 ledger.set_finding(job.id, finding.code, finding)
-            self._check_budget(job)
+            self._check_budget(ledger.move(job.id, "finish", end_reason=reason))
             ledger.look_ahead(job.id)
-            ledger.move(job.id, "finish", end_reason=reason)
             spent = f"{job.trials} trials and {units.duration(job.tuning_seconds)}"
             ledger.log(job.id, "info", f"Tuning ends after {spent}: {ENDINGS[reason]}")
             ledger.queue_build(job.id, final=True)
@@ -198,10 +197,15 @@ class Supervisor:
             activity = self._builds[build.id]
             # A paused job uses no CPU, except for a build that someone asked for.
             held = (build.final or build.scheduled) and lifecycle.is_held(self._ledger.jobs[build.job])
-            if held or self._disk.is_full():
+            if held or self._is_left_to_runner(build.job) or self._disk.is_full():
                 activity.stop()
             elif activity.ready and self._has_room_for(build):
                 activity.start(self._wake.set)
+
+    def _is_left_to_runner(self, job: int) -> bool:
+        """Its worker is making the same library, and will deliver it."""
+        is_running = job in self._tunings and self._tunings[job].activity.running
+        return is_running and first_build.is_awaited(self._ledger.jobs[job])
 
     def _has_room_for(self, build: Build) -> bool:
         """A job's builds come one at a time, so that each is timed beside the best before it."""

@@ -5,6 +5,7 @@ Each piece is listed and can be cancelled. It waits only for a few others of its
 
 import asyncio
 import contextlib
+import contextvars
 import itertools
 import time
 from collections.abc import AsyncIterator, Iterator
@@ -49,6 +50,15 @@ class _Piece:
         return replace(self.work, state=state, waiting_for=cpu.waiting_for(self.accounts))
 
 
+_CURRENT = contextvars.ContextVar[_Piece | None]("piece", default=None)
+
+
+def begin(step: str) -> None:
+    """Say what the current piece of work does next, for whoever waits for it."""
+    if piece := _CURRENT.get():
+        piece.work = replace(piece.work, step=step)
+
+
 class InFlight:
     def __init__(self, cpu: Cpu) -> None:
         self._cpu, self._numbers = cpu, itertools.count(1)
@@ -57,9 +67,8 @@ class InFlight:
     def listed(self) -> list[Work]:
         return [piece.listed(self._cpu) for piece in self._pieces.values()]
 
-    def waiting_for(self, request: str) -> str | None:
-        pieces = (piece for piece in self._pieces.values() if piece.work.request == request)
-        return self._cpu.waiting_for(account for piece in pieces for account in piece.accounts)
+    def of_request(self, request: str) -> Work | None:
+        return next((each.listed(self._cpu) for each in self._pieces.values() if each.work.request == request), None)
 
     @contextlib.asynccontextmanager
     async def running(self, kind: str, subject: str, who: str, request: str | None = None) -> AsyncIterator[None]:
@@ -68,9 +77,12 @@ class InFlight:
         assert task
         work = Work(id=next(self._numbers), kind=kind, subject=subject, who=who, request=request, since=time.time())
         piece = self._pieces[work.id] = _Piece(work, task)
+        _CURRENT.set(piece)
         try:
             while not self._may_start(piece):
+                begin("waiting for its turn")
                 await asyncio.sleep(QUEUE_POLL_SECONDS)
+            piece.work = work
             piece.started = True
             yield
         except asyncio.CancelledError:

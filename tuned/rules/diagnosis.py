@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from protocol.state import Finding, Gap, Job, Kernel, Task
 
-from . import build_findings, choices
+from . import build_findings, choices, remaining_gain
 
 UNTASKED_SHARE = 0.4  # of the latency, from which kernels that are no tasks are worth a finding
 LIBRARY_SHARE = 0.1  # of the kernels' time, from which a library that could compete for it is worth a finding
@@ -113,11 +113,12 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
     else:
         whole = latency_ms or 0
     bare = [(task, spent[task.index] / whole if whole else None) for task in job.current_tasks]
-    bare = [(task, share) for task, share in bare if task.record_ms is None]
+    left_out = remaining_gain.negligible({task.index: share for task, share in bare})
+    bare = [(task, share) for task, share in bare if task.record_ms is None and task.index not in left_out]
     followers = {kernel.task for kernel in kernels if kernel.source == "tuned"}  # of another shape's record
     bare = [(task, share) for task, share in bare if task.index not in followers]
     bare = [(t, share) for t, share in bare if t.ended != "skipped" and (not t.unused or t.unused < t.weight)]
-    bare = sorted((pair for pair in bare if pair[1] != 0), key=lambda pair: -(pair[1] or 0))
+    bare = sorted(bare, key=lambda pair: -(pair[1] or 0))
     found = [build_findings.uncovered_tasks(job, bare)] if bare else []
     untasked = [kernel for kernel in kernels if kernel.task is None and not kernel.library]
     untasked_ms = sum(kernel.ms or 0 for kernel in untasked)

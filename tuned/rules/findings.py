@@ -9,6 +9,7 @@ from protocol.causes import advice
 from protocol.state import Finding, Job, Task
 
 from ..wire import shapes
+from . import remaining_gain
 
 SENSIBLE_TRIALS = 100  # for each task
 MOST_NAMED = 3  # nodes in a finding
@@ -117,7 +118,7 @@ def nothing_to_tune(engine: str) -> Finding:
 
 
 def budget_too_small(job: Job) -> Finding:
-    count = len(job.needed_tasks)
+    count = len(remaining_gain.that_matter(job))
     sensible = SENSIBLE_TRIALS * count
     limits = [
         f"{job.budget.trials} trials" if job.budget.trials else "",

@@ -64,6 +64,8 @@ def gains(rooms: Sequence[Room], kept: tuple[float, float]) -> tuple[float, floa
 
 
 def forecast(job: Job, points: Sequence[Point]) -> Forecast | None:
+    if job.end_reason == "nothing_to_gain" and job.estimate_ms is not None:
+        return Forecast(low_ms=job.estimate_ms, high_ms=job.estimate_ms)
     kept = remaining(since_covered(job, points), job.tuning_seconds, HORIZON_SECONDS)
     if kept is None or job.estimate_ms is None:
         return None

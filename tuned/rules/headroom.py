@@ -34,9 +34,14 @@ def _has_stopped_gaining(task: Task, trials: int) -> bool:
     return bool(is_idle or task.paused or task.ended in ("exhausted", "failed"))
 
 
+def below_limit(task: Task) -> float:
+    """The part of its time that it would lose by coming as near its limit as kernels do. Without a limit, all of it."""
+    return max(0.0, 1 - (task.of_limit or 0) / REACHABLE)
+
+
 def room(task: Task) -> float:
     """The most of its time that more tuning is likely to remove."""
-    return 0.0 if _has_stopped_gaining(task, SETTLED_TRIALS) else max(0.0, 1 - (task.of_limit or 0) / REACHABLE)
+    return 0.0 if _has_stopped_gaining(task, SETTLED_TRIALS) else below_limit(task)
 
 
 def utmost_room(task: Task) -> float:

@@ -10,6 +10,8 @@ from protocol.errors import TunedeckError
 from protocol.spec import MAX_COUNT
 from protocol.state import Budget, Job, Task
 
+from . import remaining_gain
+
 T = TypeVar("T", Job, Task)
 
 MIN_GAIN = 0.01  # less than this does not put off convergence
@@ -68,11 +70,13 @@ def build_is_due(job: Job) -> bool:
 
 def budget_is_too_small(job: Job) -> bool:
     """Whether the tasks will get less than a first round and one guided round each."""
+    if job.end_reason == "nothing_to_gain":
+        return False
     limits: list[float] = [job.budget.trials] if job.budget.trials else []
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
-    wanting = (task for task in job.needed_tasks if task.ended not in ("exhausted", "recorded", "skipped"))
+    wanting = (task for task in remaining_gain.that_matter(job) if task.ended not in ("exhausted", "recorded", "skipped"))
     return most < sum(FEWEST_DESIGNS if task.constructed else FEWEST_TRIALS for task in wanting)
 
 
@@ -137,6 +141,8 @@ def ending(job: Job) -> str | None:
         ways = ("converged", "failed", "capped", "outdone", "exhausted", "recorded")
         reason = next((end for end in ways if end in endings), "exhausted")
         reason = "set_aside" if reason == "failed" else reason
+    elif budget.is_default and remaining_gain.is_spent(job):
+        reason = "nothing_to_gain"
     all_set_aside = all(task.ended in ("failed", "skipped") for task in job.current_tasks)
     if (all_set_aside and job.trials == job.failed_trials) or _only_failures(job, 1 if reason else HOPELESS_JOB):
         return "failures"
@@ -156,7 +162,7 @@ def extended(job: Job, trials: int | None, seconds: float | None) -> Budget:
     """A running job's limits grow. A stopped one gets this much more, and loses any limit that it has reached."""
     if trials is None and seconds is None:
         raise TunedeckError("Say by how much, with --trials N or --time 2h.")
-    new = _raised(job, trials, seconds)
+    new = replace(_raised(job, trials, seconds), is_default=False)
     for unit, asked, total, most in (
         ("trials", trials, new.trials, MAX_COUNT),
         ("seconds", seconds, new.seconds, MOST_SECONDS),

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from protocol.state import Finding, Job
+from protocol.state import Finding, Job, Task
 
-from . import findings
+from . import findings, remaining_gain
 
 _PASSING = (findings.DISK_FULL, findings.STALLED, findings.LOG_UNREADABLE, findings.NO_NODE, findings.NODES_UNUSED)
 _ONLY_NEWS = ("nothing_to_tune", "record_rejected", "no_bfloat16", "no_triton", "exact_shapes_only")
@@ -16,6 +16,26 @@ _IN_HINDSIGHT = {
     findings.COST_MODEL_FAILED: "The job has ended. `tunedeck doctor` tries the cost model.",
 }
 _UNTUNED_TASKS = (findings.TASK_SET_ASIDE, "uncovered_tasks")
+_CURED_BY_TUNING = ("uncovered_tasks", "untuned_faster")
+
+
+def of_build(job: Job, noticed: list[Finding]) -> list[Finding]:
+    """A job that has nothing left to gain does not advise more tuning."""
+    if job.end_reason != "nothing_to_gain":
+        return noticed
+    advice = f"More tuning would not change that. `tunedeck builds {job.id}` shows where the time goes."
+    kept = (each for each in noticed if each.code not in _CURED_BY_TUNING)
+    return [replace(each, advice=advice) if each.code == "slower_than_framework" else each for each in kept]
+
+
+def set_aside(job: Job) -> list[Task]:
+    """The tasks that have failed and are worth a finding."""
+    left_out = {task.index for task in job.needed_tasks} - {task.index for task in remaining_gain.that_matter(job)}
+    return [task for task in job.tasks if task.ended == "failed" and task.index not in left_out]
+
+
+def has_unmatched_tasks(job: Job) -> bool:
+    return any(task.unmatched and not task.record_ms for task in remaining_gain.that_matter(job))
 
 
 def settled(job: Job) -> Job:

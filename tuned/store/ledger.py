@@ -154,7 +154,8 @@ class Ledger:
 
     def put_task(self, job: int, task: Task) -> Job:
         tasks = [task if each.index == task.index else each for each in self.jobs[job].tasks]
-        set_aside = [each for each in tasks if each.ended == "failed"]
+        has_failed = any(each.ended == "failed" for each in tasks)
+        set_aside = relevance.set_aside(replace(self.jobs[job], tasks=tasks)) if has_failed else []
         with self.transaction():
             self.set_finding(job, findings.TASK_SET_ASIDE, findings.tasks_set_aside(set_aside) if set_aside else None)
             return self.update(job, tasks=tasks)

@@ -89,7 +89,8 @@ class Summary(Pane, can_focus=False):
             lines.append(_labelled("Next", f"{job.tasks[job.next_task].title}: {job.next_reason}"))
         notes = [Text(f" ! {text.one_line(found.message, 400)}", theme.WARNING) for found in job.to_do]
         if job.build:
-            note = _labelled(f"Build {job.build.id}", text.build_result(job.build, job.framework))
+            ready = "; ready to use while tuning goes on" if text.first_build(job) else ""
+            note = _labelled(f"Build {job.build.id}", text.build_result(job.build, job.framework) + ready)
             notes.insert(len(notes) if job.build.verified else 0, note)
         labels = [_labelled("Labels", words)] if (words := text.labels(job)) else []
         sizes = [_labelled("Sizes", words)] if (words := text.sizes(job)) else []

@@ -9,7 +9,7 @@ from protocol.state import Job
 
 from ... import text
 from ..output import note
-from ..progress import ticking
+from ..progress import stamped, ticking
 
 LINE_SECONDS = 30  # between two lines of progress in a log
 
@@ -45,7 +45,7 @@ def until_built(client: Client, job: Job, deadline: float | None) -> Job:
 def _progress(job: Job) -> str:
     if job.state != "tuning" or job.waiting_for:
         return f"Preparing: {job.preparing.step}" if job.preparing and not job.waiting_for else text.activity(job)
-    left = f", about {text.rough(job.eta_seconds)} left" if job.eta_seconds else ""
+    left = f", {text.time_left(job)} {text.rough(job.eta_seconds)} left" if job.eta_seconds else ""
     return f"Tuning: {text.trials(job)} trials{left}; {text.result(job)}"
 
 
@@ -54,6 +54,7 @@ class _Log:
 
     def __init__(self, client: Client, job: Job) -> None:
         self._client, self._shown, self._shown_at = client, "", 0.0
+        self._has_offered = False
         self._after = max((line.number for line in client.logs(job.id, limit=1)), default=0) if job.tasks else 0
 
     def tell(self, job: Job, progress: str | None) -> None:
@@ -61,9 +62,13 @@ class _Log:
             self._after = line.number
             if line.level != "info" and not (job.error and job.error in line.text):
                 note(text.log_line(line))
+        if not self._has_offered and not job.ended and job.first_build:
+            result = text.build_result(job.first_build, job.framework)
+            note(f"Build {job.first_build.id}: {result}. It is ready to use in {job.best_path} while tuning goes on.")
+            self._has_offered = True
         if not progress or sys.stderr.isatty():
             return
         step = "Tuning" if progress.startswith("Tuning") else progress
         if step != self._shown or time.monotonic() - self._shown_at >= LINE_SECONDS:
             self._shown, self._shown_at = step, time.monotonic()
-            note(f"{time.strftime('%H:%M:%S')} {progress}")
+            note(stamped(progress))

@@ -16,7 +16,7 @@ from protocol.state import Job
 
 from ... import text
 from ..output import note
-from ..progress import ticking
+from ..progress import ticking, transferring
 
 ADVICE = "Give another folder for another job."
 
@@ -46,8 +46,7 @@ def job_for(client: Client, spec: JobSpec, records: Records | None) -> Job:
     now = Begun(spec, digests, machine.cpu_model(), machine.instruction_sets(), companions)
     if not (jobs := client.jobs()):
         _keep(client, now)
-        note(f"Loading and running {spec.model.path}")
-        with ticking(True, "Loading"):
+        with transferring(client, False, f"Taking in {spec.model.path}"):
             job = client.submit(msgspec.structs.replace(spec, paused=bool(records)))
         if records:
             client.use_records(job.id, records.folder, retune=records.retune)

@@ -11,7 +11,7 @@ from protocol.version import REVISION
 
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
-from ...rules import build_findings, choices, delivery, diagnosis, findings, progress
+from ...rules import build_findings, choices, delivery, diagnosis, findings, progress, relevance
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.errors import Refusal
@@ -113,7 +113,7 @@ def _diagnosed(
         noticed.append(build_findings.record_rejected(tuned.rejected))
     noticed += diagnosis.coverage(job, studied.kernels, studied.latency_ms)
     noticed += diagnosis.untried_libraries(studied.kernels)
-    if any(task.unmatched and not task.record_ms for task in job.tasks):
+    if relevance.has_unmatched_tasks(job):
         noticed.append(findings.records_unmatched(job))
     noticed += diagnosis.against_framework(replace(job, framework_ms=build.framework_ms), build.latency_ms)
     if build.size_bytes and build.size_bytes > made.size_limit:
@@ -122,7 +122,7 @@ def _diagnosed(
     gap = diagnosis.gap(job, studied.kernels, studied.latency_ms) if of_tasks and studied.latency_ms else None
     kernels = diagnosis.explained(job, chosen.kernels, tuned.selection.tasks, tuned.variant not in (None, chosen))
     contests = [choices.as_built(each, kernels, chosen is tuned.variant) for each in tuned.job.contests]
-    return replace(build, findings=noticed, gap=gap, kernels=kernels, contests=contests)
+    return replace(build, findings=relevance.of_build(now, noticed), gap=gap, kernels=kernels, contests=contests)
 
 
 def with_shapes(build: Build, job: Job, chosen: Variant, framework: Variant | None) -> Build:

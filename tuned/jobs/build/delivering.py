@@ -32,6 +32,7 @@ _NOT_IN_MANIFEST = (
     "state",
     "final",
     "scheduled",
+    "is_first",
     "force_tuned",
     "error",
     "path",

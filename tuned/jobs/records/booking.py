@@ -60,7 +60,7 @@ def _revised(ledger: Ledger, job: Job, task: Task, seconds: float, node: str | N
     ledger.store.records.add_recheck(job, task.index, task.best_record, seconds, node)
     revised = progress.with_times(task, record_ms=seconds * 1000)
     kept = (revised.best_ms or 1) / (task.best_ms or 1)
-    in_model = task.in_model / kept if job.built_ms else task.in_model
+    in_model = task.in_model / kept if job.built_ms and not job.first_build else task.in_model
     return replace(
         revised, in_model=in_model, last_gain_ms=task.last_gain_ms and min(task.last_gain_ms, seconds * 1000)
     )

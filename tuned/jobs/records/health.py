@@ -5,7 +5,7 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from ...rules import findings, lifecycle
+from ...rules import findings, lifecycle, relevance
 from ...store import Measured
 from ...store.ledger import Ledger
 
@@ -35,7 +35,7 @@ class Health:
         if job.covered_seconds is None and all(covered):
             schedule = replace(job.schedule, last_ms=job.tasks_ms)
             self._ledger.update(job.id, covered_seconds=job.tuning_seconds, schedule=schedule)
-        if self._has(findings.RECORDS_UNMATCHED) and all(task.record_ms for task in job.tasks if task.unmatched):
+        if self._has(findings.RECORDS_UNMATCHED) and not relevance.has_unmatched_tasks(job):
             self._ledger.set_finding(job.id, findings.RECORDS_UNMATCHED, None)
 
     def real_share(self) -> float | None:

@@ -83,7 +83,7 @@ def job_fields(spec: JobSpec) -> dict[str, Any]:
         "priority": spec.priority,
         "search": spec.search,
         "round_trials": spec.tuning.round_trials,
-        "budget": Budget(seconds=seconds, **limits),
+        "budget": Budget(seconds=seconds, is_default=spec.tune and spec.budget == BudgetSpec(), **limits),
         "schedule": BuildSchedule(
             every_seconds=None if every is None else parse_duration(every), gain_percent=spec.build.gain
         ),
@@ -106,9 +106,10 @@ def effective(job: Job, plan: Plan) -> JobSpec:
     """A spec that would make the job as it now is."""
     limits = msgspec.structs.asdict(job.budget)
     seconds = limits.pop("seconds")
+    is_default = limits.pop("is_default")
     # A store may hold a budget that was extended past what a job file can say.
     limits["trials"] = min(limits["trials"] or 0, MAX_COUNT) or None
-    budget = BudgetSpec(time=seconds and _duration(seconds), **limits)
+    budget = BudgetSpec() if is_default else BudgetSpec(time=seconds and _duration(seconds), **limits)
     now: dict[str, Any] = {"name": job.name, "priority": job.priority, "runtime": job.runtime, "threads": job.threads}
     now |= {"group": job.group, "tags": job.tags, "note": job.note, "after": job.after, "race": bool(job.race)}
     now["recipe"] = plan.spec.recipe_name

@@ -20,6 +20,7 @@ from ...processes import runtimes
 from ...processes.child import Child
 from ...processes.interpreter import Launch
 from ...processes.launcher import Launcher
+from ...resources.in_flight import begin
 from ...rules import timeouts
 from ...rules.sizing import Sizing, sizing_of
 from ...wire import shapes
@@ -115,6 +116,7 @@ async def _at_shapes(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> di
     is_one_of_several = bool(own[1:] or order.bounds)
     for number, shape in enumerate(own):
         (folder := shapes.folder_of(order.folder, number)).mkdir(parents=True, exist_ok=True)
+        begin(f"running it at {shapes.title(shape.dims)}" if number else "loading it, and storing it with its outputs")
         try:
             at_shape = dataclasses.replace(order, folder=folder, dims=shape.dims, is_one_of_several=is_one_of_several)
             models.append(await intake.call(at_shape, timeouts.OPEN))
@@ -123,6 +125,8 @@ async def _at_shapes(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> di
         if "stuck" in models[-1]:
             return models[-1]
     shares = [shape.frequency for shape in own]
+    if is_one_of_several:
+        begin("checking it at other sizes")
     if "stuck" in (serving := await intake.call(DescribeServing(order.folder, shares, order.tolerance), timeouts.OPEN)):
         return serving
     return models[0] | {

@@ -30,7 +30,7 @@ from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.claims import Account
 from ...resources.disk import Disk
-from ...resources.in_flight import InFlight
+from ...resources.in_flight import InFlight, begin
 from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
 from ...rules.sizing import Sizing, sizing_of
@@ -183,6 +183,7 @@ async def _prepared(
         (folder := Path(scratch, "job")).mkdir()
         with in_flight.account("submit") as account:
             visit = GpuVisit(launcher.gpu_leases, spec)
+            begin("checking the runtime")
             with account.claim("submit") as claim:
                 found = await examining.examine(
                     launcher, claim, runtime, visit, threads, source.env, isinstance(command, DryRun)
@@ -255,6 +256,7 @@ async def _load(
             pinned, sizing = await loading.sized(intake, visit.spec.model)
             model = await loading.stored(intake, order, sizing, why_fixed if sizing.bounds else None)
             shares = shares_of(model)
+            begin(f"timing it in {model['framework']}")
             on_cpu = await time_framework(intake, order.threads, shares)
             foreign_share = await intake.call(ForeignShare(), timeouts.OPEN)
             if visit.gpus and (timed := await visit.time_framework(intake, shares)):

@@ -9,12 +9,13 @@ from protocol.state import Job
 from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.disk import Disk
-from ...rules import lifecycle, progress
+from ...rules import first_build, lifecycle, progress
+from ...rules.delivery import Variant
 from ...rules.placement import cores_to_time
 from ...rules.sharing import FairShare
 from ...settings import Settings
 from ...store import Measured
-from ..build import variants
+from ..build import first, variants
 from ..machine_fault import MachineFault
 from ..records import booking, given
 from ..records.health import Health
@@ -68,9 +69,15 @@ class Runner:
                     if await way_in.checked():
                         ledger.move(self._id, "tune")
                     return
+                untuned = None
+                is_due = first_build.is_awaited(self._job) and not given.of_job(launcher.home, self._id)
+                if is_due and not (untuned := await self._deliver_first(made, way_in)):
+                    return
                 async with stages.opened(launcher, self._job, plan, worker) as ready:
                     prepared = Preparation(ledger, self._disk, self._id, ready, self._defaults_tried)
-                    if self._job.stage == "preparing" and not await self._prepare(prepared, ready, made, way_in):
+                    if self._job.stage == "preparing" and not await self._prepare(
+                        prepared, ready, made, way_in, untuned
+                    ):
                         self._defaults_tried.clear()
                         return
                     made.close()
@@ -103,8 +110,20 @@ class Runner:
             self._ledger.move(self._id, "prepare")
         return bool(self._job.tasks or await way_in.lower()) and self._job.stage == "preparing"
 
+    async def _deliver_first(self, made: variants.Variants, way_in: WayIn) -> Variant | None:
+        """The untuned model, if this way into TVM works. Nothing that only tuning needs comes before it."""
+        if (untuned := await way_in.checked()) and not (untuned.fault or untuned.blind_spot):
+            way_in.begin("timing and delivering its first build")
+            await first.deliver(self._ledger, self._launcher.home, self._id, made, untuned, self._settings.keep_builds)
+        return untuned
+
     async def _prepare(
-        self, prepared: Preparation, ready: stages.Stages, made: variants.Variants, way_in: WayIn
+        self,
+        prepared: Preparation,
+        ready: stages.Stages,
+        made: variants.Variants,
+        way_in: WayIn,
+        untuned: Variant | None,
     ) -> bool:
         """Whether this way into TVM works."""
         ledger = self._ledger
@@ -113,7 +132,7 @@ class Runner:
             await prepared.meet_server()
         await prepared.time_defaults()
         await prepared.time_contests()
-        if not (untuned := await way_in.checked()):
+        if not (untuned := untuned or await way_in.checked()):
             return False
         await self._gauge.measure_first(ready)
         way_in.begin("trying earlier records")

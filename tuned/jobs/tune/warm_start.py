@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from protocol.state import Task
 
 from ...resources.claims import Rank
-from ...rules import contenders, findings, judge, matching, succession
+from ...rules import contenders, findings, judge, matching, relevance, succession
 from ...store import Measured
 from ...store.ledger import Ledger
 from ...wire.tuning import Adopt, Best, Proposal
@@ -34,7 +34,7 @@ async def take_over(ledger: Ledger, job: int, stages: Stages, prepared: Preparat
             await Heir(ledger, job, task.index, workloads[task.index], stages, outdated).inherit(prepared)
     found = replace(ledger.jobs[job], tasks=ledger.jobs[job].current_tasks)
     covered, count = sum(bool(task.record_ms) for task in found.tasks), sum(t.inherited or 0 for t in found.tasks)
-    if any(task.unmatched for task in found.tasks):
+    if relevance.has_unmatched_tasks(found):
         ledger.set_finding(job, findings.RECORDS_UNMATCHED, findings.records_unmatched(found))
     if not covered and any(task.unmatched for task in found.tasks):
         ledger.log(
