@@ -17,6 +17,7 @@ USUAL = (
     "cluster",
     "any_length",
     "forecast",
+    "first_build",
 )
 LONG = (
     "tidying",
