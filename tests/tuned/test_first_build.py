@@ -25,8 +25,8 @@ def test_the_first_designs_are_delivered_unasked_and_serve_a_request_for_a_build
     given, wanted = (np.load(deck.home.job_folder(1) / f"{name}.npz")["arr_0"] for name in ("inputs", "outputs"))
     np.testing.assert_allclose(builds.first_output(tmp_path / "out", tmp_path, {"x": given}), wanted, atol=1e-3)
 
-    job = deck.when(1, lambda found: found.trials > 4)
-    assert ([each.id for each in deck.client.builds(1)], job.untuned_ms) == ([1], build["latency_ms"])
+    deck.when(1, lambda found: found.trials > 4)
+    assert [each.id for each in deck.client.builds(1)] == [1]
     assert "Build 1 is verified and ready to use while tuning goes on" in deck.cli("status", 1).stdout
     later = deck.client.build(1, tuned=True, wait=True)
     assert (later.id, later.delivered, later.verified) == (2, "tuned", True)

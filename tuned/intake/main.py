@@ -33,6 +33,7 @@ from ..wire.intake import (
     Identify,
     Identity,
     Load,
+    LoadAhead,
     MeasureRounding,
     Part,
     Pid,
@@ -196,6 +197,9 @@ class Intake:
 
     def suggest_sizes(self, order: SuggestSizes) -> SuggestedSizes:
         return self._open(order.pretrained).kind.suggested(order.given)
+
+    def load_ahead(self, order: LoadAhead) -> None:
+        _loader(self._request(order.load, {}))
 
     def load(self, order: Load) -> dict[str, Any]:
         request = self._request(order, _own_data(order))

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 SAMPLES = 7
 MOST_SAMPLES, MANY_CALLS_SECONDS = 25, 0.005  # a sample of a slower model has few calls, so it gets more samples
+ROUGH_SAMPLES = 3  # while someone waits for a first figure, which a later build takes again
 SECONDS = 3.0  # a slow model gets fewer samples
 
 
@@ -32,14 +33,14 @@ def _lower_quartile_ms(samples: Sequence[float]) -> float:
     return sorted(samples)[len(samples) // 4] * 1000
 
 
-async def latencies_ms(samplers: Sequence[MeanRequest]) -> list[tuple[float, list[float]]]:
+async def latencies_ms(samplers: Sequence[MeanRequest], most: int = MOST_SAMPLES) -> list[tuple[float, list[float]]]:
     """Each one's lower quartile, and its samples. They are taken in turns so that drift hits all alike.
 
     Whatever else the machine does only ever adds time, so the lower quartile repeats better than the median.
     """
     samples: list[list[float]] = [[] for _ in samplers]
     shapes = len(samplers[0].shares)
-    for turn in range(MOST_SAMPLES):
+    for turn in range(most):
         if turn >= SAMPLES and (shapes > 1 or min(taken[0] for taken in samples) < MANY_CALLS_SECONDS):
             break
         for taken, sample in zip(samples, samplers, strict=True):

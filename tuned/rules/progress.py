@@ -76,7 +76,9 @@ def budget_is_too_small(job: Job) -> bool:
     if job.budget.seconds and job.trials >= FEWEST_TRIALS:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
-    wanting = (task for task in remaining_gain.that_matter(job) if task.ended not in ("exhausted", "recorded", "skipped"))
+    wanting = (
+        task for task in remaining_gain.that_matter(job) if task.ended not in ("exhausted", "recorded", "skipped")
+    )
     return most < sum(FEWEST_DESIGNS if task.constructed else FEWEST_TRIALS for task in wanting)
 
 

@@ -69,6 +69,13 @@ class Load(Order[dict[str, Any]]):
 
 
 @dataclass(frozen=True)
+class LoadAhead(Order[None]):
+    """Do what that order can before the engine's operators are known: import the framework, and make the model."""
+
+    load: Load
+
+
+@dataclass(frozen=True)
 class Fingerprint:
     exporter: str
     graph: str  # a digest of its operators

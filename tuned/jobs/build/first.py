@@ -8,6 +8,7 @@ from protocol.state import Build
 from ...rules import build_findings, choices, diagnosis
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
+from ..latency import ROUGH_SAMPLES
 from . import builder, delivering, timing
 from .bisect import Tuned
 from .selection import Selection
@@ -20,16 +21,15 @@ def pending(ledger: Ledger, job: int) -> Build | None:
 
 
 async def deliver(ledger: Ledger, home: Home, number: int, made: Variants, untuned: Variant, keep_builds: int) -> None:
-    """It is set beside the framework's time at submit, and says nothing of what tuning has still to do."""
+    """It is checked as any build is, but only roughly timed, and not profiled."""
     with ledger.transaction():
         if not (build := pending(ledger, number)):
             build = ledger.queue_build(number, scheduled=True)
             ledger.store.add_history(number, "its first designs", f"build {build.id} requested")
         ledger.put_build(replace(build, state="running"))
     build = replace(build, is_first=True)
-    await made.time([untuned])
+    await made.time([untuned], ROUGH_SAMPLES)
     name, chosen, noticed = await builder.choose(made, build, None, untuned)
-    await made.profile(chosen)
     job = ledger.jobs[number]
     plan = ledger.store.plan(number)
     final = await timing.as_cuda_graph(ledger, build, made, chosen) if job.gpus and not chosen.fault else chosen

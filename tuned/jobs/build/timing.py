@@ -50,6 +50,8 @@ async def holder_of(made: Variants, best: Build | None, untuned: Variant) -> Var
         return None
     if best.delivered == "untuned" and not best.cuda_graph:
         return untuned
+    if best.is_first:  # the new build has the same library to fall back on
+        return None
     return await made.checked(Variant(Path(best.path), cuda_graph=best.cuda_graph))
 
 

@@ -50,7 +50,7 @@ from ...wire.building import (
 from ...wire.errors import Refusal
 from ...wire.orders import Order
 from ...wire.runtime import Fork
-from ..latency import MeanRequest, latencies_ms
+from ..latency import MOST_SAMPLES, MeanRequest, latencies_ms
 from ..machine_fault import MachineFault
 from .selection import Selection
 
@@ -216,14 +216,14 @@ class Variants:
         """Whichever process has it loaded lets go of it when it loads the next."""
         shutil.rmtree(variant.folder, ignore_errors=True)
 
-    async def time(self, variants: Sequence[Variant]) -> None:
+    async def time(self, variants: Sequence[Variant], most: int = MOST_SAMPLES) -> None:
         """Time those that run, in turns."""
         for variant in variants:
             if variant.warmup_ms and variant.warmup_ms >= SLOW_MS:
                 variant.latency_ms, variant.turns_ms = variant.warmup_ms, [variant.warmup_ms]
         if running := [each for each in variants if each.warmup_ms is not None and each.warmup_ms < SLOW_MS]:
             samplers = list(map(self.sampler, running))
-            for variant, sampler, timed in zip(running, samplers, await latencies_ms(samplers), strict=True):
+            for variant, sampler, timed in zip(running, samplers, await latencies_ms(samplers, most), strict=True):
                 (variant.latency_ms, variant.turns_ms), variant.by_shape_ms = timed, sampler.by_shape_ms
 
     async def profile(self, variant: Variant) -> None:

@@ -116,7 +116,9 @@ async def _at_shapes(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> di
     is_one_of_several = bool(own[1:] or order.bounds)
     for number, shape in enumerate(own):
         (folder := shapes.folder_of(order.folder, number)).mkdir(parents=True, exist_ok=True)
-        begin(f"running it at {shapes.title(shape.dims)}" if number else "loading it, and storing it with its outputs")
+        begin(
+            f"running it at {shapes.title(shape.dims)}" if number else "storing it, with its outputs to check builds on"
+        )
         try:
             at_shape = dataclasses.replace(order, folder=folder, dims=shape.dims, is_one_of_several=is_one_of_several)
             models.append(await intake.call(at_shape, timeouts.OPEN))

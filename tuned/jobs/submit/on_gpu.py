@@ -14,7 +14,7 @@ from ...rules import timeouts
 from ...wire.errors import Refusal
 from ...wire.intake import Pid, Time, UseGpu
 from ...wire.runtime import Probe, TryGpu
-from ..latency import MeanRequest, latencies_ms
+from ..latency import ROUGH_SAMPLES, MeanRequest, latencies_ms
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ async def time_framework(intake: Child, threads: int, shares: Sequence[float], g
         async with intake.claim.timing(threads):
             return await intake.call(Time(shape), timeouts.OPEN)
 
-    ((latency_ms, _),) = await latencies_ms([sampler := MeanRequest(sample, shares)])
+    ((latency_ms, _),) = await latencies_ms([sampler := MeanRequest(sample, shares)], ROUGH_SAMPLES)
     return Timed(latency_ms, sampler.by_shape_ms, gpu)
 
 

@@ -1,12 +1,13 @@
 """Taking in a job: everything that can be known at submit time is checked before the job exists."""
 
+import asyncio
 import contextlib
 import dataclasses
 import os
 import sys
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,16 +17,16 @@ from msgspec.structs import replace
 from protocol.errors import TunedeckError
 from protocol.home import Home
 from protocol.messages import DryRun, Submit
-from protocol.spec import JobSpec, ModelSpec, parse_input
+from protocol.spec import JobSpec, parse_input
 from protocol.state import Job, Race, Shape
 
 from ... import durable
 from ...host import strays
 from ...processes import runtimes
-from ...processes.child import CallFailed
+from ...processes.child import CallFailed, Child
 from ...processes.cluster import known
 from ...processes.forks import Forks
-from ...processes.interpreter import Launch, started_under
+from ...processes.interpreter import started_under
 from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.claims import Account
@@ -33,14 +34,14 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight, begin
 from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
-from ...rules.sizing import Sizing, sizing_of
+from ...rules.sizing import sizing_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...tvm_logs.subjects import Subject
 from ...wire import ways
 from ...wire.building import Lower, Lowered
 from ...wire.errors import Refusal
-from ...wire.intake import ForeignShare, Load
+from ...wire.intake import ForeignShare, Load, LoadAhead
 from ...wire.runtime import Fork
 from ...wire.shapes import shares_of
 from ..names import job_name
@@ -181,22 +182,25 @@ async def _prepared(
 
     with tempfile.TemporaryDirectory(dir=launcher.home.scratch) as scratch:
         (folder := Path(scratch, "job")).mkdir()
-        with in_flight.account("submit") as account:
-            visit = GpuVisit(launcher.gpu_leases, spec)
-            begin("checking the runtime")
-            with account.claim("submit") as claim:
-                found = await examining.examine(
-                    launcher, claim, runtime, visit, threads, source.env, isinstance(command, DryRun)
-                )
-            order = dataclasses.replace(
-                source.order(spec, folder, threads),
-                operators=found["operators"],
-                # A torch.export file is only sure to open in the torch that wrote it.
-                imports_torch=found["imports_torch"] and runtime.python == sys.executable,
-            )
-            launch = source.launch(launcher, runtime, threads)
-            why_fixed = loading.why_fixed(spec, found)
-            pinned, model, sizing, timed = await _load(launch, account, order, visit, why_fixed)
+        visit = GpuVisit(launcher.gpu_leases, spec)
+        order = source.order(spec, folder, threads)
+        want = Want(threads, threads)  # a framework fits its threads to the cores that it sees when it starts
+        with (
+            in_flight.account("submit") as account,
+            account.claim("submit", want=want) as claim,
+            _refusing(order),
+            started_under(source.launch(launcher, runtime, threads), claim) as intake,
+        ):
+            is_dry = isinstance(command, DryRun)
+            examined = examining.examine(launcher, claim, runtime, visit, threads, source.env, is_dry)
+            found = await _beside_loading(examined, intake, order, spec)
+            # A torch.export file is only sure to open in the torch that wrote it.
+            imports_torch = found["imports_torch"] and runtime.python == sys.executable
+            order = dataclasses.replace(order, operators=found["operators"], imports_torch=imports_torch)
+            pinned, sizing = await loading.sized(intake, spec.model)
+            why_fixed = loading.why_fixed(spec, found) if sizing.bounds else None
+            model = await loading.stored(intake, order, sizing, why_fixed)
+            timed = await _timed(intake, model, threads, visit)
 
         device = remote or next((gpu.model for gpu in found["gpus"]), None)
         device = device or (found["target"]["arch"] if found["target"]["kind"] == "cuda" else None)  # a dry run's
@@ -246,29 +250,43 @@ async def _prepared(
         yield Prepared(ledger, launcher.home, job, plan, folder, warnings, blind_spot)
 
 
-async def _load(
-    launch: Launch, account: Account, order: Load, visit: GpuVisit, why_fixed: str | None
-) -> tuple[ModelSpec, dict[str, Any], Sizing, Timed]:
-    """The model as the job keeps it, its description, its sizes, and its framework's latency."""
-    want = Want(order.threads, order.threads)  # a framework fits its threads to the cores that it sees when it starts
+@contextlib.contextmanager
+def _refusing(order: Load) -> Iterator[None]:
     try:
-        with account.claim("submit", want=want) as claim, started_under(launch, claim) as intake:
-            pinned, sizing = await loading.sized(intake, visit.spec.model)
-            model = await loading.stored(intake, order, sizing, why_fixed if sizing.bounds else None)
-            shares = shares_of(model)
-            begin(f"timing it in {model['framework']}")
-            on_cpu = await time_framework(intake, order.threads, shares)
-            foreign_share = await intake.call(ForeignShare(), timeouts.OPEN)
-            if visit.gpus and (timed := await visit.time_framework(intake, shares)):
-                return pinned, model, sizing, timed
-            if foreign_share > NOISY:  # a framework's threads wait for each other, so load can cost it a hundredfold
-                load = f"other processes took {min(foreign_share, 1):.0%} of the cores"
-                visit.warnings.append(f"{model['framework']} was timed while {load}, so its figure may be far too slow")
-            return pinned, model, sizing, on_cpu
+        yield
     except Refusal as refusal:
         raise TunedeckError(str(refusal)) from refusal
     except CallFailed as failure:
         raise TunedeckError(f"Cannot load {order.path}: {failure}") from failure
+
+
+async def _beside_loading(examined: Awaitable[Any], intake: Child, order: Load, spec: JobSpec) -> Any:
+    """What the runtime says of the job. Importing TVM and importing a framework each take seconds, on one core."""
+    begin("loading it")
+    if spec.target != "native":  # a model that is loaded onto a GPU would keep our own kernel off it
+        return await examined
+    loading_ahead = asyncio.ensure_future(intake.call(LoadAhead(order), timeouts.OPEN))
+    try:
+        found = await examined
+        await loading_ahead
+    finally:
+        loading_ahead.cancel()
+        await asyncio.gather(loading_ahead, return_exceptions=True)
+    return found
+
+
+async def _timed(intake: Child, model: dict[str, Any], threads: int, visit: GpuVisit) -> Timed:
+    """The framework's latency."""
+    begin(f"timing it in {model['framework']}")
+    shares = shares_of(model)
+    on_cpu = await time_framework(intake, threads, shares)
+    foreign_share = await intake.call(ForeignShare(), timeouts.OPEN)
+    if visit.gpus and (timed := await visit.time_framework(intake, shares)):
+        return timed
+    if foreign_share > NOISY:  # a framework's threads wait for each other, so load can cost it a hundredfold
+        load = f"other processes took {min(foreign_share, 1):.0%} of the cores"
+        visit.warnings.append(f"{model['framework']} was timed while {load}, so its figure may be far too slow")
+    return on_cpu
 
 
 def _check_kernel(plan: Plan) -> None:

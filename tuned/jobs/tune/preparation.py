@@ -102,8 +102,7 @@ class Preparation:
 
 
 async def time_untuned(ledger: Ledger, job: int, made: Variants, untuned: Variant) -> None:
-    if untuned.latency_ms is None:  # or the first build has timed it
-        await made.time([untuned])
+    await made.time([untuned])
     with ledger.transaction():
         ledger.update(job, untuned_ms=untuned.latency_ms)
         wrong = build_findings.wrong_output(untuned.mismatch) if untuned.mismatch else None
