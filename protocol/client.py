@@ -262,11 +262,20 @@ class Client:
     def remove(self, job: m.Ref) -> None:
         self._call(m.Remove(job), list[int])
 
-    def build(self, job: m.Ref, *, tuned: bool = False, wait: bool = False, weights: str | Path | None = None) -> Build:
+    def build(
+        self,
+        job: m.Ref,
+        *,
+        tuned: bool = False,
+        wait: bool = False,
+        weights: str | Path | None = None,
+        trust_remote_code: bool = False,
+    ) -> Build:
         """`weights` is a model that has the job's graph, named as for `submit`. Such a build is always waited for."""
         if weights is not None:
             (spec,) = self._sendable([load_job(weights)])
-            return self._call_slow(m.BuildWithWeights(job, spec.model.path, tuned, self._environment()), Build)
+            command = m.BuildWithWeights(job, spec.model.path, tuned, self._environment(), trust_remote_code)
+            return self._call_slow(command, Build)
         build = self._call(m.StartBuild(job, tuned), Build)
         return self.wait_for_build(build.id) if wait else build
 

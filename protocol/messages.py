@@ -211,6 +211,7 @@ class BuildWithWeights(Tagged, frozen=True, tag="build_with_weights"):
     model: str  # as a spec's path
     tuned: bool = False
     env: dict[str, str] | None = None
+    trust_remote_code: bool = False  # the job's own trust was in another model's code
 
 
 class Cancel(Tagged, frozen=True, tag="cancel"):

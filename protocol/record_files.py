@@ -84,7 +84,7 @@ def _read(path: Path) -> RecordFile | None:
         if _FORMAT_KEY not in values and "task" not in values:
             return None
         if values.get(_FORMAT_KEY, FORMAT) != FORMAT:
-            raise TunedeckError(f"{path} has {_FORMAT_KEY} = {values[_FORMAT_KEY]}, and this release reads {FORMAT}.")
+            raise TunedeckError(f"{path} has {_FORMAT_KEY} = {values[_FORMAT_KEY]!r}, and this release reads {FORMAT}.")
         contents = tomlfile.convert(values, _Contents, str(path))
     except TunedeckError as error:
         raise TunedeckError(f"{error} Mend the file, or delete it to have its tasks tuned again.") from error

@@ -87,6 +87,9 @@ def pop_form(settings: dict[str, Any]) -> dict[str, Any]:
 @wheel_version_option
 @click.option("--tuned", is_flag=True, help="Apply the records even if the untuned model is faster.")
 @click.option("--weights", metavar="MODEL", help="Build this retrained model, which has the job's graph, and wait.")
+@click.option(
+    "--trust-remote-code", is_flag=True, help="With --weights: run the Python code that the model comes with."
+)
 @click.option("--log", "logs", multiple=True, help="Build a model, given in place of JOB, from this TVM log, and wait.")
 @click.option("--input", "inputs", multiple=True, metavar="NAME=1x3x224x224[:TYPE]", help="With --log, as for submit.")
 @click.option("--target", help="With --log; by default the log's.")
@@ -99,6 +102,7 @@ def build(
     output: str | None,
     tuned: bool,
     weights: str | None,
+    trust_remote_code: bool,
     as_json: bool,
     **settings: Any,
 ) -> int:
@@ -115,6 +119,8 @@ def build(
         raise click.UsageError("--log builds one model.")
     if weights is not None and (settings["logs"] or not selection.is_one):
         raise click.UsageError("--weights goes with one job, and without --log.")
+    if trust_remote_code and weights is None:
+        raise click.UsageError("--trust-remote-code goes with --weights MODEL.")
     dest = _delivery(output, selection, **form) if output else None
     batch = job_batch(selection.names, tune=False, reuse=False, **settings) if settings["logs"] else None
     wait, status, made = wait or bool(batch or dest or weights), 0, list[Build]()
@@ -126,7 +132,7 @@ def build(
         elif weights is not None:
             (job,) = selection.jobs(client)
             with transferring(client, as_json, f"Building {job.name} with the weights of {weights}"):
-                made.append(client.build(job.id, tuned=tuned, weights=weights))
+                made.append(client.build(job.id, tuned=tuned, weights=weights, trust_remote_code=trust_remote_code))
         else:
             jobs = selection.jobs(client, lambda job: job.tasks and not job.watch)
             _, status = each(jobs, lambda job: made.append(client.build(job.id, tuned=tuned)))

@@ -70,7 +70,7 @@ _TENSORFLOW = (".pb", ".tflite")
 
 
 def _own_data(order: Load) -> Arrays:
-    if job_folder := order.stored_in or order.data_of:
+    if job_folder := order.stored_in or (None if os.path.exists(order.data or "") else order.retrains):
         return from_job.timing_inputs(job_folder, order.dims) if order.data else {}
     if not order.only_to_time:
         return read(order.data)
@@ -191,7 +191,7 @@ class Intake:
         made = self._make(order.path, order.function, seed) if order.function else None
         source = Path(made if isinstance(made, str | Path) else order.path).absolute()
         source = source / "saved_model.pb" if source.is_dir() else source
-        given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "data_of", "setup")}
+        given = {key: value for key, value in vars(order).items() if key not in ("path", "data", "setup")}
         request = Request(path=source, made=made, data=arrays, **given)
         return self._open(order.pretrained).completed(request) if order.pretrained and not order.stored_in else request
 

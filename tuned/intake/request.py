@@ -32,6 +32,7 @@ class Request:
     only_to_time: Path | None
     is_one_of_several: bool  # shapes, which share the data
     stored_in: Path | None
+    retrains: Path | None = None
     bounds: dict[str, list[int]] = field(default_factory=dict)  # of the dimensions that stay open
     pretrained: Pretrained | None = None
     samples: Callable[[dict[str, int]], Arrays] | None = (

@@ -11,7 +11,7 @@ from ..wire import ways
 from ..wire.errors import Refusal
 from ..wire.intake import AdoptProgram, CheckExports
 from ..wire.orders import Order
-from . import own_python, torch_exports, torch_open, torch_traces
+from . import own_python, torch_exports, torch_open, torch_retrained, torch_traces
 from .inputs import Input
 from .open_inputs import CannotStayOpen
 from .request import Request
@@ -93,5 +93,14 @@ class _Export:
         folder, keep = self.request.folder, self.request.imports_torch and not self.request.bounds
         if keep or self.call:
             torch_exports.save_program(program, folder / ways.TORCH_PROGRAM)
-        if not (self.call and self.call(AdoptProgram(str(folder), self.names, keep))):
+        if not self.call:
+            self._save_onnx(program)
+        elif not self.call(AdoptProgram(str(folder), self.names, keep)):
             torch_exports.save_onnx(program, self.names, folder / ways.AS_EXPORTED)
+
+    def _save_onnx(self, program: Any) -> None:
+        path, job_folder = self.request.folder / ways.AS_EXPORTED, self.request.retrains
+        digest = torch_retrained.digest_of(program, self.names)
+        if not (job_folder and torch_retrained.reuse_onnx(program, digest, job_folder, path)):
+            torch_exports.save_onnx(program, self.names, path)
+        path.with_name(torch_retrained.DIGEST).write_text(digest)

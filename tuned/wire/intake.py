@@ -64,7 +64,7 @@ class Load(Order[dict[str, Any]]):
     only_to_time: Path | None = None  # a job's folder, on whose inputs the framework is to be timed again
     is_one_of_several: bool = False
     stored_in: Path | None = None  # a job's folder, whose model is taken in again; `path` and `data` may have gone
-    data_of: Path | None = None  # a job's folder, whose check inputs stand in for a `data` that has gone
+    retrains: Path | None = None  # the folder of a job that has this graph; its inputs stand in if `data` has gone
     pretrained: Pretrained | None = None  # in the place of `path`
 
 

@@ -1,11 +1,10 @@
 """Answering `build --weights`: the model is taken in and lowered as a submitted one is, in a scratch folder.
 
-Nothing that was made from the job's own model is read, so none of its weights can reach the build.
+Nothing that was lowered or compiled from the job's own model is read, so none of its weights can reach the build.
 """
 
 import contextlib
 import dataclasses
-import os
 import tempfile
 import time
 from pathlib import Path
@@ -86,7 +85,8 @@ class _Rebuild:
 
     async def run(self) -> Build:
         launcher, job = self.launcher, self.job
-        spec = jobfile.changed(self.plan.spec, {"model.path": self.command.model})
+        own = {"model.path": self.command.model, "model.trust_remote_code": self.command.trust_remote_code}
+        spec = jobfile.changed(self.plan.spec, own)
         model = await self._taken_in(replace(self.plan, spec=spec))
         plan = replace(self.plan, spec=spec, model=model, way=self._way())
         async with (
@@ -135,10 +135,7 @@ class _Rebuild:
     async def _taken_in(self, plan: Plan) -> dict[str, Any]:
         """Its description."""
         source = await loading.source_of(plan.spec, self.command.env)
-        needs_program = self._source_name() == ways.TORCH_PROGRAM
-        changes: dict[str, Any] = {} if needs_program else {"imports_torch": False}
-        if plan.spec.model.data and not os.path.exists(plan.spec.model.data):
-            changes["data_of"] = self._job_folder
+        changes = {"retrains": self._job_folder, "imports_torch": self._source_name() == ways.TORCH_PROGRAM}
         taking = again.taken_in(self.launcher, self.account, self.job, plan, source, self.folder, **changes)
         async with taking as (intake, model):
             self._require_same(retraining.tensor_difference(self.plan.model, model))
