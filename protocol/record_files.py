@@ -93,7 +93,8 @@ def _read(path: Path) -> RecordFile | None:
 
 def name_for(setting: Setting, folder: Path) -> str:
     """For a new file."""
-    words = [setting.engine, re.sub(r"\((R|TM)\)", "", setting.device), f"{setting.threads} threads"]
+    device = re.sub(r"\((R|TM)\)", "", setting.device)
+    words = [setting.engine, device, setting.target.partition(" ")[2], f"{setting.threads} threads"]
     words += [] if setting.precision == "float32" else [setting.precision]
     stem = "-".join(re.findall("[a-z0-9]+", " ".join(words).lower()))[:150]
     names = itertools.chain([f"{stem}.toml"], (f"{stem}-{copy}.toml" for copy in itertools.count(2)))

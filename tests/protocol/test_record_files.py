@@ -20,7 +20,7 @@ def file(tmp_path):
 
 def test_a_file_is_named_after_its_setting_and_is_in_order(file):
     (read,) = record_files.read_folder(file.parent)
-    assert (read.name, read.setting) == ("ansor-intel-xeon-8488c-2-threads.toml", SETTING)
+    assert (read.name, read.setting) == ("ansor-intel-xeon-8488c-skylake-2-threads.toml", SETTING)
     assert read.entries == [SMALL, LARGE, PLAIN]
     assert "\nkernel = { block = [4, 3], copies = true }\n" in file.read_text()
     assert record_files.name_for(replace(SETTING, tvm="0.20"), file.parent).endswith("-threads-2.toml")

@@ -26,15 +26,14 @@ def _kernels(folder):
 )
 def test_a_second_run_takes_the_records_and_leaves_them_as_they_are(deck, tmp_path, engine):
     flags = ("--engine", engine, "--trials", 4, "--records", records := tmp_path / "records")
+    flags += ("--latency-ms", 1e-6)  # which alone fails no run
     first = deck.json("run", network(tmp_path / "old.onnx", 1), "-o", tmp_path / "first", *flags)
     ((text, _),) = (written := _texts(records)).values()
     assert (first["records"]["reused"], first["records"]["written"]) == (0, first["records"]["tasks"])
     assert 'backend = "cpu"' in text and "/" not in text and len(text) < 2000
 
     new = network(tmp_path / "new.onnx", 2, scale=0.7)
-    second = deck.json(
-        "run", new, "-o", tmp_path / "second", *flags, "--latency-ms", 1e-6, "--require-latency", status=4
-    )
+    second = deck.json("run", new, "-o", tmp_path / "second", *flags, "--require-latency", status=4)
     assert (second["job"]["trials"], second["job"]["end_reason"]) == (0, "recorded")
     assert second["records"] == first["records"] | {"reused": first["records"]["tasks"], "written": 0}
     assert sum(task["record_ms"] is not None for task in second["job"]["tasks"]) == text.count("backend")
@@ -95,7 +94,8 @@ def test_folders_and_wheels_are_compared_and_a_slower_build_fails_its_run(deck, 
     (wheel,) = old.glob("*.whl")
     slower = deck.cli("run", heavy, "-o", new := tmp_path / "new", *untuned, "--baseline", wheel, status=4)
     assert f"Error: The build is slower than {wheel}: " in slower.stderr and error_of(new, heavy) < 1e-4
-    faster = deck.json("run", light, "-o", tmp_path / "again", *untuned, "--baseline", new, "--latency-ms", 1e-6)
+    within = ("--latency-ms", 1e6, "--require-latency")
+    faster = deck.json("run", light, "-o", tmp_path / "again", *untuned, "--baseline", new, *within)
     assert not faster["too_slow"] and faster["comparison"]["winner"] == -1
     assert "would replace the baseline" in deck.refusal("run", heavy, "-o", new, *untuned, "--baseline", new)
 

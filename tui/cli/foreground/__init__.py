@@ -98,6 +98,8 @@ def run(
     spec = only_spec(job_batch(**settings), "`run`")
     kept = _records(records, retune, delivery.folder)
     gates = checked(baseline, require_latency, spec, delivery.folder)
+    if require_latency and not spec.tune:  # the latency is then no budget
+        spec = replace(spec, budget=replace(spec.budget, latency_ms=None))
     end = end - COMPARE_SECONDS if end and gates.baseline else end
     with _stoppable(), folders.held(delivery.folder) as home:
         (run_folder := RunFolder(home, delivery)).require_room(spec)
