@@ -26,6 +26,7 @@ def test_the_first_designs_are_delivered_unasked_and_serve_a_request_for_a_build
     np.testing.assert_allclose(builds.first_output(tmp_path / "out", tmp_path, {"x": given}), wanted, atol=1e-3)
 
     deck.when(1, lambda found: found.trials > 4)
+    assert not any("libtorch" in each.path for worker in deck.workers() for each in worker.memory_maps())
     assert [each.id for each in deck.client.builds(1)] == [1]
     assert "Build 1 is verified and ready to use while tuning goes on" in deck.cli("status", 1).stdout
     later = deck.client.build(1, tuned=True, wait=True)

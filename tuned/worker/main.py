@@ -71,6 +71,9 @@ class Worker(Runtime):
         self._tasks: list[Task] = []
 
     def open(self, order: orders.Open) -> None:
+        from .compat.tvm_import import import_tvm
+
+        import_tvm()  # before a module of ours does, which would bring torch in with it
         from .services import forked
         from .services.job import Job
 

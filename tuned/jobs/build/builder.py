@@ -147,7 +147,8 @@ def finish(ledger: Ledger, home: Home, build: Build, keep_builds: int) -> None:
         ledger.put_build(replace(build, finished_at=time.time()))
         if build.state == "done":
             result = f"{units.latency(build.latency_ms)}, verified" if build.verified else "NOT VERIFIED"
-            ledger.log(build.job, "info", f"Build {build.id}: {build.delivered}, {result}, in {build.path}")
+            made_of = "first designs" if build.is_first else build.delivered
+            ledger.log(build.job, "info", f"Build {build.id}: {made_of}, {result}, in {build.path}")
             noticed = {finding.code: finding for finding in build.findings}
             for code in build_findings.CODES:
                 ledger.set_finding(build.job, code, noticed.get(code))
