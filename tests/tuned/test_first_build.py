@@ -15,13 +15,14 @@ def layered(tmp_path):
     return models.save(tmp_path / "layered.onnx", nodes, {"x": (models.FLOAT, [128, 384])}, w=(384, 384))
 
 
-def test_the_first_designs_are_delivered_unasked_and_serve_a_request_for_a_build(deck, layered, tmp_path):
+def test_the_first_designs_are_delivered_before_tuning_and_serve_a_request_for_a_build(deck, layered, tmp_path):
     submitted = deck.cli("submit", layered, "--threads", 1, "--trials", 10**6)
     assert "`tunedeck build 1 -o DIR` gives its first verified build" in submitted.stdout
     assert re.search(r"(?m)^\d\d:\d\d:\d\d Taking in .*layered.onnx", submitted.stderr)
-    build = deck.json("build", 1, "-o", tmp_path / "out")
-    assert (build["id"], build["is_first"], build["verified"], build["findings"]) == (1, True, True, [])
-    assert json.loads((tmp_path / "out/manifest.json").read_text())["latency_ms"] == build["latency_ms"]
+    build = deck.client.build(1, wait=True)
+    assert (build.id, build.is_first, build.verified, build.findings) == (1, True, True, [])
+    deck.client.fetch(build, tmp_path / "out")
+    assert json.loads((tmp_path / "out/manifest.json").read_text())["latency_ms"] == build.latency_ms
     given, wanted = (np.load(deck.home.job_folder(1) / f"{name}.npz")["arr_0"] for name in ("inputs", "outputs"))
     np.testing.assert_allclose(builds.first_output(tmp_path / "out", tmp_path, {"x": given}), wanted, atol=1e-3)
 

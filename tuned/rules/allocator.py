@@ -13,7 +13,7 @@ from protocol import units
 from protocol.spec import DEFAULT_PRIORITY
 from protocol.state import Job, Task
 
-from . import choices, contenders, headroom
+from . import choices, contenders, headroom, remaining_gain
 from .flow import MOST_SEARCHERS
 from .lifecycle import open_tasks
 from .sharing import FairShare
@@ -23,6 +23,7 @@ MIN_ROUND, MAX_ROUND = 8, 64
 NEAR = 0.25  # of the leader's expected gain
 BASE_GAIN = 0.1  # the share of its latency that a task is expected to lose when its tuning time doubles
 SLIGHT_GAIN = 0.02  # and one that seems to have no room left
+NO_ROOM = 0.001  # of its gain counts for a task that no longer keeps a job without a budget from ending
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,10 @@ def gain_per_second(task: Task) -> float:
 
 def _gains(job: Job) -> list[float]:
     """By task. Calls that another option has for now count in part, because the task may yet win them."""
-    return [stake * gain_per_second(task) for task, stake in zip(job.tasks, choices.stakes(job), strict=True)]
+    gains = [stake * gain_per_second(task) for task, stake in zip(job.tasks, choices.stakes(job), strict=True)]
+    if not job.budget.is_default:
+        return gains
+    return [gain if room else gain * NO_ROOM for gain, room in zip(gains, remaining_gain.rooms(job), strict=True)]
 
 
 def first_round(job: Job, cores: float = 1) -> int:

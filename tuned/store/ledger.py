@@ -163,7 +163,9 @@ class Ledger:
     def drop_tasks(self, job: int) -> None:
         """Of a job that has no trials. No event can say this, so clients are made to fetch the job again."""
         with self.transaction():
-            self.cancel_builds(job)
+            for build in list(self.pending_builds.values()):
+                if build.job == job and (build.state != "queued" or build.scheduled):  # the others have read nothing
+                    self.put_build(replace(build, state="cancelled", finished_at=time.time()))
             self.store.remove_tasks(job)
             self.set_finding(job, findings.TASK_SET_ASIDE, None)
             self.update(job, tasks=[], contests=[], trend=[], forecast=None)

@@ -8,13 +8,15 @@ from protocol.state import Budget, Contest, Kernel
 from tests.support.ledgers import PLAN
 from tests.support.states import job, task, tuned
 from tuned.jobs.submit import job_settings
-from tuned.rules import build_findings, diagnosis, findings, forecast, progress, relevance
+from tuned.rules import allocator, build_findings, diagnosis, findings, forecast, progress, relevance
+from tuned.rules.sharing import FairShare
 
 DEFAULT = Budget(trials=2000, is_default=True)
 
 
 def running(*tasks, **fields):
-    return job(*tasks, **{"budget": DEFAULT, "trials": 100, "covered_seconds": 1.0, "estimate_ms": 10.0} | fields)
+    usual = {"budget": DEFAULT, "trials": 100, "tuning_seconds": 60.0, "covered_seconds": 1.0, "estimate_ms": 10.0}
+    return job(*tasks, **usual | fields)
 
 
 def at_limit(index, ms=10.0, **fields):
@@ -35,6 +37,9 @@ def far_off(index, ms=10.0, **fields):
         (running(far_off(0, trials=40, last_gain_trial=9)), False),
         (running(far_off(0, trials=200, constructed=False)), False),
         (running(far_off(0, trials=256, constructed=False)), True),
+        (running(at_limit(0), *(far_off(index, 0.04) for index in range(1, 20))), True),
+        (running(at_limit(0), tuning_seconds=30.0), False),
+        (running(at_limit(0), far_off(1, limit_ms=17.0)), False),  # the limits are of a busy machine
         (running(at_limit(0), covered_seconds=None), False),
         (running(at_limit(0), far_off(1, paused=True)), False),
         (running(at_limit(0, 1000.0, ended="skipped"), far_off(1)), False),
@@ -49,6 +54,12 @@ def test_only_a_job_with_no_budget_of_its_own_ends_once_nothing_is_left_to_gain(
 def test_the_engine_gets_its_chance_at_a_layer_that_is_far_from_its_limit(trials, reason):
     contest = Contest(index=0, name="c", library="ansor", mode="compete", calls=1, layer=0, trials=trials)
     assert progress.ending(running(far_off(0, trials=40), contests=[contest])) == reason
+
+
+def test_such_a_job_spends_its_trials_on_the_tasks_that_keep_it_from_ending():
+    tasks = [far_off(0, 100.0, trials=40), far_off(1, 5.0)]
+    assert allocator.pick(running(*tasks), FairShare()).task == 1
+    assert allocator.pick(running(*tasks, budget=Budget(trials=2000)), FairShare()).task == 0
 
 
 def test_a_budget_is_the_users_own_once_any_part_is_given_or_it_is_extended():
