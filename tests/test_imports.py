@@ -44,6 +44,11 @@ def test_the_daemon_and_the_ui_load_no_heavy_library():
     assert (HEAVY | {"dask", "distributed"}).isdisjoint(loaded.split())
 
 
+def test_a_workers_services_leave_tvm_to_be_imported_with_its_workarounds():
+    script = "import sys, tuned.worker.services.forked; assert 'tvm' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 @pytest.mark.full
 def test_packages_of_the_same_names_do_not_shadow_ours(deck, dense, tmp_path):
     for name in ("tuned", "protocol", "tui"):

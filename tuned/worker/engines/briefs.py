@@ -5,30 +5,36 @@ A brief is made of what TOML and JSON both have. It names no code, and `Engine.a
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ...compiler.ir import text
 from ..values import Task
 from .base import Engine
-from .evolution import EvolvingEngine
-from .layers.constructing import Constructing
+
+if TYPE_CHECKING:  # these import TVM, which only `import_tvm` may be the first to do
+    from .evolution import EvolvingEngine
+    from .layers.constructor import Constructor
 
 Brief = dict[str, Any]
 
 
+def _constructor(engine: Engine) -> "Constructor | None":
+    """The engines of single kernels on Relay have none."""
+    return getattr(engine, "constructor", None)
+
+
 def brief_of(engine: Engine, task: Task, schedule: str) -> Brief:
-    if isinstance(engine, Constructing) and (design := engine.constructor.design_of(schedule)):
-        backend = engine.constructor.backend_of(design)
+    if (constructor := _constructor(engine)) and (design := constructor.design_of(schedule)):
+        backend = constructor.backend_of(design)
         return {"backend": backend.name, "version": backend.version, **text.changed_fields(design)}
     if engine.setup.engine == "autotvm":
         return {"knobs": json.loads(schedule)["entity"]}
     if engine.setup.engine == "ansor":
         return {"steps": json.loads(schedule)[1]}
-    assert isinstance(engine, EvolvingEngine)
-    return _of_trace(engine, task, schedule)
+    return _of_trace(cast("EvolvingEngine", engine), task, schedule)
 
 
-def _of_trace(engine: EvolvingEngine, task: Task, schedule: str) -> Brief:
+def _of_trace(engine: "EvolvingEngine", task: Task, schedule: str) -> Brief:
     """MetaSchedule's trace has thousands of characters, which mostly follow from one of the task's few sketches."""
     design = engine.design(schedule)
     kernel = engine.identify(task, engine.replay(task, schedule))
@@ -42,12 +48,12 @@ def _of_trace(engine: EvolvingEngine, task: Task, schedule: str) -> Brief:
 
 def schedule_of(engine: Engine, task: Task, brief: Brief) -> str:
     """Raises if the brief is not one for this task."""
-    if "backend" in brief and isinstance(engine, Constructing):
-        backends = {each.name: each for each in engine.constructor.backends}
+    if "backend" in brief and (constructor := _constructor(engine)):
+        backends = {each.name: each for each in constructor.backends}
         if brief["backend"] not in backends:
             raise ValueError(f"the design is for {brief['backend']}, which this job does not use")
         fields = {name: value for name, value in brief.items() if name not in ("backend", "version")}
-        return engine.constructor.schedule_of(text.built(backends[brief["backend"]].design_type, fields))
+        return constructor.schedule_of(text.built(backends[brief["backend"]].design_type, fields))
     match engine.setup.engine, sorted(brief):
         case "autotvm", ["knobs"]:
             return json.dumps({"index": 0, "code_hash": None, "entity": brief["knobs"]})
@@ -56,12 +62,11 @@ def schedule_of(engine: Engine, task: Task, brief: Brief) -> str:
         case "metaschedule", ["trace"]:
             return str(brief["trace"])
         case "metaschedule", ["choices", "sketch", "tiles"]:
-            assert isinstance(engine, EvolvingEngine)
-            return _trace_of(engine, task, brief)
+            return _trace_of(cast("EvolvingEngine", engine), task, brief)
     raise ValueError(f"it is neither a design nor a schedule of {engine.setup.engine}")
 
 
-def _trace_of(engine: EvolvingEngine, task: Task, brief: Brief) -> str:
+def _trace_of(engine: "EvolvingEngine", task: Task, brief: Brief) -> str:
     sketch = dict(enumerate(engine.sketches(task))).get(brief["sketch"])
     state = None
     if sketch and (len(sketch.tiles), len(sketch.choices)) == (len(brief["tiles"]), len(brief["choices"])):
