@@ -59,6 +59,7 @@ def load(request: Request) -> Loaded:
     loaded = _ran(source, flat, graph, request)
     if request.bounds:
         loaded.again = functools.partial(_ran, source, flat, graph)
+        loaded.doubtful_sizes = graph.get("doubtful_sizes", ())
     args, kwargs = source.arrange([_as_tensor(value.copy()) for value in loaded.values])
     loaded.output_names = list(_names(source.module(*args, **kwargs), ""))
     loaded.notes = [

@@ -85,6 +85,7 @@ class Loaded:
     notes: Sequence[str] = ()  # for the job's log
     compute_any_size: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # if `compute` takes only this one
     floats_before_choices: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None  # for inputs of any size
+    doubtful_sizes: Sequence[dict[str, int]] = ()  # of some open dimensions: there its export may be wrong
     again: Callable[[Any], "Loaded"] | None = (
         None  # for a `Request` at other sizes, if they are open; it stores nothing
     )

@@ -26,23 +26,28 @@ def require_open(inputs: Sequence[Input], bounds: Bounds) -> None:
 
 
 def example_dims(dims: Dims, bounds: Bounds) -> Dims:
-    """Small sizes of 2 or more that differ from each other, as far as the bounds allow, so none is a special case."""
+    """Sizes like these that are no special case: not near the bottom, where a strided convolution gives one frame."""
+    return _distinct(dims | {name: max(dims[name], 4 * low) for name, (low, _) in bounds.items()}, bounds)
+
+
+def _distinct(dims: Dims, bounds: Bounds) -> Dims:
+    """Sizes from these on that are 2 or more, below the top, and differ from each other, as far as the bounds allow."""
     found = dict(dims)
     taken = set[int]()
     for name, (low, high) in sorted(bounds.items(), key=lambda item: item[1][1]):
-        start = max(2, low, min(dims[name], 16, high - 1))
+        start = max(2, low, min(dims[name], high - 1))
         found[name] = next((size for size in range(start, high + 1) if size not in taken), high)
         taken.add(found[name])
     return found
 
 
-def dims_to_check(dims: Dims, bounds: Bounds) -> Iterator[tuple[Dims, str | None]]:
-    """The ends of each range, the sizes 0 and 1, and one in between. Each comes with the name that is at its top.
+def dims_to_check(dims: Dims, bounds: Bounds, doubtful: Sequence[Dims]) -> Iterator[tuple[Dims, str | None]]:
+    """The ends of each range, the sizes 0 and 1, the doubtful ones, and one in between.
 
-    Only one dimension is large at a time, as all at once might not fit in memory.
+    Each comes with a name whose size may be lowered, if it has one. Only one dimension is at its top at a time, as
+    all at once might not fit in memory.
     """
-    usual = example_dims(dict.fromkeys(dims, 0), bounds)
-    usual = dims | {name: usual[name] for name in bounds}
+    usual = _distinct(dims | dict.fromkeys(bounds, 0), bounds)
     least = dims | {name: max(low, 1) for name, (low, _) in bounds.items()}
     yield dims | {name: low for name, (low, _) in bounds.items()}, None
     yield least, None
@@ -50,5 +55,6 @@ def dims_to_check(dims: Dims, bounds: Bounds) -> Iterator[tuple[Dims, str | None
         for size in range(low, max(low, 1) + 1):
             yield usual | {name: size}, None
         yield least | {name: high}, name
+    yield from ((usual | each, None) for each in doubtful)
     between = {name: min(high, math.isqrt(max(low, 1) * high) | 1) for name, (low, high) in bounds.items()}
     yield dims | between, max(between, key=between.__getitem__)

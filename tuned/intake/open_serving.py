@@ -20,6 +20,7 @@ from .serving import described_input, described_shape
 from .stored_shape import Shape
 
 MOST_BYTES = 32 << 20  # of the inputs and outputs at a checked size
+MOST_NEEDED_BYTES = 512 << 20  # at one that cannot be lowered
 MOST_SECONDS = 2  # of the framework's run there, as the tuned shapes foretell it
 
 Sizes = Sequence[int | str]  # of a tensor's axes, each a number or an expression
@@ -102,12 +103,16 @@ def _affordable(own: Sequence[Shape], known: _Sizes, bounds: Bounds) -> Iterator
             each.seconds * math.prod(max(1, dims[name] / max(1, each.dims[name])) for name in bounds) for each in own
         )
 
-    seen = [each.dims for each in own]
-    for dims, large in dims_to_check(own[0].dims, bounds):
+    seen: list[Dims] = []
+    for dims, large in dims_to_check(own[0].dims, bounds, own[0].loaded.doubtful_sizes):
         while large and dims[large] // 2 >= max(1, bounds[large][0]):
             if known.bytes_at(dims) <= MOST_BYTES and seconds(dims) <= MOST_SECONDS:
                 break
             dims = dims | {large: dims[large] // 2}
         if dims not in seen:
+            if not large and known.bytes_at(dims) > max(
+                MOST_NEEDED_BYTES, *(known.bytes_at(each.dims) for each in own)
+            ):
+                raise CannotStayOpen(f"it would have to be checked at {shapes.title(dims)}, which is too large")
             seen.append(dims)
             yield dims

@@ -16,6 +16,7 @@ from torch.utils import _pytree as pytree
 
 from ..wire.errors import Refusal, headline
 from .torch_decompositions import decomposed
+from .torch_shortcut import without_second_trace
 
 OPSET = 18
 
@@ -63,7 +64,12 @@ def save_onnx(program: Any, names: list[str], path: Path) -> None:
     # The optimizer's rules change between its releases, and some of them hold only for finite numbers.
     options = {"input_names": names, "opset_version": OPSET, "dynamo": True, "optimize": False, "verbose": False}
     with writing_onnx(path):
-        converted = torch.onnx.export(decomposed(program), (), **options)
+        program = decomposed(program)
+        converted = None
+        if program.range_constraints:  # one of fixed sizes keeps the graph that earlier jobs have, and so their records
+            with contextlib.suppress(Exception), without_second_trace():
+                converted = torch.onnx.export(program, (), **options)
+        converted = converted or torch.onnx.export(program, (), **options)
         _restore_doubles(converted.model)
         converted.save(path)
 

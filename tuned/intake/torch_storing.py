@@ -11,9 +11,9 @@ from ..wire import ways
 from ..wire.errors import Refusal
 from ..wire.intake import AdoptProgram, CheckExports
 from ..wire.orders import Order
-from . import own_python, torch_exports, torch_open, torch_retrained, torch_traces
+from . import own_python, torch_exports, torch_retrained, torch_traces
 from .inputs import Input
-from .open_inputs import CannotStayOpen
+from .open_inputs import CannotStayOpen, Dims
 from .request import Request
 from .torch_sources import Source
 
@@ -24,18 +24,22 @@ def store(request: Request, source: Source, flat: Any, tensors: list[Any], input
     opened = {each.name: [each.shape, each.sizes] for each in inputs if request.bounds}
     with own_python.intake_in(request.own_python) if request.own_python else contextlib.nullcontext() as call:
         failure = None
+        doubtful: list[Dims] = []
         try:
             export = _Export(request, tensors, names, call)
-            export.save_open(source, flat, inputs) if request.bounds else export.save(source, flat)
+            if request.bounds:
+                doubtful = export.save_open(source, flat, inputs)
+            else:
+                export.save(source, flat)
         except Refusal as refusal:
             if request.bounds:
                 raise CannotStayOpen(str(refusal).rstrip(".")) from refusal
             failure = str(refusal)
         if call:
-            return dict(call(CheckExports(str(request.folder), failure, opened)))
+            return dict(call(CheckExports(str(request.folder), failure, opened)), doubtful_sizes=doubtful)
     from .export_checks import check
 
-    return check(str(request.folder), failure, opened)
+    return check(str(request.folder), failure, opened) | {"doubtful_sizes": doubtful}
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,16 @@ class _Export:
     names: list[str]
     call: Callable[[Order[Any]], Any] | None  # an intake in Tunedeck's Python, if this one is in the user's
 
-    def save_open(self, source: Source, flat: Any, inputs: list[Input]) -> None:
+    def save_open(self, source: Source, flat: Any, inputs: list[Input]) -> list[Dims]:
+        """Gives the sizes at which the export has to be checked."""
+        from . import torch_open  # an old torch lacks what it imports
+
         if isinstance(source.module, torch.jit.ScriptModule):
             raise CannotStayOpen("TorchScript is exported only at fixed sizes. Submit the module, as model.py:make")
         sizes = [each.sizes for each in inputs]
-        self._save_program(torch_open.program_of(flat, self.tensors, sizes, self.request.bounds))
+        program, doubtful = torch_open.program_of(flat, self.tensors, sizes, self.request.bounds)
+        self._save_program(program)
+        return doubtful
 
     def save(self, source: Source, flat: Any) -> None:
         if isinstance(script := source.module, torch.jit.ScriptModule):

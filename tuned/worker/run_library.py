@@ -120,7 +120,7 @@ class Library:
 
     def answer(self, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Run a CPU's Relax build on arrays of any size that it takes. It keeps nothing of them."""
-        return flatten(self._main(*map(_borrowed, arrays)))
+        return list(map(_owned, leaves(self._main(*map(_borrowed, arrays)))))
 
     def input_tensors(self) -> list[Any]:
         """On a GPU they stay in place after the first `set_inputs`. Relay has None for an input that nothing reads."""
@@ -172,15 +172,26 @@ class Library:
 
 
 def _borrowed(array: np.ndarray) -> Any:
-    """The array's own memory if kernels can read it as it lies, or else a copy."""
+    """The array's own memory if kernels can read it as it lies, or else a copy. TVM's own copying is slower."""
     import tvm
 
-    if array.flags.c_contiguous and array.size and not array.ctypes.data % ALIGNMENT:
-        try:
-            return tvm.runtime.from_dlpack(array)
-        except (BufferError, TypeError):  # numpy has no DLPack for bfloat16, and before 2.1 none for read-only arrays
-            pass
-    return tvm.runtime.tensor(array)
+    if not array.flags.c_contiguous or array.ctypes.data % ALIGNMENT:
+        room = np.empty(array.nbytes + ALIGNMENT, "uint8")
+        aligned = np.ndarray(array.shape, array.dtype, room, -room.ctypes.data % ALIGNMENT)
+        aligned[...] = array
+        array = aligned
+    try:
+        return tvm.runtime.from_dlpack(array) if array.size else tvm.runtime.tensor(array)
+    except (BufferError, TypeError):  # numpy has no DLPack for bfloat16, and before 2.1 none for read-only arrays
+        return tvm.runtime.tensor(array)
+
+
+def _owned(output: Any) -> np.ndarray:
+    """A copy, as the output's memory may be a weight's or an input's, or else belongs to TVM's pool."""
+    try:
+        return np.from_dlpack(output).copy()
+    except (AttributeError, BufferError, RuntimeError):  # a number, or a type that numpy does not take that way
+        return flatten(output)[0]
 
 
 def use_stream(device: Any, stream: int) -> None:
