@@ -1,6 +1,6 @@
 """Builds with open sizes against OpenVINO with its own dynamic shapes, in float32: a reranker, a vocoder and a decoder.
 
-CASES (reranker, vocoder, decoder) narrows it, and MINUTES sets the tuning time. With FOLDER, the builds stay there,
+CASES (reranker, vocoder, decoder) narrows it, and MINUTES sets the tuning time, and TURNS the turns. With FOLDER, the builds stay there,
 and a later run uses them.
 """
 
@@ -18,7 +18,7 @@ from tests.benchmarks.side_turns import Timed
 from tests.support.deck import ROOT, Deck
 
 MINUTES = float(os.environ.get("MINUTES", 1))
-TURNS = 7
+TURNS = int(os.environ.get("TURNS", 7))
 TARGET, MOST_AT_ONE_SIZE, MOST_ERROR = 0.85, 1.05, 1e-4
 
 
