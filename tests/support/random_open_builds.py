@@ -96,6 +96,10 @@ class Graph:
         found = self.node("Slice", x, [start], [end], [axis], [step])
         return least(size) > 0 and (found, [*shape[:axis], size, *shape[axis + 1 :]])
 
+    def draw_item(self, x, shape, _):
+        axis, start = self.draw.randrange(4), self.draw.choice((0, -1))
+        return self.node("Slice", x, [start], [10**9 if start else 1], [axis]), [*shape[:axis], 1, *shape[axis + 1 :]]
+
     def draw_concat(self, x, shape, made):
         axis = self.draw.randrange(4)
         fitting = [each for each in made if all(at == axis or each[1][at] == shape[at] for at in range(4))]

@@ -1,7 +1,7 @@
 """Builds with open sizes against OpenVINO with its own dynamic shapes, in float32: a reranker, a vocoder and a decoder.
 
-CASES (reranker, vocoder, decoder) narrows it, and MINUTES sets the tuning time, and TURNS the turns. With FOLDER, the builds stay there,
-and a later run uses them.
+CASES (reranker, vocoder, decoder) narrows it. MINUTES sets the tuning time, and TURNS the turns. With FOLDER, the
+builds stay there, and a later run uses them.
 """
 
 import contextlib

@@ -34,3 +34,14 @@ def test_sixty_sizes_take_no_more_memory_than_a_few(decoder):
 
 def test_the_library_itself_refuses_a_size_beyond_its_bounds(decoder):
     assert "outside the bounds" in decoder["refusal"]
+
+
+@pytest.mark.full
+@pytest.mark.timeout(900)
+def test_random_graphs_agree_with_onnx_runtime_at_random_sizes():
+    command = [sys.executable, "-m", "tests.support.random_open_builds", "0", "60"]
+    *faults, kinds = subprocess.run(
+        command, cwd=ROOT, stdout=subprocess.PIPE, check=True, text=True
+    ).stdout.splitlines()
+    assert faults == []
+    assert kinds == "Attention BatchMatmul Columns Concat Depthwise Matmul Rows"

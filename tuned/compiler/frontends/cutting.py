@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..backends.base import Backend
-from ..ir import formulas, fusion, layers
+from ..ir import formulas, fusion, layers, pruning
 from ..ir.layers import Problem
 from ..ir.plan import Plan, Step
 from ..size_budget import spare_bytes
@@ -20,6 +20,7 @@ def improve(plan: Plan, backends: Sequence[Backend[Any]], max_size: float | None
     if plan.capabilities.reads_caches:
         fusion.read_caches_in_place(plan)
     fusion.merge_products(plan)
+    pruning.drop_unread_rows(plan)
     read = [plan.tensors[number] for number in plan.readers()]
     weight_bytes = sum(tensor.bytes for tensor in read if tensor.array is not None)
     for backend in backends:
