@@ -1,4 +1,4 @@
-"""Leaving out the rows that nothing reads. A classifier takes one token of its last block, which then needs no other."""
+"""Leaving out the rows that nothing reads, as where a classifier takes one token of its last block."""
 
 import contextlib
 import functools
