@@ -344,7 +344,8 @@ class Intake:
             request = self._last_load[1]
             files = request.stored_in / ways.PRETRAINED if request.stored_in else self._open(request.pretrained).files
             shutil.copytree(files, order.folder / ways.PRETRAINED)
-        durable.sync_tree(order.folder)
+        if not self._last_load[1].retrains:  # that one's folder lasts only for a build
+            durable.sync_tree(order.folder)
         return found
 
     def _describe_open(

@@ -32,6 +32,9 @@ class _Step:
 
 def difference(job_folder: Path, folder: Path) -> str | None:
     """In words. Exporters spell a graph in several ways, so it is enough that the normal forms agree."""
+    programs = [each / ways.PROGRAM_DIGEST for each in (job_folder, folder)]
+    if all(map(Path.exists, programs)) and programs[0].read_text() == programs[1].read_text():
+        return None
     found = []
     for name in (ways.AS_EXPORTED, ways.NORMAL_FORM):
         if (job_folder / name).exists() and (folder / name).exists():

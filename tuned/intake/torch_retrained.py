@@ -12,7 +12,6 @@ import torch
 
 from ..wire import ways
 
-DIGEST = "model.program"  # beside the ONNX form that was made of the program
 _OF_CONSTANT_NODES = ("/once", "/shape")  # how `store_repeats_once` names its initializers
 
 
@@ -41,7 +40,7 @@ def reuse_onnx(program: Any, digest: str, job_folder: Path, path: Path) -> bool:
     """Writes the program's ONNX form to `path` if one of the job's shapes has the same program."""
     from . import onnx_file
 
-    notes = [*job_folder.glob(DIGEST), *job_folder.glob(f"shapes/*/{DIGEST}")]
+    notes = [*job_folder.glob(ways.PROGRAM_DIGEST), *job_folder.glob(f"shapes/*/{ways.PROGRAM_DIGEST}")]
     stored = (each.with_name(ways.AS_EXPORTED) for each in notes if each.read_text() == digest)
     if not (source := next(filter(Path.exists, stored), None)):
         return False

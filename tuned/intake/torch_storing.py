@@ -112,4 +112,4 @@ class _Export:
         digest = torch_retrained.digest_of(program, self.names)
         if not (job_folder and torch_retrained.reuse_onnx(program, digest, job_folder, path)):
             torch_exports.save_onnx(program, self.names, path)
-        path.with_name(torch_retrained.DIGEST).write_text(digest)
+        path.with_name(ways.PROGRAM_DIGEST).write_text(digest)

@@ -36,7 +36,7 @@ from .devices.local_cpu import CpuPool
 from .devices.local_gpus import GpuPool
 from .devices.pool import DevicePool
 from .devices.rpc_servers import RpcPool
-from .interpreter import Launch, started
+from .interpreter import Interpreter, Launch, started
 from .worker import Worker
 
 MOST_SEARCH_THREADS = 8
@@ -91,16 +91,29 @@ class Launcher:
         self, job: Job, plan: Plan, folder: Path, account: Account, guided: bool = True
     ) -> AsyncIterator[Worker]:
         """For one that may not be in the ledger."""
+        with started(self.launch_for(job, plan)) as process:
+            async with self.worker_in(process, job, plan, folder, account, guided) as worker:
+                yield worker
+
+    def launch_for(self, job: Job, plan: Plan) -> Launch:
+        """Of the job's worker."""
+        launch = self.launch_in(runtimes.find(job.runtime), min(cores_to_time(job), len(self.cpu.cores)))
+        if job.gpus and any(each["name"] == "cutlass" for each in plan.libraries):
+            # Its code generator tries kernels on a GPU. Timings there meanwhile see a stranger, and are taken again.
+            launch = dataclasses.replace(launch, env={**launch.env, "CUDA_VISIBLE_DEVICES": job.gpus[0]})
+        return launch
+
+    @contextlib.asynccontextmanager
+    async def worker_in(
+        self, process: Interpreter, job: Job, plan: Plan, folder: Path, account: Account, guided: bool = True
+    ) -> AsyncIterator[Worker]:
+        """In a process that was started with `launch_for`."""
 
         def log(text: str) -> None:
             if job.id in self.ledger.jobs:
                 self.ledger.log(job.id, "info", text)
 
-        launch = self.launch_in(runtimes.find(job.runtime), min(cores_to_time(job), len(self.cpu.cores)))
-        if job.gpus and any(each["name"] == "cutlass" for each in plan.libraries):
-            # Its code generator tries kernels on a GPU. Timings there meanwhile see a stranger, and are taken again.
-            launch = dataclasses.replace(launch, env={**launch.env, "CUDA_VISIBLE_DEVICES": job.gpus[0]})
-        with started(launch) as process, contextlib.closing(Worker(process, account, self.growth_mb, log)) as worker:
+        with contextlib.closing(Worker(process, account, self.growth_mb, log)) as worker:
             await worker.load(self._opening(job, plan, folder, worker.scratch, guided))
             yield worker
 

@@ -83,9 +83,15 @@ def as_job(job: Job, lowered: Sequence[Task], contests: Sequence[Contest], lende
     return choices.settled(replace(job, tasks=tasks, contests=list(map(with_results, contests))))
 
 
-def is_verdict(job: Job, best: Build | None) -> bool:
-    """Whether the job's best build has shown if its records beat the untuned model."""
-    return bool(best and not best.force_tuned and (best.delivered == "tuned" or best.trials == job.trials))
+def verdict(job: Job, best: Build | None) -> str | None:
+    """Which library the job would deliver, tuned or untuned. None if only timing both can tell.
+
+    Under MetaSchedule a record changes only its own kernel, and it has beaten that kernel's default.
+    """
+    is_judged = best and not (best.force_tuned or best.is_first)
+    if best and is_judged and (best.delivered == "tuned" or best.trials == job.trials):
+        return best.delivered
+    return "tuned" if job.engine == "metaschedule" else None
 
 
 def as_judged(retrained: Job, best: Build | None) -> Job:

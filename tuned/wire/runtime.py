@@ -85,6 +85,13 @@ class TargetKind(Order[str]):
 
 
 @dataclass(frozen=True)
+class ImportEngine(Order[None]):
+    """Ahead of `Open`, whose time is mostly this, while the model is not stored yet."""
+
+    engine: str
+
+
+@dataclass(frozen=True)
 class ListOperators(Order[list[str]]):
     """Those of ONNX that the engine imports."""
 

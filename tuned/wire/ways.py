@@ -9,6 +9,7 @@ TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's progra
 SIZES = "sizes"  # a normal form's property that lists its tensors of open sizes, and the start of their names
 NATIVE = "native.pickle"  # TVM's own objects, if the model was given as those
 PRETRAINED = "model.pretrained"  # a folder with the config and the tokenizer of a model from Hugging Face
+PROGRAM_DIGEST = "model.program"  # of the torch program that the ONNX was exported from, without its weights
 TASKS = "tasks.pickle"
 IMPORTED = "imported-from"  # has the name of the source, if TVM refused those before it
 CHECKS = "checks.json"  # of a model that was not imported from its normal form

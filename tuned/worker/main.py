@@ -30,6 +30,11 @@ class Runtime:
 
         return str(read(order.target)["kind"])
 
+    def import_engine(self, order: orders.ImportEngine) -> None:
+        from .engines import load_engine
+
+        load_engine(order.engine)
+
     def list_operators(self, order: orders.ListOperators) -> list[str]:
         from .engines import load_engine
 

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from tuned.intake import fingerprints, torch_exports, torch_retrained
+from tuned.wire import ways
 
 
 class Net(torch.nn.Module):
@@ -26,7 +27,7 @@ def _program(*arguments, **options):
 def _converted(folder, program, digest):
     folder.mkdir()
     torch_exports.save_onnx(program, ["x"], folder / "model.onnx")
-    (folder / torch_retrained.DIGEST).write_text(digest)
+    (folder / ways.PROGRAM_DIGEST).write_text(digest)
     return folder
 
 

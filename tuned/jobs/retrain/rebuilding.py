@@ -20,11 +20,12 @@ from protocol.version import REVISION
 
 from ...processes.child import CallFailed
 from ...processes.forks import Forks
+from ...processes.interpreter import Interpreter, started
 from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.claims import Account
 from ...resources.disk import Disk
-from ...resources.in_flight import InFlight
+from ...resources.in_flight import InFlight, begin
 from ...rules import build_findings, delivery, diagnosis, lifecycle, retraining, timeouts
 from ...rules.delivery import Variant
 from ...store.plan import Plan
@@ -35,6 +36,7 @@ from ...wire.runtime import Fork, LoadTasks
 from ...wire.tuning import Adopt
 from ..build import bisect, builder, delivering, kept, timing, variants
 from ..build.selection import Selection
+from ..latency import MOST_SAMPLES, ROUGH_SAMPLES
 from ..submit import again, loading
 from ..tune import way_in
 
@@ -53,9 +55,10 @@ async def build(
     with (
         tempfile.TemporaryDirectory(dir=launcher.home.scratch) as scratch,
         in_flight.account("build", job.id) as account,
+        started(launcher.launch_for(job, plan)) as process,
     ):
         try:
-            rebuild = _Rebuild(launcher, disk, account, job, plan, command, Path(scratch, "job"))
+            rebuild = _Rebuild(launcher, disk, account, job, plan, command, Path(scratch, "job"), process)
             made = await rebuild.run()
         except (CallFailed, Refusal, variants.Faulty) as error:
             raise TunedeckError(f"Cannot build {job.name} with {command.model}: {error}") from error
@@ -78,6 +81,7 @@ class _Rebuild:
     plan: Plan  # the job's
     command: BuildWithWeights
     folder: Path
+    process: Interpreter  # that becomes its worker
 
     @property
     def _job_folder(self) -> Path:
@@ -90,9 +94,10 @@ class _Rebuild:
         model = await self._taken_in(replace(self.plan, spec=spec))
         plan = replace(self.plan, spec=spec, model=model, way=self._way())
         async with (
-            launcher.worker_for(job, plan, self.folder, self.account) as worker,
+            launcher.worker_in(self.process, job, plan, self.folder, self.account) as worker,
             variants.opened(launcher, self.disk, job.id, worker, folder=self.folder) as made,
         ):
+            begin("importing it")
             lowered = await made.lower()
             tasks = way_in.tasks_of(lowered)
             if job.tasks and not (self._has_graphs() or self._is_outdated):
@@ -109,6 +114,7 @@ class _Rebuild:
                 kernels=[replace(each, task=numbers.get(each.task)) for each in build.kernels],
                 findings=[*build.findings, *([build_findings.other_names(renamed)] if renamed else [])],
             )
+            begin("delivering it")
             build, folder = await delivering.packed(job, plan, build, chosen, made)
             with launcher.ledger.transaction():
                 build = replace(build, id=launcher.ledger.store.add_build(launcher.ledger.find(job.id).id))
@@ -135,9 +141,14 @@ class _Rebuild:
     async def _taken_in(self, plan: Plan) -> dict[str, Any]:
         """Its description."""
         source = await loading.source_of(plan.spec, self.command.env)
-        changes = {"retrains": self._job_folder, "imports_torch": self._source_name() == ways.TORCH_PROGRAM}
-        taking = again.taken_in(self.launcher, self.account, self.job, plan, source, self.folder, **changes)
+        changes: dict[str, Any] = {
+            "retrains": self._job_folder,
+            "imports_torch": self._source_name() == ways.TORCH_PROGRAM,
+        }
+        early = self.process if self.job.target["kind"] == "llvm" else None  # CUDA's compiler is chosen first
+        taking = again.taken_in(self.launcher, self.account, self.job, plan, source, self.folder, early, **changes)
         async with taking as (intake, model):
+            begin("comparing its graph with the job's")
             self._require_same(retraining.tensor_difference(self.plan.model, model))
             if not self._is_outdated or self.plan.model["framework"] == "onnxruntime":
                 order = CompareGraphs(self._job_folder, self.folder)
@@ -175,17 +186,18 @@ class _Rebuild:
         """Only the library that the job would deliver is made, unless that is not known yet or it is wrong."""
         ledger, force = self.launcher.ledger, self.command.tuned
         best = delivery.best(self.job, ledger.store.builds_of(self.job.id))
-        has_verdict = retraining.is_verdict(self.job, best) and not self._is_outdated
+        verdict = "tuned" if force else retraining.verdict(self.job, None if self._is_outdated else best)
+        begin("compiling and checking it")
         selection = await bisect.select(ledger, made, retraining.as_judged(retrained, best), force)
-        wants_tuned = force or not (has_verdict and best and best.delivered == "untuned")
-        tuned = await made.tuned(selection) if wants_tuned and (selection.groups or selection.won) else None
+        tuned = await made.tuned(selection) if verdict != "untuned" and (selection.groups or selection.won) else None
         untuned = None
         noticed: list[Finding] = []
-        if not tuned or tuned.fault or not (has_verdict or force):
+        if not tuned or tuned.fault or not verdict:
             untuned = await made.untuned()
             if tuned and tuned.fault and not untuned.fault:
                 selection, tuned, noticed = await _without_culprits(made, selection, tuned)
-        await made.time([each for each in (untuned, tuned) if each])
+        begin("timing it")
+        await made.time([each for each in (untuned, tuned) if each], ROUGH_SAMPLES if verdict else MOST_SAMPLES)
         build = Build(id=0, job=self.job.id, weights=retraining.title(self.command.model), force_tuned=force)
         untuned = untuned or Variant(self.folder, build_error="it was not asked for")
         name, chosen, found = await builder.choose(made, build, tuned, untuned)
@@ -197,7 +209,7 @@ class _Rebuild:
         build = replace(build, delivered=name, findings=found + noticed, size_bytes=size)
         made_from = bisect.Tuned(selection, tuned, [], retrained)
         build = builder.measured(build, made_from, untuned, chosen)
-        kernels = diagnosis.explained(selection.job, chosen.kernels, selection.tasks, name == "untuned" and bool(best))
+        kernels = diagnosis.explained(selection.job, chosen.kernels, selection.tasks, chosen is not tuned)
         build = replace(build, kernels=kernels, framework_ms=self.job.framework_ms)
         return builder.with_shapes(build, self.job, chosen, None), chosen
 
