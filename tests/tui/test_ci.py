@@ -1,15 +1,18 @@
 """`run` and `compare`, as docs/ci.md uses them."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from protocol import record_files
 from tests.support import models
-from tests.support.deck import ENGINES
+from tests.support.deck import ENGINES, TUNEDECK
+from tests.support.manual import DOCS
 from tests.support.retrained import error_of, network
 
 
@@ -112,3 +115,27 @@ def test_folders_and_wheels_are_compared_and_a_slower_build_fails_its_run(deck, 
     assert "SIGABRT" in deck.refusal("compare", new, crashing) and deck.client.ping()
     Path(crashing, "manifest.json").write_text(json.dumps({"name": 1}))
     assert "is damaged" in deck.refusal("compare", new, crashing)
+
+
+@pytest.mark.full
+def test_the_commands_of_the_manual(deck, tmp_path):
+    """The model is retrained after the first block. Whether two equal builds tie is up to the machine."""
+    (repository := tmp_path / "repository").mkdir()
+    env = deck.env | {"PATH": f"{Path(TUNEDECK).parent}:{deck.env['PATH']}", "GIT_CONFIG_GLOBAL": os.devnull}
+    env |= {f"GIT_{who}_{what}": "ci" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+
+    def shell(commands):
+        done = subprocess.run(["bash", "-ec", commands], cwd=repository, env=env, capture_output=True, text=True)
+        print(commands, done.stderr, done.stdout, sep="\n")
+        assert done.returncode == 0 or (done.returncode == 4 and "--baseline" in commands)
+        return done.stdout
+
+    first, retrained, compare, of_job = re.findall(r"```sh\n(.*?)```", (DOCS / "ci.md").read_text(), re.DOTALL)
+    network(repository / "model.onnx", 1)
+    shell(f"git init -q\n{first}")
+    network(repository / "model.onnx", 2, scale=0.7)
+    assert "They are unchanged." in shell(retrained) and not shell("git status --short tuning")
+    assert len(list(repository.glob("out/my_model-*.whl"))) == 1 and "timed in turns" in shell(compare)
+    model = network(repository / "retrained.onnx", 3)
+    shell(of_job)
+    assert error_of(repository / "retrained-build", model) < 1e-4
