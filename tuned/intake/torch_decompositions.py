@@ -23,7 +23,7 @@ class DecomposingEarly(TorchFunctionMode):
     """Spells the two usual operators out during an export, which spares `decomposed` tracing the whole model again."""
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        own = {functional.scaled_dot_product_attention: attention, functional.gelu: _gelu}.get(function)
+        own: Any = {functional.scaled_dot_product_attention: attention, functional.gelu: _gelu}.get(function)
         return (own if own and args else function)(*args, **(kwargs or {}))
 
 

@@ -11,8 +11,9 @@ from protocol.spec import ModelSpec, ShapeSpec
 
 MAX_LINES = 1_000_000
 _COUNTS = ("count", "frequency")
-_SIZE = re.compile(r"([0-9]{1,9})(\.0{0,2})?")  # pandas writes a column with a gap as floats; 1.000 may be a thousand
-_COUNT = re.compile(r"[0-9]{1,12}(\.[0-9]+)?")
+_EXPONENT = r"[0-9](\.[0-9]+)?[eE]\+?0?[0-8]"  # as numpy.savetxt writes
+_SIZE = re.compile(rf"[0-9]{{1,9}}(\.(?!000$)0*)?|{_EXPONENT}")  # 1.000 may be a thousand
+_COUNT = re.compile(rf"[0-9]{{1,12}}(\.[0-9]+)?|{_EXPONENT}")
 
 
 def read(model: ModelSpec) -> list[ShapeSpec]:
@@ -39,9 +40,9 @@ def read(model: ModelSpec) -> list[ShapeSpec]:
         cells = dict(enumerate(row))
         sizes = []
         for name, at in columns.items():
-            if not (size := _SIZE.fullmatch(cell := cells.get(at, ""))):
+            if not (_SIZE.fullmatch(cell := cells.get(at, "")) and float(cell).is_integer()):
                 raise TunedeckError(f"{path}, line {line}: {cell!r:.50} is not a size of {name}. Give a whole number.")
-            sizes.append(int(size[1]))
+            sizes.append(int(float(cell)))
         if not _COUNT.fullmatch(count := "1" if counted is None else cells.get(counted, "")):
             raise TunedeckError(f"{path}, line {line}: {count!r:.50} is not a count. Give a number, as in 25.")
         counts[tuple(sizes)] += float(count)
