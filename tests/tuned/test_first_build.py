@@ -21,15 +21,16 @@ def test_the_first_designs_are_delivered_before_tuning_and_serve_a_request_for_a
     assert re.search(r"(?m)^\d\d:\d\d:\d\d Taking in .*layered.onnx", submitted.stderr)
     build = deck.client.build(1, wait=True)
     assert (build.id, build.is_first, build.verified, build.findings) == (1, True, True, [])
+    deck.when(1, lambda found: found.trials > 4)
+    deck.client.pause(1)
+    assert not any("libtorch" in each.path for worker in deck.workers() for each in worker.memory_maps())
+    assert [each.id for each in deck.client.builds(1)] == [1]
+    assert "Build 1 is verified and ready to use while tuning goes on" in deck.cli("status", 1).stdout
+
     deck.client.fetch(build, tmp_path / "out")
     assert json.loads((tmp_path / "out/manifest.json").read_text())["latency_ms"] == build.latency_ms
     given, wanted = (np.load(deck.home.job_folder(1) / f"{name}.npz")["arr_0"] for name in ("inputs", "outputs"))
     np.testing.assert_allclose(builds.first_output(tmp_path / "out", tmp_path, {"x": given}), wanted, atol=1e-3)
-
-    deck.when(1, lambda found: found.trials > 4)
-    assert not any("libtorch" in each.path for worker in deck.workers() for each in worker.memory_maps())
-    assert [each.id for each in deck.client.builds(1)] == [1]
-    assert "Build 1 is verified and ready to use while tuning goes on" in deck.cli("status", 1).stdout
     later = deck.client.build(1, tuned=True, wait=True)
     assert (later.id, later.delivered, later.verified) == (2, "tuned", True)
 

@@ -87,7 +87,7 @@ def describe_build(build: Build, job: Job, with_kernels: bool = True) -> str:
         )
         for k in build.kernels
     ]
-    if rows and with_kernels:
+    if rows and with_kernels and not build.is_first:  # that has no profile
         lines += ["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)]
     if layers := [(e.name[:50], str(e.calls), text.layer_contest(e)) for e in text.of_layers(build.contests)]:
         lines += ["", table(("LAYER", "CALLS", "WINNER"), layers)]
