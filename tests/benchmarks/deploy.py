@@ -48,12 +48,12 @@ def latencies(job, folder, module, example):
 
 
 def again(deck, example):
-    """A second job's first build, its seconds until it was prepared, and from then until that build."""
+    """A second job's build from the first one's records, its seconds until it was prepared, and from then until that build."""
     start = time.monotonic()
     job = deck.submit(example, name="again", reuse=True)
     deck.when(job, lambda found: found.stage == "tuning", 1800)
     prepared = time.monotonic()
-    build = deck.when(job, lambda found: found.built_ms, 1800).build
+    build = deck.when(job, lambda found: found.last_build and found.last_build.tuned_ms, 1800).last_build
     return build, prepared - start, time.monotonic() - prepared
 
 

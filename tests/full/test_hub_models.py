@@ -1,5 +1,7 @@
 """Real exports of real models, on the default engine."""
 
+import shlex
+
 import pytest
 
 from tests.support import hub_models
@@ -21,3 +23,14 @@ def test_it_gets_in_by_the_first_way_and_ends_in_a_verified_build(deck, tmp_path
         line.text for line in deck.client.logs(job.id) if "imported as it is" in line.text or "Trying" in line.text
     ]
     print(f"\n{export.__name__}: {len(job.tasks)} tasks, {job.build.size_bytes / 1e6:.0f} MB")
+
+
+def test_the_command_that_a_voice_is_refused_with_builds_its_flow_and_vocoder(deck, tmp_path):
+    from huggingface_hub import hf_hub_download
+
+    voice = hf_hub_download("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx")
+    command = shlex.split(deck.cli("submit", voice, status=1).stderr.splitlines()[-1])
+    assert command[3:7] == ["--start", "/Add_output_0", "--start", "/Cast_2_output_0"]
+    deck.cli(*command[1:])
+    assert deck.json("build", 1, "-o", tmp_path / "out")["verified"]
+    assert deck.client.job(1).bounds == {"length": [1, 2000]}
