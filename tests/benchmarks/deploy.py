@@ -48,7 +48,7 @@ def latencies(job, folder, module, example):
 
 
 def again(deck, example):
-    """A second job's build from the first one's records, its seconds until it was prepared, and from then until that build."""
+    """A second job's build from records, its seconds until it was prepared, and from then until that build."""
     start = time.monotonic()
     job = deck.submit(example, name="again", reuse=True)
     deck.when(job, lambda found: found.stage == "tuning", 1800)

@@ -162,3 +162,11 @@ def test_the_finding_on_failures_groups_them_and_clears(ledger):
     assert "SIGILL" in finding.advice
     assert ledger.jobs[job].tasks[0].failures == {"run_crash": 6, "compile_error": 1}
     assert run(*[None] * 40) == []
+
+
+def test_a_build_that_someone_awaits_outlives_another_way_in_unless_it_has_begun(ledger):
+    job = add_job(ledger, tasks=1, stage="preparing")
+    awaited, begun = ledger.queue_build(job), ledger.queue_build(job)
+    ledger.put_build(replace(begun, state="running"))
+    ledger.drop_tasks(job)
+    assert list(ledger.pending_builds) == [awaited.id]
