@@ -178,6 +178,11 @@ GRAPHS = {
         f"""{N} d = Concat<axis=0>(#[-1], ns, #[-1]); e = Equal(d, #[-1]); g = Where(e, #[1, 1, 1], d);
         m = ReduceMax(x, #[1]); y = Expand(m, g)""",
     ),
+    "a mask that is spelt out for each query": (
+        "float[b, n, n] x, int64[b, 1, n] mask",
+        f"""{N} r = Range(#0, n, #1); q = Unsqueeze(r, #[1]); every = GreaterOrEqual(q, #0); c = Cast<to=9>(mask);
+        e = Expand(c, s); seen = And(every, e); m = Where(seen, #0.0, #-99.0); y = Add(x, m); z = Less(q, n)""",
+    ),
     "sizes as data": (TOKENS, f"{N} f = Cast<to=1>(n); r = Sqrt(f); y = Div(x, r); z = Mul(s, #[1, 2, 3])"),
     "halves in floats": (
         TOKENS,

@@ -118,3 +118,10 @@ def test_positions_that_are_counted_need_no_check_unless_the_table_may_be_too_sh
 
     assert not checks(9)
     assert len(checks(8)) == 1
+
+
+def test_a_mask_stays_one_row_for_all_queries():
+    normal = opened(model_of(*GRAPHS["a mask that is spelt out for each query"]))
+    (choice,) = (node.output[0] for node in normal.graph.node if node.op_type == "Where")
+    (shape,) = (each.type.tensor_type.shape.dim for each in normal.graph.value_info if each.name == choice)
+    assert [size.dim_param or size.dim_value for size in shape] == ["b", 1, "n"]

@@ -194,13 +194,16 @@ class Problem:
         return self.layer.shape[-2] if by_queries else math.prod(self.layer.shape)
 
     def at(self, dims: Mapping[str, int]) -> "Problem":
-        """With these sizes, to be tuned at. An empty tensor cannot be timed, so 1 stands for 0.
+        """With these sizes, to be tuned at. An empty tensor cannot be timed, so they grow until there is none.
 
         A dimension that only the layer has takes its least size.
         """
         own = {each.name: max(1, dims[each.name]) if each.name in dims else each.low for each in self.dimensions}
         if not own:
             return self
+        highs = {each.name: each.high for each in self.dimensions}
+        while own != highs and not all(value_at(size, own) for shape, _ in self.arguments for size in shape):
+            own = {name: min(size + 1, highs[name]) for name, size in own.items()}  # as for x[1:] of one element
         fixed: Problem = _with_sizes(self, lambda size: value_at(size, own))
         return dataclasses.replace(fixed, general=self, dims=tuple(own.items()))
 

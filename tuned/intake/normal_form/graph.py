@@ -17,7 +17,7 @@ from ...compiler.ir.open_sizes import Undecided, is_open, is_same, least
 from ...wire.ways import SIZES
 from ...worker.values import MAX_FOLDED_BYTES
 from ..onnx_graph import PACKED_BITS
-from . import empty, limits, open_rules, single_node, size_arithmetic
+from . import empty, limits, open_rules, repeats, single_node, size_arithmetic
 from .checks import Checks
 from .values import Node, NoNormalForm, NotFixed, Value, integers
 
@@ -159,6 +159,8 @@ class Graph:
 
     def _unfolded(self, node: Node, rewrite: bool, arrays: list[np.ndarray] | None) -> list[Any]:
         if (outputs := empty.without_node(self, node)) is not None:
+            return outputs
+        if self.is_open and (outputs := repeats.before_repeating(self, node)) is not None:
             return outputs
         if rewrite and (outputs := self._rewritten(node)) is not None:
             return outputs

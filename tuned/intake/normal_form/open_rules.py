@@ -17,7 +17,7 @@ _FAR = 2**48  # exporters slice up to the greatest int64, with which sums would 
 
 _UNARY = (
     "Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Cast Ceil Cos Cosh Elu Erf Exp Floor HardSigmoid HardSwish "
-    "Identity IsNaN LeakyRelu Log Neg Not Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softsign Sqrt Tan "
+    "IsNaN LeakyRelu Log Neg Not Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softsign Sqrt Tan "
     "Tanh ThresholdedRelu"
 )
 _BROADCASTING = (
@@ -26,10 +26,11 @@ _BROADCASTING = (
 )
 _OTHERS = (
     "ArgMax AveragePool BatchNormalization Concat Conv CumSum Expand Gather GatherElements GlobalAveragePool "
-    "GlobalMaxPool LayerNormalization MatMul MaxPool Pad Range ReduceMax ReduceMean ReduceMin ReduceProd ReduceSum "
-    "Reshape Resize ScatterElements Slice Softmax TopK Transpose"
+    "GlobalMaxPool Identity LayerNormalization MatMul MaxPool Pad Range ReduceMax ReduceMean ReduceMin ReduceProd "
+    "ReduceSum Reshape Resize ScatterElements Slice Softmax TopK Transpose"
 )
-IMPORTED = frozenset(f"{_UNARY} {_BROADCASTING} {_OTHERS}".split())  # the operators that Relax gets with open sizes
+ELEMENTWISE = frozenset(f"{_UNARY} {_BROADCASTING}".split())
+IMPORTED = ELEMENTWISE.union(_OTHERS.split())  # the operators that Relax gets with open sizes
 
 
 def _rule(*operators: str) -> Callable[[Rule], Rule]:

@@ -39,6 +39,7 @@ class Value:
     limits: tuple[int, int] | None = None  # its least and its greatest value, if it has integers and they are known
     exact: np.ndarray | None = field(default=None, repr=False)  # its elements, if they follow from the open sizes
     doubt: str | None = None  # why they have no expression, though they follow from those
+    repeated: "Value | None" = None  # the tensor that it is an Expand of
     coordinates: Sequence["Value"] = ()  # the tensors that it joins, if each is one element of its last axis
 
     @property

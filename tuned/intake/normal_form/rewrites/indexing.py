@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ....compiler.ir.open_sizes import is_open, larger, smaller
+from ....compiler.ir.open_sizes import greatest, is_open, larger, smaller
 from ..graph import Graph
 from ..limits import limits_of
 from ..open_rules import ceil_div, require_at_least, slices, steps_between
@@ -52,8 +52,10 @@ def pad(graph: Graph, node: Node) -> Any:
             x = x.take(_repeated_places(graph, x.shape[axis], *added, mode), axis)
     if mode != "constant" or not any(widths.flat):
         return x
-    if is_open(*widths.flat):
-        return _between_fills(x, widths, fill.reshape() if fill is not None and fill.size else np.zeros((), x.dtype))
+    if is_open(*widths.flat):  # TVM pads only by fixed widths
+        most = np.array([list(map(greatest, each)) for each in widths])
+        ends = most[0] + x.shape + widths[1]
+        return graph.Slice(graph.Pad(x, most.ravel(), fill), most[0] - widths[0], ends)
     widths = integers(widths)
     if fill is not None and fill.size and fill.array is None:
         inside = graph.Pad(graph.Expand(np.float32(1), x.shape), widths.ravel()) > 0
@@ -74,16 +76,6 @@ def _repeated_places(graph: Graph, length: int, before: int, after: int, mode: A
         last = graph.constant(length - 1)
         places = last - graph.Abs(graph.Mod(graph.Abs(places), last * 2, fmod=1) - last)
     return places.at_least(0).at_most(length - 1)
-
-
-def _between_fills(x: Value, widths: np.ndarray, fill: Any) -> Value:
-    """TVM pads only by fixed widths."""
-    for axis, ends in enumerate(widths.T):
-        before, after = (
-            [x.graph.Expand(fill, [*x.shape[:axis], width, *x.shape[axis + 1 :]])] if width else [] for width in ends
-        )
-        x = x.graph.Concat(*before, x, *after, axis=axis)
-    return x
 
 
 def from_the_start(indices: Value, size: Any) -> Any:

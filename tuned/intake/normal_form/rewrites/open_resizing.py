@@ -63,6 +63,9 @@ def resized(graph: Graph, node: Node) -> Value:
             result = _repeated(result, axis, times)
             continue
         require_at_least(length, 1, "the length that it resizes")
+        if mode == "linear" and way in ("half_pixel", "pytorch_half_pixel") and times:
+            result = _between_neighbours(result, axis, times)
+            continue
         places = _places(graph, way, length, size, scale)
         if mode == "nearest":
             is_shrunk = bool(scale and scale < 1)
@@ -84,6 +87,16 @@ def _repeated(x: Value, axis: int, times: int) -> Value:
     before, length, after = x.shape[:axis], x.shape[axis], x.shape[axis + 1 :]
     spread: Value = x.graph.Expand(x.reshape(*before, length, 1, *after), [*before, length, times, *after])
     return spread.reshape(*before, length * times, *after)
+
+
+def _between_neighbours(x: Value, axis: int, times: int) -> Value:
+    """Linear, by a whole scale. It needs no lookup, as each element's samples lean on one neighbour or the other."""
+    before, length, after = x.shape[:axis], x.shape[axis], x.shape[axis + 1 :]
+    padded = x.graph.Concat(x.part(axis, 0, 1), x, x.part(axis, length - 1, length), axis=axis)
+    left, own, right = (padded.part(axis, at, at + length).reshape(*before, length, 1, *after) for at in range(3))
+    offsets = ((np.arange(times) + 0.5) / times - 0.5).reshape(times, *[1] * len(after))
+    samples: Value = own * (1 - abs(offsets)) + left.where(offsets < 0, right) * abs(offsets)
+    return samples.reshape(*before, length * times, *after)
 
 
 def _read(x: Value, places: Value, axis: int) -> Value:

@@ -102,7 +102,12 @@ def reshape(graph: Graph, node: Node) -> Any:
 def expand(graph: Graph, node: Node) -> Any:
     x, shape = node.inputs[0], output_shape(node)
     x = x.reshape(*[1] * (len(shape) - x.rank), *x.shape)
-    return x if x.shape == shape else graph.plain("Expand", x, shape)
+    if x.shape == shape:
+        return x
+    x = x.repeated or x
+    result = graph.plain("Expand", x, shape)
+    result.repeated = x if result.is_open else None
+    return result
 
 
 @rewrites("Tile")
