@@ -178,7 +178,8 @@ def _explained(title: str, source: Pretrained) -> Iterator[None]:
         raise Refusal(f"{title} has no revision {source.revision}. Give a branch, a tag or a commit.") from error
     except errors.LocalEntryNotFoundError as error:
         is_offline = importlib.import_module("huggingface_hub").is_offline_mode()
-        why = "offline mode is on" if is_offline else f"the hub does not give it ({headline(error.__cause__ or error)})"
+        cause = headline(error.__cause__ or error).partition(" for url")[0][:200]
+        why = "offline mode is on" if is_offline else f"the hub does not give its config.json ({cause})"
         at = f" at {source.revision}" if source.revision else ""
         raise Refusal(f"{title}{at} is not in Hugging Face's cache, and {why}. Check the name.") from error
     except errors.EntryNotFoundError as error:
