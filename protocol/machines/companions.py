@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from ..errors import TunedeckError
+from ..hub_names import is_pretrained
 from ..home import RUN_STATE
 
 MAX_FILES = 10_000
@@ -21,6 +22,8 @@ def files_for(path: Path, also: Sequence[Path] = ()) -> dict[str, Path]:
     found = [path]
     if path.suffix.lower() == ".onnx" and path.is_file():
         found += _external_weights(path)
+    elif is_pretrained(str(path)):
+        found = [each for each in path.iterdir() if _is_of_pretrained(each)]
     elif path.suffix == ".py":
         found += [*_imported(path), *(each for each in also if each.is_relative_to(path.parent))]
     files = {}
@@ -29,6 +32,13 @@ def files_for(path: Path, also: Sequence[Path] = ()) -> dict[str, Path]:
         if len(files) > MAX_FILES:
             raise TunedeckError(f"{path} comes with over {MAX_FILES} files, which is more than can be sent.")
     return files
+
+
+def _is_of_pretrained(path: Path) -> bool:
+    """Such a folder often has a trainer's checkpoints too, or git's copy of the weights and its credentials."""
+    if path.is_dir():
+        return bool(re.fullmatch(r"\d+_\w+", path.name))  # a layer of sentence-transformers
+    return not path.name.startswith((".", "optimizer.", "scheduler.", "rng_state"))
 
 
 def _within(path: Path) -> Iterator[Path]:

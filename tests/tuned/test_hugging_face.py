@@ -12,6 +12,7 @@ import transformers
 
 from protocol import TunedeckError, hub_names
 from protocol.jobfile import load_job
+from protocol.machines.companions import files_for
 from protocol.matrix import load_batch
 from tests.support import pretrained
 from tests.support.intakes import python_with
@@ -50,6 +51,14 @@ def test_a_name_is_kept_as_it_is_written(tmp_path):
     for text in ("hf:", "hf:/tmp/model", "hf:a/b/c", "hf:a/b@", "hf:a/b@x/../y", "hf:a b"):
         with pytest.raises(TunedeckError, match="is not a model's name"):
             hub_names.parse(text)
+
+
+def test_only_the_model_in_a_trainers_folder_is_sent_to_another_machine(tmp_path):
+    own = {"config.json", "model.safetensors", "1_Pooling/config.json"}
+    for name in own | {".git/config", "checkpoint-5/model.safetensors", "optimizer.pt"}:
+        (path := tmp_path / "out" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    assert set(files_for(tmp_path / "out")) == {f"out/{name}" for name in own}
 
 
 def test_a_name_becomes_a_build_that_stands_in_for_the_model(deck, tmp_path):

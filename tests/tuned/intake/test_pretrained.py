@@ -3,6 +3,7 @@
 import copy
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -128,6 +129,15 @@ def test_each_way_to_generate_gives_torchs_tokens(llama, options):
     assert tokens(llama[1]) == tokens(llama[0])
 
 
+def test_a_streamer_gets_each_token(llama):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(llama[1].name_or_path)
+    streamer = transformers.TextIteratorStreamer(tokenizer, timeout=60)
+    options = {"inputs": IDS[:1], "max_new_tokens": 8}
+    with ThreadPoolExecutor() as pool:
+        pool.submit(llama[1].generate, streamer=streamer, **options)
+        assert "".join(streamer) == tokenizer.decode(llama[0].generate(**options)[0])
+
+
 def test_drafted_tokens_that_are_rejected_leave_the_cache(llama):
     prompt = IDS[:1, :4].repeat(1, 4)
     found, expected = (each.generate(prompt, max_new_tokens=12, prompt_lookup_num_tokens=3) for each in llama)
@@ -240,6 +250,8 @@ def test_sizes_come_from_the_config_and_the_users_are_held_to_its_limit(tmp_path
     assert {each["dims"]["seq"] for each in kind.suggested({"seq": [30, 40]}).shapes} == {30, 40}
     with pytest.raises(Refusal, match="takes seq up to 63, not 64"):
         kind.suggested({"seq": [1, 64]})
+    with pytest.raises(Refusal, match="no dimension called 'tokens'. Its own are: batch, seq"):
+        kind.suggested({"tokens": [1, 8]})
     ids = kind.values({"batch": 2, "seq": 20})["input_ids"]
     assert [pretrained.WORDS[each] for each in ids[0, [0, 1, 2, -1]]] == ["[CLS]", "##o", "##w", "[SEP]"]
 

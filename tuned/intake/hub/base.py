@@ -42,6 +42,8 @@ class Kind(abc.ABC):
         return self.traffic()
 
     def suggested(self, given: Bounds) -> SuggestedSizes:
+        if unknown := [name for name in given if name not in self.bounds]:
+            raise self.opened.refusal(f"has no dimension called {unknown[0]!r}. Its own are: {', '.join(self.bounds)}.")
         bounds = self.bounds | given
         for name, most in self.limits.items():
             if bounds[name][1] > most:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from protocol import hub_names
 from protocol.errors import TunedeckError
-from protocol.spec import JobSpec, ModelSpec, ShapeSpec, parse_range, shapes_of
+from protocol.spec import JobSpec, ModelSpec, ShapeSpec, parse_input, parse_range, shapes_of
 
 from ...rules.sizing import Sizing
 from ...wire.intake import Pretrained, SuggestedSizes
@@ -20,6 +20,8 @@ def check(spec: JobSpec) -> None:
     if not hub_names.is_pretrained(model.path):
         if model.architecture or model.trust_remote_code:
             raise TunedeckError("architecture and trust_remote_code are for a model from Hugging Face. Remove them.")
+    elif shaped := [name for name, each in model.inputs.items() if parse_input(name, each).shape is not None]:
+        raise TunedeckError(f"The shape of {shaped[0]} comes from the model. Give its sizes as in --dim batch=1.")
     elif spec.graph_tuner:
         raise TunedeckError("A model from Hugging Face has several shapes, so it cannot have graph_tuner. Remove that.")
 
