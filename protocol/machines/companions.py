@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from ..errors import TunedeckError
-from ..hub_names import is_pretrained
 from ..home import RUN_STATE
+from ..hub_names import is_pretrained
 
 MAX_FILES = 10_000
 _LEFT_OUT = {"__pycache__", RUN_STATE}

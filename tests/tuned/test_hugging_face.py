@@ -112,7 +112,8 @@ def test_a_sentence_model_keeps_its_layers_and_run_knows_it_again(deck, tmp_path
     assert "another embedder" in deck.cli(*command, status=1).stderr
 
 
-@pytest.mark.parametrize("engine", ["metaschedule", pytest.param("ansor", marks=pytest.mark.full)])
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ["metaschedule", "ansor"])
 def test_a_decoder_generates_the_tokens_that_torch_does(deck, tmp_path, engine):
     model = pretrained.saved(tmp_path / "llama", "LlamaForCausalLM", num_hidden_layers=1)
     job = deck.done(deck.submit(tmp_path / "llama", engine=engine, tune=False, dims={"seq": "1..16"}))

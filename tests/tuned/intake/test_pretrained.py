@@ -138,6 +138,17 @@ def test_a_streamer_gets_each_token(llama):
         assert "".join(streamer) == tokenizer.decode(llama[0].generate(**options)[0])
 
 
+def test_generating_leaves_torchs_threads_as_they_were(llama):
+    seen = []
+    torch.set_num_threads(2)
+    try:
+        note = [lambda _, scores: seen.append(torch.get_num_threads()) or scores]
+        llama[1].generate(IDS[:1], max_new_tokens=2, logits_processor=note)
+        assert (seen, torch.get_num_threads()) == ([1, 1], 2)
+    finally:
+        torch.set_num_threads(1)
+
+
 def test_drafted_tokens_that_are_rejected_leave_the_cache(llama):
     prompt = IDS[:1, :4].repeat(1, 4)
     found, expected = (each.generate(prompt, max_new_tokens=12, prompt_lookup_num_tokens=3) for each in llama)
@@ -250,7 +261,7 @@ def test_sizes_come_from_the_config_and_the_users_are_held_to_its_limit(tmp_path
     assert {each["dims"]["seq"] for each in kind.suggested({"seq": [30, 40]}).shapes} == {30, 40}
     with pytest.raises(Refusal, match="takes seq up to 63, not 64"):
         kind.suggested({"seq": [1, 64]})
-    with pytest.raises(Refusal, match="no dimension called 'tokens'. Its own are: batch, seq"):
+    with pytest.raises(Refusal, match=r"no dimension called 'tokens'\. Its own are: batch, seq"):
         kind.suggested({"tokens": [1, 8]})
     ids = kind.values({"batch": 2, "seq": 20})["input_ids"]
     assert [pretrained.WORDS[each] for each in ids[0, [0, 1, 2, -1]]] == ["[CLS]", "##o", "##w", "[SEP]"]

@@ -70,7 +70,13 @@ def read(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["20\n400\n20\n", "2.000000000000000000e+01\n4E+02\n20", "\ufeffSeq;count\r\n20;2\r\n;\r\n400;1", 'Requests\nid, seq,\n0,"20"\n1,400.0\n2,20,\n']
+    "text",
+    [
+        "20\n400\n20\n",
+        "2.000000000000000000e+01\n4E+02\n20",
+        "\ufeffSeq;count\r\n20;2\r\n;\r\n400;1",
+        'Requests\nid, seq,\n0,"20"\n1,400.0\n2,20,\n',
+    ],
 )
 def test_traffic_is_read_as_people_save_it(tmp_path, text):
     assert read(tmp_path, text) == {20: 2, 400: 1}

@@ -1,5 +1,7 @@
 """A build in the place of the module of transformers that it was made from. Only its functions import torch."""
 
+import contextlib
+import ctypes
 import dataclasses
 import functools
 import importlib
@@ -15,6 +17,23 @@ PRETRAINED_FOLDER = "pretrained"  # in a build: the config, and the tokenizer's 
 _DEFAULT_VALUES = {"attention_mask": 1, "token_type_ids": 0}
 _WITHOUT_EFFECT = ("use_cache", "cache_position", "length", "special_tokens_mask", "offset_mapping", "modality")
 _LOADING_SENTENCE_MODEL = threading.Lock()
+_OPENMP_SOFT_PAUSE = 1
+
+
+@functools.cache
+def _openmp(name: str) -> Any:
+    """A function of the OpenMP that torch has loaded. Unlike torch's own, these affect only the calling thread."""
+    with contextlib.suppress(AttributeError, OSError, TypeError):
+        return getattr(ctypes.CDLL(None), name)
+    return lambda _: None
+
+
+def _stop_torchs_threads() -> None:
+    """After an operator they spin for milliseconds, on the cores that the build needs."""
+    import torch
+
+    if torch.get_num_threads() > 1:  # a forked process that was set to one has a pool whose threads are gone
+        _openmp("omp_pause_resource_all")(_OPENMP_SOFT_PAUSE)
 
 
 class _BuiltModule:
@@ -79,6 +98,7 @@ class _BuiltEncoder(_BuiltModule):
             elif name in _DEFAULT_VALUES:
                 inputs[name] = np.full(first.shape[:2], _DEFAULT_VALUES[name], each["dtype"])
         fields: dict[str, Any] = {}
+        _stop_torchs_threads()
         for name, tensor in self._answer(inputs, len(first)).items():
             field, is_listed, _ = name.partition(".")
             tensor = tensor.to(first.device)
@@ -140,10 +160,22 @@ class _BuiltDecoder(_BuiltModule):
         if positions is None and not self._about["positions_skip_padding"]:
             positions = np.arange(own.length, own.length + count)[None]
         kept = range(count)[-logits_to_keep:] if isinstance(logits_to_keep, int) else logits_to_keep.tolist()
+        _stop_torchs_threads()
         fields = {"logits": torch.from_numpy(own.extend(ids, mask, positions, logits_at=kept)).to(input_ids.device)}
         if is_returned:
             fields["cache" if "cache" in self._output_class.__dataclass_fields__ else "past_key_values"] = cache
         return self._result(fields, return_dict)
+
+    def generate(self, *args: Any, **options: Any) -> Any:
+        """transformers' own. Its work between two steps is too small to be worth starting torch's threads for."""
+        import torch
+
+        usual = torch.get_num_threads()
+        _openmp("omp_set_num_threads")(usual if options.get("assistant_model") else 1)
+        try:
+            return super().generate(*args, **options)  # type: ignore[misc]
+        finally:
+            _openmp("omp_set_num_threads")(usual)
 
     def _own_cache(self, cache: Any) -> Any:
         """An empty cache of transformers gets one layer, which is the build's cache for all of them."""
