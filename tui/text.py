@@ -290,8 +290,9 @@ def sizes(job: Job) -> str:
 
 def shape(found: Shape) -> str:
     sizes = one_line(" ".join(f"{name}={size}" for name, size in found.dims.items()), 80)
-    built = f"{latency(found.latency_ms)} against " if found.latency_ms else ""
-    return f"{sizes}, {percent(found.share)} of requests: {built}the framework's {latency(found.framework_ms)}"
+    times = [latency(found.latency_ms)] if found.latency_ms else []
+    times += [f"the framework's {latency(found.framework_ms)}"] if found.framework_ms else []
+    return f"{sizes}, {percent(found.share)} of requests: {' against '.join(times) or 'not timed yet'}"
 
 
 def gap(split: Gap) -> str:

@@ -1,4 +1,4 @@
-"""Writes a small build with open sizes, without a job. Its arguments are FOLDER, and a folder for one with its runtime.
+"""Writes a small build with open sizes, without a job. Its arguments are FOLDER, and installed or carried.
 
 It takes `ids` [batch, seq], `past` [past, WIDTH] and `mask` [batch, past+seq], and gives what `expected` does. Its
 last output is the address that the kernels had for a `past` of the length TELLING. Its one check fails on a mask of 7.
@@ -6,7 +6,6 @@ last output is the address that the kernels had for a `past` of the length TELLI
 
 import json
 import platform
-import shutil
 import sys
 from pathlib import Path
 
@@ -92,7 +91,7 @@ def _manifest(version, target):
     return about | {"inputs": inputs, "outputs": outputs, "bounds": BOUNDS, "shapes": [shape, shape], "dims": {}}
 
 
-def write(folder, carrying):
+def write(folder, runtime):
     tvm = import_tvm()
     from tvm import relax
 
@@ -102,9 +101,9 @@ def write(folder, carrying):
     tvm.compile(_module(), tvm.target.Target(target), relax_pipeline=pipeline).export_library(folder / "model.so")
     (folder / "manifest.json").write_text(json.dumps(_manifest(tvm.__version__, target)))
     (folder / "run.py").write_text(script.text())
-    shutil.copytree(folder, carrying)
-    runtime_kit.write(carrying / "runtime", target, Linker(), [])
+    if runtime == "carried":
+        runtime_kit.write(folder / "runtime", target, Linker(), [])
 
 
 if __name__ == "__main__":
-    write(*map(Path, sys.argv[1:]))
+    write(Path(sys.argv[1]), sys.argv[2])

@@ -11,7 +11,7 @@ from tests.support.deck import codes
 
 RANGES = ("--dim", "batch=1..4", "--dim", "seq=0..70")
 REFUSING = """
-from tuned.worker.services.job import Job
+from tunedeck_child.worker.services.job import Job
 
 lower = Job.lower
 

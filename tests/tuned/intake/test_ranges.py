@@ -89,15 +89,14 @@ def test_a_module_is_exported_once_and_its_copy_serves_a_migration_and_a_fallbac
     assert sizes(fixed["serving"]["shapes"]) > {(50, 9), (50, 0)}
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("body", "why"),
     [
-        pytest.param(
-            "return x * 2 if x.shape[2] > 20 else x + 1", "holds only if frames <= 20", marks=pytest.mark.full
-        ),
+        ("return x * 2 if x.shape[2] > 20 else x + 1", "holds only if frames <= 20"),
         ("return x * 2 if x.shape[2] == 1 else x + 1", "at frames=1, its graph gives another answer"),
-        pytest.param("return x * 2 if x.shape[2] == 17 else x + 1", "at frames=17, its graph", marks=pytest.mark.full),
-        pytest.param("return x[..., :5] * 2", "frames", marks=pytest.mark.full),
+        ("return x * 2 if x.shape[2] == 17 else x + 1", "at frames=17, its graph"),
+        ("return x[..., :5] * 2", "frames"),
     ],
 )
 def test_a_module_that_does_something_else_at_some_size_gets_fixed_shapes(tmp_path, body, why):

@@ -1,5 +1,6 @@
 """The loaders on a build with open sizes: on an installed TVM, on the runtime that it carries, and from C."""
 
+import functools
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from tests.support import open_builds, served
 from tests.support.deck import ROOT
 from tests.support.open_builds import expected, request
 
+RUNTIMES = ["installed", pytest.param("carried", marks=pytest.mark.full)]
 GOOD = [request(1, 2, 0), request(3, 40, 1), request(2, 7, 33), request(1, 2, 100_000)]
 usual = request(2, 7, 33)
 BAD = [
@@ -53,27 +55,32 @@ np.testing.assert_equal(model(inputs), expected(**inputs))
 
 @pytest.fixture(scope="module")
 def builds(tmp_path_factory):
-    folders = {name: tmp_path_factory.mktemp(name) / "build" for name in ("installed", "carried")}
-    subprocess.run([sys.executable, "-m", "tests.support.open_builds", *folders.values()], cwd=ROOT, check=True)
-    return folders
+    @functools.cache
+    def build(runtime):
+        folder = tmp_path_factory.mktemp(runtime) / "build"
+        subprocess.run([sys.executable, "-m", "tests.support.open_builds", folder, runtime], cwd=ROOT, check=True)
+        return folder
+
+    return build
 
 
-@pytest.mark.parametrize("runtime", ["installed", "carried"])
+@pytest.mark.parametrize("runtime", RUNTIMES)
 def test_any_size_within_the_bounds_is_served_and_any_other_is_refused(builds, tmp_path, runtime):
-    answers = served.served(sys.executable, builds[runtime], [*GOOD, *(inputs for inputs, _ in BAD)], tmp_path)
+    answers = served.served(sys.executable, builds(runtime), [*GOOD, *(inputs for inputs, _ in BAD)], tmp_path)
     for inputs, answer in zip(GOOD, answers, strict=False):
         served.assert_same(answer, expected(**inputs))
     assert answers[len(GOOD) :] == [f"ValueError: {error}" for _, error in BAD]
 
 
+@pytest.mark.full
 def test_c_does_the_same(builds, tmp_path):
     for inputs in GOOD:
-        served.assert_same(served.in_c(builds["carried"], inputs, tmp_path), expected(**inputs))
+        served.assert_same(served.in_c(builds("carried"), inputs, tmp_path), expected(**inputs))
     for inputs, error in BAD:
-        assert error in served.in_c(builds["carried"], inputs, tmp_path)
+        assert error in served.in_c(builds("carried"), inputs, tmp_path)
 
 
-@pytest.mark.parametrize("runtime", ["installed", "carried"])
+@pytest.mark.parametrize("runtime", RUNTIMES)
 def test_an_aligned_input_is_read_in_place_and_any_other_is_copied(builds, runtime):
-    done = subprocess.run([sys.executable, "-c", LAYOUTS, builds[runtime]], cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run([sys.executable, "-c", LAYOUTS, builds(runtime)], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

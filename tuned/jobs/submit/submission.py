@@ -98,9 +98,7 @@ def note_model(ledger: Ledger, job: int, model: dict[str, Any], blind_spot: str 
     """Tell the job's readers what the intake has found."""
     ledger.set_finding(job, "needs_data", build_findings.needs_data(job, blind_spot) if blind_spot else None)
     ledger.set_finding(job, "exact_shapes_only", build_findings.exact_shapes_only(model["serving"]))
-    ledger.set_finding(job, "fixed_shapes", fixed := findings.fixed_shapes(model))
-    if fixed:
-        ledger.log(job, "warning", fixed.message)
+    ledger.set_finding(job, "fixed_shapes", findings.fixed_shapes(model))
     for warning in warnings:
         ledger.log(job, "warning", warning)
 
