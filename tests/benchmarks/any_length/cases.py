@@ -152,7 +152,7 @@ class Decoder:
 
         def answer(feed):
             ids, count = torch.from_numpy(feed[0]), feed[1]
-            lengths = {"min_new_tokens": count, "max_new_tokens": count}
+            lengths = {"eos_token_id": [], "max_new_tokens": count}  # as the loops do, it goes on past an end
             tokens = module.generate(ids, attention_mask=torch.ones_like(ids), do_sample=False, **lengths)
             return tokens[0, -count:].numpy()
 

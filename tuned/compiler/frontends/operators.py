@@ -39,7 +39,6 @@ Rule = Callable[[Call], View | None]
 RULES: dict[str, Rule] = {}
 PRODUCTS = ("matmul", "nn.conv1d", "nn.conv2d")
 TIED_TAKE = "tied_take"  # of rows of a constant table that is also a product's weight
-TRUTH = "truth"  # a test that is known to hold everywhere
 ENDS_OF_FORMULAS = (*PRODUCTS, "nn.max_pool2d", "nn.avg_pool2d", "concat", TIED_TAKE)  # each is a layer
 
 _SPELLINGS: dict[str, arithmetic.Spelling] = {
@@ -86,11 +85,6 @@ def _elementwise(call: Call) -> View | None:
         return None
     spelling = _SPELLINGS.get(call.name, lambda *operands: apply(call.name, *operands))
     return combined(call.plan, spelling, *call.operands, dtype=call.dtype)
-
-
-@_rule(TRUTH)
-def _truth(call: Call) -> View:
-    return View(call.shape, Number(1.0), call.dtype)
 
 
 @_rule("power")

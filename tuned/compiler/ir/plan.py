@@ -150,9 +150,6 @@ class Plan:
         found = formulas.reads(view.formula)
         if formulas.has_reduction(view.formula) or not found:
             return self.stored_as(view, range(view.rank))
-        moving = tuple(size if any(read.strides[at] for read in found) else 1 for at, size in enumerate(view.shape))
-        if is_open(*view.shape) and moving != view.shape:  # what only repeats is stored once
-            return self.stored(replace(view, shape=moving)).broadcast(view.shape)
         largest = max(found, key=lambda read: (view.extent(read), self.is_unfinished(read)))
         order = in_memory_order(view.shape, largest.strides) if view.is_whole(largest) else range(view.rank)
         return self.stored_as(view, order)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -17,7 +17,7 @@ from .. import operators
 from ..reader import IDENTITY, ITEM, SPLIT, Node, Reader, is_readable
 from .open_shapes import size_of
 
-_TAKE, _RANGE = "take", "arange"
+_TAKE = "take"
 
 
 def _shape(kind: Any, bounds: Bounds) -> Any:
@@ -81,7 +81,7 @@ def _operator(binding: Any, bounds: Bounds) -> tuple[Any, ...]:
     if name == SPLIT and _stored_type(value.args[0], bounds):
         shapes = [each.shape and _shape(each, bounds) for each in getattr(binding.var.ty, "fields", ())]
         return SPLIT, [value.args[0]], SimpleNamespace(axis=int(value.attrs.axis), shapes=shapes)
-    is_known = name in operators.RULES or name in (_TAKE, _RANGE)
+    is_known = name in operators.RULES or name == _TAKE
     return (name, [_operand(each, bounds) for each in value.args], value.attrs) if is_known else ()
 
 
@@ -114,29 +114,8 @@ def _with_tied_takes(nodes: Sequence[Node]) -> list[Node]:
     return [tied(node) if node.name == _TAKE else node for node in nodes]
 
 
-def _with_known_truths(nodes: Sequence[Node]) -> Iterator[Node]:
-    """transformers' encoders let a query see a key if its position is at least 0, and the key is no padding.
-
-    With open sizes nothing has folded that test, and it would make a mask of keys as large as a head's scores.
-    """
-    positions = set()
-
-    def is_zero(value: Any) -> bool:
-        return (array := _array(value)) is not None and not array.any()
-
-    for node in nodes:
-        follows = node.name in ("reshape", "add", "greater_equal") and node.operands[0] in positions
-        keeps_values = follows and (node.name == "reshape" or is_zero(node.operands[1]))
-        if keeps_values and node.name == "greater_equal":
-            yield dataclasses.replace(node, name=operators.TRUTH, operands=[])
-            continue
-        if keeps_values or (node.name == _RANGE and (node.operands[0], node.operands[2]) == (0, 1)):
-            positions.add(node.variable)
-        yield node
-
-
 def planned(bindings: Sequence[Any], capabilities: Capabilities, precision: str, bounds: Bounds) -> Plan:
-    nodes = list(_with_known_truths([_node(binding, bounds) for binding in bindings]))
+    nodes = [_node(binding, bounds) for binding in bindings]
     nodes = _with_tied_takes(nodes) if capabilities.looks_up else nodes
     return _Reader(nodes, capabilities, precision, bounds).planned()
 
