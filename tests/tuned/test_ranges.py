@@ -87,3 +87,14 @@ def test_a_job_that_cannot_stay_open_says_why_and_pads(deck, tmp_path, cause):
     assert "exact_shapes_only" not in codes(job)
     assert [each.dims["seq"] for each in job.shapes] == [8, 16, 32, 64]
     assert_serves(model, job.build, tmp_path, (1, 9), (1, 64))
+
+
+@pytest.mark.full
+def test_open_sizes_are_checked_and_timed_on_a_remote_device(deck, farm, tmp_path):
+    farm.tracker()
+    farm.server("metaschedule")
+    settings = {"dims": {"batch": 1, "seq": "0..9"}, "shapes": [{"dims": {"seq": 2}}, {"dims": {"seq": 7}}]}
+    model = served.encoder(tmp_path / "model.onnx", hidden=8)
+    job = deck.done(deck.submit(model, trials=2, threads=1, **settings, **farm.device()))
+    assert job.bounds == {"seq": [0, 9]}, job.findings
+    assert job.build.verified and all(shape.latency_ms for shape in job.build.shapes)
