@@ -36,6 +36,20 @@ def test_the_first_designs_are_delivered_before_tuning_and_serve_a_request_for_a
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("upset", ["pause", "death"])
+def test_a_first_build_that_someone_awaits_survives(deck, layered, upset):
+    job = deck.submit(layered, threads=1, trials=2)
+    first = deck.when(job, lambda found: found.build).build
+    assert deck.client.build(job).id == first.id
+    deck.client.pause(job) if upset == "pause" else deck.kill(deck.daemon())
+    assert deck.client.wait_for_build(first.id, timeout=300).verified
+    deck.client.resume(job)
+    deck.done(job)
+    folders = {str(each) for each in (deck.home.job_folder(job) / "builds").iterdir()}
+    assert {each.path for each in deck.client.builds(job)} == folders and len(folders) == 2
+
+
+@pytest.mark.full
 def test_a_run_with_no_budget_offers_its_first_build_and_ends_when_nothing_is_left_to_gain(deck, layered, tmp_path):
     done = deck.cli("run", layered, "-o", tmp_path / "out", "--threads", 1, "--json")
     job = json.loads(done.stdout)["job"]

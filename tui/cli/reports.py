@@ -115,7 +115,9 @@ def describe(job: Job) -> str:
         lines.append(f"Estimate:  {text.estimate(job)}")
     else:
         untuned, over_untuned = text.latency(job.untuned_ms), text.speed_up(job.untuned_ms, job.built_ms)
-        gain = "" if over_untuned == text.UNKNOWN else f"; the build gains {over_untuned} over untuned"
+        gain = (
+            "" if over_untuned == text.UNKNOWN or job.first_build else f"; the build gains {over_untuned} over untuned"
+        )
         lines += [
             f"CPU:       {text.spent(job)}",
             f"Estimate:  {text.estimate(job)}; after another hour, {text.forecast(job)}",

@@ -218,7 +218,8 @@ class Supervisor:
 
         async def run() -> None:
             await self._migrations.bring_up_to_date(build.job)
-            await builder.run_build(self._launcher, self._disk, build, keep, load)
+            now = self._ledger.pending_builds.get(build.id, build)  # someone may have asked for it since
+            await builder.run_build(self._launcher, self._disk, now, keep, load)
 
         return Activity(
             run,

@@ -24,7 +24,7 @@ def _latencies(job: Job, brief: bool) -> Text:
     if job.watch:
         return estimate
     words, style = headline(job)
-    gain = text.speed_up(job.untuned_ms, job.built_ms or job.estimate_ms)
+    gain = text.speed_up(job.untuned_ms, job.estimate_ms if job.first_build else job.built_ms or job.estimate_ms)
     framework = _labelled(job.framework, text.latency(job.framework_ms))
     return Text.assemble(
         "" if words == text.UNKNOWN else Text.assemble(" ", (words, style or "bold"), ":"),
