@@ -1,5 +1,6 @@
 """Failing a run whose build is too slow: slower than a given one, or than the latency that was asked for."""
 
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +33,6 @@ class Gates:
         return bool(self.latency_ms and latency_ms and latency_ms > self.latency_ms)
 
     def judge(self, client: Client, build: Build) -> Verdict:
-        """`build` has the paths of the run's folder."""
         lines: list[str] = []
         failures: list[str] = []
         comparison = None
@@ -41,15 +41,21 @@ class Gates:
             limit = f"{'over' if is_over else 'within'} the {text.latency(self.latency_ms)} of --latency-ms"
             (failures if is_over else lines).append(f"The build takes {text.latency(build.latency_ms)}, {limit}.")
         if self.baseline:
-            is_wheel = (build.library or "").endswith(".whl")
             with ticking(True, "Timing the build in turns with the baseline"):
-                comparison = client.compare(Path((build.library if is_wheel else build.path) or ""), self.baseline)
+                comparison = _beside(client, client.get_build(build.id), self.baseline)
             new, old = comparison.jobs
             times = f"{text.latency(new.latency_ms)} against {text.latency(old.latency_ms)}, timed in turns"
             verdict = "slower" if new.behind else "faster" if old.behind else "no slower"
             (failures if new.behind else lines).append(f"The build is {verdict} than {self.baseline}: {times}.")
             lines += comparison.models[0].notes
         return Verdict(lines, failures, comparison)
+
+
+def _beside(client: Client, build: Build, baseline: Path) -> Comparison:
+    """A call costs less through a carried runtime, so the build has one just if the baseline does."""
+    with tempfile.TemporaryDirectory(dir=client.home.scratch) as scratch:
+        copy = client.fetch(build, Path(scratch, "new build"), with_runtime=delivered.read(baseline).has_runtime)
+        return client.compare(copy, baseline)
 
 
 def checked(baseline: str | None, requires_latency: bool, spec: JobSpec, folder: Path) -> Gates:

@@ -107,6 +107,8 @@ async def compare(turns: Turns, command: Compare) -> ModelComparison:
     if len({each.build.manifest.threads for each in entrants}) > 1 and not gpu:
         counts = (f"{service.entrant.shown.name} had {service.threads}" for service in services)
         notes.append(f"Each build ran on its own number of threads: {', '.join(counts)}.")
+    if len({each.build.has_runtime for each in entrants}) > 1:
+        notes.append("Only some of the builds carry their runtime, which saves them tens of microseconds a call.")
     timed = {each.shown.id: own for each, own in zip(entrants, passes, strict=True)}
     return ModelComparison(
         model=first.name,
