@@ -113,5 +113,11 @@ def test_a_range_may_start_where_a_convolution_gives_one_frame_but_not_below(tmp
     path, inputs = net(tmp_path, "return self.wide(x)"), INPUTS | {"past": "1", "mask": "1"}
     model = taken_in(path, tmp_path / "job", {"frames": "3..64"}, inputs)
     assert model["serving"]["outputs"][0]["sizes"] == [1, 4, "frames-2"]
-    with pytest.raises(Refusal, match=r"At frames=2: The model does not run .* Give ranges in which it runs"):
-        taken_in(path, tmp_path / "refused", {"frames": "2..64"}, inputs)
+    assert "The operator Conv" in taken_in(path, tmp_path / "fixed", {"frames": "2..64"}, inputs)["why_fixed"]
+
+
+@pytest.mark.full
+def test_a_range_in_which_the_model_does_not_run_is_refused(tmp_path):
+    path = net(tmp_path, "assert x.shape[2] > 1; return x * 2")
+    with pytest.raises(Refusal, match=r"At frames=1: The model does not run .* Give ranges in which it runs"):
+        taken_in(path, tmp_path / "job", {"frames": "1..64"}, INPUTS | {"past": "1", "mask": "1"})
