@@ -14,7 +14,7 @@ from tuned.worker.values import Candidate, Contest, Layout, Task
 class MadeUpEngine:
     """The layout W is four times as large as the others, as Winograd's is."""
 
-    setup = SimpleNamespace(on_gpu=False)
+    setup = SimpleNamespace(on_gpu=False, has_open_sizes=False)
     following = Engine.following
 
     def layout(self, task, schedule):
@@ -65,6 +65,11 @@ def test_a_family_takes_the_layout_in_which_it_is_fastest_as_a_whole():
 def test_a_second_layout_needs_room_and_must_earn_it():
     assert chosen(RIVALS, room=100) == [[(0, "a")], [(1, "b")]]
     assert chosen(RIVALS, room=99) == chosen(RIVALS, room=100, weight_bytes=100) == chosen(RIVALS)
+
+
+def test_no_second_layout_is_stored_with_open_sizes(monkeypatch):
+    monkeypatch.setattr(MadeUpEngine.setup, "has_open_sizes", True)
+    assert chosen(RIVALS, room=100) == [[(0, "a")], [(1, "a")]]
 
 
 def test_a_task_with_no_record_in_that_layout_follows_one_that_has():
