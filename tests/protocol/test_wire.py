@@ -31,7 +31,7 @@ def ask(shared_deck, job):
 
 def test_a_command_is_answered_and_published(shared_deck, ask, job):
     with open_socket(zmq.SUB, shared_deck.home.events, subscribe=b"", rcvtimeo=30_000) as events:
-        beat = json.loads(events.recv())
+        beat = until(lambda: (event := json.loads(events.recv()))["type"] == "heartbeat" and event)
         snapshot = ask(command={"type": "snapshot"})["result"]
         assert (beat["type"], beat["boot"], beat["seq"]) == ("heartbeat", snapshot["boot"], snapshot["seq"])
         reply = ask(id="p", who="a script", command={"type": "priority", "job": job, "priority": 7, "unknown": 1})

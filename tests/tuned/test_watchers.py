@@ -44,6 +44,7 @@ def shared(deck):
 def test_the_watchers_socket_answers_looks_and_nothing_else(shared):
     before, fields = shared.client.jobs(), {"job": 1, "task": 0, "priority": 1, "device": 0, "work": 1, "build": 1}
     spec = {"model": {"path": "/m.onnx"}}
+    fields["model"] = "/m.onnx"
     fields |= {"spec": spec, "specs": [spec], "names": ["a"], "group": "g", "jobs": [1], "path": "/x", "settings": {}}
     with open_socket(zmq.DEALER, f"ipc://{shared.home.watch_sockets}/commands", rcvtimeo=30_000) as socket:
         replies = {}
