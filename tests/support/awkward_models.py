@@ -80,6 +80,78 @@ def sound(path):
     return save(path, nodes, {"x": (FLOAT, [2, 5, 131]), "ids": (INT64, [2, 11])}, w=(23, 5, 7), table=(9, 23))
 
 
+def volumes(path):
+    """A 3-D U-Net's parts: grouped, strided and transposed convolutions, poolings, a norm and a concatenation."""
+    nodes = [
+        node("Conv", ["x", "stem"], ["a"], pads=[1] * 6),
+        node("InstanceNormalization", ["a", "gain", "shift"], ["b"]),
+        node("MaxPool", ["b"], ["c"], kernel_shape=[3, 2, 2], strides=[2, 2, 2], pads=[1, 0, 0, 1, 0, 0]),
+        node("Conv", ["c", "apart"], ["d"], pads=[2, 0, 1, 2, 0, 1], dilations=[2, 1, 1], group=2),
+        node("ConvTranspose", ["d", "up"], ["e"], strides=[2, 2, 2]),
+        node("Concat", ["e", "b"], ["f"], axis=1),
+        node("Conv", ["f", "cube"], ["g"], pads=[1] * 6),
+        node("Conv", ["g", "down"], ["h"], strides=[2, 1, 2], pads=[0, 1, 0, 1, 1, 0]),
+        node("AveragePool", ["h"], ["y"], kernel_shape=[2, 3, 1]),
+    ]
+    weights = {"stem": (18, 3, 3, 3, 3), "gain": (18,), "shift": (18,), "apart": (14, 9, 3, 1, 3)}
+    weights |= {"up": (14, 5, 2, 2, 2), "cube": (17, 23, 3, 3, 3), "down": (7, 17, 2, 3, 1)}
+    return save(path, nodes, {"x": (FLOAT, [2, 3, 6, 4, 10])}, **weights)
+
+
+def skips(path):
+    """A 2-D U-Net's parts: a group norm as torch exports it, three kinds of resizing, and concatenations."""
+    linear = {"mode": "linear"}
+    nodes = [
+        node("Conv", ["x", "stem"], ["a"], pads=[1] * 4),
+        node("Reshape", ["a", "groups"], ["b"]),
+        node("InstanceNormalization", ["b", "gain", "shift"], ["c"]),
+        node("Reshape", ["c", "image"], ["d"]),
+        node("Conv", ["d", "down"], ["e"], strides=[2, 3]),
+        node("Resize", ["e", "", "scales"], ["f"], **linear),
+        node("Resize", ["e", "", "scales"], ["g"], coordinate_transformation_mode="align_corners", **linear),
+        node("Resize", ["e", "", "scales"], ["h"], coordinate_transformation_mode="asymmetric", nearest_mode="floor"),
+        node("Concat", ["f", "g", "h", "d"], ["i"], axis=1),
+        node("Conv", ["i", "square"], ["j"], pads=[1] * 4),
+        node("Conv", ["i", "point"], ["k"]),
+        node("Concat", ["j", "k"], ["y"], axis=2),
+    ]
+    weights = {"stem": (21, 3, 3, 3), "gain": (3,), "shift": (3,), "down": (19, 21, 2, 3)}
+    weights |= {"square": (17, 78, 3, 3), "point": (17, 78, 1, 1), "scales": np.array([1, 1, 2, 3], "float32")}
+    shapes = {"groups": np.array([0, 3, -1]), "image": np.array([2, 21, 10, 9])}
+    return save(path, nodes, {"x": (FLOAT, [2, 3, 10, 9])}, **weights, **shapes)
+
+
+def loops(path):
+    """A bidirectional LSTM from given states, a GRU that runs backwards from the LSTM's last memory, and an RNN."""
+    nodes = [
+        node("LSTM", ["x", "w", "r", "b", "", "h", "c"], ["a", "", "m"], hidden_size=37, direction="bidirectional"),
+        node("ReduceMean", ["a"], ["d"], axes=[1], keepdims=0),
+        node("ReduceMax", ["m"], ["n"], axes=[0]),
+        node(
+            "GRU", ["d", "gw", "gr", "gb", "", "n"], ["e"], hidden_size=37, direction="reverse", linear_before_reset=1
+        ),
+        node("Squeeze", ["e", "second"], ["f"]),
+        node("RNN", ["f", "rw", "rr"], ["", "y"], hidden_size=70),
+    ]
+    weights = {"w": (2, 148, 11), "r": (2, 148, 37), "b": (2, 296), "gw": (1, 111, 37), "gr": (1, 111, 37)}
+    weights |= {"gb": (1, 222), "rw": (1, 70, 37), "rr": (1, 70, 70), "second": np.array([1])}
+    return save(path, nodes, {"x": (FLOAT, [7, 3, 11]), "h": (FLOAT, [2, 3, 37]), "c": (FLOAT, [2, 3, 37])}, **weights)
+
+
+def cached_step(path):
+    """One query, whose keys and values are a cache and a new token."""
+    nodes = [
+        node("Concat", ["past_keys", "key"], ["keys"], axis=2),
+        node("Concat", ["past_values", "value"], ["values"], axis=2),
+        node("Transpose", ["keys"], ["turned"], perm=[0, 1, 3, 2]),
+        node("MatMul", ["query", "turned"], ["scores"]),
+        node("Softmax", ["scores"], ["shares"], axis=-1),
+        node("MatMul", ["shares", "values"], ["y"]),
+    ]
+    tokens = {"query": 1, "key": 1, "value": 1, "past_keys": 40, "past_values": 40}
+    return save(path, nodes, {name: (FLOAT, [1, 3, count, 20]) for name, count in tokens.items()})
+
+
 def long_chain(path):
     """Sixty maxima in a row, as a large pooling in three dimensions has."""
     nodes = [node("Max", ["x" if at == 0 else f"m{at - 1}", f"c{at}"], [f"m{at}"]) for at in range(60)]
@@ -97,12 +169,37 @@ def _quantized(path, quantize):
     return path
 
 
-def static_integers(path):
+def _statically(path, **settings):
     from onnxruntime import quantization
 
     samples = iter([{"x": np.random.default_rng(seed).standard_normal((1, 7, 9, 37), "float32")} for seed in range(4)])
     reader = type("Reader", (), {"get_next": lambda _: next(samples, None)})()
-    return _quantized(path, lambda own: quantization.quantize_static(own, own, reader, per_channel=True))
+    quantization.quantize_static(path, path, reader, per_channel=True, **settings)
+    return path
+
+
+def static_integers(path):
+    return _quantized(path, _statically)
+
+
+def residual_integers(path):
+    """A pooling, a depthwise convolution, a strided shortcut, a sum and a product of two results, in unsigned bytes."""
+    from onnxruntime.quantization import QuantType
+
+    nodes = [
+        node("Conv", ["x", "stem"], ["a"], pads=[1] * 4),
+        node("MaxPool", ["a"], ["b"], kernel_shape=[3, 3], pads=[1] * 4),
+        node("Conv", ["b", "each"], ["c"], pads=[1] * 4, strides=[2, 2], group=20),
+        node("Conv", ["c", "point", "bias"], ["d"]),
+        node("Conv", ["b", "shortcut"], ["e"], strides=[2, 2]),
+        node("Add", ["d", "e"], ["f"]),
+        node("Transpose", ["f"], ["g"], perm=[0, 2, 3, 1]),
+        node("Transpose", ["f"], ["h"], perm=[0, 2, 1, 3]),
+        node("MatMul", ["g", "h"], ["y"]),
+    ]
+    weights = {"stem": (20, 7, 3, 3), "each": (20, 1, 3, 3), "point": (27, 20, 1, 1), "shortcut": (27, 20, 1, 1)}
+    save(path, nodes, {"x": (FLOAT, [1, 7, 9, 37])}, bias=(27,), **weights)
+    return _statically(path, activation_type=QuantType.QUInt8)
 
 
 def dynamic_integers(path):
@@ -111,4 +208,10 @@ def dynamic_integers(path):
     return _quantized(path, lambda own: quantization.quantize_dynamic(own, own, op_types_to_quantize=["MatMul"]))
 
 
-MODELS = {each.__name__: each for each in (images, tokens, sound, long_chain, static_integers, dynamic_integers)}
+MODELS = {
+    each.__name__: each
+    for each in (
+        *(images, tokens, sound, volumes, skips, loops, cached_step, long_chain),
+        *(static_integers, residual_integers, dynamic_integers),
+    )
+}

@@ -2,21 +2,24 @@
 
 python -m tests.support.constructed_runs TARGET THREADS DESIGNS FOLDER...
 
-DESIGNS is how many each layer gets of each method. It prints a line of JSON for each folder.
+DESIGNS is how many each layer gets of each method. With NARROW set, tensors may be in bfloat16.
+It prints a line of JSON for each folder.
 """
 
 import json
+import os
 import random
 import sys
 from collections import defaultdict
 from pathlib import Path
 
 from tuned.compiler.backends import packings
+from tuned.wire.ways import Way
 from tuned.worker.compat.tvm_import import import_tvm, to_tensor
 from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
 from tuned.worker.measure import kernel_values, references
-from tuned.worker.measure.compare import TOLERANCE, allowance_for_steps, mismatch
+from tuned.worker.measure.compare import TOLERANCE, allowance_for_steps, distance, mismatch
 from tuned.worker.run_library import Library
 from tuned.worker.setup import Setup
 from tuned.worker.values import Candidate, Outcome, PreparedModel
@@ -29,7 +32,8 @@ wanted, threads, count, *folders = sys.argv[1:]
 target = targets.resolve(wanted, int(threads), remote=True)
 target = targets.with_own_features(target) if wanted == "native" else target
 # With this precision even a tiny model is cut into layers.
-engine = load_engine("metaschedule")(Setup(target, 1, "xgb", False, "default", "fast", "bfloat16"))
+way = Way(keeps_float32="NARROW" not in os.environ)
+engine = load_engine("metaschedule")(Setup(target, 1, "xgb", False, "default", "fast", "bfloat16", way=way))
 constructor = Constructor(engine.setup)
 (backend,) = constructor.backends
 schedule_of = constructor.schedule_of
@@ -69,12 +73,14 @@ def faults_of(task, designs):
             yield f"{task.label} {design}: {fault}"
 
 
-def faults_of_model(folder, described, built):
+def faults_of_model(folder, described, built, errors):
     built.module.export_library(str(path := folder / f"{len(list(folder.iterdir()))}.so"))
     library, tolerance = Library(path, []), TOLERANCE["float16"] if described.get("is_quantized") else None
+    tolerance = tolerance if way.keeps_float32 else TOLERANCE["bfloat16"]
     for each in references.load(folder):
         library.set_inputs(each.inputs)
         library.run()
+        errors.append(distance(library.outputs()[0].ravel(), each.outputs[0].ravel()))
         if fault := each.mismatch(library.outputs(), tolerance):
             yield f"the model: {fault}"
 
@@ -86,12 +92,15 @@ def report(folder):
     for task in (each for each in tasks if each.constructed):
         designs = list(some_designs(problem_of(task.handle["main"])))
         methods |= {f"winograd {each.winograd}" if each.winograd else each.unit for each in designs}
+        methods |= {"rounded winograd" for each in designs if each.winograd and each.precision != "float32"}
+        methods |= {"narrow" for _, dtype in engine.problem(task).arguments if dtype == "bfloat16"}
         faults += faults_of(task, designs)
         exact = draw.choice([each for each in designs if each.precision == "float32"])
         histories.append((task, [Outcome(Candidate("", schedule_of(exact), None), 1.0)]))
-    faults += faults_of_model(folder, described, engine.build(lowered, tasks, histories, notes))
+    faults += faults_of_model(folder, described, engine.build(lowered, tasks, histories, notes), errors := [])
     layers, others = ([task.label for task in tasks if task.constructed == each] for each in (True, False))
-    return {"layers": layers, "others": others, "methods": sorted(methods), "faults": faults, "notes": notes}
+    found = {"layers": layers, "others": others, "methods": sorted(methods), "error": max(errors)}
+    return found | {"faults": faults, "notes": notes}
 
 
 for each in folders:

@@ -16,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 from tuned.wire.errors import RunFailed
+from tuned.wire.ways import LOOPS, Way
 
 ROOT = Path(__file__).parents[2]
 BUILD_SECONDS = 300
@@ -108,7 +109,9 @@ def main(name, *folders):
 
     # bfloat16 has even a tiny model cut into layers, and without records none of them rounds.
     precision = "bfloat16" if os.environ.get("IN_LAYERS") else "float32"
-    setup = Setup(targets.resolve("native", 1), 1, "xgb", False, "default", "fast", precision)
+    setup = Setup(
+        targets.resolve("native", 1), 1, "xgb", False, "default", "fast", precision, way=Way(keeps_float32=True)
+    )
     if arch := os.environ.get("GPUS_ARCH"):  # the models are for a stand-in GPU
         os.environ["CUDA_VISIBLE_DEVICES"] = "0"
         setup = dataclasses.replace(setup, target=targets.resolve(f"cuda -arch=sm_{arch}", 1), has_triton=True)
@@ -116,7 +119,7 @@ def main(name, *folders):
     engine = load_engine(name)(setup)
     if arch:
         engine.warm_up([])
-    known = engine.onnx_operators()
+    known = engine.onnx_operators() + ([LOOPS] if engine.graphs == "relax" and not arch else [])
     if not folders:
         print(json.dumps(known))
     cache = tempfile.TemporaryDirectory()

@@ -14,6 +14,7 @@ from tuned.compiler.ir.open_sizes import dimensions_of, parsed, value_at
 from tuned.intake import onnx_graph
 from tuned.intake.normal_form.model import normal_form
 from tuned.intake.normal_form.single_node import session_options
+from tuned.wire.ways import LOOPS
 from tuned.worker.compat.float_simplifier import legalizing_true_divisions
 from tuned.worker.compat.tvm_import import import_tvm
 from tuned.worker.compile import targets
@@ -79,8 +80,8 @@ def in_onnx_runtime(model):
     return lambda feed: session.run(None, feed)
 
 
-def opened(model, bounds=BOUNDS):
-    return normal_form(model, inputs_of(model, bounds), _operators())
+def opened(model, bounds=BOUNDS, has_loops=False):
+    return normal_form(model, inputs_of(model, bounds), [*_operators(), *([LOOPS] if has_loops else [])])
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 import math
 
 from tests.support.problems import Tensors
-from tuned.compiler.ir.formulas import Number, Read, Reduce, Result, Softmax, apply, dense_strides
+from tuned.compiler.ir.formulas import Joined, Number, Read, Reduce, Result, Softmax, apply, dense_strides
 from tuned.compiler.ir.layers import (
     Attention,
     BatchMatmul,
@@ -12,8 +12,11 @@ from tuned.compiler.ir.layers import (
     Depthwise,
     Lookup,
     Matmul,
+    Planes,
     Policy,
     Problem,
+    Recurrent,
+    Resize,
     Rows,
     Window,
 )
@@ -144,10 +147,40 @@ def lookup():
     return tensors.problem(Lookup((BATCH, SEQ, 21), index, weight, 70))
 
 
+def volume():
+    """Of two tensors that are joined along their channels."""
+    tensors, planes = Tensors("float32"), Planes(3, 2, 1, 1, 5, 3)
+    source = Joined(tuple(tensors.read((BATCH * 5, 4, 3, each)) for each in (5, 18)), (5, 18))
+    window, weight = Window((3, 3), before=(1, 1)), tensors.read((3, 3, 69, 19))
+    plain = tensors.problem(Matmul((BATCH * 3, 4, 3, 19), source, (BATCH * 5, 4, 3, 23), weight, window, planes=planes))
+    return Problem(plain.layer, plain.arguments, Policy(winograd=2))
+
+
+def resize():
+    tensors, image = Tensors("float32"), (BATCH, 3, 5, 19)
+    return tensors.problem(Resize((BATCH, 6, 15, 19), tensors.read(image), image, False))
+
+
+def lstm():
+    tensors, hidden = Tensors("float32"), 37
+    given, weight = tensors.read((HEIGHT, BATCH, 8 * hidden)), tensors.read((1, 1, hidden, 8 * hidden))
+    bias, *initial = tensors.read((8 * hidden,)), tensors.read((BATCH, 2, hidden)), Number(0.5)
+    return tensors.problem(
+        Recurrent((2, HEIGHT, BATCH, 2, hidden), "LSTM", (False, True), given, weight, bias, *initial)
+    )
+
+
+def whole_batch_matmul():
+    tensors = Tensors("float32")
+    left, right = (apply("subtract", tensors.read(shape, dtype="uint8"), 99) for shape in ((SEQ, PAST), (PAST, WIDTH)))
+    return tensors.problem(BatchMatmul((SEQ, WIDTH), PAST, left, right, is_whole=True))
+
+
 OPEN_PROBLEMS = {
     make.__name__: make
     for make in (
         *(matmul, dilated_line, strided_image, unpadded_image, winograd, quantized, depthwise, batch_matmul),
         *(attention, cached_attention, softmax, centred, elementwise, transpose, sums_of_columns, concat, lookup),
+        *(volume, resize, lstm, whole_batch_matmul),
     )
 }

@@ -102,6 +102,7 @@ def _build_and_run(engine, folder):
 
 def _serve(way, *folders):
     from tuned.wire.errors import RunFailed
+    from tuned.wire.ways import Way
     from tuned.worker.compile import targets
     from tuned.worker.compile.cuda import compilers
     from tuned.worker.engines import load_engine
@@ -119,6 +120,7 @@ def _serve(way, *folders):
         "fast",
         "bfloat16" if has_layers else "float32",
         engine=name,
+        way=Way(keeps_float32=True),
     )
     setup = dataclasses.replace(setup, graph=dataclasses.replace(setup.graph, layers=has_layers, max_size=10))
     if arch := os.environ.get("GPUS_ARCH"):  # the builds are for a stand-in GPU

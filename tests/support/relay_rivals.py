@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from tuned.wire.ways import Way
 from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
 from tuned.worker.setup import Setup
@@ -16,7 +17,17 @@ from tuned.worker.values import PreparedModel
 name, *folders = sys.argv[1:]
 # With bfloat16 even a tiny model is cut into layers.
 engine = load_engine(name)(
-    Setup(targets.resolve("native", 1), 1, "xgb", False, "default", "fast", "bfloat16", engine=name)
+    Setup(
+        targets.resolve("native", 1),
+        1,
+        "xgb",
+        False,
+        "default",
+        "fast",
+        "bfloat16",
+        engine=name,
+        way=Way(keeps_float32=True),
+    )
 )
 for folder in map(Path, folders):
     notes = []

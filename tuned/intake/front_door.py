@@ -4,7 +4,7 @@ import itertools
 from pathlib import Path
 from typing import Any
 
-from ..compiler.ir import open_sizes
+from ..compiler.ir import cells, open_sizes
 from ..wire import ways
 from ..wire.errors import headline
 from ..wire.intake import Admit
@@ -57,9 +57,8 @@ def _normalize_open(model: Any, order: Admit, held: Held) -> dict[str, Any]:
         normal = normal_form(model, inputs, order.operators, held=held)
     except Stuck as error:
         return {"stuck": f"The operator {onnx_graph.title(error.node)} cannot be left open, because {error.why}."}
-    for node in normal.graph.node:
-        if node.op_type not in order.operators:
-            return {"stuck": f"The operator {node.doc_string} cannot be left open, because TVM cannot import it."}
+    for node in _unknown_nodes(normal, order):
+        return {"stuck": f"The operator {node.doc_string} cannot be left open, because TVM cannot import it."}
     outputs = normal.graph.output[: len(model.graph.output)]
     sizes = [[size.dim_param or size.dim_value for size in each.type.tensor_type.shape.dim] for each in outputs]
     if why := _write_if_right(normal, Path(order.folder), order):
@@ -77,7 +76,7 @@ def _normalize_or_refuse(model: Any, order: Admit, held: Held) -> tuple[list[str
     if order.normalizes:
         try:
             normal = normal_form(model, order.inputs, order.operators, references.load(folder)[0].outputs, held=held)
-            origins = {node.doc_string for node in normal.graph.node if node.op_type not in order.operators}
+            origins = {node.doc_string for node in _unknown_nodes(normal, order)}
             if origins:
                 lacking = [node for node in model.graph.node if onnx_graph.title(node) in origins]
             elif not (why := _write_if_right(normal, folder, order)):
@@ -92,6 +91,12 @@ def _normalize_or_refuse(model: Any, order: Admit, held: Held) -> tuple[list[str
     if not (folder / ways.TORCH_PROGRAM).exists():
         raise unsupported.refusal(model, [stuck.node] if stuck else lacking, stuck.why if stuck else None, order)
     return [], []
+
+
+def _unknown_nodes(normal: Any, order: Admit) -> list[Any]:
+    """Those of a normal form that the engine cannot import. It has recurrent ones only if they become loops."""
+    known = {*order.operators, *(cells.GATES if ways.LOOPS in order.operators else ())}
+    return [node for node in normal.graph.node if node.op_type not in known]
 
 
 def _write_if_right(normal: Any, folder: Path, order: Admit) -> str | None:

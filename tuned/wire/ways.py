@@ -7,6 +7,7 @@ from pathlib import Path
 NORMAL_FORM, TORCH_PROGRAM, AS_EXPORTED = "normal.onnx", "model.pt2", "model.onnx"
 TITLES = {NORMAL_FORM: "the model's normal form", TORCH_PROGRAM: "torch's program", AS_EXPORTED: "the exported ONNX"}
 SIZES = "sizes"  # a normal form's property that lists its tensors of open sizes, and the start of their names
+LOOPS = "tunedeck.loops"  # among an importer's operators, it says that recurrent ones need not be written out
 NATIVE = "native.pickle"  # TVM's own objects, if the model was given as those
 PRETRAINED = "model.pretrained"  # a folder with the config and the tokenizer of a model from Hugging Face
 PROGRAM_DIGEST = "model.program"  # of the torch program that the ONNX was exported from, without its weights

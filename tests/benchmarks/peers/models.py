@@ -1,9 +1,13 @@
 """The models that builds are compared on, as ONNX files of fixed shapes that every side reads."""
 
+import functools
+
+import numpy as np
 import onnx
 import torch
 import transformers
 from huggingface_hub import hf_hub_download
+from onnxruntime import quantization
 from onnxruntime.tools.onnx_model_utils import make_dim_param_fixed
 from torch import nn
 
@@ -119,4 +123,82 @@ def minilm_int8(path):
     return path
 
 
-MODELS = LARGE | {each.__name__: each for each in (inverted_residuals, vit, gpt2, wav2vec2)}
+def statically_quantized(path, source):
+    """By ONNX Runtime, in the QDQ form, with unsigned activations and a scale for each channel of a weight."""
+    draw = np.random.default_rng(0)
+
+    def value(each):
+        shape = [axis.dim_value for axis in each.type.tensor_type.shape.dim]
+        if each.type.tensor_type.elem_type == onnx.TensorProto.FLOAT:
+            return draw.standard_normal(shape, "float32")
+        return draw.integers(1000, 20000, shape) if each.name == "input_ids" else np.ones(shape, "int64")
+
+    model = onnx.version_converter.convert_version(onnx.load(source), 20)  # a scale for each channel needs opset 13
+    inputs = model.graph.input
+    samples = iter([{each.name: value(each) for each in inputs} for _ in range(2)])
+    reader = type("Reader", (), {"get_next": lambda _: next(samples, None)})()
+    # With every operator quantized, a transformer's mask has a range that leaves nothing of its scores.
+    products = ["MatMul", "Gemm"] if any("mask" in each.name for each in inputs) else None
+    settings = {"per_channel": True, "activation_type": quantization.QuantType.QUInt8}
+    quantization.quantize_static(model, path, reader, op_types_to_quantize=products, **settings)
+    return path
+
+
+class UNet(nn.Module):
+    """Of Ronneberger et al., 2015, in two or three dimensions. `grow` gives the layer that doubles an image's sides."""
+
+    def __init__(self, convolution, pooling, norm, grow, widths):
+        super().__init__()
+
+        def block(channels_in, channels):
+            pairs = (channels_in, channels), (channels, channels)
+            return nn.Sequential(*(
+                layer for pair in pairs for layer in (convolution(*pair, 3, padding=1), norm(channels), nn.SiLU())
+            ))  # fmt: skip
+
+        self.down = nn.ModuleList(map(block, (1, *widths), widths))
+        self.grow = nn.ModuleList(map(grow, widths[:0:-1], widths[-2::-1]))
+        self.up = nn.ModuleList(block(2 * width, width) for width in widths[-2::-1])
+        self.pooling = pooling(2)
+        self.head = convolution(widths[0], 3, 1)
+
+    def forward(self, x):
+        skips = []
+        for block in self.down[:-1]:
+            skips.append(block(x))
+            x = self.pooling(skips[-1])
+        x = self.down[-1](x)
+        for grow, block in zip(self.grow, self.up, strict=True):
+            x = block(torch.cat([grow(x), skips.pop()], 1))
+        return self.head(x)
+
+
+def unet3d(path):
+    """With instance norms and transposed convolutions. Its weights are random, as are the next two's."""
+    torch.manual_seed(0)
+    grow = functools.partial(nn.ConvTranspose3d, kernel_size=2, stride=2)
+    model = UNet(nn.Conv3d, nn.MaxPool3d, functools.partial(nn.InstanceNorm3d, affine=True), grow, (16, 32, 64, 128))
+    return _exported(path, model, volume=torch.zeros(1, 1, 32, 48, 48))
+
+
+def unet2d(path):
+    """With group norms and bilinear resizing."""
+
+    def grow(channels_in, channels):
+        return nn.Sequential(nn.Upsample(scale_factor=2, mode="bilinear"), nn.Conv2d(channels_in, channels, 1))
+
+    torch.manual_seed(0)
+    model = UNet(nn.Conv2d, nn.MaxPool2d, functools.partial(nn.GroupNorm, 8), grow, (32, 64, 128, 256))
+    return _exported(path, model, image=torch.zeros(1, 1, 128, 128))
+
+
+def lstm(path):
+    """Two bidirectional layers, over 100 steps."""
+    torch.manual_seed(0)
+    model = nn.LSTM(128, 256, 2, bidirectional=True, batch_first=True)
+    return _exported(path, Call(model, lambda own, x: own(x)[0]), frames=torch.zeros(1, 100, 128))
+
+
+MODELS = LARGE | {
+    each.__name__: each for each in (inverted_residuals, vit, gpt2, wav2vec2, minilm_int8, unet3d, unet2d, lstm)
+}

@@ -52,6 +52,16 @@ def test_one_build_is_right_at_every_size(tmp_path, name):
         open_graphs.assert_same(ours(feed), theirs(feed), dims)
 
 
+def test_a_recurrence_may_have_any_number_of_steps(tmp_path):
+    lstm = 'all, h, c = LSTM<hidden_size=2, direction="bidirectional">(x, #(2, 8, 4), #(2, 8, 2), #(2, 16))'
+    model = model_of(TOKENS, f"{lstm}; last = Add(h, c); y = Mul(all, last)")
+    requests = list(open_graphs.requests(model))
+    ours = open_graphs.in_layers(opened(model, has_loops=True), tmp_path, requests[-1][0])
+    theirs = open_graphs.in_onnx_runtime(model)
+    for dims, feed in requests:
+        open_graphs.assert_same(ours(feed), theirs(feed), dims)
+
+
 @pytest.mark.full
 def test_onnxs_own_cases_are_right_with_each_length_open():
     right = 0

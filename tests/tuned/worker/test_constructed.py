@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -24,17 +25,21 @@ def folders(tmp_path_factory):
     return {name: scratch / name for name in MODELS}
 
 
-def run(folders, target, threads, designs):
+def run(folders, target, threads, designs, **variables):
     command = [sys.executable, "-m", "tests.support.constructed_runs", target, str(threads), str(designs)]
-    env = os.environ | {"TVM_NUM_THREADS": "1"}
+    env = os.environ | {"TVM_NUM_THREADS": "1"} | variables
     done = subprocess.run([*command, *folders.values()], cwd=ROOT, env=env, stdout=subprocess.PIPE, check=True)
     found = dict(zip(folders, map(json.loads, done.stdout.splitlines()), strict=True))
     assert [problem for each in found.values() for problem in (*each["faults"], *each["notes"])] == []
     return found
 
 
-def test_tails_products_and_attention_are_fused_and_right_on_this_cpu(folders):
-    found = run(folders, "native", 3, 1)
+@pytest.fixture(scope="module")
+def found(folders):
+    return run(folders, "native", 3, 1)
+
+
+def test_tails_products_and_attention_are_fused_and_right_on_this_cpu(found):
     assert sorted(found["tokens"]["layers"]) == [
         "attention 3x14 @71x71",
         "matmul 101→42 @71 +add",
@@ -50,6 +55,43 @@ def test_tails_products_and_attention_are_fused_and_right_on_this_cpu(folders):
     assert sum(" int8 " in label for label in found["dynamic_integers"]["layers"]) == 1
     for flag, unit in (("amx_bf16", "amx-bfloat16"), ("avx512_bf16", "bfloat16"), ("avx512_vnni", "vnni")):
         assert flag not in FLAGS or any(unit in each["methods"] for each in found.values())
+
+
+def kinds(report):
+    return Counter(label.split()[0] for label in report["layers"])
+
+
+def test_a_u_net_is_all_layers_and_its_convolutions_read_what_a_concatenation_joins(found):
+    assert found["volumes"]["others"] == found["skips"]["others"] == []
+    assert (kinds(found["volumes"])["conv3d"], kinds(found["volumes"])["concat"]) == (4, 0)
+    assert "winograd 4" in found["volumes"]["methods"]
+    assert kinds(found["skips"])["resize"] == 2
+    assert [label for label in found["skips"]["layers"] if "concat" in label] == ["concat 2x20x9x17"]
+    assert kinds(found["skips"])["copy"] == 2  # the nearest resizing and the output; the group norm needs none
+
+
+def test_recurrent_layers_are_loops(found):
+    assert {"lstm 2x37 @7x3", "gru 1x37 @7x3", "rnn 1x70 @7x3"} <= set(found["loops"]["layers"])
+    assert found["loops"]["others"] == []
+
+
+def test_one_query_attends_to_a_cache_where_it_lies(found):
+    assert found["cached_step"]["layers"] + found["cached_step"]["others"] == ["attention 3x20 @1x41"]
+
+
+def test_a_quantized_model_multiplies_integers_and_adds_its_shortcut_in_an_epilogue(found):
+    report = found["residual_integers"]
+    assert sum(" int8 " in label for label in report["layers"]) == 4
+    assert kinds(report) == {"quantize": 1, "conv2d": 3, "max_pool2d": 1, "depthwise_conv2d": 1, "batch_matmul": 1}
+    assert report["others"] == []
+    assert report["error"] < 1e-3  # so hardly any value is a step away from ONNX Runtime's
+
+
+@pytest.mark.skipif("avx512_bf16" not in FLAGS, reason="only such a CPU keeps tensors in bfloat16")
+def test_tensors_between_products_are_kept_in_bfloat16(folders):
+    found = run({name: folders[name] for name in ("tokens", "skips")}, "native", 2, 1, NARROW="1")
+    assert all("narrow" in each["methods"] and 1e-5 < each["error"] < 0.01 for each in found.values())
+    assert "rounded winograd" in found["skips"]["methods"]
 
 
 @pytest.mark.skipif("sse2" not in FLAGS, reason="it is for x86")

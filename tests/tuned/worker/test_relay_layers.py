@@ -42,3 +42,12 @@ def test_images_sound_and_integers(engine, tmp_path):
     for name, count in (("static_integers", 2), ("dynamic_integers", 1)):
         assert sum(" int8 " in label for label in found[name]["layers"]) == count
         assert not any(" int8 " in label for label in found[name]["contested"])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("engine", ["ansor", "autotvm"])
+def test_the_engine_competes_for_layers_that_read_several_tensors_in_place(engine, tmp_path):
+    found = surveyed(engine, tmp_path, ["skips", "cached_step", "volumes"])
+    assert "conv2d 78→17 3x3 @10x9" in found["skips"]["contested"]
+    assert found["cached_step"]["contested"] == ["attention 3x20 @1x41"]
+    assert sum("conv3d" in label for label in found["volumes"]["layers"]) == 4

@@ -20,6 +20,9 @@ class LlvmKernel:
     # With open sizes, it then takes the dimensions, the number of tasks and its settings. These are as it was tuned.
     dims: tuple[int, ...] = ()
     settings: tuple[int, ...] = ()
+    # With this, the threads are started once for each index along that axis of the output, and each start waits for
+    # the one before. The index comes in the upper half of a thread's number.
+    serial_axis: int | None = None
     spilled_bytes = 0  # LLVM does not say
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..backends.base import Backend
-from ..ir import formulas, fusion, layers, pruning
+from ..ir import formulas, fusion, layers, pruning, requantizing
 from ..ir.layers import Problem
 from ..ir.plan import Plan, Step
 from ..size_budget import spare_bytes
@@ -14,9 +14,12 @@ from ..size_budget import spare_bytes
 def improve(plan: Plan, backends: Sequence[Backend[Any]], max_size: float | None) -> None:
     """`max_size` is the largest that the build may be, in times its weights."""
     fusion.drop_unused(plan)
+    requantizing.inline_steps(plan)
     fusion.fuse_epilogues(plan)
+    requantizing.fold_scales(plan)
     if plan.capabilities.copies_sources:
         fusion.fuse_sources(plan)
+        fusion.read_parts_in_place(plan)
     if plan.capabilities.reads_caches:
         fusion.read_caches_in_place(plan)
     fusion.merge_products(plan)

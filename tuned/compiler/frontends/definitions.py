@@ -6,8 +6,8 @@ from typing import Any
 
 from tvm import te
 
-from ..ir import formulas
-from ..ir.formulas import IDENTITIES, Apply, Formula, Number, Read, Reduce, Result
+from ..ir import cells, formulas
+from ..ir.formulas import IDENTITIES, Apply, Formula, Joined, Number, Read, Reduce, Result
 from ..ir.layers import (
     Attention,
     BatchMatmul,
@@ -18,11 +18,13 @@ from ..ir.layers import (
     Lookup,
     Matmul,
     Problem,
+    Recurrent,
+    Resize,
     Rows,
     Window,
 )
 from ..ir.sizes import FLOAT_TYPES, Argument, Shape
-from .tir import NAME, cast, tir, type_of
+from .tir import NAME, allocating, buffer, cast, tir, type_of
 
 OPAQUE = 8  # TVM's pattern for a kernel that nothing is fused with
 
@@ -113,6 +115,12 @@ class _Definer:
                 True,
             )
             return self._finished(layer.shape, lambda at: self._value(layer.epilogue, at, {Result(): reduced(at)}))
+        if isinstance(layer, Recurrent):
+            return self._recurrent(layer)
+        if isinstance(layer, Resize):
+            return self._finished(
+                layer.shape, lambda at: self._value(layer.epilogue, at, {Result(): self._resized(layer, at)})
+            )
         if isinstance(layer, BatchMatmul):
             left = self._stage(layer.left, (*layer.shape[:-1], layer.depth))
             result = _matmul(left, self._stage(layer.right, (*layer.shape[:-2], layer.depth, layer.shape[-1])))
@@ -129,6 +137,10 @@ class _Definer:
             return tir.const(formula.value, "float32")
         if isinstance(formula, Read):
             return self._element(formula, at).astype("float32")
+        if isinstance(formula, Joined):
+            return self._joined(
+                Concat((*[1] * (len(at) - 1), sum(formula.sizes)), len(at) - 1, formula.sizes, formula.operands), at
+            )
         assert isinstance(formula, Apply)
         values = {each: self._value(each, at, known) for each in formula.operands}
         first, *others = (values[each] for each in formula.operands)
@@ -182,19 +194,52 @@ class _Definer:
             end -= size
         return joined
 
+    def _recurrent(self, layer: Recurrent) -> Any:
+        """Tensor expressions have no loops whose steps depend on each other."""
+        given = self._stage(layer.given, (*layer.shape[1:3], layer.columns))
+        initial = [self._stage(each, layer.shape[2:]) for each in layer.first_states]
+        inputs = [given, self._tensors[layer.weight.tensor], self._stage(layer.bias, (layer.columns,)), *initial]
+
+        def loops(own: Sequence[Any], outputs: Sequence[Any]) -> Any:
+            ways = [_loop_of_direction(layer, way, own, outputs[0]) for way in range(layer.shape[3])]
+            return tir.SeqStmt(ways) if ways[1:] else ways[0]
+
+        return te.extern([layer.shape], inputs, loops, name="output", dtype="float32")
+
+    def _resized(self, layer: Resize, at: Sequence[Any], axis: int = 0) -> Any:
+        """Along this axis and the next. `at` is in the source along any earlier one."""
+        if axis == 2:
+            return self._value(layer.source, at)
+        numerator, denominator = layer.position(axis, at[axis + 1])
+        inside = tir.max(numerator, 0)
+        nearness = (inside % denominator).astype("float32") / _opaque(tir.const(denominator, "float32"))
+        first, second = (
+            self._resized(layer, (*at[: axis + 1], place, *at[axis + 2 :]), axis + 1)
+            for place in (inside // denominator, tir.min(inside // denominator + 1, layer.source_shape[axis + 1] - 1))
+        )
+        return first * _opaque(1 - nearness) + second * nearness
+
     def _padded(self, layer: Matmul | Depthwise, window: Window, padding: Any) -> Any:
-        images, height, width, channels = layer.source_shape
+        """The planes under a third axis of the window become channels, as the weight has them."""
+        _, height, width, channels = layer.source_shape
+        planes = layer.planes if isinstance(layer, Matmul) else None
 
         def element(image: Any, y: Any, x: Any, channel: Any) -> Any:
             y, x = y - window.before[0], x - window.before[1]
             is_inside = tir.all(y >= 0, y < height, x >= 0, x < width)
+            if planes and isinstance(layer, Matmul):
+                own = channels // layer.groups
+                volume, plane = planes.under(image, channel % layer.channels // own)
+                is_inside = tir.all(is_inside, plane >= 0, plane < planes.given)
+                image = volume * planes.given + plane
+                channel = channel // layer.channels * own + channel % own
             return tir.if_then_else(is_inside, self._value(layer.source, (image, y, x, channel)), padding)
 
-        shape = images, window.reach(0, layer.shape[1]), window.reach(1, layer.shape[2]), channels
-        return te.compute(shape, element, "padded")
+        reach = window.reach(0, layer.shape[1]), window.reach(1, layer.shape[2])
+        return te.compute((layer.shape[0], *reach, channels * (planes.size if planes else 1)), element, "padded")
 
     def _product(self, layer: Matmul) -> Any:
-        channels, columns = layer.source_shape[-1] // layer.groups, layer.shape[-1] // layer.groups
+        channels, columns = layer.channels, layer.shape[-1] // layer.groups
         weight, step = self._tensors[layer.weight.tensor], te.reduce_axis((0, channels), "channel")
         dtype = "float32" if layer.weight.dtype in FLOAT_TYPES else "int32"
         if not (window := layer.window):
@@ -241,6 +286,46 @@ class _Definer:
             tuple(layer.shape[axis] for axis in order),
             lambda at: result(*(at[order.index(axis)] for axis in range(len(at)))),
         )
+
+
+def _for(count: int, body: Callable[[Any], Any]) -> Any:
+    index = tir.Var("index", "int64")
+    return tir.For(index, tir.const(0, "int64"), tir.const(count, "int64"), tir.ForKind.SERIAL, body(index))
+
+
+def _loop_of_direction(layer: Recurrent, way: int, inputs: Sequence[Any], output: Any) -> Any:
+    given, weight, bias, *initial = inputs
+    _, steps, batch, _, hidden = layer.shape
+    gates = range(cells.GATES[layer.cell])
+    sums = buffer((len(gates) * hidden,), "float32", "sums")
+    first = way * len(gates) * hidden
+
+    def step(done: Any, row: Any) -> Any:
+        now, before = (steps - 1 - done, steps - done) if layer.runs_backwards[way] else (done, done - 1)
+
+        def state(number: int, unit: Any) -> Any:
+            return tir.if_then_else(done > 0, output[number, before, row, way, unit], initial[number][row, way, unit])
+
+        def recall(unit: Any, column: Any) -> Any:
+            return tir.BufferStore(sums, sums[column] + state(0, unit) * weight[0, 0, unit, first + column], [column])
+
+        def update(unit: Any) -> Any:
+            columns = [gate * hidden + unit for gate in gates]
+            new = cells.step(
+                layer.cell,
+                lambda name, *operands: _OPERATORS[name](*operands),
+                [given[now, row, first + each] for each in columns],
+                [sums[each] * (1 / layer.gain) + bias[first + each] for each in columns],
+                [state(number, unit) for number in range(len(initial))],
+            )
+            stores = [tir.BufferStore(output, each, [number, now, row, way, unit]) for number, each in enumerate(new)]
+            return tir.SeqStmt(stores) if stores[1:] else stores[0]
+
+        clear = _for(len(gates) * hidden, lambda column: tir.BufferStore(sums, tir.const(0, "float32"), [column]))
+        multiply = _for(hidden, lambda unit: _for(len(gates) * hidden, lambda column: recall(unit, column)))
+        return tir.SeqStmt([clear, multiply, _for(hidden, update)])
+
+    return allocating(sums, _for(steps, lambda done: _for(batch, lambda row: step(done, row))))
 
 
 def _along_tokens(pieces: Sequence[tuple[Formula, Shape]]) -> Concat:

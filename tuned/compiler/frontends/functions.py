@@ -49,10 +49,16 @@ def calling_llvm(kernel: LlvmKernel, tensors: Sequence[Any], tasks: Any, integer
     task = tir.Var("task", "int32")
     zero = tir.const(0, "int32")
     number = (task if kernel.tasks > 1 else zero).astype("int64")
+    index = tir.Var("index", "int64")
+    if kernel.serial_axis is not None:
+        number += index * tir.const(2**32, "int64")
     call = tir.call_extern("int32", kernel.symbol, number, *map(data_of, (scratch, *tensors)), *integers)
     body = allocating(scratch, tir.Evaluate(call))
     if kernel.tasks > 1:
         body = tir.For(task, zero, tasks.astype("int32"), tir.ForKind.PARALLEL, body)
+    if kernel.serial_axis is not None:
+        count = tensors[-1].shape[kernel.serial_axis].astype("int64")
+        body = tir.For(index, tir.const(0, "int64"), count, tir.ForKind.SERIAL, body)
     if kernel.uses_amx:  # without the grant, its first instruction would end the process
         status = tir.call_extern("int64", "syscall", *(tir.const(each, "int64") for each in REQUEST_AMX))
         body = requiring(status == 0, AMX_REFUSED, body)

@@ -8,7 +8,7 @@ from typing import Any
 from ..ir import arithmetic, formulas, products
 from ..ir.arithmetic import applied, combined
 from ..ir.formulas import Number, Read, Softmax, apply
-from ..ir.layers import Window
+from ..ir.layers import Planes, Resize, Window
 from ..ir.open_sizes import is_open, least
 from ..ir.plan import Plan
 from ..ir.sizes import Shape
@@ -37,9 +37,11 @@ class Call:
 
 Rule = Callable[[Call], View | None]
 RULES: dict[str, Rule] = {}
-PRODUCTS = ("matmul", "nn.conv1d", "nn.conv2d")
+PRODUCTS = ("matmul", "nn.conv1d", "nn.conv2d", "nn.conv3d")
 TIED_TAKE = "tied_take"  # of rows of a constant table that is also a product's weight
-ENDS_OF_FORMULAS = (*PRODUCTS, "nn.max_pool2d", "nn.avg_pool2d", "concat", TIED_TAKE)  # each is a layer
+RECURRENT = "recurrent"  # its attributes are its `cell` and its `direction`, as ONNX names them
+_POOLINGS = ("nn.max_pool2d", "nn.avg_pool2d", "nn.max_pool3d", "nn.avg_pool3d")
+ENDS_OF_FORMULAS = (*PRODUCTS, *_POOLINGS, "image.resize2d", "concat", TIED_TAKE, RECURRENT)  # each is a layer
 
 _SPELLINGS: dict[str, arithmetic.Spelling] = {
     "negative": lambda x: apply("multiply", x, -1),
@@ -273,21 +275,83 @@ def _convolution(call: Call) -> View | None:
     return _windowed(call, str(how.data_layout), weight.shape[:2], make)
 
 
-@_rule("nn.max_pool2d", "nn.avg_pool2d")
+def _through_volumes(
+    call: Call, layout: str, size: Sequence[int], make: Callable[[View, Shape, Window, Planes], View | None]
+) -> View | None:
+    """`make` gets the planes of all volumes as images, and the shape of those of the result."""
+    if layout != "NCDHW" or str(call.attributes.out_layout or layout) != layout:
+        return None
+    volume = call.plan.loose(call.first).permuted((0, 2, 3, 4, 1))
+    count, channels, *sides = call.shape
+    if is_open(*volume.shape[1:]):
+        return None
+    settings = [size, *map(call.integers, ("strides", "dilation", "padding"))]
+    planes = Planes(*(each[0] for each in settings), volume.shape[1], sides[0])  # type: ignore[call-arg]
+    window = Window(*((each[1], each[2]) for each in settings))
+    images = call.plan.reshaped(volume, (count * planes.given, *volume.shape[2:]))
+    found = make(images, (count * planes.made, *sides[1:], channels), window, planes)
+    return found and call.plan.reshaped(found, (count, *sides, channels)).permuted((0, 4, 1, 2, 3))
+
+
+@_rule("nn.conv3d")
+@_on_floats
+def _volume_convolution(call: Call) -> View | None:
+    how, plan = call.attributes, call.plan
+    weight = plan.loose(call.operands[1]).permuted([str(how.kernel_layout).index(axis) for axis in "HWDIO"])
+
+    def make(images: View, shape: Shape, window: Window, planes: Planes) -> View | None:
+        return products.volume_convolution(plan, images, weight, shape, window, int(how.groups), planes)
+
+    return _through_volumes(call, str(how.data_layout), (weight.shape[2], *weight.shape[:2]), make)
+
+
+@_rule(*_POOLINGS)
 @_on_floats
 def _pooling(call: Call) -> View | None:
-    how, size = call.attributes, call.integers("pool_size")
-    if call.name == "nn.avg_pool2d" and (
-        how.ceil_mode or (any(call.integers("padding")) and not how.count_include_pad)
-    ):
+    how, size, plan = call.attributes, call.integers("pool_size"), call.plan
+    operator = "maximum" if "max" in call.name else "add"
+    if operator == "add" and (how.ceil_mode or (any(call.integers("padding")) and not how.count_include_pad)):
         return None
 
-    def make(image: View, shape: Shape, window: Window) -> View:
-        if call.name == "nn.max_pool2d":
-            return products.pooling(call.plan, image, shape, window, "maximum")
-        return applied(call.plan, "divide", products.pooling(call.plan, image, shape, window, "add"), math.prod(size))
+    def pooled(image: View, shape: Shape, window: Window) -> View:
+        return products.pooling(plan, image, shape, window, operator)
 
-    return _windowed(call, str(how.layout), size, make)
+    def pooled_twice(images: View, shape: Shape, window: Window, planes: Planes) -> View:
+        """Within each plane, and then across the planes, each of which is one line of an image."""
+        flat = pooled(images, (images.shape[0], *shape[1:]), window)
+        lines = plan.reshaped(flat, (call.shape[0], planes.given, shape[1] * shape[2], shape[3]))
+        across = Window((planes.size, 1), (planes.stride, 1), (planes.dilation, 1), (planes.before, 0))
+        return pooled(lines, (call.shape[0], planes.made, *lines.shape[2:]), across)
+
+    layout = str(how.layout)
+    found = (
+        _windowed(call, layout, size, pooled) if len(size) == 2 else _through_volumes(call, layout, size, pooled_twice)
+    )
+    return applied(plan, "divide", found, math.prod(size)) if found and operator == "add" else found
+
+
+@_rule("image.resize2d")
+@_on_floats
+def _resize(call: Call) -> View | None:
+    how, plan = call.attributes, call.plan
+    layout, way = str(how.layout), str(how.coordinate_transformation_mode)
+    image = _to_channels_last(plan.loose(call.first), layout, "NHWC")
+    result = _to_channels_last(View(call.shape, Number(0.0)), layout, "NHWC")
+    if not (image and result) or is_open(*image.shape[1:], *result.shape[1:]):
+        return None
+    count, height, width, channels = image.shape
+    (down, over), (across, beyond) = divmod(result.shape[1], height), divmod(result.shape[2], width)
+    if (str(how.method), way) == ("nearest_neighbor", "asymmetric") and str(how.rounding_method) == "floor":
+        if over or beyond:
+            return None
+        spread = plan.reshaped(plan.stored(image), (count, height, 1, width, 1, channels))
+        resized = plan.reshaped(spread.broadcast((count, height, down, width, across, channels)), result.shape)
+    elif str(how.method) == "linear" and way in ("half_pixel", "align_corners") and plan.capabilities.resizes:
+        source = plan.stored_as(image, range(4)).formula
+        resized = plan.computed(Resize(result.shape, source, image.shape, way == "align_corners"), result.shape)
+    else:
+        return None
+    return resized.permuted(["NHWC".index(axis) for axis in layout])
 
 
 @_rule("nn.adaptive_avg_pool2d")
@@ -322,6 +386,12 @@ def _matmul(call: Call) -> View:
     left = plan.reshaped(left, (1, left.size)) if left.rank == 1 else left
     right = plan.reshaped(right, (right.size, 1)) if right.rank == 1 else right
     return plan.reshaped(products.matmul(plan, left, right), call.shape)
+
+
+@_rule(RECURRENT)
+def _recurrent(call: Call) -> View:
+    ways = {"forward": (False,), "reverse": (True,), "bidirectional": (False, True)}[call.attributes.direction]
+    return products.recurrent(call.plan, call.attributes.cell, ways, call.operands)
 
 
 def starts_a_row_reduction(call: Call) -> bool:

@@ -90,7 +90,7 @@ class Reader(ABC):
             if any(each in halves or self._dtype(each) == "float16" for each in (node.variable, *node.uses)):
                 halves.add(node.variable)
             for tensor in self._plan.tensors[first_new:]:
-                tensor.keeps_float32 = self._is_half_model and node.variable not in halves
+                tensor.keeps_float32 |= self._is_half_model and node.variable not in halves
         return self._plan
 
     def _dtype(self, value: Any) -> str:

@@ -13,6 +13,8 @@ from .views import View
 
 LONGEST_FORMULA = 150  # parts, with the repeated ones, which every walk over a formula visits again
 LONG_ROW = 8192  # a reduction of more elements is made in two stages, so that threads can share it
+LONG_COLUMN, LARGE_MATRIX = 1024, 2**18  # likewise for columns, by their length and by the elements of them all
+MOST_PARTIALS = 64  # that the first stage leaves of each column
 SMALLEST_SCALE = 1e-3  # that is moved past a product; a smaller one may be there to prevent an overflow
 
 Spelling = Callable[..., Formula]
@@ -149,8 +151,7 @@ def reduced(plan: Plan, operator: str, view: View, axes: Sequence[int]) -> View:
     gone = [axis for axis in order if axis not in kept]
     sizes, length = tuple(view.shape[axis] for axis in kept), math.prod(view.shape[axis] for axis in gone)
     if kept and largest and largest.strides[kept[-1]] == 1:
-        source = plan.reshaped(view.permuted([*kept[:-1], *gone, kept[-1]]), (*sizes[:-1], length, sizes[-1]))
-        result = plan.computed(Columns(sizes, operator, length, source.formula), sizes)
+        result = _down_columns(plan, operator, view.permuted([*kept[:-1], *gone, kept[-1]]), sizes, length)
     else:
         rows = view.permuted([*kept, *gone])
         if not kept and greatest(length) > LONG_ROW and rows.shape[-1] != length:
@@ -159,6 +160,22 @@ def reduced(plan: Plan, operator: str, view: View, axes: Sequence[int]) -> View:
         result = View((*sizes, 1), Reduce(operator, plan.reshaped(rows, (*sizes, length)).formula, length))
     result = plan.reshaped(plan.loose(result), (*sizes, *[1] * len(gone)))
     return result.permuted([[*kept, *gone].index(axis) for axis in range(view.rank)])
+
+
+def _down_columns(plan: Plan, operator: str, view: View, sizes: Shape, length: int) -> View:
+    """Long columns are reduced in two stages, so that threads can share them."""
+    *rows, columns = sizes
+    is_long = not is_open(length, columns) and length >= LONG_COLUMN and length * columns >= LARGE_MATRIX
+    partials = max(count for count in range(1, MOST_PARTIALS + 1) if length % count == 0) if is_long else 1
+    if partials > 1:
+        view = _down_columns_once(plan, operator, view, (*rows, partials, columns), length // partials)
+        length = partials
+    return _down_columns_once(plan, operator, view, sizes, length)
+
+
+def _down_columns_once(plan: Plan, operator: str, view: View, sizes: Shape, length: int) -> View:
+    source = plan.reshaped(view, (*sizes[:-1], length, sizes[-1]))
+    return plan.computed(Columns(sizes, operator, length, source.formula), sizes)
 
 
 def concatenated(plan: Plan, views: Sequence[View], axis: int) -> View:

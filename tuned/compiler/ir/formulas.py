@@ -55,7 +55,15 @@ class Softmax:
     length: int
 
 
-Formula = Number | Read | Result | Apply | Reduce | Softmax
+@dataclass(frozen=True)
+class Joined:
+    """Formulas side by side along the last axis. Only the whole source of a product may be one."""
+
+    operands: "tuple[Formula, ...]"
+    sizes: Shape
+
+
+Formula = Number | Read | Result | Apply | Reduce | Softmax | Joined
 IDENTITIES = {"add": 0.0, "mean": 0.0, "maximum": -float("inf"), "minimum": float("inf")}
 COMBINERS = {"add": "add", "mean": "add", "maximum": "maximum", "minimum": "minimum"}  # of a reduction's terms
 MOST_NARROW_TERMS = 64
@@ -75,12 +83,19 @@ def apply(operator: str, *operands: Formula | float) -> Formula:
 
 def parts(formula: Formula) -> Iterator[Formula]:
     """Itself and all that is in it, operands first."""
-    if isinstance(formula, Apply):
+    if isinstance(formula, Apply | Joined):
         for operand in formula.operands:
             yield from parts(operand)
     elif isinstance(formula, Reduce | Softmax):
         yield from parts(formula.operand)
     yield formula
+
+
+def pieces(formula: Formula, shape: Shape) -> list[tuple[Formula, Shape]]:
+    """What it joins, or else itself, each with its shape."""
+    if not isinstance(formula, Joined):
+        return [(formula, shape)]
+    return [(each, (*shape[:-1], size)) for each, size in zip(formula.operands, formula.sizes, strict=True)]
 
 
 def reads(formula: Formula) -> list[Read]:
@@ -111,6 +126,8 @@ def changed(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
     """With `change` applied to every part, operands first."""
     if isinstance(formula, Apply):
         formula = Apply(formula.operator, tuple(changed(operand, change) for operand in formula.operands))
+    elif isinstance(formula, Joined):
+        formula = Joined(tuple(changed(operand, change) for operand in formula.operands), formula.sizes)
     elif isinstance(formula, Reduce | Softmax):
         formula = replace(formula, operand=changed(formula.operand, change))
     return change(formula)

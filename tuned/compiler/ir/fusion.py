@@ -1,5 +1,6 @@
 """Improving a finished plan: epilogues go into their layers, and products that share a source merge."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import formulas, layers
-from .formulas import Apply, Formula, Read, Result
+from .formulas import Apply, Formula, Joined, Read, Result
 from .layers import Attention, BatchMatmul, Concat, Layer, Matmul, Policy, Rows
 from .open_sizes import dimension, greatest, is_open, least
 from .plan import Plan, Step, Tensor, as_read
@@ -69,6 +70,39 @@ def fuse_sources(plan: Plan) -> None:
                 source = view.as_read_by(as_read(View(layer.source_shape, layer.source)), layer.source_shape)
                 step.layer = replace(layer, source=source or layer.source)
     drop_unused(plan)
+
+
+def read_parts_in_place(plan: Plan) -> None:
+    """Products read what a concatenation of channels joins, if nothing else needs it to be made."""
+    readers = plan.readers()
+    for step in plan.layer_steps:
+        if isinstance(concat := step.layer, Concat) and concat.axis == len(concat.shape) - 1:
+            sources = [_in_parts(concat, step.output, each) for each in readers[step.output]]
+            for reader, source in zip(readers[step.output], sources, strict=True) if all(sources) else ():
+                reader.layer = replace(reader.layer, source=source)
+    drop_unused(plan)
+
+
+def _in_parts(concat: Concat, tensor: int, reader: object) -> Joined | None:
+    if not (isinstance(reader, Step) and isinstance(layer := reader.layer, Matmul) and layer.groups == 1):
+        return None
+    shape = layer.source_shape
+    is_all = (
+        shape[-1] == concat.shape[-1] and math.prod(shape) == math.prod(concat.shape) and not is_open(*concat.sizes)
+    )
+    if not is_all or layer.source != Read(tensor, 0, formulas.dense_strides(shape)):
+        return None
+    parts = [
+        View(own, part).reshaped((*shape[:-1], own[-1])) for part, own in zip(concat.parts, concat.shapes, strict=True)
+    ]
+    is_light = all(each and _is_light(each.formula) for each in parts)
+    return Joined(tuple(each.formula for each in parts if each), concat.sizes) if is_light else None
+
+
+def _is_light(formula: Formula) -> bool:
+    """Whether a product may work it out as it copies its source."""
+    is_along_channels = all(read.strides[-1] in (0, 1) for read in formulas.reads(formula))
+    return is_along_channels and formulas.operations(formula) <= MOST_SOURCE_OPERATIONS
 
 
 def read_caches_in_place(plan: Plan) -> None:

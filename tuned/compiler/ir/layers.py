@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeGuard, TypeVar, get_args
 
-from . import text
+from . import cells, text
 from .formulas import Formula, Number, Read, Result, Softmax, guarded, masked
 from .open_sizes import Dimension, Open, Quotient, dimensions_of, is_open, least, value_at
 from .sizes import Argument, Shape, Whole
@@ -36,6 +36,22 @@ class Window:
 
 
 @dataclass(frozen=True)
+class Planes:
+    """The third axis of a window. The images of its layer are then the planes of one volume after another."""
+
+    size: int
+    stride: int
+    dilation: int
+    before: int
+    given: int  # planes in a volume of the source
+    made: int  # and in one of the result
+
+    def under(self, image: Whole, tap: Whole) -> tuple[Whole, Whole]:
+        """The volume that a plane of results looks at, and the plane of it under a tap. That may lie in the padding."""
+        return image // self.made, image % self.made * self.stride + tap * self.dilation - self.before
+
+
+@dataclass(frozen=True)
 class Rows:
     """Elementwise arithmetic, perhaps with sums and maxima of rows, as in a layer norm."""
 
@@ -59,7 +75,7 @@ class Matmul:
     """A matrix product with a constant weight, or with a window a convolution, channels last.
 
     The weight's axes are the window's two, a group's channels, and the result's. If it has 8 bits, the source holds
-    whole numbers from 0 to 255.
+    whole numbers from 0 to 255. With `planes`, it has the group's channels once for each tap along that axis.
     """
 
     shape: Shape
@@ -70,10 +86,20 @@ class Matmul:
     groups: int = 1
     padding: Formula = ZERO  # its reads have no axes
     epilogue: Formula = NO_EPILOGUE
+    planes: Planes | None = None
+
+    @property
+    def channels(self) -> int:
+        """The terms that each pixel under the window adds to a result."""
+        return (self.planes.size if self.planes else 1) * self.source_shape[-1] // self.groups
+
+    @property
+    def weight_shape(self) -> Shape:
+        return *(self.window or Window()).size, self.channels, self.shape[-1]
 
     @property
     def depth(self) -> int:
-        return math.prod(self.window.size if self.window else ()) * self.source_shape[-1] // self.groups
+        return math.prod(self.weight_shape[:-1])
 
 
 @dataclass(frozen=True)
@@ -81,7 +107,7 @@ class Depthwise:
     """A window over each channel: the sum, with weights or without, or the maximum."""
 
     shape: Shape
-    source: Read
+    source: Formula
     source_shape: Shape
     window: Window
     operator: str
@@ -91,13 +117,14 @@ class Depthwise:
 
 @dataclass(frozen=True)
 class BatchMatmul:
-    """Matrix products of two operands that are known only at run time. `left` is dense along its rows."""
+    """Matrix products of two operands that are known only at run time. If `left` is a read, its rows are dense."""
 
     shape: Shape
     depth: int
-    left: Read
+    left: Formula
     right: Formula
     epilogue: Formula = NO_EPILOGUE
+    is_whole: bool = False  # both hold whole numbers of at most 255 in size, and their sums fit in 32 bits
 
 
 @dataclass(frozen=True)
@@ -156,7 +183,55 @@ class Lookup:
     columns: int
 
 
-Layer = Rows | Columns | Matmul | Depthwise | BatchMatmul | Attention | Concat | Lookup
+@dataclass(frozen=True)
+class Resize:
+    """Bilinear interpolation of images, channels last. A sample outside the image is the nearest pixel."""
+
+    shape: Shape
+    source: Formula
+    source_shape: Shape
+    aligns_corners: bool  # or else the images' edges, half a pixel further out, are aligned
+    epilogue: Formula = NO_EPILOGUE
+
+    def position(self, axis: int, result: Whole) -> tuple[Whole, int]:
+        """Where a result lies in the source, down or across, as a numerator and a denominator."""
+        old, new = self.source_shape[axis + 1], self.shape[axis + 1]
+        return (
+            (result * (old - 1), max(1, new - 1)) if self.aligns_corners else (result * 2 * old + (old - new), 2 * new)
+        )
+
+
+@dataclass(frozen=True)
+class Recurrent:
+    """A recurrent layer's loop. Its axes are the cell's states, the steps, the batch, the directions and the units.
+
+    The weight's last axis counts through the directions, the gates and the units. The stored weight is `gain` times
+    too large, which is a power of two. Without that, the made-up weights of a check would make the loop chaotic.
+    """
+
+    shape: Shape
+    cell: str  # see `cells`
+    runs_backwards: tuple[bool, ...]  # for each direction
+    given: Formula  # the inputs' share of the gates: its axes are the steps, the batch, and the weight's last
+    weight: Read
+    bias: Formula  # along the weight's last axis
+    initial: Formula  # as the layer, without the axes of the states and the steps
+    initial_memory: Formula = ZERO  # likewise, for an LSTM's second state
+
+    @property
+    def gain(self) -> int:
+        return 1 << math.isqrt(self.shape[-1]).bit_length()
+
+    @property
+    def columns(self) -> int:
+        return len(self.runs_backwards) * cells.GATES[self.cell] * self.shape[-1]
+
+    @property
+    def first_states(self) -> list[Formula]:
+        return [self.initial, self.initial_memory][: self.shape[0]]
+
+
+Layer = Rows | Columns | Matmul | Depthwise | BatchMatmul | Attention | Concat | Lookup | Resize | Recurrent
 AnyLayer = TypeVar("AnyLayer", bound=Layer)
 
 
@@ -219,8 +294,8 @@ def _with_sizes(value: Any, change: Callable[[int], int]) -> Any:
     return value
 
 
-def has_epilogue(layer: Layer) -> TypeGuard[Columns | Matmul | Depthwise | BatchMatmul]:
-    return isinstance(layer, Columns | Matmul | Depthwise | BatchMatmul)
+def has_epilogue(layer: Layer) -> TypeGuard[Columns | Matmul | Depthwise | BatchMatmul | Resize]:
+    return isinstance(layer, Columns | Matmul | Depthwise | BatchMatmul | Resize)
 
 
 def formulas_of(layer: Layer) -> dict[str, Formula]:
@@ -237,10 +312,12 @@ def with_formulas(layer: AnyLayer, change: Callable[[Formula], Formula]) -> AnyL
 
 def multiplies_floats(layer: Layer) -> bool:
     """Whether it has products whose factors could be rounded."""
-    return layer.weight.dtype != "int8" if isinstance(layer, Matmul) else isinstance(layer, BatchMatmul | Attention)
+    if isinstance(layer, Matmul):
+        return layer.weight.dtype != "int8"
+    return not layer.is_whole if isinstance(layer, BatchMatmul) else isinstance(layer, Attention | Recurrent)
 
 
-_KINDS = [*get_args(Layer), *get_args(Formula), Window, Policy, Problem, Open, Dimension, Quotient]
+_KINDS = [*get_args(Layer), *get_args(Formula), Window, Planes, Policy, Problem, Open, Dimension, Quotient]
 
 
 def from_text(given: str) -> Layer:

@@ -11,13 +11,15 @@ import numpy as np
 from . import formulas, layers
 from .formulas import Formula, Number, Read, Softmax
 from .layers import Attention, BatchMatmul, Depthwise, Matmul
+from .open_sizes import greatest
 from .plan import Plan, Step, Tensor
 
 _NUMPY_TYPES = {"float16": np.float16, "bfloat16": ml_dtypes.bfloat16}
 _LARGEST = {"float16": 65504.0, "bfloat16": 3.38e38}
 
 
-def narrow(plan: Plan, dtype: str) -> None:
+def narrow_activations(plan: Plan, dtype: str, cache_bytes: int | None = None) -> None:
+    """With `cache_bytes`, a tensor that would gain little stays as it is, unless its readers round it anyway."""
     largest = _LARGEST[dtype]
     readers = plan.readers()
     narrowed = {
@@ -28,6 +30,10 @@ def narrow(plan: Plan, dtype: str) -> None:
         and _is_activation(step, readers[step.output])
         and not _may_overflow(plan, step, largest)
         and not any(_needs_all_digits(reader, step.output) for reader in readers[step.output])
+        and (
+            cache_bytes is None
+            or _is_worth_it(plan.tensors[step.output], step.output, readers[step.output], cache_bytes)
+        )
     }
     for number in narrowed:
         plan.tensors[number].dtype = dtype
@@ -37,6 +43,10 @@ def narrow(plan: Plan, dtype: str) -> None:
 
     for step in plan.layer_steps:
         step.layer = layers.with_formulas(step.layer, lambda formula: formulas.with_reads(formula, retyped))
+
+
+def narrow_weights(plan: Plan, dtype: str) -> None:
+    for step in plan.layer_steps:
         if isinstance(step.layer, Matmul) and step.policy.precision == dtype:
             weight = plan.tensors[step.layer.weight.tensor]
             if is_constant_within(weight, dtype):
@@ -56,7 +66,7 @@ def _factors(step: Step) -> list[Formula]:
     """The formulas that it multiplies or slides a window over."""
     layer = step.layer
     if isinstance(layer, Attention):
-        return [layer.query, layer.key, layer.value]
+        return [layer.query, *(piece for name in ("key", "value") for piece, _ in layer.pieces(name))]
     if isinstance(layer, BatchMatmul):
         return [layer.left, layer.right]
     return [layer.source] if isinstance(layer, Matmul | Depthwise) else []
@@ -70,6 +80,18 @@ def _is_activation(step: Step, readers: list[object]) -> bool:
     """Whether a product makes it or reads it. That leaves out masks, statistics and other values of any range."""
     factors = [factor for reader in readers if isinstance(reader, Step) for factor in _factors(reader)]
     return bool(_factors(step)) or any(_reads(factor, step.output) for factor in factors)
+
+
+def _is_worth_it(tensor: Tensor, number: int, readers: list[Step], cache_bytes: int) -> bool:
+    """A large tensor is, unless a norm reads it. The errors of a transformer's residual sums add up over its blocks."""
+    others = [
+        formula
+        for reader in readers
+        for formula in layers.formulas_of(reader.layer).values()
+        if _reads(formula, number) and not (layers.multiplies_floats(reader.layer) and formula in _factors(reader))
+    ]
+    has_reduction = any(map(formulas.has_reduction, others))
+    return not others or (greatest(tensor.bytes) > cache_bytes and not has_reduction)
 
 
 def _may_overflow(plan: Plan, step: Step, largest: float) -> bool:

@@ -22,13 +22,14 @@ MAX_FOLDED_BYTES = 65536  # arithmetic on constants that would add more to a bui
 class Capabilities:
     """What a back end needs of the way in which a graph is cut."""
 
-    fewest_queries: int = 1  # for which attention is one layer
     reads_masks_by_query: bool = False  # so a mask that several heads share is worth transposing
     most_parts: int = 0  # of a concatenation
     reads_float16: bool = False  # so it can take a model that is in float16
-    copies_sources: bool = False  # a padded convolution does, so arithmetic on its source costs little
+    # A product does, so arithmetic on its source costs little, and that may be several tensors or planes.
+    copies_sources: bool = False
     reads_caches: bool = False  # attention takes its keys and values in two parts
     looks_up: bool = False  # so a table that is also a product's weight is stored once
+    resizes: bool = False
 
 
 @dataclass(eq=False)
@@ -184,6 +185,8 @@ class Plan:
         view = self.loose(view)
         if found := view.reshaped(shape):
             return found
+        if (order := _with_channels_last(view, shape)) and (found := self.stored_as(view, order).reshaped(shape)):
+            return found
         dense = as_read(self.stored_as(view, range(view.rank)))
         if view.dtype == "float32" and dense.tensor in self.makers and view.formula != dense:
             self._copied[dense.tensor] = view
@@ -217,6 +220,13 @@ def in_memory_order(shape: Shape, strides: Shape) -> list[int]:
     axes = [axis for axis, size in enumerate(shape) if size != 1]
     moving = iter(sorted(axes, key=lambda axis: -greatest(abs(strides[axis]))))
     return [next(moving) if size != 1 else axis for axis, size in enumerate(shape)]
+
+
+def _with_channels_last(view: View, shape: Shape) -> list[int] | None:
+    """An order in which to store an image that is reshaped, if its channels are last in memory and stay an axis."""
+    largest = max(formulas.reads(view.formula), key=view.extent)
+    keeps_channels = len(shape) > 2 and view.shape[:2] == shape[:2] and not is_open(shape[1])
+    return [0, *range(2, view.rank), 1] if keeps_channels and largest.strides[1] == 1 else None
 
 
 def _with_fewest_axes(view: View) -> View:

@@ -2,97 +2,35 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from . import arithmetic, formulas
-from .formulas import Apply, Formula, Number, Read, Result, Softmax
-from .layers import Attention, BatchMatmul, Depthwise, Lookup, Matmul, Window
+from . import arithmetic, formulas, quantized
+from .formulas import Formula, Number, Read, Result, Softmax
+from .layers import Attention, BatchMatmul, Depthwise, Lookup, Matmul, Planes, Recurrent, Window
 from .open_sizes import is_open
 from .plan import Plan, as_read
 from .sizes import Shape, broadcast_shapes
 from .views import View
 
 Scale = tuple[float, float]  # a factor, and a divisor
+FEWEST_COLUMNS = 4  # in a group; a convolution of volumes with fewer would leave most of a vector empty
 _TOKENS_FIRST = {3: (1, 0, 2), 4: (0, 2, 1, 3)}  # by rank, the order in which attention stores its axes
 
 
-@dataclass(frozen=True)
-class _Quantized:
-    """(whole - zero) * scale"""
-
-    whole: Read
-    zero: Formula
-    scale: Formula
-
-
-def _quantized(formula: Formula) -> _Quantized | None:
-    terms: dict[str, Formula] = {"multiply": Number(1.0), "subtract": Number(0.0)}
-    for operator in terms:
-        if isinstance(formula, Apply) and formula.operator == operator:
-            formula, terms[operator] = formula.operands
-    if isinstance(formula, Read) and formula.dtype in ("int8", "uint8"):
-        return _Quantized(formula, terms["subtract"], terms["multiply"])
-    return None
-
-
-def _whole_weights(plan: Plan, weight: View) -> tuple[np.ndarray, np.ndarray] | None:
-    """As signed bytes, and a scale for each column.
-
-    The normal form has folded a small weight to floats, so for such a one the scales that quantizers use are tried.
-    """
-    if given := _quantized(weight.formula):
-        if any(any(read.strides[:-1]) for read in formulas.reads(given.scale)):
-            return None
-        centred = plan.array(View(weight.shape, formulas.apply("subtract", given.whole, given.zero)))
-        tried = [(centred, plan.array(View(weight.shape, given.scale))[0, 0, 0])]
-    else:
-        floats = plan.array(weight).astype("float32")
-        steps = np.maximum(np.abs(floats).max(axis=(0, 1, 2)), np.finfo("float32").eps) / 127
-        tried = [(floats / each, each) for each in (np.ones_like(steps), np.full_like(steps, steps.max()), steps)]
-    for exact, scales in tried:
-        whole = np.round(exact)
-        is_whole = np.allclose(exact, whole, rtol=1e-5, atol=0)
-        if is_whole and whole.min() >= -128 and whole.max() <= 127:
-            return whole, scales.astype("float32")
-    return None
-
-
-def _in_integers(plan: Plan, layer: Matmul, source: View, weight: View) -> View | None:
-    """If the source has one zero and one scale, and the weight a scale for each column and 8 bits around its zero."""
-    if not (ours := _quantized(source.formula)) or is_open(*weight.shape) or not plan.is_constant(weight.formula):
-        return None
-    if any(any(read.strides) for each in (ours.zero, ours.scale) for read in formulas.reads(each)):
-        return None
-    if not (found := _whole_weights(plan, weight)):
-        return None
-    centred, scales = found[0], plan.constant(found[1])
-
-    def scalar(formula: Formula) -> View:
-        return View((), formulas.with_reads(formula, lambda read: replace(read, strides=())))
-
-    shift = 128 if ours.whole.dtype == "int8" else 0
-    zero = arithmetic.applied(plan, "add", scalar(ours.zero), shift)
-    changes = {"source": formulas.apply("add", ours.whole, shift) if shift else ours.whole}
-    changes["padding"] = zero.formula if layer.window else Number(0.0)
-    layer = replace(layer, weight=plan.weight(centred.astype("int8"), ("int8", weight)), **changes)  # type: ignore[arg-type]
-    sums = plan.constant(centred.sum(axis=(0, 1, 2), dtype="float32"))
-    excess = arithmetic.broadcast(plan, zero, layer.shape), arithmetic.broadcast(plan, sums, layer.shape)
-    result = arithmetic.applied(
-        plan, "subtract", plan.computed(layer, layer.shape), arithmetic.applied(plan, "multiply", *excess)
-    )
-    return arithmetic.applied(
-        plan, "multiply", arithmetic.applied(plan, "multiply", result, scales), scalar(ours.scale)
-    )
-
-
 def _with_weight(
-    plan: Plan, source: View, weight: View, shape: Shape, window: Window | None, groups: int
+    plan: Plan,
+    source: View,
+    weight: View,
+    shape: Shape,
+    window: Window | None,
+    groups: int,
+    planes: Planes | None = None,
 ) -> View | None:
     """None if the weight is no constant, or would take more room as floats."""
-    layer = Matmul(shape, Number(0.0), source.shape, Read(0, 0, ()), window, groups)
-    if found := _in_integers(plan, layer, source, weight):
+    layer = Matmul(shape, Number(0.0), source.shape, Read(0, 0, ()), window, groups, planes=planes)
+    if found := quantized.product(plan, layer, source, weight):
         return found
     if not plan.can_fold(weight):
         return None
@@ -100,7 +38,7 @@ def _with_weight(
     is_gated = len(parts) == 3 and not window and not any(map(plan.is_unfinished, formulas.reads(source.formula)))
     if formulas.has_reduction(source.formula) or not (is_gated or arithmetic.is_cheap(plan, source)):
         source = plan.stored(source)
-    own = plan.weight(plan.array(weight).astype("float32", copy=False), weight)
+    own = plan.weight(plan.array(weight).astype("float32", copy=False).reshape(layer.weight_shape), weight)
     return plan.computed(replace(layer, source=source.formula, weight=own), shape)
 
 
@@ -109,19 +47,40 @@ def convolution(plan: Plan, image: View, weight: View, shape: Shape, window: Win
     if groups == image.shape[-1] == shape[-1] > 1:
         if not plan.is_constant(weight.formula):
             return None
+        if (ours := quantized.uniform(image)) and isinstance(ours.scale, Number):
+            image = View(image.shape, ours.centred)
+            weight = arithmetic.applied(plan, "multiply", weight, ours.scale.value)
         taps = plan.reshaped(weight, (*window.size, groups))
         return pooling(plan, image, shape, window, "add", as_read(plan.stored_as(taps, range(3))))
     if window.size == (1, 1) and window.stays_inside(image.shape, shape):
         for axis, stride in enumerate(window.stride, 1):
             if stride > 1:
-                image = plan.stored(image).sliced(axis, 0, shape[axis], stride)
+                image = image if quantized.uniform(image) else plan.stored(image)
+                image = image.sliced(axis, 0, shape[axis], stride)
         return _with_weight(plan, image, weight, shape, None, groups)
     return _with_weight(plan, image, weight, shape, window, groups)
 
 
+def volume_convolution(
+    plan: Plan, image: View, weight: View, shape: Shape, window: Window, groups: int, planes: Planes
+) -> View | None:
+    """The images are the planes of volumes. The weight has their axis after the window's two."""
+    if (planes.size, planes.stride, planes.before, planes.given) == (1, 1, 0, planes.made):
+        flat = plan.reshaped(weight, (*window.size, *weight.shape[3:]))
+        return convolution(plan, image, flat, shape, window, groups)
+    if not plan.capabilities.copies_sources or (groups > 1 and shape[-1] < FEWEST_COLUMNS * groups):
+        return None
+    return _with_weight(plan, image, weight, shape, window, groups, planes)
+
+
 def pooling(plan: Plan, image: View, shape: Shape, window: Window, operator: str, weight: Read | None = None) -> View:
-    source = as_read(plan.stored_as(image, range(4)))
-    return plan.computed(Depthwise(shape, source, image.shape, window, operator, weight), shape)
+    """A quantized image is read in its 8 bits."""
+    ours = quantized.uniform(image)
+    if not (ours and ours.whole.strides[-1] == 1):
+        image = plan.stored_as(image, range(4))
+    elif operator == "maximum" and isinstance(ours.scale, Number) and ours.scale.value > 0:
+        return ours.real(plan, plan.computed(Depthwise(shape, ours.whole, image.shape, window, operator), shape))
+    return plan.computed(Depthwise(shape, image.formula, image.shape, window, operator, weight), shape)
 
 
 def lookup(plan: Plan, weight: View, indexes: View) -> View:
@@ -130,6 +89,25 @@ def lookup(plan: Plan, weight: View, indexes: View) -> View:
     weight = plan.reshaped(weight, (1, 1, depth, columns))
     shape = (*indexes.shape, depth)
     return plan.computed(Lookup(shape, as_read(indexes), plan.weight(plan.array(weight), weight), columns), shape)
+
+
+def recurrent(plan: Plan, cell: str, runs_backwards: tuple[bool, ...], operands: Sequence[View]) -> View:
+    """The operands are ONNX's, without the lengths. The inputs of all steps are multiplied in one product."""
+    x, weights, recurrence, biases, *initial = operands
+    ways, width, hidden = recurrence.shape
+    shape = (len(initial), *x.shape[:2], ways, hidden)
+
+    def matrix(view: View) -> np.ndarray:
+        return plan.array(view).reshape(ways * width, -1).T
+
+    own_bias, bias = (plan.constant(each.ravel()) for each in np.split(plan.array(biases), 2, axis=1))
+    given = arithmetic.applied(plan, "add", matmul(plan, plan.loose(x), plan.constant(matrix(weights))), own_bias)
+    states = [plan.loose(each).permuted((1, 0, 2)).formula for each in initial]
+    layer = Recurrent(shape, cell, runs_backwards, plan.stored(given).formula, Read(0, 0, ()), bias.formula, *states)
+    weight = plan.weight(matrix(recurrence)[None, None] * np.float32(layer.gain), ("recurrent", recurrence))
+    result = plan.computed(replace(layer, weight=weight), shape)
+    plan.tensors[-1].keeps_float32 = True  # each step reads the one before from it
+    return result
 
 
 def matmul(plan: Plan, left: View, right: View) -> View:
@@ -141,6 +119,8 @@ def matmul(plan: Plan, left: View, right: View) -> View:
         weight = plan.reshaped(right, (1, 1, depth, columns))
         if found := _with_weight(plan, left, weight, (*left.shape[:-1], columns), None, 1):
             return plan.reshaped(found, shape)
+    if plan.capabilities.copies_sources and (found := quantized.batch_product(plan, left, right, shape)):
+        return found
     right, right_scale = _unscaled(plan, plan.without_copies(plan.loose(right)))
     right = right.broadcast((*batch, depth, columns))
     if found := _attention(plan, left, right, shape):
@@ -172,8 +152,7 @@ def _attention(plan: Plan, shares: View, value: View, shape: Shape) -> View | No
     is_masked = _is_masked(plan, shares, softmax)
     if not (is_guarded or is_masked or shares.formula == softmax):
         return None
-    has_few_queries = not is_open(*shares.shape) and shape[-2] < plan.capabilities.fewest_queries
-    if shares.shape[:-1] != shape[:-1] or has_few_queries or is_open(shape[-1]):
+    if shares.shape[:-1] != shape[:-1] or is_open(shape[-1]):
         return None
     for read in filter(shares.is_dense, formulas.reads(softmax.operand)):
         first = plan.makers[read.tensor].layer if read.tensor in plan.makers else None

@@ -2,9 +2,22 @@
 
 import math
 
-from . import formulas
+from . import formulas, layers
 from .formulas import Apply, Formula, Number, Reduce, Softmax
-from .layers import Attention, BatchMatmul, Columns, Concat, Depthwise, Layer, Lookup, Matmul, Rows, has_epilogue
+from .layers import (
+    Attention,
+    BatchMatmul,
+    Columns,
+    Concat,
+    Depthwise,
+    Layer,
+    Lookup,
+    Matmul,
+    Recurrent,
+    Resize,
+    Rows,
+    has_epilogue,
+)
 
 MOST_NAMED = 3
 GELU_PRODUCTS = 4  # around the tanh in that form of it
@@ -17,13 +30,17 @@ def _size(shape: tuple[int, ...]) -> str:
 
 def _operator(layer: Layer) -> str:
     if isinstance(layer, Matmul):
-        return "conv2d" if layer.window or len(layer.shape) == 4 else "matmul"
+        return "conv3d" if layer.planes else "conv2d" if layer.window or len(layer.shape) == 4 else "matmul"
     if isinstance(layer, Depthwise):
         return "depthwise_conv2d" if layer.weight else "max_pool2d" if layer.operator == "maximum" else "avg_pool2d"
     if isinstance(layer, Columns):
         return _REDUCTIONS[layer.operator]
     if isinstance(layer, Concat):
         return "concat"
+    if isinstance(layer, Recurrent):
+        return layer.cell.lower()
+    if isinstance(layer, Resize):
+        return "resize"
     if isinstance(layer, Lookup):
         return "lookup"
     if not isinstance(layer, Rows):
@@ -60,12 +77,16 @@ def label(layer: Layer) -> str:
     sizes, operator = _size(layer.shape), _operator(layer)
     if isinstance(layer, Attention):
         sizes = f"{math.prod(layer.shape[:-2])}x{layer.depth} @{layer.shape[-2]}x{layer.keys}"
+    elif isinstance(layer, Recurrent):
+        sizes = f"{_size(layer.shape[3:])} @{_size(layer.shape[1:3])}"
     elif isinstance(layer, Matmul | Depthwise) and "conv" in operator:
         size, stride = (layer.window.size, max(layer.window.stride)) if layer.window else ((1, 1), 1)
-        window = _size(size) + (f"/{stride}" if stride > 1 else "")
-        sizes = f"{layer.source_shape[-1]}→{layer.shape[-1]} {window} @{_size(layer.shape[1:3])}"
+        planes = layer.planes if isinstance(layer, Matmul) else None
+        window = _size((planes.size, *size) if planes else size) + (f"/{stride}" if stride > 1 else "")
+        results = (planes.made, *layer.shape[1:3]) if planes else layer.shape[1:3]
+        sizes = f"{layer.source_shape[-1]}→{layer.shape[-1]} {window} @{_size(results)}"
     elif isinstance(layer, Matmul | BatchMatmul):
         rows = tuple(size for size in layer.shape[:-1] if size > 1)
         sizes = f"{layer.depth}→{layer.shape[-1]}" + (f" @{_size(rows)}" if rows else "")
-    kind = " int8" if isinstance(layer, Matmul) and layer.weight.dtype == "int8" else ""
+    kind = " int8" if isinstance(layer, Matmul | BatchMatmul) and not layers.multiplies_floats(layer) else ""
     return f"{operator}{kind} {sizes}" + (f" +{'+'.join(epilogue)}" if (epilogue := _epilogue(layer)) else "")

@@ -54,6 +54,10 @@ class Graph:
             raise AttributeError(operator)
         return lambda *inputs, **attributes: self.add(self.node(operator, *inputs, **attributes))[0]
 
+    def knows(self, operator: str) -> bool:
+        """Whether the importer has it."""
+        return operator in self._known
+
     def node(self, operator: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Node:
         values = [each if each is None or isinstance(each, Value) else self.constant(each) for each in inputs]
         protos = {name: helper.make_attribute(name, value) for name, value in attributes.items()}

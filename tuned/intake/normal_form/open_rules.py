@@ -27,7 +27,7 @@ _BROADCASTING = (
 _OTHERS = (
     "ArgMax AveragePool BatchNormalization Concat Conv CumSum Expand Gather GatherElements GlobalAveragePool "
     "GlobalMaxPool Identity LayerNormalization MatMul MaxPool Pad Range ReduceMax ReduceMean ReduceMin ReduceProd "
-    "ReduceSum Reshape Resize ScatterElements Slice Softmax TopK Transpose"
+    "ReduceSum Reshape Resize ScatterElements Slice Softmax TopK Transpose GRU LSTM RNN"
 )
 ELEMENTWISE = frozenset(f"{_UNARY} {_BROADCASTING}".split())
 IMPORTED = ELEMENTWISE.union(_OTHERS.split())  # the operators that Relax gets with open sizes

@@ -40,6 +40,7 @@ class Value:
     exact: np.ndarray | None = field(default=None, repr=False)  # its elements, if they follow from the open sizes
     doubt: str | None = None  # why they have no expression, though they follow from those
     repeated: "Value | None" = None  # the tensor that it is an Expand of
+    reshaped: "Value | None" = None  # the tensor that it is a Reshape of
     coordinates: Sequence["Value"] = ()  # the tensors that it joins, if each is one element of its last axis
 
     @property

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from ...compiler.ir import cells
 from ...wire import ways
 from ...wire.errors import headline
 from ...wire.intake import TracePadding
@@ -40,7 +41,7 @@ def trace(order: TracePadding) -> dict[str, Any]:
         exported = onnx_file.read(folder / ways.AS_EXPORTED)
         is_discrete = bool(onnx_floats.before_choices(exported))
         has_normal_form = (folder / ways.NORMAL_FORM).exists()
-        if has_normal_form and not _picks_by_coordinates(exported):
+        if has_normal_form and not (_picks_by_coordinates(exported) or _is_recurrent(exported)):
             del exported
             graph = _Graph(onnx_file.read(folder / ways.NORMAL_FORM), order)
         else:
@@ -59,6 +60,11 @@ def _picks_by_coordinates(model: Any) -> bool:
     """As `x[rows, positions]` does. The stored normal form has one flat index there, which might lie in any row."""
     varying = onnx_graph.varying(model)
     return any(node.op_type == "GatherND" and node.input[1] in varying for node in model.graph.node)
+
+
+def _is_recurrent(model: Any) -> bool:
+    """The stored normal form may have such a layer as one operator, and not as its steps."""
+    return any(node.op_type in cells.GATES for node in onnx_graph.nodes(model.graph))
 
 
 def _gather_nd(graph: Graph, node: Node) -> Any:

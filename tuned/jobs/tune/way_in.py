@@ -69,7 +69,7 @@ def next_way(folder: Path, job: Job, plan: Plan, failed: Variant) -> ways.Way | 
     has_convolutions = any("conv" in task.name for task in job.current_tasks)
     may_keep_layout &= has_convolutions if job.tasks else plan.model.get("has_convolutions", True)
     had_layers = any(task.constructed for task in job.current_tasks)
-    may_narrow = plan.has_triton and job.precision in ("float16", "bfloat16")
+    may_narrow = job.precision in ("float16", "bfloat16")
     taken = ways.as_taken(folder, plan.way)
     way = ways.next_way(folder, taken, may_keep_layout, had_layers, may_narrow)
     was_normal = folder / ways.NORMAL_FORM in ways.sources(folder, taken)

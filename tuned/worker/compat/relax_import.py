@@ -3,10 +3,14 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import tvm
 from tvm import relax
+
+from ...compiler.frontends.relax import loops
+from ...compiler.ir import cells
 
 # The importer stacks the operands of Max and Min and reduces them, which nothing fuses. It wraps each cast to an
 # integer in six more operators, for values whose result ONNX leaves undefined.
@@ -43,13 +47,13 @@ def importing_normal_form() -> Iterator[None]:
     def convert(importer: Any, operator: str, inputs: Any, attributes: dict[str, Any], opset: int) -> Any:
         if operator in _CONVERTERS and all(isinstance(each.ty, relax.TensorType) for each in inputs):
             return importer.bb.normalize(_CONVERTERS[operator](inputs, attributes))
+        if operator in cells.GATES:
+            return importer.bb.normalize(loops.converted(importer.bb, operator, list(inputs), attributes))
         return stock(importer, operator, inputs, attributes, opset)
 
-    ONNXGraphImporter._convert_operator = convert
-    try:
+    # The intake has checked the operators, and the importer would refuse the recurrent ones.
+    with mock.patch.multiple(ONNXGraphImporter, _convert_operator=convert, _check_for_unsupported_ops=lambda *_: None):
         yield
-    finally:
-        ONNXGraphImporter._convert_operator = stock
 
 
 def drop_faulty_layout_rules() -> None:

@@ -30,13 +30,14 @@ _STUB = 'extern "C" int cuDriverGetVersion(int*) { return 34; }'  # CUDA's code 
 
 def of_job(setup: Setup) -> list[Backend[Any]]:
     """The first has designs for every layer, and decides how the graph is cut. Any others compete with it."""
+    narrows = not setup.way.keeps_float32
     if not setup.on_gpu:
-        return [CpuBackend(targets.cpu(setup.target))]
+        return [CpuBackend(targets.cpu(setup.target), narrows)]
     if not setup.has_layers:
         return []
     if why := why_no_triton():
         raise Refusal(f"The job's kernels need Triton, but {why}")
-    triton = TritonBackend(gpu_of(targets.arch_of(setup.target)), narrows=not setup.way.keeps_float32)
+    triton = TritonBackend(gpu_of(targets.arch_of(setup.target)), narrows)
     asked = [library for library in setup.libraries if library not in setup.subgraph_libraries]
     for library in asked:
         vendor_libraries.load(library["name"])  # a process that only compiles can do without

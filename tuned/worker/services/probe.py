@@ -14,6 +14,7 @@ from typing import Any
 from ...compiler.backends.triton.gpu import OLDEST_ARCH
 from ...wire.errors import Refusal, Verbatim, headline
 from ...wire.runtime import Examine
+from ...wire.ways import LOOPS
 from ..compat.tvm_import import import_tvm
 from ..compile import backends, targets
 from ..compile.linking import Linker
@@ -86,6 +87,7 @@ def examine(order: Examine) -> dict[str, Any]:
     wants_triton = wants_layers and targets.arch_of(resolved) >= OLDEST_ARCH
     why_no_triton = backends.why_no_triton() if wants_triton else None
     has_triton = wants_triton and not why_no_triton
+    has_loops = wants_layers and kind.graphs == "relax" and not setup.on_gpu
     _check_graph(setup)
     libraries = [catalog.placed(each, kind.graphs, resolved, remote, has_triton) for each in order.libraries]
     for library in libraries:
@@ -95,7 +97,7 @@ def examine(order: Examine) -> dict[str, Any]:
         "target": resolved,
         "cuda_compiler": compiler and compiler.as_stored(),
         "link": vars(_settled(Linker(**link), resolved)),
-        "operators": kind.onnx_operators(),
+        "operators": [*kind.onnx_operators(), *([LOOPS] if has_loops else [])],
         "imports_torch": kind.imports_torch,
         "has_bfloat16": targets.has_bfloat16(resolved),
         "libraries": libraries,

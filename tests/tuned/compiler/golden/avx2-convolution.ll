@@ -1,8 +1,8 @@
 define i32 @convolution(i64 %task, ptr noalias %scratch, ptr noalias %tensor0, ptr noalias %tensor1, ptr noalias %tensor2, ptr noalias %tensor3) nounwind {
 %v1 = alloca [16 x float], align 64
 %v7 = alloca [1 x i64], align 64
-%v24 = alloca [1 x i64], align 64
-%v34 = alloca [1 x i64], align 64
+%v23 = alloca [1 x i64], align 64
+%v33 = alloca [1 x i64], align 64
 %v53 = alloca [1 x i64], align 64
 %v69 = alloca [1 x i64], align 64
 %v88 = alloca [1 x i64], align 64
@@ -34,46 +34,46 @@ v11:
 %v20 = icmp slt i64 %v19, 3
 %v21 = select i1 %v20, i64 %v19, i64 3
 %v22 = sub i64 %v21, 1
-%v23 = mul i64 %v17, 32
-store i64 0, ptr %v24, align 1
-br label %v25
-v25:
-%v26 = load i64, ptr %v24, align 1
-%v27 = add i64 %v22, %v26
-%v28 = urem i64 %v26, 1
-%v29 = mul i64 %v28, 6
-%v30 = add i64 %v29, %v26
-%v31 = mul i64 %v30, 7
-%v32 = mul i64 %v31, 48
-%v33 = getelementptr float, ptr %scratch, i64 %v32
-store i64 0, ptr %v34, align 1
-br label %v35
-v35:
-%v36 = load i64, ptr %v34, align 1
-%v37 = add i64 %v36, -1
-%v38 = mul i64 %v36, 48
-%v39 = getelementptr float, ptr %v33, i64 %v38
-%v40 = mul i64 %v15, 7
-%v41 = add i64 %v40, %v27
-%v42 = mul i64 %v41, 5
-%v43 = add i64 %v42, %v37
-%v44 = icmp sge i64 %v27, 0
-%v45 = icmp slt i64 %v27, 7
-%v46 = and i1 %v44, %v45
-%v47 = icmp sge i64 %v37, 0
-%v48 = and i1 %v46, %v47
-%v49 = icmp slt i64 %v37, 5
-%v50 = and i1 %v48, %v49
-br i1 %v50, label %v51, label %v52
-v51:
+store i64 0, ptr %v23, align 1
+br label %v24
+v24:
+%v25 = load i64, ptr %v23, align 1
+%v26 = add i64 %v22, %v25
+%v27 = urem i64 %v25, 1
+%v28 = mul i64 %v27, 6
+%v29 = add i64 %v28, %v25
+%v30 = mul i64 %v29, 7
+%v31 = mul i64 %v30, 48
+%v32 = getelementptr float, ptr %scratch, i64 %v31
+store i64 0, ptr %v33, align 1
+br label %v34
+v34:
+%v35 = load i64, ptr %v33, align 1
+%v36 = add i64 %v35, -1
+%v37 = mul i64 %v35, 48
+%v38 = getelementptr float, ptr %v32, i64 %v37
+%v39 = mul i64 %v15, 7
+%v40 = add i64 %v39, %v26
+%v41 = mul i64 %v40, 5
+%v42 = add i64 %v41, %v36
+%v43 = icmp sge i64 %v26, 0
+%v44 = icmp slt i64 %v26, 7
+%v45 = and i1 %v43, %v44
+%v46 = icmp sge i64 %v36, 0
+%v47 = and i1 %v45, %v46
+%v48 = icmp slt i64 %v36, 5
+%v49 = and i1 %v47, %v48
+br i1 %v49, label %v50, label %v51
+v50:
+%v52 = mul i64 %v17, 32
 store i64 0, ptr %v53, align 1
 br label %v54
 v54:
 %v55 = load i64, ptr %v53, align 1
 %v56 = mul i64 %v55, 8
-%v57 = getelementptr float, ptr %v39, i64 %v56
-%v58 = add i64 %v23, %v56
-%v59 = mul i64 %v43, 32
+%v57 = getelementptr float, ptr %v38, i64 %v56
+%v58 = add i64 %v52, %v56
+%v59 = mul i64 %v42, 32
 %v60 = add i64 %v59, %v58
 %v61 = getelementptr float, ptr %tensor0, i64 %v60
 %v62 = load <8 x float>, ptr %v61, align 1
@@ -83,9 +83,9 @@ store i64 %v63, ptr %v53, align 1
 %v64 = icmp slt i64 %v63, 4
 br i1 %v64, label %v54, label %v65, !llvm.loop !0
 v65:
-br label %v52
-v52:
-%v66 = icmp eq i1 %v50, 0
+br label %v51
+v51:
+%v66 = icmp eq i1 %v49, 0
 br i1 %v66, label %v67, label %v68
 v67:
 store i64 0, ptr %v69, align 1
@@ -93,7 +93,7 @@ br label %v70
 v70:
 %v71 = load i64, ptr %v69, align 1
 %v72 = mul i64 %v71, 8
-%v73 = getelementptr float, ptr %v39, i64 %v72
+%v73 = getelementptr float, ptr %v38, i64 %v72
 %v74 = insertelement <8 x float> poison, float 0x0000000000000000, i32 0
 %v75 = shufflevector <8 x float> %v74, <8 x float> %v74, <8 x i32> <i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0, i32 0>
 store <8 x float> %v75, ptr %v73, align 1
@@ -104,15 +104,15 @@ br i1 %v77, label %v70, label %v78, !llvm.loop !1
 v78:
 br label %v68
 v68:
-%v79 = add i64 %v36, 1
-store i64 %v79, ptr %v34, align 1
+%v79 = add i64 %v35, 1
+store i64 %v79, ptr %v33, align 1
 %v80 = icmp slt i64 %v79, 7
-br i1 %v80, label %v35, label %v81, !llvm.loop !2
+br i1 %v80, label %v34, label %v81, !llvm.loop !2
 v81:
-%v82 = add i64 %v26, 1
-store i64 %v82, ptr %v24, align 1
+%v82 = add i64 %v25, 1
+store i64 %v82, ptr %v23, align 1
 %v83 = icmp slt i64 %v82, 6
-br i1 %v83, label %v25, label %v84, !llvm.loop !3
+br i1 %v83, label %v24, label %v84, !llvm.loop !3
 v84:
 %v85 = mul i64 %v15, 7
 %v86 = add i64 %v85, %v21

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, cast
 
+from ...ir import narrowing
 from ...ir.layers import (
     Attention,
     BatchMatmul,
@@ -16,6 +17,8 @@ from ...ir.layers import (
     Matmul,
     Policy,
     Problem,
+    Recurrent,
+    Resize,
     Rows,
 )
 from ...ir.plan import Capabilities, Plan
@@ -25,7 +28,21 @@ from .code.elements import KINDS
 from .code.llvm import LINE_WORDS, Code
 from .code.units import UNITS
 from .design import Cpu, Design
-from .writers import attention, batch_products, columns, concat, depthwise, lookup, products, rows, winograd
+from .writers import (
+    attention,
+    batch_products,
+    columns,
+    concat,
+    depthwise,
+    lookup,
+    products,
+    recurrent,
+    resize,
+    rows,
+    winograd,
+)
+
+MOST_PARTS = 64  # of a concatenation, each of which has a loop of its own
 
 L = TypeVar("L", contravariant=True)
 
@@ -54,6 +71,8 @@ _WRITERS = dict(
         _entry(Attention, attention),
         _entry(Concat, concat),
         _entry(Lookup, lookup),
+        _entry(Resize, resize),
+        _entry(Recurrent, recurrent),
     ]
 )
 
@@ -61,12 +80,18 @@ _WRITERS = dict(
 @dataclass(frozen=True)
 class CpuBackend(Backend[Design]):
     cpu: Cpu
+    narrows: bool = True  # under bfloat16, the tensors between layers have that type if the CPU multiplies it
 
     name = "cpu"
-    version = 2
+    version = 3
     hopeless = 2.0
     capabilities = Capabilities(
-        fewest_queries=8, reads_masks_by_query=True, copies_sources=True, reads_caches=True, looks_up=True
+        reads_masks_by_query=True,
+        most_parts=MOST_PARTS,
+        copies_sources=True,
+        reads_caches=True,
+        looks_up=True,
+        resizes=True,
     )
     design_type = Design
 
@@ -83,6 +108,8 @@ class CpuBackend(Backend[Design]):
         layer = (problem.general or problem).layer
         if isinstance(layer, Lookup):
             return lookup.packing(layer, design, self.cpu)
+        if isinstance(layer, Recurrent):
+            return recurrent.packing(layer, design, self.cpu)
         return products.packing(layer, design, self.cpu) if isinstance(layer, Matmul) else None
 
     def emit(self, problem: Problem, design: Design, symbol: str) -> LlvmKernel:
@@ -92,8 +119,9 @@ class CpuBackend(Backend[Design]):
         scratch_words = max(code.scratch_words, LINE_WORDS)
         if dims:  # the designs that give the same code share a symbol
             symbol = f"kernel_{hashlib.sha256(f'{problem.general}{code.text(str())}'.encode()).hexdigest()[:16]}"
+        integers = tuple(dims.values()), tuple(code.settings)
         return LlvmKernel(
-            symbol, code.text(symbol), code.tasks, scratch_words, code.uses_amx, (*dims.values(),), (*code.settings,)
+            symbol, code.text(symbol), code.tasks, scratch_words, code.uses_amx, *integers, code.serial_axis
         )
 
     def may_be_default(self, design: Design) -> bool:
@@ -101,4 +129,6 @@ class CpuBackend(Backend[Design]):
         return super().may_be_default(design) and not (design.winograd or UNITS[design.unit].has_tiles)
 
     def refine(self, plan: Plan, spare_bytes: float) -> None:
+        if self.narrows and plan.precision == "bfloat16" and "avx512bf16" in self.cpu.features:
+            narrowing.narrow_activations(plan, plan.precision, products.CACHE_BYTES)
         winograd.allow(plan, spare_bytes)

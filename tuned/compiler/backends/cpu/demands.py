@@ -3,7 +3,7 @@
 import math
 
 from ...ir import formulas, layers
-from ...ir.layers import Attention, BatchMatmul, Depthwise, Matmul, Problem
+from ...ir.layers import Attention, BatchMatmul, Depthwise, Matmul, Problem, Recurrent
 from ...ir.sizes import bytes_of
 from .writers import winograd
 
@@ -18,13 +18,16 @@ def least_work(problem: Problem) -> tuple[dict[str, float], int, int]:
     if isinstance(layer, Matmul):
         weight, direct = sizes[layer.weight.tensor], 2.0 * results * layer.depth
         operations = {layer.weight.dtype: direct} | ({"bfloat16": direct} if may_round else {})
-        if side := problem.policy.winograd:
+        for kind, side in ((kind, max(own)) for kind, own in winograd.sides(layer, problem.policy).items() if own):
             points = (side + 2) ** 2 * math.prod(winograd.tiles_of(layer, side))
-            operations["float32"] = 2.0 * points * layer.source_shape[-1] * layer.shape[-1]
+            operations[kind] = 2.0 * points * layer.channels * layer.shape[-1]
         return (operations, weight // 2 if may_round else weight, other_bytes - min(weight, sizes[-1]))
     if isinstance(layer, Attention):
         both = 2.0 * math.prod(layer.shape[:-1]) * layer.keys * (layer.depth + layer.shape[-1])
         return ({"float32": both} | ({"bfloat16": both} if may_round else {}), 0, other_bytes)
+    if isinstance(layer, Recurrent):
+        products = 2.0 * math.prod(layer.shape[1:3]) * layer.columns * layer.shape[-1]
+        return ({"float32": products} | ({"bfloat16": products} if may_round else {}), 0, other_bytes)
     terms = layer.depth if isinstance(layer, BatchMatmul) else 0
     terms = math.prod(layer.window.size) if isinstance(layer, Depthwise) else terms
     applied = {part for each in layers.formulas_of(layer).values() for part in formulas.parts(formulas.expanded(each))}

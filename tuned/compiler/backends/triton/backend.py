@@ -79,7 +79,8 @@ class TritonBackend(Backend[TritonDesign]):
 
     def refine(self, plan: Plan, spare_bytes: float) -> None:
         if self.narrows and plan.precision in HALF_TYPES:
-            narrowing.narrow(plan, plan.precision)
+            narrowing.narrow_activations(plan, plan.precision)
+            narrowing.narrow_weights(plan, plan.precision)
 
     def warm_up(self) -> None:
         cubins.load_triton()

@@ -15,6 +15,7 @@ from ...ir.plan import Capabilities, Plan
 from ...ir.sizes import Argument
 from .. import operators
 from ..reader import IDENTITY, ITEM, SPLIT, Node, Reader, is_readable
+from . import loops
 from .open_shapes import size_of
 
 _TAKE = "take"
@@ -78,6 +79,8 @@ def _operator(binding: Any, bounds: Bounds) -> tuple[Any, ...]:
     name = getattr(value.op, "name", "").removeprefix("relax.")
     if name == "call_pure_packed" and getattr(value.args[0], "global_symbol", "") == "vm.builtin.copy":
         return IDENTITY, [value.args[1]]  # it only keeps a constant from being folded
+    if name == "call_dps_packed" and (attributes := loops.attributes_of(value)):
+        return operators.RECURRENT, list(value.args[1].fields), attributes
     if name == SPLIT and _stored_type(value.args[0], bounds):
         shapes = [each.shape and _shape(each, bounds) for each in getattr(binding.var.ty, "fields", ())]
         return SPLIT, [value.args[0]], SimpleNamespace(axis=int(value.attrs.axis), shapes=shapes)
@@ -120,10 +123,12 @@ def planned(bindings: Sequence[Any], capabilities: Capabilities, precision: str,
     return _Reader(nodes, capabilities, precision, bounds).planned()
 
 
-def operations(module: Any) -> int:
-    """A rough count, for a model of fixed sizes."""
+def operations(module: Any) -> float:
+    """A rough count, for a model of fixed sizes. It is infinite for one with a loop, which can only be a layer."""
     total = 0
     for node in (_node(binding, {}) for block in module["main"].body.blocks for binding in block.bindings):
+        if node.name == operators.RECURRENT:
+            return math.inf
         if kind := known_type(node.variable):
             weight = known_type(node.operands[1]) if node.name in operators.PRODUCTS else None
             total += math.prod(kind[0]) * (2 * operators.terms(node.attributes, weight[0]) if weight else 1)

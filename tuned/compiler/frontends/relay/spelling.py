@@ -22,6 +22,7 @@ from ...ir.layers import (
     Depthwise,
     Matmul,
     Problem,
+    Resize,
     Rows,
     Window,
     multiplies_floats,
@@ -53,9 +54,12 @@ _REDUCERS = {"add": relay.sum, "mean": relay.mean, "maximum": relay.max, "minimu
 def may_have_tasks(problem: Problem) -> bool:
     """An engine has none for mere arithmetic. The spelling computes in float32, so it cannot win in a narrower type."""
     layer = problem.layer
-    is_arithmetic = isinstance(layer, Concat) or (isinstance(layer, Rows) and not formulas.has_reduction(layer.formula))
-    is_integer = isinstance(layer, Matmul) and not multiplies_floats(layer)
-    return not (is_arithmetic or is_integer or any(dtype in HALF_TYPES for _, dtype in problem.arguments))
+    is_arithmetic = isinstance(layer, Concat | Resize) or (
+        isinstance(layer, Rows) and not formulas.has_reduction(layer.formula)
+    )
+    is_integer = isinstance(layer, Matmul | BatchMatmul) and not multiplies_floats(layer)
+    is_narrow = any(dtype in HALF_TYPES for _, dtype in problem.arguments)
+    return not (is_arithmetic or is_integer or is_narrow or (isinstance(layer, Matmul) and layer.planes))
 
 
 def alone(problem: Problem, constants: Container[int], layout: str) -> Any:
@@ -185,6 +189,12 @@ class _Speller:
     def _whole(self, formula: Formula, shape: Shape, result: Any = None) -> Any:
         return _spread(self._value(formula, shape, {} if result is None else {Result(): result}), formula, shape)
 
+    def _joined(self, pieces: Sequence[tuple[Formula, Shape]], order: Sequence[int], axis: int) -> Any:
+        """With their axes in that order, and then side by side along this one."""
+        views = [View(shape, formula).permuted(order) for formula, shape in pieces]
+        first, *others = (self._whole(each.formula, each.shape) for each in views)
+        return relay.concatenate([first, *others], axis) if others else first
+
     def _flat_epilogue(self, layer: Matmul | BatchMatmul, result: Any, kept: int) -> Any:
         """The result has all but its last `kept` axes flattened. Relay fuses nothing with it across a reshape."""
         flat = (math.prod(layer.shape[:-kept]), *layer.shape[-kept:])
@@ -197,14 +207,14 @@ class _Speller:
         return self._value(weight.formula, weight.shape, {})
 
     def _dense(self, layer: Matmul) -> Any:
-        rows = relay.reshape(self._whole(layer.source, layer.source_shape), [-1, layer.depth])
+        source = self._joined(formulas.pieces(layer.source, layer.source_shape), range(len(layer.shape)), -1)
+        rows = relay.reshape(source, [-1, layer.depth])
         return self._flat_epilogue(layer, relay.nn.dense(rows, self._weight(layer, [3, 2])), 1)
 
     def _windowed(self, layer: Matmul | Depthwise) -> Any:
         window = layer.window or Window()
         order = ["NHWC".index(axis) for axis in self._layout]
-        source = View(layer.source_shape, layer.source).permuted(order)
-        image = self._whole(source.formula, source.shape)
+        image = self._joined(formulas.pieces(layer.source, layer.source_shape), order, order.index(3))
         # Relay rounds the result's size down, so the image may reach beyond the last window.
         ends = [window.reach(axis, layer.shape[axis + 1]) - window.before[axis] for axis in (0, 1)]
         after = [max(0, end - size) for end, size in zip(ends, layer.source_shape[1:3], strict=True)]
@@ -246,13 +256,14 @@ class _Speller:
         return relay.nn.conv2d(image, weight, **layouts, **sizes, **how)
 
     def _attention(self, layer: Attention) -> Any:
-        *batch, queries, features = layer.shape
+        *batch, queries, _ = layer.shape
         scores = (*batch, queries, layer.keys)
         query = self._whole(layer.query, (*batch, queries, layer.depth))
-        key = View((*batch, layer.keys, layer.depth), layer.key).transposed()
-        products = _batch_matmul(query, self._whole(key.formula, key.shape), scores, layer.depth)
+        axes = range(len(layer.shape))
+        key = self._joined(layer.pieces("key"), [*axes[:-2], axes[-1], axes[-2]], -1)
+        products = _batch_matmul(query, key, scores, layer.depth)
         shares = self._whole(layer.shares, scores, relay.reshape(products, scores))
-        value = self._whole(layer.value, (*batch, layer.keys, features))
+        value = self._joined(layer.pieces("value"), axes, -2)
         result = relay.reshape(_batch_matmul(shares, value, layer.shape, layer.keys), layer.shape)
         return _permuted(result, sorted(range(len(layer.shape)), key=lambda axis: -layer.strides[axis]))
 

@@ -47,18 +47,39 @@ def _standardized(graph: Graph, x: Value, axes: Sequence[int], epsilon: float) -
     return (x - mean) * factor, mean, factor
 
 
+def _standardized_by_groups(graph: Graph, x: Value, groups: int, epsilon: float) -> Value:
+    """Each channel is averaged first, and `x` keeps its shape, so it may have its channels anywhere in memory."""
+    count, channels = x.shape[:2]
+
+    def mean(terms: Value) -> Value:
+        own = graph.ReduceMean(terms, list(range(2, x.rank))) if x.rank > 2 else terms
+        grouped = own.reshape(count, groups, channels // groups)
+        spread: Value = graph.Expand(graph.ReduceMean(grouped, [2]), grouped.shape)
+        return spread.reshape(*own.shape)
+
+    centred = x - mean(x)
+    factor: Value = graph.Reciprocal(graph.Sqrt(mean(centred * centred) + epsilon))
+    return centred * factor
+
+
 @rewrites("GroupNormalization")
 def group_norm(graph: Graph, node: Node) -> Any:
     x, scale, bias = node.inputs
-    groups = x.reshape(x.shape[0], node.get("num_groups"), -1)
-    normal = _standardized(graph, groups, [2], node.get("epsilon", 1e-5))[0].reshape(*x.shape)
+    normal = _standardized_by_groups(graph, x, node.get("num_groups"), node.get("epsilon", 1e-5))
     return normal * scale.along(1, x.rank) + bias.along(1, x.rank)
 
 
 @rewrites("InstanceNormalization")
 def instance_norm(graph: Graph, node: Node) -> Any:
-    x, scale, bias = node.inputs
-    normal = _standardized(graph, x, range(2, x.rank), node.get("epsilon", 1e-5))[0]
+    """torch exports a group norm as this, of a tensor that it has reshaped to have a channel for each group."""
+    (x, scale, bias), epsilon = node.inputs, node.get("epsilon", 1e-5)
+    groups, image = x.shape[1], x.reshaped
+    is_image = image and image.is_fixed and image.rank > 2 and image.shape[0] == x.shape[0]
+    if is_image and not is_open(groups, image.shape[1]) and image.shape[1] % groups == 0:
+        of_channels = np.arange(image.shape[1]) // (image.shape[1] // groups)
+        gain, shift = (each.take(of_channels, 0).along(1, image.rank) for each in (scale, bias))
+        return (_standardized_by_groups(graph, image, groups, epsilon) * gain + shift).reshape(*x.shape)
+    normal = _standardized(graph, x, range(2, x.rank), epsilon)[0]
     return normal * scale.along(1, x.rank) + bias.along(1, x.rank)
 
 

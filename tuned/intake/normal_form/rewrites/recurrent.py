@@ -1,10 +1,15 @@
-"""RNN, GRU and LSTM, unrolled. The inputs of all steps are multiplied by their weights in one product."""
+"""RNN, GRU and LSTM. The usual kinds stay if the engine makes a loop of them, and the others are unrolled.
+
+The inputs of all steps are then multiplied by their weights in one product.
+"""
 
 import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ....compiler.ir.open_sizes import least
+from ....wire.ways import LOOPS
 from ..graph import Graph
 from ..open_rules import require_fixed
 from ..values import Node, Value
@@ -83,6 +88,30 @@ def _rows(graph: Graph, inputs: Value, step: int, batch: int) -> Value:
     return graph.plain("Gather", inputs.reshape(-1, batch * inputs.shape[1]), [step], axis=0).reshape(batch, -1)
 
 
+def _is_usual(node: Node, directions: int) -> bool:
+    """Whether it is as torch and Keras make it: in float32, with constant weights and no rarer attribute."""
+    x, weights, recurrence, bias, *_, peepholes = node.padded(8)
+    usual = _USUAL[node.operator] * directions
+    has_usual_cell = (
+        [each.decode() for each in node.get("activations", [])] in ([], usual)
+        and (node.operator != "GRU" or node.get("linear_before_reset"))
+        and not (peepholes or node.get("input_forget") or "clip" in node.attributes)
+    )
+    are_constant = all(each is None or each.name in x.graph.stored for each in (weights, recurrence, bias))
+    return bool(has_usual_cell and are_constant and x.dtype == "float32")
+
+
+def _kept(graph: Graph, node: Node, x: Value, initial: list[Value | None]) -> list[Value]:
+    """With its steps first, all of its outputs, a bias and first states."""
+    weights, recurrence, bias = node.padded(4)[1:]
+    directions, width, hidden = recurrence.shape
+    states = [each or graph.zeros((directions, x.shape[1], hidden), x.dtype) for each in initial]
+    inputs = x, weights, recurrence, bias or graph.zeros((directions, 2 * width), x.dtype), None, *states
+    settings = {"hidden_size": hidden, "direction": node.get("direction", "forward")}
+    settings |= {"linear_before_reset": 1} if node.operator == "GRU" else {}
+    return graph.keep(graph.node(node.operator, *inputs, outputs=1 + len(states), **settings))
+
+
 @rewrites("RNN", "GRU", "LSTM")
 def recurrent(graph: Graph, node: Node) -> Any:
     x, weights, recurrence, bias, lengths, *initial, peepholes = node.padded(8)
@@ -90,9 +119,16 @@ def recurrent(graph: Graph, node: Node) -> Any:
     if is_batch_first:
         x, *initial = (each and each.transpose(1, 0, 2) for each in (x, *initial))
     (steps, batch, _), (directions, width, hidden) = x.shape, recurrence.shape
-    require_fixed("the number of its steps", steps)
-    if lengths is not None and lengths.array is not None and (lengths.array == steps).all():
+    if lengths is not None and lengths.is_known and all(each == steps for each in lengths.known.flat):
         lengths = None
+    if graph.knows(LOOPS) and not lengths and _is_usual(node, directions) and min(map(least, x.shape)) > 0:
+        whole, *last = _kept(graph, node, x, initial)
+        return (
+            (whole.transpose(2, 0, 1, 3), *(each.transpose(1, 0, 2) for each in last))
+            if is_batch_first
+            else (whole, *last)
+        )
+    require_fixed("the number of its steps", steps)
     activations, each_way = list(_activations(graph, node, directions)), len(_USUAL[node.operator])
     sequences, finals = [], []
     for way in range(directions):
@@ -116,5 +152,5 @@ def recurrent(graph: Graph, node: Node) -> Any:
         sequences.append(graph.Concat(*(outputs[step] for step in range(steps)), axis=0).reshape(steps, batch, hidden))
         finals.append([each.where(lengths.reshape(batch, 1) > 0, 0) for each in state] if lengths else state)
     whole = stacked(graph, sequences, 1)
-    last = (stacked(graph, list(each), is_batch_first) for each in zip(*finals, strict=True))
+    last = [stacked(graph, list(each), is_batch_first) for each in zip(*finals, strict=True)]
     return (whole.transpose(2, 0, 1, 3) if is_batch_first else whole, *last)

@@ -95,7 +95,11 @@ def reshape(graph: Graph, node: Node) -> Any:
     x, shape = node.inputs[0], output_shape(node)
     if not all(shape):
         return graph.zeros(shape, x.dtype)
-    return x if x.shape == shape else graph.plain("Reshape", x, shape, **({"allowzero": 1} if x.is_open else {}))
+    if same := next((each for each in (x, x.reshaped) if each and each.is_fixed and each.shape == shape), None):
+        return same
+    result = graph.plain("Reshape", x, shape, **({"allowzero": 1} if x.is_open else {}))
+    result.reshaped = x if result.array is None else None
+    return result
 
 
 @rewrites("Expand")

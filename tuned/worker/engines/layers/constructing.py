@@ -40,7 +40,7 @@ class Constructing(Engine):
         """None for a task that is no layer."""
 
     @abstractmethod
-    def _operations(self, module: Any) -> int:
+    def _operations(self, module: Any) -> float:
         """A rough count, for telling a tiny model from a real one."""
 
     @abstractmethod

@@ -41,7 +41,7 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
     def problem(self, task: Task) -> Problem | None:
         return problems.problem_of(task.handle["main"])
 
-    def _operations(self, module: Any) -> int:
+    def _operations(self, module: Any) -> float:
         return from_relax.operations(module)
 
     def _cut(self, module: Any) -> Any:

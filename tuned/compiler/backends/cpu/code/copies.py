@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from ....ir.sizes import round_up
+from ....ir.formulas import Formula, Read
+from ....ir.sizes import Shape, round_up
 from ..design import Cpu
-from . import units
+from . import elements, units
 from .llvm import LINE_WORDS, Code, Index, Pointer, Value
 from .units import Unit
 
@@ -16,15 +17,45 @@ def pitch_for(words: int) -> int:
     return round_up(words, LINE_WORDS) | LINE_WORDS if words > LINE_WORDS else words
 
 
-def copy_row(
-    code: Code, unit: Unit, cpu: Cpu, place: Pointer, words: int, count: int, floats: Callable[[Index, int], Value]
+def copy_elements(
+    code: Code, unit: Unit, cpu: Cpu, place: Pointer, count: Index, floats: Callable[[Index, int], Value]
 ) -> None:
-    """`floats` gives a vector by its start and lanes. Zeros follow the `count` elements, to fill the words."""
-    place, lanes = place.to(_ELEMENTS[unit.per_word]), cpu.lanes * min(2, unit.per_word)
-    for start, some in code.spans(count, lanes):
-        (place + start).store(units.narrowed(unit, floats(start, some)))
-    for start, some in code.spans(words * unit.per_word - count, lanes):
-        (place + (start + count)).store(code.constant(0, place.kind, some))
+    """`floats` gives a vector by its start and lanes."""
+    for start, lanes in code.spans(count, cpu.lanes * min(2, unit.per_word)):
+        (as_elements(unit, place) + start).store(units.narrowed(unit, floats(start, lanes)))
+
+
+def copy_formula(
+    code: Code,
+    unit: Unit,
+    cpu: Cpu,
+    place: Pointer,
+    formula: Formula,
+    shape: Shape,
+    row: tuple[Index, ...],
+    part: tuple[Index, int] | None = None,
+) -> None:
+    """One row of it, or the `part` with this start and length. A tensor of the unit's own type is not widened."""
+    first, count = part or (0, shape[-1])
+
+    def vector(start: Index, lanes: int) -> Value:
+        if isinstance(formula, Read) and formula.dtype == unit.operand:
+            stored = elements.address(code, formula, shape, *row, first + start)
+            return stored.load(lanes, formula.strides[-1]).splat(lanes)
+        return elements.evaluate(code, formula, shape, (*row, first + start), lanes)
+
+    copy_elements(code, unit, cpu, place, count, vector)
+
+
+def fill_up(code: Code, unit: Unit, cpu: Cpu, place: Pointer, words: Index, count: Index) -> None:
+    """With zeros after `count` elements, to the end of the words."""
+    place = as_elements(unit, place)
+    for start, lanes in code.spans(words * unit.per_word - count, cpu.lanes * min(2, unit.per_word)):
+        (place + (start + count)).store(code.constant(0, place.kind, lanes))
+
+
+def as_elements(unit: Unit, place: Pointer) -> Pointer:
+    return place.to(_ELEMENTS[unit.per_word])
 
 
 def transpose(code: Code, lanes: int, source: Pointer, shape: tuple[Index, int], target: Pointer, pitch: int) -> None:

@@ -9,7 +9,15 @@ from ....ir.sizes import Shape
 from .arithmetic import OPERATORS
 from .llvm import Code, Index, Pointer, Value
 
-KINDS = {"float32": "float", "bool": "i8", "uint8": "i8", "int8": "i8", "int32": "i32", "int64": "i64"}
+KINDS = {
+    "float32": "float",
+    "bfloat16": "i16",
+    "bool": "i8",
+    "uint8": "i8",
+    "int8": "i8",
+    "int32": "i32",
+    "int64": "i64",
+}
 
 
 def address(code: Code, read: Read, shape: Shape, outer: Index, *last: Index) -> Pointer:
@@ -46,6 +54,8 @@ def evaluate(
             stored = address(code, part, shape, *at).load(lanes, part.strides[along] if shape else 0)
             if part.dtype == "float32":
                 return stored
+            if part.dtype == "bfloat16":
+                return (stored.converted("zext", "i32") << 16).as_bits("float")
             return stored.converted("sitofp" if part.dtype.startswith("int") else "uitofp", "float")
         assert isinstance(part, Apply)
         return OPERATORS[part.operator](*map(value_of, part.operands))
@@ -55,7 +65,9 @@ def evaluate(
 
 def store(place: Pointer, value: Value) -> None:
     """A value for a tensor of integers is a whole number already."""
-    if place.kind != "float":
+    if place.kind == KINDS["bfloat16"]:
+        value = value.converted("fptrunc", "bfloat").as_bits(place.kind)
+    elif place.kind != "float":
         value = value.converted("fptosi", "i32")
         value = value if place.kind == "i32" else value.converted("trunc", place.kind)
     place.store(value)

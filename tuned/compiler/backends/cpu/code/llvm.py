@@ -71,7 +71,7 @@ class Value:
         return self.code.value(other, self.kind) % self
 
     def __and__(self, other: "Operand") -> "Value":
-        return self._with("and", "", other)
+        return self if other is True else self._with("and", "", other)
 
     __rand__ = __and__
 
@@ -248,6 +248,7 @@ class Code:
         self.tensors = [Pointer(self, f"%tensor{number}", kind) for number, kind in enumerate(kinds)]
         self.tasks, self.scratch_words = 1, 0
         self.uses_amx = False
+        self.serial_axis: int | None = None  # as in an `LlvmKernel`
         self._threads = threads
         self._count = 0
         self._unfinished = 0  # loops and conditions
@@ -350,12 +351,18 @@ class Code:
         self.scratch_words += round_up(words, LINE_WORDS)
         return Pointer(self, "%scratch", "float") + start
 
+    def in_series(self, axis: int) -> Value:
+        """An index along that axis of the output. All threads have finished with the one before."""
+        self.serial_axis = axis
+        return Value(self, "%task", "i64") >> 32
+
     def share(self, items: Index, usual_items: int | None = None) -> Iterator[Index]:
         """A loop over this thread's part of the items. A value needs its number at the sizes that it is tuned at."""
         usual = usual_items or items
         assert not isinstance(usual, Value)
         self.tasks = min(self.usual(usual), self._threads)
         task = Value(self, "%task", "i64")
+        task = task if self.serial_axis is None else task & 0xFFFFFFFF
         tasks = self.tasks if self._given_tasks is None else self._given_tasks
         if tasks == 1:
             yield from self.loop(items)

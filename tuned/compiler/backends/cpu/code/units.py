@@ -26,13 +26,18 @@ class Unit:
         return self.name.startswith("amx")
 
     @property
+    def operand(self) -> str:
+        """The type of the first operand's elements."""
+        return {4: "uint8", 2: "int16"}[self.per_word] if self.elements == "int8" else self.elements
+
+    @property
     def total(self) -> str:
-        return "i32" if self.elements == "int8" else "float"
+        return "i32" if self.elements.startswith("int") else "float"
 
     @property
     def weight_bytes(self) -> int:
         """For one lane and one word."""
-        return self.per_word * {"float32": 4, "bfloat16": 2, "int8": 1}[self.elements]
+        return self.per_word * {"float32": 4, "bfloat16": 2, "int16": 2, "int8": 1}[self.elements]
 
 
 UNITS = {
@@ -45,6 +50,7 @@ UNITS = {
         Unit("amx-int8", "int8", 4, 1 / 16),
         Unit("vnni", "int8", 4, 0.5),
         Unit("int16", "int8", 2, 0.7, spare_registers=1),
+        Unit("int16-pairs", "int16", 2, 0.6, spare_registers=1),
     )
 }
 
@@ -59,14 +65,15 @@ def usable(elements: str, cpu: Cpu) -> list[Unit]:
         "vnni": ("avx512vnni" if cpu.lanes == 16 else "avxvnni") in has,
     }
     available["int16"] = not available["vnni"]
+    available["int16-pairs"] = "avx2" in has
     return [unit for unit in UNITS.values() if unit.elements == elements and available.get(unit.name, True)]
 
 
 def narrowed(unit: Unit, floats: Value) -> Value:
-    """As elements of the unit's first operand."""
-    if unit.elements == "float32":
+    """As elements of the unit's first operand, unless they are those already."""
+    if unit.elements == "float32" or floats.kind != "float":
         return floats
-    if unit.elements == "int8":
+    if unit.total == "i32":
         return floats.converted("fptosi", "i32").converted("trunc", "i8" if unit.per_word == 4 else "i16")
     if unit.name != "widened-bfloat16":
         return floats.converted("fptrunc", "bfloat").as_bits("i16")
@@ -75,8 +82,9 @@ def narrowed(unit: Unit, floats: Value) -> Value:
 
 
 def paired(unit: Unit, first: Value, second: Value) -> Value:
-    """Words of bfloat16, each with a lane of both vectors."""
-    lanes = first.lanes
+    """Words of two elements, each with a lane of both vectors."""
+    if (lanes := first.lanes) == 1:
+        return paired(unit, first.splat(2), second.splat(2)).lane(0)
     halves = narrowed(unit, first.shuffled(second, range(2 * lanes)))
     return halves.shuffled(halves, [lane + half for lane in range(lanes) for half in (0, lanes)]).as_bits("float")
 

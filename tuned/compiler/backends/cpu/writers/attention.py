@@ -141,7 +141,8 @@ class _Writer:
         def floats(start: Index, lanes: int) -> Value:
             return self._features_of(pieces, head, smaller(token, tokens - 1), start, lanes)
 
-        copies.copy_row(self._code, self._unit, self._cpu, place, self._depth_words, self._layer.depth, floats)
+        copies.copy_elements(self._code, self._unit, self._cpu, place, self._layer.depth, floats)
+        copies.fill_up(self._code, self._unit, self._cpu, place, self._depth_words, self._layer.depth)
 
     def _copy_keys_and_values(self, head: Index) -> None:
         code, layer, lanes = self._code, self._layer, self._cpu.lanes
@@ -262,4 +263,4 @@ class _Writer:
             for start, some in code.spans(self._features, lanes):
                 value = (self._spare + (row * self._wide + start)).load(some) * (1 / divisor)
                 value = (divisor > 0).select(value, (self._zeros + start).load(some)) if layer.is_guarded else value
-                elements.address(code, output, layer.shape, head, first + row, start).store(value)
+                elements.store(elements.address(code, output, layer.shape, head, first + row, start), value)

@@ -21,16 +21,16 @@ class Layout:
         self.unit, self.window = UNITS[design.unit], layer.window or Window()
         unit, window = self.unit, self.window
         if layer.window:
-            self.images, self.height, self.width = layer.source_shape[:3]
+            self.images, self.height, self.width = layer.shape[0], *layer.source_shape[1:3]
             self.results = layer.shape[1], layer.shape[2]
         else:
             self.images, self.height, self.width = 1, 1, math.prod(layer.shape[:-1])
             self.results = 1, self.width
-        self.channels, self.columns = layer.source_shape[-1] // layer.groups, layer.shape[-1] // layer.groups
+        self.channels, self.columns = layer.channels, layer.shape[-1] // layer.groups
 
         words = ceil_div(self.channels, unit.per_word)
         multiple = TILE if unit.has_tiles else 1
-        direct_pitch = None if design.copies or unit.name != "float32" else self._pitch_in_place(layer)
+        direct_pitch = None if design.copies or unit.has_tiles else self._pitch_in_place(layer)
         self.is_direct = direct_pitch is not None
         # A window's row is one run of the sum if its pixels follow each other without gaps.
         is_awkward = window.size[1] > 1 and words % TILE != 0
@@ -44,18 +44,20 @@ class Layout:
         self.row_words = window.stride[1] * self.pitch
 
     def _pitch_in_place(self, layer: Matmul) -> int | None:
-        source = layer.source
-        if layer.window and not layer.window.stays_inside(layer.source_shape, layer.shape):
+        source, per_word = layer.source, self.unit.per_word
+        if layer.planes or (layer.window and not layer.window.stays_inside(layer.source_shape, layer.shape)):
             return None
         if (
             not isinstance(source, Read)
-            or source.dtype != "float32"
+            or source.dtype != self.unit.operand
             or source.strides[-1] != min(1, layer.source_shape[-1] - 1)
         ):
             return None
         pixels = formulas.merged_axes(layer.source_shape[:-1], source.strides[:-1])
         pitch = pixels[0][1] if pixels else self.channels
-        return None if pixels[1:] or is_open(pitch) else pitch
+        return (
+            None if pixels[1:] or is_open(pitch) or pitch % per_word or self.channels % per_word else pitch // per_word
+        )
 
 
 def chunk_of(layout: Layout, results: tuple[int, int], chunks: int) -> "Chunk[int]":

@@ -36,5 +36,5 @@ def write(code: Code, layer: Concat, design: Design, cpu: Cpu) -> None:
             for row in code.loop((chunk + 1) * rows // chunks, chunk * rows // chunks):
                 for start, lanes in code.spans(shape[-1], cpu.lanes):
                     value = elements.evaluate(code, part, shape, (row, start), lanes)
-                    elements.address(code, output, shape, row, start).store(value)
+                    elements.store(elements.address(code, output, shape, row, start), value)
             before += shape[layer.axis]

@@ -15,11 +15,11 @@ from ....ir.sizes import ceil_div, round_up
 from ...base import Knob
 from ..code import blocks, copies, elements, units
 from ..code.blocks import Multiplier, Operands
-from ..code.llvm import Code, Index, Pointer, Value, smaller
+from ..code.llvm import Code, Index, Pointer, smaller
 from ..code.units import UNITS
 from ..design import Cpu, Design, cuts, shared_cycles, sharing_threads
 from ..packing import Panels
-from . import winograd
+from . import sources, winograd
 from .chunks import Chunk, Layout, chunk_of
 
 KNOBS = [
@@ -150,28 +150,29 @@ class _Writer:
     def _source(self, image: Index, group: Index, y: Index, x: Index) -> Pointer:
         code, layer, layout, window = self._code, self._layer, self._layout, self._layout.window
         top, left = y * window.stride[0] - window.before[0], x * window.stride[1] - window.before[1]
-        channel, shape, chunk = group * layout.channels, layer.source_shape, self._chunk
+        chunk, unit = self._chunk, layout.unit
         height, width = map(code.size, (layout.height, layout.width))
         if layout.is_direct:
             assert isinstance(layer.source, Read)
-            return elements.address(code, layer.source, shape, (image * height + top) * width + left, channel)
+            at = (image * height + top) * width + left
+            return elements.address(code, layer.source, layer.source_shape, at, group * layout.channels).to("float")
         padding = elements.evaluate(code, layer.padding, (), (0,), 1)
         for line in code.loop(chunk.reach[0]):
             down, start = top + line, self._copy + chunk.line_at(line)
-            for pixel in code.loop(chunk.line_pixels):
-                across, place = left + pixel, start + pixel * layout.pitch
-                at = (image * height + down) * width + across
-                is_inside = (down >= 0) & (down < height) & (across >= 0) & (across < width)
-                is_inside = is_inside if layer.window or layout.overrun else True
-
-                def source(start: Index, lanes: int, at: Index = at) -> Value:
-                    return elements.evaluate(code, layer.source, shape, (at, channel + start), lanes)
-
-                row = (code, layout.unit, self._cpu, place, layout.words, layout.channels)
-                for _ in code.when(is_inside):
-                    copies.copy_row(*row, source)
-                for _ in code.when(not is_inside if isinstance(is_inside, bool) else is_inside.equals(0)):
-                    copies.copy_row(*row, lambda _, lanes: padding.splat(lanes))
+            for piece in sources.pieces(code, layer, image):
+                for pixel in code.loop(chunk.line_pixels):
+                    across = left + pixel
+                    place = copies.as_elements(unit, start + pixel * layout.pitch) + piece.first
+                    row = ((piece.image * height + down) * width + across,)
+                    is_inside = (down >= 0) & (down < height) & (across >= 0) & (across < width)
+                    is_inside = is_inside & piece.is_inside if layer.window or layout.overrun else True
+                    for _ in code.when(is_inside):
+                        part = group * piece.count, piece.count
+                        copies.copy_formula(code, unit, self._cpu, place, piece.formula, piece.shape, row, part)
+                    for _ in code.when(not is_inside if isinstance(is_inside, bool) else is_inside.equals(0)):
+                        copies.copy_elements(code, unit, self._cpu, place, piece.count, lambda _, n: padding.splat(n))
+            for pixel in code.loop(chunk.line_pixels if layout.words * unit.per_word > layout.channels else 0):
+                copies.fill_up(code, unit, self._cpu, start + pixel * layout.pitch, layout.words, layout.channels)
         return self._copy
 
     def _operands(self, source: Pointer, group: Index, panel: Index, number: Index, first: Index) -> Operands:

@@ -109,4 +109,4 @@ def _weigh(code: Code, layer: Attention, cpu: Cpu, head: Index, query: Index, po
         powers += tokens
     output = Read(len(code.tensors) - 1, 0, layer.strides)
     for own, (start, _) in zip(sums, vectors, strict=True):
-        elements.address(code, output, layer.shape, head, query, start).store(own.get() * (1 / total))
+        elements.store(elements.address(code, output, layer.shape, head, query, start), own.get() * (1 / total))

@@ -14,12 +14,13 @@ from ....ir.open_sizes import greatest, is_open
 from ....ir.plan import Plan, Step
 from ....ir.sizes import ceil_div, round_up
 from ....size_budget import Upgrade, spend
-from ..code import blocks, copies, elements
+from ..code import blocks, copies, elements, units
 from ..code.blocks import Multiplier, Operands
 from ..code.llvm import Code, Index, Pointer, Value, clamped, smaller
-from ..code.units import UNITS
+from ..code.units import UNITS, Unit
 from ..design import Cpu, Design, cuts, shared_cycles, sharing_threads
 from ..packing import Panels
+from . import sources
 
 TILES = (2, 4)
 FEWEST_CHANNELS = 16
@@ -38,7 +39,6 @@ _OUT_OF = {
     2: ((1, 1, 1, 0), (0, 1, -1, -1)),
     4: ((1, 1, 1, 1, 1, 0), (0, 1, -1, 2, -2, 0), (0, 1, 1, 4, 4, 0), (0, 1, -1, 8, -8, 1)),
 }
-_UNIT = UNITS["float32"]
 _CACHE_BYTES, _FAR_BYTES_A_CYCLE = 1_000_000, 6
 
 
@@ -46,7 +46,7 @@ def suits(layer: Matmul) -> bool:
     window = layer.window
     if not window or (window.size, window.stride, window.dilation) != ((3, 3), (1, 1), (1, 1)):
         return False
-    is_wide = min(layer.source_shape[-1], layer.shape[-1]) >= FEWEST_CHANNELS
+    is_wide = min(layer.channels, layer.shape[-1]) >= FEWEST_CHANNELS
     return is_wide and layer.groups == 1 and layer.weight.dtype == "float32"
 
 
@@ -59,7 +59,7 @@ def allow(plan: Plan, room: float) -> None:
     kinds: dict[Any, list[Step]] = defaultdict(list)
     for step in plan.layer_steps:
         if isinstance(step.layer, Matmul) and suits(step.layer):
-            kinds[step.layer.shape, step.layer.source_shape].append(step)
+            kinds[step.layer.shape, step.layer.source_shape, step.layer.planes].append(step)
 
     def larger_tiles() -> Iterator[Upgrade[tuple[list[Step], int]]]:
         for steps in kinds.values():
@@ -82,35 +82,45 @@ def _multiplications(layer: Matmul, side: int) -> int:
 
 
 def packing(layer: Matmul, design: Design, cpu: Cpu) -> Panels:
-    points, width = (design.winograd + 2) ** 2, design.block[1] * cpu.lanes
-    return Panels(layer.weight.tensor, "float32", 1, 1, points, layer.source_shape[-1], width, design.winograd)
+    points, width, unit = (design.winograd + 2) ** 2, design.block[1] * cpu.lanes, UNITS[design.unit]
+    words = ceil_div(layer.channels, unit.per_word)
+    return Panels(layer.weight.tensor, unit.elements, unit.per_word, 1, points, words, width, design.winograd)
+
+
+def sides(layer: Matmul, policy: Policy) -> dict[str, list[int]]:
+    """By the type of the factors, the tiles that it may have.
+
+    In bfloat16 the smaller tile's weights take less room than the model's own, and the larger loses too many digits.
+    """
+    may_round = policy.precision == "bfloat16" and suits(layer)
+    return {"float32": [each for each in TILES if each <= policy.winograd], "bfloat16": [*TILES[:may_round]]}
 
 
 def designs(layer: Matmul, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, float]]:
-    channels, columns = layer.source_shape[-1], layer.shape[-1]
-    for side in (each for each in TILES if each <= policy.winograd):
-        total, points = math.prod(tiles_of(layer, side)), (side + 2) ** 2
-        for chunks in cuts(total, cpu.threads, 4):
-            tiles = ceil_div(total, chunks)
-            for block in blocks.shapes(_UNIT, cpu, columns):
-                for parts in cuts(all_panels := ceil_div(columns, block[1] * cpu.lanes), cpu.threads):
-                    panels = ceil_div(all_panels, parts)
-                    weight_bytes, source_bytes = (
-                        4 * points * channels * panels * block[1] * cpu.lanes,
-                        4 * points * tiles * channels,
-                    )
-                    cycles = panels * points * blocks.cycles(_UNIT, tiles, block, channels)
-                    stays = weight_bytes + source_bytes < _CACHE_BYTES and chunks > cpu.threads
-                    far_bytes = (0 if stays else weight_bytes) + (
-                        source_bytes * panels if source_bytes > _CACHE_BYTES else 0
-                    )
-                    cycles = max(cycles, far_bytes / _FAR_BYTES_A_CYCLE) + 0.25 * far_bytes / _FAR_BYTES_A_CYCLE
-                    cycles += tiles * points * (6 * ceil_div(channels, cpu.lanes) + 4 * panels * block[1])
-                    if cpu.threads % parts == 0:
-                        yield (
-                            Design("float32", side, block, (chunks, parts)),
-                            shared_cycles(cycles, chunks * parts, cpu),
-                        )
+    for kind, own in sides(layer, policy).items():
+        for side in own if UNITS[kind] in units.usable(kind, cpu) else ():
+            for chunks in cuts(math.prod(tiles_of(layer, side)), cpu.threads, 4):
+                for block in blocks.shapes(UNITS[kind], cpu, layer.shape[-1]):
+                    for parts in cuts(ceil_div(layer.shape[-1], block[1] * cpu.lanes), cpu.threads):
+                        if cpu.threads % parts == 0:
+                            design = Design(kind, side, block, (chunks, parts))
+                            yield design, shared_cycles(_cycles(layer, design, cpu), chunks * parts, cpu)
+
+
+def _cycles(layer: Matmul, design: Design, cpu: Cpu) -> float:
+    """For one chunk of the tiles and one part of the columns."""
+    unit, (chunks, parts), vectors = UNITS[design.unit], design.split, design.block[1]
+    tiles = ceil_div(math.prod(tiles_of(layer, design.winograd)), chunks)
+    points = (design.winograd + 2) ** 2
+    panels = ceil_div(ceil_div(layer.shape[-1], vectors * cpu.lanes), parts)
+    words = ceil_div(layer.channels, unit.per_word)
+    weight_bytes = 4 * points * words * panels * vectors * cpu.lanes
+    source_bytes = 4 * points * words * tiles
+    cycles = panels * points * blocks.cycles(unit, tiles, design.block, words)
+    stays = weight_bytes + source_bytes < _CACHE_BYTES and chunks > cpu.threads
+    far_bytes = (0 if stays else weight_bytes) + (source_bytes * panels if source_bytes > _CACHE_BYTES else 0)
+    cycles = max(cycles, far_bytes / _FAR_BYTES_A_CYCLE) + 0.25 * far_bytes / _FAR_BYTES_A_CYCLE
+    return cycles + tiles * points * (6 * ceil_div(layer.channels, cpu.lanes) + 4 * panels * vectors)
 
 
 def _combined(factors: Sequence[int], values: Sequence[Value]) -> Value:
@@ -129,31 +139,32 @@ def _transformed(matrix: Sequence[Sequence[int]], rows: Sequence[Sequence[Value]
 
 
 def write(code: Code, layer: Matmul, design: Design, cpu: Cpu) -> None:
-    side, parts, channels = design.winograd, design.split[1], layer.source_shape[-1]
-    multiplier = Multiplier(code, _UNIT, cpu, design.block[1], design.unroll, design.block[0])
+    side, parts, unit = design.winograd, design.split[1], UNITS[design.unit]
+    words = ceil_div(layer.channels, unit.per_word)
+    multiplier = Multiplier(code, unit, cpu, design.block[1], design.unroll, design.block[0])
     all_tiles, points, width = math.prod(tiles_of(layer, side)), (side + 2) ** 2, multiplier.width
     total = code.size(all_tiles)
     chunks: Index = design.split[0]
     most_tiles = ceil_div(code.usual(all_tiles), chunks)
     if is_open(all_tiles):
         chunks = round_up(ceil_div(total, most_tiles), sharing_threads(design, cpu))
-    tiles, panels, pitch = ceil_div(total, chunks), ceil_div(layer.shape[-1], width), copies.pitch_for(channels)
+    tiles, panels, pitch = ceil_div(total, chunks), ceil_div(layer.shape[-1], width), copies.pitch_for(words)
     source_plane, result_plane = copies.pitch_for(most_tiles * pitch), copies.pitch_for(most_tiles * width)
     source, results = code.scratch(points * source_plane), code.scratch(points * result_plane)
-    size = 4 * channels * width  # of the weights for one point
+    size = 4 * words * width  # of the weights for one point
     share = ceil_div(size, ceil_div(tiles, design.block[0]))
     for item in code.share(parts * chunks, math.prod(design.split)):
         first_tile, part = smaller(item % chunks * tiles, total - tiles), item // chunks if parts > 1 else 0
         for tile in code.loop(tiles):
-            _transform_source(code, layer, side, cpu, first_tile + tile, source + tile * pitch, source_plane)
+            _transform_source(code, layer, unit, side, cpu, first_tile + tile, source + tile * pitch, source_plane)
         for panel in code.loop((part + 1) * panels // parts, part * panels // parts):
             for point in code.loop(points):
                 weights = code.tensors[layer.weight.tensor].to("i8") + (panel * points + point) * size
-                for number, first, height in blocks.row_blocks(code, _UNIT, tiles, design.block[0]):
+                for number, first, height in blocks.row_blocks(code, unit, tiles, design.block[0]):
                     start = source + (point * source_plane + first * pitch)
                     ahead = weights + (number * share + size) if design.prefetches else None
                     operands = Operands(
-                        blocks.rows_from(start, pitch), pitch, weights, channels, ahead=ahead, ahead_bytes=share
+                        blocks.rows_from(start, pitch), pitch, weights, words, ahead=ahead, ahead_bytes=share
                     )
                     multiplier.multiply(height, operands, results + (point * result_plane + first * width))
             for tile in code.loop(tiles):
@@ -165,26 +176,34 @@ def _corner(code: Code, layer: Matmul, side: int, tile: Index) -> tuple[Index, I
     return tile // (down * across), tile // across % down * side, tile % across * side
 
 
-def _transform_source(code: Code, layer: Matmul, side: int, cpu: Cpu, tile: Index, place: Pointer, plane: int) -> None:
+def _transform_source(
+    code: Code, layer: Matmul, unit: Unit, side: int, cpu: Cpu, tile: Index, place: Pointer, plane: int
+) -> None:
     assert layer.window
     image, y, x = _corner(code, layer, side, tile)
-    _, height, width, channels = map(code.size, layer.source_shape)
+    height, width = map(code.size, layer.source_shape[1:3])
     lines = [code.value(y + (each - layer.window.before[0]), "i64") for each in range(side + 2)]
     pixels = [code.value(x + (each - layer.window.before[1]), "i64") for each in range(side + 2)]
     half = code.on_stack("float", (side + 2) ** 2 * cpu.lanes)
-    for channel, lanes in code.spans(channels, cpu.lanes):
+    spans = ((own, *span) for own in sources.pieces(code, layer, image) for span in code.spans(own.count, cpu.lanes))
+    for piece, start, lanes in spans:
+        channel = piece.first + start
         for line in code.loop(side + 2):
             down, row = lines[0] + line, []
             for across in pixels:
-                at = (image * height + clamped(down, height)) * width + clamped(across, width)
-                value = elements.evaluate(code, layer.source, layer.source_shape, (at, channel), lanes)
-                row.append(((down >= 0) & (down < height) & (across >= 0) & (across < width)).select(value, 0.0))
+                at = (piece.image * height + clamped(down, height)) * width + clamped(across, width)
+                value = elements.evaluate(code, piece.formula, piece.shape, (at, start), lanes)
+                is_inside = (down >= 0) & (down < height) & piece.is_inside & (across >= 0) & (across < width)
+                row.append(is_inside.select(value, 0.0))
             for column, factors in enumerate(_INTO[side]):
                 (half + (line * (side + 2) + column) * cpu.lanes).store(_combined(factors, row))
         for column in range(side + 2):
             values = [(half + (line * (side + 2) + column) * cpu.lanes).load(lanes) for line in range(side + 2)]
             for line, factors in enumerate(_INTO[side]):
-                (place + (channel + (line * (side + 2) + column) * plane)).store(_combined(factors, values))
+                own = copies.as_elements(unit, place + (line * (side + 2) + column) * plane) + channel
+                own.store(units.narrowed(unit, _combined(factors, values)))
+    for point in code.loop((side + 2) ** 2 if layer.channels % unit.per_word else 0):
+        copies.fill_up(code, unit, cpu, place + point * plane, ceil_div(layer.channels, unit.per_word), layer.channels)
 
 
 def _finish(
