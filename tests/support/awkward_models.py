@@ -1,6 +1,7 @@
 """Small models that have every kind of layer, in sizes that divide by nothing."""
 
 import numpy as np
+import onnx
 
 from tests.support.models import FLOAT, INT64, node, save
 
@@ -202,6 +203,33 @@ def residual_integers(path):
     return _statically(path, activation_type=QuantType.QUInt8)
 
 
+def few_bits(path):
+    """Floats times weights of 4 bits in blocks, with zeros and without, and of 8 bits with a scale for each column."""
+    draw = np.random.default_rng(0)
+
+    def blocked(name, source, result, depth, columns, *zeros):
+        count = -(-depth // 32)
+        weights[name] = draw.integers(0, 256, (columns, count, 16), "uint8")
+        weights[f"{name}_scale"] = draw.uniform(0.005, 0.02, columns * count).astype("float32")
+        weights.update({each: draw.integers(0, 256, columns * -(-count // 2), "uint8") for each in zeros})
+        inputs = [source, name, f"{name}_scale", *zeros]
+        return node("MatMulNBits", inputs, [result], domain="com.microsoft", K=depth, N=columns, bits=4, block_size=32)
+
+    weights = {"bytes": draw.integers(-128, 128, (70, 37, 3, 3), "int8"), "image": np.array([1, 37, 3, 5])}
+    weights["steps"] = draw.uniform(0.001, 0.002, 70).astype("float32")
+    nodes = [
+        blocked("up", "x", "a", 173, 290),
+        blocked("down", "a", "b", 290, 185, "zeros"),
+        node("Reshape", ["b", "image"], ["c"]),
+        node("DequantizeLinear", ["bytes", "steps"], ["w"], axis=0),
+        node("Conv", ["c", "w"], ["y"], pads=[1] * 4),
+    ]
+    model = onnx.load(save(path, nodes, {"x": (FLOAT, [3, 173])}, **weights))
+    model.opset_import.add(domain="com.microsoft", version=1)
+    onnx.save(model, path)
+    return path
+
+
 def dynamic_integers(path):
     from onnxruntime import quantization
 
@@ -212,6 +240,6 @@ MODELS = {
     each.__name__: each
     for each in (
         *(images, tokens, sound, volumes, skips, loops, cached_step, long_chain),
-        *(static_integers, residual_integers, dynamic_integers),
+        *(static_integers, residual_integers, dynamic_integers, few_bits),
     )
 }

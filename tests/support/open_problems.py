@@ -3,10 +3,12 @@
 import math
 
 from tests.support.problems import Tensors
+from tuned.compiler.ir.blocks import SPARE_COLUMNS
 from tuned.compiler.ir.formulas import Joined, Number, Read, Reduce, Result, Softmax, apply, dense_strides
 from tuned.compiler.ir.layers import (
     Attention,
     BatchMatmul,
+    Blocks,
     Columns,
     Concat,
     Depthwise,
@@ -176,11 +178,18 @@ def whole_batch_matmul():
     return tensors.problem(BatchMatmul((SEQ, WIDTH), PAST, left, right, is_whole=True))
 
 
+def four_bits():
+    tensors = Tensors("float32")
+    source, weight = tensors.read((SEQ, 75)), tensors.read((1, 1, 75, 37), dtype="uint8")
+    zero, scale = (tensors.read((5 * 37 + SPARE_COLUMNS,), (37, 1), dtype) for dtype in ("uint8", "float32"))
+    return tensors.problem(Matmul((SEQ, 37), source, (SEQ, 75), weight, blocks=Blocks(16, 4), zero=zero, scale=scale))
+
+
 OPEN_PROBLEMS = {
     make.__name__: make
     for make in (
         *(matmul, dilated_line, strided_image, unpadded_image, winograd, quantized, depthwise, batch_matmul),
         *(attention, cached_attention, softmax, centred, elementwise, transpose, sums_of_columns, concat, lookup),
-        *(volume, resize, lstm, whole_batch_matmul),
+        *(volume, resize, lstm, whole_batch_matmul, four_bits),
     )
 }

@@ -61,6 +61,8 @@ def _changes(model: Any) -> Iterator[tuple[Change, Any, Any]]:
                 yield _forbid_rounding, graph, node
             if node.op_type == "MatMulNBits" and any(node.input[4:5]) and _packed_zeros(model, node):
                 yield _unpack_zeros, graph, node
+            if node.op_type == "DequantizeLinear" and not any(node.input[2:]) and _signed_scales(graph, node):
+                yield _spell_out_zeros, graph, node
             if node.op_type == "GroupQueryAttention" and _attribute(node, "sliding_window_cache").i:
                 yield _clear_unused_rows, graph, node
 
@@ -87,6 +89,20 @@ def _unpack_zeros(model: Any, graph: Any, node: Any) -> None:
     model.graph.initializer.append(onnx.numpy_helper.from_array(zeros, numbers := f"{node.output[0]}/numbers"))
     node.input[3] = f"{node.output[0]}/zeros"
     graph.node.insert(0, onnx.helper.make_node("CastLike", [numbers, node.input[2]], [node.input[3]]))
+
+
+def _signed_scales(graph: Any, node: Any) -> Any:
+    """Its scales, if it has several of them for a stored weight of int8."""
+    stored = {each.name: each for each in getattr(graph, "initializer", ()) if each.name in node.input}
+    weight, scales = map(stored.get, node.input[:2])
+    return scales if weight and weight.data_type == onnx.TensorProto.INT8 and scales and scales.dims else None
+
+
+def _spell_out_zeros(model: Any, graph: Any, node: Any) -> None:
+    """ONNX Runtime 1.32 makes such a weight unsigned for exact sums, gives it a single zero, and then refuses that."""
+    zeros = np.zeros(_signed_scales(graph, node).dims, "int8")
+    graph.initializer.append(onnx.numpy_helper.from_array(zeros, name := f"{node.output[0]}/zeros"))
+    node.input[2:] = [name]
 
 
 def _clear_unused_rows(model: Any, graph: Any, node: Any) -> None:

@@ -87,6 +87,12 @@ def test_a_quantized_model_multiplies_integers_and_adds_its_shortcut_in_an_epilo
     assert report["error"] < 1e-3  # so hardly any value is a step away from ONNX Runtime's
 
 
+def test_weights_of_few_bits_are_read_as_they_are(found):
+    heavy = sorted(label for label in found["few_bits"]["layers"] if "copy" not in label)
+    assert heavy == ["conv2d 8-bit 37→70 3x3 @3x5", "matmul 4-bit 173→290 @3", "matmul 4-bit 290→185 @3"]
+    assert found["few_bits"]["others"] == []
+
+
 @pytest.mark.skipif("avx512_bf16" not in FLAGS, reason="only such a CPU keeps tensors in bfloat16")
 def test_tensors_between_products_are_kept_in_bfloat16(folders):
     found = run({name: folders[name] for name in ("tokens", "skips")}, "native", 2, 1, NARROW="1")

@@ -2,11 +2,11 @@
 
 from ..ir import text
 from .base import Packing
-from .cpu.packing import Panels
+from .cpu.packing import BytePanels, Panels
 from .triton.packing import Transposed
 from .vendor.packing import Filters
 
 
 def from_text(given: str) -> Packing:
-    packing: Packing = text.loads(given, [Panels, Transposed, Filters])
+    packing: Packing = text.loads(given, [Panels, BytePanels, Transposed, Filters])
     return packing

@@ -11,6 +11,7 @@ from ..ir.formulas import IDENTITIES, Apply, Formula, Joined, Number, Read, Redu
 from ..ir.layers import (
     Attention,
     BatchMatmul,
+    Blocks,
     Columns,
     Concat,
     Depthwise,
@@ -241,7 +242,8 @@ class _Definer:
     def _product(self, layer: Matmul) -> Any:
         channels, columns = layer.channels, layer.shape[-1] // layer.groups
         weight, step = self._tensors[layer.weight.tensor], te.reduce_axis((0, channels), "channel")
-        dtype = "float32" if layer.weight.dtype in FLOAT_TYPES else "int32"
+        dtype = "int32" if layer.weight.dtype == "int8" else "float32"
+        weight = self._widened(layer, layer.blocks) if layer.blocks else weight
         if not (window := layer.window):
             source = self._stage(layer.source, layer.source_shape)
             return te.compute(
@@ -259,6 +261,14 @@ class _Definer:
             return te.sum(value.astype(dtype) * weight(*taps, step, column).astype(dtype), [*taps, step])
 
         return te.compute(layer.shape, element, "convolution")
+
+    def _widened(self, layer: Matmul, blocks: Blocks) -> Any:
+        def element(*at: Any) -> Any:
+            block = _flat(at[:-1], formulas.dense_strides(layer.weight_shape[:-1])) // blocks.size
+            number = (self._tensors[layer.weight.tensor](*at).astype("int32") % 2**blocks.bits).astype("float32")
+            return (number - self._value(layer.zero, (block, at[-1]))) * self._value(layer.scale, (block, at[-1]))
+
+        return te.compute(layer.weight_shape, element, "widened")
 
     def _depthwise(self, layer: Depthwise) -> Any:
         padded = self._padded(layer, layer.window, tir.const(IDENTITIES[layer.operator], "float32"))

@@ -158,7 +158,7 @@ def merge_products(plan: Plan) -> None:
         if not (isinstance(step, Step) and isinstance(layer := step.layer, Matmul)):
             continue
         can_follow = all(isinstance(each, Step) and _reads_by_rows(each.layer, step) for each in readers[step.output])
-        if can_follow and not layer.window and layer.groups == 1:
+        if can_follow and not (layer.window or layer.blocks) and layer.groups == 1:
             key = layer.source, layer.source_shape, layer.weight.dtype, plan.tensors[step.output].dtype
             families[key].append(step)
     for family in families.values():

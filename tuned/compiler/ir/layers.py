@@ -15,6 +15,7 @@ from .sizes import Argument, Shape, Whole
 Pair = tuple[int, int]  # down, and across
 NO_EPILOGUE = Result()
 ZERO = Number(0.0)
+ONE = Number(1.0)
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,14 @@ class Planes:
 
 
 @dataclass(frozen=True)
+class Blocks:
+    """Of a weight that is stored in few bits. Each has a zero and a scale for so many terms of a column's sum."""
+
+    size: int
+    bits: int  # 4 or 8; a number's higher ones do not count
+
+
+@dataclass(frozen=True)
 class Rows:
     """Elementwise arithmetic, perhaps with sums and maxima of rows, as in a layer norm."""
 
@@ -74,8 +83,11 @@ class Columns:
 class Matmul:
     """A matrix product with a constant weight, or with a window a convolution, channels last.
 
-    The weight's axes are the window's two, a group's channels, and the result's. If it has 8 bits, the source holds
-    whole numbers from 0 to 255. With `planes`, it has the group's channels once for each tap along that axis.
+    The weight's axes are the window's two, a group's channels, and the result's. With `planes`, it has the group's
+    channels once for each tap along that axis. If it is of int8, the source holds whole numbers from 0 to 255.
+
+    With `blocks`, it is of uint8 and stands for (number - zero) * scale. Those two have an axis for the blocks, and
+    one for the columns.
     """
 
     shape: Shape
@@ -87,6 +99,9 @@ class Matmul:
     padding: Formula = ZERO  # its reads have no axes
     epilogue: Formula = NO_EPILOGUE
     planes: Planes | None = None
+    blocks: Blocks | None = None
+    zero: Formula = ZERO
+    scale: Formula = ONE
 
     @property
     def channels(self) -> int:
@@ -313,11 +328,11 @@ def with_formulas(layer: AnyLayer, change: Callable[[Formula], Formula]) -> AnyL
 def multiplies_floats(layer: Layer) -> bool:
     """Whether it has products whose factors could be rounded."""
     if isinstance(layer, Matmul):
-        return layer.weight.dtype != "int8"
+        return layer.weight.dtype not in ("int8", "uint8")
     return not layer.is_whole if isinstance(layer, BatchMatmul) else isinstance(layer, Attention | Recurrent)
 
 
-_KINDS = [*get_args(Layer), *get_args(Formula), Window, Planes, Policy, Problem, Open, Dimension, Quotient]
+_KINDS = [*get_args(Layer), *get_args(Formula), Window, Planes, Blocks, Policy, Problem, Open, Dimension, Quotient]
 
 
 def from_text(given: str) -> Layer:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -30,6 +30,7 @@ class Capabilities:
     reads_caches: bool = False  # attention takes its keys and values in two parts
     looks_up: bool = False  # so a table that is also a product's weight is stored once
     resizes: bool = False
+    unpacks_weights: bool = False  # a product of floats does, so a weight of 4 or 8 bits stays so
 
 
 @dataclass(eq=False)
@@ -136,6 +137,30 @@ class Plan:
     def array(self, view: View) -> np.ndarray:
         """Of a constant view."""
         return reference.evaluated(view.formula, view.shape, lambda number: np.asarray(self.tensors[number].array))
+
+    def follows_from_constants(self, formula: Formula) -> bool:
+        """Whether it is a constant, perhaps by way of elementwise layers whose results would be too large to store."""
+
+        def follows(read: Read) -> bool:
+            layer = self.makers[read.tensor].layer if read.tensor in self.makers else None
+            if isinstance(layer, Rows) and not is_open(*layer.shape):
+                return self.follows_from_constants(layer.formula)
+            return self.is_constant(read)
+
+        return all(map(follows, formulas.reads(formula))) and not formulas.has_reduction(formula)
+
+    def worked_out(self, view: View, part: Callable[[Formula], Formula] = lambda formula: formula) -> np.ndarray:
+        """Of a view that follows from constants. With `part`, only that part of the last arithmetic that made it."""
+
+        def array_of(number: int) -> np.ndarray:
+            if number not in self.makers:
+                return np.asarray(self.tensors[number].array)
+            layer: Any = self.makers[number].layer
+            own = View(layer.shape, layer.formula)
+            return np.ascontiguousarray(self.worked_out(own, part) if is_copy else self.worked_out(own), "float32")
+
+        is_copy = isinstance(view.formula, Read) and view.formula.tensor in self.makers
+        return reference.evaluated(view.formula if is_copy else part(view.formula), view.shape, array_of)
 
     def can_fold(self, view: View) -> bool:
         """Whether it is a constant that takes little more room than the constants that it comes from."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import arithmetic, formulas, quantized
+from . import arithmetic, blocks, formulas, quantized
 from .formulas import Formula, Number, Read, Result, Softmax
 from .layers import Attention, BatchMatmul, Depthwise, Lookup, Matmul, Planes, Recurrent, Window
 from .open_sizes import is_open
@@ -28,18 +28,22 @@ def _with_weight(
     groups: int,
     planes: Planes | None = None,
 ) -> View | None:
-    """None if the weight is no constant, or would take more room as floats."""
+    """None if the weight is no constant, or would take more room in any form that the back end reads."""
     layer = Matmul(shape, Number(0.0), source.shape, Read(0, 0, ()), window, groups, planes=planes)
     if found := quantized.product(plan, layer, source, weight):
         return found
-    if not plan.can_fold(weight):
+    if plan.can_fold(weight):
+        floats = plan.array(weight).astype("float32", copy=False).reshape(layer.weight_shape)
+        layer = replace(layer, weight=plan.weight(floats, weight))
+    elif plan.capabilities.unpacks_weights and (in_blocks := blocks.with_weight(plan, layer, weight)):
+        layer = in_blocks
+    else:
         return None
     parts = list(formulas.parts(source.formula))
     is_gated = len(parts) == 3 and not window and not any(map(plan.is_unfinished, formulas.reads(source.formula)))
     if formulas.has_reduction(source.formula) or not (is_gated or arithmetic.is_cheap(plan, source)):
         source = plan.stored(source)
-    own = plan.weight(plan.array(weight).astype("float32", copy=False).reshape(layer.weight_shape), weight)
-    return plan.computed(replace(layer, source=source.formula, weight=own), shape)
+    return plan.computed(replace(layer, source=source.formula), shape)
 
 
 def convolution(plan: Plan, image: View, weight: View, shape: Shape, window: Window, groups: int) -> View | None:
@@ -115,7 +119,7 @@ def matmul(plan: Plan, left: View, right: View) -> View:
     batch = broadcast_shapes(left.shape[:-2], right.shape[:-2])
     (rows, depth), columns = left.shape[-2:], right.shape[-1]
     shape = (*batch, rows, columns)
-    if right.size == depth * columns and plan.is_constant(right.formula):
+    if right.size == depth * columns and plan.follows_from_constants(right.formula):
         weight = plan.reshaped(right, (1, 1, depth, columns))
         if found := _with_weight(plan, left, weight, (*left.shape[:-1], columns), None, 1):
             return plan.reshaped(found, shape)

@@ -25,7 +25,7 @@ from .layers import (
     Rows,
     Window,
 )
-from .sizes import Shape
+from .sizes import Shape, ceil_div
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
@@ -107,7 +107,14 @@ def output_of(layer: Layer, inputs: Sequence[np.ndarray]) -> np.ndarray:
 
 def _product(layer: Matmul, value: Callable[[Formula, Shape], np.ndarray]) -> np.ndarray:
     channels = layer.channels
-    weights = value(layer.weight, layer.weight_shape).reshape(*layer.weight_shape[:3], layer.groups, -1)
+    weights = value(layer.weight, layer.weight_shape).reshape(layer.depth, -1)
+    if blocks := layer.blocks:
+        shape = (ceil_div(layer.depth, blocks.size), layer.shape[-1])
+        zeros, scales = (
+            value(each, shape)[np.arange(layer.depth) // blocks.size] for each in (layer.zero, layer.scale)
+        )
+        weights = (weights % 2**blocks.bits - zeros) * scales
+    weights = weights.reshape(*layer.weight_shape[:3], layer.groups, -1)
     source = value(layer.source, layer.source_shape)
     padding = float(value(layer.padding, ()))
     if layer.planes:

@@ -89,4 +89,5 @@ def label(layer: Layer) -> str:
         rows = tuple(size for size in layer.shape[:-1] if size > 1)
         sizes = f"{layer.depth}→{layer.shape[-1]}" + (f" @{_size(rows)}" if rows else "")
     kind = " int8" if isinstance(layer, Matmul | BatchMatmul) and not layers.multiplies_floats(layer) else ""
+    kind = f" {layer.blocks.bits}-bit" if isinstance(layer, Matmul) and layer.blocks else kind
     return f"{operator}{kind} {sizes}" + (f" +{'+'.join(epilogue)}" if (epilogue := _epilogue(layer)) else "")

@@ -24,7 +24,8 @@ DWARFS_NETWORK_SECONDS = 2.0
 COLD_KERNEL_BYTES = 64 << 10  # smaller weights cost next to nothing to fetch,
 COLD_MODEL_BYTES = 1 << 20  # and a smaller model stays in cache
 COLD_GPU_MODEL_BYTES = 4 << 20
-MAX_POOL_BYTES = 128 << 20
+MAX_POOL_BYTES = 512 << 20  # a server's caches may hold hundreds of megabytes
+MAX_GPU_POOL_BYTES = 128 << 20
 GRAPH_SECONDS, MOST_GRAPH_CALLS = 0.0002, 64  # enough that launching the graph costs nothing beside them
 _ALIGNMENT = 16  # elements; TVM wants 64 bytes
 
@@ -47,13 +48,14 @@ class WeightPool:
         """On a GPU: how many copies of a weight, read in turn, are as cold as the model's weights are."""
         size = math.prod(argument[0])
         worth_it = 4 * size >= COLD_KERNEL_BYTES and 4 * self._size >= COLD_GPU_MODEL_BYTES
-        room = min(self._model_elements, MAX_POOL_BYTES // np.dtype(argument[1]).itemsize)
+        room = min(self._model_elements, MAX_GPU_POOL_BYTES // np.dtype(argument[1]).itemsize)
         return max(1, min(room // size, MOST_GRAPH_CALLS)) if worth_it else 1
 
     def take(self, shape: tuple[int, ...]) -> Any:
         if self._values is None:
-            values = np.random.default_rng(0).random(self._size + _ALIGNMENT, dtype="float32")
+            values = np.random.default_rng(0).random(COLD_MODEL_BYTES, dtype="float32")
             values.view("uint16")[::2] = values.view("uint16")[1::2]  # so that they are also pairs of usual bfloat16s
+            values = np.resize(values, self._size + _ALIGNMENT)
             self._values = values[-values.ctypes.data // 4 % _ALIGNMENT :]
         size = math.prod(shape)
         start = self._cursor if self._cursor + size <= self._size else 0

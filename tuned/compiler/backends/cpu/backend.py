@@ -92,6 +92,7 @@ class CpuBackend(Backend[Design]):
         reads_caches=True,
         looks_up=True,
         resizes=True,
+        unpacks_weights=True,
     )
     design_type = Design
 

@@ -17,7 +17,10 @@ def least_work(problem: Problem) -> tuple[dict[str, float], int, int]:
     other_bytes, results = sum(min(size, sizes[-1]) for size in sizes), math.prod(layer.shape)
     if isinstance(layer, Matmul):
         weight, direct = sizes[layer.weight.tensor], 2.0 * results * layer.depth
-        operations = {layer.weight.dtype: direct} | ({"bfloat16": direct} if may_round else {})
+        weight = weight * layer.blocks.bits // 8 if layer.blocks else weight
+        operations = {"float32" if layer.blocks else layer.weight.dtype: direct} | (
+            {"bfloat16": direct} if may_round else {}
+        )
         for kind, side in ((kind, max(own)) for kind, own in winograd.sides(layer, problem.policy).items() if own):
             points = (side + 2) ** 2 * math.prod(winograd.tiles_of(layer, side))
             operations[kind] = 2.0 * points * layer.channels * layer.shape[-1]

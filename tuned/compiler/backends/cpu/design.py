@@ -34,14 +34,15 @@ class Design(base.Design):
     unrolls_tail: bool = False
     prefetches: bool = True
     by_query: bool = False  # attention takes one query at a time
+    unpacks_panels: bool = False  # weights in blocks are widened into scratch memory, and not in registers
 
     @property
-    def method(self) -> tuple[str, int, bool]:
-        return self.unit, self.winograd, self.by_query
+    def method(self) -> tuple[str, int, bool, bool]:
+        return self.unit, self.winograd, self.by_query, self.unpacks_panels
 
     @property
     def layout(self) -> tuple[str, int, bool, int]:
-        return *self.method, self.block[1]
+        return self.unit, self.winograd, self.by_query, self.block[1]
 
     @property
     def precision(self) -> str:

@@ -1,5 +1,6 @@
 """Laying a weight out as a CPU's kernel reads it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,30 @@ _WINOGRAD = {
     2: np.array([[2, 0, 0], [1, 1, 1], [1, -1, 1], [0, 0, 2]]) / 2,
     4: np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24,
 }
+
+
+@dataclass(frozen=True)
+class BytePanels(Packing):
+    """Of a weight in blocks. With 4 bits, a byte has two terms of one column, and the earlier in its lower half."""
+
+    bits: int
+    groups: int
+    width: int  # of a panel
+
+    def argument(self, plain: Argument) -> Argument:
+        """It is declared as float32, as `Panels` are."""
+        *terms, columns = plain[0]
+        panels = self.groups * ceil_div(columns // self.groups, self.width)
+        return (panels, ceil_div(math.prod(terms) * self.bits, 8), self.width // 4), "float32"
+
+    def packed(self, weight: np.ndarray) -> np.ndarray:
+        shape, _ = self.argument((weight.shape, weight.dtype.name))
+        weight = weight.reshape(-1, self.groups, weight.shape[-1] // self.groups)
+        if self.bits == 4:
+            weight = padded(weight, 0, 2)
+            weight = weight[0::2] & 15 | weight[1::2] << 4
+        weight = padded(weight, 2, self.width).reshape(len(weight), -1, self.width)
+        return np.ascontiguousarray(weight.transpose(1, 0, 2)).view("float32").reshape(shape)
 
 
 @dataclass(frozen=True)

@@ -48,10 +48,17 @@ class Multiplier:
             write = self._on_tiles if self.unit.has_tiles else self._on_vectors
             write(rows, operands, results.to(self.unit.total), adds)
             return
-        step = TILE if self.unit.has_tiles else 1
-        for height in range(self.most_rows, 0, -step):
+        for height in self.heights(rows):
+            self.multiply(height, operands, results, adds)
+
+    def heights(self, rows: Index) -> Iterator[int]:
+        """A branch for each height that a block may have."""
+        if isinstance(rows, int):
+            yield rows
+            return
+        for height in range(self.most_rows, 0, -TILE if self.unit.has_tiles else -1):
             for _ in self.code.when(rows.equals(height)):
-                self.multiply(height, operands, results, adds)
+                yield height
 
     def result(self, place: Pointer, lanes: int) -> Value:
         total = place.to(self.unit.total).load(lanes)

@@ -18,8 +18,8 @@ from ..code.blocks import Multiplier, Operands
 from ..code.llvm import Code, Index, Pointer, smaller
 from ..code.units import UNITS
 from ..design import Cpu, Design, cuts, shared_cycles, sharing_threads
-from ..packing import Panels
-from . import sources, winograd
+from ..packing import BytePanels, Panels
+from . import sources, unpacking, winograd
 from .chunks import Chunk, Layout, chunk_of
 
 KNOBS = [
@@ -34,7 +34,9 @@ FAR_BYTES_A_CYCLE = 6
 SMALL_WEIGHTS = 24_000  # bytes that stay in the first level
 
 
-def packing(layer: Matmul, design: Design, cpu: Cpu) -> Panels:
+def packing(layer: Matmul, design: Design, cpu: Cpu) -> Panels | BytePanels:
+    if layer.blocks:
+        return BytePanels(layer.weight.tensor, layer.blocks.bits, layer.groups, design.block[1] * cpu.lanes)
     if design.winograd:
         return winograd.packing(layer, design, cpu)
     layout = Layout(layer, design)
@@ -43,25 +45,39 @@ def packing(layer: Matmul, design: Design, cpu: Cpu) -> Panels:
 
 
 def designs(layer: Matmul, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, float]]:
-    kinds = [layer.weight.dtype, *(["bfloat16"] if policy.precision == "bfloat16" else [])]
+    kinds = [
+        "float32" if layer.blocks else layer.weight.dtype,
+        *(["bfloat16"] if policy.precision == "bfloat16" else []),
+    ]
     for unit in (unit for kind in kinds for unit in units.usable(kind, cpu)):
         layout = Layout(layer, Design(unit.name))
         lines, span = layout.results
         for chunks in cuts(lines, cpu.threads) if lines > 1 else cuts(span, cpu.threads, 4):
             chunk = chunk_of(layout, layout.results, chunks)
-            for block in blocks.shapes(unit, cpu, layout.columns):
-                for parts in cuts(ceil_div(layout.columns, block[1] * cpu.lanes), cpu.threads):
+            for design in _with_each_block(layer, layout, cpu):
+                for parts in cuts(ceil_div(layout.columns, design.block[1] * cpu.lanes), cpu.threads):
                     if cpu.threads % parts == 0:
-                        yield _estimated(layer, layout, chunk, Design(unit.name, 0, block, (chunks, parts)), cpu)
+                        yield _estimated(layer, layout, chunk, design.having(split=(chunks, parts)), cpu)
     yield from winograd.designs(layer, policy, cpu)
+
+
+def _with_each_block(layer: Matmul, layout: Layout, cpu: Cpu) -> Iterator[Design]:
+    for block in blocks.shapes(layout.unit, cpu, layout.columns):
+        yield Design(layout.unit.name, block=block, unpacks_panels=bool(layer.blocks))
+    if layer.blocks and layout.runs == 1:
+        yield from (Design(block=block) for block in unpacking.blocks_in_registers(cpu, layout.columns))
 
 
 def _estimated(layer: Matmul, layout: Layout, chunk: Chunk[int], design: Design, cpu: Cpu) -> tuple[Design, float]:
     unit, (chunks, parts), vectors = layout.unit, design.split, design.block[1]
     panels, words = ceil_div(ceil_div(layout.columns, vectors * cpu.lanes), parts), layout.runs * layout.steps
     weight_bytes = panels * words * vectors * cpu.lanes * unit.weight_bytes
+    weight_bytes = weight_bytes * layer.blocks.bits // 32 if layer.blocks else weight_bytes
     source_bytes = 4 * chunk.reach[0] * chunk.reach[1] * layout.words
     cycles = panels * blocks.cycles(unit, chunk.rows, design.block, words)
+    if layer.blocks:
+        times = 2 if design.unpacks_panels else ceil_div(chunk.rows, design.block[0])
+        cycles += times * panels * words * vectors * unpacking.CYCLES
     far_bytes = 0 if weight_bytes < CACHE_BYTES / 2 and chunks > cpu.threads else weight_bytes
     far_bytes += source_bytes * (panels - 1) if source_bytes > CACHE_BYTES else 0
     cycles = max(cycles, far_bytes / FAR_BYTES_A_CYCLE) + 0.25 * far_bytes / FAR_BYTES_A_CYCLE
@@ -93,6 +109,7 @@ class _Writer:
         self._parts: Index = design.split[1]
         copy_words = self._cut_at_run_time() if is_open(*layout.results) else self._chunk.copy_words
         self._copy = code.scratch(0 if layout.is_direct else copy_words)
+        self._unpacked = code.scratch(design.unpacks_panels * layer.depth * self._multiplier.width)
 
     def _cut_at_run_time(self) -> int:
         """Into chunks no larger than the design's. Gives the most words that a copy takes."""
@@ -130,20 +147,33 @@ class _Writer:
             x = 0 if across == 1 else smaller((chunk if down == 1 else chunk % across) * span, all_pixels - span)
             source = self._source(image, group, y, x)
             first_pixel = (image * all_lines + y) * all_pixels + x
-            for panel, (number, first, height) in self._panels_and_blocks(0 if self._parts == 1 else part):
-                self._multiplier.multiply(height, self._operands(source, group, panel, number, first), self._results)
+            for panel, (number, first, height) in self._panels_and_blocks(group, 0 if self._parts == 1 else part):
+                operands = self._operands(source, group, panel, number, first)
+                for rows in self._multiplier.heights(height):
+                    if self._layer.blocks and not self._design.unpacks_panels:
+                        self._in_blocks(group, panel).multiply(rows, operands, self._results)
+                    else:
+                        self._multiplier.multiply(rows, operands, self._results)
                 self._finish(first_pixel, first, height, group, panel)
 
-    def _panels_and_blocks(self, part: Index) -> Iterator[tuple[Index, tuple[Index, Index, Index]]]:
+    def _in_blocks(self, group: Index, panel: Index) -> unpacking.Panel:
+        column = group * self._layout.columns + panel * self._multiplier.width
+        vectors = self._design.block[1]
+        return unpacking.Panel(self._code, self._layer, self._cpu, vectors, group * self._panels + panel, column)
+
+    def _panels_and_blocks(self, group: Index, part: Index) -> Iterator[tuple[Index, tuple[Index, Index, Index]]]:
         code, parts = self._code, self._parts
 
         def panels() -> Iterator[Index]:
-            return code.loop((part + 1) * self._panels // parts, part * self._panels // parts)
+            for panel in code.loop((part + 1) * self._panels // parts, part * self._panels // parts):
+                if self._design.unpacks_panels:
+                    self._in_blocks(group, panel).widen_into(self._unpacked)
+                yield panel
 
         def row_blocks() -> Iterator[tuple[Index, Index, Index]]:
             return blocks.row_blocks(code, self._layout.unit, self._chunk.rows, self._design.block[0])
 
-        if self._design.rows_first:
+        if self._design.rows_first and not self._design.unpacks_panels:
             return ((panel, block) for block in row_blocks() for panel in panels())
         return ((panel, block) for panel in panels() for block in row_blocks())
 
@@ -179,6 +209,8 @@ class _Writer:
         layout, design = self._layout, self._design
         size = layout.runs * layout.steps * self._multiplier.width * layout.unit.weight_bytes
         weights = self._code.tensors[self._layer.weight.tensor].to("i8") + (group * self._panels + panel) * size
+        weights = self._unpacked if design.unpacks_panels else weights
+        prefetches = design.prefetches and not (design.rows_first or self._layer.blocks)
         share = ceil_div(size, ceil_div(self._chunk.rows, design.block[0]))  # each block fetches some of the next panel
         return Operands(
             lambda row: source + self._chunk.row_at(first + row),
@@ -187,7 +219,7 @@ class _Writer:
             layout.steps,
             layout.runs,
             self._chunk.run_at,
-            weights + (number * share + size) if design.prefetches and not design.rows_first else None,
+            weights + (number * share + size) if prefetches else None,
             share,
         )
 
