@@ -133,7 +133,7 @@ def with_paths(job: spec.JobSpec, moved: Callable[[str], str]) -> spec.JobSpec:
         return f"{moved(f'{file}.py')}:{rest}" if mark else moved(value) if os.path.isabs(value) else value
 
     values = msgspec.to_builtins(job)
-    for key in (*_PATHS, "libraries"):
+    for key in (*_PATHS, "libraries", "accuracy"):
         name, _, inner = key.partition(".")
         table = values.get(name, {}) if inner else values
         if (inner or name) in table:
@@ -192,6 +192,10 @@ def _one(key: str, value: Any, folder: Path | None) -> Any:
     if key == "model.path" and is_on_hub(text):
         return text
     # A compiler's bare name is looked up on the PATH.
-    if key in _PATHS or (key == "libraries" and ".py:" in text) or (key == "link.compiler" and "/" in text):
+    if (
+        key in _PATHS
+        or (key in ("libraries", "accuracy") and ".py:" in text)
+        or (key == "link.compiler" and "/" in text)
+    ):
         return str(located(text, folder))
     return int(text[:9]) if key == "recipe" and text.isdecimal() else text

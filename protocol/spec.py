@@ -26,6 +26,7 @@ MAX_COMPARED = 16  # builds of one model that are timed in turns, each in a proc
 TRACKER_PORT = 9190
 MODEL_SUFFIXES = (".onnx", ".pt", ".pth", ".pt2", ".ts", ".torchscript", ".py", ".pb", ".tflite")
 DTYPES = ("bfloat16", "float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool")
+METRICS = ("cosine", "top1", "rank", "error")
 _SIZE = r"0*[0-9]{1,9}"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
@@ -140,7 +141,8 @@ class JobSpec(Strict, frozen=True, kw_only=True):
     target: str | dict[str, Any] = "native"
     host: str | dict[str, Any] | None = None  # the CPU beside a GPU
     cuda_compiler: Literal["nvcc", "nvrtc"] | None = None  # by default the first that works
-    precision: Literal["float32", "tf32", "float16", "bfloat16"] = "float32"  # the lowest that a layer may use
+    precision: Literal["float32", "tf32", "float16", "bfloat16", "auto"] = "float32"  # the lowest that a layer may use
+    accuracy: str | None = None  # that `auto` keeps to, such as "cosine=0.995"
     libraries: list[str | LibrarySpec] = []
     priority: Priority = DEFAULT_PRIORITY
     threads: Count | None = None
@@ -181,6 +183,22 @@ def parse_library(value: str | LibrarySpec) -> LibrarySpec:
     if mode.lower() == "offload":
         return LibrarySpec(name=name, mode="offload")
     return LibrarySpec(name=name if mode.lower() == "compete" else value.strip())
+
+
+def parse_accuracy(text: str) -> tuple[str, float]:
+    """The metric and its limit in "cosine=0.995" or "file.py:function=0.9"."""
+    metric, _, number = (each.strip() for each in text.rpartition("="))
+    is_own = ".py:" in metric
+    metric = metric if is_own else metric.lower()
+    if not (is_own or metric in METRICS) or not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e-?\d{1,2})?%?", number):
+        raise TunedeckError(
+            f"{text!r:.200} is not a limit on accuracy. Write it as cosine=0.995, top1=0.99, rank=0.99, error=0.02, "
+            "or file.py:function=0.9."
+        )
+    limit = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
+    if not (is_own or 0 < limit <= 1):
+        raise TunedeckError(f"The limit on {metric} is {number}, and must be above 0 and at most 1, or 100%.")
+    return metric, limit
 
 
 def parse_tracker(text: str) -> tuple[str, int]:

@@ -151,11 +151,30 @@ class Kernel(Value, frozen=True, kw_only=True):
     source: str
     backend: str | None = None  # tvm, cpu, triton, or the library's name; older builds do not say
     library: str | None = None  # that took its subgraph
+    precision: str | None = None  # that its design rounds or quantizes floats to, if it does
     untried: list[str] = []  # installed libraries that could take it, and that the job did not ask for
     why: str | None = None  # no record was applied
     task: int | None = None
     calls: int | None = None
     ms: float | None = None  # of one run of the model, for all its calls
+
+
+class Accuracy(Value, frozen=True, kw_only=True):
+    """Of a build of precision `auto`, against the framework, on the samples that its search did not see."""
+
+    metric: str
+    limit: float
+    figure: float
+    samples: int
+
+
+class Mixture(Value, frozen=True, kw_only=True):
+    """Precisions for the layers, which a build of precision `auto` has tried."""
+
+    latency_ms: float  # from its kernels' times in the model
+    figure: float  # of the metric, on the search's samples
+    calls: dict[str, int]  # of layers, by each lower precision
+    is_built: bool = False
 
 
 class Gap(Value, frozen=True, kw_only=True):
@@ -236,6 +255,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     delivered: str | None = None
     verified: bool | None = None
     mean_error: float | None = None  # against the framework, in its worst output and over that output's mean size
+    accuracy: Accuracy | None = None
     latency_ms: float | None = None
     tuned_ms: float | None = None
     untuned_ms: float | None = None
@@ -252,6 +272,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
 class Build(BuildSummary, frozen=True, kw_only=True):
     kernels: list[Kernel] = []
     contests: list[Contest] = []
+    mixtures: list[Mixture] = []  # the slowest first; each is faster than all that are more accurate
 
 
 class Job(Value, frozen=True, kw_only=True):

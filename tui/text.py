@@ -6,7 +6,20 @@ from collections import Counter
 from collections.abc import Sequence
 
 from protocol.causes import ENDINGS
-from protocol.state import BuildSummary, Contest, Finding, Gap, Job, Kernel, Limits, LogLine, Shape, Task
+from protocol.state import (
+    Accuracy,
+    BuildSummary,
+    Contest,
+    Finding,
+    Gap,
+    Job,
+    Kernel,
+    Limits,
+    LogLine,
+    Mixture,
+    Shape,
+    Task,
+)
 from protocol.units import UNKNOWN as UNKNOWN
 from protocol.units import duration as duration
 from protocol.units import latency as latency
@@ -273,7 +286,27 @@ def build_details(build: BuildSummary) -> list[str]:
         lines.append(f"Spread of the timings: {spreads}. The first run, left out, took {latency(build.warmup_ms)}.")
     if build.mean_error is not None:
         lines.append(f"Its outputs differ from the framework's by {build.mean_error:.2g} of their mean size.")
+    lines += [accuracy(build.accuracy)] if build.accuracy else []
     return lines + list(map(shape, build.shapes)) + ([gap(build.gap)] if build.gap else [])
+
+
+def accuracy(found: Accuracy) -> str:
+    figure = f"{metric(found.metric)} is {found.figure:.5g} on {counted(found.samples, 'sample')}"
+    return f"Its {figure} that the search did not see, and the limit is {found.limit:g}."
+
+
+def metric(name: str) -> str:
+    """The user's own goes by the name of its function."""
+    return one_line(name.rpartition(":")[2], 40)
+
+
+def mixture(found: Mixture) -> str:
+    layers = ", ".join(f"{calls} in {precision}" for precision, calls in found.calls.items()) or "all in float32"
+    return layers + (" (this build)" if found.is_built else "")
+
+
+def kernel_source(kernel: Kernel) -> str:
+    return (kernel.library or kernel.source) + (f", {kernel.precision}" if kernel.precision else "")
 
 
 def sizes(job: Job) -> str:

@@ -153,6 +153,12 @@ def cached_step(path):
     return save(path, nodes, {name: (FLOAT, [1, 3, count, 20]) for name, count in tokens.items()})
 
 
+def rows(path):
+    """A few of them, in two tensors that are joined, times a weight."""
+    nodes = [node("Concat", ["x", "z"], ["a"], axis=1), node("MatMul", ["a", "w"], ["y"])]
+    return save(path, nodes, {"x": (FLOAT, [3, 96]), "z": (FLOAT, [3, 64])}, w=(160, 83))
+
+
 def long_chain(path):
     """Sixty maxima in a row, as a large pooling in three dimensions has."""
     nodes = [node("Max", ["x" if at == 0 else f"m{at - 1}", f"c{at}"], [f"m{at}"]) for at in range(60)]
@@ -239,7 +245,7 @@ def dynamic_integers(path):
 MODELS = {
     each.__name__: each
     for each in (
-        *(images, tokens, sound, volumes, skips, loops, cached_step, long_chain),
+        *(images, tokens, sound, volumes, skips, loops, cached_step, rows, long_chain),
         *(static_integers, residual_integers, dynamic_integers, few_bits),
     )
 }

@@ -2,7 +2,8 @@
 
 python -m tests.support.constructed_runs TARGET THREADS DESIGNS FOLDER...
 
-DESIGNS is how many each layer gets of each method. With NARROW set, tensors may be in bfloat16.
+DESIGNS is how many each layer gets of each method. With NARROW set, tensors may be in bfloat16,
+and PRECISION may be auto.
 It prints a line of JSON for each folder.
 """
 
@@ -33,7 +34,9 @@ target = targets.resolve(wanted, int(threads), remote=True)
 target = targets.with_own_features(target) if wanted == "native" else target
 # With this precision even a tiny model is cut into layers.
 way = Way(keeps_float32="NARROW" not in os.environ)
-engine = load_engine("metaschedule")(Setup(target, 1, "xgb", False, "default", "fast", "bfloat16", way=way))
+engine = load_engine("metaschedule")(
+    Setup(target, 1, "xgb", False, "default", "fast", os.environ.get("PRECISION", "bfloat16"), way=way)
+)
 constructor = Constructor(engine.setup)
 (backend,) = constructor.backends
 schedule_of = constructor.schedule_of
@@ -93,6 +96,7 @@ def report(folder):
         designs = list(some_designs(problem_of(task.handle["main"])))
         methods |= {f"winograd {each.winograd}" if each.winograd else each.unit for each in designs}
         methods |= {"rounded winograd" for each in designs if each.winograd and each.precision != "float32"}
+        methods |= {each.quantizes for each in designs if each.quantizes}
         methods |= {"narrow" for _, dtype in engine.problem(task).arguments if dtype == "bfloat16"}
         faults += faults_of(task, designs)
         exact = draw.choice([each for each in designs if each.precision == "float32"])

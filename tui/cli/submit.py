@@ -82,7 +82,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option(
     "--output", "outputs", multiple=True, metavar="NAME", help="End an ONNX or TensorFlow model at this tensor."
 )
-@click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on.")
+@click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on; may be many.")
 @click.option("--python", metavar="PATH", help="Run file.py:function in this interpreter, with its torch.")
 @click.option("--architecture", metavar="CLASS", help="Load a Hugging Face model as this class, such as AutoModel.")
 @click.option(
@@ -92,7 +92,13 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option("--build-gain", type=float, metavar="PERCENT", help="Build after each such gain.")
 @click.option("--target", help='"native" (the default), "cuda", or any TVM target.')
 @click.option(
-    "--precision", help="What layers may round to: bfloat16, or on a GPU tf32 or float16. The default is float32."
+    "--precision",
+    help="What layers may round to: bfloat16, on a GPU tf32 or float16, or on a CPU auto. The default is float32.",
+)
+@click.option(
+    "--accuracy",
+    metavar="METRIC=LIMIT",
+    help="What auto keeps to on --data: cosine, top1, rank, error or file.py:function, as in cosine=0.995.",
 )
 @click.option("--host", help="With a GPU's target: the target of the CPU beside it.")
 @click.option(

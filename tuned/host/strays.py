@@ -8,7 +8,19 @@ from pathlib import Path
 logger = logging.getLogger(__name__)
 
 # How the names of a submit's files start.
-SUBMITTED = ("model.", "normal.", "native.", "inputs", "outputs", "float64", "allowances", "hostile", "shapes", "sizes")
+SUBMITTED = (
+    "model.",
+    "normal.",
+    "native.",
+    "inputs",
+    "outputs",
+    "float64",
+    "allowances",
+    "hostile",
+    "shapes",
+    "sizes",
+    "samples",
+)
 
 
 def clear_away(folder: Path) -> None:

@@ -36,6 +36,18 @@ def named(arrays: Arrays, declared: Sequence[Declared]) -> Arrays:
     return {positions.get(name, name): array for name, array in arrays.items()}
 
 
+def requests_in(array: np.ndarray, rank: int | None, batch: int | None) -> np.ndarray:
+    """With a first axis for the requests of an input of this rank, whose own first axis has that length.
+
+    The data may count them on an axis of their own, or along the input's first. A last batch that is short is left out.
+    """
+    if rank is not None and array.ndim == rank + 1 and len(array):
+        return array
+    if not (array.ndim and batch and len(array) > batch):
+        return array[None]
+    return array[: len(array) // batch * batch].reshape(-1, batch, *array.shape[1:])
+
+
 def with_shapes(given: Given, arrays: Arrays, declared: Sequence[Declared]) -> Given:
     """The data settles what the model and the job leave open. numpy's float64 is seldom meant."""
     typed = {each.name for each in declared if each.dtype}

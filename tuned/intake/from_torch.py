@@ -13,7 +13,7 @@ from torch.utils import _pytree as pytree
 
 from ..wire.errors import Refusal
 from . import data, gpu
-from .inputs import IndexRanges, Input, Loaded, Run, make_values, numpy_type
+from .inputs import Declared, IndexRanges, Input, Loaded, Run, make_values, numpy_type
 from .padding import torch_floats
 from .request import Request
 from .torch_devices import moved
@@ -44,7 +44,9 @@ def load(request: Request) -> Loaded:
     if torch.__version__ < OLDEST_TORCH:  # torch compares these as versions
         raise Refusal(f"{sys.executable} has torch {torch.__version__}. Install {OLDEST_TORCH} or later there.")
     torch.set_num_threads(request.threads)
-    by_name = {name: array for name, array in request.data.items() if not name.startswith("arr_")}
+    named = [Declared(name) for name in request.data if not name.startswith("arr_")]
+    first = request.first_sample(named)
+    by_name = {each.name: first[each.name] for each in named if each.name in first}
     source = open_source(request.path, request.made, data.with_shapes(request.inputs, by_name, []), request.dims)
     torch.cuda.empty_cache()  # what the function put on a GPU; this does nothing if CUDA was never started
     flat = _Flat(source)

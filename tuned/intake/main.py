@@ -51,7 +51,7 @@ from ..worker.measure import references
 from ..worker.measure.clock import seconds_per_call, with_load
 from ..worker.measure.compare import TOLERANCE, Allowance, mismatch
 from ..worker.user_code import load_setup
-from . import check_inputs, fingerprints, from_job, open_serving, own_python, serving
+from . import check_inputs, fingerprints, from_job, open_serving, own_python, samples, serving
 from .data import Arrays, named, read
 from .digests import digest_of
 from .inputs import Declared, Loaded, numpy_type
@@ -278,6 +278,7 @@ class Intake:
         )
         blind = references.blind_spot(chosen, bool(request.data))
         notes = [*loaded.notes, *admitted.get("notes", []), *check_inputs.notes(chosen)]
+        notes += samples.store(request, loaded, request.metric) if request.metric else []
         return described | {"blind_spot": blind, "notes": notes}
 
     def identify(self, order: Identify) -> Identity:

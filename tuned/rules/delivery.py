@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from protocol.state import ENDED, Build, Finding, Job, Kernel
+from protocol.state import ENDED, Accuracy, Build, Finding, Job, Kernel, Mixture
 
 from . import build_findings
 from .faster import CLEARLY, is_faster
@@ -23,6 +23,9 @@ class Variant:
     mismatch: str | None = None  # how its outputs differ from the framework's
     caveat: str | None = None  # the same on a hostile input, where the stock recipe lets that pass
     mean_error: float | None = None
+    accuracy: Accuracy | None = None
+    mixtures: list[Mixture] = field(default_factory=list)
+    exact: "Variant | None" = None  # the same in float32, if it is a mixture of precisions
     kernels: list[Kernel] = field(default_factory=list)
     largest: list[dict[str, Any]] = field(default_factory=list)  # constants, if it is oversize
     warmup_ms: float | None = None

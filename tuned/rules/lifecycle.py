@@ -84,3 +84,8 @@ def task_state(job: Job, task: Task) -> str:
         return "done" if job.stage in ("building", "done") else "stopped"
     is_busy = task.index == job.current_task or any(each.task == task.index for each in job.in_flight)
     return "tuning" if is_busy and not is_held(job) else "waiting"
+
+
+def require_one_precision(job: Job) -> None:
+    if job.precision == "auto":
+        raise TunedeckError("A folder of records has one for each task, and the precision auto chooses among several.")

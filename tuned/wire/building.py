@@ -124,6 +124,52 @@ class CheckSizes(Order[dict[str, dict[str, Any]]]):
 
 
 @dataclass(frozen=True)
+class Tried:
+    """A mixture of precisions."""
+
+    tasks: dict[str, list[int]]  # by each lower precision
+    seconds: float  # of all kernels
+    figure: float  # on the search's samples
+
+
+@dataclass(frozen=True)
+class Mixed:
+    chosen: Tried
+    front: list[Tried]  # the slowest first, with the chosen one
+    has_stepped_back: bool  # a faster one met the limit only on the search's samples
+
+
+@dataclass(frozen=True)
+class Mix(Order[Mixed]):
+    """Find the fastest mixture that meets the limit, from a library of each precision."""
+
+    exact: Path
+    lowered: dict[str, Path]
+    offered: dict[str, list[int]]  # the tasks that each of those has in its precision
+    tasks: dict[str, int]  # by the name of a kernel
+    metric: str
+    limit: float
+
+
+@dataclass(frozen=True)
+class Measured:
+    seconds: float  # of its first run
+    figure: float
+    samples: int
+    mean_error: float | None
+    mismatch: str | None  # how it misses the limit, or loses a NaN
+
+
+@dataclass(frozen=True)
+class MeasureAccuracy(Order[Measured]):
+    """On the samples that are kept from the search."""
+
+    path: Path
+    metric: str
+    limit: float
+
+
+@dataclass(frozen=True)
 class TimeBuild(Order[float]):
     path: Path
     cuda_graph: bool

@@ -66,6 +66,7 @@ class Load(Order[dict[str, Any]]):
     stored_in: Path | None = None  # a job's folder, whose model is taken in again; `path` and `data` may have gone
     retrains: Path | None = None  # the folder of a job that has this graph; its inputs stand in if `data` has gone
     pretrained: Pretrained | None = None  # in the place of `path`
+    metric: str | None = None  # of a job of precision `auto`, for which all samples in `data` are stored
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import front_door
+from tests.support import aarch64, front_door
 from tests.support.awkward_models import MODELS
 from tests.support.deck import ROOT
 
@@ -100,11 +100,32 @@ def test_tensors_between_products_are_kept_in_bfloat16(folders):
     assert "rounded winograd" in found["skips"]["methods"]
 
 
+def test_layers_of_floats_are_right_in_integers_and_with_weights_of_few_bits(folders):
+    found = run({name: folders[name] for name in ("images", "rows")}, "native", 2, 1, PRECISION="auto")
+    assert "int8" in found["images"]["methods"]
+    assert {"int8", "rotated-int8", "8-bit", "4-bit"} <= set(found["rows"]["methods"])
+
+
 @pytest.mark.skipif("sse2" not in FLAGS, reason="it is for x86")
 def test_bfloat16_and_integers_are_right_on_a_cpu_without_instructions_for_them(folders):
     found = run({name: folders[name] for name in ("tokens", "static_integers")}, "llvm -mcpu=x86-64", 1, 1)
     assert "widened-bfloat16" in found["tokens"]["methods"]
     assert "int16" in found["static_integers"]["methods"]
+
+
+@full
+@pytest.mark.timeout(1800)
+@pytest.mark.skipif(bool(aarch64.missing()), reason=f"it needs {', '.join(aarch64.missing())}")
+@pytest.mark.parametrize(
+    ("cpu", "units"), [("neoverse-n1", {"sdot", "widened-bfloat16"}), ("neoverse-v1", {"usdot", "arm-bfloat16"})]
+)
+def test_arm_s_dot_products_are_right_under_qemu(folders, cpu, units):
+    names = "tokens", "skips", "residual_integers"
+    command = [sys.executable, "-m", "tests.support.arm_runs", cpu, *(folders[name] for name in names)]
+    builds = list(map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines()))
+    assert units <= {unit for each in builds for unit in each["units"]}
+    for each in builds:
+        assert each["error"] < (1e-3 if each["model"] == "residual_integers" else 0.03), each
 
 
 def run_with_open_sizes(target, threads, designs, *problems):

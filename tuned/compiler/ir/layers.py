@@ -254,10 +254,14 @@ AnyLayer = TypeVar("AnyLayer", bound=Layer)
 class Policy:
     """What a job allows the kernels of a layer, beyond computing it in the plain way."""
 
-    precision: str = "float32"  # the lowest that its float32 factors may be rounded to
+    precision: str = "float32"  # the lowest that its float32 factors may be rounded to, or `auto` for any
     winograd: int = 0  # the largest tile whose weights the build has room for
     libraries: tuple[str, ...] = ()  # the back ends that compete with the device's own
     offloads: bool = False  # the last of those takes the place of the device's own
+
+    @property
+    def allows_bfloat16(self) -> bool:
+        return self.precision in ("bfloat16", "auto")
 
 
 @dataclass(frozen=True)

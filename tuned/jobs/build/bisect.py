@@ -1,6 +1,6 @@
 """Making the tuned library, and when it is faulty, finding the record to blame and doing without it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
 from protocol.state import Job, Task
@@ -9,7 +9,7 @@ from ...rules import choices
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.building import Records, Shared
-from ...wire.tuning import rounds
+from ...wire.tuning import precision_of, rounds
 from ..records import booking
 from .selection import Selection
 from .variants import Variants
@@ -32,16 +32,24 @@ class Tuned:
         return self.selection.job
 
 
-async def select(ledger: Ledger, variants: Variants, job: Job, force: bool) -> Selection:
+async def select(
+    ledger: Ledger, variants: Variants, job: Job, force: bool, lowered: Mapping[int, str] | None = None
+) -> Selection:
     """The options that are ahead, as far as their copies of the weights fit the build's size.
 
     A record goes with the graph tuner's choices, or with the records that follow it for the sake of a shared weight.
+    Under the precision `auto`, a task has float32 unless `lowered` gives it another.
     """
     graph_tuner = ledger.store.plan(job.id).spec.graph_tuner  # it needs a record for every convolution
     tasks = [task for task in job.needed_tasks if task.record_ms]
     tasks = [task for task in tasks if force or graph_tuner or task.record_ms == task.best_ms]
     others = GRAPH_TUNER_RECORDS if graph_tuner else OTHER_RECORDS
-    shared = Shared([ledger.store.records.best_records(job.id, task, others) for task in tasks], choices.won(job), [])
+    if job.precision == "auto":
+        own = (by_precision(ledger, job, task).get((lowered or {}).get(task.index, "float32")) for task in tasks)
+        records = [each[:others] for each in own if each]
+    else:
+        records = [ledger.store.records.best_records(job.id, task, others) for task in tasks]
+    shared = Shared(records, choices.won(job), [])
     if not graph_tuner and (shared.groups or shared.won):
         shared = await variants.sharing_weights(shared.groups, job, with_defaults=not force)
 
@@ -52,6 +60,14 @@ async def select(ledger: Ledger, variants: Variants, job: Job, force: bool) -> S
     # Rounding errors add up, and bisection blames the last group, so that is to be the one that gains least.
     groups = sorted(shared.groups, key=lambda group: (True, -gain_ms(group)) if _rounds(group) else (False, 0))
     return Selection(choices.with_winners(job, shared.won), groups, shared.won, shared.runners_up)
+
+
+def by_precision(ledger: Ledger, job: Job, task: Task) -> dict[str, Records]:
+    """All of its records, the best first."""
+    records: dict[str, Records] = {}
+    for record in ledger.store.records.best_records(job.id, task, task.trials + (task.inherited or 0)):
+        records.setdefault(precision_of(record["schedule"]), []).append(record)
+    return records
 
 
 def _rounds(group: Records) -> bool:

@@ -15,7 +15,7 @@ from ...rules import build_findings, choices, delivery, diagnosis, findings, pro
 from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.errors import Refusal
-from . import bisect, delivering, engine_layers, kept, runners_up, timing, variants
+from . import bisect, delivering, engine_layers, kept, precisions, runners_up, timing, variants
 
 
 async def run_build(
@@ -31,7 +31,10 @@ async def run_build(
             untuned = await made.untuned()
             tuned = await bisect.make_tuned(ledger, made, job.id, build.force_tuned, not untuned.fault)
             tuned = await engine_layers.judged_in_model(ledger, build, made, tuned, untuned)
-            tuned = await runners_up.judged_in_model(ledger, build, made, tuned)
+            if job.precision == "auto":
+                tuned = await precisions.mixed(ledger, build, made, tuned, untuned)
+            else:
+                tuned = await runners_up.judged_in_model(ledger, build, made, tuned)
             for note in made.notes:
                 ledger.log(job.id, "info", f"Build {build.id}: {note}")
             kept.look_for(ledger, home, ledger.store.builds_of(job.id))
@@ -94,6 +97,8 @@ def measured(build: Build, tuned: bisect.Tuned, untuned: Variant, chosen: Varian
         verified=not (chosen.fault or chosen.blind_spot),
         latency_ms=chosen.latency_ms,
         mean_error=chosen.mean_error,
+        accuracy=chosen.accuracy,
+        mixtures=chosen.mixtures,
         warmup_ms=chosen.warmup_ms,
         cuda_graph=chosen.cuda_graph,
         tuned_ms=tuned.variant.latency_ms if tuned.variant else None,

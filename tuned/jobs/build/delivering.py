@@ -59,6 +59,7 @@ async def packed(job: Job, plan: Plan, build: Build, chosen: Variant, source: Va
         "engine": job.engine,
         "tvm": plan.tvm_version,
         "recipe": plan.spec.recipe_name,
+        "precision": job.precision,
     }
     about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
     about |= await source.write_loader(made / plan.library, not (job.is_remote or chosen.fault))

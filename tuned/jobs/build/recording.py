@@ -24,6 +24,7 @@ async def update(launcher: Launcher, in_flight: InFlight, disk: Disk, command: U
     ledger, path = launcher.ledger, from_client(command.path)
     job = ledger.find(command.job)
     lifecycle.require_own(job, "write the records of")
+    lifecycle.require_one_precision(job)
     folder = given.as_seen(ledger, job.id, await asyncio.to_thread(record_files.read_folder, path))
     started_from = given.of_job(launcher.home, job.id)
     unfit = given.as_seen(ledger, job.id, started_from.files).unfit(job) if started_from else []

@@ -45,8 +45,11 @@ async def loaded(framework: Framework, ledger: Ledger, build: Build, account: Ac
 
 
 async def holder_of(made: Variants, best: Build | None, untuned: Variant) -> Variant | None:
-    """The library of the job's best build, checked as the new ones are. One of an earlier release gives way."""
-    if not (best and best.path and best.revision == REVISION):
+    """The library of the job's best build, checked as the new ones are. One of an earlier release gives way.
+
+    So does a mixture of precisions, as the job's limit on accuracy may have changed since.
+    """
+    if not (best and best.path and best.revision == REVISION) or best.accuracy:
         return None
     if best.delivered == "untuned" and not best.cuda_graph:
         return untuned

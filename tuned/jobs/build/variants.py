@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from protocol.state import Job, Kernel
+from protocol.state import Accuracy, Job, Kernel
 
 from ... import durable
 from ...compiler.size_budget import size_limit, spare_bytes
@@ -39,6 +39,9 @@ from ...wire.building import (
     LinkSample,
     Lower,
     Lowered,
+    MeasureAccuracy,
+    Mix,
+    Mixed,
     ProfileBuild,
     ProfileInTurns,
     Records,
@@ -50,12 +53,14 @@ from ...wire.building import (
 from ...wire.errors import Refusal
 from ...wire.orders import Order
 from ...wire.runtime import Fork
+from ...wire.tuning import precision_of, rounds
 from ..latency import MOST_SAMPLES, MeanRequest, latencies_ms
 from ..machine_fault import MachineFault
 from .selection import Selection
 
 R = TypeVar("R")
 MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR = 600, 20  # the factor is on the sum of the default kernels' times
+SAMPLED_FACTOR = 100  # on that, for an order that runs all of the user's samples, perhaps many times
 SLOW_MS = 10_000  # a first run this long is its own timing
 
 
@@ -156,6 +161,39 @@ class Variants:
         variant.cost_seconds = self._worker.account.seconds - began
         return variant
 
+    async def mixed(self, exact: Variant, lowered: dict[str, Selection], metric: str, limit: float) -> Mixed:
+        """`lowered` has a selection for each lower precision. One that does not build is left out."""
+        built = {precision: await self._compile(selection) for precision, selection in lowered.items()}
+        paths = {precision: each.folder / self._file for precision, each in built.items() if not each.build_error}
+        offered = {
+            name: [k.task for k in built[name].kernels if k.task is not None and k.precision == name] for name in paths
+        }
+        tasks = {each.name: each.task for each in exact.kernels if each.task is not None}
+        try:
+            with self._blamed():
+                return await self._on_device(
+                    Mix(exact.folder / self._file, paths, offered, tasks, metric, limit), exact
+                )
+        finally:
+            for variant in built.values():
+                self.discard(variant)
+
+    async def of_mixture(self, selection: Selection, exact: Variant, metric: str, limit: float) -> Variant:
+        """It is held to the limit. `exact` has passed the checks of its graph, which are too strict for it."""
+        variant = await self._compile(selection)
+        variant.exact, variant.blind_spot = exact, exact.blind_spot
+        if not variant.build_error:
+            try:
+                with self._blamed():
+                    found = await self._on_device(MeasureAccuracy(variant.folder / self._file, metric, limit), variant)
+            except Faulty as fault:
+                variant.run_error = str(fault)
+                return variant
+            variant.accuracy = Accuracy(metric=metric, limit=limit, figure=found.figure, samples=found.samples)
+            variant.mismatch, variant.mean_error = found.mismatch, found.mean_error
+            variant.warmup_ms = 1000 * found.seconds
+        return variant
+
     async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> Shared:
         order = ShareWeights(
             groups,
@@ -176,6 +214,7 @@ class Variants:
     async def checked_dims(self, variant: Variant) -> dict[str, dict[str, Any]]:
         """Along which of its dimensions it may pad and split requests."""
         dims: dict[str, dict[str, Any]] = self.serving["dims"]
+        variant = variant.exact or variant
         if variant.fault or not any(dim["pads"] or dim["splits"] for dim in dims.values()):
             return dims
         try:
@@ -249,7 +288,9 @@ class Variants:
         except Faulty as fault:
             variant.build_error = str(fault)
             return variant
-        variant.kernels, variant.largest = msgspec.convert(compiled.kernels, list[Kernel]), compiled.largest
+        lowered = {each["task"]: precision_of(each["schedule"]) for each in records or () if rounds(each["schedule"])}
+        kernels = [each | {"precision": lowered.get(each.get("task"))} for each in compiled.kernels]
+        variant.kernels, variant.largest = msgspec.convert(kernels, list[Kernel]), compiled.largest
         self.notes = compiled.notes
         return variant
 
@@ -310,9 +351,9 @@ class Variants:
         tasks, path = self._ledger.jobs[self._job].tasks, variant.folder / self._file
         default_seconds = sum(task.weight * (task.untuned_ms or 0) for task in tasks) / 1000
         timeout, suspect = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * default_seconds), f"{self.scratch} {path}"
-        in_quiet = not isinstance(
-            order, CheckBuild | CheckOpenBuild
-        )  # that is a timing only where it takes many seconds
+        timeout *= SAMPLED_FACTOR if isinstance(order, Mix | MeasureAccuracy) else 1
+        # A check is a timing only where it takes many seconds.
+        in_quiet = not isinstance(order, CheckBuild | CheckOpenBuild | MeasureAccuracy)
         use = Use(timeout, in_quiet=in_quiet, is_urgent=True, size=path.stat().st_size, suspect=suspect)
         return (await self._device.run(lambda: order, use)).result
 

@@ -26,6 +26,7 @@ async def use(ledger: Ledger, home: Home, command: UseRecords) -> list[int]:
     files = await asyncio.to_thread(record_files.read_folder, from_client(command.path))
     job = ledger.find(command.job)
     lifecycle.require_own(job, "give records to")
+    lifecycle.require_one_precision(job)
     if not any(task.inherited is not None for task in job.tasks):
         path = home.job_folder(job.id) / _COPY
         (draft := path.with_suffix(".new")).write_bytes(msgspec.json.encode(Given(files, command.retune)))

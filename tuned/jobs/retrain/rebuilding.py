@@ -50,6 +50,11 @@ async def build(
     plan = ledger.store.plan(job.id)
     if plan.model.get("is_kernel"):
         raise TunedeckError(f"{job.name} is a single kernel, which has no weights.")
+    if job.precision == "auto":
+        raise TunedeckError(
+            f"The precisions of {job.name} were chosen for its own weights. "
+            f"`tunedeck clone {job.id} path=MODEL` chooses them for others, and starts from its records."
+        )
     if disk.is_full():
         raise TunedeckError(f"The disk that holds {disk.folder} is full. Free some space and build again.")
     with (

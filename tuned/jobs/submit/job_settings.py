@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from protocol import jobfile
 from protocol.errors import TunedeckError
-from protocol.spec import DEFAULT_TRIALS, MAX_COUNT, BudgetSpec, JobSpec, parse_duration
+from protocol.spec import DEFAULT_TRIALS, MAX_COUNT, BudgetSpec, JobSpec, parse_accuracy, parse_duration
 from protocol.state import Budget, BuildSchedule, Job
 
 from ...processes.cluster import known
@@ -17,6 +17,7 @@ from ...rules.timeouts import method_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ..names import job_name, require_label
+from . import placement
 
 MAX_COOLDOWN_SECONDS = 600
 _LABELS = ("name", "group", "tags", "note", "after")
@@ -32,6 +33,7 @@ _FREE = (
     "tuning",
     "device.shared",
     "cluster",
+    "accuracy",
 )
 _OTHER_TASKS = "its tasks would be other ones, which its records do not fit"
 _OTHER_TIMES = "new timings would not compare with its records'"
@@ -61,6 +63,24 @@ def check(spec: JobSpec) -> None:
         raise TunedeckError("A job with tune = false spends no budget. Remove one or the other, or `extend` the job.")
     if (method_of(spec).cooldown or 0) > MAX_COOLDOWN_SECONDS:
         raise TunedeckError(f"The cooldown comes before every timing, and may be {MAX_COOLDOWN_SECONDS} s at most.")
+    if spec.accuracy is not None or spec.precision == "auto":
+        _check_auto(spec)
+
+
+def _check_auto(spec: JobSpec) -> None:
+    if spec.precision != "auto":
+        raise TunedeckError("A limit on accuracy is for the precision auto. Add --precision auto, or remove the limit.")
+    if spec.accuracy is None or spec.model.data is None:
+        raise TunedeckError(
+            "The precision auto needs real samples and a limit, as in --data samples.npz --accuracy cosine=0.995."
+        )
+    if ".py:" in (metric := parse_accuracy(spec.accuracy)[0]):
+        placement.require_function(metric, "metric's")
+    if spec.engine != "metaschedule" or spec.is_remote or spec.libraries:
+        raise TunedeckError(
+            "The precision auto needs the engine metaschedule, on this machine and without libraries. "
+            "Otherwise use bfloat16, or submit a model that is quantized already."
+        )
 
 
 def check_cluster(spec: JobSpec) -> None:

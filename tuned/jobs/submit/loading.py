@@ -14,7 +14,7 @@ import msgspec
 
 from protocol import hub_names
 from protocol.errors import TunedeckError
-from protocol.spec import MAX_SHAPES, JobSpec, ModelSpec, ShapeSpec, parse_input
+from protocol.spec import MAX_SHAPES, JobSpec, ModelSpec, ShapeSpec, parse_accuracy, parse_input
 
 from ...processes import runtimes
 from ...processes.child import Child
@@ -64,6 +64,7 @@ class Source:
             normalizes=spec.recipe_name != "stock",
             tolerance=spec.model.tolerance,
             pretrained=hub_models.source_of(spec.model),
+            metric=spec.accuracy and parse_accuracy(spec.accuracy)[0],
         )
 
 

@@ -34,7 +34,7 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight, begin
 from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
-from ...rules.sizing import sizing_of
+from ...rules.sizing import Sizing, sizing_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...tvm_logs.subjects import Subject
@@ -196,6 +196,7 @@ async def _prepared(
             imports_torch = found["imports_torch"] and runtime.python == sys.executable
             order = dataclasses.replace(order, operators=found["operators"], imports_torch=imports_torch)
             pinned, sizing = await loading.sized(intake, spec.model)
+            _check_auto(spec, sizing, found)
             why_fixed = loading.why_fixed(spec, found) if sizing.bounds else None
             model = await loading.stored(intake, order, sizing, why_fixed)
             timed = await _timed(intake, model, threads, visit)
@@ -213,7 +214,7 @@ async def _prepared(
         )
         _check_kernel(plan)
         _check_precision(plan, found)
-        noticed = [] if spec.precision == "float32" or found["has_bfloat16"] else [findings.no_bfloat16()]
+        noticed = [] if spec.precision in ("float32", "auto") or found["has_bfloat16"] else [findings.no_bfloat16()]
         if found["why_no_triton"] and not plan.model.get("is_kernel"):
             noticed.append(findings.no_triton(found["why_no_triton"]))
         pairs = zip(model["serving"]["shapes"], timed.by_shape_ms, strict=True)
@@ -295,6 +296,14 @@ def _check_kernel(plan: Plan) -> None:
         raise TunedeckError("A single kernel has no graph. Remove libraries, graph_tuner, layout, float16 and passes.")
 
 
+def _check_auto(spec: JobSpec, sizing: Sizing, found: dict[str, Any]) -> None:
+    if spec.precision == "auto" and found["target"]["kind"] != "llvm":
+        raise TunedeckError("The precision auto is for CPUs. On a GPU, use tf32, float16 or bfloat16.")
+    if spec.precision == "auto" and (sizing.bounds or sizing.shapes[1:]):
+        sizes = " ".join(f"--dim {name}={size}" for name, size in sizing.shapes[0].dims.items())
+        raise TunedeckError(f"The precision auto takes a model at one shape. Give the samples' sizes, as in {sizes}.")
+
+
 def _check_precision(plan: Plan, found: dict[str, Any]) -> None:
     """`found` is what the runtime has said of the job's target."""
     precision = plan.spec.precision
@@ -305,8 +314,8 @@ def _check_precision(plan: Plan, found: dict[str, Any]) -> None:
         raise TunedeckError("A single kernel computes in the types that it was written in. Remove precision.")
     if not (is_cpu or found["has_bfloat16"]):
         raise TunedeckError(f"{precision} needs the tensor cores of an NVIDIA GPU from sm_80. Remove precision.")
-    if is_cpu and precision != "bfloat16":
-        raise TunedeckError(f"The precision {precision} is for NVIDIA GPUs. On a CPU, use bfloat16.")
+    if is_cpu and precision not in ("bfloat16", "auto"):
+        raise TunedeckError(f"The precision {precision} is for NVIDIA GPUs. On a CPU, use bfloat16 or auto.")
     if not is_cpu and (plan.spec.engine, precision) == ("metaschedule", "bfloat16"):
         return  # its own schedules have tensor cores for that
     if setting := found["setting_against_layers"]:

@@ -138,7 +138,7 @@ def vectors(attributes: dict[str, Any]) -> registers.Vectors:
 def cpu(attributes: dict[str, Any]) -> Cpu:
     """For constructed kernels. Only Linux has the call that asks for AMX."""
     tvm, triple, found = import_tvm(), attributes["mtriple"], vectors(attributes)
-    names = units.FEATURES if triple.startswith("x86_64") else ()
+    names = units.FEATURES.get(triple.partition("-")[0], ())
     usable = (name for name in names if "linux" in triple or not name.startswith("amx"))
     features = (
         name for name in usable if tvm.target.codegen.llvm_cpu_has_features(name, tvm.target.Target(attributes))
@@ -158,7 +158,7 @@ def with_own_features(attributes: dict[str, Any]) -> dict[str, Any]:
     if "mattr" in attributes or not attributes["mtriple"].startswith("x86_64"):
         return attributes
     own = import_tvm().get_global_func("tvm.codegen.llvm.GetHostCPUFeatures")()
-    missed = [f"+{name}" for name in units.FEATURES if own.get(name) and name not in cpu(attributes).features]
+    missed = [f"+{name}" for name in units.FEATURES["x86_64"] if own.get(name) and name not in cpu(attributes).features]
     return attributes | {"mattr": missed} if missed else attributes
 
 
@@ -181,7 +181,7 @@ def has_bfloat16(attributes: dict[str, Any]) -> bool:
     """Whether kernels of ours can multiply in it."""
     if is_gpu(attributes):
         return arch_of(attributes) >= OLDEST_ARCH
-    return bool(cpu(attributes).features & {"avx512bf16", "amx-bf16"})
+    return units.has_bfloat16(cpu(attributes))
 
 
 def _plain(value: Any) -> Any:

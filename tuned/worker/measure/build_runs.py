@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,12 +11,25 @@ from typing import Any
 import numpy as np
 
 from ...wire import shapes
-from ...wire.building import CheckBuild, Checked, CheckOpenBuild, CheckSizes, ProfileBuild, ProfileInTurns, TimeBuild
+from ...wire.building import (
+    CheckBuild,
+    Checked,
+    CheckOpenBuild,
+    CheckSizes,
+    MeasureAccuracy,
+    Measured,
+    Mix,
+    Mixed,
+    ProfileBuild,
+    ProfileInTurns,
+    TimeBuild,
+)
 from ..executors.runtime_device import LocalDevice, OnDevice
 from ..run_library import Library, leaves
 from ..values import PreparedModel
-from . import build_check, padding, profiling, references
+from . import accuracy, build_check, mixing, padding, profiling, references
 from .clock import seconds_per_call, undisturbed
+from .compare import distance
 from .stopwatch import calls_in
 
 SAMPLE_SECONDS = 0.1
@@ -109,6 +123,26 @@ class BuildRuns(OnDevice):
         library.set_inputs(known[0].inputs)
         blind = references.blind_spot(known, self._model.own_data)
         return Checked(seconds, difference, is_partial, blind, None if difference else mean_error, caveat)
+
+    def mix(self, order: Mix) -> Mixed:
+        return mixing.Mixer(order, self._model.folder, lambda path: self._load(path, False, 0)).mixed()
+
+    def measure_accuracy(self, order: MeasureAccuracy) -> Measured:
+        seconds = self._first_run(order.path, False, 0)
+        library, folder = self.loaded[order.path, 0], self._model.folder
+        limit, samples = accuracy.Limit(order.metric, order.limit), accuracy.samples_of(folder)[1]
+        answers = [library.answer(each.inputs) for each in samples]
+        score = limit.score(answers, samples)
+        pairs = (
+            pair for own, each in zip(answers, samples, strict=True) for pair in zip(own, each.outputs, strict=False)
+        )
+        errors = filter(math.isfinite, (distance(got.ravel(), want.ravel()) for got, want in pairs))
+        difference = (
+            None if limit.is_met(score) else f"its {order.metric} is {score.figure:.6g}, and the limit {order.limit:g}"
+        )
+        difference = difference or build_check.on_hostile(library, folder, build_check.Strictness(None, rounds=True))
+        library.set_inputs(references.timing_inputs(folder))
+        return Measured(seconds, score.figure, len(samples), max(errors, default=None), difference)
 
     def check_sizes(self, order: CheckSizes) -> dict[str, dict[str, Any]]:
         run = functools.partial(self._answer, order.path, order.cuda_graph)

@@ -26,7 +26,7 @@ def profile(library: Library, inputs: Any, place: LocalDevice, dims: Dims) -> di
     """By kernel: its `calls` and its `seconds` in one run. `library` is slower afterwards."""
     if place.remote and library.graph is None:
         return None  # the virtual machine's hook cannot be set over RPC
-    run = _relay(library, inputs, place.remote) if library.graph else _relax(library, not place.is_our_cpu, dims)
+    run = _relay(library, inputs, place.remote) if library.graph else timing_calls(library, not place.is_our_cpu, dims)
     samples: dict[str, list[float]] = defaultdict(list)
     spent, start = 0.0, time.monotonic()
     for runs in range(1, MAX_RUNS + 1):
@@ -53,7 +53,9 @@ def in_turns(
 
     def runs_of(build: Sequence[Library]) -> list[Callable[[], Calls]]:
         shapes = zip(build, inputs, dims, strict=True)
-        return [_relay(each, own, False) if each.graph else _relax(each, False, sizes) for each, own, sizes in shapes]
+        return [
+            _relay(each, own, False) if each.graph else timing_calls(each, False, sizes) for each, own, sizes in shapes
+        ]
 
     def mean_request(own: Sequence[Callable[[], Calls]]) -> dict[str, float]:
         nonlocal spent
@@ -99,8 +101,8 @@ def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
     return run
 
 
-def _relax(library: Library, on_gpu: bool, dims: Dims) -> Callable[[], Calls]:
-    """TVM 0.27's virtual machine has no profiler, only a hook around each call."""
+def timing_calls(library: Library, on_gpu: bool = False, dims: Dims = None) -> Callable[[], Calls]:
+    """Runs a library of Relax. TVM 0.27's virtual machine has no profiler, only a hook around each call."""
     calls: Calls = []
     began, device = 0.0, library.device
 

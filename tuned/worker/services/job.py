@@ -98,7 +98,7 @@ class Job:
         usual = TOLERANCE["float16"] if is_rounded else None
         self.strictness = Strictness(
             tolerance=order.tolerance or MODEL_TOLERANCE.get(self.engine.setup.precision, usual),
-            rounds=self.engine.setup.graph.float16 or self.engine.setup.precision != "float32",
+            rounds=self.engine.setup.graph.float16 or self.engine.setup.precision in MODEL_TOLERANCE,
             is_stock=self.engine.setup.recipe == "stock",
         )
         for library in self.engine.setup.subgraph_libraries:

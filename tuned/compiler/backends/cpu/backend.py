@@ -26,7 +26,7 @@ from ..base import Backend, Knob, Packing
 from ..kernels import LlvmKernel
 from .code.elements import KINDS
 from .code.llvm import LINE_WORDS, Code
-from .code.units import UNITS
+from .code.units import UNITS, has_bfloat16
 from .design import Cpu, Design
 from .writers import (
     attention,
@@ -41,6 +41,7 @@ from .writers import (
     rows,
     winograd,
 )
+from .writers.product_loops import CACHE_BYTES
 
 MOST_PARTS = 64  # of a concatenation, each of which has a loop of its own
 
@@ -130,6 +131,6 @@ class CpuBackend(Backend[Design]):
         return super().may_be_default(design) and not (design.winograd or UNITS[design.unit].has_tiles)
 
     def refine(self, plan: Plan, spare_bytes: float) -> None:
-        if self.narrows and plan.precision == "bfloat16" and "avx512bf16" in self.cpu.features:
-            narrowing.narrow_activations(plan, plan.precision, products.CACHE_BYTES)
+        if self.narrows and plan.precision == "bfloat16" and has_bfloat16(self.cpu):
+            narrowing.narrow_activations(plan, plan.precision, CACHE_BYTES)
         winograd.allow(plan, spare_bytes)

@@ -5,13 +5,13 @@ import math
 from ...ir import formulas, layers
 from ...ir.layers import Attention, BatchMatmul, Depthwise, Matmul, Problem, Recurrent
 from ...ir.sizes import bytes_of
-from .writers import winograd
+from .writers import quantizing, unpacking, winograd
 
 
 def least_work(problem: Problem) -> tuple[dict[str, float], int, int]:
     """The operations for each type of factors that it may use, the bytes of its weight, and its other bytes."""
     layer = problem.layer
-    may_round = problem.policy.precision == "bfloat16"
+    may_round = problem.policy.allows_bfloat16
     sizes = list(map(bytes_of, problem.arguments))
     # A layer may read only a part of a tensor, so no input counts for more than the result.
     other_bytes, results = sum(min(size, sizes[-1]) for size in sizes), math.prod(layer.shape)
@@ -21,6 +21,9 @@ def least_work(problem: Problem) -> tuple[dict[str, float], int, int]:
         operations = {"float32" if layer.blocks else layer.weight.dtype: direct} | (
             {"bfloat16": direct} if may_round else {}
         )
+        if problem.policy.precision == "auto" and quantizing.precisions(layer):
+            operations["int8"] = direct
+            weight //= 4 if unpacking.precisions(layer) else 2  # and by half again below
         for kind, side in ((kind, max(own)) for kind, own in winograd.sides(layer, problem.policy).items() if own):
             points = (side + 2) ** 2 * math.prod(winograd.tiles_of(layer, side))
             operations[kind] = 2.0 * points * layer.channels * layer.shape[-1]

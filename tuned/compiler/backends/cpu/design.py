@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from ...ir import text
@@ -35,18 +36,19 @@ class Design(base.Design):
     prefetches: bool = True
     by_query: bool = False  # attention takes one query at a time
     unpacks_panels: bool = False  # weights in blocks are widened into scratch memory, and not in registers
+    quantizes: str = ""  # a layer of floats, to int8 or rotated-int8, or only its weight, to 8-bit or 4-bit
 
     @property
-    def method(self) -> tuple[str, int, bool, bool]:
-        return self.unit, self.winograd, self.by_query, self.unpacks_panels
+    def method(self) -> Hashable:
+        return self.unit, self.winograd, self.by_query, self.quantizes, self.unpacks_panels
 
     @property
-    def layout(self) -> tuple[str, int, bool, int]:
-        return self.unit, self.winograd, self.by_query, self.block[1]
+    def layout(self) -> Hashable:
+        return self.unit, self.winograd, self.by_query, self.quantizes, self.block[1]
 
     @property
     def precision(self) -> str:
-        return "bfloat16" if self.unit.endswith("bfloat16") else "float32"
+        return self.quantizes or ("bfloat16" if self.unit.endswith("bfloat16") else "float32")
 
     @property
     def identity(self) -> str:

@@ -28,6 +28,8 @@ from ..base import digest
 
 KEY = "tunedeck.design"
 STEP_NOISE = (0.001, 0.008)  # a last bit, in float32 and in a narrower type, may move a few values across a step
+# tf32 has as many digits as float16. Made-up weights are spread evenly, which is the worst case for 4 bits.
+TOLERANCES = TOLERANCE | {"tf32": TOLERANCE["float16"], "int8": 0.1, "rotated-int8": 0.1, "8-bit": 0.1, "4-bit": 0.7}
 DEFAULTS_TRIED = 6  # for one that does not spill
 
 
@@ -156,7 +158,7 @@ class Constructor:
             packed=False,
             weights=[weight.position] if weight else [],
             packed_weight=weight,
-            tolerance=TOLERANCE["float16" if precision == "tf32" else precision],  # those two have as many digits
+            tolerance=TOLERANCES[precision],
             noise=STEP_NOISE[precision != "float32"] if has_steps else 0,
             library=backend.name if backend.name in problem.policy.libraries else None,
         )

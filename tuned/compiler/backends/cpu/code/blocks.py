@@ -69,6 +69,7 @@ class Multiplier:
         places = [results + each * lanes for each in range(rows * self.vectors)]
         totals = [Variable(place.load(lanes) if adds else code.constant(0, unit.total, lanes)) for place in places]
         starts = [operands.row(row) for row in range(rows)]
+        of_zeros = [Variable(code.constant(0, "i32", lanes)) for _ in range(self.vectors) if unit.name == "sdot"]
         for offset, weights in self._steps(operands, 1, rows):
             vectors = [
                 units.weights_at(unit, weights + at * lanes * unit.weight_bytes, lanes) for at in range(self.vectors)
@@ -77,8 +78,10 @@ class Multiplier:
                 word = units.word_at(unit, start + offset, lanes)
                 for total, vector in zip(totals[row * self.vectors :], vectors, strict=False):
                     total.set(units.multiply_add(code, unit, self.cpu, total.get(), word, vector))
-        for place, total in zip(places, totals, strict=True):
-            place.store(total.get())
+            for total, vector in zip(of_zeros, vectors, strict=False):
+                total.set(units.multiply_add(code, unit, self.cpu, total.get(), code.constant(0, "i32", lanes), vector))
+        for number, (place, total) in enumerate(zip(places, totals, strict=True)):
+            place.store(total.get() - of_zeros[number % self.vectors].get() if of_zeros else total.get())
 
     def _on_tiles(self, rows: int, operands: Operands, results: Pointer, adds: bool) -> None:
         """Tiles 0 to 3 hold the results, 4 and 5 the rows, and 6 and 7 the weights."""

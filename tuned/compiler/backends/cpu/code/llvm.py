@@ -320,6 +320,10 @@ class Code:
             raise TypeError(f"{number} is no {kind}")
         return Value(self, text if lanes == 1 else f"<{', '.join([f'{kind} {text}'] * lanes)}>", kind, lanes)
 
+    def vector(self, numbers: Sequence[float]) -> Value:
+        """Of floats."""
+        return Value(self, f"<{', '.join(str(self.constant(each)) for each in numbers)}>", "float", len(numbers))
+
     def value(self, operand: Operand, kind: str, lanes: int = 1) -> Value:
         if isinstance(operand, Open):
             size = self.value(self.size(operand), "i64")

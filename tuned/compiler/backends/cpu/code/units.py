@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from ..design import Cpu
 from .llvm import Code, Pointer, Value
 
-FEATURES = ("avx2", "avx512bw", "avx512vnni", "avxvnni", "avx512bf16", "amx-bf16", "amx-int8")
+FEATURES = {  # by architecture, as LLVM calls them
+    "x86_64": ("avx2", "avx512bw", "avx512vnni", "avxvnni", "avx512bf16", "amx-bf16", "amx-int8"),
+    "aarch64": ("dotprod", "i8mm", "bf16"),
+}
 TILE = 16  # the rows of an AMX tile, and the words in each
 
 
@@ -46,13 +49,21 @@ UNITS = {
         Unit("float32", "float32", 1, 0.5),
         Unit("amx-bfloat16", "bfloat16", 2, 1 / 16),
         Unit("bfloat16", "bfloat16", 2, 0.6),
+        Unit("arm-bfloat16", "bfloat16", 2, 0.6),
         Unit("widened-bfloat16", "bfloat16", 2, 1.2, spare_registers=2),  # it only reads half as much
         Unit("amx-int8", "int8", 4, 1 / 16),
         Unit("vnni", "int8", 4, 0.5),
+        Unit("usdot", "int8", 4, 0.5),
+        Unit("sdot", "int8", 4, 0.6, spare_registers=2),  # it takes signed bytes, so each sum is off by that of zeros
         Unit("int16", "int8", 2, 0.7, spare_registers=1),
         Unit("int16-pairs", "int16", 2, 0.6, spare_registers=1),
     )
 }
+
+
+def has_bfloat16(cpu: Cpu) -> bool:
+    """Whether it has instructions that multiply it, and that round to it."""
+    return not cpu.features.isdisjoint({"avx512bf16", "bf16"})
 
 
 def usable(elements: str, cpu: Cpu) -> list[Unit]:
@@ -60,11 +71,14 @@ def usable(elements: str, cpu: Cpu) -> list[Unit]:
     available = {
         "amx-bfloat16": "amx-bf16" in has,
         "bfloat16": "avx512bf16" in has,
-        "widened-bfloat16": "avx512bf16" not in has,
+        "arm-bfloat16": "bf16" in has,
+        "widened-bfloat16": not has_bfloat16(cpu),
         "amx-int8": "amx-int8" in has,
         "vnni": ("avx512vnni" if cpu.lanes == 16 else "avxvnni") in has,
+        "usdot": "i8mm" in has,
+        "sdot": "dotprod" in has and "i8mm" not in has,
     }
-    available["int16"] = not available["vnni"]
+    available["int16"] = not any(available[name] for name in ("vnni", "usdot", "sdot"))
     available["int16-pairs"] = "avx2" in has
     return [unit for unit in UNITS.values() if unit.elements == elements and available.get(unit.name, True)]
 
@@ -106,6 +120,14 @@ def multiply_add(code: Code, unit: Unit, cpu: Cpu, total: Value, word: Value, we
     if unit.name == "bfloat16":
         operands = [total, word.as_bits("bfloat"), weights.as_bits("bfloat")]
         return code.call(f"llvm.x86.avx512bf16.dpbf16ps.{bits}", operands, "float", lanes)
+    if unit.name == "arm-bfloat16":
+        operands = [total, word.as_bits("bfloat"), weights.as_bits("bfloat")]
+        return code.call("llvm.aarch64.neon.bfdot.v4f32.v8bf16", operands, "float", lanes)
+    if unit.name in ("usdot", "sdot"):
+        own = word.as_bits("i8") + (-128 if unit.name == "sdot" else 0)
+        return code.call(
+            f"llvm.aarch64.neon.{unit.name}.v4i32.v16i8", [total, own, weights.as_bits("i8")], "i32", lanes
+        )
     if unit.name == "widened-bfloat16":
         total = (word << 16).as_bits("float").intrinsic("fmuladd", (weights << 16).as_bits("float"), total)
         return (word & -65536).as_bits("float").intrinsic("fmuladd", (weights & -65536).as_bits("float"), total)

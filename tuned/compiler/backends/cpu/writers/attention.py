@@ -43,9 +43,7 @@ def suits_other_sizes(layer: Attention, design: Design, cpu: Cpu) -> bool:
 
 def designs(layer: Attention, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, float]]:
     *batch, queries, features = layer.shape
-    for unit in units.usable("float32", cpu) + (
-        units.usable("bfloat16", cpu) if policy.precision == "bfloat16" else []
-    ):
+    for unit in units.usable("float32", cpu) + (units.usable("bfloat16", cpu) if policy.allows_bfloat16 else []):
         sizes = {_keys_in_block(layer, unit, ceil_div(layer.keys, most)) for most in KEY_BLOCKS}
         for key_blocks in sorted({ceil_div(layer.keys, size) for size in sizes}):
             keys = _keys_in_block(layer, unit, key_blocks)

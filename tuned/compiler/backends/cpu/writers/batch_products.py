@@ -19,7 +19,7 @@ KNOBS = [Knob("unroll", (1, 2, 4))]
 
 def designs(layer: BatchMatmul, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, float]]:
     *batch, rows, columns = layer.shape
-    other = "int16" if layer.is_whole else "bfloat16" if policy.precision == "bfloat16" else ""
+    other = "int16" if layer.is_whole else "bfloat16" if policy.allows_bfloat16 else ""
     for unit in (each for kind in ("float32", other) for each in units.usable(kind, cpu) if not each.has_tiles):
         for block in blocks.shapes(unit, cpu, columns):
             for chunks in cuts(rows, cpu.threads, 4):

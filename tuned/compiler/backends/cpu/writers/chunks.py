@@ -30,7 +30,9 @@ class Layout:
 
         words = ceil_div(self.channels, unit.per_word)
         multiple = TILE if unit.has_tiles else 1
-        direct_pitch = None if design.copies or unit.has_tiles else self._pitch_in_place(layer)
+        direct_pitch = (
+            None if design.copies or unit.has_tiles or "int8" in design.quantizes else self._pitch_in_place(layer)
+        )
         self.is_direct = direct_pitch is not None
         # A window's row is one run of the sum if its pixels follow each other without gaps.
         is_awkward = window.size[1] > 1 and words % TILE != 0

@@ -18,7 +18,8 @@ from ..code.llvm import Code, Index, Value, Variable, smaller
 from ..code.units import UNITS
 from ..design import Cpu, Design, cuts, shared_cycles
 from ..packing import Panels
-from .products import CACHE_BYTES, FAR_BYTES_A_CYCLE
+from .product_loops import CACHE_BYTES
+from .products import FAR_BYTES_A_CYCLE
 
 KNOBS = [Knob("unroll", (1, 2, 4))]
 CELL_CYCLES = 12  # for one vector of one gate
@@ -33,7 +34,7 @@ def packing(layer: Recurrent, design: Design, cpu: Cpu) -> Panels:
 
 def designs(layer: Recurrent, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, float]]:
     _, steps, batch, ways, hidden = layer.shape
-    kinds = dict.fromkeys(("float32", policy.precision))
+    kinds = ["float32", "bfloat16"][: 1 + policy.allows_bfloat16]
     for unit in (each for kind in kinds for each in units.usable(kind, cpu) if not each.has_tiles):
         words = ceil_div(hidden, unit.per_word)
         for block in blocks.shapes(unit, cpu, hidden):

@@ -3,18 +3,37 @@
 A few rows are multiplied as the weights are widened, in registers. For many rows a panel is widened once.
 """
 
+import dataclasses
+import math
 from collections.abc import Iterator
 
 from ....ir.formulas import Formula, Read
-from ....ir.layers import Matmul
+from ....ir.layers import Blocks, Matmul
 from ....ir.sizes import ceil_div
 from ..code import elements
 from ..code.blocks import Operands
 from ..code.llvm import Code, Index, Pointer, Value, Variable
-from ..design import Cpu
+from ..design import Cpu, Design
+from ..quantized_packing import BLOCK_TERMS
+from . import product_loops
 
 CYCLES = 1.0  # for widening one vector
 AHEAD_BYTES, AHEAD_BLOCKS = 4096, 4  # of the numbers and of their scales, that are fetched early
+
+
+MOST_ROWS = 16
+BITS = {"8-bit": 8, "4-bit": 4}  # of the precisions to which a weight of floats is taken
+
+
+def precisions(layer: Matmul) -> list[str]:
+    """Those worth trying for a weight of floats, which is if a few rows wait for it."""
+    return [*BITS] if not layer.window and math.prod(layer.shape[:-1]) <= MOST_ROWS else []
+
+
+def blocks_of(layer: Matmul, design: Design) -> Blocks | None:
+    """The model's own, or those of a design that quantizes the weight."""
+    bits = BITS.get(design.quantizes)
+    return Blocks(BLOCK_TERMS[bits], bits) if bits else layer.blocks
 
 
 def blocks_in_registers(cpu: Cpu, columns: int) -> list[tuple[int, int]]:
@@ -23,19 +42,45 @@ def blocks_in_registers(cpu: Cpu, columns: int) -> list[tuple[int, int]]:
     return [(rows, each) for each in widths for rows in (1, 2, 4) if (rows + 2) * each + 4 <= cpu.registers]
 
 
-class Panel:
-    """Of the weight: `vectors` wide, from this column on."""
+class Writer(product_loops.Writer):
+    def __init__(self, code: Code, layer: Matmul, design: Design, cpu: Cpu) -> None:
+        super().__init__(code, layer, design, cpu)
+        self._unpacked = code.scratch(design.unpacks_panels * layer.depth * self._multiplier.width)
 
-    def __init__(self, code: Code, layer: Matmul, cpu: Cpu, vectors: int, number: Index, column: Index) -> None:
-        assert layer.blocks
+    def _panels_and_blocks(self, group: Index, part: Index) -> Iterator[tuple[Index, tuple[Index, Index, Index]]]:
+        for panel in self._own_panels(part):
+            if self._design.unpacks_panels:
+                self._panel(group, panel).widen_into(self._unpacked)
+            yield from ((panel, block) for block in self._row_blocks())
+
+    def _multiply(self, rows: int, operands: Operands, group: Index, panel: Index) -> None:
+        if self._design.unpacks_panels:
+            super()._multiply(rows, dataclasses.replace(operands, weights=self._unpacked, ahead=None), group, panel)
+        else:
+            self._panel(group, panel).multiply(rows, operands, self._results)
+
+    def _panel(self, group: Index, panel: Index) -> "_Panel":
+        column = group * self._layout.columns + panel * self._multiplier.width
+        return _Panel(self._code, self._layer, self._design, self._cpu, group * self._panels + panel, column)
+
+
+class _Panel:
+    """The weight's panel of this number, which starts at that column."""
+
+    def __init__(self, code: Code, layer: Matmul, design: Design, cpu: Cpu, number: Index, column: Index) -> None:
+        blocks = blocks_of(layer, design)
+        assert blocks
         self._code = code
         self._layer = layer
-        self._blocks = layer.blocks
+        self._blocks = blocks
         self._lanes = cpu.lanes
-        self._starts = range(0, vectors * cpu.lanes, cpu.lanes)
-        self._width = vectors * cpu.lanes
+        self._width = width = design.block[1] * cpu.lanes
+        self._starts = range(0, width, cpu.lanes)
         self._column = column
-        size = ceil_div(layer.depth * layer.blocks.bits, 8) * self._width
+        self._scale_bytes = 0 if layer.blocks else 4 * width  # at the start of a block, as `BlockPanels` has them
+        self._block_bytes = self._scale_bytes + blocks.size * blocks.bits // 8 * width
+        size = ceil_div(layer.depth * blocks.bits, 8) * width
+        size = size if layer.blocks else ceil_div(layer.depth, blocks.size) * self._block_bytes
         self._bytes = code.tensors[layer.weight.tensor].to("i8") + number * size
 
     def widen_into(self, place: Pointer) -> None:
@@ -64,23 +109,25 @@ class Panel:
 
     def _of_block(self, block: Index, terms: int) -> Iterator[tuple[Index, int, Value]]:
         per_byte, bits = 8 // self._blocks.bits, self._blocks.bits
-        scales = [self._parameter(self._layer.scale, block, start) for start in self._starts]
-        zeros = [self._parameter(self._layer.zero, block, start) for start in self._starts]
-        offsets = [zero * scale * -1.0 for zero, scale in zip(zeros, scales, strict=True)]
-        first = block * (self._blocks.size // per_byte)
-        for line, count in self._code.spans(terms, per_byte):
-            line = first + line // per_byte
-            place = self._bytes + line * self._width
+        first = self._bytes + block * self._block_bytes
+        parameters = [self._scale_and_offset(block, first, start) for start in self._starts]
+        for term, count in self._code.spans(terms, per_byte):
+            place = first + (term // per_byte * self._width + self._scale_bytes)
             for start in range(0, self._width, 64):
                 (place + (start + AHEAD_BYTES)).prefetch()
-            for start, scale, offset in zip(self._starts, scales, offsets, strict=True):
+            for start, (scale, offset) in zip(self._starts, parameters, strict=True):
                 numbers = (place + start).load(self._lanes).converted("zext", "i32")
                 for part, own in enumerate([numbers & 15, numbers >> 4][:count] if bits == 4 else [numbers]):
-                    yield (
-                        line * per_byte + part,
-                        start,
-                        own.converted("sitofp", "float").intrinsic("fmuladd", scale, offset),
-                    )
+                    weights = own.converted("sitofp", "float").intrinsic("fmuladd", scale, offset)
+                    yield block * self._blocks.size + term + part, start, weights
+
+    def _scale_and_offset(self, block: Index, first: Pointer, start: int) -> tuple[Value, Value]:
+        if self._layer.blocks:
+            scale, zero = (self._parameter(each, block, start) for each in (self._layer.scale, self._layer.zero))
+            return scale, zero * scale * -1.0
+        (first + (4 * start + AHEAD_BYTES)).prefetch()
+        words = (first.to("i32") + start).load(self._lanes)
+        return (words & -65536).as_bits("float"), (words << 16).as_bits("float")
 
     def _parameter(self, formula: Formula, block: Index, start: int) -> Value:
         shape = ceil_div(self._layer.depth, self._blocks.size), self._layer.shape[-1]

@@ -3,6 +3,7 @@
 They need 2.25 and 4 times fewer multiplications, and their weights are 1.8 and 4 times as large.
 """
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -92,19 +93,25 @@ def sides(layer: Matmul, policy: Policy) -> dict[str, list[int]]:
 
     In bfloat16 the smaller tile's weights take less room than the model's own, and the larger loses too many digits.
     """
-    may_round = policy.precision == "bfloat16" and suits(layer)
+    may_round = policy.allows_bfloat16 and suits(layer)
     return {"float32": [each for each in TILES if each <= policy.winograd], "bfloat16": [*TILES[:may_round]]}
 
 
 def designs(layer: Matmul, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, float]]:
     for kind, own in sides(layer, policy).items():
-        for side in own if UNITS[kind] in units.usable(kind, cpu) else ():
+        for side, unit in itertools.product(own, _units(kind, cpu)):
             for chunks in cuts(math.prod(tiles_of(layer, side)), cpu.threads, 4):
-                for block in blocks.shapes(UNITS[kind], cpu, layer.shape[-1]):
+                for block in blocks.shapes(unit, cpu, layer.shape[-1]):
                     for parts in cuts(ceil_div(layer.shape[-1], block[1] * cpu.lanes), cpu.threads):
                         if cpu.threads % parts == 0:
-                            design = Design(kind, side, block, (chunks, parts))
+                            design = Design(unit.name, side, block, (chunks, parts))
                             yield design, shared_cycles(_cycles(layer, design, cpu), chunks * parts, cpu)
+
+
+def _units(kind: str, cpu: Cpu) -> list[Unit]:
+    """AMX has no time to save, and a unit that only widens its factors saves none."""
+    is_native = kind == "float32" or units.has_bfloat16(cpu)
+    return [each for each in units.usable(kind, cpu) if is_native and not each.has_tiles]
 
 
 def _cycles(layer: Matmul, design: Design, cpu: Cpu) -> float:

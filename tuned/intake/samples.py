@@ -1,0 +1,49 @@
+"""Storing the user's samples with the framework's answers, for a job that chooses its precisions by them."""
+
+import shutil
+
+from ..wire.errors import Refusal, headline
+from ..worker.measure import references
+from ..worker.measure.accuracy import SAMPLES, Limit
+from ..worker.measure.references import Reference
+from .data import fitted, named, requests_in
+from .inputs import Declared, Loaded
+from .request import Request
+
+FEWEST, MOST = 8, 1024
+MOST_BYTES = 2**30  # of their inputs and outputs
+
+
+def store(request: Request, loaded: Loaded, metric: str) -> list[str]:
+    """Gives notes for the job's log."""
+    if request.stored_in:
+        shutil.copytree(request.stored_in / SAMPLES, request.folder / SAMPLES)
+        return []
+    arrays = named(request.data, [Declared(each.name) for each in loaded.inputs])
+    shapes = {each.name: each.shape for each in loaded.inputs}
+    stacks = {
+        name: requests_in(each, len(shapes[name]), next(iter(shapes[name]), None)) for name, each in arrays.items()
+    }
+    count = max(map(len, stacks.values()))
+    if odd := next((name for name, each in stacks.items() if len(each) not in (1, count)), None):
+        raise Refusal(f"The data has {count} samples, but {len(stacks[odd])} of {odd}. Give as many of each input.")
+    if count < FEWEST:
+        raise Refusal(
+            f"The precision auto needs at least {FEWEST} samples, and the data has {count}. "
+            "Stack them along the first axis of each array."
+        )
+    room = max(FEWEST, MOST_BYTES // max(1, sum(each.nbytes for each in (*loaded.values, *loaded.outputs))))
+    taken = min(count, MOST, room)
+    samples = []
+    for number in (at * count // taken for at in range(taken)):
+        own = fitted({name: each[number % len(each)] for name, each in stacks.items()}, loaded.inputs)
+        values = [own.get(each.name, usual) for each, usual in zip(loaded.inputs, loaded.values, strict=True)]
+        try:
+            samples.append(Reference(values, loaded.compute(values)))
+        except Exception as error:
+            raise Refusal(
+                f"{loaded.framework} cannot run sample {number + 1} of the data: {headline(error)}"
+            ) from error
+    Limit(metric, 0).require_to_suit(samples)
+    references.save(request.folder / SAMPLES, samples)
+    return [f"Of the data's {count} samples, {taken} are used, at even distances"] if taken < count else []

@@ -1,0 +1,69 @@
+"""The precision `auto`: building the fastest mixture of precisions that is as accurate as the job asks."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from protocol.spec import parse_accuracy
+from protocol.state import Build, Job, Mixture
+
+from ...rules.delivery import Variant
+from ...store.ledger import Ledger
+from ...wire.building import Mixed, Records, Tried
+from ...wire.errors import Refusal
+from . import bisect
+from .bisect import Tuned
+from .variants import Faulty, Variants
+
+# The lower precisions, from the most accurate. Those of one rank may each be the more accurate in some layer.
+RANKS = {"float32": 0, "bfloat16": 1, "8-bit": 2, "int8": 3, "rotated-int8": 3, "4-bit": 4}
+
+
+async def mixed(ledger: Ledger, build: Build, made: Variants, tuned: Tuned, untuned: Variant) -> Tuned:
+    """`tuned` is in float32. It stays if no lower precision is faster, or if the mixture fails."""
+    exact = tuned.variant or untuned
+    job = tuned.offered
+    if exact.fault or not (offers := _offers(ledger, job)):
+        return tuned
+    metric, limit = parse_accuracy(ledger.store.plan(job.id).spec.accuracy or "")
+
+    def say(level: str, text: str) -> None:
+        ledger.log(job.id, level, f"Build {build.id}: {text}")
+
+    say("info", f"measuring what {', '.join(offers)} would gain and harm in each layer")
+    lowered = {
+        precision: await bisect.select(ledger, made, job, build.force_tuned, dict.fromkeys(tasks, precision))
+        for precision, tasks in offers.items()
+    }
+    try:
+        found = await made.mixed(exact, lowered, metric, limit)
+    except (Faulty, Refusal) as fault:
+        say("warning", f"it stays in float32, because the precisions cannot be measured: {fault}")
+        return tuned
+    if found.has_stepped_back:
+        say("info", "a faster mixture met the limit on the search's samples, but not on the others")
+    chosen = {task: precision for precision, tasks in found.chosen.tasks.items() for task in tasks}
+    selection = await bisect.select(ledger, made, job, build.force_tuned, chosen)
+    variant = await made.of_mixture(selection, exact, metric, limit)
+    if variant.fault:
+        say("warning", f"it stays in float32, because {'its mixture' if chosen else 'even that'} {variant.fault}")
+        made.discard(variant)
+        return tuned
+    variant.mixtures = [_described(job, each, found) for each in found.front]
+    return replace(tuned, selection=selection, variant=variant)
+
+
+def _offers(ledger: Ledger, job: Job) -> dict[str, list[int]]:
+    """By lower precision, the tasks in which it was faster alone than every more accurate one."""
+    offers = defaultdict(list)
+    for task in job.needed_tasks:
+        records: dict[str, Records] = bisect.by_precision(ledger, job, task)
+        seconds = {precision: own[0]["seconds"] for precision, own in records.items()}
+        for precision in (each for each in seconds if RANKS[each]):
+            if all(seconds[precision] < theirs for other, theirs in seconds.items() if RANKS[other] < RANKS[precision]):
+                offers[precision].append(task.index)
+    return {precision: offers[precision] for precision in RANKS if precision in offers}
+
+
+def _described(job: Job, tried: Tried, found: Mixed) -> Mixture:
+    calls = {precision: sum(job.tasks[at].weight for at in tasks) for precision, tasks in tried.tasks.items()}
+    return Mixture(latency_ms=1000 * tried.seconds, figure=tried.figure, calls=calls, is_built=tried == found.chosen)
