@@ -65,7 +65,7 @@ class Request:
             batch = shape[0] if shape else None
             batch = self.dims.get(batch) if isinstance(batch, str) else batch
             rank = None if shape is None else len(shape)
-            arrays[each.name] = requests_in(arrays[each.name], rank, batch or (1 if self.metric else None))[0]
+            arrays[each.name] = requests_in(arrays[each.name], rank, batch or (1 if self.metric else None))[0, ...]
         return arrays
 
     def examples(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:

@@ -36,7 +36,7 @@ def store(request: Request, loaded: Loaded, metric: str) -> list[str]:
     taken = min(count, MOST, room)
     samples = []
     for number in (at * count // taken for at in range(taken)):
-        own = fitted({name: each[number % len(each)] for name, each in stacks.items()}, loaded.inputs)
+        own = fitted({name: each[number % len(each), ...] for name, each in stacks.items()}, loaded.inputs)
         values = [own.get(each.name, usual) for each, usual in zip(loaded.inputs, loaded.values, strict=True)]
         try:
             samples.append(Reference(values, loaded.compute(values)))

@@ -1,11 +1,12 @@
-"""Builds against OpenVINO and ONNX Runtime on six models, and what integers, more time and less time give.
+"""Builds against OpenVINO and ONNX Runtime on six models, and what fewer bits, more time and less time give.
 
-PARTS (float32, bfloat16, int8, winograd, longer, quick) and MODELS narrow it. MINUTES sets the tuning time, and
-LONG_MINUTES that of the longer run. With FOLDER, the models and the jobs stay there, and a later run goes on with them.
-With TARGET, such as "llvm -mcpu=haswell", the first three parts build for an older CPU.
-ENGINE names the engine of those three.
+PARTS (float32, bfloat16, int8, quantized, auto, other_layers, winograd, longer, quick) and MODELS narrow it. MINUTES
+sets the tuning time, and LONG_MINUTES that of the longer run. With FOLDER, the models and the jobs stay there, and a
+later run goes on with them. With TARGET, such as "llvm -mcpu=haswell", the first six parts build for an older CPU.
+ENGINE names the engine of those.
 """
 
+import json
 import os
 import statistics
 import tempfile
@@ -19,10 +20,12 @@ from tests.support.deck import Deck
 
 MINUTES, LONG_MINUTES = float(os.environ.get("MINUTES", 5)), float(os.environ.get("LONG_MINUTES", 30))
 NAMES = ("resnet18", "inverted_residuals", "minilm", "vit", "gpt2", "wav2vec2")
+OTHERS = ("unet3d", "unet2d", "lstm")
 LONGER = ("resnet18", "vit")
 TARGET = os.environ.get("TARGET")
 ENGINE = os.environ.get("ENGINE", "metaschedule")
 QUICK_SECONDS = 5
+ACCURACY = "cosine=0.995"
 
 
 def _chosen(variable, names):
@@ -43,7 +46,18 @@ class Jobs:
         if not (path := self._folder / f"{name}.onnx").exists():
             from tests.benchmarks.peers import models
 
-            (models.MODELS | {"minilm_int8": models.minilm_int8})[name](path)
+            if name.endswith("_qdq"):
+                return models.statically_quantized(path, self.model(name.removesuffix("_qdq")))
+            models.MODELS[name](path)
+        return path
+
+    def samples(self, name):
+        if not (path := self._folder / f"{name}.npz").exists():
+            import onnx
+
+            from tests.benchmarks.peers import samples
+
+            samples.write(name, [each.name for each in onnx.load(self.model(name)).graph.input], path)
         return path
 
     def fetched(self, job, label):
@@ -60,27 +74,34 @@ class Jobs:
                 client.extend(title, time=60 * minutes - job.tuning_seconds)
             else:
                 settings = {"precision": precision, "threads": THREADS, "time": 60 * minutes, "target": TARGET}
+                settings |= {"data": self.samples(name), "accuracy": ACCURACY} if precision == "auto" else {}
                 self.deck.submit(self.model(name), name=title, engine=ENGINE, **settings)
             self.fetched(self.deck.done(title, 600 * minutes + 900), f"{minutes:g}")
         return client.job_folder(client.job(title).id), (f"build:{ENGINE}", kept)
 
 
-def _against_openvino(jobs, precision, hint):
+def _against_openvino(jobs, precision, hint, names=NAMES, suffix=""):
+    """For each model, its ratios over OpenVINO and over ONNX Runtime."""
     print(f"{ENGINE} in {precision}, {MINUTES:g} minutes: ms, and the mean error against ONNX Runtime in float32")
-    ratios = []
-    for name in _chosen("MODELS", NAMES):
+    ratios, over_onnxruntime = [], []
+    for name in (each + suffix for each in _chosen("MODELS", names)):
         (folder, ours), model = jobs.built(name, MINUTES, precision), jobs.model(name)
         timed = in_turns(folder, ours=ours, openvino=(f"openvino:{hint}", model), onnxruntime=("onnxruntime", model))
         ratios.append(timed["ours"].over(timed["openvino"]))
+        over_onnxruntime.append(timed["ours"].over(timed["onnxruntime"]))
         sides = ", ".join(f"{side} {each.ms:.3g} ({each.error:.1g})" for side, each in timed.items())
-        over = f"{ratios[-1]:.2f} of OpenVINO, {timed['ours'].over(timed['onnxruntime']):.2f} of ONNX Runtime"
+        over = f"{ratios[-1]:.2f} of OpenVINO, {over_onnxruntime[-1]:.2f} of ONNX Runtime"
         print(f"  {name}: {over}; {sides}", flush=True)
+        if accuracy := json.loads((ours[1] / "manifest.json").read_text()).get("accuracy"):
+            print(
+                f"    {accuracy['metric']} {accuracy['figure']:.4f} on {accuracy['samples']} unseen samples", flush=True
+            )
     print(f"  geometric mean {statistics.geometric_mean(ratios):.2f}, highest {max(ratios):.2f}")
-    return ratios
+    return ratios, over_onnxruntime
 
 
 def float32(jobs):
-    ratios = _against_openvino(jobs, "float32", "f32")
+    ratios, _ = _against_openvino(jobs, "float32", "f32")
     mean, highest = (1, 1.15) if ENGINE == "metaschedule" else (0.9, 1.05)
     return statistics.geometric_mean(ratios) <= mean and max(ratios) <= highest
 
@@ -89,7 +110,25 @@ def bfloat16(jobs):
     if not _cpu_has("avx512_bf16", "amx_bf16"):
         print("bfloat16: not timed, as this CPU has no instructions for it")
         return True
-    return statistics.geometric_mean(_against_openvino(jobs, "bfloat16", "bf16")) <= 1.15
+    ratios, _ = _against_openvino(jobs, "bfloat16", "bf16")
+    return statistics.geometric_mean(ratios) <= 0.8 and max(ratios) <= 0.95
+
+
+def quantized(jobs):
+    """All three sides run the same statically quantized file, and the errors are against ONNX Runtime's run of it."""
+    return statistics.geometric_mean(_against_openvino(jobs, "float32", "f32", suffix="_qdq")[0]) <= 0.9
+
+
+def auto(jobs):
+    """Against what OpenVINO does by default on such a CPU."""
+    if not (_cpu_has("avx512_bf16", "amx_bf16") and _cpu_has("avx512_vnni")):
+        print("auto: not timed, as this CPU lacks instructions for bfloat16 or int8")
+        return True
+    return statistics.geometric_mean(_against_openvino(jobs, "auto", "bf16")[0]) <= 0.6
+
+
+def other_layers(jobs):
+    return max(map(max, _against_openvino(jobs, "float32", "f32", OTHERS))) <= 0.9
 
 
 def int8(jobs):
@@ -165,7 +204,10 @@ def quick(jobs):
 
 
 def main():
-    parts = {each.__name__: each for each in (quick, float32, bfloat16, int8, winograd, longer)}
+    parts = {
+        each.__name__: each
+        for each in (quick, float32, bfloat16, int8, quantized, auto, other_layers, winograd, longer)
+    }
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(os.environ.get("FOLDER", scratch))
         with Deck(folder / "home") as deck:

@@ -28,7 +28,7 @@ with tempfile.TemporaryDirectory() as scratch:
         )
         entries.append(("ours", at, folder / "model.so"))
     entries += [("stock", at, Path(library)) for at, library in order["stock"]]
-    builds = BuildRuns(job.model, "llvm", None)
+    builds = BuildRuns(job.model, "llvm", job.strictness)
     for side, _, library in entries:
         mismatch = builds.check_build(CheckBuild(library, False, None)).mismatch
         assert not mismatch, f"a library of {side} is wrong: {mismatch}"

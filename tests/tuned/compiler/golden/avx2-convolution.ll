@@ -52,28 +52,28 @@ v34:
 %v36 = add i64 %v35, -1
 %v37 = mul i64 %v35, 48
 %v38 = getelementptr float, ptr %v32, i64 %v37
-%v39 = mul i64 %v15, 7
-%v40 = add i64 %v39, %v26
-%v41 = mul i64 %v40, 5
-%v42 = add i64 %v41, %v36
-%v43 = icmp sge i64 %v26, 0
-%v44 = icmp slt i64 %v26, 7
+%v39 = icmp sge i64 %v26, 0
+%v40 = icmp slt i64 %v26, 7
+%v41 = and i1 %v39, %v40
+%v42 = icmp sge i64 %v36, 0
+%v43 = and i1 %v41, %v42
+%v44 = icmp slt i64 %v36, 5
 %v45 = and i1 %v43, %v44
-%v46 = icmp sge i64 %v36, 0
-%v47 = and i1 %v45, %v46
-%v48 = icmp slt i64 %v36, 5
-%v49 = and i1 %v47, %v48
-br i1 %v49, label %v50, label %v51
-v50:
-%v52 = mul i64 %v17, 32
+%v46 = mul i64 %v15, 7
+%v47 = add i64 %v46, %v26
+%v48 = mul i64 %v47, 5
+%v49 = add i64 %v48, %v36
+%v50 = mul i64 %v17, 32
+br i1 %v45, label %v51, label %v52
+v51:
 store i64 0, ptr %v53, align 1
 br label %v54
 v54:
 %v55 = load i64, ptr %v53, align 1
 %v56 = mul i64 %v55, 8
 %v57 = getelementptr float, ptr %v38, i64 %v56
-%v58 = add i64 %v52, %v56
-%v59 = mul i64 %v42, 32
+%v58 = add i64 %v50, %v56
+%v59 = mul i64 %v49, 32
 %v60 = add i64 %v59, %v58
 %v61 = getelementptr float, ptr %tensor0, i64 %v60
 %v62 = load <8 x float>, ptr %v61, align 1
@@ -83,9 +83,9 @@ store i64 %v63, ptr %v53, align 1
 %v64 = icmp slt i64 %v63, 4
 br i1 %v64, label %v54, label %v65, !llvm.loop !0
 v65:
-br label %v51
-v51:
-%v66 = icmp eq i1 %v49, 0
+br label %v52
+v52:
+%v66 = icmp eq i1 %v45, 0
 br i1 %v66, label %v67, label %v68
 v67:
 store i64 0, ptr %v69, align 1
