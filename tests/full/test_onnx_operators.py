@@ -11,7 +11,8 @@ from tests.support.deck import ROOT
 pytestmark = [pytest.mark.full, pytest.mark.timeout(7200), pytest.mark.filterwarnings("ignore")]
 IN_LAYERS = (
     r"Conv|ConvInteger|QLinear\w+|\w*MatMul\w*|Gemm|\w*Pool|\w+Normalization|Reduce(Sum|Mean|Max|Min|L2)|\w*Softmax|"
-    r"Attention|Clip|Pow|Where|\w*[Rr]elu|Gelu|Hard\w+|Sigmoid|Erf|Transpose|Slice|Split|Concat|Expand|Round|\w*QuantizeLinear"
+    r"Attention|Clip|Pow|Where|\w*[Rr]elu|Gelu|Hard\w+|Sigmoid|Erf|Transpose|Slice|Split|Concat|Expand|Round|"
+    r"\w*QuantizeLinear|ConvTranspose|Resize|LSTM|GRU|RNN"
 )
 
 
