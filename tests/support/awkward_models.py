@@ -209,6 +209,17 @@ def residual_integers(path):
     return _statically(path, activation_type=QuantType.QUInt8)
 
 
+def shifted_bytes(path):
+    """An image of bytes less 127.5, which no byte is, under a padded window of whole weights."""
+    nodes = [
+        node("Cast", ["x"], ["a"], to=FLOAT),
+        node("Sub", ["a", "middle"], ["b"]),
+        node("Conv", ["b", "w"], ["y"], pads=[1] * 4),
+    ]
+    weight = np.random.default_rng(0).integers(-3, 4, (5, 3, 3, 3)).astype("float32")
+    return save(path, nodes, {"x": (onnx.TensorProto.UINT8, [1, 3, 4, 4])}, w=weight, **_numbers(middle=127.5))
+
+
 def few_bits(path):
     """Floats times weights of 4 bits in blocks, with zeros and without, and of 8 bits with a scale for each column."""
     draw = np.random.default_rng(0)
@@ -246,6 +257,6 @@ MODELS = {
     each.__name__: each
     for each in (
         *(images, tokens, sound, volumes, skips, loops, cached_step, rows, long_chain),
-        *(static_integers, residual_integers, dynamic_integers, few_bits),
+        *(static_integers, residual_integers, dynamic_integers, shifted_bytes, few_bits),
     )
 }

@@ -34,6 +34,10 @@ def test_the_fastest_mixture_within_a_limit(most_harm, expected):
     assert {each.task: each.precision for each in chosen} == expected
 
 
+def test_with_no_option_it_is_float32_even_if_that_misses_the_limit():
+    assert mixtures.fastest([], lambda mixture: False) == frozenset()
+
+
 def figure(metric, got, want):
     samples = [Reference([], [np.array(each, "float32")]) for each in want]
     return Limit(metric, 0.5).score([[np.array(each, "float32")] for each in got], samples).figure

@@ -55,6 +55,8 @@ def convolution(plan: Plan, image: View, weight: View, shape: Shape, window: Win
             image = View(image.shape, ours.centred)
             weight = arithmetic.applied(plan, "multiply", weight, ours.scale.value)
         taps = plan.reshaped(weight, (*window.size, groups))
+        if not plan.can_fold(taps) and plan.is_constant(taps.formula):  # they are few, even as floats
+            taps = View(taps.shape, plan.weight(plan.array(taps).astype("float32"), taps))
         return pooling(plan, image, shape, window, "add", as_read(plan.stored_as(taps, range(3))))
     if window.size == (1, 1) and window.stays_inside(image.shape, shape):
         for axis, stride in enumerate(window.stride, 1):

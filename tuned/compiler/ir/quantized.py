@@ -104,6 +104,8 @@ def product(plan: Plan, layer: Matmul, source: View, weight: View) -> View | Non
     """If the source has one zero and one scale, and the weight a scale for each column and 8 bits around its zero."""
     if not (ours := uniform(source)) or is_open(*weight.shape) or not plan.is_constant(weight.formula):
         return None
+    if layer.window and isinstance(ours.zero, Number) and not ours.has_whole_zero:  # no byte could be the padding
+        return None
     if not (whole := _whole_weights(plan, weight)):
         return None
     centred, scales = whole

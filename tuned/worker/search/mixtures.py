@@ -51,7 +51,7 @@ def path(options: Sequence[Option]) -> Iterator[Mixture]:
 def fastest(options: Sequence[Option], is_accurate: Callable[[Mixture], bool]) -> Mixture:
     """It is empty if not even the first option is accurate enough."""
     mixtures = list(path(options))
-    if is_accurate(mixtures[-1]):
+    if not mixtures[1:] or is_accurate(mixtures[-1]):
         return mixtures[-1]
     first_wrong = bisect.bisect_left(mixtures, True, 1, len(mixtures) - 1, key=lambda each: not is_accurate(each))
     mixture = mixtures[first_wrong - 1]
