@@ -79,11 +79,11 @@ runs = 0
 for name in names or OPEN_PROBLEMS:
     general = OPEN_PROBLEMS[name]()
     if layers.multiplies_floats(general.layer):
-        general = dataclasses.replace(general, policy=dataclasses.replace(general.policy, precision="bfloat16"))
+        general = dataclasses.replace(general, policy=dataclasses.replace(general.policy, precision="auto"))
     for tuned in tunings(general):
         with constructor.target:
             module = functions.built({"main": open_layers.function_of(constructor, tuned)}, constructor.target)
-        tolerance = 0.03 if tuned[0][1].precision == "bfloat16" else 1e-4
+        tolerance = 1e-4 if tuned[0][1].precision == "float32" else 0.03
         for dims in (some_sizes(general) for _ in range(12)):
             runs += 1
             if fault := fault_at(general, dims, module, constructor.packing(*tuned[0]), tolerance):

@@ -9,9 +9,11 @@ import onnxruntime
 import pytest
 
 from tests.support import models
+from tui import text
 
 FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 SAMPLES, ROWS, WIDTH = 16, 96, 256
+needs_vnni = pytest.mark.skipif(not FLAGS & {"avx512_vnni", "avx_vnni"}, reason="integers would lose to float32 here")
 OWN_METRIC = """
 def closeness(outputs, expected):
     return -abs(outputs[0] - expected[0]).max()
@@ -44,7 +46,7 @@ def precisions(build, job):
     return {job.tasks[each.task].label.split()[1]: each.precision for each in build.kernels}
 
 
-@pytest.mark.skipif(not FLAGS & {"avx512_vnni", "avx_vnni"}, reason="integers would lose to float32 here")
+@needs_vnni
 def test_only_the_layer_that_bears_it_gets_integers_and_the_figure_is_of_unseen_samples(shared_deck, files, tmp_path):
     deck, (model, data) = shared_deck, files
     flags = "--precision", "auto", "--data", data, "--accuracy", "cosine=0.999", "--trials", 16, "--threads", 1
@@ -79,6 +81,22 @@ def test_only_the_layer_that_bears_it_gets_integers_and_the_figure_is_of_unseen_
     assert "clone" in deck.refusal("build", job.id, "--weights", model)
 
 
+@pytest.mark.full
+@needs_vnni
+def test_a_layer_with_open_sizes_has_one_precision_at_all_of_them(shared_deck, files):
+    deck, (model, data) = shared_deck, files
+    settings = {"precision": "auto", "data": data, "accuracy": "cosine=0.999", "task_trials": 6, "threads": 1}
+    job = deck.done(deck.submit(model, dims={"batch": "1..8"}, **settings))
+    build = deck.client.get_build(job.build.id)
+    first = {each.precision for each in build.kernels if "256→520" in text.kernel_name(each, job.tasks)}
+    assert first in ({"int8"}, {"rotated-int8"})
+    ours = runpy.run_path(f"{build.path}/run.py")["load"](build.path)
+    for batch in (1, 3, 8):
+        x = np.load(data)["x"][:batch].astype("float32")
+        got, want = ours(x=x)["y"], onnxruntime.InferenceSession(model).run(None, {"x": x})[0]
+        assert 1e-3 < np.linalg.norm(got - want) / np.linalg.norm(want) < 0.02
+
+
 def test_what_auto_cannot_work_with_is_refused(shared_deck, files, tmp_path):
     model, data = files
     np.savez(few := tmp_path / "few.npz", x=np.load(data)["x"][:3])
@@ -90,7 +108,7 @@ def test_what_auto_cannot_work_with_is_refused(shared_deck, files, tmp_path):
     assert "is not a limit on accuracy" in refusal("--data", data, accuracy="sine=1")
     assert "at most 1" in refusal("--data", data, accuracy="top1=99")
     assert "the engine metaschedule" in refusal("--data", data, "--engine", "ansor")
-    assert "at one shape" in refusal("--data", data, "--dim", "batch=1..4")
+    assert "needs one shape" in refusal("--data", data, "--dim", "batch=1,4")
     assert "at least 8 samples, and the data has 3" in refusal("--data", few)
     assert "metric.py:broken failed" in refusal("--data", data, accuracy=f"{tmp_path}/metric.py:broken=1")
     assert "Add --precision auto" in shared_deck.refusal("submit", model, "--accuracy", "cosine=0.99")

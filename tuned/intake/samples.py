@@ -1,17 +1,33 @@
 """Storing the user's samples with the framework's answers, for a job that chooses its precisions by them."""
 
+import dataclasses
+import itertools
 import shutil
 
 from ..wire.errors import Refusal, headline
 from ..worker.measure import references
 from ..worker.measure.accuracy import SAMPLES, Limit
 from ..worker.measure.references import Reference
-from .data import fitted, named, requests_in
+from .data import Arrays, fitted, named, requests_in
 from .inputs import Declared, Loaded
 from .request import Request
 
 FEWEST, MOST = 8, 1024
 MOST_BYTES = 2**30  # of their inputs and outputs
+
+
+def _dims_of(arrays: Arrays, request: Request, loaded: Loaded) -> dict[str, int]:
+    """The samples' own open sizes. A batch along which they are counted is as small as it may be."""
+    dims = dict(request.dims)
+    for each in (each for each in loaded.inputs if each.name in arrays):
+        lengths = arrays[each.name].shape[1:]
+        for name, length in itertools.zip_longest(each.sizes[::-1], lengths[::-1]):
+            if name in request.bounds:
+                low, high = request.bounds[name]
+                dims[name] = max(1, low) if length is None else length
+                if not low <= dims[name] <= high:
+                    raise Refusal(f"The samples have {name}={length}, which is outside the job's {low}..{high}.")
+    return dims
 
 
 def store(request: Request, loaded: Loaded, metric: str) -> list[str]:
@@ -20,6 +36,8 @@ def store(request: Request, loaded: Loaded, metric: str) -> list[str]:
         shutil.copytree(request.stored_in / SAMPLES, request.folder / SAMPLES)
         return []
     arrays = named(request.data, [Declared(each.name) for each in loaded.inputs])
+    if request.bounds and loaded.again:
+        loaded = loaded.again(dataclasses.replace(request, dims=_dims_of(arrays, request, loaded)))
     shapes = {each.name: each.shape for each in loaded.inputs}
     stacks = {
         name: requests_in(each, len(shapes[name]), next(iter(shapes[name]), None)) for name, each in arrays.items()

@@ -18,6 +18,11 @@ def title(dims: Mapping[str, int]) -> str:
     return " ".join(f"{name}={size}" for name, size in dims.items())
 
 
+def function_name(kernel: str) -> str:
+    """Of the function that a kernel of that name is, at all of its open sizes."""
+    return kernel.partition(" at ")[0]
+
+
 def kernel_name(function: str, dims: Mapping[str, int]) -> str:
     """With open sizes, one function has a kernel for each size that it is tuned at."""
     return f"{function} at {title(dims)}"

@@ -1,6 +1,7 @@
 """The precision `auto`: building the fastest mixture of precisions that is as accurate as the job asks."""
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from protocol.spec import parse_accuracy
@@ -10,8 +11,10 @@ from ...rules.delivery import Variant
 from ...store.ledger import Ledger
 from ...wire.building import Mixed, Records, Tried
 from ...wire.errors import Refusal
+from ...wire.shapes import function_name
 from . import bisect
 from .bisect import Tuned
+from .selection import Selection
 from .variants import Faulty, Variants
 
 # The lower precisions, from the most accurate. Those of one rank may each be the more accurate in some layer.
@@ -29,27 +32,40 @@ async def mixed(ledger: Ledger, build: Build, made: Variants, tuned: Tuned, untu
     def say(level: str, text: str) -> None:
         ledger.log(job.id, level, f"Build {build.id}: {text}")
 
+    leaders = _leaders(exact)
+
+    async def selected(tasks: Mapping[str, Collection[int]]) -> Selection:
+        own = {leaders.get(task): precision for precision, each in tasks.items() for task in each}
+        lowered = {task: own[leader] for task, leader in leaders.items() if leader in own}
+        return await bisect.select(ledger, made, job, build.force_tuned, lowered)
+
     say("info", f"measuring what {', '.join(offers)} would gain and harm in each layer")
-    lowered = {
-        precision: await bisect.select(ledger, made, job, build.force_tuned, dict.fromkeys(tasks, precision))
-        for precision, tasks in offers.items()
-    }
+    lowered = {precision: await selected({precision: tasks}) for precision, tasks in offers.items()}
     try:
-        found = await made.mixed(exact, lowered, metric, limit)
+        found = await made.mixed(exact, lowered, leaders, metric, limit)
     except (Faulty, Refusal) as fault:
         say("warning", f"it stays in float32, because the precisions cannot be measured: {fault}")
         return tuned
     if found.has_stepped_back:
         say("info", "a faster mixture met the limit on the search's samples, but not on the others")
-    chosen = {task: precision for precision, tasks in found.chosen.tasks.items() for task in tasks}
-    selection = await bisect.select(ledger, made, job, build.force_tuned, chosen)
+    selection = await selected(found.chosen.tasks)
     variant = await made.of_mixture(selection, exact, metric, limit)
     if variant.fault:
-        say("warning", f"it stays in float32, because {'its mixture' if chosen else 'even that'} {variant.fault}")
+        say(
+            "warning",
+            f"it stays in float32, because {'its mixture' if found.chosen.tasks else 'even that'} {variant.fault}",
+        )
         made.discard(variant)
         return tuned
     variant.mixtures = [_described(job, each, found) for each in found.front]
     return replace(tuned, selection=selection, variant=variant)
+
+
+def _leaders(variant: Variant) -> dict[int, int]:
+    """For each task, the first of its layer's. With open sizes a layer has several, which share one precision."""
+    first: dict[str, int] = {}
+    kernels = ((function_name(each.name), each.task) for each in variant.kernels if each.task is not None)
+    return {task: first.setdefault(name, task) for name, task in kernels}
 
 
 def _offers(ledger: Ledger, job: Job) -> dict[str, list[int]]:

@@ -161,19 +161,25 @@ class Variants:
         variant.cost_seconds = self._worker.account.seconds - began
         return variant
 
-    async def mixed(self, exact: Variant, lowered: dict[str, Selection], metric: str, limit: float) -> Mixed:
-        """`lowered` has a selection for each lower precision. One that does not build is left out."""
+    async def mixed(
+        self, exact: Variant, lowered: dict[str, Selection], leaders: dict[int, int], metric: str, limit: float
+    ) -> Mixed:
+        """`lowered` has a selection for each lower precision. One that does not build is left out.
+
+        `leaders` gives each task the one that stands for it.
+        """
+
+        def by_kernel(kernels: list[Kernel]) -> dict[str, int]:
+            return {shapes.function_name(each.name): leaders[each.task] for each in kernels if each.task in leaders}
+
         built = {precision: await self._compile(selection) for precision, selection in lowered.items()}
         paths = {precision: each.folder / self._file for precision, each in built.items() if not each.build_error}
-        offered = {
-            name: [k.task for k in built[name].kernels if k.task is not None and k.precision == name] for name in paths
-        }
-        tasks = {each.name: each.task for each in exact.kernels if each.task is not None}
+        own = {name: by_kernel([each for each in built[name].kernels if each.precision == name]) for name in paths}
+        offered = {precision: sorted(set(tasks.values())) for precision, tasks in own.items()}
         try:
             with self._blamed():
-                return await self._on_device(
-                    Mix(exact.folder / self._file, paths, offered, tasks, metric, limit), exact
-                )
+                order = Mix(exact.folder / self._file, paths, offered, by_kernel(exact.kernels), metric, limit)
+                return await self._on_device(order, exact)
         finally:
             for variant in built.values():
                 self.discard(variant)

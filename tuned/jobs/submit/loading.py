@@ -105,6 +105,12 @@ async def stored(intake: Child, order: Load, sizing: Sizing, why: str | None = N
             return model
         for path in set(order.folder.glob("*")) - before:
             shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if order.metric and not order.stored_in and (sizing.covering or sizing.shapes)[1:]:
+        sizes = " ".join(f"--dim {name}={size}" for name, size in sizing.shapes[0].dims.items())
+        raise Refusal(
+            f"The precision auto needs one shape, or sizes that stay open{f', but {why}' if why else ''}. "
+            f"Give the samples' sizes, as in {sizes}."
+        )
     if (count := len(sizing.covering)) > MAX_SHAPES:
         raise Refusal(f"The sizes cannot stay open: {why}. It would take {count} fixed shapes. Give lists of sizes.")
     model = await _at_shapes(intake, order, sizing.covering or sizing.shapes)

@@ -34,7 +34,7 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight, begin
 from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
-from ...rules.sizing import Sizing, sizing_of
+from ...rules.sizing import sizing_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...tvm_logs.subjects import Subject
@@ -196,7 +196,6 @@ async def _prepared(
             imports_torch = found["imports_torch"] and runtime.python == sys.executable
             order = dataclasses.replace(order, operators=found["operators"], imports_torch=imports_torch)
             pinned, sizing = await loading.sized(intake, spec.model)
-            _check_auto(spec, sizing, found)
             why_fixed = loading.why_fixed(spec, found) if sizing.bounds else None
             model = await loading.stored(intake, order, sizing, why_fixed)
             timed = await _timed(intake, model, threads, visit)
@@ -296,14 +295,6 @@ def _check_kernel(plan: Plan) -> None:
         raise TunedeckError("A single kernel has no graph. Remove libraries, graph_tuner, layout, float16 and passes.")
 
 
-def _check_auto(spec: JobSpec, sizing: Sizing, found: dict[str, Any]) -> None:
-    if spec.precision == "auto" and found["target"]["kind"] != "llvm":
-        raise TunedeckError("The precision auto is for CPUs. On a GPU, use tf32, float16 or bfloat16.")
-    if spec.precision == "auto" and (sizing.bounds or sizing.shapes[1:]):
-        sizes = " ".join(f"--dim {name}={size}" for name, size in sizing.shapes[0].dims.items())
-        raise TunedeckError(f"The precision auto takes a model at one shape. Give the samples' sizes, as in {sizes}.")
-
-
 def _check_precision(plan: Plan, found: dict[str, Any]) -> None:
     """`found` is what the runtime has said of the job's target."""
     precision = plan.spec.precision
@@ -312,6 +303,8 @@ def _check_precision(plan: Plan, found: dict[str, Any]) -> None:
         return
     if plan.model.get("is_kernel"):
         raise TunedeckError("A single kernel computes in the types that it was written in. Remove precision.")
+    if precision == "auto" and not is_cpu:
+        raise TunedeckError("The precision auto is for CPUs. On a GPU, use tf32, float16 or bfloat16.")
     if not (is_cpu or found["has_bfloat16"]):
         raise TunedeckError(f"{precision} needs the tensor cores of an NVIDIA GPU from sm_80. Remove precision.")
     if is_cpu and precision not in ("bfloat16", "auto"):

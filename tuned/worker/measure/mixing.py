@@ -24,7 +24,7 @@ SHOWN = 5  # mixtures along the whole way, which are measured so that the user s
 
 
 class Mixer:
-    """`load` gives a library of its own, with the inputs that it is timed on."""
+    """`load` gives a library of its own."""
 
     def __init__(self, order: Mix, folder: Path, load: Callable[[Path], Library]) -> None:
         self._order = order
@@ -32,6 +32,8 @@ class Mixer:
         self._seen, self._unseen = accuracy.samples_of(folder)
         self._exact = load(order.exact)
         libraries = {precision: load(path) for precision, path in order.lowered.items()}
+        for library in (self._exact, *libraries.values()):
+            library.set_inputs(self._seen[0].inputs)
         names, self._seconds = _timed({"float32": self._exact} | libraries)
         self._tasks = [order.tasks.get(name) for name in names]  # by call
         self._calls = {precision: splicing.calls_of(library) for precision, library in libraries.items()}

@@ -39,6 +39,7 @@ from .writers import (
     recurrent,
     resize,
     rows,
+    unpacking,
     winograd,
 )
 from .writers.product_loops import CACHE_BYTES
@@ -101,6 +102,8 @@ class CpuBackend(Backend[Design]):
         designs = _WRITERS[type(problem.layer)].designs(problem.layer, problem.policy, self.cpu)
         if problem.general and isinstance(layer := problem.general.layer, Attention):
             return (each for each in designs if attention.suits_other_sizes(layer, each[0], self.cpu))
+        if problem.general:  # a weight of few bits suits only a few rows, and every size must have its layout
+            return (each for each in designs if each[0].quantizes not in unpacking.BITS)
         return designs
 
     def knobs(self, problem: Problem) -> Sequence[Knob]:

@@ -23,7 +23,7 @@ def least_work(problem: Problem) -> tuple[dict[str, float], int, int]:
         )
         if problem.policy.precision == "auto" and quantizing.precisions(layer):
             operations["int8"] = direct
-            weight //= 4 if unpacking.precisions(layer) else 2  # and by half again below
+            weight //= 4 if unpacking.precisions(layer) and not problem.general else 2  # and by half again below
         for kind, side in ((kind, max(own)) for kind, own in winograd.sides(layer, problem.policy).items() if own):
             points = (side + 2) ** 2 * math.prod(winograd.tiles_of(layer, side))
             operations[kind] = 2.0 * points * layer.channels * layer.shape[-1]

@@ -45,16 +45,17 @@ class Writer:
         self._chunk: Chunk[Any] = chunk_of(layout, usual, design.split[0])
         self._chunks: tuple[Index, Index] = (design.split[0], 1) if usual[0] > 1 else (1, design.split[0])
         self._parts: Index = design.split[1]
+        self._most_pixels = self._chunk.lines * self._chunk.span  # of results, in a chunk
         copy_words = self._cut_at_run_time() if is_open(*layout.results) else self._chunk.copy_words
         self._copy = code.scratch(0 if layout.is_direct else copy_words)
 
     def _cut_at_run_time(self) -> int:
         """Into chunks no larger than the design's. Gives the most words that a copy takes."""
         code, layout, design = self._code, self._layout, self._design
-        pixels = self._chunk.lines * self._chunk.span
+        pixels = self._most_pixels
         if design.split[0] <= self._cpu.threads:  # it was cut only for the threads, so a chunk may grow
             pixels = max(pixels, CACHE_BYTES // (8 * layout.words * math.prod(layout.window.stride)))
-        pixels = min(pixels, greatest(math.prod(layout.results)))
+        self._most_pixels = pixels = min(pixels, greatest(math.prod(layout.results)))
         most = code.setting(pixels)
         threads = code.setting(sharing_threads(design, self._cpu))
         self._parts = code.setting(design.split[1])

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 from ....ir import formulas
 from ....ir.layers import Matmul
-from ....ir.open_sizes import is_open
 from ..code import arithmetic, copies, elements
 from ..code.arithmetic import Reduction
 from ..code.llvm import Code, Index, Pointer, Value, Variable
@@ -27,7 +26,7 @@ LEAST_RANGE = 1e-30
 def precisions(layer: Matmul) -> list[str]:
     """Those in which a layer of floats can multiply integers."""
     may_rotate = not layer.window and layer.groups == 1 and _rotation(layer) > 0
-    fits = layer.weight.dtype == "float32" and not is_open(*layer.shape) and layer.depth <= MOST_TERMS
+    fits = layer.weight.dtype == "float32" and layer.depth <= MOST_TERMS
     return ["int8", "rotated-int8"][: 1 + may_rotate] if fits else []
 
 
@@ -89,7 +88,7 @@ class Writer(product_loops.Writer):
         super().__init__(code, layer, design, cpu)
         self._rotation = rotation(layer, design)
         self._floats = code.scratch(0 if layer.window else layer.channels)  # of one row
-        self._ranges = code.scratch(2 * (1 if layer.window else self._chunk.rows))  # each is a low, and a step
+        self._ranges = code.scratch(2 * (1 if layer.window else self._most_pixels))  # each is a low, and a step
 
     @property
     def _panel_bytes(self) -> int:
