@@ -137,8 +137,9 @@ def statically_quantized(path, source):
     inputs = model.graph.input
     samples = iter([{each.name: value(each) for each in inputs} for _ in range(2)])
     reader = type("Reader", (), {"get_next": lambda _: next(samples, None)})()
-    # With every operator quantized, a transformer's mask has a range that leaves nothing of its scores.
-    products = ["MatMul", "Gemm"] if any("mask" in each.name for each in inputs) else None
+    # With every operator of a transformer quantized, rounding alone decides its output.
+    is_transformer = any(node.op_type == "Softmax" for node in model.graph.node)
+    products = ["MatMul", "Gemm", "Conv"] if is_transformer else None
     settings = {"per_channel": True, "activation_type": quantization.QuantType.QUInt8}
     quantization.quantize_static(model, path, reader, op_types_to_quantize=products, **settings)
     return path
