@@ -165,10 +165,16 @@ class _Nudged(NodeByNode):
         if (
             (may_overflow and _not_finite(results))
             or (is_unsure and is_discrete)
-            or (odd and operator in _NO_RULE_FOR_NAN)
+            or (odd and (operator in _NO_RULE_FOR_NAN or _interpolates(step)))
             or not self.undefined.isdisjoint(step.reads)
         ):
             self.undefined.update(step.writes)
+
+
+def _interpolates(step: Step) -> bool:
+    """Implementations differ on whether a neighbour of weight 0 is read, and so on whether its NaN spreads."""
+    is_resizing = step.operator in ("Resize", "Upsample")
+    return is_resizing and any(each.name == "mode" and each.s != b"nearest" for each in step.node.attribute)
 
 
 def _not_finite(values: list[Any]) -> list[np.ndarray]:

@@ -266,3 +266,12 @@ def test_inputs_that_decide_positions_or_have_a_range_keep_valid_values(tmp_path
     assert all(
         np.isfinite(each.inputs[1]).all() and 2 <= each.inputs[2].min() <= each.inputs[2].max() < 5 for each in known
     )
+
+
+def test_a_resizing_need_not_read_a_neighbour_of_weight_zero(tmp_path):
+    settings = {"mode": "linear", "coordinate_transformation_mode": "align_corners"}
+    nodes = [node("Resize", ["x", "", "", "sizes"], ["y"], **settings)]
+    model = models.save(tmp_path / "m.onnx", nodes, {"x": (FLOAT, [1, 1, 2, 4])}, sizes=np.array([1, 1, 1, 2]))
+    _, known = taken_in(model)
+    assert caught_by(known, lambda x: x[..., :1, ::3]) == set()
+    assert {"ordinary", "whole numbers"} <= caught_by(known, lambda x: x[..., :1, ::2])
