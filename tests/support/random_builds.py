@@ -84,8 +84,9 @@ def _build_and_run(engine, folder):
     tasks = engine.extract(lowered, notes)
     candidates = [(task, _candidate(engine, task, draw, methods)) for task in tasks]
     histories = [(task, [Outcome(own, 1.0)]) for task, own in candidates if own]
-    if engine.graphs == "relay" and engine.setup.has_layers and draw.random() < SPELT_SHARE:
-        ceded = [task for task in tasks if task.constructed and draw.random() < 0.7]
+    spells_all = "SPELL_ALL" in os.environ
+    if engine.graphs == "relay" and engine.setup.has_layers and (spells_all or draw.random() < SPELT_SHARE):
+        ceded = [task for task in tasks if task.constructed and (spells_all or draw.random() < 0.7)]
         methods |= {"contested"} if any(list(map(engine.rival, ceded))) else set()
         lowered = engine.ceded(lowered, ceded)
         methods.add("spelt")

@@ -21,13 +21,14 @@ from ...ir.layers import (
     Concat,
     Depthwise,
     Matmul,
+    Planes,
     Problem,
     Resize,
     Rows,
     Window,
     multiplies_floats,
 )
-from ...ir.sizes import FLOAT_TYPES, HALF_TYPES, Shape
+from ...ir.sizes import FLOAT_TYPES, HALF_TYPES, Shape, ceil_div
 from ...ir.views import View
 from . import calls
 from .from_relay import array_of
@@ -132,6 +133,11 @@ class _Speller:
             value = relay.concatenate(list(map(self._whole, layer.parts, layer.shapes)), layer.axis)
         elif isinstance(layer, Attention):
             value = self._attention(layer)
+        elif isinstance(layer, Resize):
+            way = "align_corners" if layer.aligns_corners else "half_pixel"
+            source = self._whole(layer.source, layer.source_shape)
+            resized = relay.image.resize2d(source, layer.shape[1:3], layout="NHWC", coordinate_transformation_mode=way)
+            value = self._whole(layer.epilogue, layer.shape, resized)
         elif isinstance(layer, Columns):
             source = self._whole(layer.source, (*layer.shape[:-1], layer.length, layer.shape[-1]))
             value = self._whole(layer.epilogue, layer.shape, _REDUCERS[layer.operator](source, axis=-2))
@@ -203,6 +209,14 @@ class _Speller:
         return self._whole(layer.epilogue, layer.shape, relay.reshape(result, layer.shape))
 
     def _weight(self, layer: Matmul, order: Sequence[int]) -> Any:
+        if blocks := layer.blocks:
+            rows = calls.constant(np.arange(layer.depth, dtype="int32") // blocks.size)
+            shape = (ceil_div(layer.depth, blocks.size), layer.shape[-1])
+            zero, scale = (relay.take(self._whole(each, shape), rows, axis=0) for each in (layer.zero, layer.scale))
+            stored = relay.reshape(self._whole(layer.weight, layer.weight_shape), [layer.depth, -1])
+            widened = (relay.floor_mod(stored, _number(2**blocks.bits)) - zero) * scale
+            ordered = _permuted(relay.reshape(widened, layer.weight_shape), [*sorted({0, 1, 2, 3} - {*order}), *order])
+            return relay.reshape(ordered, [layer.weight_shape[axis] for axis in order])
         weight = View(self._problem.arguments[layer.weight.tensor][0], layer.weight).permuted(order)
         return self._value(weight.formula, weight.shape, {})
 
@@ -214,7 +228,11 @@ class _Speller:
     def _windowed(self, layer: Matmul | Depthwise) -> Any:
         window = layer.window or Window()
         order = ["NHWC".index(axis) for axis in self._layout]
-        image = self._joined(formulas.pieces(layer.source, layer.source_shape), order, order.index(3))
+        pieces = formulas.pieces(layer.source, layer.source_shape)
+        if isinstance(layer, Matmul) and layer.planes:
+            image = _permuted(self._planes_as_channels(layer, layer.planes, self._joined(pieces, range(4), 3)), order)
+        else:
+            image = self._joined(pieces, order, order.index(3))
         # Relay rounds the result's size down, so the image may reach beyond the last window.
         ends = [window.reach(axis, layer.shape[axis + 1]) - window.before[axis] for axis in (0, 1)]
         after = [max(0, end - size) for end, size in zip(ends, layer.source_shape[1:3], strict=True)]
@@ -242,6 +260,17 @@ class _Speller:
         epilogue = View(layer.shape, layer.epilogue).permuted(order)
         value = self._whole(epilogue.formula, epilogue.shape, result)
         return _permuted(value, [self._layout.index(axis) for axis in "NHWC"])
+
+    def _planes_as_channels(self, layer: Matmul, planes: Planes, source: Any) -> Any:
+        """For each plane of results, those under its window. The ones outside the volume read a plane of padding."""
+        images, height, width, _ = layer.source_shape
+        volumes, places = planes.under(np.arange(layer.shape[0])[:, None], np.arange(planes.size))
+        under = np.where((places < 0) | (places >= planes.given), images, volumes * planes.given + places)
+        padding = relay.reshape(self._value(layer.padding, (), {}), [])
+        padded = relay.nn.pad(source, [(0, 1), (0, 0), (0, 0), (0, 0)], padding)
+        taken = relay.take(padded, calls.constant(under.astype("int32")), axis=0)
+        by_groups = relay.reshape(taken, [*under.shape, height, width, layer.groups, -1])
+        return relay.reshape(relay.transpose(by_groups, [0, 2, 3, 4, 1, 5]), [layer.shape[0], height, width, -1])
 
     def _convolution(self, layer: Matmul, image: Any, how: Mapping[str, Any]) -> Any:
         if layer.padding != ZERO:
