@@ -10,7 +10,7 @@ from typing import Any, TypeGuard, TypeVar, get_args
 from . import cells, text
 from .formulas import Formula, Number, Read, Result, Softmax, guarded, masked
 from .open_sizes import Dimension, Open, Quotient, dimensions_of, is_open, least, value_at
-from .sizes import Argument, Shape, Whole
+from .sizes import Argument, Shape, Whole, ceil_div
 
 Pair = tuple[int, int]  # down, and across
 NO_EPILOGUE = Result()
@@ -115,6 +115,12 @@ class Matmul:
     @property
     def depth(self) -> int:
         return math.prod(self.weight_shape[:-1])
+
+    @property
+    def scale_shape(self) -> Shape:
+        """Of `zero` and `scale`."""
+        assert self.blocks
+        return ceil_div(self.depth, self.blocks.size), self.shape[-1]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from .layers import (
     Rows,
     Window,
 )
-from .sizes import Shape, ceil_div
+from .sizes import Shape
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
@@ -109,9 +109,8 @@ def _product(layer: Matmul, value: Callable[[Formula, Shape], np.ndarray]) -> np
     channels = layer.channels
     weights = value(layer.weight, layer.weight_shape).reshape(layer.depth, -1)
     if blocks := layer.blocks:
-        shape = (ceil_div(layer.depth, blocks.size), layer.shape[-1])
         zeros, scales = (
-            value(each, shape)[np.arange(layer.depth) // blocks.size] for each in (layer.zero, layer.scale)
+            value(each, layer.scale_shape)[np.arange(layer.depth) // blocks.size] for each in (layer.zero, layer.scale)
         )
         weights = (weights % 2**blocks.bits - zeros) * scales
     weights = weights.reshape(*layer.weight_shape[:3], layer.groups, -1)

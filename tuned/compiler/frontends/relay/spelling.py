@@ -28,7 +28,7 @@ from ...ir.layers import (
     Window,
     multiplies_floats,
 )
-from ...ir.sizes import FLOAT_TYPES, HALF_TYPES, Shape, ceil_div
+from ...ir.sizes import FLOAT_TYPES, HALF_TYPES, Shape
 from ...ir.views import View
 from . import calls
 from .from_relay import array_of
@@ -211,8 +211,9 @@ class _Speller:
     def _weight(self, layer: Matmul, order: Sequence[int]) -> Any:
         if blocks := layer.blocks:
             rows = calls.constant(np.arange(layer.depth, dtype="int32") // blocks.size)
-            shape = (ceil_div(layer.depth, blocks.size), layer.shape[-1])
-            zero, scale = (relay.take(self._whole(each, shape), rows, axis=0) for each in (layer.zero, layer.scale))
+            zero, scale = (
+                relay.take(self._whole(each, layer.scale_shape), rows, axis=0) for each in (layer.zero, layer.scale)
+            )
             stored = relay.reshape(self._whole(layer.weight, layer.weight_shape), [layer.depth, -1])
             widened = (relay.floor_mod(stored, _number(2**blocks.bits)) - zero) * scale
             ordered = _permuted(relay.reshape(widened, layer.weight_shape), [*sorted({0, 1, 2, 3} - {*order}), *order])

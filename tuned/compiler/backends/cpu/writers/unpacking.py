@@ -130,7 +130,7 @@ class _Panel:
         return (words & -65536).as_bits("float"), (words << 16).as_bits("float")
 
     def _parameter(self, formula: Formula, block: Index, start: int) -> Value:
-        shape = ceil_div(self._layer.depth, self._blocks.size), self._layer.shape[-1]
+        shape = self._layer.scale_shape
         if isinstance(formula, Read) and shape[0] > AHEAD_BLOCKS:
             ahead = elements.address(self._code, formula, shape, block, self._column + start) + AHEAD_BLOCKS * shape[1]
             ahead.prefetch()
