@@ -74,7 +74,8 @@ def test_a_run_is_stopped_and_goes_on_elsewhere_to_its_build(deck, dense, tmp_pa
     more = deck.json("run", moved, "-o", out, *AUTOTVM, "--trials", len(before) + 14, "--with-runtime")
     assert more["job"]["trials"] == len(before) + 14
     assert (out / "runtime").is_dir() and more["build"]["verified"]
-    assert held.read_bytes() == before_more != (out / "manifest.json").read_bytes()
+    best = Home(out).job_folder(1) / "best/manifest.json"  # the earlier build stays the best if it is timed faster
+    assert held.read_bytes() == before_more and (out / "manifest.json").read_bytes() == best.read_bytes()
     models.mlp(moved)
     assert "for another dense.onnx" in deck.cli("run", moved, "-o", out, *AUTOTVM, status=1).stderr
 
