@@ -26,7 +26,7 @@ MAX_COMPARED = 16  # builds of one model that are timed in turns, each in a proc
 TRACKER_PORT = 9190
 MODEL_SUFFIXES = (".onnx", ".pt", ".pth", ".pt2", ".ts", ".torchscript", ".py", ".pb", ".tflite")
 DTYPES = ("bfloat16", "float16", "float32", "float64", "int8", "int16", "int32", "int64", "uint8", "bool")
-METRICS = ("cosine", "top1", "rank", "error")
+METRICS = ("cosine", "top1", "rank", "error", "perplexity")
 _SIZE = r"0*[0-9]{1,9}"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = r"(\d+(?:\.\d+)?)\s*(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)\s*"
@@ -193,10 +193,12 @@ def parse_accuracy(text: str) -> tuple[str, float]:
     if not (is_own or metric in METRICS) or not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e-?\d{1,2})?%?", number):
         raise TunedeckError(
             f"{text!r:.200} is not a limit on accuracy. Write it as cosine=0.995, top1=0.99, rank=0.99, error=0.02, "
-            "or file.py:function=0.9."
+            "perplexity=1.02, or file.py:function=0.9."
         )
     limit = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
-    if not (is_own or 0 < limit <= 1):
+    if metric == "perplexity" and limit < 1:
+        raise TunedeckError(f"The limit on perplexity is {number}. Give the factor by which it may grow, such as 1.02.")
+    if not (is_own or metric == "perplexity" or 0 < limit <= 1):
         raise TunedeckError(f"The limit on {metric} is {number}, and must be above 0 and at most 1, or 100%.")
     return metric, limit
 

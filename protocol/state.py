@@ -173,6 +173,7 @@ class Mixture(Value, frozen=True, kw_only=True):
 
     latency_ms: float  # from its kernels' times in the model
     figure: float  # of the metric, on the search's samples
+    limit: float | None = None  # the strictest one that it meets
     calls: dict[str, int]  # of layers, by each lower precision
     is_built: bool = False
 

@@ -26,6 +26,7 @@ LONG = (
     "estimate",
     "deploy",
     "peers",
+    "decoder",
     "shapes",
     "loader",
     "speed",

@@ -82,7 +82,9 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option(
     "--output", "outputs", multiple=True, metavar="NAME", help="End an ONNX or TensorFlow model at this tensor."
 )
-@click.option("--data", metavar="FILE.npz", help="Your own values for the inputs, to check builds on; may be many.")
+@click.option(
+    "--data", metavar="FILE", help="Your own inputs to check builds on, as .npz, or as .txt for an hf: model."
+)
 @click.option("--python", metavar="PATH", help="Run file.py:function in this interpreter, with its torch.")
 @click.option("--architecture", metavar="CLASS", help="Load a Hugging Face model as this class, such as AutoModel.")
 @click.option(
@@ -93,12 +95,12 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
 @click.option("--target", help='"native" (the default), "cuda", or any TVM target.')
 @click.option(
     "--precision",
-    help="What layers may round to: bfloat16, on a GPU tf32 or float16, or on a CPU auto. The default is float32.",
+    help="What layers may round to: bfloat16, on a GPU tf32 or float16, or auto. The default is float32.",
 )
 @click.option(
     "--accuracy",
     metavar="METRIC=LIMIT",
-    help="What auto keeps to on --data: cosine, top1, rank, error or file.py:function, as in cosine=0.995.",
+    help="What auto keeps to on --data: cosine, top1, rank, error, perplexity or file.py:function, as in cosine=0.995.",
 )
 @click.option("--host", help="With a GPU's target: the target of the CPU beside it.")
 @click.option(

@@ -1,6 +1,7 @@
-"""The user's own values for a model's inputs, from an .npz file."""
+"""The user's own values for a model's inputs, from an .npz file or from text."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -8,6 +9,24 @@ from ..wire.errors import Refusal, headline
 from .inputs import Declared, Given, Input, numpy_type
 
 Arrays = dict[str, np.ndarray]
+MOST_CHARACTERS = 2_000_000  # of a text; that is more than any job keeps as samples
+
+
+def is_text(path: str | None) -> bool:
+    return Path(path or "").suffix.lower() == ".txt"
+
+
+def read_text(path: str) -> str:
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(MOST_CHARACTERS)
+    except OSError as error:
+        raise Refusal(f"Cannot read the data {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise Refusal(f"{path} is not text in UTF-8. Save it so.") from error
+    if not text.strip():
+        raise Refusal(f"{path} has no text.")
+    return text
 
 
 def read(path: str | None) -> Arrays:

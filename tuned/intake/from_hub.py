@@ -55,6 +55,7 @@ class HubModel:
             inputs=request.inputs | named,
             dims=dims,
             samples=self.kind.values,
+            is_decoder=isinstance(self.kind, Decoder),
         )
 
 

@@ -52,7 +52,7 @@ from ..worker.measure.clock import seconds_per_call, with_load
 from ..worker.measure.compare import TOLERANCE, Allowance, mismatch
 from ..worker.user_code import load_setup
 from . import check_inputs, fingerprints, from_job, open_serving, own_python, samples, serving
-from .data import Arrays, named, read
+from .data import Arrays, is_text, named, read, read_text
 from .digests import digest_of
 from .inputs import Declared, Loaded, numpy_type
 from .maker import call_maker
@@ -67,16 +67,6 @@ if TYPE_CHECKING:
 SAMPLE_SECONDS = 0.1
 GC_THRESHOLD = 200_000  # at Python's own, a tenth of an import and an export goes to collecting
 _TENSORFLOW = (".pb", ".tflite")
-
-
-def _own_data(order: Load) -> Arrays:
-    if job_folder := order.stored_in or (None if os.path.exists(order.data or "") else order.retrains):
-        return from_job.timing_inputs(job_folder, order.dims) if order.data else {}
-    if not order.only_to_time:
-        return read(order.data)
-    for each in order.inputs.values():
-        numpy_type(each["dtype"])  # which teaches numpy bfloat16
-    return dict(zip(order.inputs, references.timing_inputs(order.only_to_time), strict=True))
 
 
 def _require(request: Request, *packages: str) -> None:
@@ -195,6 +185,20 @@ class Intake:
         request = Request(path=source, made=made, data=arrays, **given)
         return self._open(order.pretrained).completed(request) if order.pretrained and not order.stored_in else request
 
+    def _own_data(self, order: Load) -> Arrays:
+        if job_folder := order.stored_in or (None if os.path.exists(order.data or "") else order.retrains):
+            return from_job.timing_inputs(job_folder, order.dims) if order.data else {}
+        if order.only_to_time:
+            for each in order.inputs.values():
+                numpy_type(each["dtype"])  # which teaches numpy bfloat16
+            return dict(zip(order.inputs, references.timing_inputs(order.only_to_time), strict=True))
+        if not (order.data and is_text(order.data)):
+            return read(order.data)
+        if not order.pretrained:
+            raise Refusal("Text as data needs a model from Hugging Face, which has a tokenizer. Give an .npz file.")
+        low, high = order.bounds.get("seq") or [order.dims.get("seq", 1)] * 2
+        return self._open(order.pretrained).kind.tokenized(read_text(order.data), low, high)
+
     def suggest_sizes(self, order: SuggestSizes) -> SuggestedSizes:
         return self._open(order.pretrained).kind.suggested(order.given)
 
@@ -202,7 +206,7 @@ class Intake:
         _loader(self._request(order.load, {}))
 
     def load(self, order: Load) -> dict[str, Any]:
-        request = self._request(order, _own_data(order))
+        request = self._request(order, self._own_data(order))
         try:
             with _suggesting_a_cut(request):
                 return self._load(request)

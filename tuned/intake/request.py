@@ -39,6 +39,7 @@ class Request:
     samples: Callable[[dict[str, int]], Arrays] | None = (
         None  # the model's own values at any sizes, where `data` has none
     )
+    is_decoder: bool = False  # a language model, as a function of its cache
 
     def settled(self, declared: Sequence[Declared]) -> tuple[list[Input], Arrays]:
         """The model's inputs at this shape, and the user's values for them."""

@@ -14,6 +14,8 @@ from .request import Request
 
 FEWEST, MOST = 8, 1024
 MOST_BYTES = 2**30  # of their inputs and outputs
+JUDGED_TOKENS = 32  # at the end of a language model's text; a token's logits take as much room as a small image
+_DECODERS_OWN = {"past": {"past", "past_mask"}, "kept": {"logits_at"}}  # the inputs that have each of these sizes
 
 
 def _dims_of(arrays: Arrays, request: Request, loaded: Loaded) -> dict[str, int]:
@@ -27,6 +29,11 @@ def _dims_of(arrays: Arrays, request: Request, loaded: Loaded) -> dict[str, int]
                 dims[name] = max(1, low) if length is None else length
                 if not low <= dims[name] <= high:
                     raise Refusal(f"The samples have {name}={length}, which is outside the job's {low}..{high}.")
+    if request.is_decoder:  # each text is read from its start
+        wanted = {"past": 0, "kept": min(JUDGED_TOKENS, dims["seq"])}
+        for name in wanted.keys() & request.bounds.keys():
+            if not arrays.keys() & _DECODERS_OWN[name]:
+                dims[name] = min(max(wanted[name], request.bounds[name][0]), request.bounds[name][1])
     return dims
 
 
@@ -50,14 +57,15 @@ def store(request: Request, loaded: Loaded, metric: str) -> list[str]:
             f"The precision auto needs at least {FEWEST} samples, and the data has {count}. "
             "Stack them along the first axis of each array."
         )
-    room = max(FEWEST, MOST_BYTES // max(1, sum(each.nbytes for each in (*loaded.values, *loaded.outputs))))
+    judged = slice(1 if request.is_decoder else None)  # the cache counts only through the logits
+    room = max(FEWEST, MOST_BYTES // max(1, sum(each.nbytes for each in (*loaded.values, *loaded.outputs[judged]))))
     taken = min(count, MOST, room)
     samples = []
     for number in (at * count // taken for at in range(taken)):
         own = fitted({name: each[number % len(each), ...] for name, each in stacks.items()}, loaded.inputs)
         values = [own.get(each.name, usual) for each, usual in zip(loaded.inputs, loaded.values, strict=True)]
         try:
-            samples.append(Reference(values, loaded.compute(values)))
+            samples.append(Reference(values, loaded.compute(values)[judged]))
         except Exception as error:
             raise Refusal(
                 f"{loaded.framework} cannot run sample {number + 1} of the data: {headline(error)}"

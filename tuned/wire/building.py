@@ -7,6 +7,7 @@ from typing import Any
 from .orders import Order
 
 Records = list[dict[str, Any]]  # each with its task, hash, schedule and seconds
+Calls = dict[str, list[int]]  # by function, some of its calls; they are counted in the order of a run
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ class Made:
 
 
 @dataclass(frozen=True)
+class Lowering:
+    """Calls that have the kernels which a build from other records would give them."""
+
+    precision: str
+    records: Records
+    calls: Calls
+
+
+@dataclass(frozen=True)
 class CompileBuild(Order[Made]):
     """`records` come best first for each task; None gives the untuned model."""
 
@@ -36,6 +46,7 @@ class CompileBuild(Order[Made]):
     records: Records | None
     won: list[int]  # the contests that go to their libraries
     size_limit: int
+    lowerings: list[Lowering]
 
 
 @dataclass(frozen=True)
@@ -127,9 +138,10 @@ class CheckSizes(Order[dict[str, dict[str, Any]]]):
 class Tried:
     """A mixture of precisions."""
 
-    tasks: dict[str, list[int]]  # by each lower precision
-    seconds: float  # of all kernels
+    calls: dict[str, Calls]  # by each lower precision
+    seconds: float  # of all kernels, in a mean request
     figure: float  # on the search's samples
+    limit: float  # the strictest one that it meets there
 
 
 @dataclass(frozen=True)
@@ -137,6 +149,8 @@ class Mixed:
     chosen: Tried
     front: list[Tried]  # the slowest first, with the chosen one
     has_stepped_back: bool  # a faster one met the limit only on the search's samples
+    harms: dict[str, float | None]  # all that have been measured; None is infinite
+    unmeasured: int  # options whose own harm would matter, and for which there was no time
 
 
 @dataclass(frozen=True)
@@ -145,10 +159,12 @@ class Mix(Order[Mixed]):
 
     exact: Path
     lowered: dict[str, Path]
-    offered: dict[str, list[int]]  # the tasks that each of those has in its precision
-    tasks: dict[str, int]  # by the name of a kernel
+    offered: dict[str, list[str]]  # the functions that each of those has in its precision
+    shares: list[float]  # of the shapes
     metric: str
     limit: float
+    harms: dict[str, float | None]  # as an earlier one gave them
+    seconds: float  # for measuring the layers one by one
 
 
 @dataclass(frozen=True)
@@ -165,6 +181,7 @@ class MeasureAccuracy(Order[Measured]):
     """On the samples that are kept from the search."""
 
     path: Path
+    cuda_graph: bool
     metric: str
     limit: float
 

@@ -14,7 +14,8 @@ SLICES = 7  # in which a candidate and its rival take turns, so that the machine
 Argument = tuple[tuple[int, ...], str]  # a shape and a type
 
 
-_LOWER_PRECISION = re.compile(r"quantizes\W+([\w-]*(?:int8|bit))\b|(b?float16|tf32(?!x3))")
+_QUANTIZED = re.compile(r"quantizes\W+([\w-]*(?:int8|bit))\b")
+_ROUNDED = re.compile(r"(b?float16|tf32(?!x3))")
 
 
 def rounds(schedule: str) -> bool:
@@ -23,8 +24,8 @@ def rounds(schedule: str) -> bool:
 
 def precision_of(schedule: str) -> str:
     """That its kernel rounds or quantizes factors of float32 to."""
-    found = _LOWER_PRECISION.search(schedule) if "tunedeck." in schedule else None
-    return found[1] or found[2] if found else "float32"
+    found = (_QUANTIZED.search(schedule) or _ROUNDED.search(schedule)) if "tunedeck." in schedule else None
+    return found[1] if found else "float32"
 
 
 def backend_of(schedule: str) -> str | None:

@@ -145,9 +145,19 @@ class Built:
     constants: list[tuple[Any, str]]  # each tensor in the library, and a kernel that reads it
     backends: dict[str, str] = field(default_factory=dict)  # of the constructed kernels, by name
     untried: dict[str, list[str]] = field(default_factory=dict)  # by name, as in the daemon's kernel
+    precisions: dict[str, str] = field(default_factory=dict)  # by name, of the kernels for `LoweredCalls`
 
 
 Histories = Sequence[tuple[Task, Sequence[Outcome]]]
+
+
+@dataclass(frozen=True)
+class LoweredCalls:
+    """As a `Lowering` of the wire."""
+
+    precision: str
+    histories: Histories
+    calls: Mapping[str, Sequence[int]]
 
 
 def current(tasks: Sequence[Task]) -> list[Task]:

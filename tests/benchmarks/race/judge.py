@@ -25,7 +25,7 @@ with tempfile.TemporaryDirectory() as scratch:
     job, entries = Job(decoded(order["job"] | {"scratch": scratch}, Open)), []
     for at, records in order["points"]:
         Builder(job).compile_build(
-            CompileBuild(folder := Path(tempfile.mkdtemp(dir=scratch)), records, [], sys.maxsize)
+            CompileBuild(folder := Path(tempfile.mkdtemp(dir=scratch)), records, [], sys.maxsize, [])
         )
         entries.append(("ours", at, folder / "model.so"))
     entries += [("stock", at, Path(library)) for at, library in order["stock"]]

@@ -30,12 +30,14 @@ OPTIONS = [
     ],
 )
 def test_the_fastest_mixture_within_a_limit(most_harm, expected):
-    chosen = mixtures.fastest(OPTIONS, lambda mixture: sum(each.harm for each in mixture) <= most_harm)
-    assert {each.task: each.precision for each in chosen} == expected
+    chosen = mixtures.fastest(
+        mixtures.path(OPTIONS), OPTIONS, lambda mixture: sum(each.harm for each in mixture) <= most_harm
+    )
+    assert {each.layer: each.precision for each in chosen} == expected
 
 
 def test_with_no_option_it_is_float32_even_if_that_misses_the_limit():
-    assert mixtures.fastest([], lambda mixture: False) == frozenset()
+    assert mixtures.fastest(mixtures.path([]), [], lambda mixture: False) == frozenset()
 
 
 def figure(metric, got, want):

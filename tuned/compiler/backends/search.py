@@ -38,8 +38,10 @@ class Space(Generic[D]):
         return (design for design in self._in_order(fastest) if self.backend.may_fit(self.problem, design))
 
     def like(self, own: D | None, lender: D) -> list[D]:
-        """Designs near another shape's, which lay the weight out as that one does."""
+        """Designs near another shape's, which lay the weight out as that one does, in the best method here."""
         kin = [self._varied_as(each, own or each) for each in self.ranked if each.layout == lender.layout]
+        kin = [each for each in kin if each.precision in (lender.precision, "float32")]
+        kin = [each for each in kin if each.method == kin[0].method]
         kin.sort(key=lambda each: each.distance(own, lender))
         return [*kin[:1], *(self._varied_as(each, lender) for each in kin[:STEPS_OF_A_KIND])]
 

@@ -304,8 +304,12 @@ class Problem:
         highs = {each.name: each.high for each in self.dimensions}
         while own != highs and not all(value_at(size, own) for shape, _ in self.arguments for size in shape):
             own = {name: min(size + 1, highs[name]) for name, size in own.items()}  # as for x[1:] of one element
-        fixed: Problem = _with_sizes(self, lambda size: value_at(size, own))
-        return dataclasses.replace(fixed, general=self, dims=tuple(own.items()))
+        return self.exactly_at(own)
+
+    def exactly_at(self, dims: Mapping[str, int]) -> "Problem":
+        """`dims` has each of its dimensions, in their order."""
+        fixed: Problem = _with_sizes(self, lambda size: value_at(size, dims))
+        return dataclasses.replace(fixed, general=self, dims=tuple(dims.items()))
 
 
 def _with_sizes(value: Any, change: Callable[[int], int]) -> Any:

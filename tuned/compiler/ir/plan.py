@@ -106,7 +106,9 @@ class Plan:
 
     def computed(self, layer: Layer, shape: Shape, dtype: str = "float32") -> View:
         view = self.add(Tensor(shape, dtype))
-        policy = Policy(self.precision if layers.multiplies_floats(layer) else "float32")
+        may_round = layers.multiplies_floats(layer) or (isinstance(layer, layers.Matmul) and layer.blocks)
+        may_quantize = isinstance(layer, layers.Lookup) and self.precision == "auto"
+        policy = Policy(self.precision if may_round or may_quantize else "float32")
         self.makers[len(self.tensors) - 1] = step = Step(layer, len(self.tensors) - 1, policy)
         self.steps.append(step)
         return view

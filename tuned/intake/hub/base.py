@@ -37,6 +37,16 @@ class Kind(abc.ABC):
     def traffic(self) -> list[tuple[Dims, float]]:
         """The sizes to tune at, each with its frequency."""
 
+    def tokenized(self, text: str, shortest: int, longest: int) -> Arrays:
+        """The user's text as samples of one length, which is within these."""
+        raise self.opened.refusal("reads no text. Give its inputs in an .npz file.")
+
+    @property
+    def _tokenizer(self) -> Any:
+        if self.opened.preprocessor is None:
+            raise self.opened.refusal("has no tokenizer. Give its input_ids in an .npz file.")
+        return self.opened.preprocessor
+
     def covering(self, bounds: Bounds, given: Bounds) -> list[tuple[Dims, float]]:
         """Fixed shapes for where sizes cannot stay open."""
         return self.traffic()

@@ -13,6 +13,7 @@ from .opening import Opened
 from .pure_decoder import ATTENTION, PureDecoder, cache_keyword
 
 MOST_NEW_TOKENS = 512  # a longer prompt is read in chunks
+USUAL_PROMPT = 128
 USUAL_CONTEXT = 2048  # where the config states none
 FIXED_CONTEXT = 1024  # a fixed shape attends to all of its past, padding included
 FIXED_CHUNK = 64
@@ -114,8 +115,14 @@ class Decoder(Kind):
             "past": self._past.take(np.arange(batch), 3, mode="wrap").take(np.arange(past), 0, mode="wrap"),
         }
 
+    def tokenized(self, text: str, shortest: int, longest: int) -> Arrays:
+        """The whole text, in pieces as long as a usual prompt."""
+        ids = np.array(self._tokenizer(text, verbose=False)["input_ids"], np.int64)
+        length = max(shortest, min(USUAL_PROMPT, longest))
+        return {"input_ids": np.resize(ids, (max(1, len(ids) // length), length))}
+
     def traffic(self) -> list[tuple[Dims, float]]:
-        prompt = {"batch": 1, "seq": min(128, self._context // 2), "past": 0, "kept": 1}
+        prompt = {"batch": 1, "seq": min(USUAL_PROMPT, self._context // 2), "past": 0, "kept": 1}
         step = {"batch": 1, "seq": 1, "past": min(256, self._context // 2), "kept": 1}
         return [(prompt, 1), (step, 64)]
 

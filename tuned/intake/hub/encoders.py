@@ -93,6 +93,15 @@ class TextEncoder(Encoder):
         made = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
         return {name: made[name] for name in self.axes}
 
+    def tokenized(self, text: str, shortest: int, longest: int) -> Arrays:
+        """A line is a sample, and a tab parts the two texts of a pair. All are padded to the longest."""
+        lines = [line.strip().partition("\t") for line in text.split("\n") if line.strip()]
+        texts = [(first, second) if second else first for first, _, second in lines]
+        made = self._tokenizer(texts, truncation=True, max_length=longest, return_token_type_ids=True)
+        length = max(shortest, *map(len, made["input_ids"]))
+        made = self._tokenizer.pad(made, padding="max_length", max_length=length, return_attention_mask=True)
+        return {name: np.array(made[name], np.int64) for name in self.axes}
+
     def traffic(self) -> list[tuple[Dims, float]]:
         return [({"batch": 1, "seq": 24}, 4), ({"batch": 1, "seq": 192}, 2), ({"batch": 4, "seq": 96}, 1)]
 

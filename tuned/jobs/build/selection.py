@@ -1,10 +1,10 @@
 """What a tuned library is made from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from protocol.state import Job
 
-from ...wire.building import Records
+from ...wire.building import Lowering, Records
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,7 @@ class Selection:
     groups: list[Records]  # each record to apply, with any that go with it
     won: list[int]  # the contests that go to their libraries, or to the engine
     runners_up: Records  # those that could take the place of their task's, the fastest first
+    lowerings: list[Lowering] = field(default_factory=list)  # under the precision auto
 
     @property
     def records(self) -> Records:
@@ -21,7 +22,8 @@ class Selection:
     @property
     def tasks(self) -> set[int]:
         """The tasks whose records are applied."""
-        return {record["task"] for record in self.records}
+        lowered = (record for each in self.lowerings for record in each.records)
+        return {record["task"] for record in (*self.records, *lowered)}
 
     def with_records(self, records: Records) -> "Selection":
         """With each of these in the place of its task's."""

@@ -162,24 +162,28 @@ class Variants:
         return variant
 
     async def mixed(
-        self, exact: Variant, lowered: dict[str, Selection], leaders: dict[int, int], metric: str, limit: float
+        self, exact: Variant, lowered: dict[str, Selection], metric: str, limit: float, seconds: float
     ) -> Mixed:
         """`lowered` has a selection for each lower precision. One that does not build is left out.
 
-        `leaders` gives each task the one that stands for it.
+        It goes on measuring the layers' harms for `seconds`, and the job keeps them for later builds.
         """
-
-        def by_kernel(kernels: list[Kernel]) -> dict[str, int]:
-            return {shapes.function_name(each.name): leaders[each.task] for each in kernels if each.task in leaders}
-
         built = {precision: await self._compile(selection) for precision, selection in lowered.items()}
         paths = {precision: each.folder / self._file for precision, each in built.items() if not each.build_error}
-        own = {name: by_kernel([each for each in built[name].kernels if each.precision == name]) for name in paths}
-        offered = {precision: sorted(set(tasks.values())) for precision, tasks in own.items()}
+        offered = {
+            name: sorted({shapes.function_name(each.name) for each in built[name].kernels if each.precision == name})
+            for name in paths
+        }
+        kept = self._folder / "harms.json"
+        harms = {}
+        with contextlib.suppress(OSError, msgspec.DecodeError):  # they are only measured again
+            harms = msgspec.json.decode(kept.read_bytes(), type=dict[str, float | None])
         try:
             with self._blamed():
-                order = Mix(exact.folder / self._file, paths, offered, by_kernel(exact.kernels), metric, limit)
-                return await self._on_device(order, exact)
+                order = Mix(exact.folder / self._file, paths, offered, self._shares, metric, limit, harms, seconds)
+                found = await self._on_device(order, exact)
+            kept.write_bytes(msgspec.json.encode(found.harms))
+            return found
         finally:
             for variant in built.values():
                 self.discard(variant)
@@ -188,16 +192,19 @@ class Variants:
         """It is held to the limit. `exact` has passed the checks of its graph, which are too strict for it."""
         variant = await self._compile(selection)
         variant.exact, variant.blind_spot = exact, exact.blind_spot
-        if not variant.build_error:
-            try:
-                with self._blamed():
-                    found = await self._on_device(MeasureAccuracy(variant.folder / self._file, metric, limit), variant)
-            except Faulty as fault:
-                variant.run_error = str(fault)
-                return variant
-            variant.accuracy = Accuracy(metric=metric, limit=limit, figure=found.figure, samples=found.samples)
-            variant.mismatch, variant.mean_error = found.mismatch, found.mean_error
-            variant.warmup_ms = 1000 * found.seconds
+        return variant if variant.build_error else await self._held_to(variant, metric, limit)
+
+    async def _held_to(self, variant: Variant, metric: str, limit: float) -> Variant:
+        try:
+            with self._blamed():
+                order = MeasureAccuracy(variant.folder / self._file, variant.cuda_graph, metric, limit)
+                found = await self._on_device(order, variant)
+        except Faulty as fault:
+            variant.run_error = str(fault)
+            return variant
+        variant.accuracy = Accuracy(metric=metric, limit=limit, figure=found.figure, samples=found.samples)
+        variant.mismatch, variant.mean_error = found.mismatch, found.mean_error
+        variant.warmup_ms = 1000 * found.seconds
         return variant
 
     async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> Shared:
@@ -248,6 +255,9 @@ class Variants:
     async def as_cuda_graph(self, plain: Variant) -> Variant:
         """A checked twin of it, whose kernels are launched as one graph."""
         twin = Variant(await self.copied(plain), kernels=plain.kernels, largest=plain.largest, cuda_graph=True)
+        if plain.accuracy:
+            twin.exact, twin.blind_spot, twin.mixtures = plain.exact, plain.blind_spot, plain.mixtures
+            return await self._held_to(twin, plain.accuracy.metric, plain.accuracy.limit)
         return await self._checked(twin, in_full=True)
 
     async def copied(self, variant: Variant) -> Path:
@@ -287,7 +297,7 @@ class Variants:
     async def _compile(self, selection: Selection | None) -> Variant:
         variant = Variant(Path(tempfile.mkdtemp(dir=self.scratch)))
         records, won = (selection.records, selection.won) if selection else (None, [])
-        order = CompileBuild(variant.folder, records, won, self.size_limit)
+        order = CompileBuild(variant.folder, records, won, self.size_limit, selection.lowerings if selection else [])
         try:
             with self._blamed():
                 compiled = await self._in_builder(order, timeouts.STEP)
@@ -295,7 +305,7 @@ class Variants:
             variant.build_error = str(fault)
             return variant
         lowered = {each["task"]: precision_of(each["schedule"]) for each in records or () if rounds(each["schedule"])}
-        kernels = [each | {"precision": lowered.get(each.get("task"))} for each in compiled.kernels]
+        kernels = [{"precision": lowered.get(each.get("task"))} | each for each in compiled.kernels]
         variant.kernels, variant.largest = msgspec.convert(kernels, list[Kernel]), compiled.largest
         self.notes = compiled.notes
         return variant
@@ -358,6 +368,7 @@ class Variants:
         default_seconds = sum(task.weight * (task.untuned_ms or 0) for task in tasks) / 1000
         timeout, suspect = max(MIN_RUN_TIMEOUT, RUN_TIMEOUT_FACTOR * default_seconds), f"{self.scratch} {path}"
         timeout *= SAMPLED_FACTOR if isinstance(order, Mix | MeasureAccuracy) else 1
+        timeout += order.seconds if isinstance(order, Mix) else 0
         # A check is a timing only where it takes many seconds.
         in_quiet = not isinstance(order, CheckBuild | CheckOpenBuild | MeasureAccuracy)
         use = Use(timeout, in_quiet=in_quiet, is_urgent=True, size=path.stat().st_size, suspect=suspect)

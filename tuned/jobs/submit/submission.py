@@ -303,8 +303,6 @@ def _check_precision(plan: Plan, found: dict[str, Any]) -> None:
         return
     if plan.model.get("is_kernel"):
         raise TunedeckError("A single kernel computes in the types that it was written in. Remove precision.")
-    if precision == "auto" and not is_cpu:
-        raise TunedeckError("The precision auto is for CPUs. On a GPU, use tf32, float16 or bfloat16.")
     if not (is_cpu or found["has_bfloat16"]):
         raise TunedeckError(f"{precision} needs the tensor cores of an NVIDIA GPU from sm_80. Remove precision.")
     if is_cpu and precision not in ("bfloat16", "auto"):

@@ -12,7 +12,19 @@ import numpy as np
 
 from ...wire.tuning import Demand
 from ..setup import Setup
-from ..values import Built, Candidate, Compiled, Histories, Layout, Outcome, Piece, PreparedModel, Rival, Task
+from ..values import (
+    Built,
+    Candidate,
+    Compiled,
+    Histories,
+    Layout,
+    LoweredCalls,
+    Outcome,
+    Piece,
+    PreparedModel,
+    Rival,
+    Task,
+)
 
 
 class Engine(ABC):
@@ -116,6 +128,16 @@ class Engine(ABC):
 
         Each history starts with the record to apply. With None, this is TVM's untuned build.
         """
+
+    def build_mixture(
+        self,
+        shapes: Iterable[Any],
+        tasks: Sequence[Task],
+        histories: Histories | None,
+        lowerings: Sequence[LoweredCalls],
+    ) -> Built:
+        """As `build_shapes`, with other kernels for some calls. Only an engine that has the precision auto is asked."""
+        raise NotImplementedError
 
     @abstractmethod
     def layout(self, task: Task, schedule: str | None) -> Layout:

@@ -59,7 +59,29 @@ def _rank(got: Outputs, want: Outputs) -> float:
     return float(1 - 6 * np.square(own - theirs).mean() / (count**2 - 1))
 
 
-_BUILT_IN = {"cosine": _cosine, "top1": _top1, "rank": _rank, "error": relative_error}
+def _log_shares(logits: np.ndarray) -> np.ndarray:
+    shifted = logits.astype("float32") - logits.max(-1, keepdims=True)
+    logs: np.ndarray = shifted - np.log(np.exp(shifted).sum(-1, keepdims=True, dtype="float64")).astype("float32")
+    return logs
+
+
+def _divergence(got: Outputs, want: Outputs) -> float:
+    """Kullback and Leibler's, between the softmaxes along the first output's last axis."""
+    own, theirs = _log_shares(got[0]), _log_shares(want[0])
+    terms = np.exp(theirs) * (theirs - own)
+    return max(float(terms.sum(-1, dtype="float64", where=np.isfinite(theirs)).mean()), 0.0)
+
+
+def _perplexity(got: Outputs, want: Outputs) -> float:
+    """The factor by which it grows, on text that is drawn from the framework's model."""
+    return float(np.exp(_divergence(got, want)))
+
+
+def _squared_error(got: Outputs, want: Outputs) -> float:
+    return relative_error(got, want) ** 2
+
+
+_BUILT_IN = {"cosine": _cosine, "top1": _top1, "rank": _rank, "error": relative_error, "perplexity": _perplexity}
 
 
 @dataclass(frozen=True)
@@ -92,13 +114,24 @@ class Limit:
         return self.goodness(score.figure) - margin * score.doubt >= self.goodness(self.value)
 
     def goodness(self, figure: float) -> float:
-        return -figure if self.metric == "error" else figure
+        return -figure if self.metric in ("error", "perplexity") else figure
+
+    def that_allows(self, score: Score) -> float:
+        """The strictest limit at which the search takes a mixture with this score."""
+        return self.goodness(self.goodness(score.figure) - MARGIN * score.doubt)
+
+    @property
+    def harm(self) -> Callable[[Outputs, Outputs], float]:
+        """A measure of the distance that roughly adds up over the layers."""
+        return _divergence if self.metric == "perplexity" else _squared_error
 
     def require_to_suit(self, samples: Sequence[Reference]) -> None:
         """Refuses a metric that does not work on the model's outputs, or that could not tell a wrong one."""
         first = samples[0].outputs[0]
         if self.metric == "top1" and first.dtype.kind == "f" and first.shape[-1:] in ((), (1,)):
             raise Refusal("top1 needs several classes on the first output's last axis. Use rank, or error.")
+        if self.metric == "perplexity" and (first.dtype.kind != "f" or first.shape[-1:] in ((), (1,))):
+            raise Refusal("perplexity needs logits on the first output's last axis. Use another metric.")
         if not math.isfinite(figure := self.score((each.outputs for each in samples), samples).figure):
             raise Refusal(f"The metric {self.metric} gives {figure} for the framework's own outputs.")
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ def on_ordinary(library: Library, known: list[Reference], tolerance: float | Non
     errors: list[float] = []
     answers = []
     for number, reference in enumerate(known):
-        found = _answer(library, reference) if number else library.outputs()
+        found = answer_to(library, reference.inputs) if number else library.outputs()
         if difference := reference.mismatch(found, tolerance):
             return f"on input {number + 1} of {len(known)}, {difference}" if number else difference, None
         found = found[: len(reference.outputs)]
@@ -52,7 +52,7 @@ def on_only_input(library: Library, reference: Reference, tolerance: float | Non
     """With no second input, a library that writes nothing shows only once TVM's pool has no right answer left."""
     for _ in range(POOLED_ANSWERS):
         _spoil(library.output_tensors()[: len(reference.outputs)])
-        if difference := reference.mismatch(_answer(library, reference), tolerance):
+        if difference := reference.mismatch(answer_to(library, reference.inputs), tolerance):
             return difference
     return None
 
@@ -63,13 +63,13 @@ def on_hostile(library: Library, folder: Path, strictness: Strictness) -> str | 
             reference = replace(
                 reference, allowances=[each | Allowance(only_nan=True) for each in reference.allowances]
             )
-        if difference := reference.mismatch(_answer(library, reference), strictness.tolerance):
+        if difference := reference.mismatch(answer_to(library, reference.inputs), strictness.tolerance):
             return f"on an input with {reference.hostility}, {difference}"
     return None
 
 
-def _answer(library: Library, reference: Reference) -> list[np.ndarray]:
-    library.set_inputs(reference.inputs)
+def answer_to(library: Library, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+    library.set_inputs(inputs)
     library.run()
     return library.outputs()
 

@@ -125,13 +125,14 @@ class BuildRuns(OnDevice):
         return Checked(seconds, difference, is_partial, blind, None if difference else mean_error, caveat)
 
     def mix(self, order: Mix) -> Mixed:
-        return mixing.Mixer(order, self._model.folder, lambda path: self._load(path, False, 0)).mixed()
+        load = functools.partial(self._load, cuda_graph=False, shape=0)
+        return mixing.Mixer(order, self._model.folder, load, not self.place.is_our_cpu).mixed()
 
     def measure_accuracy(self, order: MeasureAccuracy) -> Measured:
-        seconds = self._first_run(order.path, False, 0)
+        seconds = self._first_run(order.path, order.cuda_graph, 0)
         library, folder = self.loaded[order.path, 0], self._model.folder
         limit, samples = accuracy.Limit(order.metric, order.limit), accuracy.samples_of(folder)[1]
-        answers = [library.answer(each.inputs) for each in samples]
+        answers = [build_check.answer_to(library, each.inputs) for each in samples]
         score = limit.score(answers, samples)
         pairs = (
             pair for own, each in zip(answers, samples, strict=True) for pair in zip(own, each.outputs, strict=False)
@@ -159,9 +160,7 @@ class BuildRuns(OnDevice):
     def _answer(self, path: Path, cuda_graph: bool, shape: int, arrays: list[np.ndarray]) -> list[np.ndarray]:
         """The library is left with the inputs that it is timed on."""
         library = self._ready(path, cuda_graph, shape)
-        library.set_inputs(arrays)
-        library.run()
-        outputs = library.outputs()
+        outputs = build_check.answer_to(library, arrays)
         library.set_inputs(references.timing_inputs(self._folder(shape)))
         return outputs
 

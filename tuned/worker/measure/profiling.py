@@ -17,6 +17,7 @@ SECONDS = 0.5
 FEWEST_TURNS, MOST_TURNS, TURNS_SECONDS = 7, 60, 3.0
 # Waiting for a GPU takes longer than a small kernel does, so such a kernel is launched many times for one wait.
 SHORT_SECONDS, REPEATS = 0.0005, 16
+BUILT_IN = "vm.builtin."  # the calls of Relax's virtual machine that are no kernels
 
 Calls = list[tuple[str, float]]  # one run's kernels, each with its seconds
 Dims = Mapping[str, int] | None  # of a shape, if the build's sizes are open
@@ -31,10 +32,9 @@ def profile(library: Library, inputs: Any, place: LocalDevice, dims: Dims) -> di
     spent, start = 0.0, time.monotonic()
     for runs in range(1, MAX_RUNS + 1):
         calls = undisturbed(run)
-        totals = _totals(calls)
-        for name, seconds in totals.items():
+        for name, seconds in totals(calls).items():
             samples[name].append(seconds)
-        spent += sum(totals.values())
+            spent += seconds
         # Relay's profiler restarts the thread pool for every run, which can take far longer than the kernels.
         if spent > SECONDS or (runs >= USUAL_RUNS and time.monotonic() - start > SECONDS):
             break
@@ -64,7 +64,7 @@ def in_turns(
             calls = [undisturbed(run), undisturbed(run)][1]
             spent += 2 * sum(seconds for _, seconds in calls)
             weighted += [(name, share * seconds) for name, seconds in calls]
-        return _totals(weighted)
+        return totals(weighted)
 
     runs = list(map(runs_of, builds))
     turns: list[list[dict[str, float]]] = []
@@ -73,11 +73,11 @@ def in_turns(
     return [list(own) for own in zip(*turns, strict=True)]
 
 
-def _totals(calls: Calls) -> dict[str, float]:
-    totals: dict[str, float] = {}
+def totals(calls: Calls) -> dict[str, float]:
+    by_name: dict[str, float] = {}
     for name, seconds in calls:
-        totals[name] = totals.get(name, 0.0) + seconds
-    return totals
+        by_name[name] = by_name.get(name, 0.0) + seconds
+    return by_name
 
 
 def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
@@ -101,6 +101,11 @@ def _relay(library: Library, inputs: Any, remote: bool) -> Callable[[], Calls]:
     return run
 
 
+def function_called(name: str) -> str:
+    """A kernel whose weights are packed at build time is renamed."""
+    return name.removesuffix("_prepacked")
+
+
 def timing_calls(library: Library, on_gpu: bool = False, dims: Dims = None) -> Callable[[], Calls]:
     """Runs a library of Relax. TVM 0.27's virtual machine has no profiler, only a hook around each call."""
     calls: Calls = []
@@ -109,7 +114,7 @@ def timing_calls(library: Library, on_gpu: bool = False, dims: Dims = None) -> C
     def hook(kernel: Callable[..., object], name: str, before: bool, _: object, *arguments: object) -> None:
         nonlocal began
         device.sync()
-        if not before and not name.startswith("vm.builtin."):
+        if not before and not name.startswith(BUILT_IN):
             seconds = time.perf_counter() - began
             if on_gpu and seconds < SHORT_SECONDS:
                 began = time.perf_counter()
@@ -117,8 +122,7 @@ def timing_calls(library: Library, on_gpu: bool = False, dims: Dims = None) -> C
                     kernel(*arguments)
                 device.sync()
                 seconds = (time.perf_counter() - began) / REPEATS
-            # A kernel whose weights are packed at build time is renamed.
-            calls.append((name.removesuffix("_prepacked"), seconds))
+            calls.append((function_called(name), seconds))
         began = time.perf_counter()
 
     def run() -> Calls:

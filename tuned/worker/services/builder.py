@@ -28,7 +28,7 @@ from ..compile import small_kernels, targets
 from ..engines import briefs
 from ..graph import constants
 from ..serving import machine, script
-from ..values import Candidate, Histories, Outcome, Task, current
+from ..values import Candidate, Histories, LoweredCalls, Outcome, Task, current
 from . import runtime_kit, shared_weights
 from .job import Job
 
@@ -63,7 +63,12 @@ class Builder:
                 libraries.update(offers.libraries(keys))
                 yield self._job.engine.ceded(offers.lowered(keys), ceded)
 
-        built = self._job.engine.build_shapes(lowered_shapes(), current(tasks), histories, notes)
+        lowerings = [LoweredCalls(e.precision, _histories(tasks, e.records) or [], e.calls) for e in order.lowerings]
+        if lowerings:
+            built = self._job.engine.build_mixture(lowered_shapes(), current(tasks), histories, lowerings)
+            histories = [*(histories or ()), *(history for each in lowerings for history in each.histories)]
+        else:
+            built = self._job.engine.build_shapes(lowered_shapes(), current(tasks), histories, notes)
         library = self._link(built.module, folder)
         if self._job.engine.setup.target["kind"] == "cuda" and (plugin := cuda_back_end.plugin()):
             shutil.copy(plugin, folder)
@@ -73,6 +78,7 @@ class Builder:
         kernels = [
             {"name": name, "source": "tuned" if name in built.tuned else "default", "task": numbers.get(workload)}
             | {"backend": built.backends.get(name, "tvm"), "untried": built.untried.get(name, [])}
+            | ({"precision": built.precisions[name]} if name in built.precisions else {})
             for name, workload in built.workloads.items()
             if name not in libraries
         ] + [{"name": name, "source": "library", "library": own, "backend": own} for name, own in libraries.items()]

@@ -100,9 +100,9 @@ class CpuBackend(Backend[Design]):
 
     def designs(self, problem: Problem) -> Iterable[tuple[Design, float]]:
         designs = _WRITERS[type(problem.layer)].designs(problem.layer, problem.policy, self.cpu)
-        if problem.general and isinstance(layer := problem.general.layer, Attention):
-            return (each for each in designs if attention.suits_other_sizes(layer, each[0], self.cpu))
-        if problem.general:  # a weight of few bits suits only a few rows, and every size must have its layout
+        if problem.general and isinstance(general := problem.general.layer, Attention):
+            return (each for each in designs if attention.suits_other_sizes(general, each[0], self.cpu))
+        if isinstance(layer := (problem.general or problem).layer, Matmul) and not unpacking.waits_for_weight(layer):
             return (each for each in designs if each[0].quantizes not in unpacking.BITS)
         return designs
 

@@ -23,11 +23,12 @@ def least_work(problem: Problem) -> tuple[dict[str, float], int, int]:
         )
         if problem.policy.precision == "auto" and quantizing.precisions(layer):
             operations["int8"] = direct
-            weight //= 4 if unpacking.precisions(layer) and not problem.general else 2  # and by half again below
+            weight //= 4 if unpacking.waits_for_weight(layer) else 2  # and by half again below
         for kind, side in ((kind, max(own)) for kind, own in winograd.sides(layer, problem.policy).items() if own):
             points = (side + 2) ** 2 * math.prod(winograd.tiles_of(layer, side))
             operations[kind] = 2.0 * points * layer.channels * layer.shape[-1]
-        return (operations, weight // 2 if may_round else weight, other_bytes - min(weight, sizes[-1]))
+        least_weight = weight // 2 if may_round and not layer.blocks else weight
+        return (operations, least_weight, other_bytes - min(weight, sizes[-1]))
     if isinstance(layer, Attention):
         both = 2.0 * math.prod(layer.shape[:-1]) * layer.keys * (layer.depth + layer.shape[-1])
         return ({"float32": both} | ({"bfloat16": both} if may_round else {}), 0, other_bytes)

@@ -35,7 +35,7 @@ class Design(base.Design):
     unrolls_tail: bool = False
     prefetches: bool = True
     by_query: bool = False  # attention takes one query at a time
-    unpacks_panels: bool = False  # weights in blocks are widened into scratch memory, and not in registers
+    unpacks_panels: bool = False  # weights in blocks are widened into scratch memory for the unit, not in registers
     quantizes: str = ""  # a layer of floats, to int8 or rotated-int8, or only its weight, to 8-bit or 4-bit
 
     @property
@@ -44,7 +44,8 @@ class Design(base.Design):
 
     @property
     def layout(self) -> Hashable:
-        return self.unit, self.winograd, self.by_query, self.quantizes, self.block[1]
+        unit = "float32" if self.unpacks_panels else self.unit
+        return unit, self.winograd, self.by_query, self.quantizes, self.block[1]
 
     @property
     def precision(self) -> str:

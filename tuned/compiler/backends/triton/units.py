@@ -50,7 +50,7 @@ def uses_warp_groups(design: TritonDesign, gpu: Gpu) -> bool:
 def usable(problem: Problem) -> list[Unit]:
     if stored := _narrow_type(problem):
         return [Unit("native", stored)]
-    rounded = [problem.policy.precision] if problem.policy.precision != "float32" else []
+    rounded = [name for name in ("tf32", "float16", "bfloat16") if problem.policy.precision in (name, "auto")]
     return [Unit(name, name if name in HALF_TYPES else "float32") for name in ("tf32x3", "lanes", *rounded)]
 
 

@@ -1,5 +1,6 @@
 """Putting constructed kernels into a Relax module, in place of their layers' definitions."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,13 +9,16 @@ from tvm import relax
 
 from ...backends.base import Packing
 
+Kernels = Mapping[str, tuple[Any, Packing | None]]
+Redirections = Mapping[tuple[str, int], str]  # from a function and the number of one of its calls, to a kernel's name
 
-def with_kernels(module: Any, kernels: Mapping[str, tuple[Any, Packing | None]]) -> Any:
+
+def with_kernels(module: Any, kernels: Kernels, redirections: Redirections) -> Any:
     """The module with these functions in place of those of the same names, and with their weights packed."""
     others = module.clone()
-    for name in kernels:
+    for name in kernels.keys() - redirections.values():
         del others[name]
-    replacer = _Replacer(others, kernels)
+    replacer = _Replacer(others, kernels, redirections)
     for entry, function in module.functions_items():
         if isinstance(function, relax.Function):
             replacer.builder_.update_func(entry, replacer.visit_expr(function))
@@ -23,15 +27,20 @@ def with_kernels(module: Any, kernels: Mapping[str, tuple[Any, Packing | None]])
 
 @relax.expr_functor.mutator
 class _Replacer(relax.PyExprMutator):
-    def __init__(self, module: Any, kernels: Mapping[str, tuple[Any, Packing | None]]) -> None:
+    def __init__(self, module: Any, kernels: Kernels, redirections: Redirections) -> None:
         super().__init__(module)
+        self._redirections = redirections
+        self._calls = Counter[str]()
         self._kernels = {name: (self.builder_.add_func(made, name), how) for name, (made, how) in kernels.items()}
         self._packed: dict[object, Any] = {}
 
     def visit_call_(self, call: Any) -> Any:
-        if getattr(call.op, "name", "") != "relax.call_tir" or call.args[0].name_hint not in self._kernels:
+        name = call.args[0].name_hint if getattr(call.op, "name", "") == "relax.call_tir" else ""
+        own = self._redirections.get((name, self._calls[name]), name)
+        self._calls[name] += 1
+        if own not in self._kernels:
             return self.visit_expr_post_order(call)
-        kernel, packing = self._kernels[call.args[0].name_hint]
+        kernel, packing = self._kernels[own]
         given = [self.visit_expr(each) for each in call.args[1].fields]
         if packing:
             given[packing.position] = self._packed_weight(given[packing.position], packing)

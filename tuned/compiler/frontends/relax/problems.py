@@ -43,7 +43,7 @@ def problem_of(function: Any) -> Problem | None:
 
 @functools.lru_cache(4096)
 def _problem_at(general: str, dims: str) -> Problem:
-    return layers.problem_from_text(general).at(json.loads(dims))
+    return layers.problem_from_text(general).exactly_at(json.loads(dims))
 
 
 @functools.lru_cache(1024)

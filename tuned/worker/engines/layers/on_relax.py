@@ -13,7 +13,7 @@ from ....compiler.frontends.relax import from_relax, kernels, problems, to_relax
 from ....compiler.ir.layers import BatchMatmul, Depthwise, Matmul, Problem
 from ....wire.shapes import kernel_name
 from ...graph import relax_model, relax_shapes
-from ...values import Built, Candidate, Histories, Outcome, Task, fastest_first
+from ...values import Built, Candidate, Histories, LoweredCalls, Outcome, Task, fastest_first
 from ..metaschedule.engine import OPT_LEVEL, MetaSchedule, workloads_of
 from . import open_layers
 from .constructing import Constructing, of_tvm
@@ -85,7 +85,8 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
     def rewritten(self, lowered: Any, histories: Histories) -> Any:
         """Stock TVM cannot construct a kernel, so the module has the fastest ones in it."""
         bests = [(task, best) for task, history in histories if (best := fastest_first(history)[:1])]
-        return self._with_kernels(lowered, [self._designs(lowered, workloads_of(lowered), self._schedules([], bests))])
+        designs = self._designs(lowered, workloads_of(lowered), self._schedules([], bests))
+        return self._with_kernels(lowered, [designs], {})
 
     def _designs(
         self, lowered: Any, workloads: dict[str, str | None], schedules: dict[str | None, str]
@@ -98,7 +99,9 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
             if name in workloads and workloads[name] not in searched
         }
 
-    def _with_kernels(self, lowered: Any, chosen: Sequence[dict[str, tuple[Problem, Design]]]) -> Any:
+    def _with_kernels(
+        self, lowered: Any, chosen: Sequence[dict[str, tuple[Problem, Design]]], redirections: kernels.Redirections
+    ) -> Any:
         """The module with these kernels in place of their definitions, and with their weights packed.
 
         With open sizes, designs are chosen for each size that it is tuned at.
@@ -110,29 +113,61 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
             else:
                 function = self.constructor.function(problem, design)
             made[name] = function, self.constructor.packing(problem, design)
-        return kernels.with_kernels(lowered, made) if made else lowered
+        return kernels.with_kernels(lowered, made, redirections) if made else lowered
 
     def build_shapes(
         self, shapes: Iterable[Any], tasks: Sequence[Task], histories: Histories | None, notes: list[str]
     ) -> Built:
+        return self.build_mixture(shapes, tasks, histories, [])
+
+    def build_mixture(
+        self,
+        shapes: Iterable[Any],
+        tasks: Sequence[Task],
+        histories: Histories | None,
+        lowerings: Sequence[LoweredCalls],
+    ) -> Built:
         if not self.setup.has_open_sizes:
-            return self._built([relax_shapes.joined(shapes)], tasks, histories)[0]
+            return self._built([relax_shapes.joined(shapes)], tasks, histories, lowerings)[0]
         shapes = list(shapes)
-        builds = self._built(shapes, tasks, histories)
-        whole = dataclasses.replace(builds[0], workloads={}, tuned=set(), backends={}, untried={})
+        builds = self._built(shapes, tasks, histories, lowerings)
+        whole = dataclasses.replace(builds[0], workloads={}, tuned=set(), backends={}, untried={}, precisions={})
         for shape, built in zip(shapes, builds, strict=True):
             named = functools.partial(kernel_name, dims=problems.dims_of(shape))
             whole.workloads.update({named(name): workload for name, workload in built.workloads.items()})
             whole.backends.update({named(name): backend for name, backend in built.backends.items()})
+            whole.precisions.update({named(name): precision for name, precision in built.precisions.items()})
             whole.tuned.update(map(named, built.tuned))
         return whole
 
-    def _built(self, shapes: Sequence[Any], tasks: Sequence[Task], histories: Histories | None) -> list[Built]:
+    def _built(
+        self,
+        shapes: Sequence[Any],
+        tasks: Sequence[Task],
+        histories: Histories | None,
+        lowerings: Sequence[LoweredCalls],
+    ) -> list[Built]:
         """One library, as each of these modules sees it. There are several only of a model with open sizes."""
         schedules = self._schedules(tasks, histories)
         workloads = list(map(workloads_of, shapes))
         designs = [self._designs(*each, schedules) for each in zip(shapes, workloads, strict=True)]
-        module = self._with_kernels(shapes[0], designs)
+        redirections: dict[tuple[str, int], str] = {}
+        precisions: dict[str, str] = {}
+        for lowering in lowerings:
+            schedules = self._schedules(tasks, lowering.histories)
+            names = {name: f"{name}_{lowering.precision.replace('-', '_')}" for name in lowering.calls}
+            redirections |= {(name, number): names[name] for name in names for number in lowering.calls[name]}
+            precisions |= dict.fromkeys(names.values(), lowering.precision)
+            for shape, own_workloads, own in zip(shapes, workloads, designs, strict=True):
+                lowered = self._designs(shape, own_workloads, schedules)
+                own.update({names[name]: lowered[name] for name in names if name in lowered})
+                own_workloads.update({names[name]: own_workloads[name] for name in names})
+        module = self._with_kernels(shapes[0], designs, redirections)
+        uncalled = {name for name, _ in redirections} - {each.name_hint for each in module.get_global_vars()}
+        for own_workloads, own in zip(workloads, designs, strict=True):
+            for name in uncalled:
+                del own_workloads[name]
+                own.pop(name, None)
         if cubins := functions.cuda_modules(module, self.constructor.compile_shim):
             module = module.with_attr("external_mods", [*module.attrs.get("external_mods", ()), *cubins])
         searched = histories and [(task, history) for task, history in histories if of_tvm(history[:1])]
@@ -143,9 +178,10 @@ class MetaScheduleWithLayers(Constructing, MetaSchedule):
             dataclasses.replace(
                 built,
                 workloads=own_workloads,
-                tuned=built.tuned | {name for name in own if own_workloads[name] in recorded},
+                tuned=built.tuned | {name for name in own if own_workloads[name] in recorded or name in precisions},
                 backends={name: self.constructor.backend_of(design).name for name, (_, design) in own.items()},
                 untried=self._untried(_problems(shape)),
+                precisions=precisions,
             )
             for shape, own_workloads, own in zip(shapes, workloads, designs, strict=True)
         ]

@@ -37,7 +37,9 @@ def _ratio(one: Problem, other: Problem) -> float:
 
 
 def _design_for(constructor: Constructor, problem: Problem, lender: Design) -> Design:
-    """The lender's, with only the work cut anew. That takes no more code."""
+    """The lender's, with only the work cut anew, unless its method does not suit. That takes no more code."""
     candidate = next(constructor.like(problem, None, lender), None)
     fitted: Any = candidate and constructor.design_of(candidate.schedule)
-    return lender.having(split=fitted.split) if fitted else lender
+    if not fitted:
+        return lender
+    return lender.having(split=fitted.split) if fitted.method == lender.method else fitted

@@ -59,15 +59,15 @@ def designs(layer: Matmul, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, f
 def _methods(layer: Matmul, policy: Policy, cpu: Cpu) -> Iterator[Design]:
     """Designs that say only how the factors are multiplied."""
     if layer.blocks:
-        yield Design(unpacks_panels=True)
-        yield from [] if layer.window else [Design()]
+        yield from unpacking.methods(layer, policy, cpu)
         return
     for kind in [layer.weight.dtype, "bfloat16"][: 1 + policy.allows_bfloat16]:
         yield from (Design(unit.name) for unit in units.usable(kind, cpu))
     if policy.precision == "auto":
         for precision in quantizing.precisions(layer):
             yield from (Design(unit.name, quantizes=precision) for unit in units.usable("int8", cpu))
-        yield from (Design(quantizes=precision) for precision in unpacking.precisions(layer))
+        for precision in unpacking.BITS if layer.weight.dtype == "float32" else ():
+            yield from (each.having(quantizes=precision) for each in unpacking.methods(layer, policy, cpu))
 
 
 def _estimated(layer: Matmul, layout: Layout, chunk: Chunk[int], design: Design, cpu: Cpu) -> tuple[Design, float]:
@@ -77,9 +77,9 @@ def _estimated(layer: Matmul, layout: Layout, chunk: Chunk[int], design: Design,
     source_bytes = 4 * chunk.reach[0] * chunk.reach[1] * layout.words
     cycles = panels * blocks.cycles(unit, chunk.rows, design.block, words)
     if in_blocks := unpacking.blocks_of(layer, design):
-        weight_bytes = weight_bytes * in_blocks.bits // 32
+        weight_bytes = weight_bytes * unit.per_word * in_blocks.bits // 32
         times = 2 if design.unpacks_panels else ceil_div(chunk.rows, design.block[0])
-        cycles += times * panels * words * vectors * unpacking.CYCLES
+        cycles += times * panels * layer.depth * vectors * unpacking.CYCLES
     far_bytes = 0 if weight_bytes < CACHE_BYTES / 2 and chunks > cpu.threads else weight_bytes
     far_bytes += source_bytes * (panels - 1) if source_bytes > CACHE_BYTES else 0
     cycles = max(cycles, far_bytes / FAR_BYTES_A_CYCLE) + 0.25 * far_bytes / FAR_BYTES_A_CYCLE
