@@ -20,7 +20,7 @@ from tuned.worker.compat.tvm_import import import_tvm, to_tensor
 from tuned.worker.compile import targets
 from tuned.worker.engines import load_engine
 from tuned.worker.measure import kernel_values, references
-from tuned.worker.measure.compare import TOLERANCE, allowance_for_steps, distance, mismatch
+from tuned.worker.measure.compare import TOLERANCE, allowance_for_kernel, distance, mismatch
 from tuned.worker.run_library import Library
 from tuned.worker.setup import Setup
 from tuned.worker.values import Candidate, Outcome, PreparedModel
@@ -71,7 +71,10 @@ def faults_of(task, designs):
     for design in designs:
         compiled = engine.compile(task, schedule_of(design), True)
         if fault := mismatch(
-            output_of(compiled, arrays), expected, compiled.tolerance, [allowance_for_steps(compiled.noise)]
+            output_of(compiled, arrays),
+            expected,
+            compiled.tolerance,
+            [allowance_for_kernel(compiled.noise, compiled.tolerance)],
         ):
             yield f"{task.label} {design}: {fault}"
 

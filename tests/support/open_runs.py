@@ -78,12 +78,12 @@ def fault_at(general, dims, module, packing, tolerance):
 runs = 0
 for name in names or OPEN_PROBLEMS:
     general = OPEN_PROBLEMS[name]()
-    if layers.multiplies_floats(general.layer):
+    if layers.multiplies_floats(general.layer) or name in ("lookup", "four_bits"):
         general = dataclasses.replace(general, policy=dataclasses.replace(general.policy, precision="auto"))
     for tuned in tunings(general):
         with constructor.target:
             module = functions.built({"main": open_layers.function_of(constructor, tuned)}, constructor.target)
-        tolerance = 1e-4 if tuned[0][1].precision == "float32" else 0.03
+        tolerance = {"float32": 1e-4, "4-bit": 0.2}.get(tuned[0][1].precision, 0.03)
         for dims in (some_sizes(general) for _ in range(12)):
             runs += 1
             if fault := fault_at(general, dims, module, constructor.packing(*tuned[0]), tolerance):

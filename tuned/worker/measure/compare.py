@@ -16,6 +16,7 @@ SWAMPED_BYTE = 32
 SMALLEST_FILL, SURE_FILL = 50, 1000
 FILL_GAP, FILL_ODDS = 8, 1e4
 FEW_FILLS = 8
+OUTLIERS = 1e-3  # the share of a rounding kernel's values that may be off by twice the tolerance
 
 Arrays = Sequence[np.ndarray]
 
@@ -82,9 +83,14 @@ def allowance_between(one: np.ndarray, other: np.ndarray, least_size: float = 0.
     return Allowance(WORST_MULTIPLE * float(errors.max()), MEAN_MULTIPLE * float(errors.mean()), least_size)
 
 
-def allowance_for_steps(noise: float) -> Allowance:
-    """For a kernel that rounds to whole numbers: a few values may be a step off, if the mean error is below `noise`."""
-    return Allowance(worst=np.inf, mean=noise)
+def allowance_for_kernel(noise: float, tolerance: float | None) -> Allowance:
+    """With `noise` it rounds to whole numbers, and a few values may be a step off if the mean error is below that.
+
+    If it rounds its factors, a gate in its epilogue may enlarge the errors of a few values.
+    """
+    if noise or not tolerance or tolerance <= TOLERANCE["float32"]:
+        return Allowance(worst=np.inf, mean=noise)
+    return Allowance(worst=WORST_MULTIPLE * tolerance, mean=OUTLIERS * tolerance)
 
 
 def distance(got: np.ndarray, want: np.ndarray) -> float:

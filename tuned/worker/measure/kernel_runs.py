@@ -31,7 +31,7 @@ from ..run_library import as_array
 from ..setup import Setup
 from . import kernel_values
 from .clock import undisturbed, with_load, with_stops
-from .compare import Allowance, allowance_for_steps, is_varied, mismatch
+from .compare import Allowance, allowance_for_kernel, is_varied, mismatch
 from .stopwatch import (
     SLOW_SECONDS,
     DeviceStopwatch,
@@ -104,7 +104,7 @@ class KernelRuns(OnDevice):
         kernel, reference = order.kernel, order.reference
         for integers, path in reference.runs:
             actual = self._results(self._run(kernel, reference.style, integers), reference.written)
-            allowances = [allowance_for_steps(kernel.noise)] * len(actual)
+            allowances = [allowance_for_kernel(kernel.noise, kernel.tolerance)] * len(actual)
             if difference := mismatch(actual, pickle.loads(path.read_bytes()), kernel.tolerance, allowances):
                 return difference
         if not reference.with_nan or kernel.noise:

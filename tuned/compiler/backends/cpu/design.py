@@ -52,6 +52,11 @@ class Design(base.Design):
         return self.quantizes or ("bfloat16" if self.unit.endswith("bfloat16") else "float32")
 
     @property
+    def has_nibbles(self) -> bool:
+        """Whether it multiplies a weight of 4 bits in integers."""
+        return self.quantizes == "4-bit" and not self.unit.endswith(("float32", "bfloat16"))
+
+    @property
     def identity(self) -> str:
         """Records are kept under a hash of this, so its form is fixed."""
         return json.dumps(text.changed_fields(self))

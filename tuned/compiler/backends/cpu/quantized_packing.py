@@ -53,6 +53,7 @@ class BlockPanels(Packing):
     """
 
     numbers: BytePanels
+    in_words: bool = False  # a column has words of 8 nibbles; the lower half of a byte is 4 terms before the upper
 
     def argument(self, plain: Argument) -> Argument:
         bits, width = self.numbers.bits, self.numbers.width
@@ -75,7 +76,12 @@ class BlockPanels(Packing):
             least = np.where(is_better, error, least)
             words = np.where(is_better, scale.view("uint16").astype("uint32") << 16 | offset.view("uint16"), words)
             whole = np.where(is_better, numbers.astype("uint8"), whole)
+        if self.in_words:
+            whole = whole.reshape(-1, 2, 4, columns).swapaxes(1, 2)
         lines = self.numbers.packed(whole.reshape(-1, columns))
+        if self.in_words:
+            by_byte = lines.view("uint8").reshape(len(lines), -1, 4, self.numbers.width)
+            lines = np.ascontiguousarray(by_byte.swapaxes(2, 3))
         words = padded(words.reshape(len(blocks), self.numbers.groups, -1), 2, self.numbers.width)
         first = words.reshape(len(blocks), len(lines), -1).transpose(1, 0, 2)
         return np.concatenate([first, lines.view("uint32").reshape(*first.shape[:2], -1)], axis=2).view("float32")

@@ -12,6 +12,9 @@ from ..code import copies
 from ..code.llvm import Index
 from ..code.units import TILE, UNITS
 from ..design import Design
+from ..quantized_packing import BLOCK_TERMS
+
+BLOCK_WORDS = BLOCK_TERMS[4] // 4 + 2  # of a source that meets nibbles
 
 
 class Layout:
@@ -29,10 +32,10 @@ class Layout:
         self.channels, self.columns = layer.channels, layer.shape[-1] // layer.groups
 
         words = ceil_div(self.channels, unit.per_word)
+        words = ceil_div(self.channels, BLOCK_TERMS[4]) * BLOCK_WORDS if design.has_nibbles else words
         multiple = TILE if unit.has_tiles else 1
-        direct_pitch = (
-            None if design.copies or unit.has_tiles or "int8" in design.quantizes else self._pitch_in_place(layer)
-        )
+        quantizes_source = "int8" in design.quantizes or design.has_nibbles
+        direct_pitch = None if design.copies or unit.has_tiles or quantizes_source else self._pitch_in_place(layer)
         self.is_direct = direct_pitch is not None
         # A window's row is one run of the sum if its pixels follow each other without gaps.
         is_awkward = window.size[1] > 1 and words % TILE != 0

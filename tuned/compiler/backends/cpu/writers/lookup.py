@@ -12,6 +12,7 @@ from ..code.units import UNITS
 from ..design import Cpu, Design, shared_cycles
 from ..packing import BytePanels, Panels
 from ..quantized_packing import BLOCK_TERMS, BlockPanels
+from . import nibbles
 from .unpacking import BITS, scale_and_offset
 
 KNOBS: list[Knob] = []
@@ -22,15 +23,18 @@ def designs(layer: Lookup, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, f
     """One for each width that the product's panels may have, in floats and in blocks of few bits."""
     cycles = shared_cycles(CYCLES * layer.shape[-1], math.prod(layer.shape[:-1]), cpu)
     for vectors in sorted({vectors for _, vectors in blocks.shapes(UNITS["float32"], cpu, layer.columns)}):
-        for precision in ["", *BITS] if policy.precision == "auto" else [""]:
-            yield Design(block=(1, vectors), quantizes=precision), cycles
+        yield (plain := Design(block=(1, vectors))), cycles
+        if policy.precision == "auto":
+            yield plain.having(quantizes="8-bit"), cycles
+            for unit in nibbles.usable(cpu) or [UNITS["float32"]]:
+                yield plain.having(quantizes="4-bit", unit=unit.name), cycles
 
 
 def packing(layer: Lookup, design: Design, cpu: Cpu) -> Packing:
     position = layer.weight.tensor
     width = design.block[1] * cpu.lanes
     if design.quantizes:
-        return BlockPanels(position, BytePanels(position, BITS[design.quantizes], 1, width))
+        return BlockPanels(position, BytePanels(position, BITS[design.quantizes], 1, width), design.has_nibbles)
     return Panels(position, "float32", 1, 1, 1, layer.shape[-1], width)
 
 
@@ -42,22 +46,27 @@ def write(code: Code, layer: Lookup, design: Design, cpu: Cpu) -> None:
         column = clamped(index if index.kind == "i64" else index.converted("sext", "i64"), layer.columns)
         result = code.tensors[-1] + row * depth
         if design.quantizes:
-            _widen(code, layer, BITS[design.quantizes], width, column, result)
+            _widen(code, layer, design, width, column, result)
         else:
             first = code.tensors[layer.weight.tensor] + (column // width * depth * width + column % width)
             for start, lanes in code.spans(depth, cpu.lanes):
                 (result + start).store((first + start * width).load(lanes, width))
 
 
-def _widen(code: Code, layer: Lookup, bits: int, width: int, column: Index, result: Pointer) -> None:
+def _widen(code: Code, layer: Lookup, design: Design, width: int, column: Index, result: Pointer) -> None:
     depth = layer.shape[-1]
+    bits = BITS[design.quantizes]
     size = BLOCK_TERMS[bits]
     block_bytes = (4 + size * bits // 8) * width
     panel = code.tensors[layer.weight.tensor].to("i8") + column // width * ceil_div(depth, size) * block_bytes
     for term in code.loop(depth):
         block = panel + term // size * block_bytes
         scale, offset = scale_and_offset((block.to("i32") + column % width).load())
-        number = (block + ((4 + term % size * bits // 8) * width + column % width)).load().converted("zext", "i32")
+        if design.has_nibbles:
+            byte, half = 4 * (term % size // 8 * width + column % width) + term % 4, term // 4 % 2
+        else:
+            byte, half = term % size * bits // 8 * width + column % width, term % 2
+        number = (block + (byte + 4 * width)).load().converted("zext", "i32")
         if bits == 4:
-            number = code.value(term % 2, "i64").equals(0).select(number & 15, number >> 4)
+            number = code.value(half, "i64").equals(0).select(number & 15, number >> 4)
         (result + term).store(number.converted("sitofp", "float").intrinsic("fmuladd", scale, offset))

@@ -11,7 +11,7 @@ from ..code.units import UNITS
 from ..design import Cpu, Design, cuts, shared_cycles
 from ..packing import BytePanels, Panels
 from ..quantized_packing import BlockPanels, IntegerPanels
-from . import product_loops, quantizing, unpacking, winograd
+from . import nibbles, product_loops, quantizing, unpacking, winograd
 from .chunks import Chunk, Layout, chunk_of
 from .product_loops import CACHE_BYTES
 
@@ -32,7 +32,7 @@ def packing(layer: Matmul, design: Design, cpu: Cpu) -> Packing:
     position, width = layer.weight.tensor, design.block[1] * cpu.lanes
     if in_blocks := unpacking.blocks_of(layer, design):
         numbers = BytePanels(position, in_blocks.bits, layer.groups, width)
-        return numbers if layer.blocks else BlockPanels(position, numbers)
+        return numbers if layer.blocks else BlockPanels(position, numbers, design.has_nibbles)
     layout = Layout(layer, design)
     unit = layout.unit
     panels = Panels(position, unit.elements, unit.per_word, layer.groups, layout.runs, layout.steps, width)
@@ -43,7 +43,9 @@ def designs(layer: Matmul, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, f
     for method in _methods(layer, policy, cpu):
         layout = Layout(layer, method)
         lines, span = layout.results
-        if unpacking.blocks_of(layer, method) and not method.unpacks_panels:
+        if method.has_nibbles:
+            shapes = nibbles.shapes(layout.unit, cpu, layout.columns)
+        elif unpacking.blocks_of(layer, method) and not method.unpacks_panels:
             shapes = unpacking.blocks_in_registers(cpu, layout.columns)
         else:
             shapes = blocks.shapes(layout.unit, cpu, layout.columns)
@@ -66,8 +68,11 @@ def _methods(layer: Matmul, policy: Policy, cpu: Cpu) -> Iterator[Design]:
     if policy.precision == "auto":
         for precision in quantizing.precisions(layer):
             yield from (Design(unit.name, quantizes=precision) for unit in units.usable("int8", cpu))
-        for precision in unpacking.BITS if layer.weight.dtype == "float32" else ():
-            yield from (each.having(quantizes=precision) for each in unpacking.methods(layer, policy, cpu))
+        if layer.weight.dtype == "float32" and not layer.window:
+            widening = list(unpacking.methods(layer, policy, cpu))
+            yield from (each.having(quantizes="8-bit") for each in widening)
+            in_integers = [Design(unit.name) for unit in nibbles.usable(cpu)]
+            yield from (each.having(quantizes="4-bit") for each in in_integers or widening)
 
 
 def _estimated(layer: Matmul, layout: Layout, chunk: Chunk[int], design: Design, cpu: Cpu) -> tuple[Design, float]:
@@ -79,7 +84,7 @@ def _estimated(layer: Matmul, layout: Layout, chunk: Chunk[int], design: Design,
     if in_blocks := unpacking.blocks_of(layer, design):
         weight_bytes = weight_bytes * unit.per_word * in_blocks.bits // 32
         times = 2 if design.unpacks_panels else ceil_div(chunk.rows, design.block[0])
-        cycles += times * panels * layer.depth * vectors * unpacking.CYCLES
+        cycles += times * panels * layer.depth * vectors * unpacking.CYCLES / (8 if design.has_nibbles else 1)
     far_bytes = 0 if weight_bytes < CACHE_BYTES / 2 and chunks > cpu.threads else weight_bytes
     far_bytes += source_bytes * (panels - 1) if source_bytes > CACHE_BYTES else 0
     cycles = max(cycles, far_bytes / FAR_BYTES_A_CYCLE) + 0.25 * far_bytes / FAR_BYTES_A_CYCLE
@@ -95,7 +100,9 @@ def write(code: Code, layer: Matmul, design: Design, cpu: Cpu) -> None:
         winograd.write(code, layer, design, cpu)
         return
     writer = product_loops.Writer
-    if unpacking.blocks_of(layer, design):
+    if design.has_nibbles:
+        writer = nibbles.Writer
+    elif unpacking.blocks_of(layer, design):
         writer = unpacking.Writer
     elif design.quantizes:
         writer = quantizing.Writer
