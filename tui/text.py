@@ -1,6 +1,7 @@
 """How figures and other people's text are shown, in the TUI and the CLI alike."""
 
 import re
+import shlex
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -300,9 +301,19 @@ def metric(name: str) -> str:
     return one_line(name.rpartition(":")[2], 40)
 
 
-def mixture(found: Mixture) -> str:
+def mixture_headings(found: Accuracy) -> tuple[str, str, str, str]:
+    return "KERNELS", metric(found.metric).upper(), "LIMIT", "LAYERS"
+
+
+def mixture(found: Mixture) -> tuple[str, str, str, str]:
     layers = ", ".join(f"{calls} in {precision}" for precision, calls in found.calls.items()) or "all in float32"
-    return layers + (" (this build)" if found.is_built else "")
+    limit = UNKNOWN if found.limit is None else f"{found.limit:.6g}"
+    return latency(found.latency_ms), f"{found.figure:.6g}", limit, layers + (" (this build)" if found.is_built else "")
+
+
+def another_mixture(job: int, found: Accuracy) -> str:
+    setting = shlex.quote(f"accuracy={one_line(found.metric, 200)}=LIMIT")
+    return f"For another of them: `tunedeck set {job} {setting}`, and then `tunedeck build {job}`."
 
 
 def kernel_source(kernel: Kernel) -> str:

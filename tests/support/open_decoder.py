@@ -12,6 +12,7 @@ import onnx
 import psutil
 from onnxruntime import InferenceSession
 
+from tuned.compiler.ir import text
 from tuned.compiler.ir.open_sizes import parsed, value_at
 from tuned.intake.normal_form.model import normal_form
 from tuned.worker.compat.tvm_import import import_tvm
@@ -21,6 +22,7 @@ from tuned.worker.run_library import Library
 from tuned.worker.setup import Setup
 
 import_tvm()
+from tuned.compiler.frontends.relax import problems  # noqa: E402
 from tuned.worker.graph import relax_open  # noqa: E402
 
 BOUNDS = {"seq": (1, 300), "past": (0, 100)}
@@ -94,4 +96,8 @@ try:
 except RuntimeError as error:
     refusal = str(error)
 found = {"layers": {task.label: task.weight for task in tasks[1] if task.constructed}, "notes": notes, "errors": errors}
+layers = [each.handle["main"] for each in tasks[1] if each.constructed]
+found["as_defined"] = [
+    str(each.attrs[problems.LAYER]) == text.dumps(problems.problem_of(each).layer) for each in layers
+]
 print(json.dumps(found | {"size": path.stat().st_size / table.nbytes, "growth": growth, "refusal": refusal}))

@@ -8,15 +8,32 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from protocol import TunedeckError
-from protocol.state import Contest, Trial
+from protocol.state import Accuracy, Build, Contest, Mixture, Trial
 from tests.support import states
 from tui import text
 from tui.app import steering
+from tui.app.panes.mixtures import mixture_lines
 from tui.app.panes.table import fitted
+from tui.model.tradeoff import Tradeoff
 from tui.model.trial_history import TrialHistory
 from tui.widgets.plot import Axis, Plot
 
 latencies = st.floats(1e-4, 1e6)
+
+
+@pytest.mark.parametrize(
+    ("metric", "figures"),
+    [("cosine", (1, 0.9999, 0.99, 0.9)), ("perplexity", (1, 1.0001, 1.01, 1.1)), ("a.py:f", (7, 6.9999, 6.99, 6.9))],
+)
+def test_mixtures_are_plotted_by_their_errors_on_either_side_of_the_limit(metric, figures):
+    *within, limit, beyond = figures
+    mixtures = [Mixture(latency_ms=9 - 3 * at, figure=each, calls={}) for at, each in enumerate((*within, beyond))]
+    accuracy = Accuracy(metric=metric, limit=limit, figure=within[1], samples=8)
+    build = Build(id=1, job=1, state="done", accuracy=accuracy, mixtures=mixtures)
+    rows = [line.plain[9:] for line in mixture_lines(Tradeoff.of(build), 1, 70)[1:9]]
+    a, b, c, edge = (next((row.index(each), at) for at, row in enumerate(rows) if each in row) for each in "abc│")
+    assert a[0] <= b[0] < edge[0] < c[0]
+    assert a[1] < b[1] < c[1]
 
 
 @given(st.lists(st.tuples(st.floats(0, 1e7), latencies), min_size=1), latencies, st.integers(12, 200), st.booleans())

@@ -88,8 +88,8 @@ def describe_build(build: Build, job: Job, with_kernels: bool = True) -> str:
         for k in build.kernels
     ]
     if build.accuracy and with_kernels:
-        tried = [(text.latency(each.latency_ms), f"{each.figure:.5g}", text.mixture(each)) for each in build.mixtures]
-        lines += ["", table(("KERNELS", text.metric(build.accuracy.metric).upper(), "LAYERS"), tried)]
+        lines += ["", table(text.mixture_headings(build.accuracy), list(map(text.mixture, build.mixtures)))]
+        lines += [text.another_mixture(build.job, build.accuracy)]
     if rows and with_kernels and not build.is_first:  # that has no profile
         lines += ["", table(("KERNEL", "CALLS", "TIME", "SOURCE", "BECAUSE"), rows)]
     if layers := [(e.name[:50], str(e.calls), text.layer_contest(e)) for e in text.of_layers(build.contests)]:

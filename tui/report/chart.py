@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from .. import text
 from ..model.job_curve import JobCurve
-from ..widgets.plot import Axis
+from ..model.tradeoff import Tradeoff
+from ..widgets.plot import Axis, Points
 
 WIDTH, HEIGHT = 860, 320
 LEFT, RIGHT, TOP, BOTTOM = 70, WIDTH - 24, 12, HEIGHT - 44
@@ -25,39 +26,74 @@ class Line:
     builds: list[tuple[float, float]]
 
 
+Ticks = list[tuple[float, str]]  # each one's place and its label
+
+
 @dataclass(frozen=True)
 class Chart:
     lines: list[Line]
-    times: list[tuple[float, str]]  # each tick's place and its label
-    latencies: list[tuple[float, str]]
+    across: Ticks
+    latencies: Ticks
     framework: tuple[float, str] | None
+
+
+@dataclass(frozen=True)
+class TradeoffChart:
+    path: str
+    points: list[tuple[float, float, str, bool]]  # each with its letter, and whether it is built
+    across: Ticks
+    latencies: Ticks
+    limit: float
+
+
+class _Frame:
+    """Latency on a log scale, against an axis."""
+
+    def __init__(self, axis: Axis, latencies: Sequence[float]) -> None:
+        self._axis = axis
+        self._low, self._high = math.log(min(latencies) / 1.05), math.log(max(latencies) * 1.05)
+
+    def x(self, value: float) -> float:
+        return round(LEFT + (RIGHT - LEFT) * value / self._axis.end, 1)
+
+    def y(self, ms: float) -> float:
+        return round(BOTTOM - (BOTTOM - TOP) * (math.log(ms) - self._low) / (self._high - self._low), 1)
+
+    def steps(self, points: Points, until: float) -> str:
+        """The path of a value that holds from each point to the next."""
+        (start, first), *later = points
+        moves = "".join(f"H{self.x(at)}V{self.y(ms)}" for at, ms in later)
+        return f"M{self.x(start)} {self.y(first)}{moves}H{self.x(until)}"
+
+    def ticks(self) -> tuple[Ticks, Ticks]:
+        values = (self._axis.step * tick for tick in range(self._axis.count + 1))
+        levels = (math.exp(self._low + (self._high - self._low) * (step + 0.5) / TICKS) for step in range(TICKS))
+        return [(self.x(at), self._axis.label(at)) for at in values], [(self.y(ms), text.latency(ms)) for ms in levels]
 
 
 def chart(curves: Sequence[JobCurve]) -> Chart | None:
     if not (curves := [curve for curve in curves if curve.estimates]):
         return None
-    scale = [ms for curve in curves for ms in curve.scale]
-    low, high = math.log(min(scale) / 1.05), math.log(max(scale) * 1.05)
     axis = Axis.covering(max(curve.now for curve in curves), 80, of_time=True)
-
-    def x(seconds: float) -> float:
-        return round(LEFT + (RIGHT - LEFT) * seconds / axis.end, 1)
-
-    def y(ms: float) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * (math.log(ms) - low) / (high - low), 1)
-
+    frame = _Frame(axis, [ms for curve in curves for ms in curve.scale])
     lines = []
     for number, curve in enumerate(curves):
-        (start, first), *later = curve.estimates
-        path = f"M{x(start)} {y(first)}" + "".join(f"H{x(at)}V{y(ms)}" for at, ms in later) + f"H{x(curve.now)}"
         style = COLOURS[number % len(COLOURS)], DASHES[number // len(COLOURS) % len(DASHES)]
-        lines.append(Line(curve.job.name, *style, path, [(x(at), y(ms)) for at, ms in curve.builds]))
-    levels = (math.exp(low + (high - low) * (step + 0.5) / TICKS) for step in range(TICKS))
+        builds = [(frame.x(at), frame.y(ms)) for at, ms in curve.builds]
+        lines.append(Line(curve.job.name, *style, frame.steps(curve.estimates, curve.now), builds))
     job = curves[0].job
-    in_sight = job.rival_ms and low <= math.log(job.rival_ms) <= high
-    return Chart(
-        lines,
-        [(x(axis.step * tick), axis.label(axis.step * tick)) for tick in range(axis.count + 1)],
-        [(y(ms), text.latency(ms)) for ms in levels],
-        (y(job.rival_ms), f"{job.framework} {text.latency(job.rival_ms)}") if job.rival_ms and in_sight else None,
-    )
+    framework = None
+    if job.rival_ms and TOP <= frame.y(job.rival_ms) <= BOTTOM:
+        framework = frame.y(job.rival_ms), f"{job.framework} {text.latency(job.rival_ms)}"
+    return Chart(lines, *frame.ticks(), framework)
+
+
+def of_tradeoff(tradeoff: Tradeoff) -> TradeoffChart:
+    frame = _Frame(Axis(1, tradeoff.decades, tradeoff.label), tradeoff.latencies)
+    places = [(tradeoff.place(each.figure), each.latency_ms) for each in tradeoff.mixtures.values()]
+    points = [
+        (frame.x(at), frame.y(ms), letter, mixture.is_built)
+        for (at, ms), (letter, mixture) in zip(places, tradeoff.mixtures.items(), strict=True)
+    ]
+    limit = frame.x(tradeoff.place(tradeoff.accuracy.limit))
+    return TradeoffChart(frame.steps(places, tradeoff.decades), points, *frame.ticks(), limit)

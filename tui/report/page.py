@@ -18,6 +18,7 @@ from protocol.version import RELEASE
 
 from .. import comparison_text, text
 from ..model.job_curve import JobCurve
+from ..model.tradeoff import Tradeoff
 from . import chart
 
 
@@ -28,6 +29,10 @@ class _Entry:
     build: Build | None
     job_file: str | None
     command: str
+
+    @property
+    def tradeoff(self) -> Tradeoff | None:
+        return Tradeoff.of(self.build) if self.build else None
 
 
 def _entry(client: Client, job: Job) -> _Entry:

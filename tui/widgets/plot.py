@@ -81,6 +81,11 @@ class Plot:
         )
         self._cells[row] |= {column: (each, "") for column, each in zip(taken, words, strict=False)}
 
+    def upright(self, at: float, style: str) -> None:
+        """A line from the top to the bottom."""
+        for cells in self._cells:
+            cells[self._x(at) // 2] = ("│", style)
+
     def steps(self, points: Points, until: float, style: str) -> None:
         """A value that holds from each point to the next."""
         columns = [(self._x(at), ms) for at, ms in points[:1]] + list({self._x(at): ms for at, ms in points}.items())

@@ -99,6 +99,23 @@ def bert(tmp_path_factory):
     return both(tmp_path_factory.mktemp("bert"), "BertForSequenceClassification", {"batch": [1, 2]})
 
 
+def test_each_line_of_a_text_is_a_sample_of_an_encoder(tmp_path):
+    pretrained.saved(tmp_path, "BertForSequenceClassification")
+    arrays = opened(tmp_path).kind.tokenized("a b\tc\n\n d \n" + "e " * 99, 1, 8)
+    assert arrays["input_ids"].tolist() == [[2, 5, 6, 3, 7, 3, 0, 0], [2, 8, 3, *[0] * 5], [2, *[9] * 6, 3]]
+    assert arrays["token_type_ids"][0].tolist() == [0, 0, 0, 0, 1, 1, 0, 0]
+    assert arrays["attention_mask"].sum(1).tolist() == [6, 3, 8]
+
+
+def test_a_decoders_text_is_cut_into_pieces_and_a_picture_takes_none(tmp_path):
+    pretrained.saved(tmp_path / "llama", "LlamaForCausalLM")
+    ids = opened(tmp_path / "llama").kind.tokenized("a b c\nd e f g", 1, 4)["input_ids"]
+    assert ids.tolist() == [[2, 5, 6, 7], [8, 9, 10, 11]]
+    pretrained.saved(tmp_path / "vit", "ViTForImageClassification")
+    with pytest.raises(Refusal, match="reads no text"):
+        opened(tmp_path / "vit").kind.tokenized("a", 1, 1)
+
+
 @pytest.mark.parametrize("is_fixed", [False, True], ids=["open", "fixed"])
 @pytest.mark.parametrize("name", ["Llama", "GPT2", "Qwen2", "Mistral", "Gemma2", "OPT", "Bloom"])
 def test_a_decoder_gives_torchs_logits_and_tokens_for_a_left_padded_batch(tmp_path, name, is_fixed):

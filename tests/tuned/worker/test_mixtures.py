@@ -40,6 +40,23 @@ def test_with_no_option_it_is_float32_even_if_that_misses_the_limit():
     assert mixtures.fastest(mixtures.path([]), [], lambda mixture: False) == frozenset()
 
 
+def test_layers_that_are_not_measured_alone_share_what_is_left_of_their_kinds_harm():
+    mild, harsh = (frozenset(Option(layer, name, 1) for layer in range(4)) for name in ("int8", "4-bit"))
+    own = iter([70, 2])
+
+    options = mixtures.with_harms({mild: 8, harsh: 100}, lambda option: next(own, None))
+    assert [(each.precision, each.harm) for each in options] == [
+        *(("4-bit", harm) for harm in (70, 2, 14, 14)),
+        *[("int8", 2)] * 4,
+    ]
+
+
+def test_one_layer_that_overflows_does_not_keep_out_its_kin():
+    kind = frozenset(Option(layer, "float16", 1) for layer in range(3))
+    own = iter([1, np.inf])
+    assert [each.layer for each in mixtures.with_harms({kind: np.inf}, lambda option: next(own, None))] == [0]
+
+
 def figure(metric, got, want):
     samples = [Reference([], [np.array(each, "float32")]) for each in want]
     return Limit(metric, 0.5).score([[np.array(each, "float32")] for each in got], samples).figure
@@ -50,10 +67,12 @@ def test_each_metric():
     assert figure("error", [[3, 5]], [[3, 4]]) == pytest.approx(0.2)
     assert figure("top1", [[[1, 2], [2, 1]]], [[[0, 9], [0, 9]]]) == 0.5
     assert figure("rank", [[1, 2, 4, 3]], [[1, 2, 3, 4]]) == pytest.approx(0.8)
+    assert figure("perplexity", [np.log([0.2, 0.8]) + 9], [[0, 0]]) == pytest.approx((2.5 * 0.625) ** 0.5)
+    assert figure("perplexity", [[1, 2, -np.inf]], [[3, 4, -np.inf]]) == 1
     assert figure("rank", [[1], [2], [4], [3]], [[1], [2], [3], [4]]) == pytest.approx(0.8)
 
 
-@pytest.mark.parametrize("metric", ["cosine", "error", "top1", "rank"])
+@pytest.mark.parametrize("metric", ["cosine", "error", "top1", "rank", "perplexity"])
 def test_a_nan_meets_no_limit(metric):
     assert not Limit(metric, 0.5).is_met(Score(figure(metric, [[1, 2, np.nan]], [[1, 2, 3]]), 0))
 
@@ -66,6 +85,14 @@ def test_the_search_must_meet_a_limit_beyond_doubt():
     assert Limit("error", 0.1).is_met(Score(0.09, 0.01))
     assert not Limit("error", 0.1).is_met(Score(0.09, 0.01), margin=2)
     assert not Limit("top1", 0.9).is_met(Score(0.91, 0.01), margin=2)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "error"])
+def test_the_limit_that_is_shown_for_a_mixture_is_the_strictest_that_takes_it(metric):
+    score = Score(0.912345678, 0.001)
+    shown = float(f"{Limit(metric, 0.5).that_allows(score):.6g}")
+    assert Limit(metric, shown).is_met(score, margin=2)
+    assert not Limit(metric, shown + (2e-6 if metric == "cosine" else -2e-6)).is_met(score, margin=2)
 
 
 @pytest.mark.parametrize(
@@ -81,3 +108,4 @@ def test_a_design_says_its_precision():
     assert precision_of(design("float32", "")) == "float32"
     assert precision_of(design("amx-bfloat16", "")) == "bfloat16"
     assert precision_of(design("vnni", "rotated-int8")) == "rotated-int8"
+    assert precision_of(design("bfloat16", "8-bit")) == "8-bit"

@@ -24,6 +24,10 @@ def test_its_layers_share_one_attention_kernel_that_reads_the_cache_in_place(dec
     assert decoder["layers"] == {"lookup 1x32": 1, "matmul 32→32": 2, "attention 1x32 @1x61": 2, "matmul 32→30000": 1}
 
 
+def test_a_trial_runs_the_layer_that_it_is_checked_against(decoder):
+    assert decoder["as_defined"] == [True] * 4
+
+
 def test_a_table_that_is_tied_to_a_product_is_stored_once(decoder):
     assert 1 < decoder["size"] < 1.3
 

@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from protocol.state import ENDED, Build, Contest, Kernel, Mixture
+from protocol.state import ENDED, Build, Contest, Kernel
 
 from ... import text
+from ...model.tradeoff import Tradeoff
 from ...model.view_state import ViewState
-from ...widgets import plot, theme
+from ...widgets import theme
 from .base import OUT_OF_REACH
 from .curve import builds_of
 from .document import Document, paragraphs
 from .findings import finding_lines
+from .mixtures import mixture_lines
 from .table import Column, Table, fitted
-
-BAR = 12  # cells, for the slowest mixture
 
 
 def _result(build: Build) -> tuple[str, str]:
@@ -68,11 +68,6 @@ def _layer(contest: Contest, width: int) -> Text:
     return Text.assemble(start, (text.plain(text.layer_contest(contest)), "" if is_tried else theme.FAINT))
 
 
-def _mixture(found: Mixture, slowest_ms: float) -> Text:
-    start = f"{text.latency(found.latency_ms):>8} {plot.bar(found.latency_ms / slowest_ms, BAR)} {found.figure:>8.5g} "
-    return Text(start + text.mixture(found), theme.GOOD if found.is_built else "")
-
-
 class BuildDetails(Document):
     def __init__(self, view_state: ViewState, builds: Builds) -> None:
         super().__init__(view_state)
@@ -94,12 +89,8 @@ class BuildDetails(Document):
         lines += [line for words in text.contests(build.contests) for line in paragraphs(words)]
         lines += [line for finding in build.findings for line in finding_lines(finding, 0, self.view_state.machine)]
         width = min(48, max(20, self._drawn_size.width - 56))
-        if build.accuracy:
-            lines += [
-                Text(),
-                Text(f" KERNELS {'':{BAR}} {text.metric(build.accuracy.metric).upper():>8} LAYERS", "bold"),
-            ]
-            lines += [_mixture(each, build.mixtures[0].latency_ms) for each in build.mixtures]
+        if tradeoff := Tradeoff.of(build):
+            lines += [Text(), *mixture_lines(tradeoff, build.job, self._drawn_size.width - 2)]
         if build.kernels:
             lines += [Text(), Text(f"{'KERNEL':{width}} CALLS     TIME SHARE SOURCE", "bold")]
             lines += [self._kernel(kernel, build, width) for kernel in build.kernels]

@@ -1,5 +1,6 @@
 """How near a model's answers to the user's samples are to the framework's, in the user's own terms."""
 
+import decimal
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -117,8 +118,9 @@ class Limit:
         return -figure if self.metric in ("error", "perplexity") else figure
 
     def that_allows(self, score: Score) -> float:
-        """The strictest limit at which the search takes a mixture with this score."""
-        return self.goodness(self.goodness(score.figure) - MARGIN * score.doubt)
+        """The strictest limit of six digits at which the search takes a mixture with this score."""
+        digits = decimal.Context(6, decimal.ROUND_FLOOR)
+        return self.goodness(float(digits.create_decimal(self.goodness(score.figure) - MARGIN * score.doubt)))
 
     @property
     def harm(self) -> Callable[[Outputs, Outputs], float]:
