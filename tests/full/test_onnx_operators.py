@@ -25,7 +25,7 @@ def test_none_is_silently_wrong_and_the_manual_lists_those_that_do_not_work(tmp_
     print(f"\n{engine}: of {len(cases)} cases, {dict(counts)}; these do not all pass: {', '.join(sorted(failing))}")
     assert {name: why for name, (outcome, why) in found.items() if outcome == "silently wrong"} == {}
     assert counts["passed"] >= 0.9 * len(cases) > 1000
-    listed = (ROOT / "docs/importing.md").read_text().partition("## What does not work")[2]
+    listed = (ROOT / "docs/models.md").read_text().partition("## What does not work")[2]
     assert failing <= set(re.findall(r"`(\w+)`", listed))
 
 

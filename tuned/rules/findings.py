@@ -1,4 +1,4 @@
-"""What Tunedeck may notice of a job. docs/findings.md lists the codes, which are stable."""
+"""What Tunedeck may notice of a job. docs/jobs.md lists the codes, which are stable."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
