@@ -44,6 +44,7 @@ from .state import (
     Survey,
     TaskSource,
     Trial,
+    Usage,
     Work,
 )
 from .wheel import default_version, normalized_version, require_package_name, write_wheel
@@ -354,6 +355,10 @@ class Client:
 
     def devices(self) -> list[Device]:
         return self._call(m.GetDevices(), list[Device])
+
+    def usage(self) -> Usage:
+        """The machine's load over the last hour. The jobs' memory and disk are measured for the next call."""
+        return self._call(m.GetUsage(), Usage)
 
     def try_kernels(self) -> list[Check]:
         """Have the daemon run a kernel in each runtime, on the CPU and on each model of GPU."""

@@ -83,6 +83,10 @@ class GetDevices(Tagged, frozen=True, tag="devices"):
     pass
 
 
+class GetUsage(Tagged, frozen=True, tag="usage"):
+    pass
+
+
 class GetHistory(Tagged, frozen=True, tag="history"):
     job: Ref
 
@@ -232,7 +236,7 @@ class Drain(Tagged, frozen=True, tag="drain"):
 
 
 JobQuery = GetJob | GetBuilds | GetLogs | SearchLogs | GetTrials | GetCurve | GetSource | GetHistory | GetSpec
-Look = Ping | GetSnapshot | GetBuild | GetDevices | JobQuery  # all that a watcher may send
+Look = Ping | GetSnapshot | GetBuild | GetDevices | GetUsage | JobQuery  # all that a watcher may send
 Query = Look | Shutdown | CancelWork  # they leave the store alone
 Change = Pause | Resume | SetPriority | Extend | StartBuild | Cancel | Remove | Watch | Drain | Set | Retry
 # These are answered with `pending` until they are done.

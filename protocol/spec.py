@@ -11,7 +11,8 @@ from .errors import TunedeckError
 
 EngineName = Literal["metaschedule", "ansor", "autotvm"]
 TunerName = Literal["xgb", "ga", "random", "grid"]
-Priority = Annotated[int, Meta(ge=1, le=10)]
+MAX_PRIORITY = 10
+Priority = Annotated[int, Meta(ge=1, le=MAX_PRIORITY)]
 MAX_COUNT = 1_000_000_000
 Count = Annotated[int, Meta(ge=1, le=MAX_COUNT)]
 Size = Annotated[int, Meta(ge=0, le=MAX_COUNT)]  # of a tensor's axis

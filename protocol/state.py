@@ -8,6 +8,7 @@ from .spec import DEFAULT_PRIORITY
 
 ENDED = ("done", "failed", "cancelled")
 JOB_STATES = ("queued", "preparing", "tuning", "building", "watching", "paused", *ENDED)
+CHECKPOINTS = 3  # of a race: after a quarter, a half and three quarters of the budget
 
 
 class Value(Struct, frozen=True, kw_only=True):
@@ -233,6 +234,12 @@ class Race(Value, frozen=True, kw_only=True):
     checkpoints: int = 0  # that have been judged
     is_judged: bool = False  # at this moment, so it spends no budget
     lost: bool = False
+    leads: bool = False  # it was the fastest of its heat at the latest checkpoint
+
+    @property
+    def next_checkpoint(self) -> float | None:
+        """The part of their budgets that the heat's jobs will have spent by then, on average."""
+        return (self.checkpoints + 1) / (CHECKPOINTS + 1) if self.checkpoints < CHECKPOINTS else None
 
 
 class BuildSummary(Value, frozen=True, kw_only=True):
@@ -272,6 +279,7 @@ class BuildSummary(Value, frozen=True, kw_only=True):
 
 class Build(BuildSummary, frozen=True, kw_only=True):
     kernels: list[Kernel] = []
+    run: list[int] = []  # its calls in order, as places in `kernels`; with several shapes, a run of each in turn
     contests: list[Contest] = []
     mixtures: list[Mixture] = []  # the slowest first; each is faster than all that are more accurate
 
@@ -516,6 +524,26 @@ class Device(Value, frozen=True, kw_only=True):
     gpu: Gpu | None = None
     uses: list[CoreUse] = []  # of the CPU's cores
     nodes: list[Node] | None = None  # of a cluster
+
+
+class Load(Value, frozen=True, kw_only=True):
+    """Of the host or of a GPU. Each value is from 0 to 1, or unknown, and the latest is the last."""
+
+    name: str  # "host", or a GPU's UUID
+    title: str
+    busy: list[float | None]
+    memory: list[float | None]
+
+
+class JobUsage(Value, frozen=True, kw_only=True):
+    memory_mb: float  # of its workers and all below them, with shared pages counted once
+    disk_mb: float  # of its folder
+
+
+class Usage(Value, frozen=True, kw_only=True):
+    step_seconds: float  # from one value of a load to the next
+    loads: list[Load]  # over the last hour, or since the daemon started
+    jobs: dict[int, JobUsage]
 
 
 class Check(Value, frozen=True):

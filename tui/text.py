@@ -1,5 +1,6 @@
 """How figures and other people's text are shown, in the TUI and the CLI alike."""
 
+import os
 import re
 import shlex
 import time
@@ -33,6 +34,7 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 _COMMAND = re.compile("`tunedeck (?!--on |machine )")
 _STEPS = ("prepare", "start", "search", "compile", "time", "learn", "build")
 STAGES = {"search": "searching", "compile": "compiling", "time": "timing"}
+_TASK_STEPS = STAGES | {"start": "starting", "learn": "learning"}
 
 
 def plain(text: str) -> str:
@@ -143,7 +145,27 @@ def result(job: Job) -> str:
 
 
 def state(job: Job) -> str:
+    if job.race and job.race.lost and job.state == "done":
+        return "lost race"
     return "waiting" if job.waiting_for and job.state != "paused" else job.state
+
+
+def race(jobs: Sequence[Job]) -> str:
+    """Where a group's race stands. It has a leader for each model."""
+    leaders = [one_line(job.name, 40) for job in jobs if job.race and job.race.leads and not job.race.lost]
+    parts = [f"{' and '.join(leaders)} {'lead' if leaders[1:] else 'leads'}"] if leaders else []
+    running = [job.race for job in jobs if job.race and not job.ended and job.stage != "building"]
+    if any(each.is_judged for each in running):
+        parts.append("at a checkpoint")
+    elif due := min(filter(None, (each.next_checkpoint for each in running)), default=None):
+        parts.append(f"next checkpoint at {percent(due)}")
+    return ", ".join(parts)
+
+
+def megabytes(mb: float | None) -> str:
+    if not mb:
+        return UNKNOWN
+    return f"{mb / 1024:.1f} GB" if mb >= 1000 else f"{mb:.0f} MB" if mb >= 1 else "<1 MB"
 
 
 def labels(job: Job) -> str:
@@ -168,13 +190,18 @@ def task_share(job: Job, task: Task) -> float | None:
     return task.model_ms / job.estimate_ms if task.best_ms and job.estimate_ms and not task.stands_by else None
 
 
+def heaviness(task: Task) -> tuple[float, float]:
+    """For listing tasks. Until they are timed, their arithmetic stands in."""
+    return task.model_ms, (task.weight - task.unused) * (task.flops or 0)
+
+
 def task_state(job: Job, task: Task) -> str:
     if task.state == "tuning" and (work := next((each for each in job.in_flight if each.task == task.index), None)):
-        return max(work.steps, key=lambda step: work.steps[step], default="queued")
-    if task.state == "tuning" and job.step:
-        return job.step
+        return _TASK_STEPS.get(max(work.steps, key=lambda step: work.steps[step], default=""), "in line")
+    if task.state == "tuning":
+        return _TASK_STEPS.get(job.step or "", task.state)
     if task.state == "waiting" and task.index == job.next_task:
-        return "next"
+        return "up next"
     return "standby" if task.state == "waiting" and task.stands_by else task.state
 
 
@@ -312,7 +339,7 @@ def mixture(found: Mixture) -> tuple[str, str, str, str]:
 
 
 def another_mixture(job: int, found: Accuracy) -> str:
-    setting = shlex.quote(f"accuracy={one_line(found.metric, 200)}=LIMIT")
+    setting = shlex.quote(f"accuracy={one_line(os.path.basename(found.metric), 200)}=LIMIT")
     return f"For another of them: `tunedeck set {job} {setting}`, and then `tunedeck build {job}`."
 
 

@@ -31,6 +31,7 @@ from .host import housekeeping, metrics_file, reserve
 from .host.home_lock import HomeLock, locked
 from .host.mending import Mender
 from .host.notifier import Notifier
+from .host.usage import UsageMeter
 from .jobs.build import kept
 from .jobs.compare.referee import Referee
 from .jobs.migrate import folders
@@ -80,9 +81,8 @@ def run(home: Home, on_serving: Callable[[], None]) -> None:
 def _assembled(home: Home, settings: Settings, ledger: Ledger) -> Parts:
     launcher, kept = Launcher.of(home, settings, ledger), reserve.Reserve(home, ledger.store.database)
     disk, tidier = Disk(home.path, settings.min_free_mb), Tidier(home, ledger, launcher.cpu, kept)
-    return Parts(
-        ledger, launcher, InFlight(launcher.cpu), disk, kept, tidier, settings.stall_seconds, settings.keep_builds
-    )
+    in_flight, meter = InFlight(launcher.cpu), UsageMeter(launcher)
+    return Parts(ledger, launcher, in_flight, disk, kept, tidier, meter, settings.stall_seconds, settings.keep_builds)
 
 
 async def _serve(
@@ -126,6 +126,8 @@ async def _serve(
             housekeeping.watch_disk(ledger, disk, parts.reserve),
             housekeeping.keep_backups(database, launcher.cpu, disk, home.scratch, settings.backup_seconds),
             parts.tidier.run(),
+            parts.meter.keep_loads(),
+            parts.meter.measure_jobs(),
             launcher.trackers.watch(),
             launcher.clusters.watch(),
             supervisor.run(),

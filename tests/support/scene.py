@@ -47,9 +47,23 @@ def _build(ledger, job):
     found = build_findings.uncovered_tasks(ledger.jobs[job], [(ledger.jobs[job].tasks[2], 0.25)])
     files = {"path": "/builds/1", "library": "/builds/1/model.so", "size_bytes": 47_000_000}
     result = {"delivered": "tuned", "verified": True, "finished_at": LONG_AGO, "gap": gap, "findings": [found]}
-    build = Build(id=ledger.queue_build(job).id, job=job, state="done", kernels=kernels, **times, **files, **result)
+    build = Build(
+        id=ledger.queue_build(job).id,
+        job=job,
+        state="done",
+        kernels=kernels,
+        run=[0, 1, 0, 0],
+        **times,
+        **files,
+        **result,
+    )
     ledger.put_build(build)
-    ledger.update(job, built_ms=12.0, spent={"prepare": 60, "search": 720, "compile": 1440, "time": 1300, "learn": 140})
+    ledger.update(
+        job,
+        best_build=build.id,
+        built_ms=12.0,
+        spent={"prepare": 60, "search": 720, "compile": 1440, "time": 1300, "learn": 140},
+    )
     ledger.set_finding(job, found.code, found)
 
 

@@ -21,7 +21,8 @@ TOUR = {
     "log": (["4"], ["[4 Log]", "Line "]),
     "builds": (["5"], ["fused_layout_transform"]),
     "findings": (["6"], ["noisy_timings"]),
-    "compare": (["1", "space", "j", "escape", "k", "space", "j", "c"], ["Latency of 2 jobs", "after 120 trials"]),
+    "model": (["8"], ["One run, and its kernels", "Versions of the model 1/1"]),
+    "overlay": (["1", "space", "j", "escape", "k", "space", "j", "c"], ["Latency of 2 jobs", "after 120 trials"]),
     "question": (["1", "escape", "j", "D"], ["This deletes"]),
     "help": (["n", "question_mark"], ["Keys and columns"]),
     "palette": (["escape", "colon", *"go", "space", *"job"], ["Go to job 3"]),
@@ -64,7 +65,7 @@ def test_no_size_breaks_a_view(deck, size):
 
     async def script(user):
         await user.see(lambda: user.app.view_state.jobs)
-        await user.press(*"1234567c", "tab", "2", "enter", "tab", "z", "j", "1", "G", *"2345", "tab")
+        await user.press(*"12345678c", "tab", "2", "enter", "tab", "z", "j", "1", "G", *"2345", "tab")
         await user.pilot.resize_terminal(80, 24)
         await user.press("1")
         await user.see("Failed: ld: cannot find [bold]\\x1b[2J\\x07")

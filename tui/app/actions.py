@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .views import TABS
 
-TABLES = ("jobs", "tasks", "builds")
+TABLES = ("jobs", "tasks", "builds", "run")
 CURVES = ("curve", "rivals")
 
 
@@ -42,20 +42,32 @@ ACTIONS = [
     Action("R", "R", "steer('retry')", "Retry a job that has failed or was cancelled", changes=True),
     Action("C", "C", "steer('clone')", "Clone the job, with changes", changes=True),
     Action("d", "d", "drain", "Drain a GPU, or give it back", "drain", ("devices",), True),
-    Action("T", "T", "time_in_turns", "Time the marked jobs' builds in turns", "time in turns", ("rivals",), True),
+    Action("T", "T", "compare", "Compare the marked jobs' builds, timed in turns", "compare", ("rivals",), True),
     Action("w", "w", "fetch", "Write the build to a folder on this machine", "write to a folder", ("builds", "build")),
     Action("L", "L", "log_in", "Log in to a machine that asks for a password or about its key"),
     Action("f", "f", "fold(False)", "Fold or unfold the group or the machine"),
     Action("F", "F", "fold(True)", "Fold all groups, then all machines, then none"),
     Action(
-        "enter", "Enter", "open", "Open the job, group or task, or show a log line in place", "open", ("jobs", "tasks")
+        "enter",
+        "Enter",
+        "open",
+        "Open the job, group, task or build, or show a log line in place",
+        "open",
+        ("jobs", "tasks", "builds", "run", "versions"),
     ),
     Action(
         "escape", "Esc", "back", "Clear the filter or the marks, or go back", "back", ("trials", "failures", "source")
     ),
-    Action("space", "Space", "mark", "Mark the job, to act on several or to compare", "mark", ("jobs",)),
     Action(
-        "c", "c", "view('compare')", "Overlay the marked jobs' curves, or the group's", "compare", ("jobs", "curve")
+        "space",
+        "Space",
+        "mark",
+        "Mark a job to act on several, or a build to show under another",
+        "mark",
+        ("jobs", "builds", "versions"),
+    ),
+    Action(
+        "c", "c", "view('overlay')", "Overlay the marked jobs' curves, or the group's", "overlay", ("jobs", "curve")
     ),
     Action(
         "slash",
@@ -92,7 +104,7 @@ ACTIONS = [
         "step(1)",
         "Select the next job; in a task, the next task",
         "next job",
-        ("tasks", "log", "builds", *CURVES),
+        ("tasks", "log", "builds", "run", *CURVES),
     ),
     Action("left_square_bracket", "[", "step(-1)", "Select the one before"),
     Action("tab", "Tab", "pane(1)", "Go to the next pane"),

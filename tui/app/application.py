@@ -12,7 +12,8 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 
-from protocol import Home
+from protocol import Home, TunedeckError
+from protocol.machines import registry
 from protocol.machines.registry import Machine
 from protocol.matrix import Batch
 
@@ -67,22 +68,56 @@ class TunedeckApp(App[None]):
         ascii_only: bool = False,
         machines: Sequence[Machine] = (),
         with_local: bool = True,
+        follows_list: bool = False,
     ) -> None:
-        """`read_flags` is the parser of `tunedeck submit`, for the submit form."""
+        """`read_flags` is the parser of `tunedeck submit`, for the submit form.
+
+        With `follows_list`, `machines` are all that are named, and it takes up any change to those.
+        """
         self._ascii = [theme.Ascii()] if ascii_only else []
         super().__init__(ansi_color=True)
         self.theme, self.animation_level = theme.THEME, "none"
         self._home = home
-        shown: dict[str | None, Machine | None] = {None: None} if with_local else {}
-        shown |= {machine.name: machine for machine in machines}
-        stations = {name: Station(home, each, self._post, partial(self._heard, name)) for name, each in shown.items()}
-        self.view_state = ViewState(stations, self._redraw_soon)
-        for name, station in stations.items():
-            self.view_state.show(name, station.feed.frame)
+        self._follows_list = follows_list
+        self._list_changed_at: int | None = None
+        self.view_state = ViewState(self._redraw_soon)
+        for machine in [None, *machines] if with_local else machines:
+            self._add(machine)
         self._deck = Deck(self.view_state, read_only, read_flags)
         self._redraw_due, self._is_behind, self._drawn_at = False, False, 0.0
         self._news: str | None = ""  # the line on what has changed, until something else is said
         self._key_order = KeyOrder(self, super().on_event)
+
+    def _add(self, machine: Machine | None) -> Station:
+        name = machine.name if machine else None
+        station = Station(
+            self._home, machine, self._post, lambda frame: self._post(partial(self._show, name, station, frame))
+        )
+        self.view_state.add(name, station)
+        return station
+
+    def _follow_list(self) -> None:
+        """A list that cannot be read leaves the machines as they are. So does one that would leave none."""
+        try:
+            if self._list_changed_at == (changed_at := self._home.machines.stat().st_mtime_ns):
+                return
+            self._list_changed_at = changed_at
+            listed = registry.machines(self._home)
+        except OSError:
+            return
+        except TunedeckError as error:
+            self._deck.say(error)
+            return
+        stations = self.view_state.stations
+        shown = {name: station.tunnel.machine for name, station in stations.items() if name and station.tunnel}
+        for name in shown if listed or None in stations else ():
+            if listed.get(name) != shown[name]:
+                (gone := self.view_state.remove(name)).stop()
+                self.run_worker(partial(gone.close, LEAVING_SECONDS), thread=True)
+        for name in listed:
+            if name not in stations:
+                self._add(listed[name]).feed.start()
+        self._redraw_soon()
 
     def get_default_screen(self) -> Deck:
         return self._deck
@@ -108,10 +143,9 @@ class TunedeckApp(App[None]):
     def _post(self, function: Callable[[], object]) -> None:
         self.post_message(events.Callback(cast(Callable[[], None], function)))
 
-    def _heard(self, machine: str | None, frame: Frame) -> None:
-        self._post(lambda: self._show(machine, frame))
-
-    def _show(self, machine: str | None, frame: Frame) -> None:
+    def _show(self, machine: str | None, station: Station, frame: Frame) -> None:
+        if self.view_state.stations.get(machine) is not station:  # it has been taken off the list
+            return
         before = self.view_state.frames[machine]
         self.view_state.show(machine, frame)
         if frame.epoch and not before.epoch and self._deck.message == self._news:
@@ -130,6 +164,8 @@ class TunedeckApp(App[None]):
     def _tick(self) -> None:
         if not self.is_headless and terminal.has_died():
             self._vanish()
+        if self._follows_list:
+            self._follow_list()
         shows_a_clock = self._deck.panes["devices"].display or any(
             job.preparing for job in self.view_state.jobs.values()
         )

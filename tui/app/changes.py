@@ -78,7 +78,7 @@ class Changes:
         asked = f"Drain which GPU{where}? Give its number or UUID. One that is drained is given back."
         await self._app.push_screen(Prompt(asked, steering.nonempty), send)
 
-    def time_in_turns(self, jobs: Sequence[Job]) -> None:
+    def compare(self, jobs: Sequence[Job]) -> None:
         if len(machines := {job.machine for job in jobs}) != 1:
             self._say(TunedeckError("Builds are timed in turns on one machine. Mark jobs of one."))
         elif self._can_reach(machines):

@@ -26,14 +26,17 @@ from .dialogs import Help, field
 from .palette import Palette
 from .panes import make_panes
 from .panes.base import Lines, Pane, in_order
+from .panes.builds import Builds
 from .panes.curve import Curve
 from .panes.jobs import Jobs
 from .panes.log import LEVELS, Log
+from .panes.run import Run
 from .panes.table import Table
 
 MESSAGE_SECONDS = 15
 MAX_COPIED_CHARS = 50_000  # terminals drop a longer OSC 52
 _TASK_PANES = ("tasks", "trials", "failures", "source")
+_FOR_HEADINGS = ("jobs", "curve")  # the views in which stepping from job to job stops at a heading
 
 
 class Deck(Screen[None]):
@@ -90,11 +93,11 @@ class Deck(Screen[None]):
         jobs = self.panes["jobs"]
         assert isinstance(jobs, Jobs)
         jobs.settle()  # it picks another job if the selected one is gone, even while it is not shown
-        area = Region(0, 1, width, max(0, height - 3))
+        rows = 1 if self._filtering else max(1, len(self._status.wrapped(width)))
+        area = Region(0, 1, width, max(0, height - 2 - rows))
         shown = {self._pane: area} if self._zoomed else views.arrange(self._view, area, len(self._view_state.tree))
         if self._pane not in shown:
             self._pane = next((name for name in shown if self.panes[name].can_focus), self._pane)
-        rows = 1 if self._filtering else len(self._status.wrapped(width))
         placed: dict[Widget, Region] = {self.panes[name]: region for name, region in shown.items()}
         placed |= {self._tabs: Region(0, 0, width, 1), self._keys: Region(0, height - 1, width, 1)}
         placed[self._filter_row if self._filtering else self._status] = Region(0, height - 1 - rows, width, rows)
@@ -143,10 +146,10 @@ class Deck(Screen[None]):
     def action_step(self, step: int) -> None:
         pane, start = self.panes["tasks" if self._view == "task" else "jobs"], self._view_state.cursor
         pane.action_move(step)
-        for _ in self._view_state.tree if self._view not in ("jobs", "curve") else ():  # only those can show a heading
+        for _ in self._view_state.tree if self._view not in _FOR_HEADINGS else ():
             if self._view_state.heading:
                 pane.action_move(step)
-        if self._view_state.heading and self._view not in ("jobs", "curve"):
+        if self._view_state.heading and self._view not in _FOR_HEADINGS:
             self._view_state.cursor = start
 
     def action_fold(self, everything: bool) -> None:
@@ -158,6 +161,17 @@ class Deck(Screen[None]):
             self.action_fold(False)
         elif self._pane in ("jobs", "tasks") and isinstance(self.pane, Table) and self.pane.selected:
             self.action_view("tasks" if self._pane == "jobs" else "task")
+        elif isinstance(self.pane, Builds) and (key := self.pane.selected_key):
+            self._view_state.opened_builds[key[0]] = key[1]
+            self.action_go_to(key[0])
+            self.action_view("model")
+        elif isinstance(self.pane, Run) and self.pane.selected and (job := self._view_state.job):
+            if (task := self.pane.selected_task) is None:
+                self.say("That kernel is no task of this job's.")
+            else:
+                self._view_state.task_indexes[key_of(job)] = task
+                self.panes["tasks"].filter_text = ""
+                self.action_view("task")
         elif isinstance(self.pane, Log):
             self.pane.open()
             self.redraw()
@@ -169,6 +183,8 @@ class Deck(Screen[None]):
             self.say("")
         elif self._zoomed:
             self._zoomed = False
+        elif self._view == "model" and self._view_state.marked_build:
+            self._view_state.marked_build = None
         elif self._view == views.TABS[0]:
             self._view_state.marked = []
             self.say("")
@@ -177,6 +193,13 @@ class Deck(Screen[None]):
         self.redraw()
 
     def action_mark(self) -> None:
+        if isinstance(self.pane, Builds):
+            key = self.pane.selected_key
+            self._view_state.marked_build = key = None if key == self._view_state.marked_build else key
+            self.say(
+                f"View 8 now shows build {key[1]} under the one that you open. Esc there ends that." if key else ""
+            )
+            return
         view_state, keys = self._view_state, list(map(key_of, self._view_state.selected))
         is_marked = set(keys) <= set(view_state.marked)
         view_state.marked = [key for key in view_state.marked if key not in keys] + ([] if is_marked else keys)
@@ -267,9 +290,9 @@ class Deck(Screen[None]):
         if self._may_change():
             await self._changes.drain()
 
-    def action_time_in_turns(self) -> None:
+    def action_compare(self) -> None:
         if self._may_change() and self._chosen():
-            self._changes.time_in_turns(self._view_state.rivals)
+            self._changes.compare(self._view_state.rivals)
 
     async def action_fetch(self) -> None:
         builds = self.panes["builds"]
@@ -284,7 +307,7 @@ class Deck(Screen[None]):
 
     def _chosen(self, on_task: bool = False) -> list[Job]:
         view_state = self._view_state
-        hidden = isinstance(self.pane, Table) and self._pane != "builds" and not self.pane.selected
+        hidden = self._pane in ("jobs", "tasks") and isinstance(self.pane, Table) and not self.pane.selected
         jobs = [view_state.jobs[job] for job in view_state.marked if not on_task] or (
             [] if hidden else view_state.selected
         )

@@ -6,12 +6,13 @@ from textual.geometry import Region
 
 from .panes.summary import LINES as SUMMARY_LINES
 
-TABS = ("jobs", "tasks", "curve", "log", "builds", "findings", "devices")
-PARENTS = {"task": "tasks", "compare": "curve"}  # views that open from a tab
-FIRST_FOCUS = {"task": "source", "compare": "rivals"}
+TABS = ("jobs", "tasks", "curve", "log", "builds", "findings", "devices", "model")
+PARENTS = {"task": "tasks", "overlay": "curve"}  # views that open from a tab
+FIRST_FOCUS = {"task": "source", "overlay": "rivals", "model": "run"}
 
 WIDE, TALL = 150, 40
-SPACE_FOR_A_LOG = 8  # rows, with the tasks above it
+LOG_ROWS, TASKS_ROWS = 3, 3  # the fewest, with their titles
+SPACE_FOR_A_CURVE = 8  # rows, with the log
 
 
 def _stacked(area: Region, panes: Sequence[tuple[str, float]]) -> dict[str, Region]:
@@ -34,24 +35,26 @@ def arrange(view: str, area: Region, jobs: int) -> dict[str, Region]:
     wide, tall = area.width >= WIDE, area.height >= TALL
     above: list[tuple[str, float]] = []
     if view == "jobs" or tall:
-        # On a small terminal the list takes the place of the log and then of the tasks, which have views of their own.
-        most = round(area.height * (0.45 if view == "jobs" else 0.1)) if tall else area.height - 3 - SUMMARY_LINES
+        # On a small terminal the list takes the place of the tasks, which have a view of their own.
+        room = area.height - 3 - SUMMARY_LINES - LOG_ROWS
+        most = round(area.height * (0.45 if view == "jobs" else 0.15)) if tall else room
         above.append(("jobs", 2 + max(1, min(jobs, most))))
     if view in ("jobs", "tasks", "curve") or tall:
         above.append(("summary", 1 + SUMMARY_LINES + tall))
     placed = _stacked(area, [*above, ("", 0)])
     rest = placed.pop("")
     match view:
-        case "jobs" if wide and rest.height >= SPACE_FOR_A_LOG:
+        case "jobs" if wide and rest.height >= SPACE_FOR_A_CURVE:
             rows = _stacked(rest, [("", 0), ("log", 0.3)])
             placed |= dict(zip(("tasks", "curve"), _beside(rows.pop(""), 0.6), strict=True)) | rows
-        case "jobs" if rest.height < SPACE_FOR_A_LOG:
-            placed |= {"tasks": rest} if rest.height > 2 else {}
+        case "jobs" if rest.height < LOG_ROWS + TASKS_ROWS:
+            placed["log"] = rest
         case "jobs":
-            placed |= _stacked(rest, [("tasks", 0), *([("curve", 0.4)] if tall else []), ("log", 0.25 if tall else 3)])
+            below = [("curve", 0.4), ("log", 0.25)] if tall else [("log", LOG_ROWS)]
+            placed |= _stacked(rest, [("tasks", 0), *below])
         case "curve" if wide:
             placed |= dict(zip(("curve", "by_trials"), _beside(rest, 0.5), strict=True))
-        case "compare":
+        case "overlay":
             placed["rivals"] = rest
         case "task" if wide:
             left, right = _beside(rest, 0.5)
@@ -62,6 +65,8 @@ def arrange(view: str, area: Region, jobs: int) -> dict[str, Region]:
             placed |= _stacked(rest, [("log", 0), ("entry", 0.2)])
         case "builds":
             placed |= _stacked(rest, [("builds", 6), ("build", 0)])
+        case "model":
+            placed |= _stacked(rest, [("run", 0), ("versions", 0.27)])
         case _:
             placed[view] = rest
     return {name: region for name, region in placed.items() if region.height > 1 and region.bottom <= area.bottom}

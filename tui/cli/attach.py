@@ -41,6 +41,7 @@ def attach(read_only: bool, ascii_only: bool) -> None:
             read_only |= client.ping().read_only
     gc.freeze()  # or each full collection walks all that was imported, in the middle of some key
     terminal.tolerate_any_bytes()
-    TunedeckApp(home, batch_from, read_only, ascii_only or not theme.terminal_has_utf8(), machines, with_local).run()
+    ascii_only = ascii_only or not theme.terminal_has_utf8()
+    TunedeckApp(home, batch_from, read_only, ascii_only, machines, with_local, follows_list=only is None).run()
     if with_local and client.connection.daemon_release != RELEASE:
         note(client.connection.upgrade_advice())

@@ -71,7 +71,7 @@ def _tasks_table(job: Job) -> str:
 
     headings = ("#", "TASK", "STATE", "PRI", "WEIGHT", "TRIALS", "FAILED", "BEST", "DEFAULT", "GFLOPS")
     last = (*(["OF LIMIT"] if job.limits else []), "SHARE", *(["WINNER"] if has_layers else []))
-    return table((*headings, *last), map(row, job.tasks))
+    return table((*headings, *last), map(row, sorted(job.tasks, key=text.heaviness, reverse=True)))
 
 
 def describe_build(build: Build, job: Job, with_kernels: bool = True) -> str:

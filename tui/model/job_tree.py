@@ -40,13 +40,13 @@ def full_name(job: Job) -> str:
 
 
 def rows(frames: Mapping[str | None, Frame], folded: Collection[HeadingKey]) -> dict[RowKey, Job | Heading]:
-    """A group stands where its first job would. This machine needs no heading while it is the only one."""
+    """Ended jobs come last, and a group stands where its first job would. This machine alone needs no heading."""
     found: dict[RowKey, Job | Heading] = {}
     for machine, frame in frames.items():
         if list(frames) != [None]:
             found[machine, None] = Heading(machine, None, list(frame.jobs.values()))
         blocks: dict[int | str, list[Job]] = {}
-        for job in frame.jobs.values() if (machine, None) not in folded else ():
+        for job in sorted(frame.jobs.values(), key=lambda job: job.ended) if (machine, None) not in folded else ():
             blocks.setdefault(job.group or job.id, []).append(job)
         for jobs in blocks.values():
             if group := jobs[0].group:

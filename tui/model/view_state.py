@@ -1,7 +1,7 @@
 """What all panes share: each machine's latest state, and what the user has selected."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from protocol import Client
@@ -18,15 +18,17 @@ T = TypeVar("T")
 
 
 class ViewState:
-    def __init__(self, stations: Mapping[str | None, Station], changed: Callable[[], object]) -> None:
-        """Machines go by their names, and this one by None."""
-        self.stations, self.changed, self.answers = stations, changed, Answers(changed)
-        self.frames = {name: Frame(trouble="connecting" if name else None) for name in stations}
+    def __init__(self, changed: Callable[[], object]) -> None:
+        self.changed, self.answers = changed, Answers(changed)
+        self.stations: dict[str | None, Station] = {}  # by the machines' names; this one is None
+        self.frames: dict[str | None, Frame] = {}
         self.jobs: dict[JobKey, Job] = {}
         self.states, self.troubles = Counter[str](), 0  # of all jobs; counting them at every key would be slow
         self.cursor: RowKey | None = None
         self.task_indexes: dict[JobKey, int] = {}
         self.marked: list[JobKey] = []
+        self.opened_builds: dict[JobKey, int] = {}  # that the view of the model shows in place of the best
+        self.marked_build: tuple[JobKey, int] | None = None  # that it shows beneath
         self._folded: set[HeadingKey] = set()
         self._awaited: JobKey | None = None
         self._tree: dict[RowKey, Job | Heading] | None = None
@@ -67,8 +69,12 @@ class ViewState:
 
     @property
     def task(self) -> Task | None:
+        """The heaviest, until the user has chosen one."""
         job = self.job
-        return job.tasks[min(self.task_indexes.get(key_of(job), 0), len(job.tasks) - 1)] if job and job.tasks else None
+        if not (job and job.tasks):
+            return None
+        chosen = self.task_indexes.get(key_of(job))
+        return max(job.tasks, key=text.heaviness) if chosen is None else job.tasks[min(chosen, len(job.tasks) - 1)]
 
     @property
     def rivals(self) -> list[Job]:
@@ -76,15 +82,28 @@ class ViewState:
         keys = self.marked if len(self.marked) > 1 else [*self.marked, *map(key_of, self.selected)]
         return [self.jobs[key] for key in dict.fromkeys(keys)]
 
+    def add(self, machine: str | None, station: Station) -> None:
+        self.stations[machine] = station
+        self.show(machine, station.feed.frame)
+
+    def remove(self, machine: str) -> Station:
+        del self.frames[machine]
+        self._take_frames()
+        return self.stations.pop(machine)
+
     def show(self, machine: str | None, frame: Frame) -> None:
-        self.frames[machine], self._tree = frame, None
+        self.frames[machine] = frame
+        self._take_frames()
+
+    def _take_frames(self) -> None:
+        self._tree = None
         self.jobs = {key_of(job): job for each in self.frames.values() for job in each.jobs.values()}
         self.states = Counter(map(text.state, self.jobs.values()))
         self.troubles = sum(len(job.to_do) + bool(job.error) for job in self.jobs.values() if job.findings or job.error)
         self.marked = [key for key in self.marked if key in self.jobs]
         if not self._has_shown_a_job and self.jobs:
-            running = (key for key, job in self.jobs.items() if job.share)
-            self.cursor, self._has_shown_a_job = next(running, next(iter(self.jobs))), True
+            self.cursor = min(self.jobs, key=lambda key: (not self.jobs[key].share, self.jobs[key].ended))
+            self._has_shown_a_job = True
         self._go_to_awaited()
 
     def select_when_shown(self, job: JobKey) -> None:

@@ -1,11 +1,13 @@
 """Where the lines and labels of a chart of latencies go. The template draws them. No I/O."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .. import text
 from ..model.job_curve import JobCurve
+from ..model.timeline import Part, Timeline
 from ..model.tradeoff import Tradeoff
 from ..widgets.plot import Axis, Points
 
@@ -14,6 +16,8 @@ LEFT, RIGHT, TOP, BOTTOM = 70, WIDTH - 24, 12, HEIGHT - 44
 TICKS = 5
 # Okabe and Ito's colours, which people who are colour-blind can tell apart; after them, the dashes change.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+MAKERS = {"ours": COLOURS[2], "TVM, tuned": COLOURS[5], "TVM's default": COLOURS[3], "a library": COLOURS[0]}
+BAR_HEIGHT = 36
 DASHES = ("none", "7 3", "2 3", "9 3 2 3")
 
 
@@ -97,3 +101,21 @@ def of_tradeoff(tradeoff: Tradeoff) -> TradeoffChart:
     ]
     limit = frame.x(tradeoff.place(tradeoff.accuracy.limit))
     return TradeoffChart(frame.steps(places, tradeoff.decades), points, *frame.ticks(), limit)
+
+
+@dataclass(frozen=True)
+class Block:
+    part: Part
+    x: int
+    width: float
+    height: float
+
+
+def blocks(timeline: Timeline, beside: Sequence[Timeline]) -> Iterator[Block]:
+    """To the scale of the longest. Each unit of width goes to the kernel that has most of it."""
+    cells = timeline.cells(max(each.ms for each in beside) / WIDTH)
+    x = 0
+    for part, own in itertools.groupby(max(cell, key=cell.__getitem__) for cell in cells):
+        width = len(list(own))
+        yield Block(part, x, width - 0.4, round(BAR_HEIGHT * (part.of_limit or 0), 1))
+        x += width

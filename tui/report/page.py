@@ -1,5 +1,8 @@
 """Gathering what a report shows. Jinja escapes all of it, so a name is never markup."""
 
+import itertools
+import os
+import re
 import shlex
 import time
 from collections import defaultdict
@@ -13,13 +16,18 @@ import tomli_w
 from msgspec.structs import replace
 
 from protocol import Client
+from protocol.jobfile import with_paths
 from protocol.state import Build, Comparison, Job
 from protocol.version import RELEASE
 
 from .. import comparison_text, text
+from ..model import timeline
 from ..model.job_curve import JobCurve
+from ..model.timeline import Timeline
 from ..model.tradeoff import Tradeoff
 from . import chart
+
+_FOLDERS = re.compile(r"""(?<![^\s'"`(=])/(?:[^\s/'"`]+/)+(?=[^\s/])""")  # of an absolute path
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class _Entry:
     job: Job
     curve: JobCurve
     build: Build | None
+    timelines: list[Timeline]  # that build's, and that of the one before it
     job_file: str | None
     command: str
 
@@ -35,16 +44,36 @@ class _Entry:
         return Tradeoff.of(self.build) if self.build else None
 
 
+def _file_name(model: str) -> str:
+    return os.path.basename(model) if os.path.isabs(model) else model
+
+
+def _without_folders(words: str) -> str:
+    """Errors and advice name files too."""
+    return _FOLDERS.sub("", text.plain(words))
+
+
 def _entry(client: Client, job: Job) -> _Entry:
     builds = client.builds(job.id)
     curve = JobCurve.of(job, client.curve(job.id), builds, by_time=True)
     build = next((each for each in builds if job.build and each.id == (job.best_build or job.build.id)), None)
+    earlier = (Timeline.of(job, each) for each in reversed(builds) if build and each.id < build.id and each.verified)
+    own = Timeline.of(job, build) if build else None
+    timelines = [own, *itertools.islice(filter(None, earlier), 1)] if own else []
+    # A report is passed around. Paths tell of the machine, and a notify command often holds a token.
     if job.watch:
-        return _Entry(job, curve, build, None, f"tunedeck watch {shlex.quote(job.model)}")
-    # A report is passed around, and a notify command often holds a token.
-    spec = replace(client.spec(job.id), name=None, group=None, after=[], race=False, notify=None, reuse=False)
+        return _Entry(job, curve, build, timelines, None, f"tunedeck watch {shlex.quote(_file_name(job.model))}")
+    spec = replace(
+        with_paths(client.spec(job.id), os.path.basename),
+        name=None,
+        group=None,
+        after=[],
+        race=False,
+        notify=None,
+        reuse=False,
+    )
     values = {"engine": spec.engine, "target": spec.target} | msgspec.to_builtins(spec)
-    return _Entry(job, curve, build, tomli_w.dumps(values), "tunedeck submit job.toml")
+    return _Entry(job, curve, build, timelines, tomli_w.dumps(values), "tunedeck submit job.toml")
 
 
 def page(client: Client, jobs: Sequence[Job], group: str | None, comparison: Comparison | None) -> str:
@@ -57,7 +86,7 @@ def page(client: Client, jobs: Sequence[Job], group: str | None, comparison: Com
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: text.plain(value) if type(value) is str else value,
+        finalize=lambda value: _without_folders(value) if type(value) is str else value,
     )
     return environment.get_template("report.html").render(
         title=group or (jobs[0].name if len(jobs) == 1 else text.counted(len(jobs), "job")),
@@ -69,6 +98,8 @@ def page(client: Client, jobs: Sequence[Job], group: str | None, comparison: Com
         charts=[(*key, made) for key, curves in by_model.items() if (made := chart.chart(curves))],
         comparison=comparison,
         frame=chart,
+        changes=timeline.changes,
+        file_name=_file_name,
         text=text,
         comparison_text=comparison_text,
     )

@@ -14,6 +14,7 @@ Points = Sequence[tuple[float, float]]
 
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # a braille cell's bits, by column and row
 _BARS = "▁▂▃▄▅▆"  # taller ones would run into the row above
+_LEVEL = ("╌", "")
 _GUTTER = 8
 _TIME_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 21600, 43200, 86400)
 
@@ -25,6 +26,21 @@ def sparkline(values: Sequence[float], width: int) -> str:
     logs = [math.log(values[round(step * (len(values) - 1) / (width - 1))]) for step in range(width)]
     span = max(0.1, max(logs) - min(logs))
     return "".join(_BARS[round((value - min(logs)) / span * (len(_BARS) - 1))] for value in logs)
+
+
+def level(part: float) -> str:
+    """A cell that is filled from its bottom to that part of its height."""
+    return "▁▂▃▄▅▆▇█"[min(7, int(8 * part))]
+
+
+def history(values: Sequence[float | None], steps: int, width: int) -> str:
+    """Of values from 0 to 1, which are the last of so many steps. A cell has the mean of its own."""
+    whole = [*[None] * (steps - len(values)), *values[-steps:]]
+    stretches = (
+        whole[at * steps // width : max(at * steps // width + 1, (at + 1) * steps // width)] for at in range(width)
+    )
+    known = ([value for value in stretch if value is not None] for stretch in stretches)
+    return "".join(level(sum(own) / len(own)) if own else " " for own in known)
 
 
 def bar(part: float | None, width: int) -> str:
@@ -65,21 +81,27 @@ class Plot:
         self._columns, self._rows, self._axis = max(2, width - _GUTTER - 1), max(1, height - 2), axis
         self._low, self._high = math.log(low / 1.03), math.log(high * 1.03)
         self._cells: list[dict[int, tuple[str, str]]] = [{} for _ in range(self._rows)]
-        self._free = [range(self._columns)] * self._rows  # in each row, the columns that no label has
+        self._levels: list[tuple[int, str]] = []  # each one's row and label, which is placed when all is drawn
 
     def level(self, ms: float, label: str) -> None:
         """A line across the plot. One that is off the scale is only named, at the edge that it lies beyond."""
         side = "▲ " if math.log(ms) > self._high else "▼ " if math.log(ms) < self._low else ""
-        row, words = self._y(ms) // 4, f" {side}{label} {text.latency(ms)} "
-        free = self._free[row]
+        row = self._y(ms) // 4
         if not side:
-            self._cells[row] |= dict.fromkeys(free, ("╌", ""))
-        # A curve falls from the top left to the bottom right, so labels take the other two corners.
-        low = row >= self._rows / 2
-        taken, self._free[row] = (
-            (free[: len(words)], free[len(words) :]) if low else (free[-len(words) :], free[: -len(words)])
-        )
-        self._cells[row] |= {column: (each, "") for column, each in zip(taken, words, strict=False)}
+            self._cells[row] |= dict.fromkeys(range(self._columns), _LEVEL)
+        self._levels.append((row, f" {side}{label} {text.latency(ms)} "))
+
+    def _name_level(self, row: int, words: str) -> None:
+        """On its line or next to it, where nothing else has been drawn. With no such place, it goes unnamed."""
+        # A curve falls from the top left to the bottom right, so labels prefer the other two corners.
+        starts = range(self._columns - len(words) + 1)
+        starts = starts if row >= self._rows / 2 else starts[::-1]
+        for near in (row, row - 1, row + 1, row - 2, row + 2):
+            for start in starts if 0 <= near < self._rows else ():
+                free = (None, _LEVEL) if near == row else (None,)
+                if all(self._cells[near].get(column) in free for column in range(start, start + len(words))):
+                    self._cells[near] |= {column: (each, "") for column, each in enumerate(words, start)}
+                    return
 
     def upright(self, at: float, style: str) -> None:
         """A line from the top to the bottom."""
@@ -104,8 +126,6 @@ class Plot:
         for at, ms in points:
             off_scale = math.isfinite(ms) and math.log(ms) > self._high
             row, column = self._y(ms) // 4, self._x(at) // 2
-            if column not in self._free[row]:  # beside a label rather than over it
-                row = max(0, row - 1) if row >= self._rows / 2 else min(self._rows - 1, row + 1)
             self._cells[row][column] = ("▲" if off_scale else character, style)
 
     def label(self, at: float, ms: float, letter: str, style: str) -> None:
@@ -116,6 +136,8 @@ class Plot:
         cells[column] = (letter, style)
 
     def lines(self) -> list[Text]:
+        while self._levels:
+            self._name_level(*self._levels.pop(0))
         lines, every = [], 2 if self._rows < 12 else 3
         for row, cells in enumerate(self._cells):
             ms = math.exp(self._high - (row + 0.5) / self._rows * (self._high - self._low))
@@ -142,6 +164,5 @@ class Plot:
 
     def _dot(self, x: int, y: int, style: str) -> None:
         cells = self._cells[y // 4]
-        if x // 2 in self._free[y // 4]:
-            there = ord(cells.get(x // 2, (" ", ""))[0]) - 0x2800
-            cells[x // 2] = (chr(0x2800 + ((there if 0 <= there < 256 else 0) | _DOTS[x % 2][y % 4])), style)
+        there = ord(cells.get(x // 2, (" ", ""))[0]) - 0x2800
+        cells[x // 2] = (chr(0x2800 + ((there if 0 <= there < 256 else 0) | _DOTS[x % 2][y % 4])), style)

@@ -16,16 +16,16 @@ GOOD, BAD, WARNING, ESTIMATE, MEASURED, FAINT = "green", "bold red", "magenta", 
 STANDINGS = {"faster": f"bold {GOOD}", "slower": BAD}  # against the framework
 SERIES = ("cyan", "magenta", "green", "blue", "red", "")
 
-STATES = {"failed": BAD, "paused": WARNING, "waiting": "", "done": GOOD, "next": ESTIMATE}
+STATES = {"failed": BAD, "paused": WARNING, "waiting": "", "done": GOOD, "up next": ESTIMATE}
 STATES |= dict.fromkeys(("exhausted", "converged", "outdone", "capped", "recorded", "skipped", "retired"), FAINT)
-STATES |= dict.fromkeys(("cancelled", "stopped", "standby"), FAINT)
-STATES |= dict.fromkeys(
-    ("watching", "preparing", "tuning", "building", "search", "compile", "time", "learn"), "bold cyan"
-)
+STATES |= dict.fromkeys(("cancelled", "stopped", "standby", "lost race"), FAINT)
+STATES |= dict.fromkeys(("watching", "preparing", "tuning", "building"), "bold cyan")
+STATES |= dict.fromkeys(("starting", "searching", "compiling", "timing", "learning"), "bold cyan")
+MAKERS = {"ours": "green", "TVM, tuned": "cyan", "TVM's default": "magenta", "a library": "blue"}  # of kernels
 
 THEME = "ansi-dark"  # despite its name, it leaves the foreground and the background to the terminal
 
-_ASCII = dict(zip("→…▁▂▃▄▅▆█━─│┤╌◆▲▼·•▸▾", ">~_.-=*##=-|+-#^v.o+-", strict=True))
+_ASCII = dict(zip("→…▁▂▃▄▅▆▇█━─│┤╌◆▲▼·•▸▾▒", ">~_.-=*###=-|+-#^v.o+-:", strict=True))
 
 
 def terminal_has_utf8() -> bool:

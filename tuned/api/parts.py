@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from protocol.state import Device
 
 from ..host.reserve import Reserve
+from ..host.usage import UsageMeter
 from ..jobs.compare.turns import Turns
 from ..jobs.tidying import Tidier
 from ..processes.launcher import Launcher
@@ -22,6 +23,7 @@ class Parts:
     disk: Disk
     reserve: Reserve
     tidier: Tidier
+    meter: UsageMeter
     stall_seconds: float
     keep_builds: int
 

@@ -167,6 +167,8 @@ class Requests:
                 return Snapshot(boot=self._info.boot, seq=self._publisher.seq, jobs=jobs, in_flight=pieces)
             case m.GetDevices():
                 return self._parts.devices()
+            case m.GetUsage():
+                return self._parts.meter.usage()
             case m.GetBuild(number):
                 kept.look_for(self._ledger, self._home, [self._store.build(number)])
                 if build := self._store.build(number):

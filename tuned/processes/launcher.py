@@ -73,6 +73,7 @@ class Launcher:
     def __post_init__(self) -> None:
         self.code = CodeCopy(Path(__file__).parents[1], self.home.scratch / "code")
         self.search_threads = min(len(self.cpu.cores), MOST_SEARCH_THREADS)
+        self.workers: dict[Worker, int] = {}  # those that are alive, each with its job
         # For each job. One more than there are cores, so that the job is in line whenever one comes free.
         self.most_compilers = min(len(self.cpu.cores) + 1, self.memory_mb // COMPILER_MB)
 
@@ -114,8 +115,12 @@ class Launcher:
                 self.ledger.log(job.id, "info", text)
 
         with contextlib.closing(Worker(process, account, self.growth_mb, log)) as worker:
-            await worker.load(self._opening(job, plan, folder, worker.scratch, guided))
-            yield worker
+            self.workers[worker] = job.id
+            try:
+                await worker.load(self._opening(job, plan, folder, worker.scratch, guided))
+                yield worker
+            finally:
+                del self.workers[worker]
 
     @contextlib.contextmanager
     def device(self, job: Job, worker: Worker, service: Service, gpu: str | None = None) -> Iterator[DevicePool]:

@@ -27,6 +27,7 @@ class Variant:
     mixtures: list[Mixture] = field(default_factory=list)
     exact: "Variant | None" = None  # the same in float32, if it is a mixture of precisions
     kernels: list[Kernel] = field(default_factory=list)
+    run: list[str] = field(default_factory=list)  # their names as they are called, once it has been profiled
     largest: list[dict[str, Any]] = field(default_factory=list)  # constants, if it is oversize
     warmup_ms: float | None = None
     latency_ms: float | None = None

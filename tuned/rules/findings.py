@@ -1,5 +1,6 @@
 """What Tunedeck may notice of a job. docs/jobs.md lists the codes, which are stable."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -117,6 +118,12 @@ def nothing_to_tune(engine: str) -> Finding:
     )
 
 
+def _time_for(job: Job, trials: int) -> str:
+    """What it needs beyond its budget to reach so many trials, at its own pace once it has one."""
+    seconds = trials * job.tuning_seconds / job.trials - (job.budget.seconds or 0) if job.trials else 3600
+    return f"{math.ceil(seconds / 3600)}h" if seconds >= 3600 else f"{max(1, math.ceil(seconds / 60))}m"
+
+
 def budget_too_small(job: Job) -> Finding:
     count = len(remaining_gain.that_matter(job))
     sensible = SENSIBLE_TRIALS * count
@@ -126,7 +133,7 @@ def budget_too_small(job: Job) -> Finding:
     ]
     more = [
         f"--trials {max(1, sensible - (job.budget.trials or 0))}" if job.budget.trials else "",
-        "--time 1h" if job.budget.seconds else "",
+        f"--time {_time_for(job, sensible)}" if job.budget.seconds else "",
     ]
     tasks = "1 task" if count == 1 else f"{count} tasks"
     return Finding(

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from protocol.spec import MAX_COUNT
-from protocol.state import Budget, Compared, Job
+from protocol.state import CHECKPOINTS, Budget, Compared, Job
 
 from .lifecycle import is_held
 from .progress import MOST_SECONDS
 
-CHECKPOINTS = 3  # after a quarter, a half and three quarters of the budget
 FAIR_START = 0.2  # of its budget, before which no job is stopped
 LATE_MARGIN, EARLY_MARGIN = 1.05, 1.65  # how far behind the leader a job may be, at the end and at the start
 

@@ -194,7 +194,13 @@ class TimeBuild(Order[float]):
 
 
 @dataclass(frozen=True)
-class ProfileBuild(Order[dict[str, dict[str, float]] | None]):
+class Profile:
+    kernels: dict[str, dict[str, float]]  # each one's `calls` and its `seconds` in one run
+    run: list[str]  # the kernels as they are called
+
+
+@dataclass(frozen=True)
+class ProfileBuild(Order[Profile | None]):
     """The first shape comes last: the others are made from it."""
 
     path: Path

@@ -32,7 +32,8 @@ def series(title, models, engines, seeds):
         print(engine, ", ".join(f"{step} {seconds / steps.total():.0%}" for step, seconds in steps.most_common()))
         runs = {name: sorted(CACHE.glob(f"{name}-{engine}-*.json")) for name in models}
         curves = {name: [json.loads(path.read_text()) for path in paths] for name, paths in runs.items() if paths}
-        plot.draw(engine, curves, ROOT / f"docs/{title}-{engine}.svg")
+        (ROOT / "bench-results").mkdir(exist_ok=True)
+        plot.draw(engine, curves, ROOT / f"bench-results/{title}-{engine}.svg")
     return missed
 
 

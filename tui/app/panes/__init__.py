@@ -8,9 +8,11 @@ from .devices import Devices
 from .findings import Findings
 from .jobs import Jobs
 from .log import Log, LogEntry
+from .run import Run
 from .summary import Summary
 from .task import Failures, Source, Trials
 from .tasks import Tasks
+from .versions import Versions
 
 
 def make_panes(view_state: ViewState) -> dict[str, Pane]:
@@ -33,4 +35,6 @@ def make_panes(view_state: ViewState) -> dict[str, Pane]:
         "build": BuildDetails(view_state, builds),
         "findings": Findings(view_state),
         "devices": Devices(view_state),
+        "run": Run(view_state),
+        "versions": Versions(view_state),
     }

@@ -1,12 +1,13 @@
 """A job's builds, and what one of them is made of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from rich.text import Text
 
 from protocol.state import ENDED, Build, Contest, Kernel
 
 from ... import text
+from ...model.job_tree import JobKey
 from ...model.tradeoff import Tradeoff
 from ...model.view_state import ViewState
 from ...widgets import theme
@@ -33,6 +34,17 @@ class Builds(Table[Build]):
             build.id: build
             for build in reversed((self.view_state.job and builds_of(self.view_state, self.view_state.job)) or [])
         }
+
+    def job_of(self, build: Build) -> JobKey:
+        return f"{machine}:{build.job}" if (machine := self.view_state.machine) else build.job
+
+    @property
+    def selected_key(self) -> tuple[JobKey, int] | None:
+        return (self.job_of(self.selected), self.selected.id) if self.selected else None
+
+    def is_marked(self, key: Hashable) -> bool:
+        marked = self.view_state.marked_build
+        return bool(marked and marked[1] == key and marked[0] == self.job_of(self.rows()[marked[1]]))
 
     def words(self, row: Build) -> str:
         return f"{row.id} {_result(row)[0]}"

@@ -14,7 +14,8 @@ from .overlay import overlaid
 
 
 def builds_of(view_state: ViewState, job: Job) -> list[Build] | None:
-    return view_state.ask(job.machine, ("builds", job.id), repr(job.build), lambda client, _: client.builds(job.id))
+    version = repr((job.build, job.last_build and job.last_build.id))
+    return view_state.ask(job.machine, ("builds", job.id), version, lambda client, _: client.builds(job.id))
 
 
 class Curve(Pane):

@@ -20,6 +20,11 @@ def headline(job: Job) -> tuple[str, str]:
     return text.headline(job), theme.STANDINGS.get(text.standing(job) or "", "")
 
 
+def _progress(job: Job) -> float | None:
+    """A job that has lost its race has not spent its budget."""
+    return None if job.race and job.race.lost else job.progress
+
+
 def _eta(job: Job) -> float | None:
     return None if job.ended else job.eta_seconds
 
@@ -108,9 +113,13 @@ class Jobs(Table[Job]):
         if not row.group and frame.trouble:
             style = theme.FAINT if frame.trouble == "connecting" else theme.BAD
             return line.append(f"  {frame.trouble.upper()} ", style).append(text.one_line(frame.detail, 300))
-        line.append(
-            f"  {'a race: ' if row.group and any(job.race for job in row.jobs) else ''}{row.census}", theme.FAINT
-        )
+        if row.group and any(job.race for job in row.jobs):
+            standing = text.race(row.jobs)
+            line.append("  a race: ", theme.FAINT).append(standing).append(
+                f"{'; ' if standing else ''}{row.census}", theme.FAINT
+            )
+        else:
+            line.append(f"  {row.census}", theme.FAINT)
         if not row.group:
             return line.append(f"  {text.one_line(frame.detail, 300)}", theme.WARNING)
         if (best := max(row.jobs, key=lambda job: text.over_framework(job) or 0)) and text.over_framework(best):
@@ -151,8 +160,8 @@ class Jobs(Table[Job]):
             Column("DUE", 4, lambda j: text.percent(j.share), lambda j: j.share, needs=WIDE),
             Column("USE", 4, lambda j: text.percent(j.real_share), lambda j: j.real_share, needs=ROOMY),
             Column("TRIALS", 13, text.trials, lambda j: j.trials, needs=120),
-            Column("", 10, lambda j: (plot.bar(j.progress, 10), theme.FAINT), needs=WIDEST),
-            Column("DONE", 4, lambda j: text.percent(j.progress), lambda j: j.progress),
+            Column("", 10, lambda j: (plot.bar(_progress(j), 10), theme.FAINT), needs=WIDEST),
+            Column("DONE", 4, lambda j: text.percent(_progress(j)), _progress),
             Column("ETA", 5, lambda j: text.rough(_eta(j)), _eta),
             Column(
                 "ESTIMATE" if wide else "EST",

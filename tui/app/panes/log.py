@@ -7,7 +7,7 @@ from rich.text import Text
 from textual import events
 
 from protocol import TunedeckError
-from protocol.state import LogLine, LogPage
+from protocol.state import Job, LogLine, LogPage
 
 from ... import text
 from ...model.job_tree import JobKey, key_of
@@ -16,7 +16,9 @@ from ...model.view_state import ViewState
 from ...widgets import theme
 from .base import OUT_OF_REACH, Pane, empty, with_cursor
 from .document import Document, paragraphs
+from .table import fitted
 
+MERGED_JOBS = 12
 LEVELS = ("info", "warning", "error")
 _STYLES = {"warning": theme.WARNING, "error": theme.BAD}
 
@@ -45,7 +47,8 @@ class Log(Pane):
         filters = [f"{level}s" + (" and errors" if level == "warning" else "")] if level != "info" else []
         filters += ([f"task {task}"] if task is not None else []) + ([f"/{words}/"] if words else [])
         place = "following" if self._window.cursor is None else f"line {self.selected.number if self.selected else 1}"
-        return ", ".join(["Log", *filters, place])
+        whose = f"Log of {text.one_line(heading.name, 40)}" if (heading := self.view_state.heading) else "Log"
+        return ", ".join([whose, *filters, place])
 
     def copied(self) -> str | None:
         return self.selected.text if self.selected else None
@@ -75,7 +78,8 @@ class Log(Pane):
             self._subject = self._asked()
             self.jump(to_end=True)
         if not self.view_state.job:
-            return []
+            self._shown = []
+            return self._merged(width, height)
         self._fetch()
         window = self._window
         if window.problem:
@@ -102,11 +106,31 @@ class Log(Pane):
             self._row = window.index - top
         return lines
 
-    def _line(self, line: LogLine, width: int) -> Text:
+    def _merged(self, width: int, height: int) -> list[Text]:
+        """The latest lines of a heading's jobs. Those that have not ended are asked first."""
+        jobs = sorted(self.view_state.selected, key=lambda job: (job.ended, -job.id))[:MERGED_JOBS]
+        try:
+            query = {"level": self.level, "backward": True, "limit": height} | log_query(self.filter_text or "")
+        except TunedeckError as error:
+            return [Text(f" {error}", theme.BAD)]
+
+        def latest(job: Job) -> list[LogLine]:
+            version = self.view_state.frame.log_ends.get(job.id), repr(query)
+            page = self.view_state.ask(
+                job.machine, ("log", job.id), version, lambda client, _: client.search_logs(job.id, **query)
+            )
+            return page.lines if page else []
+
+        room = min(24, max((len(job.name) for job in jobs), default=0))
+        names = {job.id: fitted(text.one_line(job.name, 80), room, keep_end=True) for job in jobs}
+        lines = sorted((line for job in jobs for line in latest(job)), key=lambda line: line.at)
+        return [self._line(line, width, f"{names[line.job]} ") for line in lines[-height:]]
+
+    def _line(self, line: LogLine, width: int, whose: str = "") -> Text:
         moment, style = time.localtime(line.at), _STYLES.get(line.level, "")
         clock = time.strftime(" %H:%M:%S " if moment[:3] == time.localtime()[:3] else " %b %d %H:%M:%S ", moment)
         words = (f"{line.level}: " if style else "") + text.one_line(line.text, 2 * width)
-        shown = Text.assemble((clock, theme.FAINT), (words, style))
+        shown = Text.assemble((clock, theme.FAINT), (whose, "bold"), (words, style))
         if sought := log_query(self.filter_text or "").get("words"):
             shown.highlight_words(sought, "bold underline", case_sensitive=False)
         shown.truncate(width, overflow="ellipsis")

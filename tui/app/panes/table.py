@@ -49,6 +49,7 @@ class Table(Pane, Generic[R]):
         self._sort: tuple[str, bool] | None = None  # a heading, and whether it descends
         self._ordered_for: object = None
         self._touched = 0.0
+        self._headings_at = 1  # the row in the pane
         self._laid_out: list[tuple[Column[R], int]] = []
         self._drawn: dict[Hashable, tuple[object, Text]] = {}  # each line on the screen, with what it was made of
 
@@ -64,6 +65,18 @@ class Table(Pane, Generic[R]):
     def words(self, row: R) -> str:
         """What a filter looks in."""
         raise NotImplementedError
+
+    def usual_order(self, row: R) -> Any:
+        """What the rows descend by while the user has not sorted them."""
+        return 0
+
+    def above(self, width: int) -> list[Text]:
+        """Lines that stand over the headings."""
+        return []
+
+    def owner(self) -> object:
+        """Whose rows they are, if another's may have the same keys."""
+        return None
 
     def without_rows(self) -> str:
         return "None."
@@ -133,8 +146,8 @@ class Table(Pane, Generic[R]):
         keys = list(rows)
         if wanted:
             keys = [key for key in keys if all(word in self.words(rows[key]).casefold() for word in wanted)]
-        asked = (self._sort, keys)
-        if asked != self._ordered_for or (self._sort and time.monotonic() - self._touched > STILL_SECONDS):
+        asked = (self._sort, keys, self.owner())
+        if asked != self._ordered_for or time.monotonic() - self._touched > STILL_SECONDS:
             self._ordered_for, self._keys = asked, self._sorted(keys, rows)
         before, self._total = self._index, len(rows)
         if self.cursor in self._keys:
@@ -147,7 +160,7 @@ class Table(Pane, Generic[R]):
 
     def _sorted(self, keys: list[Any], rows: Mapping[Any, R]) -> list[Any]:
         if not self._sort:
-            return keys
+            return sorted(keys, key=lambda key: self.usual_order(rows[key]), reverse=True)
         heading, descends = self._sort
         order = next((c.order for c in self.columns(self.size.width) if c.heading == heading), None)
         values: dict[Any, Any] = {key: order(rows[key]) if order else None for key in keys}
@@ -155,13 +168,15 @@ class Table(Pane, Generic[R]):
         return known + [key for key in keys if values[key] is None]
 
     def draw(self, width: int, height: int) -> list[Text]:
-        rows, room = self.settle(), max(1, height - 1)
+        rows, lines = self.settle(), self.above(width)
+        room = max(1, height - 1 - len(lines))
+        self._headings_at = 1 + len(lines)
         self._lay_out(width)
         if not self._keys:
-            return empty("Nothing matches. Esc clears the filter." if rows else self.without_rows())
+            return lines + empty("Nothing matches. Esc clears the filter." if rows else self.without_rows())
         self._top = max(0, self._index - room + 1, min(self._top, self._index, len(self._keys) - room))
         headings = (fitted(column.heading, size, column.left) for column, size in self._laid_out)
-        lines = [Text("  " + " ".join(headings), "bold")]
+        lines.append(Text("  " + " ".join(headings), "bold"))
         layout, drawn, self._drawn = [width, *(size for _, size in self._laid_out)], self._drawn, {}
         for key in self._keys[self._top : self._top + room]:
             state = self.state_of(rows[key])
@@ -193,13 +208,13 @@ class Table(Pane, Generic[R]):
             spare -= extra
 
     def on_click(self, event: events.Click) -> None:
-        if event.y == 1:
+        if event.y == self._headings_at:
             edge = 2
             for column, size in self._laid_out:
                 if edge <= event.x < (edge := edge + size + 1) and column.order:
                     self.reverse() if self._sort and self._sort[0] == column.heading else self._sort_by(column.heading)
-        elif 0 <= event.y - 2 < len(self._keys) - self._top:
-            self.move(self._top + event.y - 2 - self._index)
+        elif 0 <= (row := event.y - self._headings_at - 1) < len(self._keys) - self._top:
+            self.move(self._top + row - self._index)
             if event.chain == 2:
                 self.app.post_message(events.Key("enter", None))
         self.view_state.changed()

@@ -37,6 +37,12 @@ class Tasks(Table[Task]):
     def subject(self) -> str:
         return "Tasks"
 
+    def usual_order(self, row: Task) -> tuple[float, float]:
+        return text.heaviness(row)
+
+    def owner(self) -> object:
+        return self.view_state.cursor
+
     def title(self) -> str:
         defaults = any(task.best_ms != task.record_ms for task in self.rows().values())
         return super().title() + (" (* still the default kernel)" if defaults else "")
@@ -77,11 +83,10 @@ class Tasks(Table[Task]):
         longest = max((len(task.title) for task in job.tasks), default=0)
         of_limit = Column[Task]("OF LIMIT", 8, lambda t: text.percent(t.of_limit), lambda t: t.of_limit, needs=WIDE)
         winner = Column[Task]("WINNER", WINNER_WIDTH, lambda t: text.task_outcome(job, t, True), left=True, needs=96)
-        widths = {"STATE": 9 if wide else 7, "TRIALS": 6 if wide else 5}
         columns: list[Column[Task]] = [
             Column("#", len(str(len(job.tasks) - 1)), lambda t: str(t.index), lambda t: t.index),
             Column("TASK", 12, lambda t: text.one_line(t.title, 80), lambda t: t.title, True, longest + 1),
-            Column("STATE", widths["STATE"], state, lambda t: t.state, True),
+            Column("STATE", 9, state, lambda t: t.state, True),
             Column("PRI" if wide else "P", 3 if wide else 2, lambda t: str(t.priority), lambda t: t.priority),
             Column("WEIGHT" if wide else "WT", 6 if wide else 2, lambda t: str(t.weight), lambda t: t.weight),
             Column("SHARE" if wide else "SHR", 5 if wide else 4, lambda t: text.percent(share(t)), share),
@@ -90,7 +95,7 @@ class Tasks(Table[Task]):
             Column("DEFAULT", 8, lambda t: text.latency(t.untuned_ms), lambda t: t.untuned_ms, needs=WIDE),
             Column("GFLOPS", 6, lambda t: text.figure(text.gflops(t)), text.gflops),
             *([of_limit] if job.limits else []),
-            Column("TRIALS" if wide else "TRIAL", widths["TRIALS"], lambda t: str(t.trials), lambda t: t.trials),
+            Column("TRIALS" if wide else "TRIAL", 6 if wide else 5, lambda t: str(t.trials), lambda t: t.trials),
             Column("FAILED" if wide else "BAD", 6 if wide else 3, failed, lambda t: t.failed_trials),
             Column("GAINED" if wide else "GAIN", 6 if wide else 5, lambda t: text.rough(_since_gain(t)), _since_gain),
             *([winner] if taken else []),

@@ -127,7 +127,9 @@ def _diagnosed(
     gap = diagnosis.gap(job, studied.kernels, studied.latency_ms) if of_tasks and studied.latency_ms else None
     kernels = diagnosis.explained(job, chosen.kernels, tuned.selection.tasks, tuned.variant not in (None, chosen))
     contests = [choices.as_built(each, kernels, chosen is tuned.variant) for each in tuned.job.contests]
-    return replace(build, findings=relevance.of_build(now, noticed), gap=gap, kernels=kernels, contests=contests)
+    places = {kernel.name: at for at, kernel in enumerate(kernels)}
+    build = replace(build, kernels=kernels, run=[places[name] for name in chosen.run])
+    return replace(build, findings=relevance.of_build(now, noticed), gap=gap, contests=contests)
 
 
 def with_shapes(build: Build, job: Job, chosen: Variant, framework: Variant | None) -> Build:

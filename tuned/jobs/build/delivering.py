@@ -38,6 +38,7 @@ _NOT_IN_MANIFEST = (
     "path",
     "library",
     "finished_at",
+    "run",
 )
 
 

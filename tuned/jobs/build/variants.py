@@ -255,6 +255,7 @@ class Variants:
     async def as_cuda_graph(self, plain: Variant) -> Variant:
         """A checked twin of it, whose kernels are launched as one graph."""
         twin = Variant(await self.copied(plain), kernels=plain.kernels, largest=plain.largest, cuda_graph=True)
+        twin.run = plain.run
         if plain.accuracy:
             twin.exact, twin.blind_spot, twin.mixtures = plain.exact, plain.blind_spot, plain.mixtures
             return await self._held_to(twin, plain.accuracy.metric, plain.accuracy.limit)
@@ -287,10 +288,11 @@ class Variants:
         try:
             with self._blamed():
                 orders = [ProfileBuild(variant.folder / self._file, shape) for shape in range(len(self._shares))]
-                profiles = [await self._on_device(order, variant) for order in reversed(orders)][::-1]
-            if None not in profiles:
-                profile = diagnosis.weighted([each or {} for each in profiles], self._shares)
+                answers = [await self._on_device(order, variant) for order in reversed(orders)][::-1]
+            if profiles := list(filter(None, answers)):
+                profile = diagnosis.weighted([each.kernels for each in profiles], self._shares)
                 variant.kernels = diagnosis.profiled(variant.kernels, profile, variant.latency_ms)
+                variant.run = [name for each in profiles for name in each.run]
         except Faulty as fault:  # a TVM may be built without its profiler
             self._ledger.log(self._job, "warning", f"The build cannot be profiled: {fault}")
 

@@ -108,6 +108,8 @@ class Referee:
         losers = [job.id for job, own in running if race.has_lost(job, own, leader.latency_ms or 0)]
         left = [own for _, own in running if own.id not in losers]
         heirs = [own.id for own in left if not own.behind] or [own.id for own in left]
+        for _, own in results:
+            self._mark(own.id, leads=own is leader)
         for _, own in running:
             against = "it leads" if own is leader else f"{leader.name} takes {units.latency(leader.latency_ms)}"
             ledger.log(own.id, "info", f"Race: timed in turns, it takes {units.latency(own.latency_ms)}, and {against}")

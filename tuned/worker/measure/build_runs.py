@@ -20,6 +20,7 @@ from ...wire.building import (
     Measured,
     Mix,
     Mixed,
+    Profile,
     ProfileBuild,
     ProfileInTurns,
     TimeBuild,
@@ -186,7 +187,7 @@ class BuildRuns(OnDevice):
             return library.seconds()
         return seconds_per_call(library.run, SAMPLE_SECONDS)
 
-    def profile_build(self, order: ProfileBuild) -> dict[str, dict[str, float]] | None:
+    def profile_build(self, order: ProfileBuild) -> Profile | None:
         inputs = references.timing_inputs(self._folder(order.shape))
         return profiling.profile(self._taken(order.path, order.shape), inputs, self.place, self._open_dims(order.shape))
 

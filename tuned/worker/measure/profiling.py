@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from ...wire.building import Profile
 from ...wire.shapes import kernel_name
 from ..executors.runtime_device import LocalDevice
 from ..run_library import Library
@@ -23,8 +24,8 @@ Calls = list[tuple[str, float]]  # one run's kernels, each with its seconds
 Dims = Mapping[str, int] | None  # of a shape, if the build's sizes are open
 
 
-def profile(library: Library, inputs: Any, place: LocalDevice, dims: Dims) -> dict[str, dict[str, float]] | None:
-    """By kernel: its `calls` and its `seconds` in one run. `library` is slower afterwards."""
+def profile(library: Library, inputs: Any, place: LocalDevice, dims: Dims) -> Profile | None:
+    """`library` is slower afterwards."""
     if place.remote and library.graph is None:
         return None  # the virtual machine's hook cannot be set over RPC
     run = _relay(library, inputs, place.remote) if library.graph else timing_calls(library, not place.is_our_cpu, dims)
@@ -38,8 +39,11 @@ def profile(library: Library, inputs: Any, place: LocalDevice, dims: Dims) -> di
         # Relay's profiler restarts the thread pool for every run, which can take far longer than the kernels.
         if spent > SECONDS or (runs >= USUAL_RUNS and time.monotonic() - start > SECONDS):
             break
-    counts = Counter(name for name, _ in calls)
-    return {name: {"calls": count, "seconds": statistics.median(samples[name])} for name, count in counts.items()}
+    names = [name for name, _ in calls]
+    counts = Counter(names).items()
+    return Profile(
+        {name: {"calls": count, "seconds": statistics.median(samples[name])} for name, count in counts}, names
+    )
 
 
 def in_turns(

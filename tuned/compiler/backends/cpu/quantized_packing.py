@@ -76,9 +76,8 @@ class BlockPanels(Packing):
             least = np.where(is_better, error, least)
             words = np.where(is_better, scale.view("uint16").astype("uint32") << 16 | offset.view("uint16"), words)
             whole = np.where(is_better, numbers.astype("uint8"), whole)
-        if self.in_words:
-            whole = whole.reshape(-1, 2, 4, columns).swapaxes(1, 2)
-        lines = self.numbers.packed(whole.reshape(-1, columns))
+        in_order = whole.reshape(-1, 2, 4, columns).swapaxes(1, 2) if self.in_words else whole
+        lines = self.numbers.packed(in_order.reshape(-1, columns))
         if self.in_words:
             by_byte = lines.view("uint8").reshape(len(lines), -1, 4, self.numbers.width)
             lines = np.ascontiguousarray(by_byte.swapaxes(2, 3))
