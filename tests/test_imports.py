@@ -22,11 +22,12 @@ def imports(pattern):
             yield from ((str(path.relative_to(ROOT)), name.partition(".")[0]) for name in names)
 
 
-def test_only_commands_that_need_no_daemon_call_into_it():
-    users = {path for path, name in imports("tui/**/*.py") if name == "tuned"}
-    commands = ("daemon", "runtime", "selftest", "demo", "logs", "export", "csv_export", "cluster")
-    commands += ("foreground/following", "foreground/resuming")
-    assert users == {f"tui/cli/{name}.py" for name in commands}
+def test_the_client_takes_nothing_of_the_daemons_but_its_reader_of_logs():
+    users = {path for path, name in imports("tui/**/*.py") if name == "tuned" and "/host/" not in path}
+    assert users == {f"tui/cli/{name}.py" for name in ("logs", "export", "csv_export")}
+    script = "import sys, tui.cli, tui.app.application; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {name.split(".")[1] for name in loaded if name.startswith("tuned.")} == {"tvm_logs"}
 
 
 def test_a_worker_needs_only_what_a_runtime_has():

@@ -82,7 +82,7 @@ def test_a_command_in_the_manual_has_only_flags_and_arguments_that_exist(words):
     command = cli
     while isinstance(command, click.Group):
         _, words, _ = command.make_parser(click.Context(command)).parse_args(words)
-        command = command.commands[words.pop(0) if words else "attach"]
+        command = command.get_command(click.Context(command), words.pop(0) if words else "attach")
     values, left_over, _ = command.make_parser(click.Context(command)).parse_args(words)
     assert left_over == []
     assert [each.name for each in command.params if each.required and not _is_given(values.get(each.name))] == []
@@ -109,7 +109,7 @@ def test_the_job_file_page_has_every_key_and_marks_those_that_set_takes():
             listed[f"{table[1]}.{key}" if table else key] = mark.strip() == "yes"
     keys = [key for key in spec.JobSpec.__struct_fields__ if key not in TABLES]
     keys += [f"{table}.{key}" for table, kind in TABLES.items() for key in kind.__struct_fields__]
-    assert listed == {key: job_settings.can_set(key) for key in keys}
+    assert listed == {key: not job_settings.why_fixed(key) for key in keys}
 
 
 def test_the_manual_has_every_setting_finding_key_and_field():

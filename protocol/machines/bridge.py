@@ -29,7 +29,11 @@ def serve(home: Home) -> None:
     """Until the client goes."""
     output = sys.stdout.buffer
     output.write(
-        b"\n%b%b\n" % (frames.GREETING, msgspec.json.encode(frames.Hello(frames.VERSION, RELEASE, str(home.path))))
+        b"\n%b%b\n"
+        % (
+            frames.GREETING,
+            msgspec.json.encode(frames.Hello(frames.VERSION, RELEASE, str(home.path), bool(home.daemon_pid()))),
+        )
     )
     output.flush()
     bridge, reader = _Bridge(home, frames.Writer(output)), frames.Reader(msgspec.msgpack.Decoder(frames.Asked))

@@ -23,6 +23,7 @@ class Hello(Struct, frozen=True):
     version: int
     release: str
     home: str
+    has_daemon: bool = True  # when the link was made
 
 
 class Tagged(Struct, frozen=True, tag=True, omit_defaults=True):

@@ -70,7 +70,7 @@ def tokens(path, count=71, heads=3, depth=14):
 
 
 def sound(path):
-    """A convolution in one dimension, a product of two results, a softmax, and a lookup, which is left to TVM."""
+    """A convolution in one dimension, a product of two results, a softmax, and a lookup."""
     nodes = [
         node("Conv", ["x", "w"], ["a"], strides=[3]),
         node("Erf", ["a"], ["b"]),

@@ -3,10 +3,18 @@
 import click
 
 from tui.cli import cli
-from tui.cli.completion import EXAMPLES, commands_of
 
 MARK = "<!-- The rest is made from the commands' help. CONTRIBUTING.md says how to write it anew. -->\n"
 SHARED = ("as_json", "help")  # the page's introduction explains these
+
+
+def commands_of(group, prefix=""):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        if isinstance(command := group.get_command(context, name), click.Group):
+            yield from commands_of(command, f"{name} ")
+        elif not command.hidden:
+            yield prefix + name, command
 
 
 def _cell(text):
@@ -31,8 +39,8 @@ def _section(name, command):
         lacking = [f"`{each.opts[0]}`" for each in submits if each not in options and each.name not in SHARED]
         parts.append(f"It takes the flags of `submit`, except {', '.join(lacking)}.")
         options = [each for each in options if each not in submits]
-    if EXAMPLES.get(name):
-        parts.append(f"```sh\ntunedeck {name} {EXAMPLES[name]}\n```")
+    if (example := command.epilog.partition("Example: ")[2]) != f"tunedeck {name}":
+        parts.append(f"```sh\n{example}\n```")
     if options:
         parts.append("\n".join(["| Flag | Means |", "|---|---|", *(_row(each, context) for each in options)]))
     return "\n\n".join(parts)

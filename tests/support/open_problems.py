@@ -149,6 +149,14 @@ def lookup():
     return tensors.problem(Lookup((BATCH, SEQ, 21), index, weight, 70))
 
 
+def lookup_of_rows():
+    """With the positions' rows added."""
+    tensors = Tensors("float32")
+    index, table = tensors.read((BATCH, SEQ), dtype="int32"), tensors.read((70, 21))
+    epilogue = apply("add", Result(), tensors.read((150, 21), (0, 21, 1)))
+    return tensors.problem(Lookup((BATCH, SEQ, 21), index, table, 70, True, epilogue))
+
+
 def volume():
     """Of two tensors that are joined along their channels."""
     tensors, planes = Tensors("float32"), Planes(3, 2, 1, 1, 5, 3)
@@ -190,6 +198,6 @@ OPEN_PROBLEMS = {
     for make in (
         *(matmul, dilated_line, strided_image, unpadded_image, winograd, quantized, depthwise, batch_matmul),
         *(attention, cached_attention, softmax, centred, elementwise, transpose, sums_of_columns, concat, lookup),
-        *(volume, resize, lstm, whole_batch_matmul, four_bits),
+        *(volume, resize, lstm, whole_batch_matmul, four_bits, lookup_of_rows),
     )
 }

@@ -6,37 +6,33 @@ import sys
 import click
 
 from protocol import TunedeckError
-from protocol.launch import CLIENT_ALONE, has_daemon
 from protocol.machines.registry import LOCAL
 from protocol.version import RELEASE
 
 from ..text import for_machine
 from . import (
     build,
-    cluster,
     compare,
     completion,
     configure,
     daemon,
-    demo,
     disk,
     export,
-    foreground,
     logs,
     machine,
     metrics,
     reports,
-    runtime,
-    selftest,
+    shells,
     steering,
     submit,
 )
 from .attach import attach
+from .lazy import PROGRAM, LazyGroup
 from .output import chosen_machine, fail
 from .suggestions import with_command
 
 
-class _Commands(click.Group):
+class _Commands(LazyGroup):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -50,19 +46,17 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except TunedeckError as error:
             raise TunedeckError(for_machine(str(error), chosen_machine()), error.code) from error
-        except ModuleNotFoundError as error:
-            if has_daemon() or not (error.name or "").startswith("tuned."):
-                raise
-            raise TunedeckError(CLIENT_ALONE, "unavailable") from error
 
 
 @click.group(
+    PROGRAM,
     cls=_Commands,
+    on_host={name: name for name in ("cluster", "demo", "doctor", "runtime", "selftest")} | {"run": "foreground"},
     invoke_without_command=True,
     epilog=completion.EXIT_STATUSES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-@click.version_option(RELEASE, prog_name="tunedeck")
+@click.version_option(RELEASE, prog_name=PROGRAM)
 @click.option("--read-only", is_flag=True, help="Attach without the keys that change anything.")
 @click.option("--on", metavar="MACHINE", help="Send the command to this machine, or attach to it alone.")
 @click.pass_context
@@ -75,7 +69,6 @@ def cli(context: click.Context, read_only: bool, on: str | None) -> None:
 cli.add_command(attach)
 _MODULES = (
     submit,
-    foreground,
     reports,
     steering,
     configure,
@@ -85,18 +78,16 @@ _MODULES = (
     logs,
     export,
     machine,
-    cluster,
     metrics,
-    demo,
-    runtime,
-    selftest,
     daemon,
     completion,
 )
 for module in _MODULES:
     for command in module.COMMANDS:
         cli.add_command(command)
-completion.equip(cli)
+for command in cli.commands.values():
+    completion.equip(command)
+shells.register()
 
 
 def main() -> None:
@@ -104,7 +95,7 @@ def main() -> None:
         with contextlib.suppress(AttributeError):
             stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        sys.exit(cli.main(prog_name="tunedeck", standalone_mode=False))
+        sys.exit(cli.main(prog_name=PROGRAM, standalone_mode=False))
     except TunedeckError as error:
         fail(with_command(str(error), sys.argv[1:]), error.code, 1)
     except click.ClickException as error:

@@ -11,7 +11,7 @@ from protocol.launch import has_daemon
 from protocol.machines import registry
 from protocol.version import RELEASE
 
-from .output import note
+from .output import example, note
 from .submit import batch_from
 
 
@@ -19,6 +19,7 @@ def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+@example("--read-only")
 @click.command()
 @click.option("--read-only", is_flag=True, help="Leave out the keys that change anything.")
 @click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII alone, whatever the locale says.")

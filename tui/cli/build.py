@@ -15,7 +15,7 @@ from protocol.version import REVISION
 from protocol.wheel import normalized_version, require_package_name
 
 from .. import text
-from .output import connected, json_option, note, report
+from .output import connected, example, json_option, note, report
 from .progress import ticking, transferring
 from .reports import describe_build
 from .selection import Selection, each, selecting
@@ -78,6 +78,7 @@ def pop_form(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: settings.pop(name) for name in ("with_runtime", "wheel", "wheel_version")}
 
 
+@example("resnet18 --weights retrained.onnx -o out")
 @click.command()
 @selecting
 @click.option("--wait", is_flag=True, help="Wait for the result. The exit status is 0 only if it is verified.")
@@ -155,6 +156,7 @@ def _told(made: Build, job: Job, has_waited: bool, in_full: bool) -> str:
     return told if has_waited or made.state == "done" else f"{told}. `tunedeck builds {made.job}` will show the result."
 
 
+@example("resnet18 -o resnet18-build")
 @click.command()
 @click.argument("job")
 @click.option("-o", "--output", required=True, metavar="DIR", help="A new folder on this machine.")

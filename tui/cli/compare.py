@@ -9,7 +9,7 @@ from protocol.jobfile import absolute
 from protocol.state import Comparison, Job, ModelComparison
 
 from .. import comparison_text, text
-from .output import connected, json_option, report, table
+from .output import connected, example, json_option, report, table
 from .progress import ticking
 from .selection import Selection, selecting
 
@@ -50,6 +50,7 @@ def _compared(client: Client, jobs: list[Job], as_json: bool) -> Comparison:
         return client.compare(*(job.id for job in jobs))
 
 
+@example("--group resnet18")
 @click.command()
 @selecting
 @json_option
@@ -69,6 +70,7 @@ def compare(selection: Selection, as_json: bool) -> None:
     report(as_json, found, "\n\n\n".join(map(_describe, found.models)))
 
 
+@example("--group resnet18 --compare -o resnet18.html")
 @click.command("report")
 @selecting
 @click.option("-o", "--output", required=True, metavar="FILE.html", help="The file to write.")

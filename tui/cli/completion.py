@@ -1,13 +1,11 @@
 """What every command gets alike: an example in its help, and completion of job names."""
 
-from collections.abc import Iterator
-
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from protocol import Client, TunedeckError
 
-from . import shells
+from .output import example
 
 EXIT_STATUSES = """\b
 Exit status:
@@ -17,57 +15,9 @@ Exit status:
   3    wait reached its time-out
   4    the build of run is slower than its --baseline, or with --require-latency than --latency-ms
   130  interrupted"""
-EXAMPLES = {
-    "attach": "--read-only",
-    "submit": "model.onnx --input x=1x3x224x224 --time 8h",
-    "run": "model.onnx -o out --time 3h --deadline 4h",
-    "status": "resnet18",
-    "wait": "resnet18 --timeout 3600",
-    "logs": "resnet18 -f",
-    "trials": "resnet18 --failed",
-    "history": "resnet18",
-    "builds": "resnet18",
-    "devices": "--json",
-    "pause": "--all",
-    "resume": "resnet18 --task 3",
-    "priority": "resnet18 8",
-    "extend": "resnet18 --time 2h",
-    "cancel": "resnet18",
-    "remove": "resnet18",
-    "drain": "0",
-    "undrain": "0",
-    "retry": "resnet18",
-    "set": "resnet18 trials=5000 tuning.run_timeout=30s",
-    "clone": "resnet18 engine=ansor name=with-ansor",
-    "show": "resnet18",
-    "repro": "resnet18 -o bug.py",
-    "disk": "",
-    "clean": "--imports",
-    "build": "resnet18 --weights retrained.onnx -o out",
-    "inspect": "resnet-18.json",
-    "watch": "tuning_logs/",
-    "import": "resnet-18.json",
-    "export": "resnet18 best.json --best",
-    "fetch": "resnet18 -o resnet18-build",
-    "copy-records": "resnet18 --to gpu2",
-    "compare": "--group resnet18",
-    "report": "--group resnet18 --compare -o resnet18.html",
-    "metrics": "",
-    "machine add": "gpu1 ana@gpu1.example.org --program '~/tunedeck/.venv/bin/tunedeck'",
-    "machine remove": "gpu1",
-    "cluster start": "lab slurm --listen 10.0.0.5 --cores 32 --workers 16",
-    "cluster add": "lab tcp://127.0.0.1:8786 --no-tls",
-    "cluster stop": "lab",
-    "demo": "",
-    "doctor": "",
-    "selftest": "--target cuda",
-    "completion": "bash",
-    "runtime list": "",
-    "runtime install": "tvm-0.19",
-    "runtime add": "mine --python ~/venv/bin/python --env PYTHONPATH=$HOME/tvm/python",
-}
 
 
+@example("bash")
 @click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
@@ -86,23 +36,19 @@ def _job_names(typed: str) -> list[str]:
         return []
 
 
-def commands_of(group: click.Group, prefix: str = "") -> Iterator[tuple[str, click.Command]]:
-    for name, command in group.commands.items():
-        if isinstance(command, click.Group):
-            yield from commands_of(command, f"{name} ")
-        elif not command.hidden:
-            yield prefix + name, command
-
-
-def equip(group: click.Group) -> None:
-    shells.register()
-    for name, command in commands_of(group):
-        command.epilog = f"\b\nExample: tunedeck {name} {EXAMPLES.get(name, '')}".rstrip()
-        for argument in (each for each in command.params if isinstance(each, click.Argument)):
-            takes_job = argument.name == "job" or name == "export"
-            takes_file = argument.name in ("sources", "log") or name == "build"
-            if (takes_job or takes_file) and argument.type is click.STRING:
-                argument.type = _Completing(takes_job, takes_file)
+def equip(command: click.Command, prefix: str = "") -> None:
+    """`prefix` has the group that it is in."""
+    name = f"{prefix}{command.name}"
+    if isinstance(command, click.Group):
+        for each in command.commands.values():
+            equip(each, f"{name} ")
+        return
+    command.epilog = f"\b\nExample: tunedeck {name} {command.epilog or ''}".rstrip()
+    for argument in (each for each in command.params if isinstance(each, click.Argument)):
+        takes_job = argument.name == "job" or name == "export"
+        takes_file = argument.name in ("sources", "log") or name == "build"
+        if (takes_job or takes_file) and argument.type is click.STRING:
+            argument.type = _Completing(takes_job, takes_file)
 
 
 class _Completing(click.types.StringParamType):

@@ -11,7 +11,7 @@ from protocol.assignments import assignments
 from protocol.state import Job
 
 from .announcing import announce, no_wait_option
-from .output import connected, json_option, report
+from .output import connected, example, json_option, report
 from .progress import transferring
 from .selection import Selection, each, selecting
 from .steering import steer
@@ -20,6 +20,7 @@ LABELS = {"name", "group", "tags", "note"}
 _changes = click.argument("changes", nargs=-1, metavar="KEY=VALUE...")
 
 
+@example("resnet18")
 @click.command()
 @selecting
 @json_option
@@ -30,6 +31,7 @@ def retry(selection: Selection, as_json: bool) -> int:
     )
 
 
+@example("resnet18 trials=5000 tuning.run_timeout=30s")
 @click.command("set")
 @selecting
 @json_option
@@ -54,6 +56,7 @@ def _changed(job: Job, only_labels: bool) -> str:
     return f"Changed job {job.id}, {job.name}.{ended}"
 
 
+@example("resnet18 engine=ansor name=with-ansor")
 @click.command()
 @click.argument("job")
 @_changes
@@ -68,6 +71,7 @@ def clone(job: str, changes: tuple[str, ...], no_wait: bool, as_json: bool) -> i
         return announce(client, made, as_json, no_wait)
 
 
+@example("resnet18")
 @click.command()
 @click.argument("job")
 @json_option
@@ -80,6 +84,7 @@ def show(job: str, as_json: bool) -> None:
     report(as_json, values, f"# Its target is {resolved}\n{tomli_w.dumps(values).rstrip()}")
 
 
+@example("resnet18 -o bug.py")
 @click.command()
 @click.argument("job")
 @click.argument("trial", required=False, type=click.IntRange(0, 2**62))

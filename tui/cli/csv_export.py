@@ -5,14 +5,12 @@ import csv
 import datetime
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from protocol import Client
 from protocol.placing import placed
 from protocol.state import Exported, Job, Trial
-
-if TYPE_CHECKING:
-    from tuned.tvm_logs.formats import Record
+from tuned.tvm_logs.formats import Record
 
 _FORMULA = ("=", "+", "-", "@")
 
@@ -32,7 +30,7 @@ def _moment(at: float | None) -> str | None:
     return datetime.datetime.fromtimestamp(at, datetime.UTC).isoformat(timespec="seconds") if at else None
 
 
-def rows_of_records(records: "Iterable[Record]") -> Iterator[Row]:
+def rows_of_records(records: Iterable[Record]) -> Iterator[Row]:
     numbers: dict[object, int] = {}
     for each in records:
         task, ms = numbers.setdefault(each.subject.key, len(numbers)), each.seconds and each.seconds * 1000

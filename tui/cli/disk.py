@@ -13,7 +13,7 @@ from protocol.home import xdg_folder
 from protocol.state import Job
 
 from .. import text
-from .output import connected, json_option, report, table
+from .output import connected, example, json_option, report, table
 from .selection import Selection, each, selecting
 
 
@@ -63,6 +63,7 @@ def disk(as_json: bool) -> None:
     )
 
 
+@example("--imports")
 @click.command()
 @click.option("--imports", is_flag=True, help="Also forget imported logs' records. Jobs keep those that they took.")
 @json_option
@@ -89,6 +90,7 @@ def _lost_with(client: Client, job: Job) -> str:
     return lost if job.watch else f"{lost}, {text.counted(builds, 'build')} and its copy of the model{room}"
 
 
+@example("resnet18")
 @click.command()
 @selecting
 @click.option("-y", "--yes", is_flag=True, help="Do not ask. It only asks at a terminal.")

@@ -11,11 +11,13 @@ from protocol import Client, TunedeckError
 from protocol.jobfile import absolute
 from protocol.machines.registry import LOCAL
 from protocol.state import Exported, Imported, Job
+from tuned.tvm_logs import merging
+from tuned.tvm_logs.reading import Log
 
 from .. import text
 from . import csv_export
 from .logs import skipped
-from .output import chosen_machine, client_for, connected, json_option, note, report
+from .output import chosen_machine, client_for, connected, example, json_option, note, report
 from .selection import Selection, each, selecting
 
 
@@ -31,9 +33,6 @@ def _job(client: Client, sources: tuple[str, ...]) -> Job | None:
 
 
 def _export_logs(paths: tuple[str, ...], dest: Path, best: bool, as_csv: bool, force: bool) -> Exported:
-    from tuned.tvm_logs import merging
-    from tuned.tvm_logs.reading import Log
-
     logs = [Log(Path(absolute(path))) for path in paths]
     if as_csv:
         done = csv_export.write(csv_export.rows_of_records(merging.merged(logs, best)), dest, force)
@@ -57,6 +56,7 @@ def _what_they_fit(job: Job, has_module: bool) -> str | None:
     return None
 
 
+@example("resnet18 best.json --best")
 @click.command()
 @click.argument("sources", metavar="JOB|LOG...", nargs=-1, required=True)
 @click.argument("dest")
@@ -89,6 +89,7 @@ def export(
     report(as_json, done, told)
 
 
+@example("resnet18 --to gpu2")
 @click.command("copy-records")
 @selecting
 @click.option("--to", required=True, metavar="MACHINE", help="A machine's name, or local.")

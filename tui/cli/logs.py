@@ -2,18 +2,17 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from protocol.jobfile import absolute
+from tuned.tvm_logs.reading import Log
+from tuned.tvm_logs.skips import Skip
+from tuned.tvm_logs.subjects import local_target
+from tuned.tvm_logs.summary import Summary, TaskSummary, summarize
 
 from .. import text
-from .output import connected, json_option, report, table
-
-if TYPE_CHECKING:
-    from tuned.tvm_logs.skips import Skip
-    from tuned.tvm_logs.summary import Summary, TaskSummary
+from .output import connected, example, json_option, report, table
 
 SKIPS_SHOWN = 5
 
@@ -22,15 +21,15 @@ def _causes(failures: dict[str, int]) -> str:
     return ", ".join(f"{count} {cause}" for cause, count in failures.items())
 
 
-def skipped(count: int, first: "list[Skip]") -> str:
+def skipped(count: int, first: list[Skip]) -> str:
     places = [f"  {skip.file}:{skip.line}: {skip.why}" for skip in first[:SKIPS_SHOWN]]
     return "\n".join([f"Skipped {text.counted(count, 'line')}:", *places, *(["  ..."] if count > len(places) else [])])
 
 
-def _describe(found: "Summary") -> str:
+def _describe(found: Summary) -> str:
     numbers = {target: str(number) for number, target in enumerate(found.targets, 1)}
 
-    def row(task: "TaskSummary") -> tuple[str, ...]:
+    def row(task: TaskSummary) -> tuple[str, ...]:
         when = f"record {task.best_record}" + (f", {text.moment(task.best_at)}" if task.best_at else "")
         counts = str(task.records), str(task.failed), text.latency(task.best_ms), when if task.best_ms else ""
         return text.one_line(task.name, 60), numbers.get(task.target or "", text.UNKNOWN), *counts
@@ -50,17 +49,17 @@ def _describe(found: "Summary") -> str:
     )
 
 
+@example("resnet-18.json")
 @click.command()
 @click.argument("log")
 @json_option
 def inspect(log: str, as_json: bool) -> None:
     """Report on a log of Ansor, AutoTVM or MetaSchedule, or a folder of them."""
-    from tuned.tvm_logs.summary import summarize
-
     found = summarize(Path(absolute(log)))
     report(as_json, found, "" if as_json else _describe(found))
 
 
+@example("tuning_logs/")
 @click.command()
 @click.argument("log")
 @click.option("--name", help="By default, the log's name.")
@@ -74,6 +73,7 @@ def watch(log: str, name: str | None, stall: str | None, as_json: bool) -> None:
     report(as_json, job, f"Watching {job.model} as job {job.id}, {job.name}.{missing} `tunedeck` attaches to it.")
 
 
+@example("resnet-18.json")
 @click.command("import")
 @click.argument("log")
 @json_option
@@ -95,9 +95,6 @@ def import_log(log: str, as_json: bool) -> None:
 
 def settings_for(logs: tuple[str, ...]) -> dict[str, str]:
     """The engine and the CPU target that logs were written with, by their first records."""
-    from tuned.tvm_logs.reading import Log
-    from tuned.tvm_logs.subjects import local_target
-
     subject = next(Log(Path(absolute(logs[0]))).batches())[0].subject
     return {"engine": subject.format, "target": local_target(subject.target)}
 

@@ -18,7 +18,7 @@ from protocol.machines.remote_client import RemoteClient
 from protocol.machines.tunnel import Tunnel
 from protocol.version import RELEASE
 
-from .output import json_option, report, table
+from .output import example, json_option, report, table
 
 # They work on a machine's own files and programs, so `--on` runs them there. The others reach its daemon from here.
 RUN_THERE = (
@@ -50,17 +50,18 @@ def run_there(name: str, arguments: list[str]) -> int:
 def _checked(home: Home, tunnel: Tunnel) -> dict[str, Any]:
     """It starts no daemon."""
     found: dict[str, Any] = {"state": "up", "release": None, "detail": ""}
+    is_stopped = False
     try:
-        found["release"] = tunnel.link().hello.release
+        found["release"] = (hello := tunnel.link().hello).release
+        is_stopped = not hello.has_daemon
         info = RemoteClient(tunnel, home, start=False, timeout=2, patience=0).ping()
         found["release"] = info.release if found["release"] == RELEASE else found["release"]
         found["detail"] = "read-only" if info.read_only else ""
     except LinkDown as down:
         found |= {"state": "other release" if down.code == "version" else "down", "detail": down.reason}
     except TunedeckError as error:
-        is_stopped = "not running" in str(error)
         found |= {"detail": "its daemon is not running"} if is_stopped else {"state": "slow", "detail": str(error)}
-        found |= {"state": "down"} if error.code == "forbidden" else {}
+        found |= {"state": "down", "detail": str(error)} if error.code == "forbidden" else {}
     finally:
         tunnel.close()
     if found["state"] == "up" and found["release"] != RELEASE:
@@ -73,6 +74,7 @@ def machine() -> None:
     """Other servers, reached over SSH. `tunedeck --on NAME` sends a command to one, and the TUI shows them all."""
 
 
+@example("gpu1 gpu1.example.org --program '~/tunedeck/.venv/bin/tunedeck'")
 @machine.command()
 @click.argument("name")
 @click.argument("destination", metavar="SSH_DESTINATION")
@@ -113,6 +115,7 @@ def list_machines(as_json: bool) -> None:
     report(as_json, {"machines": found}, listed if found else "None. `tunedeck machine add NAME HOST` names one.")
 
 
+@example("gpu1")
 @machine.command()
 @click.argument("name")
 @json_option

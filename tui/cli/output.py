@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NoReturn
 
 import click
@@ -17,6 +17,16 @@ from protocol.version import RELEASE
 from ..text import for_machine, plain
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def example(arguments: str) -> Callable[[click.Command], click.Command]:
+    """The command's arguments in the example that ends its help."""
+
+    def given(command: click.Command) -> click.Command:
+        command.epilog = arguments
+        return command
+
+    return given
 
 
 def chosen_machine() -> str | None:

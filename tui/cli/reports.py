@@ -13,7 +13,7 @@ from protocol.state import JOB_STATES, Build, Job, Task, Work
 from .. import device_text, text
 from ..model.log_window import log_query
 from .other_homes import other_homes
-from .output import connected, json_option, report, table
+from .output import connected, example, json_option, report, table
 from .progress import followed
 from .selection import Selection, selecting
 
@@ -142,6 +142,7 @@ def describe(job: Job) -> str:
     return "\n".join(lines)
 
 
+@example("resnet18")
 @click.command()
 @selecting
 @click.option("--state", "states", multiple=True, type=click.Choice((*JOB_STATES, "waiting")), help="May be repeated.")
@@ -166,6 +167,7 @@ def status(selection: Selection, states: tuple[str, ...], as_json: bool) -> None
             click.echo(text.plain(beside), err=as_json or bool(now.jobs))
 
 
+@example("resnet18 --timeout 3600")
 @click.command()
 @selecting
 @click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Give up after this long, with status 3.")
@@ -187,6 +189,7 @@ def wait(selection: Selection, timeout: float | None, as_json: bool) -> int:
     return 3 if not all(job.ended for job in jobs) else int(any(job.state != "done" for job in jobs))
 
 
+@example("resnet18 -f")
 @click.command()
 @click.argument("job")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing until the job ends.")
@@ -214,6 +217,7 @@ def logs(job: str, follow: bool, search: str, as_json: bool) -> None:
     report(as_json, {"lines": kept}, "")
 
 
+@example("resnet18 --failed")
 @click.command()
 @click.argument("job")
 @click.option("--failed", is_flag=True, help="Only the failed ones, with their full error text.")
@@ -237,6 +241,7 @@ def trials(job: str, failed: bool, as_json: bool) -> None:
     report(as_json, {"trials": found}, shown or "No trial has failed.")
 
 
+@example("resnet18")
 @click.command()
 @click.argument("job")
 @json_option
@@ -248,6 +253,7 @@ def history(job: str, as_json: bool) -> None:
     report(as_json, {"history": entries}, table(("WHEN", "WHO", "WHAT"), rows))
 
 
+@example("resnet18")
 @click.command()
 @click.argument("job")
 @json_option
@@ -263,6 +269,7 @@ def builds(job: str, as_json: bool) -> None:
     report(as_json, {"builds": made}, "\n".join(lines) or f"None yet. `tunedeck build {found.id}` makes one.")
 
 
+@example("--json")
 @click.command()
 @json_option
 def devices(as_json: bool) -> None:

@@ -8,7 +8,7 @@ from protocol import Client
 from protocol.spec import MAX_COUNT
 from protocol.state import Job
 
-from .output import connected, json_option, report
+from .output import connected, example, json_option, report
 from .selection import Selection, each, selecting
 
 _task_option = click.option("--task", help="One task, by its number or name, instead of the whole job.")
@@ -48,6 +48,7 @@ def _pause_or_resume(selection: Selection, task: str | None, every: bool, as_jso
     return 0
 
 
+@example("--all")
 @click.command()
 @selecting
 @_task_option
@@ -58,6 +59,7 @@ def pause(selection: Selection, task: str | None, every: bool, as_json: bool) ->
     return _pause_or_resume(selection, task, every, as_json, True)
 
 
+@example("resnet18 --task 3")
 @click.command()
 @selecting
 @_task_option
@@ -68,6 +70,7 @@ def resume(selection: Selection, task: str | None, every: bool, as_json: bool) -
     return _pause_or_resume(selection, task, every, as_json, False)
 
 
+@example("resnet18 8")
 @click.command()
 @selecting
 @click.argument("value", metavar="PRIORITY", type=click.IntRange(1, 10))
@@ -79,6 +82,7 @@ def priority(selection: Selection, value: int, task: str | None, as_json: bool) 
     return steer(selection, as_json, verb, lambda client, job: client.set_priority(job.id, value, task), task=task)
 
 
+@example("resnet18 --time 2h")
 @click.command()
 @selecting
 @click.option("--trials", type=click.IntRange(1, MAX_COUNT), help="This many more trials.")
@@ -96,6 +100,7 @@ def extend(selection: Selection, trials: int | None, time: str | None, as_json: 
     return steer(selection, as_json, "Extended", lambda client, job: client.extend(job.id, trials, time), suits)
 
 
+@example("resnet18")
 @click.command()
 @selecting
 @click.option(
@@ -120,6 +125,7 @@ def _drain(gpu: str, drained: bool, as_json: bool, verb: str) -> None:
     report(as_json, {"device": uuid, "drained": drained}, f"{verb} {uuid}.")
 
 
+@example("0")
 @click.command()
 @click.argument("gpu")
 @json_option
@@ -128,6 +134,7 @@ def drain(gpu: str, as_json: bool) -> None:
     _drain(gpu, True, as_json, "Drained")
 
 
+@example("0")
 @click.command()
 @click.argument("gpu")
 @json_option

@@ -17,7 +17,7 @@ from protocol.state import Group, Job, Survey
 from .. import text
 from .announcing import announce, announce_group, no_wait_option
 from .logs import settings_for
-from .output import connected, json_option, report, table
+from .output import connected, example, json_option, report, table
 from .progress import transferring
 
 
@@ -52,6 +52,7 @@ def only_spec(batch: Batch, flag: str) -> JobSpec:
     return batch.specs[0]
 
 
+@example("model.onnx --input x=1x3x224x224 --time 8h")
 @click.command()
 @click.argument("sources", metavar="JOB.toml|MODEL...", nargs=-1, required=True)
 @click.option("--engine", "engines", multiple=True, help="metaschedule (the default), ansor or autotvm; or several.")

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from protocol.state import Finding, Job, Task
 
 from . import findings, remaining_gain
+from .build_findings import TRIALS_FOR_A_TASK
 
 _PASSING = (findings.DISK_FULL, findings.STALLED, findings.LOG_UNREADABLE, findings.NO_NODE, findings.NODES_UNUSED)
 _ONLY_NEWS = ("nothing_to_tune", "record_rejected", "no_bfloat16", "no_triton", "exact_shapes_only")
@@ -52,7 +53,8 @@ def _as_it_stands(job: Job, finding: Finding) -> Finding | None:
         return None
     if code in _IN_HINDSIGHT:
         return replace(finding, advice=_IN_HINDSIGHT[code].format(id=job.id), actionable=False)
-    if code in _UNTUNED_TASKS and "tunedeck extend" not in finding.advice:
-        finding = replace(finding, advice=f"`tunedeck extend {job.id} --trials N` goes on with those tasks.")
+    if code in _UNTUNED_TASKS:
+        trials = TRIALS_FOR_A_TASK * max(1, sum(not task.record_ms for task in remaining_gain.that_matter(job)))
+        finding = replace(finding, advice=f"`tunedeck extend {job.id} --trials {trials}` tunes them.")
     is_given_up = job.stage == "cancelled" or job.end_reason == "lost_race"
     return replace(finding, actionable=code in _OF_WRONG_BUILDS or not (is_given_up or code in _ONLY_NEWS))

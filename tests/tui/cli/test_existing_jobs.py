@@ -9,8 +9,9 @@ import pytest
 
 from protocol import load_job
 from tests.support import models
+from tests.support.command_reference import commands_of
 from tests.support.deck import ENGINES, ROOT, TUNEDECK
-from tui.cli import cli, completion
+from tui.cli import cli
 from tuned.processes import runtimes
 
 
@@ -64,7 +65,7 @@ def test_job_names_are_completed(shared_deck, paused):
 
 
 def test_every_command_has_an_example_that_it_accepts():
-    for name, command in completion.commands_of(cli):
+    for name, command in commands_of(cli):
         example = command.epilog.partition(f"Example: tunedeck {name}")[2]
         assert command.make_context(name, shlex.split(example)).command is command
 

@@ -49,7 +49,7 @@ def test_tails_products_and_attention_are_fused_and_right_on_this_cpu(found):
     ]
     assert len(found["images"]["layers"]) == 10
     assert found["images"]["others"] == found["tokens"]["others"] == []
-    assert "take 2x11x23" in found["sound"]["others"]
+    assert any(label.startswith("lookup 2x11x23") for label in found["sound"]["layers"])
     assert {"float32", "winograd 2", "winograd 4"} <= set(found["images"]["methods"])
     assert sum(" int8 " in label for label in found["static_integers"]["layers"]) == 2
     assert sum(" int8 " in label for label in found["dynamic_integers"]["layers"]) == 1

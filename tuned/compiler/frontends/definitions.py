@@ -102,10 +102,8 @@ class _Definer:
         if isinstance(layer, Concat):
             return self._finished(layer.shape, lambda at: self._joined(layer, at))
         if isinstance(layer, Lookup):
-            weight = self._tensors[layer.weight.tensor]
             return self._finished(
-                layer.shape,
-                lambda at: weight[0, 0, at[-1], _clamped(self._element(layer.index, at[:-1]), layer.columns)],
+                layer.shape, lambda at: self._value(layer.epilogue, at, {Result(): self._looked_up(layer, at)})
             )
         if isinstance(layer, Columns):
             reduced = _reduction(
@@ -194,6 +192,12 @@ class _Definer:
             joined = value if joined is None else tir.if_then_else(at[layer.axis] < end, value, joined)
             end -= size
         return joined
+
+    def _looked_up(self, layer: Lookup, at: Sequence[Any]) -> Any:
+        entry = _clamped(self._element(layer.index, at[:-1]), layer.columns)
+        if layer.by_rows:
+            return self._element(layer.weight, (entry, at[-1]))
+        return self._tensors[layer.weight.tensor][0, 0, at[-1], entry]
 
     def _recurrent(self, layer: Recurrent) -> Any:
         """Tensor expressions have no loops whose steps depend on each other."""

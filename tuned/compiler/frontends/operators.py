@@ -38,10 +38,10 @@ class Call:
 Rule = Callable[[Call], View | None]
 RULES: dict[str, Rule] = {}
 PRODUCTS = ("matmul", "nn.conv1d", "nn.conv2d", "nn.conv3d")
-TIED_TAKE = "tied_take"  # of rows of a constant table that is also a product's weight
+LOOKUP = "lookup"  # of rows of a constant table, which may also be a product's weight
 RECURRENT = "recurrent"  # its attributes are its `cell` and its `direction`, as ONNX names them
 _POOLINGS = ("nn.max_pool2d", "nn.avg_pool2d", "nn.max_pool3d", "nn.avg_pool3d")
-ENDS_OF_FORMULAS = (*PRODUCTS, *_POOLINGS, "image.resize2d", "concat", TIED_TAKE, RECURRENT)  # each is a layer
+ENDS_OF_FORMULAS = (*PRODUCTS, *_POOLINGS, "image.resize2d", "concat", LOOKUP, RECURRENT)  # each is a layer
 
 _SPELLINGS: dict[str, arithmetic.Spelling] = {
     "negative": lambda x: apply("multiply", x, -1),
@@ -175,12 +175,15 @@ def _slice(call: Call) -> View | None:
     return x if x.shape == call.shape else None
 
 
-@_rule(TIED_TAKE)
-def _tied_take(call: Call) -> View | None:
+@_rule(LOOKUP)
+def _lookup(call: Call) -> View | None:
     table, indexes = call.operands
-    weight = table.transposed() if call.attributes.is_transposed else table
     is_plain = isinstance(indexes.formula, Read) and indexes.formula.dtype in ("int32", "int64") and indexes.rank
-    return products.lookup(call.plan, weight, indexes) if is_plain and isinstance(table.formula, Read) else None
+    if not (is_plain and isinstance(table.formula, Read)):
+        return None
+    if not call.attributes.is_tied:
+        return products.lookup_of_rows(call.plan, table, indexes)
+    return products.lookup(call.plan, table.transposed() if call.attributes.is_transposed else table, indexes)
 
 
 @_rule("concat")

@@ -196,12 +196,17 @@ class Concat:
 
 @dataclass(frozen=True)
 class Lookup:
-    """Columns of a product's weight, as rows of the result. An index out of range reads the nearest column."""
+    """Entries of a constant table, as rows of the result. An index out of range reads the nearest entry.
+
+    The entries are the columns of a product's weight, or with `by_rows` the rows of a plain matrix.
+    """
 
     shape: Shape
     index: Read  # its axes are the result's, without the last
     weight: Read
-    columns: int
+    columns: int  # its entries
+    by_rows: bool = False
+    epilogue: Formula = NO_EPILOGUE
 
 
 @dataclass(frozen=True)
@@ -323,8 +328,8 @@ def _with_sizes(value: Any, change: Callable[[int], int]) -> Any:
     return value
 
 
-def has_epilogue(layer: Layer) -> TypeGuard[Columns | Matmul | Depthwise | BatchMatmul | Resize]:
-    return isinstance(layer, Columns | Matmul | Depthwise | BatchMatmul | Resize)
+def has_epilogue(layer: Layer) -> TypeGuard[Columns | Matmul | Depthwise | BatchMatmul | Lookup | Resize]:
+    return isinstance(layer, Columns | Matmul | Depthwise | BatchMatmul | Lookup | Resize)
 
 
 def formulas_of(layer: Layer) -> dict[str, Formula]:

@@ -28,7 +28,7 @@ class Capabilities:
     # A product does, so arithmetic on its source costs little, and that may be several tensors or planes.
     copies_sources: bool = False
     reads_caches: bool = False  # attention takes its keys and values in two parts
-    looks_up: bool = False  # so a table that is also a product's weight is stored once
+    looks_up: bool = False  # in constant tables, so that one which is also a product's weight is stored once
     resizes: bool = False
     unpacks_weights: bool = False  # a product of floats does, so a weight of 4 or 8 bits stays so
 
@@ -107,7 +107,7 @@ class Plan:
     def computed(self, layer: Layer, shape: Shape, dtype: str = "float32") -> View:
         view = self.add(Tensor(shape, dtype))
         may_round = layers.multiplies_floats(layer) or (isinstance(layer, layers.Matmul) and layer.blocks)
-        may_quantize = isinstance(layer, layers.Lookup) and self.precision == "auto"
+        may_quantize = isinstance(layer, layers.Lookup) and not layer.by_rows and self.precision == "auto"
         policy = Policy(self.precision if may_round or may_quantize else "float32")
         self.makers[len(self.tensors) - 1] = step = Step(layer, len(self.tensors) - 1, policy)
         self.steps.append(step)

@@ -97,6 +97,11 @@ def lookup(plan: Plan, weight: View, indexes: View) -> View:
     return plan.computed(Lookup(shape, as_read(indexes), plan.weight(plan.array(weight), weight), columns), shape)
 
 
+def lookup_of_rows(plan: Plan, table: View, indexes: View) -> View:
+    shape = (*indexes.shape, table.shape[1])
+    return plan.computed(Lookup(shape, as_read(indexes), as_read(table), table.shape[0], by_rows=True), shape)
+
+
 def recurrent(plan: Plan, cell: str, runs_backwards: tuple[bool, ...], operands: Sequence[View]) -> View:
     """The operands are ONNX's, without the lengths. The inputs of all steps are multiplied in one product."""
     x, weights, recurrence, biases, *initial = operands

@@ -78,9 +78,6 @@ def output_of(layer: Layer, inputs: Sequence[np.ndarray]) -> np.ndarray:
         return value(layer.formula, layer.shape).ravel()
     if isinstance(layer, Concat):
         return np.concatenate(list(map(value, layer.parts, layer.shapes)), layer.axis).ravel()
-    if isinstance(layer, Lookup):
-        table = value(layer.weight, (1, 1, layer.shape[-1], layer.columns))[0, 0].T
-        return np.ravel(table.take(value(layer.index, layer.shape[:-1]).astype("int64"), 0, mode="clip"))
     if isinstance(layer, Recurrent):
         return _states(layer, value).ravel()
     if isinstance(layer, Attention):
@@ -98,6 +95,10 @@ def output_of(layer: Layer, inputs: Sequence[np.ndarray]) -> np.ndarray:
         weights = value(layer.weight or Number(1.0), (*layer.window.size, layer.shape[-1]))
         taps = _taps(value(layer.source, layer.source_shape), layer.window, layer.shape, IDENTITIES[layer.operator])
         result = functools.reduce(getattr(np, layer.operator), (pixels * weights[tap] for tap, pixels in taps))
+    elif isinstance(layer, Lookup):
+        shape = layer.columns, layer.shape[-1]
+        table = value(layer.weight, shape) if layer.by_rows else value(layer.weight, (1, 1, *shape[::-1]))[0, 0].T
+        result = table.take(value(layer.index, layer.shape[:-1]).astype("int64"), 0, mode="clip")
     elif isinstance(layer, Resize):
         result = functools.reduce(functools.partial(_resized, layer), (1, 0), value(layer.source, layer.source_shape))
     else:

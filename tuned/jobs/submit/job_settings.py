@@ -136,8 +136,12 @@ def effective(job: Job, plan: Plan) -> JobSpec:
     return replace(plan.spec, budget=budget, tune=job.budget.trials != 0, paused=False, **now)
 
 
-def can_set(key: str) -> bool:
-    return key not in _FIXED and (key in _FREE or key.partition(".")[0] in _FREE)
+def why_fixed(key: str) -> str | None:
+    """None for a key that `set` may change."""
+    table = key.partition(".")[0]
+    if key not in _FIXED and (key in _FREE or table in _FREE):
+        return None
+    return _FIXED.get(key) or _FIXED.get(table) or "it only counts when a job is submitted"
 
 
 def change(ledger: Ledger, job: Job, settings: Mapping[str, Any]) -> None:
@@ -148,8 +152,7 @@ def change(ledger: Ledger, job: Job, settings: Mapping[str, Any]) -> None:
     before = effective(job, plan)
     spec = jobfile.changed(before, settings)
     for key in settings:
-        if not can_set(key):
-            why = _FIXED.get(key) or _FIXED.get(key.partition(".")[0]) or "it only counts when a job is submitted"
+        if why := why_fixed(key):
             raise TunedeckError(
                 f"Cannot set {key} of {job.name}: {why}. `tunedeck clone {job.id} {key}=...` makes a job that has it."
             )

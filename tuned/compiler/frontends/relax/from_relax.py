@@ -94,7 +94,7 @@ def _node(binding: Any, bounds: Bounds) -> Node:
     return Node(binding.var, binding, uses, is_output, *_operator(binding, bounds))
 
 
-def _with_tied_takes(nodes: Sequence[Node]) -> list[Node]:
+def _with_lookups(nodes: Sequence[Node]) -> list[Node]:
     """A language model's table of tokens is often the weight of its last product too, which has it transposed."""
     sources = {node.variable: node.operands[0] for node in nodes if node.name == IDENTITY}
     transposed = {node.variable: node.operands[0] for node in nodes if node.name == "permute_dims"}
@@ -103,23 +103,23 @@ def _with_tied_takes(nodes: Sequence[Node]) -> list[Node]:
         origin = transposed.get(given, given)
         weights.append((sources.get(origin, origin), given in transposed))
 
-    def tied(node: Node) -> Node:
+    def as_lookup(node: Node) -> Node:
         table = _array(sources.get(node.operands[0], node.operands[0]))
         if table is None or (table.ndim, table.dtype.name, node.attributes.axis) != (2, "float32", 0):
             return node
         for weight, is_transposed in weights:
             if (array := _array(weight)) is not None and np.array_equal(table, array if is_transposed else array.T):
-                how = SimpleNamespace(is_transposed=is_transposed)
+                how = SimpleNamespace(is_tied=True, is_transposed=is_transposed)
                 operands = [weight, node.operands[1]]
-                return dataclasses.replace(node, name=operators.TIED_TAKE, operands=operands, attributes=how)
-        return node
+                return dataclasses.replace(node, name=operators.LOOKUP, operands=operands, attributes=how)
+        return dataclasses.replace(node, name=operators.LOOKUP, attributes=SimpleNamespace(is_tied=False))
 
-    return [tied(node) if node.name == _TAKE else node for node in nodes]
+    return [as_lookup(node) if node.name == _TAKE else node for node in nodes]
 
 
 def planned(bindings: Sequence[Any], capabilities: Capabilities, precision: str, bounds: Bounds) -> Plan:
     nodes = [_node(binding, bounds) for binding in bindings]
-    nodes = _with_tied_takes(nodes) if capabilities.looks_up else nodes
+    nodes = _with_lookups(nodes) if capabilities.looks_up else nodes
     return _Reader(nodes, capabilities, precision, bounds).planned()
 
 

@@ -1,4 +1,4 @@
-"""Looking rows up in a table that is stored only as a product's packed weight."""
+"""Looking rows up in a table, which may be stored only as a product's packed weight."""
 
 import math
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from ....ir.layers import Lookup, Policy
 from ....ir.sizes import ceil_div
 from ...base import Knob, Packing
 from ..code import blocks, elements
-from ..code.llvm import Code, Index, Pointer, clamped
+from ..code.llvm import Code, Index, Value, clamped
 from ..code.units import UNITS
 from ..design import Cpu, Design, shared_cycles
 from ..packing import BytePanels, Panels
@@ -20,8 +20,11 @@ CYCLES = 10  # for an element, as each lies in a cache line of its own
 
 
 def designs(layer: Lookup, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, float]]:
-    """One for each width that the product's panels may have, in floats and in blocks of few bits."""
+    """For a product's weight, one for each width that its panels may have, in floats and in blocks of few bits."""
     cycles = shared_cycles(CYCLES * layer.shape[-1], math.prod(layer.shape[:-1]), cpu)
+    if layer.by_rows:
+        yield Design(), cycles / cpu.lanes
+        return
     for vectors in sorted({vectors for _, vectors in blocks.shapes(UNITS["float32"], cpu, layer.columns)}):
         yield (plain := Design(block=(1, vectors))), cycles
         if policy.precision == "auto":
@@ -30,7 +33,9 @@ def designs(layer: Lookup, policy: Policy, cpu: Cpu) -> Iterator[tuple[Design, f
                 yield plain.having(quantizes="4-bit", unit=unit.name), cycles
 
 
-def packing(layer: Lookup, design: Design, cpu: Cpu) -> Packing:
+def packing(layer: Lookup, design: Design, cpu: Cpu) -> Packing | None:
+    if layer.by_rows:
+        return None
     position = layer.weight.tensor
     width = design.block[1] * cpu.lanes
     if design.quantizes:
@@ -43,30 +48,29 @@ def write(code: Code, layer: Lookup, design: Design, cpu: Cpu) -> None:
     width = design.block[1] * cpu.lanes
     for row in code.share(math.prod(layer.shape[:-1])):
         index = elements.address(code, layer.index, layer.shape[:-1], row).load()
-        column = clamped(index if index.kind == "i64" else index.converted("sext", "i64"), layer.columns)
-        result = code.tensors[-1] + row * depth
-        if design.quantizes:
-            _widen(code, layer, design, width, column, result)
-        else:
-            first = code.tensors[layer.weight.tensor] + (column // width * depth * width + column % width)
-            for start, lanes in code.spans(depth, cpu.lanes):
-                (result + start).store((first + start * width).load(lanes, width))
+        entry = clamped(index if index.kind == "i64" else index.converted("sext", "i64"), layer.columns)
+        for start, lanes in code.spans(depth, 1 if design.quantizes else cpu.lanes):
+            if layer.by_rows:
+                values = elements.evaluate(code, layer.weight, (layer.columns, depth), (entry, start), lanes)
+            elif design.quantizes:
+                values = _widened(code, layer, design, width, entry, start)
+            else:
+                panel = code.tensors[layer.weight.tensor] + entry // width * depth * width
+                values = (panel + (start * width + entry % width)).load(lanes, width)
+            elements.finish(code, layer.epilogue, layer.shape, row, start, values)
 
 
-def _widen(code: Code, layer: Lookup, design: Design, width: int, column: Index, result: Pointer) -> None:
-    depth = layer.shape[-1]
+def _widened(code: Code, layer: Lookup, design: Design, width: int, column: Index, term: Index) -> Value:
     bits = BITS[design.quantizes]
     size = BLOCK_TERMS[bits]
-    block_bytes = (4 + size * bits // 8) * width
-    panel = code.tensors[layer.weight.tensor].to("i8") + column // width * ceil_div(depth, size) * block_bytes
-    for term in code.loop(depth):
-        block = panel + term // size * block_bytes
-        scale, offset = scale_and_offset((block.to("i32") + column % width).load())
-        if design.has_nibbles:
-            byte, half = 4 * (term % size // 8 * width + column % width) + term % 4, term // 4 % 2
-        else:
-            byte, half = term % size * bits // 8 * width + column % width, term % 2
-        number = (block + (byte + 4 * width)).load().converted("zext", "i32")
-        if bits == 4:
-            number = code.value(half, "i64").equals(0).select(number & 15, number >> 4)
-        (result + term).store(number.converted("sitofp", "float").intrinsic("fmuladd", scale, offset))
+    number_of_block = column // width * ceil_div(layer.shape[-1], size) + term // size
+    block = code.tensors[layer.weight.tensor].to("i8") + number_of_block * (4 + size * bits // 8) * width
+    scale, offset = scale_and_offset((block.to("i32") + column % width).load())
+    if design.has_nibbles:
+        byte, half = 4 * (term % size // 8 * width + column % width) + term % 4, term // 4 % 2
+    else:
+        byte, half = term % size * bits // 8 * width + column % width, term % 2
+    number = (block + (byte + 4 * width)).load().converted("zext", "i32")
+    if bits == 4:
+        number = code.value(half, "i64").equals(0).select(number & 15, number >> 4)
+    return number.converted("sitofp", "float").intrinsic("fmuladd", scale, offset)

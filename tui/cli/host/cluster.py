@@ -11,9 +11,13 @@ from protocol import TunedeckError
 from protocol.jobfile import absolute
 from protocol.machines.registry import require_destination
 from protocol.spec import parse_duration
+from tuned.host import logout
+from tuned.processes.cluster import known
+from tuned.processes.cluster.known import Cluster, Keys, Slurm
+from tuned.settings import Settings
 
-from .. import text
-from .output import json_option, note, report, table
+from ... import text
+from ..output import example, json_option, note, report, table
 
 MOST_NODES = 4096
 SLURM_NODES, SLURM_CORES, SLURM_GB_A_CORE, SLURM_WALLTIME = 8, 8, 2, "4h"
@@ -27,8 +31,6 @@ _FILE = click.Path(exists=True, dir_okay=False)
 
 def _managing() -> ModuleType:
     """Dask takes a second to import."""
-    from tuned.processes.cluster import known
-
     known.require_dask()
     from tuned.on_dask import managing
 
@@ -40,6 +42,7 @@ def cluster() -> None:
     """Dask clusters, on which `submit --cluster NAME` compiles and times."""
 
 
+@example("lab slurm --listen 10.0.0.5 --cores 32 --workers 16")
 @cluster.command()
 @click.argument("name")
 @click.argument("kind", type=click.Choice(["local", "ssh", "slurm"]))
@@ -64,10 +67,6 @@ def cluster() -> None:
 @json_option
 def start(name: str, kind: Any, hosts: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Start a cluster on this machine, on SSH hosts or in Slurm. It grows with the work, and stays until stopped."""
-    from tuned.host import logout
-    from tuned.processes.cluster.known import Cluster, Slurm
-    from tuned.settings import Settings
-
     for owner, keys in _ONLY_FOR.items():
         if kind != owner and (stray := next((key for key in keys if given.get(key)), None)):
             raise click.UsageError(f"--{stray.replace('_', '-')} is for the kind {owner}.")
@@ -121,6 +120,7 @@ def _slurm(given: dict[str, Any], cores: int) -> dict[str, Any]:
     return {"memory": given["memory"] or f"{SLURM_GB_A_CORE * cores}GiB", "walltime": walltime, "options": options}
 
 
+@example("lab tcp://127.0.0.1:8786 --no-tls")
 @cluster.command()
 @click.argument("name")
 @click.argument("address")
@@ -131,8 +131,6 @@ def _slurm(given: dict[str, Any], cores: int) -> dict[str, Any]:
 @json_option
 def add(name: str, address: str, no_tls: bool, as_json: bool, **files: str | None) -> None:
     """Join a Dask cluster that exists, by its scheduler's address. Its nodes need this Tunedeck installed."""
-    from tuned.processes.cluster.known import Cluster, Keys
-
     authority, certificate, key = (files[each] for each in ("tls_ca_file", "tls_cert", "tls_key"))
     if no_tls and (any(files.values()) or address.startswith("tls://")):
         raise click.UsageError("--no-tls goes with no keys, and with an address that starts with tcp://.")
@@ -156,8 +154,6 @@ def add(name: str, address: str, no_tls: bool, as_json: bool, **files: str | Non
 @json_option
 def list_clusters(as_json: bool) -> None:
     """The clusters, whether they answer, and their nodes."""
-    from tuned.processes.cluster import known
-
     clusters = list(known.clusters().values())
     with ThreadPoolExecutor() as threads:
         found = list(threads.map(_managing().survey, clusters)) if clusters else []
@@ -174,13 +170,12 @@ def list_clusters(as_json: bool) -> None:
     report(as_json, {"clusters": found}, listed if found else "No clusters. `tunedeck cluster start` makes one.")
 
 
+@example("lab")
 @cluster.command()
 @click.argument("name")
 @json_option
 def stop(name: str, as_json: bool) -> None:
     """End a cluster that was started here, or forget one that was joined. Its jobs wait, and lose nothing."""
-    from tuned.processes.cluster import known
-
     _managing().stop(found := known.find(name))
     told = f"Forgot {name}, which goes on running." if found.kind == "joined" else f"Stopped {name}."
     report(as_json, {"name": name, "kind": found.kind}, told)
@@ -194,6 +189,3 @@ def node(arguments: tuple[str, ...]) -> None:
     from tuned.on_dask import node_main
 
     node_main.main(arguments)
-
-
-COMMANDS = [cluster]

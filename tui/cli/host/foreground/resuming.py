@@ -13,10 +13,16 @@ from protocol.machines.companions import files_for
 from protocol.machines.far_files import sha256
 from protocol.spec import ModelSpec
 from protocol.state import Job
+from tuned import durable
+from tuned.jobs.submit.job_settings import why_fixed
+from tuned.resources import machine
+from tuned.rules import progress
+from tuned.rules.placement import is_native
+from tuned.tvm_logs.reading import Log
 
-from ... import text
-from ..output import note
-from ..progress import ticking, transferring
+from .... import text
+from ...output import note
+from ...progress import ticking, transferring
 
 ADVICE = "Give another folder for another job."
 
@@ -39,8 +45,6 @@ class Records(msgspec.Struct):
 
 
 def job_for(client: Client, spec: JobSpec, records: Records | None) -> Job:
-    from tuned.resources import machine
-
     digests = [sha256(Path(path)) if os.path.isfile(path) else None for path in named_paths(spec)]
     companions = [_companions(path, spec, client.home.path.parent) for path in named_paths(spec)]
     now = Begun(spec, digests, machine.cpu_model(), machine.instruction_sets(), companions)
@@ -76,8 +80,6 @@ def _model_file(spec: JobSpec) -> str:
 
 def _companions(named: str, spec: JobSpec, run_folder: Path) -> dict[str, str] | None:
     """The logs in a folder of them, or the modules that a Python file imports from its own folder."""
-    from tuned.tvm_logs.reading import Log
-
     path = Path(named)
     if named == _model_file(spec) or not path.exists():
         return None
@@ -87,17 +89,12 @@ def _companions(named: str, spec: JobSpec, run_folder: Path) -> dict[str, str] |
 
 
 def _keep(client: Client, begun: Begun) -> None:
-    from tuned import durable
-
     (draft := client.home.run_note.with_suffix(".new")).write_bytes(msgspec.json.encode(begun))
     durable.sync(draft)
     durable.rename(draft, client.home.run_note)
 
 
 def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
-    from tuned.resources import machine
-    from tuned.rules.placement import is_native
-
     lacking = [name for name in then.instruction_sets if name not in now.instruction_sets]
     if lacking and is_native(job, then.spec):
         raise TunedeckError(
@@ -109,21 +106,23 @@ def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
 
 
 def _adopt_changes(client: Client, job: Job, then: Begun, now: Begun) -> None:
-    from tuned.jobs.submit.job_settings import can_set
-
     before, after = (_flat(msgspec.to_builtins(with_paths(each.spec, os.path.basename))) for each in (then, now))
     changes = {key: after.get(key) for key in before | after if before.get(key) != after.get(key)}
-    if all(map(can_set, changes)):  # otherwise `set` refuses, and the files of the two commands do not pair up
-        _require_same_files(then, now)
-        _require_same_model(client, job, then.spec, now.spec)
+    if fixed := next(filter(why_fixed, changes), None):
+        raise _other_settings(f"Cannot set {fixed} of {job.name}: {why_fixed(fixed)}.")
+    _require_same_files(then, now)
+    _require_same_model(client, job, then.spec, now.spec)
     if not changes:
         return
     try:
         client.set(job.id, **changes)
     except TunedeckError as error:
-        why = str(error).partition(" `tunedeck clone")[0]
-        raise TunedeckError(f"The folder's job was begun with other settings. {why} {ADVICE}") from error
+        raise _other_settings(str(error)) from error
     reopen(client, client.job(job.id))
+
+
+def _other_settings(why: str) -> TunedeckError:
+    return TunedeckError(f"The folder's job was begun with other settings. {why} {ADVICE}")
 
 
 def _another(path: str, how: str = "") -> TunedeckError:
@@ -153,8 +152,6 @@ def _require_same_model(client: Client, job: Job, before: JobSpec, spec: JobSpec
 
 def reopen(client: Client, job: Job) -> bool:
     """Only `extend` takes up a job that is done, and what it adds to the budget is taken off again."""
-    from tuned.rules import progress
-
     if job.stage != "done" or progress.ending(job):
         return False
     spec = client.spec(job.id).budget

@@ -5,10 +5,14 @@ import sys
 
 import click
 
+from tuned.selftest import main
+from tuned.selftest.report import Result
+
+from ..output import example, json_option, note, report
 from .demo import ENGINES
-from .output import json_option, note, report
 
 
+@example("--target cuda")
 @click.command()
 @click.option("--target", type=click.Choice(["native", "cuda"]), default="native", help="This machine's CPU, or a GPU.")
 @click.option("--engine", "engines", type=click.Choice(ENGINES), multiple=True, help="Only this one. May be repeated.")
@@ -18,8 +22,6 @@ def selftest(target: str, engines: tuple[str, ...], as_json: bool) -> int:
 
     It uses a daemon of its own, and leaves your jobs alone. The exit status is 1 if a check failed, or none ran.
     """
-    from tuned.selftest import main
-    from tuned.selftest.report import Result
 
     def say(line: str) -> None:
         note(line) if as_json else report(False, None, line)
@@ -36,6 +38,3 @@ def selftest(target: str, engines: tuple[str, ...], as_json: bool) -> int:
     summary = f"\n{', '.join(counts)}, in {sum(each.seconds for each in found.results):.0f} s."
     report(as_json, {"ok": found.ok, "checks": found.results, "machine": machine}, summary)
     return int(not found.ok)
-
-
-COMMANDS = [selftest]

@@ -17,7 +17,7 @@ from protocol.placing import DATABASE, MANIFEST, RECORDS, placed
 from protocol.state import Build
 from protocol.wheel import normalized_version
 
-from ..build import Delivery
+from ...build import Delivery
 
 
 class RunFolder:

@@ -9,10 +9,11 @@ import click
 
 from protocol import Client
 from protocol.spec import EngineName
+from tuned.processes.runtime_install import install
 
-from .. import text
-from .attach import attach, has_terminal
-from .output import connected, note
+from ... import text
+from ..attach import attach, has_terminal
+from ..output import connected, note
 
 ENGINES = get_args(EngineName)
 TRIALS = 24
@@ -23,8 +24,6 @@ TIME = "30s"  # each, so that a slow machine does fewer trials rather than take 
 @click.pass_context
 def demo(context: click.Context) -> int:
     """Submit one small real job for each engine, then attach. Without a terminal, wait for them."""
-    from tuned.processes.runtime_install import install
-
     install(note)
     model = f"{resources.files('tuned') / 'demo_model.py'}:make"
     with connected() as client:
@@ -55,6 +54,3 @@ def _follow(client: Client, ids: list[int]) -> int:
         if all(job.ended for job in jobs):
             return int(any(job.state != "done" for job in jobs))
         time.sleep(2)
-
-
-COMMANDS = [demo]

@@ -6,18 +6,17 @@ import time
 from protocol import Client, TunedeckError
 from protocol.client import POLL_SECONDS
 from protocol.state import Job
+from tuned.rules import deadlines
 
-from ... import text
-from ..output import note
-from ..progress import stamped, ticking
+from .... import text
+from ...output import note
+from ...progress import stamped, ticking
 
 LINE_SECONDS = 30  # between two lines of progress in a log
 
 
 def until_built(client: Client, job: Job, deadline: float | None) -> Job:
     """The job once it has ended, or once it is paused for the deadline and has built what it has."""
-    from tuned.rules import deadlines
-
     log, last_build = _Log(client, job), None
     with ticking(True) as show:
         began = time.time()

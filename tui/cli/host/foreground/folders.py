@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from flufl.lock import Lock, LockState, NotLockedError, TimeOutError
+
 from protocol import Home, TunedeckError
 from protocol.home import RUN_STATE
 from protocol.placing import require_room_for_folder
 
-from ..output import note
+from ...output import note
 
 LEASE_SECONDS, RENEW_SECONDS = 10, 2
 WAIT_SECONDS = 25  # the lease, and the time that flufl.lock allows for clocks that differ
@@ -41,8 +43,6 @@ def held(folder: Path) -> Iterator[Home]:
 @contextlib.contextmanager
 def _leased(home: Home, folder: Path) -> Iterator[None]:
     """Some shared file systems keep a lock to the machine that took it. A hard link is seen by all of them."""
-    from flufl.lock import Lock, LockState, TimeOutError
-
     logging.getLogger("flufl.lock").disabled = True
     lock = Lock(str(path := home.path / "run.lock"), LEASE_SECONDS, separator="|~|")
     if lock.state is LockState.stale:  # its process was killed, and its daemon is on the way out
@@ -76,8 +76,6 @@ def _renew(lock: Any, over: threading.Event) -> None:
 
 
 def _taken(lock: Any, folder: Path) -> TunedeckError:
-    from flufl.lock import NotLockedError
-
     try:
         host, pid, _ = lock.details
     except NotLockedError:

@@ -10,8 +10,8 @@ from protocol import Client, JobSpec, TunedeckError, delivered
 from protocol.jobfile import absolute
 from protocol.state import Build, Comparison
 
-from ... import text
-from ..progress import ticking
+from .... import text
+from ...progress import ticking
 
 TOO_SLOW = 4  # the exit status
 COMPARE_SECONDS = 45  # that a deadline leaves for timing the two builds

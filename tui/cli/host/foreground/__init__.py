@@ -20,10 +20,10 @@ from protocol.spec import parse_duration
 from protocol.state import Job, Recorded
 from protocol.version import REVISION
 
-from ... import text
-from ..build import Delivery, pop_form, wheel_option, wheel_version_option, with_runtime_option
-from ..output import chosen_machine, fail, json_option, note, report
-from ..submit import job_batch, only_spec, submit
+from .... import text
+from ...build import Delivery, pop_form, wheel_option, wheel_version_option, with_runtime_option
+from ...output import chosen_machine, example, fail, json_option, note, report
+from ...submit import job_batch, only_spec, submit
 from . import folders, following, resuming
 from .delivering import RunFolder
 from .gates import COMPARE_SECONDS, TOO_SLOW, Gates, checked
@@ -64,6 +64,7 @@ def _deadline(given: str | None) -> float | None:
     return min([*ends, *([float(slurms)] if slurms.isdecimal() else [])], default=None)
 
 
+@example("model.onnx -o out --time 3h --deadline 4h")
 @click.command(params=[each for each in submit.params if each.name not in LEFT_OUT])
 @click.option(
     "-o", "folder", required=True, metavar="DIR", help="For the build, and for the state that a run goes on from."
@@ -178,6 +179,3 @@ def _about_records(recorded: Recorded, job: Job) -> str:
     if not recorded.written:
         return f"{reused}. They are unchanged."
     return f"{reused}. {recorded.path} has {text.counted(recorded.written, 'new or better result')}."
-
-
-COMMANDS = [run]

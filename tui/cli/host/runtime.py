@@ -1,4 +1,4 @@
-"""`tunedeck runtime` and `tunedeck doctor`, which need no daemon."""
+"""`tunedeck runtime`, which needs no daemon."""
 
 import os
 import shutil
@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from protocol import Home, TunedeckError
+from protocol import TunedeckError
 from protocol.assignments import pairs
+from tuned.processes import cuda_install, runtime_install, runtimes
 
-from .output import json_option, note, note_waiting, report, table
+from ..output import example, json_option, note, report, table
 
 
 def _remarks(found: dict[str, Any]) -> str:
@@ -33,8 +34,6 @@ def runtime() -> None:
 @json_option
 def list_runtimes(as_json: bool) -> None:
     """Try each runtime, and show what it has."""
-    from tuned.processes import runtimes
-
     known, described, rows = runtimes.runtimes(), [], []
     for name, each in known.items():
         try:
@@ -49,6 +48,7 @@ def list_runtimes(as_json: bool) -> None:
     report(as_json, {"runtimes": described}, table(("NAME", "TVM", "ENGINES", "PYTHON", "NOTES"), rows))
 
 
+@example("tvm-0.19")
 @runtime.command()
 @click.argument("name", type=click.Choice(["tvm-0.19", "tvm-0.19-cuda"]), default="tvm-0.19")
 @click.option(
@@ -63,13 +63,12 @@ def install(name: str, bundle: Path | None, as_json: bool) -> None:
 
     tvm-0.19-cuda adds CUDA to it, for this machine's driver. It needs no GPU and no toolkit.
     """
-    from tuned.processes import cuda_install, runtime_install, runtimes
-
     fresh = (runtime_install if name == runtimes.MANAGED else cuda_install).install(note, bundle)
     told = f"Installed {name}." if fresh else f"{name} is installed. {runtime_install.ORIGIN}"
     report(as_json, {"name": name, "installed_now": fresh}, told)
 
 
+@example("mine --python ~/venv/bin/python --env PYTHONPATH=$HOME/tvm/python")
 @runtime.command()
 @click.argument("name")
 @click.option("--python", required=True, help="An interpreter that can import tvm. Nothing is installed into it.")
@@ -77,8 +76,6 @@ def install(name: str, bundle: Path | None, as_json: bool) -> None:
 @json_option
 def add(name: str, python: str, env: tuple[str, ...], as_json: bool) -> None:
     """Add your own build of TVM."""
-    from tuned.processes import runtimes
-
     path = shutil.which(os.path.expanduser(python))
     if path is None:
         raise TunedeckError(f"{python} is not a program that can be run. Give the path of a Python interpreter.")
@@ -90,21 +87,3 @@ def add(name: str, python: str, env: tuple[str, ...], as_json: bool) -> None:
     report(
         as_json, {"name": name, **found}, f"Added {name}: TVM {found['tvm']}, {', '.join(found['engines'])}.{remarks}"
     )
-
-
-@click.command()
-@json_option
-def doctor(as_json: bool) -> int:
-    """Check the runtimes, compilers, devices, disk and logout, and run a kernel.
-
-    The exit status is 1 if there is a problem.
-    """
-    from tuned.host.doctor import checks
-
-    found = list(checks(Home(), note_waiting))
-    lines = [f"{c.status:8} {c.name}: {c.message}" + (f"\n         {c.fix}" if c.fix else "") for c in found]
-    report(as_json, {"checks": found}, "\n".join(lines))
-    return int(any(check.status == "problem" for check in found))
-
-
-COMMANDS = [runtime, doctor]

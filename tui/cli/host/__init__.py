@@ -1,0 +1,1 @@
+"""The commands that need the daemon's own code. The client alone lacks it, so each is imported only when it is used."""
