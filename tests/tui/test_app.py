@@ -45,11 +45,13 @@ def test_a_real_job_is_submitted_watched_steered_and_built(deck, mlp, monkeypatc
 
         await user.see("new best")
         await user.see(lambda: re.search(r"Now  Tuning dense .* \(time\): .*\n Next dense .*: ", user.screen()))
-        await user.see(lambda: re.search(r"dense 64→128 @16 +(search|compile|time|learn) ", user.screen()))
+        await user.see(lambda: re.search(r"dense 64→128 @16 +(searching|compiling|timing|learning) ", user.screen()))
         await user.press("7")
         await user.see(
             lambda: re.search(r"\[/a/b\] A\[vi, vk\]: (search|compile|time) dense .*, on core \d", user.screen())
         )
+        await user.see(lambda: re.search(r"Host +busy .*[▁-█] +\d+%", user.screen()))
+        await user.see(lambda: re.search(r"memory [\d.]+ [MG]B, disk .*MB", user.screen()))
         await user.press("1", "p", "plus", "plus", "plus", "minus")
         await user.see("Priority 7 for [/a/b] A[vi, vk]")
         assert (now().state, now().priority) == ("paused", 7)
@@ -60,6 +62,8 @@ def test_a_real_job_is_submitted_watched_steered_and_built(deck, mlp, monkeypatc
         await user.see("The tasks alone take")
         await user.press("y")
         assert user.app.clipboard == now().build.library
+        await user.press("enter")
+        await user.see(lambda: re.search(r"Build \d of .*: [\d.]+ .s\n [▁-█▒]{100,}\n", user.screen()))
         await user.press("1", "r", "q")
 
     drive(deck, script, (120, 36))

@@ -16,7 +16,7 @@ from tui.app.panes.mixtures import mixture_lines
 from tui.app.panes.table import fitted
 from tui.model.tradeoff import Tradeoff
 from tui.model.trial_history import TrialHistory
-from tui.widgets.plot import Axis, Plot
+from tui.widgets.plot import Axis, Plot, history
 
 latencies = st.floats(1e-4, 1e6)
 
@@ -47,6 +47,26 @@ def test_a_plot_keeps_to_its_rectangle(points, level, width, of_time):
     lines = plot.lines()
     assert len(lines) == 9
     assert max(line.cell_len for line in lines) <= width
+
+
+@pytest.mark.parametrize("level", [1, 5.2, 10])
+def test_a_level_s_name_covers_no_curve(level):
+    def drawn(*levels):
+        plot = Plot(60, 12, Axis.covering(100, 60, False), 1, 10)
+        for each in levels:
+            plot.level(each, "torch")
+        plot.steps([(0, 10), (1, level)], 100, "")
+        lines = [line.plain for line in plot.lines()]
+        return lines, [[(at, each) for at, each in enumerate(line) if "⠀" < each <= "⣿"] for line in lines]
+
+    lines, dots = drawn(level)
+    assert dots == drawn()[1]
+    assert any("torch" in line for line in lines)
+
+
+def test_a_history_ends_at_the_right_and_leaves_the_unknown_blank():
+    assert history([0, 0, None, None, 0.5, 1], 8, 4) == " ▁ ▇"
+    assert history([1], 2, 4) == "  ██"
 
 
 @given(st.text("a\u6f22-"), st.integers(4, 20), st.booleans())

@@ -48,7 +48,7 @@ def files(tmp_path):
 
 
 def calls_in(build, *precisions):
-    return sum(each.calls for each in build.kernels if each.precision in precisions)
+    return sum(each.calls for each in build.kernels if each.backend != "tvm" and each.precision in precisions)
 
 
 @needs_vnni
@@ -125,6 +125,7 @@ def test_a_language_model_is_judged_on_text_and_keeps_one_copy_of_its_few_bits(d
     assert errors.max() < 0.3
 
 
+@pytest.mark.full
 def test_on_a_gpu_the_layer_that_would_overflow_does_not_get_float16(deck, stand_in, tmp_path):
     stand_in("NVIDIA A100", GPUS_ARCH="80")
     model, data = three_products(tmp_path / "model.onnx", 32, 64)

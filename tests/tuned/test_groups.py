@@ -31,6 +31,7 @@ def test_a_race_stops_the_clear_loser_and_compare_names_the_winner(deck, tmp_pat
     leader = deck.client.job(1)
     assert leader.budget.seconds == pytest.approx(20 + 20 - loser.tuning_seconds, abs=1.5)
     assert leader.budget.seconds > 20
+    assert (leader.race.leads, loser.race.leads) == (True, False)
     deck.client.cancel(1)
     assert deck.done(2).end_reason == "lost_race"
     assert "stopped, far behind mlp-no-skip" in [entry.what for entry in deck.client.history(2)]

@@ -35,9 +35,8 @@ def arrange(view: str, area: Region, jobs: int) -> dict[str, Region]:
     wide, tall = area.width >= WIDE, area.height >= TALL
     above: list[tuple[str, float]] = []
     if view == "jobs" or tall:
-        # On a small terminal the list takes the place of the tasks, which have a view of their own.
-        room = area.height - 3 - SUMMARY_LINES - LOG_ROWS
-        most = round(area.height * (0.45 if view == "jobs" else 0.15)) if tall else room
+        # On a small terminal the list takes the place of the tasks and then of the log, which have views of their own.
+        most = round(area.height * (0.45 if view == "jobs" else 0.15)) if tall else area.height - 3 - SUMMARY_LINES
         above.append(("jobs", 2 + max(1, min(jobs, most))))
     if view in ("jobs", "tasks", "curve") or tall:
         above.append(("summary", 1 + SUMMARY_LINES + tall))

@@ -118,6 +118,8 @@ def test_a_report_needs_no_network_and_keeps_names_as_text(deck, tmp_path):
     for each in (name, "<img src=x>", "1.3x slower", "fused_layout_transform", "noisy_timings"):
         assert each in words
     assert "token" not in words
+    assert "m.onnx" in words and "/models" not in words
+    assert "conv2d 64→128 3x3/2 @28x28 +add+relu: TVM, tuned, 6 ms in 3 calls" in words
     (tmp_path / "job.toml").write_text(next(each for each in page.texts if "[budget]" in each))
     assert load_job(tmp_path / "job.toml").budget.trials == 400
     assert "exists" in deck.refusal("report", 3, "-o", path)

@@ -82,6 +82,9 @@ def test_a_budget_too_small_for_the_tasks():
         in findings.budget_too_small(small).advice
     )
     assert not progress.budget_is_too_small(job(*tasks, budget=Budget(trials=2000)))
+    for trials, more in ((100, "9m"), (4, "5h")):
+        timed = job(*tasks, budget=Budget(seconds=60), trials=trials, tuning_seconds=20)
+        assert f"--time {more}`" in findings.budget_too_small(timed).advice
     paces = [job(*tasks, budget=Budget(seconds=limit), trials=20, tuning_seconds=20.0) for limit in (300, 3600)]
     assert list(map(progress.budget_is_too_small, paces)) == [True, False]
 
