@@ -52,7 +52,7 @@ def test_the_watchers_socket_answers_looks_and_nothing_else(shared):
             socket.send_json({"v": 1, "id": tag, "command": {"type": tag} | fields})
             replies[tag] = socket.recv_json()
     answered = {tag for tag, reply in replies.items() if reply["status"] == "ok"}
-    looks = "ping snapshot job get_build builds logs search_logs trials curve source history spec devices"
+    looks = "ping snapshot job get_build builds logs search_logs trials curve source history spec devices usage"
     assert answered == set(looks.split())
     assert {replies[tag]["error"]["code"] for tag in replies.keys() - answered} == {"read_only"}
     assert "token" not in json.dumps(replies)

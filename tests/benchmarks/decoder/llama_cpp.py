@@ -74,7 +74,7 @@ def keep_logits(model, text_file, context, path):
 def quality(model, context, logits):
     """Its perplexity over the second half of each chunk of the text, and its mean divergence from the kept logits."""
     printed = _perplexity(model, context, "--kl-divergence-base", logits, "--kl-divergence")
-    return [float(re.search(rf"Mean +{name} +: +([\d.]+)", printed)[1]) for name in (r"PPL\(Q\)", "KLD")]
+    return [float(re.search(rf"Mean +{name} *: +([\d.]+)", printed)[1]) for name in (r"PPL\(Q\)", "KLD")]
 
 
 def seconds(model, prompt, new):
