@@ -27,6 +27,8 @@ TURNS = int(os.environ.get("TURNS", 7))
 LIMIT = 1.05  # on perplexity; 8 bits meet it and 4 do not, so the layers have to be told apart
 PROMPT, NEW, CONTEXT, CHUNKS = 200, 100, 512, 16
 SAMPLE_CHARACTERS = 40_000
+# The part of llama.cpp's divergence that our limit allows. A text's perplexity scatters by half of Q8_0's.
+KINDS = {"Q8_0": 0.5, "Q4_0": 1}
 
 
 class Study:
@@ -96,7 +98,7 @@ def longer(study):
 
 
 def against_llama_cpp(study):
-    """Our limit is how far llama.cpp's quantized model is from its own float32."""
+    """Our limit follows from how far llama.cpp's quantized model is from its own float32."""
     if not shutil.which("llama-bench"):
         print("llama.cpp is not on PATH. Build it for this CPU, or install it from conda-forge.")
         return False
@@ -105,10 +107,10 @@ def against_llama_cpp(study):
         llama_cpp.write_model(NAME, exact)
         llama_cpp.keep_logits(exact, study.folder / "unseen.txt", CONTEXT, logits)
     is_met = True
-    for kind in ("Q8_0", "Q4_0"):
+    for kind, part in KINDS.items():
         theirs = llama_cpp.quantized(exact, kind)
         their_perplexity, divergence = llama_cpp.quality(theirs, CONTEXT, logits)
-        build = study.within(limit := round(math.exp(divergence), 4))
+        build = study.within(limit := round(math.exp(part * divergence), 4))
         (perplexity,) = study.run(build, "perplexity", CONTEXT)
         print(f"At perplexity={limit} against {kind}: {_described(build)}")
         print(f"    perplexity {perplexity:.3f} against {their_perplexity:.3f}")
