@@ -7,6 +7,13 @@ BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 INSTALLED := $(if $(filter command,$(origin VENV)),given-venv,.venv/installed)
 
+# For `make test-quick`: the tests of single parts, without those that compile many models.
+QUICK := tests/test_imports.py tests/test_manual.py tests/tui/test_parts.py \
+	$(addprefix tests/protocol/test_,bounds.py jobfile.py matrix.py placing.py record_files.py replica.py) \
+	$(addprefix tests/tuned/,compiler intake processes resources rules tvm_logs wire worker)
+NOT_QUICK := $(addprefix intake/test_,exported_kinds formats runtime_operators torch_exports) \
+	compiler/test_triton_kernels resources/test_gpu_leases worker/test_constructed worker/test_search
+
 # For `make bundle`; docs/installing.md explains them. Only the command line sets them, as shells export such names.
 FOLDER := bundle
 PYTHON_VERSION :=
@@ -14,7 +21,7 @@ EXTRAS :=
 CUDA := 13
 HAVE :=
 
-.PHONY: setup cuda-runtime system given-venv bundle demo test test-full test-gpu lint bench-packages bench bench-long bench-gpu soak screenshot
+.PHONY: setup cuda-runtime system given-venv bundle demo test-quick test test-full test-gpu lint bench-packages bench bench-long bench-gpu soak screenshot
 
 setup: $(INSTALLED)
 	$(BIN)/tunedeck runtime install tvm-0.19
@@ -52,6 +59,9 @@ bundle: .venv-bundle/installed
 
 demo: setup
 	$(BIN)/tunedeck demo
+
+test-quick: setup
+	$(PYTEST) -m "not full and not daemon" $(QUICK) $(NOT_QUICK:%=--ignore=tests/tuned/%.py)
 
 test: setup
 	$(PYTEST) -m "not full"

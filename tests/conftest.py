@@ -25,6 +25,13 @@ FAULTS = Path(__file__).parent / "support" / "faults"
 CORES = sorted(os.sched_getaffinity(0))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"deck", "shared_deck"} & set(item.fixturenames):
+            item.add_marker("daemon")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_core():
     """Tests that run side by side each keep to a core, so that their daemons do not spoil each other's timings."""

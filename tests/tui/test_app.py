@@ -95,7 +95,7 @@ def test_marked_jobs_are_steered_together_and_what_cannot_be_undone_asks_first(s
         await user.press("D")
         await user.see("This deletes 120 trials")
         await user.press("y")
-        await user.see("Jobs 1/2")
+        await user.see("Jobs 2/2")  # it had moved among the ended jobs, with the cursor
         assert [job.id for job in staged.client.jobs()] == [2, 3]
 
     drive(staged, script)
@@ -163,7 +163,7 @@ def test_the_log_is_followed_scrolled_searched_and_filtered(staged):
         assert "entry 30000." not in await user.see("warning: entry 7.")
         await user.press("v")
         await user.see(lambda: "entry 5." in user.screen() and "entry 7." not in user.screen())
-        await user.press("v", "2", "j", "4", "t")
+        await user.press("v", "2", "G", "4", "t")
         assert "entry 29000." in await user.see("entry 9.")
         await user.press("t", "slash")
         await user.type("re:(y")
@@ -181,9 +181,9 @@ def test_the_log_is_followed_scrolled_searched_and_filtered(staged):
 def test_without_its_daemon_it_says_so_keeps_its_place_and_comes_back(staged):
     async def script(user):
         await user.see("resnet18-ansor")
-        await user.press("j", "enter", "j")
+        await user.press("j", "enter", "j", "j")
         staged.kill(staged.daemon())
-        assert "Tasks 2/3" in await user.see("NO DAEMON")
+        assert "Tasks 3/3" in await user.see("NO DAEMON")
         await user.press("r")
         assert "(stale)" in await user.see("nothing was changed")
         staged.client.set_priority(2, 9, task=1)

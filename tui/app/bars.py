@@ -8,7 +8,7 @@ from textual import events
 from .. import text
 from ..model.view_state import ViewState
 from ..widgets import theme
-from .actions import Action
+from .actions import available
 from .panes.base import Lines
 from .views import PARENTS, TABS
 
@@ -37,9 +37,9 @@ class Bar(Lines):
 
 
 class Tabs(Bar):
-    def __init__(self, view_state: ViewState, read_only: bool) -> None:
+    def __init__(self, view_state: ViewState) -> None:
         super().__init__()
-        self._view_state, self._read_only, self.view = view_state, read_only, TABS[0]
+        self._view_state, self.view = view_state, TABS[0]
 
     def all_lines(self, width: int, height: int) -> list[Text]:
         if not self._view_state.has_machines and not self._view_state.frame.connected:
@@ -55,17 +55,16 @@ class Tabs(Bar):
                 else Text.assemble((f" {number} ", theme.FAINT), name, " ")
             )
             tabs.append((words, f"view('{tab}')"))
-        line, mode = self._joined(tabs, width), "read-only " if self._read_only else ""
-        states = self._view_state.states.items()
-        census = f"{', '.join(f'{count} {state}' for state, count in states)}  {mode}"
-        right = next((each for each in (census, mode, mode.strip()) if line.cell_len + len(each) <= width), "")
-        return [line.append(right.rjust(width - line.cell_len))]
+        line = self._joined(tabs, width)
+        census = ", ".join(f"{count} {state}" for state, count in self._view_state.states.items()) + "  "
+        return [line.append(census.rjust(room) if len(census) <= (room := width - line.cell_len) else "")]
 
 
 class Keys(Bar):
-    def __init__(self, actions: Sequence[Action]) -> None:
+    def __init__(self, read_only: bool) -> None:
         super().__init__()
-        self._actions, self.pane = actions, ""
+        self._actions, self.pane = available(read_only), ""
+        self._mode = [(Text(" read-only ", "bold reverse"), "help")] if read_only else []
 
     def all_lines(self, width: int, height: int) -> list[Text]:
         here = (action for action in self._actions if action.hint and (not action.panes or self.pane in action.panes))
@@ -78,7 +77,7 @@ class Keys(Bar):
             )
             for each in here
         ]
-        return [self._joined(hints, width)]
+        return [self._joined([*self._mode, *hints], width)]
 
 
 class Status(Lines):

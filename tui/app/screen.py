@@ -52,7 +52,7 @@ class Deck(Screen[None]):
             make_panes(view_state),
         )
         self._view, self._pane, self._zoomed = views.TABS[0], views.TABS[0], False
-        self._tabs, self._keys = Tabs(view_state, read_only), Keys(actions.available(read_only))
+        self._tabs, self._keys = Tabs(view_state), Keys(read_only)
         self._status, self._filter = Status(), field()
         self._filter_row = Horizontal(Static(" /", classes="label"), self._filter, classes="row")
         self._filtering = False
