@@ -32,9 +32,9 @@ import_tvm()
 cpu, *folders = sys.argv[1:]
 target = targets.resolve(f"llvm -mtriple=aarch64-linux-gnu -mcpu={cpu}", 1, remote=True)
 builds = {}
-for allowed, wanted in (("bfloat16", "bfloat16"), ("auto", "int8")):
+for allowed, wanted in (("bfloat16", "bfloat16"), ("auto", "int8"), ("auto", "4-bit")):
     engine = load_engine("metaschedule")(Setup(target, 1, "xgb", False, "default", "fast", allowed))
-    for folder in map(Path, folders):
+    for folder in (each for each in map(Path, folders) if (each.name == "rows") == (wanted == "4-bit")):
         lowered = engine.lower(PreparedModel(folder, json.loads((folder / "model.json").read_text())["inputs"], 0), [])
         tasks, histories, units = engine.extract(lowered, []), [], set()
         for task in (each for each in tasks if each.constructed):

@@ -120,12 +120,13 @@ def test_bfloat16_and_integers_are_right_on_a_cpu_without_instructions_for_them(
     ("cpu", "units"), [("neoverse-n1", {"sdot", "widened-bfloat16"}), ("neoverse-v1", {"usdot", "arm-bfloat16"})]
 )
 def test_arm_s_dot_products_are_right_under_qemu(folders, cpu, units):
-    names = "tokens", "skips", "residual_integers"
+    names = "tokens", "skips", "residual_integers", "rows"
     command = [sys.executable, "-m", "tests.support.arm_runs", cpu, *(folders[name] for name in names)]
     builds = list(map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines()))
     assert units <= {unit for each in builds for unit in each["units"]}
     for each in builds:
-        assert each["error"] < (1e-3 if each["model"] == "residual_integers" else 0.03), each
+        assert each["error"] < {"residual_integers": 1e-3, "rows": 0.2}.get(each["model"], 0.03), each
+    assert ("usdot" in builds[-1]["units"]) == ("usdot" in units) and builds[-1]["error"] > 0.02
 
 
 def run_with_open_sizes(target, threads, designs, *problems):
