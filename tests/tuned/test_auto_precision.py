@@ -48,7 +48,9 @@ def files(tmp_path):
 
 
 def calls_in(build, *precisions):
-    return sum(each.calls for each in build.kernels if each.backend in ("cpu", "triton") and each.precision in precisions)
+    return sum(
+        each.calls for each in build.kernels if each.backend in ("cpu", "triton") and each.precision in precisions
+    )
 
 
 @needs_vnni

@@ -117,12 +117,18 @@ class Change:
 
     @property
     def makers(self) -> str:
-        now, before = (" and ".join(sorted(each.made_by for each in own)) or "none" for own in (self.own, self.other))
+        now, before = map(_makers, (self.own, self.other))
         return now if now == before else f"{now}; there {before}"
 
     @property
     def difference(self) -> str:
         return f"{'+' if self.own_ms > self.other_ms else '-'}{text.latency(abs(self.own_ms - self.other_ms))}"
+
+
+def _makers(parts: Sequence[Part]) -> str:
+    if not parts[1:]:
+        return parts[0].made_by if parts else "none"
+    return ", ".join(f"{each.calls} {each.detail or each.maker}" for each in sorted(parts, key=lambda each: each.key))
 
 
 def changes(own: Timeline, other: Timeline) -> list[Change]:

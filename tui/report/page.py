@@ -16,7 +16,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from protocol import Client
-from protocol.jobfile import with_paths
+from protocol.jobfile import named_paths, with_paths
 from protocol.state import Build, Comparison, Job
 from protocol.version import RELEASE
 
@@ -26,8 +26,6 @@ from ..model.job_curve import JobCurve
 from ..model.timeline import Timeline
 from ..model.tradeoff import Tradeoff
 from . import chart
-
-_FOLDERS = re.compile(r"""(?<![^\s'"`(=])/(?:[^\s/'"`]+/)+(?=[^\s/])""")  # of an absolute path
 
 
 @dataclass(frozen=True)
@@ -48,9 +46,12 @@ def _file_name(model: str) -> str:
     return os.path.basename(model) if os.path.isabs(model) else model
 
 
-def _without_folders(words: str) -> str:
-    """Errors and advice name files too."""
-    return _FOLDERS.sub("", text.plain(words))
+def _folders(client: Client, jobs: Sequence[Job]) -> re.Pattern[str]:
+    """Those of the jobs' files, which errors and advice name too. A tensor's name may only look like a path."""
+    paths = [path for job in jobs for path in ([job.model] if job.watch else named_paths(client.spec(job.id)))]
+    folders = {os.path.dirname(path) for path in paths if os.path.isabs(path)} | {str(client.job_folder(0).parents[1])}
+    longest_first = sorted(folders, key=len, reverse=True)
+    return re.compile(rf"(?<![\w./])(?:{'|'.join(re.escape(each) for each in longest_first if each != '/')})/")
 
 
 def _entry(client: Client, job: Job) -> _Entry:
@@ -80,13 +81,14 @@ def page(client: Client, jobs: Sequence[Job], group: str | None, comparison: Com
     entries, by_model = [_entry(client, job) for job in jobs], defaultdict(list)
     for entry in entries:
         by_model[entry.job.model, entry.job.device].append(entry.curve)
+    folders = _folders(client, jobs)
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: _without_folders(value) if type(value) is str else value,
+        finalize=lambda value: folders.sub("", text.plain(value)) if type(value) is str else value,
     )
     return environment.get_template("report.html").render(
         title=group or (jobs[0].name if len(jobs) == 1 else text.counted(len(jobs), "job")),

@@ -107,7 +107,14 @@ class Page(HTMLParser):
 def test_a_report_needs_no_network_and_keeps_names_as_text(deck, tmp_path):
     scene.make(deck.home)
     name = '<script>alert(1)</script>" onload="x'
-    deck.client.set(1, name=name, note="<img src=x>", tags="<b>", group=name, notify=["curl", "token"])
+    deck.client.set(
+        1,
+        name=name,
+        note="<img src=x> /layer/0/Add of /models/m.onnx",
+        tags="<b>",
+        group=name,
+        notify=["curl", "token"],
+    )
     deck.client.set(2, group=name)
     deck.cli("report", "--group", name, "-o", path := tmp_path / "r.html")
     page = Page(path.read_text())
@@ -115,7 +122,7 @@ def test_a_report_needs_no_network_and_keeps_names_as_text(deck, tmp_path):
     assert page.links == ["#job-1", "#job-2"]
     assert (page.tags.count("path"), page.tags.count("circle")) == (2, 1)
     words = "".join(page.texts)
-    for each in (name, "<img src=x>", "1.3x slower", "fused_layout_transform", "noisy_timings"):
+    for each in (name, "<img src=x> /layer/0/Add of m.onnx", "1.3x slower", "fused_layout_transform", "noisy_timings"):
         assert each in words
     assert "token" not in words
     assert "m.onnx" in words and "/models" not in words
