@@ -62,7 +62,7 @@ class Served:
         self._order = order
         self._load = functools.partial(_run_module(folder).load, folder)
 
-    def reload(self, order: Reload | None) -> None:
+    def reload(self, order: Reload) -> None:
         self._model = None
         self._requests = {}
         try:
@@ -75,7 +75,7 @@ class Served:
 
     def use_gpu(self, order: UseGpu) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = order.uuid
-        self.reload(None)
+        self.reload(Reload())
 
     def time(self, order: Time) -> float:
         if order.shape not in self._requests:

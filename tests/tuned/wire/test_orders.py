@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tuned.intake.main import Intake
-from tuned.wire import building, intake, runtime, tuning
+from tuned.served.main import Served
+from tuned.wire import building, intake, runtime, served, tuning
 from tuned.wire.orders import Order, decoded, request
 from tuned.worker.main import Worker
 from tuned.worker.services import forked
@@ -33,10 +34,13 @@ def test_an_order_arrives_as_it_was_sent(order):
 def test_each_order_has_one_handler_under_its_name_that_returns_what_it_says():
     services = [Worker, Intake, *(each for each in vars(forked).values() if isinstance(each, type))]
     orders = [kind for kind in Order.__subclasses__() if kind.__module__.startswith("tuned.")]
-    assert {kind.__module__ for kind in orders} == {each.__name__ for each in (building, intake, runtime, tuning)}
+    assert {kind.__module__ for kind in orders} == {
+        each.__name__ for each in (building, intake, runtime, served, tuning)
+    }
     for kind in orders:
         order = kind(*(None for _ in dataclasses.fields(kind)))
-        (handler,) = {getattr(service, order.method) for service in services if hasattr(service, order.method)} - {
+        own = [Served] if kind.__module__ == served.__name__ else services
+        (handler,) = {getattr(service, order.method) for service in own if hasattr(service, order.method)} - {
             forked.Job.lower
         }
         assert typing.get_type_hints(handler) == {"order": kind, "return": order.result_type}
