@@ -23,7 +23,6 @@ from .matrix import Batch, load_batch
 from .placing import arriving
 from .spec import JobSpec, ModelSpec, ShapeSpec, parse_duration
 from .state import (
-    ENDED,
     Build,
     BuildSummary,
     Check,
@@ -323,7 +322,7 @@ class Client:
 
     def wait_for_build(self, build: int, timeout: float | None = None) -> Build:
         with self.connection.one_operation():
-            return _until(lambda: self.get_build(build), lambda found: found.state in ENDED, timeout)
+            return _until(lambda: self.get_build(build), lambda found: found.ended, timeout)
 
     def wait(self, job: m.Ref, timeout: float | None = None) -> Job:
         """The job once it has ended, however it ended. Past `timeout`, an error with the code `timeout`."""

@@ -90,7 +90,8 @@ class Connection:
         self.daemon_release = reply.release
         if reply.error:
             misunderstood = reply.error.code in ("malformed", "version") and reply.release != RELEASE
-            raise TunedeckError(self.upgrade_advice() if misunderstood else reply.error.message, reply.error.code)
+            message = self.upgrade_advice() if misunderstood else reply.error.message
+            raise TunedeckError(message, reply.error.code, reply.error.flags)
         return msgspec.json.decode(reply.result, type=result)
 
     def who(self) -> str:

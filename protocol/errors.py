@@ -1,12 +1,16 @@
+from collections.abc import Sequence
+
 MAX_LINE_CHARS = 800
 
 
 class TunedeckError(Exception):
     """Something that the user can act on. The message names the cause and the fix."""
 
-    def __init__(self, message: str, code: str = "invalid") -> None:
+    def __init__(self, message: str, code: str = "invalid", flags: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.code = code
+        self.flags = list(flags)  # of `submit`, with which a part of a refused model would be taken
+        self.names_machine = False  # the message says which other machine it is about
 
 
 class DaemonUnavailable(TunedeckError):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 MARK = ".tunedeck-home"
 _TABLES = {"jobs", "workloads", "records", "measurements"}
+# As the releases before the mark logged it. What today's daemon logs does not matter.
 _LOGGED_START = re.compile(rb"INFO Release \S+ is serving, as process \d+")
 _LOG_BYTES = 2 << 20
 _EMPTY_AT_FIRST = ("daemon.lock", "daemon.log", "store.sqlite", "store.sqlite-wal", "run", "tmp", "jobs")

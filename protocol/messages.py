@@ -256,6 +256,7 @@ class Request(Struct, frozen=True):
 class Problem(Struct, frozen=True):
     code: str
     message: str
+    flags: list[str] = []  # as in `TunedeckError`
 
 
 class Reply(Struct, frozen=True, kw_only=True):

@@ -8,7 +8,7 @@ from prometheus_client import generate_latest
 from prometheus_client.metrics_core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from .state import JOB_STATES, Device, Job
+from .state import Device, Job, JobState
 
 # Prometheus keeps the label `job` for itself.
 _JOB = ("job_id", "name", "engine", "group")
@@ -42,7 +42,7 @@ def _of_jobs(jobs: Sequence[Job]) -> Iterable[Metric]:
     own = [((str(job.id), job.name, job.engine, job.group or ""), job) for job in jobs]
     counts = Counter(job.state for job in jobs)
     yield _family("updated_timestamp_seconds", "When these figures were taken.", (), [((), time.time())])
-    yield _family("jobs", "Jobs in each state.", ("state",), (((state,), counts[state]) for state in JOB_STATES))
+    yield _family("jobs", "Jobs in each state.", ("state",), (((state,), counts[state]) for state in JobState))
     states = (((*labels, job.state), 1) for labels, job in own)
     yield _family("job_state", "1 for the state that a job is in.", (*_JOB, "state"), states)
     for name, about, field in (

@@ -1,14 +1,57 @@
 """What the daemon knows and shows. Readers ignore fields that they don't know; new ones have defaults."""
 
+from enum import StrEnum, auto
 from typing import Any
 
 from msgspec import Struct
 
 from .spec import DEFAULT_PRIORITY
 
-ENDED = ("done", "failed", "cancelled")
-JOB_STATES = ("queued", "preparing", "tuning", "building", "watching", "paused", *ENDED)
 CHECKPOINTS = 3  # of a race: after a quarter, a half and three quarters of the budget
+
+
+class State(StrEnum):
+    """It compares, prints and is encoded as its word."""
+
+    __repr__ = str.__repr__
+
+
+class JobState(State):
+    QUEUED = auto()
+    PREPARING = auto()
+    TUNING = auto()
+    BUILDING = auto()
+    WATCHING = auto()
+    PAUSED = auto()  # never a job's stage
+    DONE = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+class TaskState(State):
+    WAITING = auto()
+    TUNING = auto()
+    PAUSED = auto()
+    WATCHED = auto()
+    DONE = auto()  # its job has finished tuning
+    STOPPED = auto()  # its job is not tuning, and has not finished
+    # How a task ends before its job does:
+    EXHAUSTED = auto()
+    CONVERGED = auto()
+    OUTDONE = auto()
+    CAPPED = auto()
+    RECORDED = auto()  # the job's folder of records has a result for it
+    SKIPPED = auto()
+    FAILED = auto()
+    RETIRED = auto()
+
+
+class BuildState(State):
+    QUEUED = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+    CANCELLED = auto()
 
 
 class Value(Struct, frozen=True, kw_only=True):
@@ -45,7 +88,7 @@ class Task(Value, frozen=True, kw_only=True):
     index: int
     name: str
     label: str = ""  # what it computes, for people
-    state: str = "waiting"
+    state: TaskState = TaskState.WAITING
     weight: int = 1  # its calls in a run of the model, or in one run of each of its shapes
     frequency: float = 1.0  # the share of the requests that make each of those calls, on average
     unused: int = 0  # of those calls, the ones that another option has won
@@ -59,7 +102,7 @@ class Task(Value, frozen=True, kw_only=True):
     shapes: list[list[int]] = []
     priority: int = DEFAULT_PRIORITY
     paused: bool = False
-    ended: str | None = None  # exhausted, converged, outdone, capped, recorded, skipped, failed or retired
+    ended: TaskState | None = None
     error: str | None = None
     trials: int = 0
     failed_trials: int = 0
@@ -83,7 +126,7 @@ class Task(Value, frozen=True, kw_only=True):
     @property
     def is_retired(self) -> bool:
         """Whether the model lost it when a later release lowered it anew. It keeps its history."""
-        return self.ended == "retired"
+        return self.ended == TaskState.RETIRED
 
     @property
     def stands_by(self) -> bool:
@@ -245,7 +288,7 @@ class Race(Value, frozen=True, kw_only=True):
 class BuildSummary(Value, frozen=True, kw_only=True):
     id: int
     job: int
-    state: str = "queued"  # then running, and done, failed or cancelled
+    state: BuildState = BuildState.QUEUED
     final: bool = False
     scheduled: bool = False
     is_first: bool = False  # the job delivered it as it prepared, with its layers' first designs
@@ -276,6 +319,10 @@ class BuildSummary(Value, frozen=True, kw_only=True):
     gap: Gap | None = None
     findings: list[Finding] = []
 
+    @property
+    def ended(self) -> bool:
+        return self.state not in (BuildState.QUEUED, BuildState.RUNNING)
+
 
 class Build(BuildSummary, frozen=True, kw_only=True):
     kernels: list[Kernel] = []
@@ -284,7 +331,9 @@ class Build(BuildSummary, frozen=True, kw_only=True):
     mixtures: list[Mixture] = []  # the slowest first; each is faster than all that are more accurate
 
 
-class Job(Value, frozen=True, kw_only=True):
+class JobFacts(Value, frozen=True, kw_only=True):
+    """What the daemon's record of a job and a client's view of it have in common."""
+
     id: int
     name: str
     engine: str
@@ -294,20 +343,17 @@ class Job(Value, frozen=True, kw_only=True):
     note: str = ""
     after: list[int] = []  # the jobs that it still waits for
     race: Race | None = None
-    state: str = "queued"
-    stage: str = "queued"  # the state that it is in when nothing pauses it
+    stage: JobState = JobState.QUEUED  # the state that it is in when nothing pauses it
     paused: bool = False
     imports_while_paused: bool = False  # it was submitted paused, and its tasks are still to be found
-    preparing: Preparing | None = None
     priority: int = DEFAULT_PRIORITY
-    share: float | None = None  # of the device's time, as its priority says
-    real_share: float | None = None  # and as it has had lately
-    device: str = "cpu"  # or a GPU's model, or key@host:port
     gpus: list[str] = []  # those of this machine that it may use, by UUID
     cluster: str | None = None  # where its candidates are compiled and timed
     runtime: str = "default"
     target: dict[str, Any] = {}
     threads: int = 1
+    cuda_compiler: str | None = None  # nvcc or nvrtc, with its toolkit, in words
+    ways_left: list[str] = []  # a sentence for each way into TVM that it has tried and given up
     precision: str = "float32"
     search: str = "fast"
     round_trials: int | None = None  # if the job fixes it
@@ -333,20 +379,11 @@ class Job(Value, frozen=True, kw_only=True):
     trend: list[float] = []  # the sum of the tasks' times, at even steps through the trials
     forecast: Forecast | None = None
     limits: Limits | None = None
-    eta_seconds: float | None = None
     covered_seconds: float | None = None  # the tuning time by which every task had had a round
     last_gain_trial: int = 0  # when the sum of the tasks' times last fell by 1%
     last_gain_ms: float | None = None
     last_gain_at: float | None = None
     schedule: BuildSchedule = BuildSchedule()
-    in_flight: list[TaskInFlight] = []
-    limited_by: str | None = None  # the stage that gets through the fewest trials: search, compile or time
-    current_task: int | None = None  # that of its latest round
-    step: str | None = None  # the one that most of its running work is in
-    reason: str | None = None  # why the allocator picked the current task
-    next_task: int | None = None  # its likely pick after that
-    next_reason: str | None = None
-    waiting_for: str | None = None
     end_reason: str | None = None
     error: str | None = None
     findings: list[Finding] = []
@@ -359,7 +396,7 @@ class Job(Value, frozen=True, kw_only=True):
 
     @property
     def ended(self) -> bool:
-        return self.stage in ENDED
+        return self.stage in (JobState.DONE, JobState.FAILED, JobState.CANCELLED)
 
     @property
     def current_tasks(self) -> list[Task]:
@@ -385,20 +422,21 @@ class Job(Value, frozen=True, kw_only=True):
         return best if best and best.is_first else None
 
     @property
-    def is_remote(self) -> bool:
-        return "@" in self.device
+    def is_on_cpu(self) -> bool:
+        """On that of the daemon's machine, or of its cluster."""
+        raise NotImplementedError
 
     @property
     def rival_ms(self) -> float | None:
         """The framework's latency, if that was timed on the job's own kind of device."""
-        return self.framework_ms if self.device == "cpu" or self.framework_gpu else None
+        return self.framework_ms if self.is_on_cpu or self.framework_gpu else None
 
     @property
     def progress(self) -> float | None:
         """How much of its budget it has spent, by whichever limit is nearest."""
         spent = ((self.trials, self.budget.trials), (self.tuning_seconds, self.budget.seconds))
         parts = (min(1, used / limit) for used, limit in spent if limit)
-        return 1.0 if self.stage == "done" else max(parts, default=None)
+        return 1.0 if self.stage == JobState.DONE else max(parts, default=None)
 
     @property
     def tasks_ms(self) -> float:
@@ -409,6 +447,33 @@ class Job(Value, frozen=True, kw_only=True):
     @property
     def contests_ms(self) -> float:
         return sum(contest.untasked_ms for contest in self.contests)
+
+
+class Job(JobFacts, frozen=True, kw_only=True):
+    """A job as clients see it, with what it is doing at the moment."""
+
+    state: JobState = JobState.QUEUED
+    device: str = "cpu"  # or a GPU's model, or key@host:port
+    preparing: Preparing | None = None
+    share: float | None = None  # of the device's time, as its priority says
+    real_share: float | None = None  # and as it has had lately
+    eta_seconds: float | None = None
+    in_flight: list[TaskInFlight] = []
+    limited_by: str | None = None  # the stage that gets through the fewest trials: search, compile or time
+    current_task: int | None = None  # that of its latest round
+    step: str | None = None  # the one that most of its running work is in
+    reason: str | None = None  # why the allocator picked the current task
+    next_task: int | None = None  # its likely pick after that
+    next_reason: str | None = None
+    waiting_for: str | None = None
+
+    @property
+    def is_remote(self) -> bool:
+        return "@" in self.device
+
+    @property
+    def is_on_cpu(self) -> bool:
+        return self.device == "cpu"
 
 
 class Trial(Value, frozen=True, kw_only=True):

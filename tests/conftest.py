@@ -1,3 +1,4 @@
+import compileall
 import contextlib
 import json
 import os
@@ -23,6 +24,13 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 FAULTS = Path(__file__).parent / "support" / "faults"
 CORES = sorted(os.sched_getaffinity(0))
+
+
+def pytest_configure(config):
+    """A daemon's children run a copy of the code in its home. Without bytecode to copy, each home would compile it."""
+    if not hasattr(config, "workerinput"):
+        for folder in ("protocol", "tuned", "tui", "tunedeck", "tests/support"):
+            compileall.compile_dir(ROOT / folder, quiet=1)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -10,17 +10,20 @@ from collections.abc import Sequence
 from protocol.causes import ENDINGS
 from protocol.state import (
     Accuracy,
+    BuildState,
     BuildSummary,
     Contest,
     Finding,
     Gap,
     Job,
+    JobState,
     Kernel,
     Limits,
     LogLine,
     Mixture,
     Shape,
     Task,
+    TaskState,
 )
 from protocol.units import UNKNOWN as UNKNOWN
 from protocol.units import duration as duration
@@ -141,20 +144,20 @@ def result(job: Job) -> str:
     if not job.rival_ms:
         return own
     words, both = headline(job), f"{own}, against {latency(job.rival_ms)}"
-    return f"{words} {'with' if words.endswith('on par') else 'than'} {job.framework} ({both})"
+    return f"{words} {'than' if standing(job) else 'with'} {job.framework} ({both})"
 
 
 def state(job: Job) -> str:
-    if job.race and job.race.lost and job.state == "done":
+    if job.race and job.race.lost and job.state == JobState.DONE:
         return "lost race"
-    return "waiting" if job.waiting_for and job.state != "paused" else job.state
+    return "waiting" if job.waiting_for and job.state != JobState.PAUSED else job.state
 
 
 def race(jobs: Sequence[Job]) -> str:
     """Where a group's race stands. It has a leader for each model."""
     leaders = [one_line(job.name, 40) for job in jobs if job.race and job.race.leads and not job.race.lost]
     parts = [f"{' and '.join(leaders)} {'lead' if leaders[1:] else 'leads'}"] if leaders else []
-    running = [job.race for job in jobs if job.race and not job.ended and job.stage != "building"]
+    running = [job.race for job in jobs if job.race and not job.ended and job.stage != JobState.BUILDING]
     if any(each.is_judged for each in running):
         parts.append("at a checkpoint")
     elif due := min(filter(None, (each.next_checkpoint for each in running)), default=None):
@@ -196,13 +199,15 @@ def heaviness(task: Task) -> tuple[float, float]:
 
 
 def task_state(job: Job, task: Task) -> str:
-    if task.state == "tuning" and (work := next((each for each in job.in_flight if each.task == task.index), None)):
+    if task.state == TaskState.TUNING and (
+        work := next((each for each in job.in_flight if each.task == task.index), None)
+    ):
         return _TASK_STEPS.get(max(work.steps, key=lambda step: work.steps[step], default=""), "in line")
-    if task.state == "tuning":
+    if task.state == TaskState.TUNING:
         return _TASK_STEPS.get(job.step or "", task.state)
-    if task.state == "waiting" and task.index == job.next_task:
+    if task.state == TaskState.WAITING and task.index == job.next_task:
         return "up next"
-    return "standby" if task.state == "waiting" and task.stands_by else task.state
+    return "standby" if task.state == TaskState.WAITING and task.stands_by else task.state
 
 
 def forecast(job: Job, brief: bool = False) -> str:
@@ -221,17 +226,17 @@ def activity(job: Job) -> str:
         return f"Failed: {job.error}"
     if job.waiting_for:
         return f"Waiting for {job.waiting_for}"
-    if job.state in ("building", "done") and job.end_reason:
+    if job.state in (JobState.BUILDING, JobState.DONE) and job.end_reason:
         return f"{job.state.capitalize()}: {ENDINGS.get(job.end_reason, job.end_reason)}"
-    if job.state == "tuning" and job.current_task is not None:
+    if job.state == JobState.TUNING and job.current_task is not None:
         others = sum(each.task != job.current_task for each in job.in_flight)
         more = f" and {others} more" if others else ""
         return f"Tuning {job.tasks[job.current_task].title}{more} ({job.step}): {job.reason}"
-    if job.watch and job.state == "watching":
+    if job.watch and job.state == JobState.WATCHING:
         skipped = f", {counted(job.watch.skipped_lines, 'line')} skipped" if job.watch.skipped_lines else ""
         news = f"last grew at {moment(job.watch.grew_at)}" if job.trials else "no record yet"
         return f"Watching ({news}{skipped}): {job.watch.path}"
-    if job.preparing and (job.state == "preparing" or job.imports_while_paused):
+    if job.preparing and (job.state == JobState.PREPARING or job.imports_while_paused):
         return f"{job.state.capitalize()}: {job.preparing.step}, for {duration(time.time() - job.preparing.since)}"
     return job.state.capitalize()
 
@@ -250,7 +255,7 @@ def time_left(job: Job) -> str:
 
 def pipeline(job: Job) -> str | None:
     """How much is under way, and what holds it back."""
-    if job.state != "tuning" or not job.in_flight:
+    if job.state != JobState.TUNING or not job.in_flight:
         return None
     trials = counted(sum(each.candidates for each in job.in_flight), "trial")
     limit = f"; limited by {STAGES.get(job.limited_by, job.limited_by)}" if job.limited_by else ""
@@ -276,13 +281,13 @@ def setting(job: Job) -> str:
     target = " ".join(str(job.target[key]) for key in ("kind", "mcpu", "arch") if key in job.target)
     if job.watch:
         return f"a script's {job.engine} log" + (f" for {target}" if target else "") if job.engine else "a script's log"
-    device = "" if job.device == "cpu" else f" at {job.device}"
+    device = "" if job.is_on_cpu else f" at {job.device}"
     cluster = f", in the cluster {job.cluster}" if job.cluster else ""
     return f"{job.engine} on {target}{device}, {counted(job.threads, 'thread')}{cluster}"
 
 
 def build_result(build: BuildSummary, framework: str) -> str:
-    if build.state != "done":
+    if build.state != BuildState.DONE:
         return f"{build.state}: {build.error}" if build.error else build.state
     if build.weights:
         return f"{build.delivered}, {verdict(build)}, with the weights of {build.weights} ({latency(build.latency_ms)})"

@@ -22,8 +22,10 @@ from .registry import CONNECT_SECONDS, Machine
 
 GREETING_SECONDS, PROMPT_SECONDS = 2 * CONNECT_SECONDS, 300
 SILENCE_SECONDS = 15.0  # after which a link counts as cut
-_NEEDS_A_PERSON = ("Permission denied", "Host key verification failed", "Too many authentication failures")
 _HEARS_NO_CTRL_C = ("/bin/sh", "-c", 'trap "" INT; exec "$@"', "ssh")  # so that it can still carry the cancellation
+# What is written to stderr by ssh, and by click in a release without `bridge`. Neither has an exit status of its own.
+NEEDS_A_PERSON = ("Permission denied", "Host key verification failed", "Too many authentication failures")
+NO_BRIDGE = "No such command 'bridge'"
 
 
 class LinkDown(TunedeckError):
@@ -32,6 +34,7 @@ class LinkDown(TunedeckError):
     def __init__(self, machine: Machine, reason: str, code: str = "unavailable") -> None:
         super().__init__(f"Cannot reach {machine.name}: {reason}", code)
         self.reason = reason
+        self.names_machine = True
 
 
 def require_ssh(machine: Machine) -> None:
@@ -151,7 +154,7 @@ class Link:
         self._errors.seek(max(0, self._errors.seek(0, os.SEEK_END) - 4096))
         lines = self._errors.read().decode(errors="replace").strip().splitlines() or ["the connection was cut"]
         last = lines[-1].strip().removesuffix(".")[:300]
-        if "No such command 'bridge'" in last:
+        if NO_BRIDGE in last:
             return (
                 "its Tunedeck is of an earlier release, which cannot be reached over SSH. Upgrade it there.",
                 "version",
@@ -159,6 +162,6 @@ class Link:
         if status in (126, 127):
             program = self._machine.program or "tunedeck"
             return f"{program} cannot be run there. Add the machine again with --program PATH.", "not_found"
-        if refusal := next((line for line in lines if any(each in line for each in _NEEDS_A_PERSON)), None):
+        if refusal := next((line for line in lines if any(each in line for each in NEEDS_A_PERSON)), None):
             return f"{refusal.strip().removesuffix('.')[:300]}. Try `ssh {self._machine.destination}`.", "login"
         return f"{last}.", "unavailable"

@@ -58,7 +58,9 @@ class RemoteConnection(Connection):
             reply = self._tunnel.persistently(attempt, self._patience)
         except TunedeckError as error:
             if error.code == "unavailable" and not isinstance(error, LinkDown):
-                raise DaemonUnavailable(f"On {self._name}: {error}") from error
+                unavailable = DaemonUnavailable(f"On {self._name}: {error}")
+                unavailable.names_machine = True
+                raise unavailable from error
             raise
         self._under_way = True
         return msgspec.json.decode(reply, type=m.Reply)

@@ -23,6 +23,7 @@ from tuned.processes.interpreter import Launch, started
 from tuned.processes.worker import Worker
 from tuned.resources.gpu_leases import GpuLeases
 from tuned.resources.machine_locks import MachineLocks
+from tuned.rules.job import LocalGpus
 
 PATIENCE = 30
 
@@ -90,7 +91,7 @@ class Landlord:
         with self.ledger.transaction():
             plan = replace(ledgers.PLAN, spec=replace(ledgers.PLAN.spec, device=DeviceSpec(shared=shared)))
             number = self.ledger.store.add_job(plan)
-            self.ledger.put(states.job(id=number, name=f"job{number}", gpus=uuids, device=model))
+            self.ledger.put(states.job(id=number, name=f"job{number}", gpus=uuids, device=LocalGpus(model=model)))
         tenant = Tenant(self.ledger, number)
         enter = self._stack.enter_context
         account = enter(self.cpu.account(lambda: tenant.weight, "tuning", number))

@@ -112,14 +112,14 @@ def test_what_an_extension_may_be(answer, amounts):
         def extend(self, _, *given):
             self.given = given
 
-    steering.extension([states.job()], answer).carry_out(client := Client())
+    steering.extension([states.shown()], answer).carry_out(client := Client())
     assert client.given == amounts
 
 
 @pytest.mark.parametrize("answer", ["", "0", "-5", "many", "1,000"])
 def test_what_an_extension_may_not_be(answer):
     with pytest.raises(TunedeckError):
-        steering.extension([states.job()], answer)
+        steering.extension([states.shown()], answer)
 
 
 def test_a_layers_contest_names_its_winner_and_the_lead():

@@ -15,6 +15,8 @@ from tuned.api.commands import Commands
 from tuned.jobs.records import booking
 from tuned.jobs.records.health import Health
 from tuned.rules import lifecycle, progress
+from tuned.rules.job import Round
+from tuned.rules.lifecycle import Event
 from tuned.store import Measured
 
 
@@ -36,6 +38,19 @@ def test_nothing_is_published_before_its_commit_and_a_failure_undoes_all(ledger)
     assert ledger.store.records.trials(job, 0, 10) == []
     booking.book(ledger, job, 0, Measured("a", "[]", seconds=1.0))
     assert heard == [("job", False)]
+
+
+def test_a_status_reaches_clients_but_not_the_store_and_ends_with_its_stage(ledger):
+    job, heard = add_job(ledger), []
+    ledger.publish = lambda kind, job: heard.append(job)
+    writes = ledger.store.database.connection.total_changes
+    ledger.report(job, share=0.5, latest_round=Round(1, "it is the heaviest"))
+    assert ledger.store.database.connection.total_changes == writes
+    assert (heard[0].share, heard[0].current_task, heard[0].reason) == (0.5, 1, "it is the heaviest")
+    assert [(task.index, task.state) for task in heard[0].tasks] == [(1, "tuning")]
+    ledger.move(job, Event.CANCEL)
+    ledger.move(job, Event.RETRY)
+    assert (heard[-1].share, heard[-1].current_task) == (None, None)
 
 
 def test_a_log_is_bounded(ledger):
@@ -88,7 +103,8 @@ happenings = st.one_of(
     st.builds(m.Resume, st.just(1), maybe_task),
     st.builds(m.SetPriority, st.just(1), st.integers(1, 10), maybe_task),
     st.sampled_from([m.Extend(1, 5), m.Cancel(1), m.StartBuild(1), m.Pause(None), m.Remove(1)]),
-    st.sampled_from(["prepare", "tune", "finish", "deliver", "fail"]),
+    st.sampled_from([Event.PREPARE, Event.TUNE, Event.FINISH, Event.DELIVER, Event.FAIL]),
+    st.sampled_from([{"share": 0.5}, {"latest_round": Round(1, "why")}, {"latest_round": None}]),
 )
 
 
@@ -106,8 +122,14 @@ def test_whatever_happens_to_a_job_the_store_the_ledger_and_a_replica_agree(happ
             if not (before := ledger.jobs.get(1)):
                 break
             with contextlib.suppress(TunedeckError), ledger.transaction():
-                ledger.move(1, happening) if isinstance(happening, str) else commands.apply(happening)
-            assert ledger.jobs == ledger.store.jobs() == replica.jobs
+                if isinstance(happening, dict):
+                    ledger.report(1, **happening)
+                elif isinstance(happening, Event):
+                    ledger.move(1, happening)
+                else:
+                    commands.apply(happening)
+            assert ledger.jobs == ledger.store.jobs()
+            assert replica.jobs == {job: ledger.view(job) for job in ledger.jobs}
             assert list(ledger.pending_builds.values()) == ledger.store.pending_builds()
             if not (after := ledger.jobs.get(1)):
                 assert before.ended
@@ -115,7 +137,7 @@ def test_whatever_happens_to_a_job_the_store_the_ledger_and_a_replica_agree(happ
             if before.ended and not isinstance(happening, m.Extend):
                 assert replace(after, build=None, schedule=None) == replace(before, build=None, schedule=None)
             if before.paused and not after.ended and not isinstance(happening, m.Resume):
-                assert after.state == "paused"
+                assert ledger.view(1).state == "paused"
             assert not (lifecycle.wants_worker(after) and (after.paused or after.ended))
 
 

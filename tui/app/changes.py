@@ -160,5 +160,6 @@ class Changes:
 
 def _of_machine(machine: str | None, result: str | TunedeckError) -> str | TunedeckError:
     words = text.for_machine(str(result), machine)
-    words = f"On {machine}: {words}" if machine and machine not in words.partition(":")[0].split() else words
+    if machine and not (isinstance(result, TunedeckError) and result.names_machine):
+        words = f"On {machine}: {words}"
     return words if isinstance(result, str) else TunedeckError(words, result.code)

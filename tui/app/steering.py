@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from protocol import Client, TunedeckError
 from protocol.assignments import assignments
 from protocol.spec import parse_duration
-from protocol.state import Job, Task
+from protocol.state import Job, JobState, Task
 
 from .. import text
 from ..model.job_tree import full_name
@@ -55,7 +55,7 @@ def suits(verb: str, job: Job) -> bool:
     """Whether a key on a group or a machine is meant for this job of it."""
     if verb in (*FOR_TASKS, "cancel"):
         return not job.ended and (verb == "cancel" or not job.watch)
-    return job.ended if verb == "remove" else job.state == "failed" if verb == "retry" else not job.watch
+    return job.ended if verb == "remove" else job.state == JobState.FAILED if verb == "retry" else not job.watch
 
 
 def simple(verb: str, jobs: Sequence[Job], task: Task | None) -> Order:

@@ -97,7 +97,7 @@ def main() -> None:
     try:
         sys.exit(cli.main(prog_name=PROGRAM, standalone_mode=False))
     except TunedeckError as error:
-        fail(with_command(str(error), sys.argv[1:]), error.code, 1)
+        fail(with_command(str(error), error.flags, sys.argv[1:]), error.code, 1)
     except click.ClickException as error:
         where = error.ctx.command_path if isinstance(error, click.UsageError) and error.ctx else "tunedeck"
         fail(f"{error.format_message()} See `{where} --help`.", "usage", 2)

@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from protocol import Client
-from protocol.state import Group, Job
+from protocol.state import Group, Job, JobState
 
 from .. import text
 from .output import note, report, table
@@ -27,7 +27,7 @@ def announce(client: Client, job: Job, as_json: bool, no_wait: bool, from_logs: 
     except KeyboardInterrupt:
         note(f"Job {job.id} goes on. `tunedeck cancel {job.id}` ends it.")
         raise
-    if job.state == "failed" and not job.trials:
+    if job.state == JobState.FAILED and not job.trials:
         report(as_json, job, "")
         note(f"Error: job {job.id} failed. {job.error}")
         return 1
@@ -49,7 +49,7 @@ def announce_group(client: Client, group: Group, as_json: bool, no_wait: bool) -
     except KeyboardInterrupt:
         note(f"The jobs go on. `tunedeck cancel {flag}` ends them.")
         raise
-    failed = [job for job in jobs if job.state == "failed" and not job.trials]
+    failed = [job for job in jobs if job.state == JobState.FAILED and not job.trials]
     for job in failed:
         note(f"Error: job {job.id}, {job.name}, failed. {job.error}")
     if all(job.paused for job in jobs):
@@ -67,11 +67,13 @@ def _can_be_left(job: Job) -> bool:
 
 
 def _is_imported(job: Job) -> bool:
-    return bool(job.tasks) or job.stage not in ("queued", "preparing")
+    return bool(job.tasks) or job.stage not in (JobState.QUEUED, JobState.PREPARING)
 
 
 def _is_held_up(job: Job) -> bool:
-    return (job.state == "paused" and not job.imports_while_paused) or bool(job.waiting_for and not job.preparing)
+    return (job.state == JobState.PAUSED and not job.imports_while_paused) or bool(
+        job.waiting_for and not job.preparing
+    )
 
 
 def _with_logout(client: Client, told: str) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from protocol import Client, TunedeckError
 from protocol.jobfile import absolute
 from protocol.placing import require_room_for_folder
-from protocol.state import Build, Job
+from protocol.state import Build, BuildState, Job
 from protocol.version import REVISION
 from protocol.wheel import normalized_version, require_package_name
 
@@ -153,7 +153,11 @@ def _awaited(client: Client, started: Build, as_json: bool) -> Build:
 def _told(made: Build, job: Job, has_waited: bool, in_full: bool) -> str:
     brief = f"Build {made.id} of {job.name}: {text.build_result(made, job.framework)}"
     told = describe_build(made, job, with_kernels=not made.weights) if in_full else brief
-    return told if has_waited or made.state == "done" else f"{told}. `tunedeck builds {made.job}` will show the result."
+    return (
+        told
+        if has_waited or made.state == BuildState.DONE
+        else f"{told}. `tunedeck builds {made.job}` will show the result."
+    )
 
 
 @example("resnet18 -o resnet18-build")

@@ -8,7 +8,7 @@ import msgspec
 import tomli_w
 
 from protocol.assignments import assignments
-from protocol.state import Job
+from protocol.state import Job, JobState
 
 from .announcing import announce, no_wait_option
 from .output import connected, example, json_option, report
@@ -27,7 +27,7 @@ _changes = click.argument("changes", nargs=-1, metavar="KEY=VALUE...")
 def retry(selection: Selection, as_json: bool) -> int:
     """Go on with failed jobs once the cause is mended. They keep their trials."""
     return steer(
-        selection, as_json, "Retrying", lambda client, job: client.retry(job.id), lambda j: j.state == "failed"
+        selection, as_json, "Retrying", lambda client, job: client.retry(job.id), lambda j: j.state == JobState.FAILED
     )
 
 
@@ -51,7 +51,7 @@ def set_settings(selection: Selection, as_json: bool) -> int:
 
 
 def _changed(job: Job, only_labels: bool) -> str:
-    again = "retry" if job.state in ("failed", "cancelled") else "extend"
+    again = "retry" if job.state in (JobState.FAILED, JobState.CANCELLED) else "extend"
     ended = f" It has ended: `tunedeck {again}` goes on with it." if job.ended and not only_labels else ""
     return f"Changed job {job.id}, {job.name}.{ended}"
 

@@ -8,7 +8,7 @@ import click
 
 from protocol import causes
 from protocol.client import POLL_SECONDS
-from protocol.state import JOB_STATES, Build, Job, Task, Work
+from protocol.state import Build, Job, JobState, Task, Work
 
 from .. import device_text, text
 from ..model.log_window import log_query
@@ -145,7 +145,9 @@ def describe(job: Job) -> str:
 @example("resnet18")
 @click.command()
 @selecting
-@click.option("--state", "states", multiple=True, type=click.Choice((*JOB_STATES, "waiting")), help="May be repeated.")
+@click.option(
+    "--state", "states", multiple=True, type=click.Choice((*map(str, JobState), "waiting")), help="May be repeated."
+)
 @json_option
 def status(selection: Selection, states: tuple[str, ...], as_json: bool) -> None:
     """List the jobs and the work in flight, or show one job with its tasks. JOB is an id or a name."""
@@ -186,7 +188,7 @@ def wait(selection: Selection, timeout: float | None, as_json: bool) -> int:
         report(as_json, jobs[0], describe(jobs[0]))
     else:
         report(as_json, {"jobs": jobs}, _jobs_table(jobs))
-    return 3 if not all(job.ended for job in jobs) else int(any(job.state != "done" for job in jobs))
+    return 3 if not all(job.ended for job in jobs) else int(any(job.state != JobState.DONE for job in jobs))
 
 
 @example("resnet18 -f")

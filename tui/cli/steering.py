@@ -6,7 +6,7 @@ import click
 
 from protocol import Client
 from protocol.spec import MAX_COUNT
-from protocol.state import Job
+from protocol.state import Job, JobState
 
 from .output import connected, example, json_option, report
 from .selection import Selection, each, selecting
@@ -95,7 +95,9 @@ def extend(selection: Selection, trials: int | None, time: str | None, as_json: 
     """
 
     def suits(job: Job) -> bool:
-        return job.state not in ("failed", "cancelled") and job.end_reason != "lost_race" and not job.watch
+        return (
+            job.state not in (JobState.FAILED, JobState.CANCELLED) and job.end_reason != "lost_race" and not job.watch
+        )
 
     return steer(selection, as_json, "Extended", lambda client, job: client.extend(job.id, trials, time), suits)
 

@@ -17,10 +17,10 @@ from protocol.matrix import Batch, load_batch
 from protocol.messages import CheckModel, Submit, SubmitGroup
 from protocol.placing import placed
 from protocol.spec import MODEL_SUFFIXES
-from protocol.state import Job
 
 from ..folder_watch import Hints
 from ..jobs.submit import groups, identifying, model_files, submission
+from ..rules.job import JobRecord
 from ..store import StoreDamaged
 from . import inbox_files
 from .parts import Parts
@@ -174,12 +174,12 @@ class Inbox:
         return False
 
     @contextlib.asynccontextmanager
-    async def _prepared(self, batch: Batch) -> AsyncIterator[Callable[[], list[Job]]]:
+    async def _prepared(self, batch: Batch) -> AsyncIterator[Callable[[], list[JobRecord]]]:
         """Gives the function that makes the jobs."""
         means = self._parts.launcher, self._parts.in_flight, self._parts.disk
         if batch.is_group:
             async with groups.prepared(*means, SubmitGroup(batch.specs, batch.names, batch.group_name)) as group:
-                yield lambda: group.add().jobs
+                yield group.add
         else:
             async with submission.prepared(*means, Submit(batch.specs[0])) as one:
                 yield lambda: [one.add()]

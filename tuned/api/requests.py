@@ -12,7 +12,7 @@ from protocol import messages as m
 from protocol.bounds import require_bounded
 from protocol.errors import TunedeckError
 from protocol.spec import JobSpec
-from protocol.state import DaemonInfo, Job, Snapshot
+from protocol.state import DaemonInfo, Snapshot
 from protocol.version import PROTOCOL
 
 from ..host import kernel_checks, logout
@@ -24,6 +24,7 @@ from ..jobs.submit import dry_run, groups, identifying, job_settings, submission
 from ..jobs.tidying import delete_folders
 from ..resources import in_flight
 from ..rules import forecast, lifecycle
+from ..rules.job import JobRecord
 from .commands import Commands
 from .parts import Parts
 from .publisher import Publisher
@@ -58,7 +59,7 @@ def _ok(request: str, result: bytes) -> m.Reply:
 
 def refusal(request: str | None, error: Exception) -> m.Reply:
     if isinstance(error, TunedeckError):
-        problem = m.Problem(error.code, str(error))
+        problem = m.Problem(error.code, str(error), error.flags)
     elif isinstance(error, msgspec.DecodeError | UnicodeError | RecursionError):
         problem = m.Problem("malformed", f"The daemon does not accept the request: {str(error)[:300]}")
     elif isinstance(error, sqlite3.OperationalError | OSError):
@@ -163,7 +164,7 @@ class Requests:
                 return self._parts.in_flight.cancel(work, who)
             case m.GetSnapshot():
                 kept.look_for(self._ledger, self._home, [job.build for job in self._ledger.jobs.values()])
-                jobs, pieces = list(self._ledger.jobs.values()), self._parts.in_flight.listed()
+                jobs, pieces = list(map(self._ledger.view, self._ledger.jobs)), self._parts.in_flight.listed()
                 return Snapshot(boot=self._info.boot, seq=self._publisher.seq, jobs=jobs, in_flight=pieces)
             case m.GetDevices():
                 return self._parts.devices()
@@ -177,11 +178,11 @@ class Requests:
             case _:
                 return self._about(self._ledger.find(command.job), command)
 
-    def _about(self, job: Job, command: m.JobQuery) -> object:
+    def _about(self, job: JobRecord, command: m.JobQuery) -> object:
         match command:
             case m.GetJob():
                 kept.look_for(self._ledger, self._home, [job.build])
-                return self._ledger.jobs[job.id]
+                return self._ledger.view(job.id)
             case m.GetSpec():
                 lifecycle.require_own(job, "give the settings of")
                 return job_settings.effective(job, self._store.plan(job.id))

@@ -25,7 +25,7 @@ async def keep_fresh(path: Path, seconds: float, ledger: Ledger, devices: Callab
     try:
         while True:
             try:
-                text = await asyncio.to_thread(exposition, list(ledger.jobs.values()), devices())
+                text = await asyncio.to_thread(exposition, list(map(ledger.view, ledger.jobs)), devices())
                 await asyncio.to_thread(_write, path, text)
                 is_failing = False
             except OSError as error:

@@ -13,13 +13,14 @@ from protocol.state import Job
 
 from .. import clock
 from ..rules import findings
+from ..rules.job import JobRecord
 from ..store.ledger import Ledger
 from ..wire.errors import describe_exit
 
 TIMEOUT = 60
 
 
-def occasion(old: Job, new: Job) -> str | None:
+def occasion(old: JobRecord, new: JobRecord) -> str | None:
     if new.ended and not old.ended:
         return new.stage
     stalls = (findings.STALLED, findings.DISK_FULL, findings.DEVICE_UNREACHABLE, findings.DEVICE_BUSY)
@@ -34,11 +35,11 @@ class Notifier:
         self._running: set[asyncio.Task[None]] = set()
         ledger.watchers.append(self._job_changed)
 
-    def _job_changed(self, old: Job | None, new: Job | None) -> None:
+    def _job_changed(self, old: JobRecord | None, new: JobRecord | None) -> None:
         if old and new and (event := occasion(old, new)):
             own = self._ledger.store.plan(new.id).spec.notify
             if command := self._usual_command if own is None else own:
-                task = asyncio.create_task(self._notify(command, event, new))
+                task = asyncio.create_task(self._notify(command, event, self._ledger.view(new.id)))
                 self._running.add(task)
                 task.add_done_callback(self._running.discard)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,7 +9,8 @@ import numpy as np
 import onnxruntime
 
 from ..wire import ways
-from ..wire.errors import Refusal, Unsupported, headline
+from ..wire.errors import DoesNotRun, Refusal, Unsupported, headline
+from ..wire.foreign_messages import OnnxRuntime
 from . import cache_lengths, indexes, onnx_file, onnx_graph, onnx_limits, onnx_starts, unsupported
 from .data import Arrays
 from .inputs import Input, Loaded, make_values
@@ -20,13 +20,6 @@ from .onnx_runs import or_in_numpy, session_of_original
 from .open_inputs import require_open
 from .padding import onnx_floats
 from .request import Request
-
-
-def _is_unknown(node: Any, error: Exception) -> bool:
-    operator = re.escape(node.op_type)
-    return bool(
-        re.search(rf"\b{operator}(\(-?\d+\))? is not a registered|No Op registered for {operator}\b", str(error))
-    )
 
 
 def _read(request: Request) -> Any:
@@ -43,13 +36,14 @@ def _refusing_what_fails(request: Request, model: Any) -> Iterator[None]:
     except Refusal:
         raise
     except Exception as error:
-        if unknown := next((node for node in model.graph.node if _is_unknown(node, error)), None):
+        named = OnnxRuntime.UNKNOWN_OPERATOR.subjects(error)
+        if unknown := next((node for node in model.graph.node if node.op_type in named), None):
             problem = f"ONNX Runtime, which builds are checked against, has no {onnx_graph.title(unknown)}"
             alike = [node.output[0] for node in model.graph.node if node.op_type == unknown.op_type]
             raise Unsupported(f"Unsupported operator: {problem}.", alike) from error
-        raise Refusal(
-            f"ONNX Runtime cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
-            "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
+        raise DoesNotRun(
+            f"ONNX Runtime cannot run {request.path}, so no build could be checked against it: {headline(error)}",
+            "Check the inputs' shapes, and give an integer input's `range` if its values are at fault.",
         ) from error
 
 

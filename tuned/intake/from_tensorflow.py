@@ -8,7 +8,7 @@ import os
 from typing import Any
 
 from ..wire import ways
-from ..wire.errors import Refusal, headline
+from ..wire.errors import DoesNotRun, Refusal, headline
 from . import indexes, onnx_file, onnx_graph, onnx_limits
 from .inputs import Input, Loaded, make_values
 from .padding import onnx_floats
@@ -32,9 +32,9 @@ def load(request: Request) -> Loaded:
     except Refusal:
         raise
     except Exception as error:
-        raise Refusal(
-            f"{request.path} cannot be converted to ONNX, its way into TVM: {headline(error)}. "
-            "Check the inputs' shapes, or name `outputs` before the operator at fault."
+        raise DoesNotRun(
+            f"{request.path} cannot be converted to ONNX, its way into TVM: {headline(error)}",
+            "Check the inputs' shapes, or name `outputs` before the operator at fault.",
         ) from error
     onnx_limits.require_within_limits(model, inputs)
     generated = make_values(inputs, tables := indexes.to_generate(model))
@@ -45,9 +45,9 @@ def load(request: Request) -> Loaded:
         run = source.runner(values)
         outputs = run()
     except Exception as error:
-        raise Refusal(
-            f"TensorFlow cannot run {request.path}, so no build could be checked against it: {headline(error)}. "
-            "Check the inputs' shapes, and give an integer input's `range` if its values are at fault."
+        raise DoesNotRun(
+            f"TensorFlow cannot run {request.path}, so no build could be checked against it: {headline(error)}",
+            "Check the inputs' shapes, and give an integer input's `range` if its values are at fault.",
         ) from error
     loaded = Loaded(
         source.framework, inputs, values, outputs, run, weight_bytes, lambda other: source.runner(other)(), tables

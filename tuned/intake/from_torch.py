@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import re
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -11,7 +10,8 @@ import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
-from ..wire.errors import Refusal
+from ..wire.errors import DoesNotRun, Refusal
+from ..wire.foreign_messages import Torch
 from . import data, gpu
 from .inputs import Declared, IndexRanges, Input, Loaded, Run, make_values, numpy_type
 from .padding import torch_floats
@@ -24,7 +24,6 @@ from .torch_state import require_stateless, weight_checksums
 from .torch_storing import store
 
 OLDEST_TORCH = "2.3"
-_ABOUT_CUDA = re.compile(r"\bcuda\b|'CPU' backend|NVIDIA driver", re.IGNORECASE)
 
 
 class _Flat(torch.nn.Module):
@@ -175,14 +174,14 @@ def _run_on(flat: _Flat, tensors: list[Any], inputs: list[Input]) -> tuple[Any, 
         given = ", ".join(f"{each.name}={'x'.join(map(str, each.shape))}:{each.dtype}" for each in inputs)
         cause = str(error).strip().rpartition("\n")[2]  # TorchScript puts its listing first
         first = str(error).strip().partition("\n")[0]
-        if about_cuda := next((line for line in (first, cause) if _ABOUT_CUDA.search(line)), None):
+        if about_cuda := next(filter(Torch.NEEDS_CUDA.is_in, (first, cause)), None):
             raise Refusal(
                 f"The model does not run on the CPU, where it is exported and checked: {about_cuda[:200]}. Make "
                 "forward take its device from its input, and use no operator that only CUDA has."
             ) from error
-        raise Refusal(
-            f"The model does not run on {given or 'no inputs'}: {cause[:300]}. "
-            "Give each input's shape and type, as in --input ids=1x128:int64."
+        raise DoesNotRun(
+            f"The model does not run on {given or 'no inputs'}: {cause[:300]}",
+            "Give each input's shape and type, as in --input ids=1x128:int64.",
         ) from error
     if not outputs:
         raise Refusal("The model returns no tensor. Make it return one, or a tuple or a dict of them.")

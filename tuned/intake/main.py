@@ -159,9 +159,9 @@ def _suggesting_a_cut(request: Request) -> Iterator[None]:
     except Unsupported as refusal:
         if request.stored_in:
             raise
-        from .onnx_cuts import advice
+        from .onnx_cuts import with_a_cut
 
-        raise Refusal(f"{refusal} {advice(request, refusal.tensors)}") from refusal
+        raise with_a_cut(refusal, request) from refusal
 
 
 class Intake:

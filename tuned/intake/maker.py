@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from ..wire.errors import Refusal, headline
+from ..wire.foreign_messages import Torch
 
 
 def _advice(error: BaseException) -> str:
     if isinstance(error, ModuleNotFoundError):
         return f"It runs in {sys.executable}: install that there, or name a Python that has it with --python."
     torch = sys.modules.get("torch")
-    if torch and "cuda" in str(error).lower() and not torch.backends.cuda.is_built():
+    if torch and Torch.NEEDS_CUDA.is_in(error) and not torch.backends.cuda.is_built():
         return (
             f"It uses CUDA, and torch {torch.__version__} in {sys.executable} has none. Name a Python whose torch has "
             'CUDA with --python, or keep the model on the CPU: no .cuda(), and map_location="cpu" in torch.load.'

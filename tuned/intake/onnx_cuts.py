@@ -11,6 +11,7 @@ from typing import Any
 
 import onnx
 
+from ..wire.errors import Refusal, Unsupported
 from . import onnx_file, onnx_graph, onnx_starts, onnx_types
 from .inputs import dimensions_of
 from .normal_form.rewrites import REWRITES
@@ -31,19 +32,18 @@ class Cut:
     share: float  # of the model's arithmetic
 
 
-def advice(request: Request, at_fault: Collection[str]) -> str:
-    """`at_fault` has an output of each node that the model was refused for."""
+def with_a_cut(refusal: Unsupported, request: Request) -> Refusal:
     model = onnx_file.read(request.path)
     onnx_graph.cut(model, request.outputs or [each.name for each in model.graph.output])
     own_starts = onnx_graph.starts(model.graph, request.starts)
     graph = _Graph(model, request, own_starts)
-    blocked = [at for at, node in enumerate(graph.nodes) if _is_blocked(node, request, at_fault)]
+    blocked = [at for at, node in enumerate(graph.nodes) if _is_blocked(node, request, refusal.tensors)]
     for cut in sorted(graph.cuts(blocked), key=lambda each: (-round(each.share, 2), len(each.starts))):
         with contextlib.suppress(Exception):  # its starts may have no known type, or no shape
-            flags = shlex.join(_flags(request, cut, graph.outputs))
+            flags = list(_flags(request, cut, graph.outputs))
             how = "change the cut to" if request.starts or request.outputs else "add"
-            return f"To tune {cut.share:.0%} of its arithmetic, {how} {flags}"
-    return COMPUTE_OUTSIDE
+            return Refusal(f"{refusal} To tune {cut.share:.0%} of its arithmetic, {how} {shlex.join(flags)}", flags)
+    return Refusal(f"{refusal} {COMPUTE_OUTSIDE}")
 
 
 def _is_blocked(node: Any, request: Request, at_fault: Collection[str]) -> bool:

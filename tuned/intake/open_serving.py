@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiler.ir import open_sizes
 from ..wire import shapes
-from ..wire.errors import Refusal
+from ..wire.errors import DoesNotRun, Refusal
 from ..worker.measure import references
 from ..worker.measure.compare import has_nan
 from ..worker.measure.references import Reference
@@ -45,7 +45,7 @@ def describe(
         try:
             loaded = load(dims)
         except Refusal as refusal:
-            cause = str(refusal).partition(". Give each")[0].partition(". Check the")[0]
+            cause = refusal.cause if isinstance(refusal, DoesNotRun) else str(refusal)
             advice = "Give ranges in which it runs at every size, or lists of sizes."
             raise Refusal(f"At {shapes.title(dims)}: {cause.rstrip('.')}. {advice}") from refusal
         known.require_to_hold(dims, loaded.outputs)

@@ -16,6 +16,7 @@ from torch.fx.experimental.symbolic_shapes import SYMPY_INTERP
 from ..compiler.ir import open_sizes
 from ..wire import shapes
 from ..wire.errors import headline
+from ..wire.foreign_messages import Torch
 from .open_inputs import Bounds, CannotStayOpen, Dims
 from .torch_decompositions import DecomposingEarly
 from .torch_exports import exported
@@ -37,7 +38,7 @@ def program_of(module: Any, tensors: list[Any], sizes: Sizes, bounds: Bounds) ->
         with DecomposingEarly():
             program = exported(module, tensors, dynamic_shapes=(tuple(axes),))
     except Exception as error:
-        is_fixed = "specialized" in str(error)
+        is_fixed = Torch.SIZE_SPECIALIZED.is_in(error)
         cause = "the model takes a size as a Python number, as in a loop over it" if is_fixed else headline(error)[:300]
         raise CannotStayOpen(f"torch.export cannot export the model for all of them: {cause.rstrip('.')}") from error
     return program, list(_doubtful(program, parsed))

@@ -11,11 +11,13 @@ from msgspec.structs import replace
 
 from protocol import units
 from protocol.causes import ENDINGS
-from protocol.state import Build, Job
+from protocol.state import Build, BuildState, JobState, TaskState
 
 from ..processes.launcher import Launcher
 from ..resources.disk import Disk
 from ..rules import findings, first_build, lifecycle, placement, progress
+from ..rules.job import JobRecord
+from ..rules.lifecycle import Event
 from ..settings import Settings
 from ..store import StoreDamaged
 from .activity import Activity
@@ -73,13 +75,13 @@ class Supervisor:
             activity.stop()
         await asyncio.gather(*(activity.task for activity in activities if activity.task), return_exceptions=True)
 
-    def _job_changed(self, old: Job | None, new: Job | None) -> None:
+    def _job_changed(self, old: JobRecord | None, new: JobRecord | None) -> None:
         self._wake.set()
         if old and new and (tuning := self._tunings.get(new.id)):
             tuning.runner.job_changed()
             if new.trials > old.trials or any(a.ended != b.ended for a, b in zip(old.tasks, new.tasks, strict=False)):
                 tuning.activity.deaths = 0
-            if new.stage not in ("queued", "preparing", "tuning") or new.cluster != old.cluster:
+            if new.stage not in (JobState.QUEUED, JobState.PREPARING, JobState.TUNING) or new.cluster != old.cluster:
                 tuning.activity.stop()  # at once, so that it books nothing more
         elif old and not new and old.id in self._tunings:
             self._tunings[old.id].activity.stop()
@@ -89,19 +91,23 @@ class Supervisor:
 
     def _pause(self) -> float:
         """Until the next tick, or until a time budget runs out if that is sooner."""
-        running = (job for job in self._ledger.jobs.values() if job.stage == "tuning" and job.share)
+        running = (
+            job
+            for job in self._ledger.jobs.values()
+            if job.stage == JobState.TUNING and self._ledger.status(job.id).share
+        )
         left = (job.budget.seconds - job.tuning_seconds for job in running if job.budget.seconds)
         return max(0.05, min([TICK_SECONDS, *left]))
 
     def _account(self) -> None:
         for job, tuning in self._tunings.items():
             tuning.runner.account()
-            if job in self._ledger.jobs and self._ledger.jobs[job].stage == "tuning":
+            if job in self._ledger.jobs and self._ledger.jobs[job].stage == JobState.TUNING:
                 stalled = tuning.runner.seconds_since_trial >= (limit := self._settings.stall_seconds)
                 self._ledger.set_finding(job, findings.STALLED, findings.stalled(limit) if stalled else None)
                 self._check_budget(self._ledger.jobs[job])
 
-    def _check_budget(self, job: Job) -> None:
+    def _check_budget(self, job: JobRecord) -> None:
         too_small = findings.budget_too_small(job) if progress.budget_is_too_small(job) else None
         self._ledger.set_finding(job.id, findings.BUDGET_TOO_SMALL, too_small)
 
@@ -109,7 +115,7 @@ class Supervisor:
         self._release_waiting_jobs()
         self._launcher.cpu.heed_weights()
         for job in list(self._ledger.jobs.values()):
-            if job.stage == "tuning" and (reason := progress.ending(job)):
+            if job.stage == JobState.TUNING and (reason := progress.ending(job)):
                 self._end(job, reason)
             else:
                 builder.queue_if_due(self._ledger, job)
@@ -117,9 +123,11 @@ class Supervisor:
         self._reconcile_builds()
         shares = placement.shares(self._ledger.jobs.values(), len(self._launcher.cpu.cores))
         for job in list(self._ledger.jobs.values()):
-            now = {"share": shares.get(job.id), "waiting_for": self._waiting_for(job)}
-            if now != {"share": job.share, "waiting_for": job.waiting_for}:
-                self._ledger.update(job.id, **now)
+            share, waiting_for, status = shares.get(job.id), self._waiting_for(job), self._ledger.status(job.id)
+            if (share, waiting_for) != (status.share, status.waiting_for):
+                self._ledger.report(job.id, share=share, waiting_for=waiting_for)
+                if job.id in self._tunings:
+                    self._tunings[job.id].runner.job_changed()
 
     def _release_waiting_jobs(self) -> None:
         """A job that has failed or been removed counts as ended, so that no job waits for ever."""
@@ -131,7 +139,7 @@ class Supervisor:
                     if not after:
                         self._ledger.log(job.id, "info", "The jobs that it waited for have ended")
 
-    def _end(self, job: Job, reason: str) -> None:
+    def _end(self, job: JobRecord, reason: str) -> None:
         ledger = self._ledger
         if reason == "time" and job.id in self._tunings and self._tunings[job.id].runner.doubts_machine:
             return  # if a tool hangs, the job is to fail and get that time back
@@ -143,7 +151,7 @@ class Supervisor:
             if reason == "nothing_to_tune":
                 finding = findings.nothing_to_tune(job.engine)
                 ledger.set_finding(job.id, finding.code, finding)
-            self._check_budget(ledger.move(job.id, "finish", end_reason=reason))
+            self._check_budget(ledger.move(job.id, Event.FINISH, end_reason=reason))
             ledger.look_ahead(job.id)
             spent = f"{job.trials} trials and {units.duration(job.tuning_seconds)}"
             ledger.log(job.id, "info", f"Tuning ends after {spent}: {ENDINGS[reason]}")
@@ -224,11 +232,11 @@ class Supervisor:
         return Activity(
             run,
             lambda text: self._ledger.log(build.job, "error", f"Build {build.id}: starting again, because {text}"),
-            lambda text: builder.finish(self._ledger, home, replace(build, state="failed", error=text), keep),
+            lambda text: builder.finish(self._ledger, home, replace(build, state=BuildState.FAILED, error=text), keep),
             self._disk.is_full,
         )
 
-    def _waiting_for(self, job: Job) -> str | None:
+    def _waiting_for(self, job: JobRecord) -> str | None:
         if not (job.ended or lifecycle.is_held(job)) and (device := self._launcher.trackers.waiting_for(job)):
             return device
         if node := self._launcher.clusters.waiting_for(job):
@@ -239,7 +247,7 @@ class Supervisor:
             return cores
         if job.id in self._migrations.under_way and not (job.ended or lifecycle.is_held(job)):
             return "its model to be lowered anew"
-        if job.ended or job.paused or (job.stage == "building" and not lifecycle.is_held(job)):
+        if job.ended or job.paused or (job.stage == JobState.BUILDING and not lifecycle.is_held(job)):
             return None
         if lifecycle.is_paused(job):
             return "disk space"
@@ -257,6 +265,6 @@ class Supervisor:
         return "memory for its worker" if activity.ready else "its worker to be started again"
 
 
-def _no_task_works(job: Job) -> str:
-    errors = [task.error or "" for task in job.tasks if task.ended == "failed"] or [""]
+def _no_task_works(job: JobRecord) -> str:
+    errors = [task.error or "" for task in job.tasks if task.ended == TaskState.FAILED] or [""]
     return f"No task can be tuned. {max(errors, key=errors.count)}"

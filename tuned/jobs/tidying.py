@@ -13,10 +13,11 @@ from typing import ParamSpec, TypeVar
 import msgspec
 
 from protocol.home import Home
-from protocol.state import Cleaned, Job
+from protocol.state import Cleaned, JobState
 
 from ..host.reserve import RESERVE_BYTES, Reserve
 from ..resources.cpu import Cpu
+from ..rules.job import JobRecord
 from ..store import StoreDamaged, compaction
 from ..store.ledger import Ledger
 from .build import kept
@@ -68,7 +69,7 @@ class Tidier:
         old = (each for each in self._home.uploads.glob("*") if time.time() - each.stat().st_mtime > UPLOAD_SECONDS)
         return [folder for folder in old if folder.name not in named]
 
-    def _job_changed(self, _: Job | None, new: Job | None) -> None:
+    def _job_changed(self, _: JobRecord | None, new: JobRecord | None) -> None:
         if new is None:
             self._removed.set()
 
@@ -92,7 +93,9 @@ class Tidier:
 
         def step() -> bool:
             nonlocal after, total
-            unread = [job.id for job in self._ledger.jobs.values() if job.stage in ("queued", "preparing")]
+            unread = [
+                job.id for job in self._ledger.jobs.values() if job.stage in (JobState.QUEUED, JobState.PREPARING)
+            ]
             keep = [task for job in unread for task in self._store.plan(job).log_tasks]
             after, count = self._commit(self._store.imports.clear_page, after, keep)
             total += count

@@ -25,6 +25,7 @@ from ..processes.devices.pool import DevicePool, Ran
 from ..processes.launcher import Launcher
 from ..processes.worker import Worker
 from ..rules import findings, gpu_selection
+from ..rules.lifecycle import Event
 from ..wire.errors import Refusal
 from ..wire.orders import Order
 from ..wire.runtime import LoadTasks
@@ -110,10 +111,10 @@ class NodeJobs:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         brief = self._lay_out(files, folder)
         found = launcher.gpu_leases.gpus.found.values()
-        gpus = [gpu.uuid for gpu in found if gpu.model == brief.job.device and not gpu_selection.unfitness(gpu)]
+        gpus = [gpu.uuid for gpu in found if gpu.model == str(brief.job.device) and not gpu_selection.unfitness(gpu)]
         with ledger.transaction():
             job = ledger.put(replace(brief.job, id=ledger.store.add_job(brief.plan), gpus=gpus))
-        stack.callback(ledger.move, job.id, "cancel")
+        stack.callback(ledger.move, job.id, Event.CANCEL)
         account = stack.enter_context(launcher.cpu.account(lambda: DEFAULT_PRIORITY, "tuning", job.id))
         try:
             worker = await stack.enter_async_context(launcher.worker_for(job, brief.plan, folder, account))

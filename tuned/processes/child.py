@@ -31,7 +31,12 @@ class CallFailed(Exception):
         self.how = how  # error, timeout or crash
         self.reason = reason or text  # for a trial, which says by itself what step it was in
         self.killed = False  # from outside, so what it was doing is not to blame
-        self.terminated = False  # as a batch system does to every process of a node
+        self.exit_code: int | None = None  # if its process has died
+
+    @property
+    def terminated(self) -> bool:
+        """As a batch system does to every process of a node."""
+        return self.exit_code == -signal.SIGTERM
 
 
 class ChildDied(CallFailed):
@@ -39,7 +44,8 @@ class ChildDied(CallFailed):
         ending = f"the process {describe_exit(code)}"
         text = f"{ending}. Its last output:\n{output}" if output else ending
         super().__init__(text, "crash", f"{ending}\n{output}".strip())
-        self.killed, self.terminated = code == -signal.SIGKILL, code == -signal.SIGTERM
+        self.exit_code = code
+        self.killed = code == -signal.SIGKILL
 
 
 class WorkerLost(CallFailed):
@@ -103,7 +109,9 @@ class Child(ABC):
             code = await self.end()
             self._read_output()
             raise ChildDied(code, self._output.decode(errors="replace").strip())
-        raise Refusal(answer["error"]) if answer["how"] == "refused" else CallFailed(answer["error"], answer["how"])
+        if answer["how"] == "refused":
+            raise Refusal(answer["error"], answer["flags"])
+        raise CallFailed(answer["error"], answer["how"])
 
     @abstractmethod
     async def end(self) -> int:

@@ -11,7 +11,7 @@ import msgspec
 
 from protocol.errors import TunedeckError
 from protocol.home import Home
-from protocol.state import Job
+from protocol.spec import parse_tracker
 
 from ..resources import machine
 from ..resources.claims import Account
@@ -21,7 +21,8 @@ from ..resources.machine_locks import MachineLocks
 from ..resources.process_group import pin_this_process
 from ..resources.trackers import Trackers
 from ..rules import timeouts
-from ..rules.placement import LocalCpu, LocalGpus, cores_to_time, placement_of
+from ..rules.job import JobRecord, LocalCpu, LocalGpus, RpcDevice, WatchedLog
+from ..rules.placement import cores_to_time
 from ..settings import Settings as DaemonSettings
 from ..store.ledger import Ledger
 from ..store.plan import Plan
@@ -89,14 +90,14 @@ class Launcher:
 
     @contextlib.asynccontextmanager
     async def worker_for(
-        self, job: Job, plan: Plan, folder: Path, account: Account, guided: bool = True
+        self, job: JobRecord, plan: Plan, folder: Path, account: Account, guided: bool = True
     ) -> AsyncIterator[Worker]:
         """For one that may not be in the ledger."""
         with started(self.launch_for(job, plan)) as process:
             async with self.worker_in(process, job, plan, folder, account, guided) as worker:
                 yield worker
 
-    def launch_for(self, job: Job, plan: Plan) -> Launch:
+    def launch_for(self, job: JobRecord, plan: Plan) -> Launch:
         """Of the job's worker."""
         launch = self.launch_in(runtimes.find(job.runtime), min(cores_to_time(job), len(self.cpu.cores)))
         if job.gpus and any(each["name"] == "cutlass" for each in plan.libraries):
@@ -106,7 +107,7 @@ class Launcher:
 
     @contextlib.asynccontextmanager
     async def worker_in(
-        self, process: Interpreter, job: Job, plan: Plan, folder: Path, account: Account, guided: bool = True
+        self, process: Interpreter, job: JobRecord, plan: Plan, folder: Path, account: Account, guided: bool = True
     ) -> AsyncIterator[Worker]:
         """In a process that was started with `launch_for`."""
 
@@ -123,25 +124,28 @@ class Launcher:
                 del self.workers[worker]
 
     @contextlib.contextmanager
-    def device(self, job: Job, worker: Worker, service: Service, gpu: str | None = None) -> Iterator[DevicePool]:
+    def device(self, job: JobRecord, worker: Worker, service: Service, gpu: str | None = None) -> Iterator[DevicePool]:
         """A whole build is large, so it stays where it was loaded."""
         keep = service == "build_runs"
         with contextlib.ExitStack() as stack:
             pool: DevicePool
-            match placement_of(job):
-                case LocalCpu(threads):
-                    pool = CpuPool(worker, service, threads, self._seats(job))
+            match job.device:
+                case LocalCpu():
+                    pool = CpuPool(worker, service, job.threads, self._seats(job))
                 case LocalGpus():
                     tenant = stack.enter_context(self.gpu_leases.tenant(worker.account, gpu))
                     pool = GpuPool(worker, service, self.gpu_leases, tenant, keep)
-                case Server() as server:
-                    caller = stack.enter_context(self.trackers.caller(job, worker.account))
+                case RpcDevice() as device:
+                    server = Server(*parse_tracker(device.tracker), device.key, job.threads)
+                    caller = stack.enter_context(self.trackers.caller(job.id, device, worker.account))
                     pool = RpcPool(worker, service, server, self.trackers, caller, keep)
+                case WatchedLog():
+                    raise AssertionError("a watched log has no worker")
             stack.callback(pool.renew)
             yield pool
 
     @contextlib.contextmanager
-    def for_kernels(self, job: Job, plan: Plan, worker: Worker) -> Iterator[tuple[Compilers, DevicePool]]:
+    def for_kernels(self, job: JobRecord, plan: Plan, worker: Worker) -> Iterator[tuple[Compilers, DevicePool]]:
         """Where a job's tuning compiles and times. A remote device is reached from here even with a cluster."""
         with contextlib.ExitStack() as stack:
             compilers: Compilers = LocalCompilers(worker, self.cpu, self.most_compilers)
@@ -156,7 +160,7 @@ class Launcher:
             else:
                 yield compilers, stack.enter_context(self.device(job, worker, "kernel_runs"))
 
-    def _seats(self, job: Job) -> int:
+    def _seats(self, job: JobRecord) -> int:
         if seats := self.cpu.topology.seats(job.threads):
             return len(seats)
         raise TunedeckError(
@@ -165,7 +169,7 @@ class Launcher:
             f"{job.id}`, or `tunedeck clone {job.id} threads={len(self.cpu.cores)}`."
         )
 
-    def _opening(self, job: Job, plan: Plan, folder: Path, scratch: Path, guided: bool) -> Open:
+    def _opening(self, job: JobRecord, plan: Plan, folder: Path, scratch: Path, guided: bool) -> Open:
         spec = plan.spec
         settings = Settings(
             target=job.target,

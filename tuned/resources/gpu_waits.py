@@ -2,10 +2,9 @@
 
 import time
 
-from protocol.state import Job
-
 from ..rules import findings
 from ..rules import gpu_selection as rules
+from ..rules.job import JobRecord
 from ..store.ledger import Ledger
 from .gpu_inventory import Gpus
 
@@ -26,7 +25,7 @@ class GpuWaits:
         building = {build.job for build in ledger.pending_builds.values()}
         for job in [job for job in ledger.jobs.values() if job.gpus and (not job.ended or job.id in building)]:
             gone = [uuid for uuid in job.gpus if uuid not in present]
-            moves = dict(zip(gone, rules.spares(list(found.values()), job.device, job.gpus), strict=False))
+            moves = dict(zip(gone, rules.spares(list(found.values()), str(job.device), job.gpus), strict=False))
             if moves:
                 with ledger.transaction():
                     ledger.update(job.id, gpus=[moves[uuid].uuid if uuid in moves else uuid for uuid in job.gpus])
@@ -35,7 +34,7 @@ class GpuWaits:
                         text = f"Moving to GPU {new.index} ({new.uuid}), of the same model, because {old} {why}"
                         ledger.log(job.id, "info", text)
 
-    def report(self, job: Job, waits: bool, shared: bool) -> None:
+    def report(self, job: JobRecord, waits: bool, shared: bool) -> None:
         found = [(self._gpus.found.get(uuid), uuid) for uuid in job.gpus]
         obstacles = {f"GPU {gpu.index}" if gpu else uuid: rules.obstacle(gpu, shared) for gpu, uuid in found}
         if not waits or not all(obstacles.values()):

@@ -9,14 +9,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from protocol.state import Device, Job, Lease
+from protocol.spec import parse_tracker
+from protocol.state import Device, Lease
 
 from ..rules import findings, tracker_health
-from ..rules.placement import placement_of
+from ..rules.job import JobRecord, RpcDevice
 from ..store import StoreDamaged
 from ..store.ledger import Ledger
 from ..wire import tracker
-from ..wire.runtime import Server
 from .claims import Account
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class Caller:
     """One of a job's activities."""
 
     job: int
-    device: str
+    device: RpcDevice
     account: Account
     calls: set[Call] = field(default_factory=set)
     met_foreign: bool = False  # its latest server spoke another TVM's protocol
@@ -64,19 +64,19 @@ class Caller:
 class Trackers:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger, self._callers = ledger, set[Caller]()
-        self._answers: dict[str, tracker_health.Answer] = {}  # by device, as is the next
-        self._most_servers: dict[str, int] = {}
+        self._answers: dict[RpcDevice, tracker_health.Answer] = {}
+        self._most_servers: dict[RpcDevice, int] = {}
         self._losses: defaultdict[int, Counter[str]] = defaultdict(Counter)
 
     @contextlib.contextmanager
-    def caller(self, job: Job, account: Account) -> Iterator[Caller]:
-        self._callers.add(caller := Caller(job.id, job.device, account))
+    def caller(self, job: int, device: RpcDevice, account: Account) -> Iterator[Caller]:
+        self._callers.add(caller := Caller(job, device, account))
         try:
             yield caller
         finally:
             self._callers.discard(caller)
 
-    def servers(self, device: str) -> int:
+    def servers(self, device: RpcDevice) -> int:
         """How many calls are worth making at once."""
         return self._most_servers.get(device, 1)
 
@@ -85,7 +85,7 @@ class Trackers:
         self._losses[job][suspect] += 1
         return self._losses[job][suspect]
 
-    def waiting_for(self, job: Job) -> str | None:
+    def waiting_for(self, job: JobRecord) -> str | None:
         if findings.has(job.findings, findings.DEVICE_UNREACHABLE):
             return "its device"
         waits = any(each.seconds_waited > WAITING_SECONDS for each in self._callers if each.job == job.id)
@@ -93,48 +93,51 @@ class Trackers:
 
     def listed(self) -> list[Device]:
         found = []
-        for name in self._answers:
-            accounts = {each.account for each in self._callers if each.device == name and each.calls}
+        for device in self._answers:
+            accounts = {each.account for each in self._callers if each.device == device and each.calls}
             leases = [Lease(job=a.job, purpose=a.purpose, state="remote", priority=a.weight()) for a in accounts]
-            servers, problem = self._under_its_key(name).seen, self._problem(name)
-            found.append(Device(name=name, model="RPC", cores=[], leases=leases, servers=servers, problem=problem))
+            servers, problem = self._under_its_key(device).seen, self._problem(device)
+            found.append(
+                Device(name=str(device), model="RPC", cores=[], leases=leases, servers=servers, problem=problem)
+            )
         return found
 
     async def watch(self) -> None:
         while True:
-            wanted = {job.device: server for job in self._ledger.jobs.values() if (server := self._needed_by(job))}
-            self._answers = dict(zip(wanted, await asyncio.gather(*map(_ask, wanted.values())), strict=True))
-            for name in wanted:  # a tracker hears of a server behind a proxy only while it is free
-                found = self._under_its_key(name)
-                self._most_servers[name] = max(found.seen, self.servers(name) if found.proxied else 1)
+            wanted = list({device for job in self._ledger.jobs.values() if (device := self._needed_by(job))})
+            self._answers = dict(zip(wanted, await asyncio.gather(*map(_ask, wanted)), strict=True))
+            for device in wanted:  # a tracker hears of a server behind a proxy only while it is free
+                found = self._under_its_key(device)
+                self._most_servers[device] = max(found.seen, self.servers(device) if found.proxied else 1)
             try:
                 for job in [job for job in self._ledger.jobs.values() if job.is_remote]:
-                    problem = self._problem(job.device) if job.device in wanted and self._needed_by(job) else None
+                    needed = self._needed_by(job)
+                    problem = self._problem(needed) if needed and needed in wanted else None
                     finding = findings.device_unreachable(problem) if problem else None
                     self._ledger.set_finding(job.id, findings.DEVICE_UNREACHABLE, finding)
             except (sqlite3.OperationalError, StoreDamaged) as error:
                 logger.warning("Cannot write to the store: %s", error)
             await asyncio.sleep(ASK_SECONDS)
 
-    def _needed_by(self, job: Job) -> Server | None:
+    def _needed_by(self, job: JobRecord) -> RpcDevice | None:
         is_live = not job.ended or any(build.job == job.id for build in self._ledger.pending_builds.values())
-        return place if is_live and isinstance(place := placement_of(job), Server) else None
+        return job.device if is_live and isinstance(job.device, RpcDevice) else None
 
-    def _under_its_key(self, name: str) -> tracker.Servers:
-        answer, none = self._answers[name], tracker.Servers()
-        return none if isinstance(answer, str) else answer.get(name.rpartition("@")[0], none)
+    def _under_its_key(self, device: RpcDevice) -> tracker.Servers:
+        answer, none = self._answers[device], tracker.Servers()
+        return none if isinstance(answer, str) else answer.get(device.key, none)
 
-    def _problem(self, name: str) -> str | None:
-        callers = [each for each in self._callers if each.device == name and each.job in self._ledger.jobs]
+    def _problem(self, device: RpcDevice) -> str | None:
+        callers = [each for each in self._callers if each.device == device and each.job in self._ledger.jobs]
         waiting = [each for each in callers if each.seconds_waited > WAITING_SECONDS]
         version = next((self._ledger.store.plan(each.job).tvm_version for each in waiting if each.met_foreign), None)
         starved = any(each.seconds_waited > STARVED_SECONDS for each in callers)
         starved = starved and not any(each.has_server for each in callers)
-        return tracker_health.problem(name, self._answers[name], starved, version)
+        return tracker_health.problem(device, self._answers[device], starved, version)
 
 
-async def _ask(server: Server) -> tracker_health.Answer:
+async def _ask(device: RpcDevice) -> tracker_health.Answer:
     try:
-        return await asyncio.to_thread(tracker.ask, server.host, server.port)
+        return await asyncio.to_thread(tracker.ask, *parse_tracker(device.tracker))
     except (OSError, UnicodeError) as error:
         return getattr(error, "strerror", None) or str(error)

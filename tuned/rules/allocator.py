@@ -11,10 +11,11 @@ from msgspec.structs import replace
 
 from protocol import units
 from protocol.spec import DEFAULT_PRIORITY
-from protocol.state import Job, Task
+from protocol.state import Task
 
 from . import choices, contenders, headroom, remaining_gain
 from .flow import MOST_SEARCHERS
+from .job import JobRecord
 from .lifecycle import open_tasks
 from .sharing import FairShare
 
@@ -45,7 +46,7 @@ def gain_per_second(task: Task) -> float:
     )
 
 
-def _gains(job: Job) -> list[float]:
+def _gains(job: JobRecord) -> list[float]:
     """By task. Calls that another option has for now count in part, because the task may yet win them."""
     gains = [stake * gain_per_second(task) for task, stake in zip(job.tasks, choices.stakes(job), strict=True)]
     if not job.budget.is_default:
@@ -53,7 +54,7 @@ def _gains(job: Job) -> list[float]:
     return [gain if room else gain * NO_ROOM for gain, room in zip(gains, remaining_gain.rooms(job), strict=True)]
 
 
-def first_round(job: Job, cores: float = 1) -> int:
+def first_round(job: JobRecord, cores: float = 1) -> int:
     """The tasks' rounds together give every core a candidate to compile. Stock TVM's are all of the longest size."""
     count = sum(not task.stands_by for task in open_tasks(job))
     for_cores = max(FIRST_ROUND, math.ceil(cores / min(MOST_SEARCHERS, max(1, count))))
@@ -64,7 +65,7 @@ def _heaviness(task: Task) -> tuple[float, float, int]:
     return task.model_ms, task.weight * (task.flops or 0), task.weight
 
 
-def pick(job: Job, turns: FairShare[int], cores: float = 1) -> Pick | None:
+def pick(job: JobRecord, turns: FairShare[int], cores: float = 1) -> Pick | None:
     """The next round, if a task is open. `turns` is the time used by each priority; the caller charges it."""
     cap = job.budget.task_trials
     if not (found := _pick(job, [task for task in open_tasks(job) if not cap or task.trials < cap], turns, cores)):
@@ -72,7 +73,7 @@ def pick(job: Job, turns: FairShare[int], cores: float = 1) -> Pick | None:
     return dataclasses.replace(found, trials=min(found.trials, cap - job.tasks[found.task].trials)) if cap else found
 
 
-def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> Pick | None:
+def _pick(job: JobRecord, tasks: list[Task], turns: FairShare[int], cores: float) -> Pick | None:
     first = first_round(job, cores)
     left = max(MAX_ROUND, first) * len(tasks) if job.budget.trials is None else job.budget.trials - job.trials
     if not tasks or left <= 0:
@@ -111,11 +112,11 @@ def _pick(job: Job, tasks: list[Task], turns: FairShare[int], cores: float) -> P
     return Pick(task.index, min(left, _later_round(job, task, first)), reason)
 
 
-def _later_round(job: Job, task: Task, first: int) -> int:
+def _later_round(job: JobRecord, task: Task, first: int) -> int:
     return job.round_trials or max(MIN_ROUND, first, min(MAX_ROUND, task.trials // 3))
 
 
-def as_if_done(job: Job, in_flight: Mapping[int, int]) -> Job:
+def as_if_done(job: JobRecord, in_flight: Mapping[int, int]) -> JobRecord:
     """The job once these trials of its tasks have taken the usual time and gained nothing. So they reserve budget."""
     tasks = list(job.tasks)
     for index, count in in_flight.items():
@@ -126,7 +127,7 @@ def as_if_done(job: Job, in_flight: Mapping[int, int]) -> Job:
     return replace(job, tasks=tasks, trials=job.trials + sum(in_flight.values()))
 
 
-def pick_beside(job: Job, turns: FairShare[int], cores: float, taken: Collection[int]) -> Pick | None:
+def pick_beside(job: JobRecord, turns: FairShare[int], cores: float, taken: Collection[int]) -> Pick | None:
     """While the tasks `taken` cannot have a round. Another gets it only if it is nearly as promising."""
     wanted = pick(job, turns, cores)
     if not wanted or wanted.task not in taken:
@@ -142,7 +143,7 @@ def pick_beside(job: Job, turns: FairShare[int], cores: float, taken: Collection
     return other if is_near or not second.trials else None
 
 
-def likely_next(job: Job, turns: FairShare[int], current: Pick, cores: float = 1) -> Pick | None:
+def likely_next(job: JobRecord, turns: FairShare[int], current: Pick, cores: float = 1) -> Pick | None:
     """The pick after the current round, if that round takes the usual time and gains nothing."""
     later, turns = as_if_done(job, {current.task: current.trials}), copy.deepcopy(turns)
     task = job.tasks[current.task]

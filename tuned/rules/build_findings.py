@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from protocol import units
-from protocol.state import Finding, Job, Task
+from protocol.state import Finding, JobState, Task
 
 from .findings import first_line
+from .job import JobRecord
 
 CODES = (
     "uncovered_tasks", "untunable_kernels", "untuned_faster", "slower_than_framework", "oversize_library",
@@ -23,9 +24,9 @@ def _listed(shares: Sequence[tuple[str, float | None]]) -> str:
     return ", ".join(names) + (f" and {len(shares) - LISTED} more" if len(shares) > LISTED else "")
 
 
-def uncovered_tasks(job: Job, bare: Sequence[tuple[Task, float | None]]) -> Finding:
+def uncovered_tasks(job: JobRecord, bare: Sequence[tuple[Task, float | None]]) -> Finding:
     heaviest = bare[0][0]
-    if job.ended or job.stage == "building":
+    if job.ended or job.stage == JobState.BUILDING:
         command = f"`tunedeck extend {job.id} --trials {TRIALS_FOR_A_TASK * len(bare)}` tunes them."
     elif heaviest.paused or heaviest.ended:
         command = f"`tunedeck resume {job.id} --task {heaviest.index}` tunes the first."
@@ -41,7 +42,7 @@ def uncovered_tasks(job: Job, bare: Sequence[tuple[Task, float | None]]) -> Find
     )
 
 
-def untunable_kernels(job: Job, shares: Sequence[tuple[str, float]]) -> Finding:
+def untunable_kernels(job: JobRecord, shares: Sequence[tuple[str, float]]) -> Finding:
     other = f"`tunedeck submit {shlex.quote(job.model)} --engine metaschedule` tunes every kernel with fixed shapes."
     return Finding(
         code="untunable_kernels",
@@ -71,7 +72,7 @@ def untuned_faster(tuned_ms: float, untuned_ms: float) -> Finding:
     )
 
 
-def slower_than_framework(job: Job, latency_ms: float, framework_ms: float) -> Finding:
+def slower_than_framework(job: JobRecord, latency_ms: float, framework_ms: float) -> Finding:
     return Finding(
         code="slower_than_framework",
         message=f"The build takes {units.latency(latency_ms)}, "

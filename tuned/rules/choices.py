@@ -12,9 +12,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from protocol.state import Contest, Job, Kernel, Task
+from protocol.state import Contest, JobFacts, Kernel, Task
 
 from .faster import CLEARLY, is_faster
+from .job import JobRecord
 
 FAR = 2  # times the winner's time
 FAIR_TRIALS = 128  # before a task is judged, as a space may be large, and its first candidates say little
@@ -82,7 +83,7 @@ def replaced_tasks(tasks: Sequence[Task]) -> set[int]:
     return {index for choice in _among_alternatives(tasks) for option in choice.losers for index in option.calls}
 
 
-def of_layers(job: Job) -> dict[int, Choice]:
+def of_layers(job: JobFacts) -> dict[int, Choice]:
     """By their contests. Our kernel is the first option, and the engine's own kernels are the second."""
     contests = [contest for contest in job.contests if contest.layer is not None]
     replaced = dict.fromkeys(replaced_tasks(job.tasks), 0.0) if contests else {}
@@ -102,7 +103,7 @@ def of_layers(job: Job) -> dict[int, Choice]:
     return choices
 
 
-def _of_contests(job: Job) -> dict[int, Choice]:
+def _of_contests(job: JobFacts) -> dict[int, Choice]:
     """A library is the last option, and the only one for what is offloaded."""
     choices = of_layers(job)
     if not (of_libraries := [contest for contest in job.contests if contest.layer is None]):
@@ -118,7 +119,7 @@ def _of_contests(job: Job) -> dict[int, Choice]:
     return choices
 
 
-def of_job(job: Job) -> list[Choice]:
+def of_job(job: JobFacts) -> list[Choice]:
     return [*_among_alternatives(job.tasks), *_of_contests(job).values()]
 
 
@@ -144,7 +145,7 @@ def _named(contest: Contest) -> Contest:
     return replace(contest, won_by=name, speed_up=speed_up)
 
 
-def settled(job: Job) -> Job:
+def settled(job: JobRecord) -> JobRecord:
     """The job with the calls that its losing options give up, and with each contest's times and winner."""
     by_contest = _of_contests(job)
     if not (choices := [*_among_alternatives(job.tasks), *by_contest.values()]):
@@ -183,7 +184,7 @@ def as_built(contest: Contest, kernels: Sequence[Kernel], is_tuned: bool) -> Con
     return _named(replace(contest, backend=backend or contest.backend))
 
 
-def won(job: Job) -> list[int]:
+def won(job: JobRecord) -> list[int]:
     """The contests that a library or the engine has won."""
     return [contest.index for contest in job.contests if contest.mode == "compete" and contest.winner == "library"]
 
@@ -197,7 +198,7 @@ def is_open(contest: Contest) -> bool:
     return is_timed and (contest.layer is None or contest.winner == "library")
 
 
-def with_winners(job: Job, won: Collection[int]) -> Job:
+def with_winners(job: JobRecord, won: Collection[int]) -> JobRecord:
     """The job as a build has it that gives just these contests to the libraries and the engine."""
     contests = [
         replace(each, winner="library" if each.index in won else "tuned") if each.mode == "compete" else each
@@ -206,7 +207,7 @@ def with_winners(job: Job, won: Collection[int]) -> Job:
     return replace(job, contests=contests)
 
 
-def won_by_engine(job: Job) -> list[Contest]:
+def won_by_engine(job: JobRecord) -> list[Contest]:
     """The layers that the engine has won, the one that gains most from that first."""
     contests = [each for each in job.contests if each.layer is not None and each.winner == "library"]
     return sorted(contests, key=lambda contest: -gain_ms(contest))
@@ -217,19 +218,19 @@ def gain_ms(contest: Contest) -> float:
     return contest.frequency * ((contest.tuned_ms or 0) - (contest.library_ms or 0))
 
 
-def passing_over(job: Job, contests: Iterable[Contest]) -> Job:
+def passing_over(job: JobRecord, contests: Iterable[Contest]) -> JobRecord:
     """The job with these layers left to our kernels, until the engine's are clearly faster than they were there."""
     times = {contest.index: contest.library_ms for contest in contests}
     marked = [replace(each, passed_over_ms=times.get(each.index, each.passed_over_ms)) for each in job.contests]
     return settled(replace(job, contests=marked))
 
 
-def with_error(job: Job, contest: Contest, error: str) -> Job:
+def with_error(job: JobRecord, contest: Contest, error: str) -> JobRecord:
     contests = [replace(each, error=error) if each.index == contest.index else each for each in job.contests]
     return settled(replace(job, contests=contests))
 
 
-def to_time(job: Job, about_to_tune: int | None = None) -> list[Contest]:
+def to_time(job: JobRecord, about_to_tune: int | None = None) -> list[Contest]:
     """The contests whose kernels that are no tasks must be timed now.
 
     A layer's wait until each of the engine's tasks for it has a record or is about to get one, as most never do.
@@ -240,7 +241,7 @@ def to_time(job: Job, about_to_tune: int | None = None) -> list[Contest]:
     return [each for each in untimed if each.layer is None or all(usual[index] in recorded for index in each.leaves)]
 
 
-def stakes(job: Job) -> list[float]:
+def stakes(job: JobFacts) -> list[float]:
     """For each task, the share of its time that counts towards getting trials.
 
     A losing option counts as if it took the winner's time. Otherwise, the slower it was, the more trials it would get.
@@ -271,7 +272,7 @@ def _may_win(option: Option, choice: Choice, tasks: Sequence[Task]) -> bool:
     return not (is_tried and (option.ms or 0) > FAR * winner_ms)
 
 
-def outdone(job: Job) -> list[Task]:
+def outdone(job: JobRecord) -> list[Task]:
     """The open tasks whose every call is in an option that will not win."""
     lost = _calls(each for choice in of_job(job) for each in choice.losers if not _may_win(each, choice, job.tasks))
     return [task for task in job.tasks if not task.ended and 0 < task.weight <= lost[task.index]]

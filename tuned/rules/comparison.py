@@ -10,9 +10,10 @@ from typing import Any
 import msgspec
 
 from protocol.spec import JobSpec
-from protocol.state import Build, Compared, Difference, Job
+from protocol.state import Build, Compared, Difference
 
 from .faster import CLEARLY, is_faster
+from .job import JobRecord, Placement
 
 # Each pass loads the builds anew, because where a process's memory happens to lie can be worth a few percent.
 PASSES = 10
@@ -22,12 +23,12 @@ _NOT_COMPARED = ("name", "group", "tags", "note", "after", "race", "priority", "
 Passes = Sequence[float]  # milliseconds, one figure for each
 
 
-def heat(path: str, model: Mapping[str, Any], device: str) -> str:
+def heat(path: str, model: Mapping[str, Any], device: Placement) -> str:
     """The same for jobs whose builds can be compared. A function's export differs between engines."""
     is_function = path.endswith(".py") or ".py:" in path
     source = path + model.get("weights_sha256", "") if is_function else model.get("model_sha256", path)
     others = [[each["inputs"], each["share"]] for each in model.get("serving", {}).get("shapes", [])[1:]]
-    described = json.dumps([source, model.get("inputs"), model.get("outputs"), device, *others], sort_keys=True)
+    described = json.dumps([source, model.get("inputs"), model.get("outputs"), str(device), *others], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
@@ -39,7 +40,7 @@ def winner(timed: Mapping[int, Passes]) -> int | None:
     return None
 
 
-def compared(job: Job, build: Build | None, timed: Mapping[int, Passes], framework: Passes | None) -> Compared:
+def compared(job: JobRecord, build: Build | None, timed: Mapping[int, Passes], framework: Passes | None) -> Compared:
     if not build:
         return Compared(id=job.id, name=job.name)
     return with_times(Compared(id=job.id, name=job.name, build=build.id), timed, framework)
@@ -80,7 +81,7 @@ def _flat(spec: JobSpec) -> dict[str, Any]:
     return found
 
 
-def kernels(entries: Sequence[tuple[Job, Build | None, Compared]]) -> list[Difference]:
+def kernels(entries: Sequence[tuple[JobRecord, Build | None, Compared]]) -> list[Difference]:
     """Where the builds differ most."""
     times = [_kernel_times(job, build, now.latency_ms or 0) if build else None for job, build, now in entries]
     known = [each for each in times if each]
@@ -91,7 +92,7 @@ def kernels(entries: Sequence[tuple[Job, Build | None, Compared]]) -> list[Diffe
     return [Difference(name=name, values=[each.get(name) if each else None for each in times]) for name in names]
 
 
-def _kernel_times(job: Job, build: Build, latency_ms: float) -> dict[str, float]:
+def _kernel_times(job: JobRecord, build: Build, latency_ms: float) -> dict[str, float]:
     """From the build's own profile, at the speed that the machine had in the comparison."""
     found: dict[str, float] = {}
     for kernel in build.kernels:

@@ -8,10 +8,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from protocol.spec import DEFAULT_PRIORITY
-from protocol.state import Job, Task
+from protocol.state import Task
 
 from . import choices
 from .headroom import SETTLED_TRIALS
+from .job import JobRecord
 from .lifecycle import open_tasks
 
 LEAST_SHARE = 0.15
@@ -30,13 +31,13 @@ def _settledness(task: Task) -> float:
     return 1.0 if task.ended or task.paused else min(1, (task.trials - task.last_gain_trial) / SETTLED_TRIALS)
 
 
-def share(job: Job) -> float:
+def share(job: JobRecord) -> float:
     total_ms = sum(task.model_ms for task in job.tasks)
     settled_ms = sum(task.model_ms * _settledness(task) for task in job.tasks)
     return LEAST_SHARE + (MOST_SHARE - LEAST_SHARE) * (settled_ms / total_ms if total_ms else 0)
 
 
-def can_afford(job: Job, trials: int) -> bool:
+def can_afford(job: JobRecord, trials: int) -> bool:
     """Whether that many more stay within the share: of the trials if those will end the job, else of the time."""
     if all(map(is_rationed, open_tasks(job))):
         return True
@@ -49,7 +50,7 @@ def can_afford(job: Job, trials: int) -> bool:
     return spent + cost <= share(job) * (sum(task.tuning_seconds for task in job.tasks) + cost)
 
 
-def most_promising(job: Job, tasks: Sequence[Task]) -> tuple[Task, Task]:
+def most_promising(job: JobRecord, tasks: Sequence[Task]) -> tuple[Task, Task]:
     """The one of `tasks` to tune next, and the heaviest layer that it may win.
 
     A layer counts for its time, and for less by as many times as the engine is behind.
@@ -77,7 +78,7 @@ def most_promising(job: Job, tasks: Sequence[Task]) -> tuple[Task, Task]:
     return task, job.tasks[max(worth[task.index], key=worth[task.index].__getitem__)]
 
 
-def expected_ms(job: Job, task: Task) -> float:
+def expected_ms(job: JobRecord, task: Task) -> float:
     """Of one call. A contender's default kernel is not timed, so until it has a record its layers' times must do."""
     usual = task.index if task.alternative_to is None else task.alternative_to
     layers = (each.layer for each in job.contests if each.layer is not None and usual in each.leaves)

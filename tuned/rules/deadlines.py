@@ -1,6 +1,6 @@
 """How long before a deadline a job has to stop tuning."""
 
-from protocol.state import Job
+from protocol.state import JobFacts
 
 from . import finalists
 
@@ -9,7 +9,7 @@ LEAST_SECONDS = 15.0
 MARGIN = 1.5
 
 
-def for_build(job: Job) -> float:
+def for_build(job: JobFacts) -> float:
     """Preparing has built, checked and timed the model once. A build does too, and may try runners-up."""
     once = job.spent.get("prepare", 0)
     runners_up = min(finalists.TIME_SHARE * job.tuning_seconds, (finalists.MOST_RIVALS + 1) * once)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from protocol.state import ENDED, Accuracy, Build, Finding, Job, Kernel, Mixture
+from protocol.state import Accuracy, Build, BuildState, Finding, Kernel, Mixture
 
 from . import build_findings
 from .faster import CLEARLY, is_faster
+from .job import JobRecord
 
 SLOWED, STEADY_FROM_MS = 1.05, 5  # a shorter latency varies by more than that on any machine
 
@@ -58,7 +59,7 @@ class Variant:
         return 0 if self.build_error else 1 if self.mismatch else 2 if self.run_error else 3
 
 
-def best(job: Job, builds: Sequence[Build]) -> Build | None:
+def best(job: JobRecord, builds: Sequence[Build]) -> Build | None:
     """The fastest verified build that is still there. Each is timed in turns with the one that held the title."""
     kept = [build for build in builds if build.verified and build.path and not build.weights]
     latest = max((build.revision for build in kept), default=0)  # whose check has proved most
@@ -67,11 +68,11 @@ def best(job: Job, builds: Sequence[Build]) -> Build | None:
     return holder or min(reversed(kept), key=lambda build: build.latency_ms or 0, default=None)
 
 
-def shown(job: Job, builds: Sequence[Build]) -> Build | None:
+def shown(job: JobRecord, builds: Sequence[Build]) -> Build | None:
     """The job's build: one that is under way, or else its best, or else the latest."""
-    if builds and builds[-1].state not in ENDED:
+    if builds and not builds[-1].ended:
         return builds[-1]
-    return best(job, builds) or max(builds, key=lambda build: (build.state == "done", build.id), default=None)
+    return best(job, builds) or max(builds, key=lambda build: (build.state == BuildState.DONE, build.id), default=None)
 
 
 def takes_over(new: Variant, holder: Variant | None) -> bool:

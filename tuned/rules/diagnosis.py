@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from protocol.state import Finding, Gap, Job, Kernel, Task
+from protocol.state import Finding, Gap, Kernel, Task, TaskState
 
 from . import build_findings, choices, remaining_gain
+from .job import JobRecord
 
 UNTASKED_SHARE = 0.4  # of the latency, from which kernels that are no tasks are worth a finding
 LIBRARY_SHARE = 0.1  # of the kernels' time, from which a library that could compete for it is worth a finding
@@ -39,7 +40,7 @@ def weighted(
     return found
 
 
-def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_over: bool) -> list[Kernel]:
+def explained(job: JobRecord, kernels: Sequence[Kernel], applied: set[int], passed_over: bool) -> list[Kernel]:
     """`applied` are the tasks whose records were given to the tuned library; `passed_over` says that it lost."""
 
     def why(kernel: Kernel) -> str:
@@ -52,9 +53,9 @@ def explained(job: Job, kernels: Sequence[Kernel], applied: set[int], passed_ove
             return "TVM did not match its task's record"
         if task.record_ms is not None:
             return "it is faster than its task's best record"
-        if task.ended == "skipped":
+        if task.ended == TaskState.SKIPPED:
             return "its task is skipped"
-        if task.ended == "failed" or task.paused:
+        if task.ended == TaskState.FAILED or task.paused:
             return f"its task is {'paused' if task.paused else 'set aside'}, and has no record"
         if task.unmatched and not task.trials:
             return task.unmatched
@@ -67,7 +68,7 @@ def _alone_ms(task: Task, kernel: Kernel) -> float:
     return task.frequency * ((task.record_ms if kernel.source == "tuned" else task.untuned_ms) or 0)
 
 
-def gap(job: Job, kernels: Sequence[Kernel], latency_ms: float) -> Gap:
+def gap(job: JobRecord, kernels: Sequence[Kernel], latency_ms: float) -> Gap:
     """`job` is as it stood when the build took its records."""
     inside, alone = {"tuned": 0.0, "default": 0.0}, {"tuned": 0.0, "default": 0.0}
     for kernel in kernels:
@@ -87,7 +88,7 @@ def gap(job: Job, kernels: Sequence[Kernel], latency_ms: float) -> Gap:
     )
 
 
-def calibrated(now: Job, built_from: Job, kernels: Sequence[Kernel], split: Gap) -> Job:
+def calibrated(now: JobRecord, built_from: JobRecord, kernels: Sequence[Kernel], split: Gap) -> JobRecord:
     """The job with the build's real call counts as weights, and an estimate that would have been right."""
     contested = {index for choice in choices.of_job(now) for option in choice.options for index in option.calls}
     tasks = []
@@ -101,7 +102,7 @@ def calibrated(now: Job, built_from: Job, kernels: Sequence[Kernel], split: Gap)
     return replace(now, tasks=tasks, rest_ms=rest_ms)
 
 
-def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> list[Finding]:
+def coverage(job: JobRecord, kernels: Sequence[Kernel], latency_ms: float | None) -> list[Finding]:
     """Findings on the kernels that tuning has not reached."""
     spent = {task.index: 0.0 for task in job.tasks}
     for kernel in kernels:
@@ -117,7 +118,7 @@ def coverage(job: Job, kernels: Sequence[Kernel], latency_ms: float | None) -> l
     bare = [(task, share) for task, share in bare if task.record_ms is None and task.index not in left_out]
     followers = {kernel.task for kernel in kernels if kernel.source == "tuned"}  # of another shape's record
     bare = [(task, share) for task, share in bare if task.index not in followers]
-    bare = [(t, share) for t, share in bare if t.ended != "skipped" and (not t.unused or t.unused < t.weight)]
+    bare = [(t, share) for t, share in bare if t.ended != TaskState.SKIPPED and (not t.unused or t.unused < t.weight)]
     bare = sorted(bare, key=lambda pair: -(pair[1] or 0))
     found = [build_findings.uncovered_tasks(job, bare)] if bare else []
     untasked = [kernel for kernel in kernels if kernel.task is None and not kernel.library]
@@ -137,7 +138,7 @@ def untried_libraries(kernels: Sequence[Kernel]) -> list[Finding]:
     return [build_findings.untried_libraries(shares)] if shares else []
 
 
-def against_framework(job: Job, latency_ms: float | None) -> list[Finding]:
+def against_framework(job: JobRecord, latency_ms: float | None) -> list[Finding]:
     if not latency_ms or not job.rival_ms:
         return []
     slower = latency_ms > max(SLOWER_THAN_FRAMEWORK * job.rival_ms, job.rival_ms + NOTICEABLE_MS)

@@ -7,10 +7,11 @@ from typing import Any
 
 from protocol import units
 from protocol.causes import advice
-from protocol.state import Finding, Job, Task
+from protocol.state import Finding, Task
 
 from ..wire import shapes
 from . import remaining_gain
+from .job import JobRecord
 
 SENSIBLE_TRIALS = 100  # for each task
 MOST_NAMED = 3  # nodes in a finding
@@ -118,13 +119,13 @@ def nothing_to_tune(engine: str) -> Finding:
     )
 
 
-def _time_for(job: Job, trials: int) -> str:
+def _time_for(job: JobRecord, trials: int) -> str:
     """What it needs beyond its budget to reach so many trials, at its own pace once it has one."""
     seconds = trials * job.tuning_seconds / job.trials - (job.budget.seconds or 0) if job.trials else 3600
     return f"{math.ceil(seconds / 3600)}h" if seconds >= 3600 else f"{max(1, math.ceil(seconds / 60))}m"
 
 
-def budget_too_small(job: Job) -> Finding:
+def budget_too_small(job: JobRecord) -> Finding:
     count = len(remaining_gain.that_matter(job))
     sensible = SENSIBLE_TRIALS * count
     limits = [
@@ -201,7 +202,7 @@ def log_unreadable(problem: str) -> Finding:
     return Finding(code=LOG_UNREADABLE, message=problem, advice="The watch goes on once that is mended.")
 
 
-def records_unmatched(job: Job) -> Finding:
+def records_unmatched(job: JobRecord) -> Finding:
     bare = [task for task in job.tasks if task.unmatched and not task.record_ms]
     listed = "; ".join(f"{task.title}: {task.unmatched}" for task in bare[:3]) + (
         "; and others" if len(bare) > 3 else ""

@@ -4,9 +4,10 @@ import bisect
 import math
 from collections.abc import Sequence
 
-from protocol.state import Forecast, Job, Point
+from protocol.state import Forecast, Point
 
 from . import headroom
+from .job import JobRecord
 
 HORIZON_SECONDS = 3600
 EARLIEST_SECONDS = 60  # a lull in a run's first few dozen trials says nothing of what is to come
@@ -43,7 +44,7 @@ def remaining(curve: Sequence[tuple[float, float]], now: float, horizon: float) 
     return least, kept(last, FAST_DECAY, doublings / SPREAD)
 
 
-def since_covered(job: Job, points: Sequence[Point]) -> list[tuple[float, float]]:
+def since_covered(job: JobRecord, points: Sequence[Point]) -> list[tuple[float, float]]:
     """The curve from the end of the first rounds, whose gains over the default kernels say nothing of later ones."""
     if (start := job.covered_seconds) is None:
         return []
@@ -51,7 +52,7 @@ def since_covered(job: Job, points: Sequence[Point]) -> list[tuple[float, float]
     return first + [(point.seconds, point.tasks_ms) for point in points if point.seconds > start]
 
 
-def rooms(job: Job) -> list[Room]:
+def rooms(job: JobRecord) -> list[Room]:
     return [(task.model_ms, headroom.room(task), headroom.utmost_room(task)) for task in job.tasks]
 
 
@@ -63,7 +64,7 @@ def gains(rooms: Sequence[Room], kept: tuple[float, float]) -> tuple[float, floa
     )
 
 
-def forecast(job: Job, points: Sequence[Point]) -> Forecast | None:
+def forecast(job: JobRecord, points: Sequence[Point]) -> Forecast | None:
     if job.end_reason == "nothing_to_gain" and job.estimate_ms is not None:
         return Forecast(low_ms=job.estimate_ms, high_ms=job.estimate_ms)
     kept = remaining(since_covered(job, points), job.tuning_seconds, HORIZON_SECONDS)
@@ -73,7 +74,7 @@ def forecast(job: Job, points: Sequence[Point]) -> Forecast | None:
     return Forecast(low_ms=job.estimate_ms - most, high_ms=job.estimate_ms - least)
 
 
-def trend(job: Job, points: Sequence[Point]) -> list[float]:
+def trend(job: JobRecord, points: Sequence[Point]) -> list[float]:
     if not points or not job.trials:
         return []
     steps = (job.trials * (step + 1) / TREND_POINTS for step in range(TREND_POINTS))

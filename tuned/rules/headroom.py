@@ -1,8 +1,9 @@
 """How much faster a task could still become on its machine."""
 
-from protocol.state import Job, Limits, Task
+from protocol.state import Limits, Task, TaskState
 
 from ..wire.tuning import Demand
+from .job import JobRecord
 
 FEWEST_OPERATIONS = 2**25  # a smaller model's time goes to calls, of which the limits say nothing
 REACHABLE = 0.9  # of a limit; few kernels get nearer
@@ -10,7 +11,7 @@ SETTLED_TRIALS = 32  # without a gain, by when a constructed task has had every 
 SPENT_TRIALS = 128  # and by when its other designs have had their chance too
 
 
-def is_worth_measuring(job: Job) -> bool:
+def is_worth_measuring(job: JobRecord) -> bool:
     operations = sum(task.weight * (task.flops or 0) for task in job.needed_tasks)
     return job.target["kind"] == "llvm" and operations >= FEWEST_OPERATIONS
 
@@ -31,7 +32,7 @@ def limit_ms(demand: Demand, limits: Limits) -> float | None:
 
 def _has_stopped_gaining(task: Task, trials: int) -> bool:
     is_idle = task.constructed and task.record_ms and task.trials - task.last_gain_trial >= trials
-    return bool(is_idle or task.paused or task.ended in ("exhausted", "failed"))
+    return bool(is_idle or task.paused or task.ended in (TaskState.EXHAUSTED, TaskState.FAILED))
 
 
 def below_limit(task: Task) -> float:

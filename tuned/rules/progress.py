@@ -8,11 +8,12 @@ from msgspec.structs import replace
 
 from protocol.errors import TunedeckError
 from protocol.spec import MAX_COUNT
-from protocol.state import Budget, Job, Task
+from protocol.state import Budget, JobFacts, JobState, Task, TaskState
 
 from . import remaining_gain
+from .job import JobRecord, JobStatus
 
-T = TypeVar("T", Job, Task)
+T = TypeVar("T", JobRecord, Task)
 
 MIN_GAIN = 0.01  # less than this does not put off convergence
 COVERED = 0.8
@@ -20,9 +21,18 @@ FEWEST_TRIALS, FEWEST_DESIGNS = 12, 2  # for each task; a constructed one starts
 MOST_SECONDS = 1e12  # in a budget, as in a job file
 HOPELESS_JOB = 16  # trials, all failed, after which a job fails
 HOPELESS_TASK = 32  # and after which a task is set aside
+# Why a job ends once all of its tasks have: the first of these that one of them has.
+_WHEN_TASKS_END = {
+    TaskState.CONVERGED: "converged",
+    TaskState.FAILED: "set_aside",
+    TaskState.CAPPED: "capped",
+    TaskState.OUTDONE: "outdone",
+    TaskState.EXHAUSTED: "exhausted",
+    TaskState.RECORDED: "recorded",
+}
 
 
-def estimate_ms(job: Job) -> float | None:
+def estimate_ms(job: JobRecord) -> float | None:
     """The model's latency with its best kernels, once every task that can still be tuned has a time."""
     needed = job.needed_tasks
     unknown = [task for task in needed if task.best_ms is None]
@@ -43,7 +53,7 @@ def with_times(task: Task, **times: Any) -> Task:
     return replace(task, best_ms=min(filter(None, (task.record_ms, task.untuned_ms)), default=None))
 
 
-def with_time_spent(job: Job, spent: Mapping[tuple[str, int | None], float]) -> Job:
+def with_time_spent(job: JobRecord, spent: Mapping[tuple[str, int | None], float]) -> JobRecord:
     """`spent` is by step and task."""
     steps, tasks = dict(job.spent), list(job.tasks)
     for (step, index), seconds in spent.items():
@@ -53,22 +63,22 @@ def with_time_spent(job: Job, spent: Mapping[tuple[str, int | None], float]) -> 
     return replace(job, tuning_seconds=job.tuning_seconds + sum(spent.values()), spent=steps, tasks=tasks)
 
 
-def records_cover_most(job: Job) -> bool:
+def records_cover_most(job: JobRecord) -> bool:
     """Of the time that its tasks now take. A build from fewer would be about as slow as the untuned one."""
     covered_ms = sum(task.model_ms for task in job.tasks if task.record_ms)
     return covered_ms >= COVERED * sum(task.model_ms for task in job.tasks)
 
 
-def build_is_due(job: Job) -> bool:
+def build_is_due(job: JobRecord) -> bool:
     due = job.schedule
-    if job.stage != "tuning" or job.paused or job.covered_seconds is None:
+    if job.stage != JobState.TUNING or job.paused or job.covered_seconds is None:
         return False
     if due.every_seconds and job.tuning_seconds - due.last_seconds >= due.every_seconds:
         return True
     return bool(due.gain_percent and due.last_ms and job.tasks_ms <= due.last_ms * (1 - due.gain_percent / 100))
 
 
-def budget_is_too_small(job: Job) -> bool:
+def budget_is_too_small(job: JobRecord) -> bool:
     """Whether the tasks will get less than a first round and one guided round each."""
     if job.end_reason == "nothing_to_gain":
         return False
@@ -77,22 +87,24 @@ def budget_is_too_small(job: Job) -> bool:
         limits.append(job.trials * max(1, job.budget.seconds / max(job.tuning_seconds, 1e-3)))
     most = min(limits, default=math.inf) + sum(task.inherited or 0 for task in job.tasks)
     wanting = (
-        task for task in remaining_gain.that_matter(job) if task.ended not in ("exhausted", "recorded", "skipped")
+        task
+        for task in remaining_gain.that_matter(job)
+        if task.ended not in (TaskState.EXHAUSTED, TaskState.RECORDED, TaskState.SKIPPED)
     )
     return most < sum(FEWEST_DESIGNS if task.constructed else FEWEST_TRIALS for task in wanting)
 
 
-def eta_seconds(job: Job) -> float | None:
+def eta_seconds(job: JobRecord, status: JobStatus) -> float | None:
     """Time on the clock until the budget is spent, at the job's present share."""
-    if job.stage != "tuning" or not job.share:
-        return 0.0 if job.stage == "done" else None
+    if job.stage != JobState.TUNING or not status.share:
+        return 0.0 if job.stage == JobState.DONE else None
     left = []
     if job.budget.seconds is not None:
         left.append(job.budget.seconds - job.tuning_seconds)
     if job.budget.trials is not None and job.trials:
         left.append((job.budget.trials - job.trials) * job.tuning_seconds / job.trials)
     # Jobs that share a GPU compile side by side, so each may get on faster than its share.
-    pace = max(job.share, job.real_share or 0) if job.gpus else job.share
+    pace = max(status.share, status.real_share or 0) if job.gpus else status.share
     return round(max(0.0, min(left)) / pace, 1) if left else None
 
 
@@ -104,25 +116,25 @@ def note_gain(subject: T, latency_ms: float | None, now: float) -> T:
     return subject
 
 
-def _converged(subject: Job | Task, patience: int | None) -> bool:
+def _converged(subject: JobFacts | Task, patience: int | None) -> bool:
     waited = subject.trials - subject.last_gain_trial
     return patience is not None and subject.last_gain_ms is not None and waited >= patience
 
 
-def _only_failures(subject: Job | Task, limit: int) -> bool:
+def _only_failures(subject: JobFacts | Task, limit: int) -> bool:
     # Counted from the mark, which `extend` moves, so that a job whose fault was mended gets a new chance.
     return subject.trials == subject.failed_trials and subject.trials - subject.last_gain_trial >= limit
 
 
-def task_ending(task: Task, budget: Budget) -> str | None:
+def task_ending(task: Task, budget: Budget) -> TaskState | None:
     if _only_failures(task, HOPELESS_TASK):
-        return "failed"
+        return TaskState.FAILED
     if budget.task_trials is not None and task.trials >= budget.task_trials:
-        return "capped"
-    return "converged" if _converged(task, budget.task_patience) else None
+        return TaskState.CAPPED
+    return TaskState.CONVERGED if _converged(task, budget.task_patience) else None
 
 
-def ending(job: Job) -> str | None:
+def ending(job: JobFacts) -> str | None:
     """Why a job that is tuning must stop now, if it must. `failures` fails it; the rest lead to its build."""
     budget = job.budget
     if not job.current_tasks:
@@ -140,12 +152,10 @@ def ending(job: Job) -> str | None:
         reason = "converged"
     elif all(task.ended for task in job.tasks):
         endings = {task.ended for task in job.tasks}
-        ways = ("converged", "failed", "capped", "outdone", "exhausted", "recorded")
-        reason = next((end for end in ways if end in endings), "exhausted")
-        reason = "set_aside" if reason == "failed" else reason
+        reason = next((reason for end, reason in _WHEN_TASKS_END.items() if end in endings), "exhausted")
     elif budget.is_default and remaining_gain.is_spent(job):
         reason = "nothing_to_gain"
-    all_set_aside = all(task.ended in ("failed", "skipped") for task in job.current_tasks)
+    all_set_aside = all(task.ended in (TaskState.FAILED, TaskState.SKIPPED) for task in job.current_tasks)
     if (all_set_aside and job.trials == job.failed_trials) or _only_failures(job, 1 if reason else HOPELESS_JOB):
         return "failures"
     return reason
@@ -160,7 +170,7 @@ def refunded(old: Budget, trials: int, seconds: float) -> Budget:
     )
 
 
-def extended(job: Job, trials: int | None, seconds: float | None) -> Budget:
+def extended(job: JobRecord, trials: int | None, seconds: float | None) -> Budget:
     """A running job's limits grow. A stopped one gets this much more, and loses any limit that it has reached."""
     if trials is None and seconds is None:
         raise TunedeckError("Say by how much, with --trials N or --time 2h.")
@@ -176,7 +186,7 @@ def extended(job: Job, trials: int | None, seconds: float | None) -> Budget:
     return new
 
 
-def require_more_tuning(job: Job) -> None:
+def require_more_tuning(job: JobRecord) -> None:
     """Refuse an extension after which the job, given as it would then be, stops at once."""
     if not job.tasks or not (reason := ending(job)):
         return
@@ -186,10 +196,10 @@ def require_more_tuning(job: Job) -> None:
     elif reason in ("trials", "time"):
         amount = "--trials N" if reason == "trials" else "--time 2h"
         why, fix = f"it has spent its {reason}", f"Give it more with {extend} {amount}`."
-    elif "capped" in ended:
+    elif TaskState.CAPPED in ended:
         why = f"each task that it can tune has had its {job.budget.task_trials} task_trials"
         fix = f"Raise that with `tunedeck set {job.id} task_trials=N`, and extend it again."
-    elif "skipped" in ended:
+    elif TaskState.SKIPPED in ended:
         why = "the tasks that it does not skip have no schedule left to try"
         fix = f"Choose others with `tunedeck set {job.id} only=... skip=...`, and extend it again."
     else:
@@ -197,9 +207,11 @@ def require_more_tuning(job: Job) -> None:
     raise TunedeckError(f"More budget for {job.name} would not be spent: {why}. {fix}")
 
 
-def _raised(job: Job, trials: int | None, seconds: float | None) -> Budget:
+def _raised(job: JobRecord, trials: int | None, seconds: float | None) -> Budget:
     old = job.budget
-    if not job.ended and job.stage != "building" and old.trials != 0:  # with tune = false, it has no limits to raise
+    if (
+        not job.ended and job.stage != JobState.BUILDING and old.trials != 0
+    ):  # with tune = false, it has no limits to raise
         if (trials and old.trials is None) or (seconds and old.seconds is None):
             kind = "trials" if trials and old.trials is None else "time"
             raise TunedeckError(f"{job.name} is running with no limit on its {kind}, so there is none to extend.")

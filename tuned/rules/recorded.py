@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from protocol.record_files import DEFAULT, Entry, RecordFile, Setting
-from protocol.state import Job, Task
+from protocol.state import JobState, Task, TaskState
 
 from .faster import CLEARLY, is_faster
+from .job import JobRecord, RpcDevice
 
-RECORDED = "recorded"  # how a task ends that the folder has a result for
 MOST_NAMED = 3  # tasks, in a note
 
 
-def setting_of(job: Job, tvm: str, device: str) -> Setting:
+def setting_of(job: JobRecord, tvm: str, device: str) -> Setting:
     """A remote device goes by its key, without its tracker's address."""
     model = next(filter(None, map(job.target.get, ("arch", "mcpu", "mtriple"))), "")
     return Setting(
         engine=job.engine,
         tvm=tvm,
-        device=device.rpartition("@")[0] if job.is_remote else device,
+        device=job.device.key if isinstance(job.device, RpcDevice) else device,
         target=f"{job.target['kind']} {model}".strip(),
         threads=job.threads,
         precision=job.precision,
@@ -86,7 +86,7 @@ class Folder:
         pairs = {name: (getattr(other, name), getattr(self.setting, name)) for name in Setting.__struct_fields__}
         return [f"{name} {theirs}, not {ours}" for name, (theirs, ours) in pairs.items() if theirs != ours]
 
-    def unfit(self, job: Job) -> list[str]:
+    def unfit(self, job: JobRecord) -> list[str]:
         """A sentence for each thing that did not fit. Other settings' files matter only while a task lacks a result."""
         tasks_by_reason = defaultdict(list)
         for task in job.current_tasks:
@@ -106,13 +106,13 @@ class Folder:
                 notes.append(f"{file.name} has results for what this model does not compute: {_listed(spare)}")
         return notes
 
-    def updated(self, job: Job, applied: Mapping[int, Entry], entries: Sequence[Entry]) -> list[Entry]:
+    def updated(self, job: JobRecord, applied: Mapping[int, Entry], entries: Sequence[Entry]) -> list[Entry]:
         """`entries`, with what the job adds to them or improves on. `applied` are the records that a build takes."""
         kept = list(entries)
-        has_searched = job.stage == "done" and job.trials > 0
+        has_searched = job.stage == JobState.DONE and job.trials > 0
         for task in job.current_tasks:
             default = entry_of(task, self.workloads[task.index], DEFAULT, task.untuned_ms)
-            if task.index not in applied and (is_optional(task) or task.ended == "skipped" or not has_searched):
+            if task.index not in applied and (is_optional(task) or task.ended == TaskState.SKIPPED or not has_searched):
                 continue
             new = applied.get(task.index, default)
             if (old := self.own(task)) and not _improves(task, new, old):
@@ -131,9 +131,9 @@ def _improves(task: Task, new: Entry, old: Sequence[Entry]) -> bool:
     return bool(task.trials and new.kernel != DEFAULT and is_faster([new.ms or 0], [old_ms or 0], CLEARLY))
 
 
-def idle_options(job: Job) -> list[Task]:
+def idle_options(job: JobRecord) -> list[Task]:
     """The open tasks that compete only with recorded ones. The folder would have them if they had won."""
-    recorded = {task.index for task in job.tasks if task.ended == RECORDED}
+    recorded = {task.index for task in job.tasks if task.ended == TaskState.RECORDED}
     layers = [contest for contest in job.contests if contest.layer is not None]
 
     def is_idle(task: Task) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from protocol.state import Job, Task
+from protocol.state import JobFacts, Task, TaskState
 
 from . import choices, headroom
 
@@ -21,27 +21,27 @@ def negligible(shares: dict[int, float | None]) -> set[int]:
     return set(small) if sum(small.values()) < NEGLIGIBLE_TOGETHER else {i for i, share in small.items() if not share}
 
 
-def that_matter(job: Job) -> list[Task]:
+def that_matter(job: JobFacts) -> list[Task]:
     """Of the needed tasks, by the job's estimate."""
     tasks = job.needed_tasks
-    total_ms = sum(task.model_ms for task in tasks if task.ended != "skipped") + job.contests_ms
+    total_ms = sum(task.model_ms for task in tasks if task.ended != TaskState.SKIPPED) + job.contests_ms
     is_known = {task.index: bool(total_ms and task.best_ms and not task.unused) for task in tasks}
     left_out = negligible({task.index: task.model_ms / total_ms if is_known[task.index] else None for task in tasks})
     return [task for task in tasks if task.index not in left_out]
 
 
-def is_spent(job: Job) -> bool:
+def is_spent(job: JobFacts) -> bool:
     """Whether the job would gain under 2%, even if each task that is still gaining came near its limit."""
     if job.covered_seconds is None or job.estimate_ms is None:
         return False
     stakes = choices.stakes(job)
-    own = (task for task in job.current_tasks if task.ended != "skipped")
+    own = (task for task in job.current_tasks if task.ended != TaskState.SKIPPED)
     times = {task.index: stakes[task.index] * task.weight * task.frequency * (task.best_ms or 0) for task in own}
     room = rooms(job)
     return sum(ms * room[index] for index, ms in times.items()) < WORTH_TUNING * sum(times.values())
 
 
-def rooms(job: Job) -> list[float]:
+def rooms(job: JobFacts) -> list[float]:
     """By task, the most of its time that it could still lose. A paused one keeps that, so that the job waits for it."""
     weighty = that_matter(job)
     # A busy machine gives limits that are too low. A kernel may then beat its own, and they are measured again later.

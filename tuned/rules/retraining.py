@@ -9,9 +9,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from protocol.state import Build, Contest, Job, Task
+from protocol.state import Build, Contest, Task
 
 from . import choices, succession
+from .job import JobRecord
 
 _CONTEST_RESULTS = ("fixed_ms", "spared_ms", "error", "passed_over_ms")
 
@@ -50,7 +51,7 @@ def _kind(tensor: Mapping[str, Any]) -> str:
     return f"{'x'.join(map(str, tensor['shape'])) or 'a scalar'} in {tensor['dtype']}"
 
 
-def kernel_difference(job: Job, lowered: Sequence[Task]) -> str | None:
+def kernel_difference(job: JobRecord, lowered: Sequence[Task]) -> str | None:
     """For models that have no ONNX form to compare."""
     own = {each.title.partition(" +")[0] for each in lowered if not each.is_retired}
     jobs = {each.title.partition(" +")[0] for each in job.current_tasks}
@@ -59,14 +60,16 @@ def kernel_difference(job: Job, lowered: Sequence[Task]) -> str | None:
     return next((f"it does not compute {title}, as the job's does" for title in sorted(jobs - own)), None)
 
 
-def predecessors(job: Job, lowered: Sequence[Task]) -> dict[int, Task]:
+def predecessors(job: JobRecord, lowered: Sequence[Task]) -> dict[int, Task]:
     """For each new task, the job's that is most like it. `lowered` has the job's tasks at their own numbers."""
     lost_first = sorted(job.current_tasks, key=lambda task: not lowered[task.index].is_retired)
     found = {task.index: succession.predecessor(task, lost_first) for task in lowered[len(job.tasks) :]}
     return {index: task for index, task in found.items() if task}
 
 
-def as_job(job: Job, lowered: Sequence[Task], contests: Sequence[Contest], lenders: Mapping[int, Task]) -> Job:
+def as_job(
+    job: JobRecord, lowered: Sequence[Task], contests: Sequence[Contest], lenders: Mapping[int, Task]
+) -> JobRecord:
     """The job as it would stand with the retrained model's tasks, each with its own results or its lender's."""
     own = dict(enumerate(job.tasks)) | dict(lenders)
     tasks = [
@@ -83,7 +86,7 @@ def as_job(job: Job, lowered: Sequence[Task], contests: Sequence[Contest], lende
     return choices.settled(replace(job, tasks=tasks, contests=list(map(with_results, contests))))
 
 
-def verdict(job: Job, best: Build | None) -> str | None:
+def verdict(job: JobRecord, best: Build | None) -> str | None:
     """Which library the job would deliver, tuned or untuned. None if only timing both can tell.
 
     Under MetaSchedule a record changes only its own kernel, and it has beaten that kernel's default.
@@ -94,7 +97,7 @@ def verdict(job: Job, best: Build | None) -> str | None:
     return "tuned" if job.engine == "metaschedule" else None
 
 
-def as_judged(retrained: Job, best: Build | None) -> Job:
+def as_judged(retrained: JobRecord, best: Build | None) -> JobRecord:
     """With only those layers left to the engine that it won inside the job's best build."""
     won = {each.name for each in (best.contests if best else ()) if each.layer is not None and each.winner == "library"}
     return choices.passing_over(retrained, (each for each in choices.won_by_engine(retrained) if each.name not in won))

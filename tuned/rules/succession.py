@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from protocol.spec import TasksSpec
-from protocol.state import Task
+from protocol.state import Task, TaskState
 
 from . import task_filter
 
@@ -56,4 +56,4 @@ def _new(task: Task, before: Task | None, wanted: TasksSpec) -> Task:
     if before is None or before.is_retired:
         return replace(task, ended=None if task_filter.is_wanted(task, wanted) else "skipped")
     steering = {name: getattr(before, name) for name in _STEERING}
-    return replace(task, ended="skipped" if before.ended == "skipped" else None, **steering)
+    return replace(task, ended=TaskState.SKIPPED if before.ended == TaskState.SKIPPED else None, **steering)

@@ -1,14 +1,15 @@
 """What is wrong with a remote device, from what its tracker says."""
 
 from ..wire.tracker import Servers
+from .job import RpcDevice
 
 Answer = dict[str, Servers] | str  # or why there was none
 LISTED_KEYS = 20
 
 
-def problem(device: str, answer: Answer, starved: bool, unmatched_version: str | None) -> str | None:
+def problem(device: RpcDevice, answer: Answer, starved: bool, unmatched_version: str | None) -> str | None:
     """`starved`: a job waits for a server, and no job has one. `unmatched_version`: that of a job which one refused."""
-    key, _, tracker = device.rpartition("@")
+    key, tracker = device.key, device.tracker
     if isinstance(answer, str):
         return f"No RPC tracker answers at {tracker}: {answer}."
     if unmatched_version:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from protocol import Client, TunedeckError, units
-from protocol.state import Gpu, Job, Trial
+from protocol.state import Gpu, Job, JobState, Trial
 
 from ..compiler.backends.triton.gpu import OLDEST_ARCH
 from ..processes import runtimes
@@ -61,8 +61,8 @@ class SmallJob:
 
     def require_first_way(self) -> None:
         """A job falls back to other kernels if its first ones are wrong, which would hide the fault."""
-        if said := next((line.text for line in self.client.logs(self.id) if ". Trying " in line.text), None):
-            raise Failed(f"{said}.")
+        if left := self.now.ways_left:
+            raise Failed(f"{left[0]}.")
         if not self.why_no_triton() and not any(task.backend == "triton" for task in self.now.tasks):
             raise Failed(f"No task has Triton's kernels. {' '.join(line.text for line in self.client.logs(self.id))}")
 
@@ -75,10 +75,8 @@ class SmallJob:
             self._model.write(self._folder), engine=self.engine, time="1h", reuse=False, **settings
         )
         self.id = job.id
-        compilers = [line.text for line in self.client.logs(job.id) if line.text.startswith("CUDA is compiled")]
-        return (
-            ". ".join([f"Runtime {job.runtime}, for {job.target.get('arch') or job.target['mcpu']}", *compilers]) + "."
-        )
+        compiler = f" CUDA is compiled by {job.cuda_compiler}." if job.cuda_compiler else ""
+        return f"Runtime {job.runtime}, for {job.target.get('arch') or job.target['mcpu']}.{compiler}"
 
     def cancel(self) -> None:
         if self.id:
@@ -136,7 +134,7 @@ class SmallJob:
         time.sleep(PAUSE_SECONDS)  # an answer that was on its way is still booked
         trials = self.now.trials
         time.sleep(PAUSE_SECONDS)
-        if (job := self.now).state != "paused" or job.trials != trials:
+        if (job := self.now).state != JobState.PAUSED or job.trials != trials:
             raise Failed(f"After a pause the job is {job.state}, and has done {job.trials - trials} more trials.")
         self.client.resume(self.id)
         self.goes_on()
@@ -149,8 +147,8 @@ class SmallJob:
         if not (build.verified and build.path and any(kernel.source == "tuned" for kernel in build.kernels)):
             said = build.error or " ".join(each.message for each in build.findings)
             raise Failed(f"The build is not a tuned and verified one. {said}")
-        graph = [line.text.partition(": ")[2] for line in self.client.logs(self.id) if "CUDA graph" in line.text]
-        return "; ".join([f"Verified, {units.latency(build.latency_ms)}", *graph]) + "."
+        launched = "" if not self.gpu else " as a CUDA graph" if build.cuda_graph else " kernel by kernel"
+        return f"Verified, {units.latency(build.latency_ms)}{launched}."
 
     def runs(self) -> str:
         job = self.now

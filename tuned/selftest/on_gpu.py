@@ -3,6 +3,7 @@
 import asyncio
 
 from protocol import units
+from protocol.state import JobState
 
 from ..processes import runtimes
 from ..rules import findings
@@ -32,7 +33,7 @@ def tensor_cores(job: SmallJob) -> str:
 def triton_on_tensor_cores(job: SmallJob) -> str:
     """`job` is of a convolution and attention, and has not been submitted. It goes on to its build."""
     job.submit(precision="float16", task_trials=1)
-    job.until("its build", lambda: job.now.state == "done")
+    job.until("its build", lambda: job.now.state == JobState.DONE)
     job.require_first_way()
     times = []
     for layer in ("conv2d", "attention"):

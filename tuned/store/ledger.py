@@ -10,37 +10,48 @@ from msgspec.structs import replace
 
 from protocol.errors import TunedeckError
 from protocol.messages import Ref
-from protocol.state import ENDED, Build, BuildSummary, Finding, Job, Point, Task
+from protocol.state import (
+    Build,
+    BuildState,
+    BuildSummary,
+    Finding,
+    Job,
+    JobFacts,
+    Point,
+    Task,
+    TaskState,
+)
 
 from ..rules import choices, delivery, findings, forecast, lifecycle, progress, relevance
+from ..rules.job import JobRecord, JobStatus
+from ..rules.job_view import still_true, view
+from ..rules.lifecycle import Event
 from . import Store
 
 MAX_LOG_CHARS = 4000
+_IDLE = JobStatus()
 
 
 def _summary(build: Build | None) -> BuildSummary | None:
     return build and msgspec.convert(build, BuildSummary, from_attributes=True)
 
 
-def _without_status(job: Job) -> Job:
-    """Without what its pipeline is doing at the moment."""
-    rounds = dict.fromkeys(("current_task", "reason", "next_task", "next_reason"))
-    return replace(job, in_flight=[], limited_by=None, step=None, **rounds)
-
-
-def _lasting(job: Job) -> Job:
-    tasks = [replace(task, state="waiting") if task.state == "tuning" else task for task in job.tasks]
-    return replace(_without_status(job), tasks=tasks, preparing=None)
+def _changed_tasks(old: JobFacts | None, new: JobFacts) -> list[Task]:
+    known = old.tasks if old else []
+    return [task for task in new.tasks if task.index >= len(known) or task != known[task.index]]
 
 
 class Ledger:
     def __init__(self, store: Store, log_lines: int) -> None:
         self.store = store
         self.jobs = {number: relevance.settled(job) for number, job in store.jobs().items()}
+        self._statuses: dict[int, JobStatus] = {}
         self.pending_builds = {build.id: build for build in store.pending_builds()}
         self.publish: Callable[..., None] = lambda kind, **fields: None
         self.leave_gap: Callable[[], None] = lambda: None  # in the events' numbers
-        self.watchers: list[Callable[[Job | None, Job | None], None]] = []  # get a job before and after a commit
+        self.watchers: list[
+            Callable[[JobRecord | None, JobRecord | None], None]
+        ] = []  # get a record before and after a commit
         self._log_lines = log_lines
         self._after_commit: list[Callable[[], object]] | None = None
 
@@ -50,19 +61,21 @@ class Ledger:
         if self._after_commit is not None:
             yield
             return
-        before, builds = dict(self.jobs), dict(self.pending_builds)
+        before, statuses, builds = dict(self.jobs), dict(self._statuses), dict(self.pending_builds)
         effects = self._after_commit = []
         try:
             with self.store.database.transaction():
                 yield
-                changes = [
-                    (before.get(key), self.jobs.get(key))
-                    for key in before | self.jobs
-                    if before.get(key) is not self.jobs.get(key)
-                ]
-                changes = [(old, new) for old, new in changes if self._write(old, new)]
+                changes = []
+                for job in before | self.jobs:
+                    old, new = before.get(job), self.jobs.get(job)
+                    if old is not new:
+                        self._write(old, new)
+                        changes.append((old, new))
+                    if new and (old is not new or statuses.get(job) is not self._statuses.get(job)):
+                        self._announce(view(old, statuses.get(job, _IDLE)) if old else None, self.view(job))
         except BaseException:
-            self.jobs, self.pending_builds = before, builds
+            self.jobs, self._statuses, self.pending_builds = before, statuses, builds
             raise
         finally:
             self._after_commit = None
@@ -76,53 +89,53 @@ class Ledger:
         assert self._after_commit is not None
         self._after_commit.append(effect)
 
-    def _write(self, old: Job | None, new: Job | None) -> bool:
-        """Returns whether more than its live status has changed. That is published, but never stored."""
-        if new is None:
-            assert old
+    def _write(self, old: JobRecord | None, new: JobRecord | None) -> None:
+        if new:
+            self.store.save_job(new, _changed_tasks(old, new))
+        elif old:
             self.store.removal.begin(old.id)
+            self._statuses.pop(old.id, None)
             self.after_commit(lambda: self.publish("removed", id=old.id))
-            return True
-        known = old.tasks if old else []
-        changed = [task for task in new.tasks if task.index >= len(known) or task != known[task.index]]
-        self.after_commit(lambda: self.publish("job", job=replace(new, tasks=changed)))
-        lasting = _lasting(new)
-        if old and lasting == _lasting(old):
-            return False
-        self.store.save_job(lasting, [lasting.tasks[task.index] for task in changed])
-        return True
 
-    def find(self, ref: Ref) -> Job:
+    def _announce(self, old: Job | None, new: Job) -> None:
+        changed = _changed_tasks(old, new)
+        self.after_commit(lambda: self.publish("job", job=replace(new, tasks=changed)))
+
+    def status(self, job: int) -> JobStatus:
+        return self._statuses.get(job, _IDLE)
+
+    def view(self, job: int) -> Job:
+        return view(self.jobs[job], self.status(job))
+
+    def report(self, job: int, **fields: Any) -> None:
+        """Change a job's status. Clients hear of that, but the store and the watchers do not."""
+        status = still_true(replace(self.status(job), **fields), self.jobs[job])
+        if status != self.status(job):
+            with self.transaction():
+                self._statuses[job] = status
+
+    def find(self, ref: Ref) -> JobRecord:
         for job in self.jobs.values():
             if str(ref) in (str(job.id), job.name):
                 return job
         raise TunedeckError(f"There is no job {ref!r}. `tunedeck status` lists the jobs.", "not_found")
 
-    def put(self, job: Job) -> Job:
+    def put(self, job: JobRecord) -> JobRecord:
         """Store a job, with the fields that follow from its others worked out again."""
-        if job.stage != "tuning":
-            job = _without_status(job)
-        if job.stage not in ("queued", "preparing"):
-            job = replace(job, preparing=None, imports_while_paused=False)
+        if job.stage not in lifecycle.BEFORE_TUNING:
+            job = replace(job, imports_while_paused=False)
         if job.ended:
-            job = replace(job, paused=False, share=None, waiting_for=None, after=[])
-        if job.share is None:
-            job = replace(job, real_share=None)
+            job = replace(job, paused=False, after=[])
         job = relevance.settled(choices.settled(job))
         tasks = [
             task if task.state == (state := lifecycle.task_state(job, task)) else replace(task, state=state)
             for task in job.tasks
         ]
-        job = replace(
-            job,
-            tasks=tasks,
-            state=lifecycle.job_state(job),
-            estimate_ms=progress.estimate_ms(job),
-            eta_seconds=progress.eta_seconds(job),
-        )
+        job = replace(job, tasks=tasks, estimate_ms=progress.estimate_ms(job))
         if job != self.jobs.get(job.id):
             with self.transaction():
                 old, self.jobs[job.id] = self.jobs.get(job.id), job
+                self.report(job.id)  # its stage may have ended some of its status
                 # A watched job's points come from its log, and a migration's times are no progress.
                 has_moved = job.estimate_ms != (old and old.estimate_ms)
                 if has_moved and not job.watch and not self.store.is_outdated(job.id):
@@ -142,19 +155,19 @@ class Ledger:
         points, found = self.store.points(job), self.jobs[job]
         self.update(job, trend=forecast.trend(found, points), forecast=forecast.forecast(found, points))
 
-    def update(self, job: int, **fields: Any) -> Job:
+    def update(self, job: int, **fields: Any) -> JobRecord:
         return self.put(replace(self.jobs[job], **fields))
 
-    def spend(self, job: int, step: str, seconds: float) -> Job:
+    def spend(self, job: int, step: str, seconds: float) -> JobRecord:
         spent = self.jobs[job].spent
         return self.update(job, spent=spent | {step: spent.get(step, 0.0) + seconds})
 
-    def move(self, job: int, event: str, **fields: Any) -> Job:
+    def move(self, job: int, event: Event, **fields: Any) -> JobRecord:
         return self.update(job, stage=lifecycle.next_stage(self.jobs[job], event), **fields)
 
-    def put_task(self, job: int, task: Task) -> Job:
+    def put_task(self, job: int, task: Task) -> JobRecord:
         tasks = [task if each.index == task.index else each for each in self.jobs[job].tasks]
-        has_failed = any(each.ended == "failed" for each in tasks)
+        has_failed = any(each.ended == TaskState.FAILED for each in tasks)
         set_aside = relevance.set_aside(replace(self.jobs[job], tasks=tasks)) if has_failed else []
         with self.transaction():
             self.set_finding(job, findings.TASK_SET_ASIDE, findings.tasks_set_aside(set_aside) if set_aside else None)
@@ -164,17 +177,19 @@ class Ledger:
         """Of a job that has no trials. No event can say this, so clients are made to fetch the job again."""
         with self.transaction():
             for build in list(self.pending_builds.values()):
-                if build.job == job and (build.state != "queued" or build.scheduled):  # the others have read nothing
-                    self.put_build(replace(build, state="cancelled", finished_at=time.time()))
+                if build.job == job and (
+                    build.state != BuildState.QUEUED or build.scheduled
+                ):  # the others have read nothing
+                    self.put_build(replace(build, state=BuildState.CANCELLED, finished_at=time.time()))
             self.store.remove_tasks(job)
             self.set_finding(job, findings.TASK_SET_ASIDE, None)
             self.update(job, tasks=[], contests=[], trend=[], forecast=None)
             self.after_commit(self.leave_gap)
 
-    def update_task(self, job: int, task: int, **fields: Any) -> Job:
+    def update_task(self, job: int, task: int, **fields: Any) -> JobRecord:
         return self.put_task(job, replace(self.jobs[job].tasks[task], **fields))
 
-    def update_contest(self, job: int, index: int, **fields: Any) -> Job:
+    def update_contest(self, job: int, index: int, **fields: Any) -> JobRecord:
         found = self.jobs[job].contests
         return self.update(job, contests=[replace(each, **fields) if each.index == index else each for each in found])
 
@@ -190,7 +205,7 @@ class Ledger:
 
     def fail(self, job: int, error: str, reason: str = "error") -> None:
         with self.transaction():
-            self.move(job, "fail", error=error, end_reason=reason)
+            self.move(job, Event.FAIL, error=error, end_reason=reason)
             self.log(job, "error", f"Failed: {error}")
 
     def log(self, job: int, level: str, text: str, task: int | None = None) -> None:
@@ -211,7 +226,7 @@ class Ledger:
         with self.transaction():
             self.store.save_build(build)
             self.pending_builds[build.id] = build
-            if build.state in ENDED:
+            if build.ended:
                 del self.pending_builds[build.id]
             self.show_builds(build.job)
 
@@ -219,7 +234,7 @@ class Ledger:
         """Bring what the job says of its builds up to date."""
         builds = [each for each in self.store.builds_of(job) if not each.weights]
         best, shown = delivery.best(self.jobs[job], builds), delivery.shown(self.jobs[job], builds)
-        ended = [each for each in builds if each.state in ENDED]
+        ended = [each for each in builds if each.ended]
         last = max(ended, key=lambda each: each.finished_at or 0, default=None)
         fields = {"best_build": best and best.id, "built_ms": best and best.latency_ms}
         self.update(job, build=_summary(shown), last_build=_summary(last), **fields)
@@ -227,4 +242,4 @@ class Ledger:
     def cancel_builds(self, job: int, *, final_only: bool = False) -> None:
         for build in list(self.pending_builds.values()):
             if build.job == job and (build.final or not final_only):
-                self.put_build(replace(build, state="cancelled", finished_at=time.time()))
+                self.put_build(replace(build, state=BuildState.CANCELLED, finished_at=time.time()))

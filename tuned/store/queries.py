@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
-from protocol.state import ENDED, Build, HistoryEntry, Job, Point, Task, TaskSource
+from protocol.state import Build, HistoryEntry, Point, Task, TaskSource
 from protocol.version import REVISION
 
+from ..rules.job import JobRecord
 from .arrivals import Arrivals
 from .database import Database
 from .imports import Imports
@@ -36,12 +37,12 @@ class Store:
         self.removal = Removal(database)
         self._run, self._insert = database.run, database.insert
 
-    def jobs(self) -> dict[int, Job]:
+    def jobs(self) -> dict[int, JobRecord]:
         tasks: dict[int, list[Task]] = {}
         for job, state in self._run("SELECT job, state FROM tasks ORDER BY job, number"):
             tasks.setdefault(job, []).append(msgspec.json.decode(state, type=Task))
         return {
-            job: replace(msgspec.json.decode(state, type=Job), tasks=tasks.get(job, []))
+            job: replace(msgspec.json.decode(state, type=JobRecord), tasks=tasks.get(job, []))
             for job, state in self._run("SELECT id, state FROM jobs WHERE state != '' ORDER BY id")
         }
 
@@ -54,12 +55,12 @@ class Store:
     def set_plan(self, job: int, plan: Plan) -> None:
         self._run("UPDATE jobs SET plan = ? WHERE id = ?", _json(plan), job)
 
-    def save_job(self, job: Job, changed: Sequence[Task]) -> None:
+    def save_job(self, job: JobRecord, changed: Sequence[Task]) -> None:
         self._run("UPDATE jobs SET state = ? WHERE id = ?", _json(replace(job, tasks=[])), job.id)
         rows = [(_json(task), job.id, task.index) for task in changed]
         self.database.run_many("UPDATE tasks SET state = ? WHERE job = ? AND number = ?", rows)
 
-    def add_tasks(self, job: Job, plan: Plan, workloads: Sequence[str], first: int = 0) -> None:
+    def add_tasks(self, job: JobRecord, plan: Plan, workloads: Sequence[str], first: int = 0) -> None:
         for number, workload in enumerate(workloads, first):
             key = (job.engine, plan.tvm_version, workload, json.dumps(job.target, sort_keys=True), plan.device)
             self._run("INSERT OR IGNORE INTO workloads VALUES (NULL, ?, ?, ?, ?, ?, ?)", *key, job.threads)
@@ -138,9 +139,7 @@ class Store:
         return self._insert("INSERT INTO builds VALUES (NULL, ?, 1, '')", job)
 
     def save_build(self, build: Build) -> None:
-        self._run(
-            "UPDATE builds SET pending = ?, state = ? WHERE id = ?", build.state not in ENDED, _json(build), build.id
-        )
+        self._run("UPDATE builds SET pending = ?, state = ? WHERE id = ?", not build.ended, _json(build), build.id)
 
     def build(self, build: int) -> Build | None:
         return next(iter(self._builds("id = ?", build)), None)

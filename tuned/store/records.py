@@ -9,8 +9,9 @@ from typing import Any
 
 import msgspec
 
-from protocol.state import Job, Task, Trial
+from protocol.state import Task, Trial
 
+from ..rules.job import JobRecord
 from ..tvm_logs.formats import Record
 from ..wire.tuning import Known, Proposal
 from .database import Database
@@ -43,7 +44,7 @@ class Records:
     def __init__(self, database: Database) -> None:
         self._run, self._insert = database.run, database.insert
 
-    def add_trial(self, job: Job, task: int, trial: Measured, kind: str = "trial") -> int:
+    def add_trial(self, job: JobRecord, task: int, trial: Measured, kind: str = "trial") -> int:
         """Returns the id of the trial's record."""
         workload = self._workload(job.id, task)
         values = (workload, trial.hash, trial.schedule, trial.features)
@@ -85,13 +86,13 @@ class Records:
         )
         return [Measured(key, self.schedule(record), seconds=seconds) for record, key, seconds in rows]
 
-    def add_recheck(self, job: Job, task: int, record: int, seconds: float, node: str | None) -> None:
+    def add_recheck(self, job: JobRecord, task: int, record: int, seconds: float, node: str | None) -> None:
         self._measure(job, task, record, "recheck", seconds, False, None, None, None, node)
 
-    def reject(self, job: Job, task: int, record: int, error: str) -> None:
+    def reject(self, job: JobRecord, task: int, record: int, error: str) -> None:
         self._measure(job, task, record, "rejection", None, False, None, error, None, None)
 
-    def _measure(self, job: Job, task: int, record: int, kind: str, *outcome: object) -> None:
+    def _measure(self, job: JobRecord, task: int, record: int, kind: str, *outcome: object) -> None:
         values = (job.id, task, record, kind, time.time(), job.tuning_seconds, *outcome)
         self._run("INSERT INTO measurements VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *values)
 

@@ -1,7 +1,7 @@
 """The schema, as the migrations that make it. Append to the list; never change an entry.
 
-Each version has a fixture in tests/fixtures/stores. The `state` columns hold the JSON of protocol.state's
-structs, whose new fields have defaults, so adding one needs no migration.
+Each version has a fixture in tests/fixtures/stores. The `state` columns hold the JSON of `JobRecord`, `Task` and
+`Build`, whose new fields have defaults, so adding one needs no migration.
 """
 
 MIGRATIONS = [
@@ -89,6 +89,19 @@ MIGRATIONS = [
     )) WHERE state != '';
     UPDATE tasks SET state = json_insert(state, '$.backend', 'cpu')
         WHERE state != '' AND json_extract(state, '$.constructed');
+    """,
+    """
+    UPDATE jobs SET state = json_set(state, '$.device', json((
+        WITH named(name) AS (SELECT COALESCE(json_extract(state, '$.device'), 'cpu')),
+            -- A tracker's address has no @, but a key may. So this cuts after the last one.
+            parts(name, cut) AS (SELECT name, length(rtrim(name, replace(name, '@', ''))) FROM named)
+        SELECT CASE
+            WHEN json_extract(state, '$.watch') IS NOT NULL THEN json_object('type', 'log')
+            WHEN name = 'cpu' THEN json_object('type', 'cpu')
+            WHEN cut THEN json_object('type', 'rpc', 'key', substr(name, 1, cut - 1), 'tracker', substr(name, cut + 1))
+            ELSE json_object('type', 'gpus', 'model', name)
+        END FROM parts
+    ))) WHERE state != '';
     """,
 ]
 VERSION = len(MIGRATIONS)

@@ -72,7 +72,7 @@ def _answer(service: object, call: dict[str, Any], around: Around) -> dict[str, 
         order = decoded(call["args"], typing.get_type_hints(handler)["order"])
         return {"result": around(lambda: handler(order), decoded(call.get("terms"), Terms))}
     except Refusal as refusal:
-        return {"error": str(refusal), "how": "refused"}
+        return {"error": str(refusal), "how": "refused", "flags": refusal.flags}
     except RunFailed as failure:
         return {"error": str(failure), "how": failure.how}
     except (Exception, SystemExit) as error:

@@ -2,9 +2,10 @@
 
 import re
 import signal
+from collections.abc import Sequence
 
 MAX_ERROR_CHARS = 8000
-RPC_PREAMBLE = "Error caught from RPC call:"  # on a line of its own, where it would hide the server's reason
+_RPC_PREAMBLE = "Error caught from RPC call:"  # on a line of its own, where it would hide the server's reason
 _STACK_LINE = re.compile(
     r"\s*(Traceback \(most|Stack trace|\d+: |File \"|at /|\[bt\]|[-^~=]{5,}|An error occurred during the exec"
     r"|For more information, please see|$)"
@@ -14,6 +15,18 @@ _DEVICE_SOURCE = re.compile(r"\A.*__global__.*?\n(?=Compilation error:)", re.DOT
 
 class Refusal(Exception):
     """The input cannot be used. The message names the cause and the fix; trying again won't help."""
+
+    def __init__(self, text: str, flags: Sequence[str] = ()) -> None:
+        super().__init__(text)
+        self.flags = list(flags)  # of `submit`, with which a part of the model would be taken
+
+
+class DoesNotRun(Refusal):
+    """The framework fails on the inputs that it was given."""
+
+    def __init__(self, cause: str, advice: str) -> None:
+        super().__init__(f"{cause}. {advice}")
+        self.cause = cause
 
 
 class Unsupported(Refusal):
@@ -46,7 +59,7 @@ def describe(error: BaseException) -> str:
         in_frame = line.lstrip().startswith('File "')
         if not is_source_line and not _STACK_LINE.match(line):
             kept.append(line.rstrip())
-    text = "\n".join(kept).strip().replace(f"{RPC_PREAMBLE}\n", "")
+    text = "\n".join(kept).strip().replace(f"{_RPC_PREAMBLE}\n", "")
     name = type(error).__name__
     if not re.match(r"\w*Error: ", text):
         text = f"{name}: {text}" if text else name

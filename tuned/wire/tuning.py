@@ -1,7 +1,7 @@
 """Orders to the three stages of tuning: searchers, compilers, and the measurers of kernels."""
 
+import json
 import math
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,17 @@ SLICES = 7  # in which a candidate and its rival take turns, so that the machine
 Argument = tuple[tuple[int, ...], str]  # a shape and a type
 
 
-_QUANTIZED = re.compile(r"quantizes\W+([\w-]*(?:int8|bit))\b")
-_ROUNDED = re.compile(r"(b?float16|tf32(?!x3))")
+DESIGN = "tunedeck.design"  # the annotation that is all of a constructed kernel's schedule
+BFLOAT16_INTRINSICS = "tunedeck.wmma_"  # how their names begin, in MetaSchedule's own schedules
+
+
+def design_in(schedule: str) -> dict[str, Any] | None:
+    """The fields of a constructed kernel's design. None for one of TVM's own schedules."""
+    if DESIGN not in schedule:
+        return None
+    quoted = next(given[1] for _, given, attributes, _ in json.loads(schedule)[0] if attributes == [DESIGN])
+    fields: dict[str, Any] = json.loads(quoted[1:-1])
+    return fields
 
 
 def rounds(schedule: str) -> bool:
@@ -24,14 +33,15 @@ def rounds(schedule: str) -> bool:
 
 def precision_of(schedule: str) -> str:
     """That its kernel rounds or quantizes factors of float32 to."""
-    found = (_QUANTIZED.search(schedule) or _ROUNDED.search(schedule)) if "tunedeck." in schedule else None
-    return found[1] if found else "float32"
+    if (design := design_in(schedule)) is None:
+        return "bfloat16" if BFLOAT16_INTRINSICS in schedule else "float32"
+    rounded = (each for each in ("bfloat16", "float16", "tf32") if design.get("unit", "").endswith(each))
+    return design.get("quantizes") or next(rounded, "float32")
 
 
 def backend_of(schedule: str) -> str | None:
     """That makes its kernel, if it is a design which says so."""
-    found = re.search(r"tunedeck\..*?\bbackend\W+(\w+)", schedule)
-    return found[1] if found else None
+    return (design_in(schedule) or {}).get("backend")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ tasks = st.lists(
     st.fixed_dictionaries({"trials": st.integers(0, 2), "best_ms": st.none() | st.floats(1, 2)}), max_size=3
 )
 jobs = st.builds(
-    lambda tasks, **fields: states.job(*(states.task(at, **each) for at, each in enumerate(tasks)), **fields),
+    lambda tasks, **fields: states.shown(*(states.task(at, **each) for at, each in enumerate(tasks)), **fields),
     tasks,
     forecast=st.sampled_from([None, Forecast(low_ms=1, high_ms=2)]),
     findings=st.sampled_from([[], [Finding(code="a", message="b", advice="c", actionable=False)]]),
@@ -40,7 +40,7 @@ def test_a_client_that_applies_every_update_has_the_daemon_s_jobs(history, piece
 
 
 def test_one_more_trial_is_sent_as_just_that():
-    job = states.job(*map(states.task, range(50)))
+    job = states.shown(*map(states.task, range(50)))
     later = replace(job, trials=1, tasks=[states.task(0, trials=1), *job.tasks[1:]])
     assert deltas.difference({1: job}, {1: later}) == frames.Update(
         changed={1: {"trials": 1}}, tasks={1: {0: {"trials": 1}}}

@@ -54,7 +54,7 @@ def test_commands_take_several_jobs_a_group_or_a_tag(deck):
     ],
 )
 def test_the_headline_is_against_the_framework_on_the_same_device(fields, words):
-    assert text.headline(states.job(framework_ms=1.0, untuned_ms=300.0, **fields)) == words
+    assert text.headline(states.shown(framework_ms=1.0, untuned_ms=300.0, **fields)) == words
 
 
 def test_status_leads_with_the_headline_and_keeps_the_sign_for_what_can_be_done(deck):

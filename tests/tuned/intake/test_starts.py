@@ -72,10 +72,14 @@ def taken_in(path, name, **changes):
     return shapes, dict(zip(shapes, references.timing_inputs(path.parent / name), strict=True)), described
 
 
-def refusal(path, **changes):
+def refused(path, **changes):
     with pytest.raises(Refusal) as raised:
         front_door.take_in(path, path.parent / f"refused-{len(list(path.parent.iterdir()))}", "metaschedule", **changes)
-    return str(raised.value)
+    return raised.value
+
+
+def refusal(path, **changes):
+    return str(refused(path, **changes))
 
 
 def test_starts_become_inputs_with_open_sizes_and_the_values_that_the_front_gives(tmp_path):
@@ -125,10 +129,10 @@ def test_bad_starts_are_refused(tmp_path):
 )
 def test_a_refusal_suggests_the_cut_that_keeps_most_and_that_cut_works(tmp_path, text, weights, dims, flags):
     path = saved(tmp_path, text, **weights)
-    message = refusal(path, dims=dims)
-    assert message.endswith(f"of its arithmetic, add {flags}")
+    error = refused(path, dims=dims)
+    assert str(error).endswith(f"of its arithmetic, add {flags}")
     given = ["submit", str(path), *(f"--dim={name}={size}" for name, size in dims.items())]
-    model = batch_from(shlex.split(with_command(message, given).splitlines()[-1])[2:]).specs[0].model
+    model = batch_from(shlex.split(with_command(str(error), error.flags, given).splitlines()[-1])[2:]).specs[0].model
     sizes = {name: 3 if isinstance(size, str) else size for name, size in model.dims.items()}
     _, _, described = taken_in(path, "cut", starts=model.starts, outputs=model.outputs, dims=sizes)
     assert (tmp_path / "cut" / "normal.onnx").exists() and not described["blind_spot"]
@@ -137,5 +141,6 @@ def test_a_refusal_suggests_the_cut_that_keeps_most_and_that_cut_works(tmp_path,
 
 def test_a_suggestion_replaces_the_users_own_cut(tmp_path):
     path = saved(tmp_path, BETWEEN, first=(3, 64), second=(64, 16))
-    message = with_command(refusal(path, starts=["b"]), ["submit", "my model.onnx", "--start", "b", "--trials=4"])
-    assert message.endswith("arithmetic:\n  tunedeck submit 'my model.onnx' --trials=4 --start b --output e")
+    error = refused(path, starts=["b"])
+    message = with_command(str(error), error.flags, ["submit", "my model.onnx", "--start", "b", "--trials=4"])
+    assert message.endswith("The whole command is:\n  tunedeck submit 'my model.onnx' --trials=4 --start b --output e")

@@ -3,9 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from protocol.state import Contest, Gap, Job, Kernel, Task
+from protocol.state import Contest, Gap, Kernel, Task
 from tests.support.states import job, task
 from tuned.rules import allocator, choices, diagnosis, progress
+from tuned.rules.job import JobRecord
 from tuned.rules.sharing import FairShare
 
 
@@ -21,7 +22,7 @@ def contested(tuned_ms, trials=0, **contest):
     ]
     fields = {"name": "matmul", "library": "blas", "mode": "compete", "calls": 2, "fixed_ms": 4.0} | contest
     found = Contest(index=0, replaces={0: 2}, leaves={1: 2}, **fields)
-    return choices.settled(Job(id=1, name="j", engine="metaschedule", tasks=tasks, contests=[found]))
+    return choices.settled(JobRecord(id=1, name="j", engine="metaschedule", tasks=tasks, contests=[found]))
 
 
 def test_leftover_kernels_count_against_the_library():

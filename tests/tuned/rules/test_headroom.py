@@ -1,8 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from protocol.state import Job, Limits, Point, Task
+from protocol.state import Limits, Point, Task
 from tuned.rules import allocator, finalists, forecast, headroom, progress
+from tuned.rules.job import JobRecord
 from tuned.wire.tuning import Demand
 
 LIMITS = Limits(gflops={"float32": 100, "bfloat16": 400}, weights_gb_s=10, cache_gb_s=100)
@@ -33,7 +34,9 @@ def test_each_limit_is_the_highest_that_was_measured():
 
 def gains(*tasks):
     """The least and the most that the forecast gives."""
-    job = Job(id=1, name="a", engine="", tasks=list(tasks), tuning_seconds=600, covered_seconds=10, estimate_ms=10)
+    job = JobRecord(
+        id=1, name="a", engine="", tasks=list(tasks), tuning_seconds=600, covered_seconds=10, estimate_ms=10
+    )
     points = [Point(trials=n, seconds=at, estimate_ms=ms, tasks_ms=ms) for n, at, ms in ((1, 10, 20), (9, 400, 10))]
     found = forecast.forecast(job, points)
     return 1 - found.high_ms / 10, 1 - found.low_ms / 10
@@ -59,7 +62,7 @@ def test_time_goes_to_the_task_that_has_room():
 
 def test_earlier_records_are_built_from_only_if_they_cover_most_of_the_time():
     bare = task(index=1, record_ms=None, best_ms=1.0)
-    job = Job(id=1, name="a", engine="", tasks=[task(), bare])
+    job = JobRecord(id=1, name="a", engine="", tasks=[task(), bare])
     assert progress.records_cover_most(job)
     assert not progress.records_cover_most(replace(job, tasks=[task(), replace(bare, best_ms=170.0)]))
 

@@ -4,6 +4,7 @@ from protocol import TunedeckError
 from protocol.state import Budget
 from tests.support.states import job, task, tuned
 from tuned.rules import progress
+from tuned.rules.job import JobStatus
 
 
 def test_the_estimate_is_unknown_until_every_task_is_measured():
@@ -15,10 +16,11 @@ def test_the_estimate_is_unknown_until_every_task_is_measured():
 
 
 def test_the_eta_accounts_for_the_share():
-    running = {"trials": 100, "tuning_seconds": 50.0, "share": 0.25}
-    assert progress.eta_seconds(job(**running)) == 1800
-    assert progress.eta_seconds(job(**running, budget=Budget(trials=1000, seconds=60))) == 40
-    assert progress.eta_seconds(job(trials=100, tuning_seconds=50.0)) is None
+    running = {"trials": 100, "tuning_seconds": 50.0}
+    quarter = JobStatus(share=0.25)
+    assert progress.eta_seconds(job(**running), quarter) == 1800
+    assert progress.eta_seconds(job(**running, budget=Budget(trials=1000, seconds=60)), quarter) == 40
+    assert progress.eta_seconds(job(**running), JobStatus()) is None
 
 
 @pytest.mark.parametrize(

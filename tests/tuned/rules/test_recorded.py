@@ -1,8 +1,9 @@
 from msgspec.structs import replace
 
 from protocol.record_files import RecordFile, Setting
-from protocol.state import Job, Task
+from protocol.state import Task
 from tuned.rules import recorded
+from tuned.rules.job import JobRecord
 
 SETTING = Setting(engine="ansor", tvm="0.19.0", device="Xeon", target="llvm skylake", threads=2, precision="float32")
 TASK = Task(index=0, name="dense", label="matmul 64→8 +relu", shapes=[[1, 64], [1, 8]], trials=9, untuned_ms=3.0)
@@ -10,7 +11,7 @@ OLD = recorded.entry_of(TASK, "workload", {"block": [1, 1]}, 2.0)
 
 
 def _job(**changes):
-    return Job(id=1, name="m", engine="ansor", stage="done", trials=9, tasks=[replace(TASK, **changes)])
+    return JobRecord(id=1, name="m", engine="ansor", stage="done", trials=9, tasks=[replace(TASK, **changes)])
 
 
 def _folder(*entries, workload="workload", **setting):

@@ -8,6 +8,7 @@ from tests.support.deck import ROOT, until
 from tests.support.ledgers import add_job, opened
 from tests.tuned.resources.test_machine import arm_listing
 from tuned.processes.cluster.stages import need_of
+from tuned.rules.job import LocalCpu, LocalGpus, RpcDevice, WatchedLog
 from tuned.store import database, schema
 from tuned.store.database import backup_path
 
@@ -52,6 +53,23 @@ def test_the_store_of_every_release_opens_whole(deck, version):
             assert [cursor.line for cursor in ledger.store.arrivals.cursors(4).values()] == [3]
             assert len(ledger.store.imports.sample(1, 10)) == 2
         assert ledger.store.drained() == ({"GPU-aaaaaaaa"} if version >= 3 else set())
+
+
+@pytest.mark.parametrize(
+    ("name", "device"),
+    [
+        ("cpu", LocalCpu()),
+        ("NVIDIA H100 80GB HBM3", LocalGpus(model="NVIDIA H100 80GB HBM3")),
+        ("pi@lab@[::1]:9190", RpcDevice(key="pi@lab", tracker="[::1]:9190")),
+    ],
+)
+def test_a_stored_devices_name_becomes_a_value_that_clients_see_under_the_same_name(tmp_path, name, device):
+    with contextlib.closing(sqlite3.connect(tmp_path / "store")) as connection, connection:
+        connection.executescript((FIXTURES / "v4.sql").read_text())
+        connection.execute("UPDATE jobs SET state = json_set(state, '$.device', ?) WHERE id = 1", [name])
+    with opened(tmp_path / "store") as ledger:
+        assert (ledger.jobs[1].device, ledger.view(1).device) == (device, name)
+        assert (ledger.jobs[4].device, ledger.view(4).device) == (WatchedLog(), "log")
 
 
 def test_the_jobs_and_records_of_an_arm_cpu_get_its_own_name(deck, tmp_path):

@@ -1,5 +1,7 @@
 """The metrics of the precision auto, and its search, which need no TVM."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -104,7 +106,12 @@ def test_the_first_axis_of_the_data_may_count_samples(given, batch, expected):
 
 
 def test_a_design_says_its_precision():
-    design = r'["Annotate", ["b0", "\"{{\"unit\": \"{}\", \"quantizes\": \"{}\"}}\""], ["tunedeck.design"]]'.format
+    def design(unit, quantizes):
+        fields = json.dumps({"unit": unit, "quantizes": quantizes})
+        return json.dumps([[["Annotate", ["b0", f'"{fields}"'], ["tunedeck.design"], []]], []])
+
+    assert precision_of(design("tf32x3", "")) == "float32"
+    assert precision_of(design("tf32", "")) == "tf32"
     assert precision_of(design("float32", "")) == "float32"
     assert precision_of(design("amx-bfloat16", "")) == "bfloat16"
     assert precision_of(design("vnni", "rotated-int8")) == "rotated-int8"

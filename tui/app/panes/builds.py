@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from rich.text import Text
 
-from protocol.state import ENDED, Build, Contest, Kernel
+from protocol.state import Build, BuildState, Contest, Kernel
 
 from ... import text
 from ...model.job_tree import JobKey
@@ -20,7 +20,7 @@ from .table import Column, Table, fitted
 
 
 def _result(build: Build) -> tuple[str, str]:
-    if build.state != "done":
+    if build.state != BuildState.DONE:
         return build.state, theme.STATES.get(build.state, "")
     return f"{build.delivered}, {text.verdict(build)}", theme.GOOD if build.verified else theme.BAD
 
@@ -94,7 +94,7 @@ class BuildDetails(Document):
     def content(self) -> Sequence[Text]:
         if not (build := self._of.selected):
             return []
-        if build.state not in ENDED:
+        if not build.ended:
             return [Text(f"It is {build.state}. The log (view 4) says how it goes.", theme.FAINT)]
         lines = paragraphs(build.error, theme.BAD) if build.error else []
         lines += [line for words in text.build_details(build) for line in paragraphs(words)]

@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from protocol.state import Job
+from protocol.state import Job, JobState
 
 from ... import text
 from ...model.feeds import Frame
@@ -58,7 +58,7 @@ def _outlook(job: Job, brief: bool) -> Text:
         _labelled("trials", text.trials(job)),
         failed,
         _labelled("in", spent),
-        _labelled("limit", job.limited_by) if job.limited_by and job.state == "tuning" else "",
+        _labelled("limit", job.limited_by) if job.limited_by and job.state == JobState.TUNING else "",
     )
 
 
@@ -85,7 +85,7 @@ class Summary(Pane, can_focus=False):
     def _of_job(self, job: Job, width: int) -> list[Text]:
         style = theme.BAD if job.error else theme.WARNING if job.waiting_for else ""
         lines = [_latencies(job, width < 100), _outlook(job, width < 100), _labelled("Now ", text.activity(job), style)]
-        if job.state == "tuning" and job.next_task is not None:
+        if job.state == JobState.TUNING and job.next_task is not None:
             lines.append(_labelled("Next", f"{job.tasks[job.next_task].title}: {job.next_reason}"))
         notes = [Text(f" ! {text.one_line(found.message, 400)}", theme.WARNING) for found in job.to_do]
         if job.build:

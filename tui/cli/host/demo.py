@@ -9,6 +9,7 @@ import click
 
 from protocol import Client
 from protocol.spec import EngineName
+from protocol.state import JobState
 from tuned.processes.runtime_install import install
 
 from ... import text
@@ -52,5 +53,5 @@ def _follow(client: Client, ids: list[int]) -> int:
                 shown[job.id] = line
                 click.echo(text.plain(line))
         if all(job.ended for job in jobs):
-            return int(any(job.state != "done" for job in jobs))
+            return int(any(job.state != JobState.DONE for job in jobs))
         time.sleep(2)

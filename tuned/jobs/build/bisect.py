@@ -3,10 +3,11 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
 
-from protocol.state import Job, Task
+from protocol.state import Task
 
 from ...rules import choices
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from ...wire.building import Records, Shared
 from ...wire.tuning import precision_of, rounds
@@ -25,15 +26,15 @@ class Tuned:
     selection: Selection
     variant: Variant | None  # none if no record is worth applying
     rejected: list[tuple[Task, str]]
-    offered: Job  # as it then stood, with the layers that the engine leads in
+    offered: JobRecord  # as it then stood, with the layers that the engine leads in
 
     @property
-    def job(self) -> Job:
+    def job(self) -> JobRecord:
         return self.selection.job
 
 
 async def select(
-    ledger: Ledger, variants: Variants, job: Job, force: bool, lowered: Mapping[int, str] | None = None
+    ledger: Ledger, variants: Variants, job: JobRecord, force: bool, lowered: Mapping[int, str] | None = None
 ) -> Selection:
     """The options that are ahead, as far as their copies of the weights fit the build's size.
 
@@ -62,7 +63,7 @@ async def select(
     return Selection(choices.with_winners(job, shared.won), groups, shared.won, shared.runners_up)
 
 
-def by_precision(ledger: Ledger, job: Job, task: Task) -> dict[str, Records]:
+def by_precision(ledger: Ledger, job: JobRecord, task: Task) -> dict[str, Records]:
     """All of its records, the best first."""
     records: dict[str, Records] = {}
     for record in ledger.store.records.best_records(job.id, task, task.trials + (task.inherited or 0)):

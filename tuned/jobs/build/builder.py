@@ -6,13 +6,15 @@ from msgspec.structs import replace
 
 from protocol import units
 from protocol.home import Home
-from protocol.state import Build, Finding, Job
+from protocol.state import Build, BuildState, Finding
 from protocol.version import REVISION
 
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
 from ...rules import build_findings, choices, delivery, diagnosis, findings, progress, relevance
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
+from ...rules.lifecycle import Event
 from ...store.ledger import Ledger
 from ...wire.errors import Refusal
 from . import bisect, delivering, engine_layers, kept, precisions, runners_up, timing, variants
@@ -24,7 +26,7 @@ async def run_build(
     ledger, home, job = launcher.ledger, launcher.home, launcher.ledger.jobs[build.job]
     file = ledger.store.plan(job.id).library
     with ledger.transaction():
-        ledger.put_build(replace(build, state="running"))
+        ledger.put_build(replace(build, state=BuildState.RUNNING))
         ledger.log(job.id, "info", f"Build {build.id}: starting")
     with launcher.cpu.account(lambda: ledger.jobs.get(job.id, job).priority, "build", job.id) as account:
         async with launcher.worker(job.id, account) as worker, variants.opened(launcher, disk, job.id, worker) as made:
@@ -109,7 +111,7 @@ def measured(build: Build, tuned: bisect.Tuned, untuned: Variant, chosen: Varian
 
 
 def _diagnosed(
-    build: Build, now: Job, tuned: bisect.Tuned, chosen: Variant, studied: Variant, made: variants.Variants
+    build: Build, now: JobRecord, tuned: bisect.Tuned, chosen: Variant, studied: Variant, made: variants.Variants
 ) -> Build:
     job, noticed = replace(now, tasks=tuned.job.tasks, contests=tuned.job.contests), list(build.findings)
     if not job.tasks:  # the build came before the job had found them
@@ -132,7 +134,7 @@ def _diagnosed(
     return replace(build, findings=relevance.of_build(now, noticed), gap=gap, contests=contests)
 
 
-def with_shapes(build: Build, job: Job, chosen: Variant, framework: Variant | None) -> Build:
+def with_shapes(build: Build, job: JobRecord, chosen: Variant, framework: Variant | None) -> Build:
     shapes = []
     for number, shape in enumerate(job.shapes):
         rival_ms = framework.by_shape_ms[number] if framework and framework.by_shape_ms else shape.framework_ms
@@ -141,7 +143,7 @@ def with_shapes(build: Build, job: Job, chosen: Variant, framework: Variant | No
     return replace(build, shapes=shapes)
 
 
-def queue_if_due(ledger: Ledger, job: Job) -> None:
+def queue_if_due(ledger: Ledger, job: JobRecord) -> None:
     if progress.build_is_due(job) and all(build.job != job.id for build in ledger.pending_builds.values()):
         with ledger.transaction():
             build = ledger.queue_build(job.id, scheduled=True)
@@ -152,7 +154,7 @@ def finish(ledger: Ledger, home: Home, build: Build, keep_builds: int) -> None:
     """Book a build that is done or has failed, and end its job if it was the job's last step."""
     with ledger.transaction():
         ledger.put_build(replace(build, finished_at=time.time()))
-        if build.state == "done":
+        if build.state == BuildState.DONE:
             result = f"{units.latency(build.latency_ms)}, verified" if build.verified else "NOT VERIFIED"
             made_of = "first designs" if build.is_first else build.delivered
             ledger.log(build.job, "info", f"Build {build.id}: {made_of}, {result}, in {build.path}")
@@ -166,9 +168,9 @@ def finish(ledger: Ledger, home: Home, build: Build, keep_builds: int) -> None:
         if build.final:  # they would be of older records
             for waiting in list(ledger.pending_builds.values()):
                 if waiting.job == build.job and waiting.scheduled:
-                    ledger.put_build(replace(waiting, state="cancelled", finished_at=time.time()))
+                    ledger.put_build(replace(waiting, state=BuildState.CANCELLED, finished_at=time.time()))
         if build.final and build.verified:
-            ledger.move(build.job, "deliver")
+            ledger.move(build.job, Event.DELIVER)
         elif build.final:
             why = build.error or build.findings[0].message
             asks = not build.error and build.findings[0].code == "needs_data"

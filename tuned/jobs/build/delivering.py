@@ -14,12 +14,13 @@ from elftools.elf.sections import SymbolTableSection
 from msgspec.structs import replace
 
 from protocol.home import Home
-from protocol.state import Build, Job
+from protocol.state import Build
 
 from ... import durable
 from ...compiler.backends.vendor.libraries import LIBRARIES
 from ...rules import build_findings
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...wire import ways
@@ -48,7 +49,7 @@ async def install(ledger: Ledger, home: Home, build: Build, chosen: Variant, sou
     return placed(home, plan, *await packed(ledger.jobs[build.job], plan, build, chosen, source))
 
 
-async def packed(job: Job, plan: Plan, build: Build, chosen: Variant, source: Variants) -> tuple[Build, Path]:
+async def packed(job: JobRecord, plan: Plan, build: Build, chosen: Variant, source: Variants) -> tuple[Build, Path]:
     """Gives a scratch folder that has all of the build's files."""
     serving = source.serving | {"dims": await source.checked_dims(chosen)}
     build = replace(build, findings=[*build.findings, *filter(None, [build_findings.exact_shapes_only(serving)])])
@@ -62,7 +63,7 @@ async def packed(job: Job, plan: Plan, build: Build, chosen: Variant, source: Va
         "recipe": plan.spec.recipe_name,
         "precision": job.precision,
     }
-    about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": job.device}
+    about |= {"file": plan.library, "target": job.target, "threads": job.threads, "device": str(job.device)}
     about |= await source.write_loader(made / plan.library, not (job.is_remote or chosen.fault))
     about["file_weights"] = await asyncio.to_thread(_weights_span, made / plan.library)
     # TVM's own runtimes for libraries keep a run's state in the module that all runs share.

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from protocol.home import Home
-from protocol.state import Build
+from protocol.state import Build, BuildState
 
 from ...rules import build_findings, choices, diagnosis
 from ...rules.delivery import Variant
@@ -26,7 +26,7 @@ async def deliver(ledger: Ledger, home: Home, number: int, made: Variants, untun
         if not (build := pending(ledger, number)):
             build = ledger.queue_build(number, scheduled=True)
             ledger.store.add_history(number, "its first designs", f"build {build.id} requested")
-        ledger.put_build(replace(build, state="running"))
+        ledger.put_build(replace(build, state=BuildState.RUNNING))
     build = replace(build, is_first=True)
     await made.time([untuned], ROUGH_SAMPLES)
     name, chosen, noticed = await builder.choose(made, build, None, untuned)

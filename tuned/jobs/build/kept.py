@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from protocol.home import Home
-from protocol.state import ENDED, BuildSummary
+from protocol.state import BuildSummary
 
 from ...rules import delivery
 from ...store.ledger import Ledger
@@ -34,7 +34,7 @@ def prune(
     """
     look_for(ledger, home, ledger.store.builds_of(job))
     builds = ledger.store.builds_of(job)
-    best, ended = delivery.best(ledger.jobs[job], builds), [build for build in builds if build.state in ENDED]
+    best, ended = delivery.best(ledger.jobs[job], builds), [build for build in builds if build.ended]
     kinds: dict[tuple[bool, bool], list[int]] = {}
     for build in sorted(ended, key=lambda build: build is best):
         kinds.setdefault((bool(build.verified and build.path), bool(build.weights)), []).append(build.id)

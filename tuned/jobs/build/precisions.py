@@ -5,9 +5,10 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from protocol.spec import parse_accuracy
-from protocol.state import Build, Job, Mixture
+from protocol.state import Build, Mixture
 
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from ...wire.building import Lowering, Mixed, Records, Tried
 from ...wire.errors import Refusal
@@ -74,7 +75,7 @@ def _leaders(variant: Variant) -> dict[int, int]:
     return {task: first.setdefault(name, task) for name, task in kernels}
 
 
-def _offers(ledger: Ledger, job: Job) -> dict[str, list[int]]:
+def _offers(ledger: Ledger, job: JobRecord) -> dict[str, list[int]]:
     """By lower precision, the tasks in which it was faster alone than every more accurate one."""
     offers = defaultdict(list)
     for task in job.needed_tasks:

@@ -8,13 +8,14 @@ from protocol.errors import TunedeckError
 from protocol.messages import UpdateRecords
 from protocol.paths import from_client
 from protocol.record_files import Entry
-from protocol.state import Job, Recorded
+from protocol.state import Recorded, TaskState
 
 from ...processes.child import CallFailed
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
 from ...rules import lifecycle, recorded
+from ...rules.job import JobRecord
 from ...wire.errors import Refusal
 from ..records import given
 from . import bisect, variants
@@ -36,11 +37,11 @@ async def update(launcher: Launcher, in_flight: InFlight, disk: Disk, command: U
             raise TunedeckError(f"Cannot write the records of {job.name}: {error}") from error
         file, written = await asyncio.to_thread(_write, path, folder, job, applied)
     tasks = [task for task in job.needed_tasks if task.recorded_ms or not recorded.is_optional(task)]
-    reused = sum(task.recorded_ms is not None or task.ended == recorded.RECORDED for task in tasks)
+    reused = sum(task.recorded_ms is not None or task.ended == TaskState.RECORDED for task in tasks)
     return Recorded(path=str(file) if file else None, tasks=len(tasks), reused=reused, written=written, unfit=unfit)
 
 
-async def _applied(launcher: Launcher, in_flight: InFlight, disk: Disk, job: Job) -> dict[int, Entry]:
+async def _applied(launcher: Launcher, in_flight: InFlight, disk: Disk, job: JobRecord) -> dict[int, Entry]:
     """By task. Tasks that share a weight agree on its layout, so each may have another record than its fastest."""
     workloads = launcher.ledger.store.workloads(job.id)
     with in_flight.account("export", job.id) as account:
@@ -59,7 +60,7 @@ async def _applied(launcher: Launcher, in_flight: InFlight, disk: Disk, job: Job
     return entries
 
 
-def _write(path: Path, seen: recorded.Folder, job: Job, applied: dict[int, Entry]) -> tuple[Path | None, int]:
+def _write(path: Path, seen: recorded.Folder, job: JobRecord, applied: dict[int, Entry]) -> tuple[Path | None, int]:
     """The file of the job's setting, and how many of its results are new. Another run may have written since."""
     with record_files.locked(path):
         folder = recorded.Folder(record_files.read_folder(path), seen.setting, seen.workloads)

@@ -57,7 +57,7 @@ async def judged_in_model(ledger: Ledger, build: Build, made: Variants, tuned: T
 
 def _rivals(ledger: Ledger, made: Variants, tuned: Tuned, incumbent: Variant) -> int:
     job = tuned.job
-    if incumbent.fault or job.device != "cpu" or ledger.store.plan(job.id).spec.graph_tuner:
+    if incumbent.fault or not job.is_on_cpu or ledger.store.plan(job.id).spec.graph_tuner:
         return 0
     before = max((each.tuning_seconds or 0 for each in ledger.store.builds_of(job.id) if not each.weights), default=0)
     return finalists.rivals(job.tuning_seconds - before, incumbent.cost_seconds, made.weight_bytes, job.tasks_ms)

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-from protocol.state import Job
-
+from ...rules.job import JobRecord
 from ...wire.building import Lowering, Records
 
 
 @dataclass(frozen=True)
 class Selection:
-    job: Job  # as it stood when this was selected
+    job: JobRecord  # as it stood when this was selected
     groups: list[Records]  # each record to apply, with any that go with it
     won: list[int]  # the contests that go to their libraries, or to the engine
     runners_up: Records  # those that could take the place of their task's, the fastest first

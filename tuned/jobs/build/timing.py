@@ -8,7 +8,7 @@ from pathlib import Path
 
 from protocol import units
 from protocol.errors import TunedeckError
-from protocol.state import Build, Job
+from protocol.state import Build
 from protocol.version import REVISION
 
 from ...resources.claims import Account
@@ -16,6 +16,7 @@ from ...rules import delivery
 from ...rules.delivery import Variant
 from ...rules.diagnosis import NOTICEABLE_MS
 from ...rules.faster import is_faster
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from ..latency import ShapeSampler
 from .variants import Variants
@@ -23,7 +24,7 @@ from .variants import Variants
 TIMINGS = 6  # at most, while the machine is slow
 GRAPH_ALLOWANCE = 0.02  # a CUDA graph may be this much slower, since it leaves the host free
 
-Framework = Callable[[Account, Job, Callable[[str], None]], AbstractAsyncContextManager[ShapeSampler]]
+Framework = Callable[[Account, JobRecord, Callable[[str], None]], AbstractAsyncContextManager[ShapeSampler]]
 
 
 @contextlib.asynccontextmanager

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from protocol.state import Accuracy, Job, Kernel
+from protocol.state import Accuracy, Kernel
 
 from ... import durable
 from ...compiler.size_budget import size_limit, spare_bytes
@@ -25,6 +25,7 @@ from ...rules import choices, diagnosis, timeouts
 from ...rules.core_allocation import Want
 from ...rules.delivery import Variant
 from ...rules.findings import first_line
+from ...rules.job import JobRecord
 from ...rules.placement import cores_to_time
 from ...store.ledger import Ledger
 from ...wire import faults, shapes
@@ -207,7 +208,7 @@ class Variants:
         variant.warmup_ms = 1000 * found.seconds
         return variant
 
-    async def sharing_weights(self, groups: list[Records], job: Job, with_defaults: bool) -> Shared:
+    async def sharing_weights(self, groups: list[Records], job: JobRecord, with_defaults: bool) -> Shared:
         order = ShareWeights(
             groups,
             default_seconds=[

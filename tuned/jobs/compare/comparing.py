@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from protocol.errors import TunedeckError
 from protocol.messages import Compare
-from protocol.state import Comparison, Job, ModelComparison
+from protocol.state import Comparison, ModelComparison
 
 from ...rules import comparison, lifecycle
+from ...rules.job import JobRecord
 from ..latency import MeanRequest
 from ..submit import job_settings
 from . import as_served, framework
@@ -42,7 +43,7 @@ async def _of_jobs(turns: Turns, command: Compare) -> list[ModelComparison]:
     return [await _of_one_model(turns, heat, command.env) for heat in heats.values()]
 
 
-async def _of_one_model(turns: Turns, jobs: Sequence[Job], env: dict[str, str] | None) -> ModelComparison:
+async def _of_one_model(turns: Turns, jobs: Sequence[JobRecord], env: dict[str, str] | None) -> ModelComparison:
     ledger = turns.launcher.ledger
     plans = {job.id: ledger.store.plan(ledger.find(job.id).id) for job in jobs}
     builds = {job.id: build for job in jobs if (build := turns.best_build(job))}
@@ -58,7 +59,7 @@ async def _of_one_model(turns: Turns, jobs: Sequence[Job], env: dict[str, str] |
     results = [comparison.compared(job, builds.get(job.id), timed, of_framework) for job in jobs]
     return ModelComparison(
         model=jobs[0].model,
-        device=jobs[0].device,
+        device=str(jobs[0].device),
         framework=name,
         framework_ms=statistics.median(of_framework) if of_framework else None,
         jobs=results,
@@ -72,7 +73,7 @@ async def _of_one_model(turns: Turns, jobs: Sequence[Job], env: dict[str, str] |
 async def _framework(
     stack: contextlib.AsyncExitStack,
     turns: Turns,
-    jobs: Sequence[Job],
+    jobs: Sequence[JobRecord],
     env: dict[str, str] | None,
     gpu: str | None,
     notes: list[str],

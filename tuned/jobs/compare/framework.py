@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from protocol.errors import TunedeckError
 from protocol.spec import ModelSpec
-from protocol.state import Job
 
 from ...processes import runtimes
 from ...processes.child import CallFailed
@@ -18,6 +17,7 @@ from ...processes.launcher import Launcher
 from ...resources.claims import Account
 from ...rules import timeouts
 from ...rules.core_allocation import Want
+from ...rules.job import JobRecord
 from ...wire import shapes, ways
 from ...wire.errors import Refusal
 from ...wire.intake import Pid, Time
@@ -30,7 +30,7 @@ from .gpu_guest import GpuGuest
 async def sampler(
     launcher: Launcher,
     account: Account,
-    job: Job,
+    job: JobRecord,
     say: Callable[[str], None],
     env: dict[str, str] | None = None,
     gpu: str | None = None,

@@ -12,9 +12,10 @@ from msgspec.structs import replace
 from protocol import units
 from protocol.errors import TunedeckError
 from protocol.spec import MAX_COMPARED
-from protocol.state import Build, Compared, Job
+from protocol.state import Build, Compared
 
 from ...rules import comparison, race
+from ...rules.job import JobRecord
 from ...store import StoreDamaged
 from .turns import Turns
 
@@ -71,7 +72,7 @@ class Referee:
         if standing := self._ledger.jobs[job].race:
             self._ledger.update(job, race=replace(standing, **fields))
 
-    def _standing(self, heat: Sequence[int]) -> list[Job]:
+    def _standing(self, heat: Sequence[int]) -> list[JobRecord]:
         """Those that have not been paused, cancelled or removed meanwhile."""
         present = (self._ledger.jobs[job] for job in heat if job in self._ledger.jobs)
         return [job for jobs in race.heats(present).values() for job in jobs]
@@ -88,7 +89,7 @@ class Referee:
         while self._standing([job for number, job in awaited.items() if number in ledger.pending_builds]):
             await asyncio.sleep(LOOK_SECONDS)
 
-    async def _time(self, heat: Sequence[int]) -> list[tuple[Job, Compared]]:
+    async def _time(self, heat: Sequence[int]) -> list[tuple[JobRecord, Compared]]:
         """Each job comes as it stood at its latest build, which its best one is at least as fast as."""
         built = [(job, build) for job in self._standing(heat) if (build := self._turns.best_build(job))]
         built = sorted(built, key=lambda pair: pair[1].latency_ms or 0)[:MAX_COMPARED]
@@ -98,7 +99,7 @@ class Referee:
         timed = {job.id: own for (job, _), own in zip(built, passes, strict=True)}
         return [(_as_built(job, build), comparison.compared(job, build, timed, None)) for job, build in built]
 
-    def _settle(self, results: list[tuple[Job, Compared]]) -> None:
+    def _settle(self, results: list[tuple[JobRecord, Compared]]) -> None:
         ledger = self._ledger
         standing = {job.id: job for job in self._standing([job.id for job, _ in results])}
         if not (results := [pair for pair in results if pair[0].id in standing]):
@@ -122,6 +123,6 @@ class Referee:
                 ledger.log(heir, "info", f"Race: {loser.name} has lost, and a part of its budget goes to this job")
 
 
-def _as_built(job: Job, best: Build) -> Job:
+def _as_built(job: JobRecord, best: Build) -> JobRecord:
     latest = job.last_build if job.last_build and job.last_build.verified else best
     return replace(job, trials=latest.trials or 0, tuning_seconds=latest.tuning_seconds or 0)

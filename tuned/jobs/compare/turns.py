@@ -8,7 +8,7 @@ from pathlib import Path
 
 from protocol.errors import TunedeckError
 from protocol.spec import MAX_COMPARED
-from protocol.state import Build, Job
+from protocol.state import Build
 
 from ...processes.child import CallFailed
 from ...processes.launcher import Launcher
@@ -17,6 +17,7 @@ from ...resources.in_flight import InFlight
 from ...rules import delivery
 from ...rules.comparison import PASSES
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
 from ...wire.errors import Refusal
 from ..build import kept, variants
 
@@ -30,12 +31,12 @@ class Turns:
     in_flight: InFlight
     disk: Disk
 
-    def best_build(self, job: Job) -> Build | None:
+    def best_build(self, job: JobRecord) -> Build | None:
         ledger = self.launcher.ledger
         kept.look_for(ledger, self.launcher.home, ledger.store.builds_of(job.id))
         return delivery.best(job, ledger.store.builds_of(job.id))
 
-    def common_gpu(self, jobs: Sequence[Job]) -> str | None:
+    def common_gpu(self, jobs: Sequence[JobRecord]) -> str | None:
         """None for jobs on another kind of device."""
         if not any(job.gpus for job in jobs):
             return None

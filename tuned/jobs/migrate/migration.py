@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from protocol.state import Job, Shape
+from protocol.state import JobState, Shape
 from protocol.version import REVISION
 
 from ... import durable
@@ -24,6 +24,7 @@ from ...resources.claims import Account
 from ...resources.disk import Disk
 from ...rules import lifecycle, succession
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
 from ...rules.placement import cores_to_time
 from ...store.plan import Plan
 from ...wire import ways
@@ -77,7 +78,7 @@ class _Migration:
     account: Account
 
     @property
-    def _job(self) -> Job:
+    def _job(self) -> JobRecord:
         return self.launcher.ledger.jobs[self.id]
 
     @property
@@ -91,7 +92,7 @@ class _Migration:
     async def run(self) -> None:
         """A job that has yet to be lowered only gets its model, and goes on as any new job does."""
         ledger = self.launcher.ledger
-        was_lowered = bool(self._job.tasks) or self._job.stage not in ("queued", "preparing")
+        was_lowered = bool(self._job.tasks) or self._job.stage not in (JobState.QUEUED, JobState.PREPARING)
         folders.finish(self._folder)
         with tempfile.TemporaryDirectory(dir=self.launcher.home.scratch) as scratch:
             fresh = Path(scratch, "job")

@@ -7,10 +7,11 @@ from collections import Counter
 from msgspec.structs import replace
 
 from protocol import units
-from protocol.state import Job, Task
+from protocol.state import Task
 
 from ...rules import judge, progress
 from ...rules.findings import first_line
+from ...rules.job import JobRecord
 from ...store import Measured, Store
 from ...store.ledger import Ledger
 from ...wire.tuning import backend_of, rounds
@@ -55,7 +56,7 @@ def revise(ledger: Ledger, job_id: int, index: int, seconds: float, node: str | 
         ledger.put_task(job_id, _revised(ledger, job, job.tasks[index], seconds, node))
 
 
-def _revised(ledger: Ledger, job: Job, task: Task, seconds: float, node: str | None) -> Task:
+def _revised(ledger: Ledger, job: JobRecord, task: Task, seconds: float, node: str | None) -> Task:
     assert task.best_record is not None
     ledger.store.records.add_recheck(job, task.index, task.best_record, seconds, node)
     revised = progress.with_times(task, record_ms=seconds * 1000)
@@ -66,7 +67,7 @@ def _revised(ledger: Ledger, job: Job, task: Task, seconds: float, node: str | N
     )
 
 
-def _contest(ledger: Ledger, job: Job, task: Task, record: int, trial: Measured) -> Task:
+def _contest(ledger: Ledger, job: JobRecord, task: Task, record: int, trial: Measured) -> Task:
     assert trial.seconds is not None
     assert trial.recheck_seconds is not None
     ledger.store.records.add_recheck(job, task.index, record, trial.recheck_seconds, trial.recheck_node)

@@ -12,7 +12,7 @@ from protocol import causes, placing
 from protocol.errors import TunedeckError
 from protocol.messages import Export, Repro
 from protocol.paths import from_client
-from protocol.state import Exported, Job
+from protocol.state import Exported
 
 from ...processes.child import CallFailed
 from ...processes.forks import Forks
@@ -20,6 +20,7 @@ from ...processes.launcher import Launcher
 from ...processes.worker import Forked
 from ...resources.in_flight import InFlight
 from ...rules import choices, lifecycle, timeouts
+from ...rules.job import JobRecord
 from ...wire.building import AddRecords, MakeRepro, WriteModule, WriteRecords
 from ...wire.errors import Refusal
 from ...wire.runtime import Fork
@@ -28,7 +29,7 @@ PAGE = 200
 BEHIND = 1.001  # stock TVM takes the lowest time, so no record that was not checked may be ahead of the best
 
 
-def _exported(job: Job, row: dict[str, Any]) -> dict[str, Any]:
+def _exported(job: JobRecord, row: dict[str, Any]) -> dict[str, Any]:
     task = job.tasks[row["task"]]
     best = (task.record_ms or 0) / 1000
     seconds = best if row["record"] == task.best_record else max(row["seconds"] or 0, BEHIND * best)

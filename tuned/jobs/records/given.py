@@ -9,6 +9,7 @@ from protocol.home import Home
 from protocol.messages import UseRecords
 from protocol.paths import from_client
 from protocol.record_files import RecordFile
+from protocol.state import TaskState
 
 from ... import durable
 from ...rules import lifecycle, recorded
@@ -34,7 +35,7 @@ async def use(ledger: Ledger, home: Home, command: UseRecords) -> list[int]:
         durable.rename(draft, path)
     with ledger.transaction():
         for task in job.tasks if command.retune else ():
-            if task.ended == recorded.RECORDED:
+            if task.ended == TaskState.RECORDED:
                 ledger.update_task(job.id, task.index, ended=None)
     return [job.id]
 

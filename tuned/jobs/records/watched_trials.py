@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from protocol import units
 from protocol.errors import TunedeckError
-from protocol.state import Job, Point, Task, Watched
+from protocol.state import Point, Task, Watched
 
 from ...rules import findings, progress
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from ...tvm_logs.following import Step
 from ...tvm_logs.formats import Record
@@ -46,7 +47,7 @@ class WatchedTrials:
                 self._ledger.set_finding(self._id, findings.STALLED, None)
                 Health(self._ledger, self._id).watch_failures()
 
-    def _with_record(self, job: Job, record: Record) -> Job:
+    def _with_record(self, job: JobRecord, record: Record) -> JobRecord:
         """`job.tasks` is this step's own list, and is changed in place."""
         if record.subject.key not in self._indexes:
             job = self._with_task(job, record.subject)
@@ -75,7 +76,7 @@ class WatchedTrials:
         )
         return progress.note_gain(job, total_ms, at)
 
-    def _with_task(self, job: Job, subject: Subject) -> Job:
+    def _with_task(self, job: JobRecord, subject: Subject) -> JobRecord:
         if (index := len(job.tasks)) == MAX_TASKS:
             raise TunedeckError(f"The log has over {MAX_TASKS} tasks, the limit for a watch.", "too_large")
         target = target_options(subject.target or "")
@@ -89,7 +90,7 @@ class WatchedTrials:
         return job
 
 
-def _watch(job: Job) -> Watched:
+def _watch(job: JobRecord) -> Watched:
     assert job.watch
     return job.watch
 

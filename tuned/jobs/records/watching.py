@@ -13,11 +13,12 @@ from protocol.errors import TunedeckError
 from protocol.messages import Watch
 from protocol.paths import from_client
 from protocol.spec import JobSpec, ModelSpec
-from protocol.state import Job, Watched
+from protocol.state import JobState, Watched
 
 from ...folder_watch import Hints
 from ...resources.cpu import Cpu
 from ...rules import findings, lifecycle
+from ...rules.job import JobRecord, WatchedLog
 from ...store import StoreDamaged
 from ...store.ledger import Ledger
 from ...store.plan import Plan
@@ -31,10 +32,10 @@ logger = logging.getLogger(__name__)
 MAX_WATCHES = 32
 
 
-def add(ledger: Ledger, command: Watch, stall_seconds: float) -> Job:
+def add(ledger: Ledger, command: Watch, stall_seconds: float) -> JobRecord:
     """A path that is watched already gives that job."""
     path = Path(os.path.realpath(from_client(command.path).parent), Path(command.path).name)
-    live = {job.model: job for job in ledger.jobs.values() if job.stage == "watching"}
+    live = {job.model: job for job in ledger.jobs.values() if job.stage == JobState.WATCHING}
     if str(path) in live:
         return live[str(path)]
     if len(live) >= MAX_WATCHES:
@@ -47,8 +48,10 @@ def add(ledger: Ledger, command: Watch, stall_seconds: float) -> Job:
     spec = JobSpec(model=ModelSpec(path=str(path)))
     number = ledger.store.add_job(Plan(spec=spec, tvm_version="", device="", model={}))
     watch = Watched(path=str(path), stall_seconds=command.stall_seconds or stall_seconds, grew_at=now)
-    unknown: dict[str, Any] = {"engine": "", "runtime": "", "device": "log", "search": ""}
-    job = Job(id=number, name=name, stage="watching", model=str(path), submitted_at=now, watch=watch, **unknown)
+    unknown: dict[str, Any] = {"engine": "", "runtime": "", "device": WatchedLog(), "search": ""}
+    job = JobRecord(
+        id=number, name=name, stage=JobState.WATCHING, model=str(path), submitted_at=now, watch=watch, **unknown
+    )
     return ledger.put(job)
 
 
@@ -65,8 +68,8 @@ class Watchers:
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
-    def _job_changed(self, _: Job | None, job: Job | None) -> None:
-        if job and job.stage == "watching" and job.id not in self._tasks:
+    def _job_changed(self, _: JobRecord | None, job: JobRecord | None) -> None:
+        if job and job.stage == JobState.WATCHING and job.id not in self._tasks:
             self._tasks[job.id] = asyncio.create_task(self._keep_following(job.id, Path(job.model)))
         elif job and job.ended and job.id in self._tasks:
             self._tasks.pop(job.id).cancel()
@@ -95,7 +98,7 @@ class Watchers:
                     self._check_stall(self._ledger.jobs[job])
                 await hints.wait()
 
-    def _check_stall(self, job: Job) -> None:
+    def _check_stall(self, job: JobRecord) -> None:
         assert job.watch
         stalled = time.time() - job.watch.grew_at > (limit := job.watch.stall_seconds)
         self._ledger.set_finding(job.id, findings.STALLED, findings.log_stalled(job.id, limit) if stalled else None)

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from protocol import jobfile, units
 from protocol.errors import TunedeckError
 from protocol.messages import BuildWithWeights
-from protocol.state import Build, Finding, Job, Task
+from protocol.state import Build, Finding, Task
 from protocol.version import REVISION
 
 from ...processes.child import CallFailed
@@ -28,6 +28,7 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight, begin
 from ...rules import build_findings, delivery, diagnosis, lifecycle, retraining, timeouts
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
 from ...store.plan import Plan
 from ...wire import ways
 from ...wire.errors import Refusal
@@ -82,7 +83,7 @@ class _Rebuild:
     launcher: Launcher
     disk: Disk
     account: Account
-    job: Job
+    job: JobRecord
     plan: Plan  # the job's
     command: BuildWithWeights
     folder: Path
@@ -187,7 +188,7 @@ class _Rebuild:
                     lenders[index] = replace(task, best_record=None, record_ms=None, best_ms=task.untuned_ms)
         return lenders
 
-    async def _built(self, made: variants.Variants, retrained: Job) -> tuple[Build, Variant]:
+    async def _built(self, made: variants.Variants, retrained: JobRecord) -> tuple[Build, Variant]:
         """Only the library that the job would deliver is made, unless that is not known yet or it is wrong."""
         ledger, force = self.launcher.ledger, self.command.tuned
         best = delivery.best(self.job, ledger.store.builds_of(self.job.id))

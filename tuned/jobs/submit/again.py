@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from protocol.spec import ShapeSpec
-from protocol.state import Job
 
 from ...processes import runtimes
 from ...processes.child import Child
@@ -17,6 +16,7 @@ from ...processes.launcher import Launcher
 from ...resources.claims import Account, Claim
 from ...rules import timeouts
 from ...rules.core_allocation import Want
+from ...rules.job import JobRecord
 from ...rules.sizing import Sizing
 from ...store.plan import Plan
 from ...wire.runtime import ImportEngine, ListOperators
@@ -29,7 +29,7 @@ from . import loading
 async def taken_in(
     launcher: Launcher,
     account: Account,
-    job: Job,
+    job: JobRecord,
     plan: Plan,
     source: loading.Source,
     folder: Path,

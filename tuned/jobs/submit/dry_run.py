@@ -10,7 +10,6 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
 from ...rules import choices, task_filter
 from ...rules.findings import SENSIBLE_TRIALS
-from ...rules.placement import LocalCpu, placement_of
 from ..together import all_of
 from ..tune import stages, way_in
 from ..tune.untuned import Untuned
@@ -31,7 +30,7 @@ async def _with_default_time(untuned: Untuned, task: Task) -> Task:
 async def survey(launcher: Launcher, in_flight: InFlight, disk: Disk, command: DryRun) -> Survey:
     """Tasks are timed only on this machine's CPU: a GPU or a board might keep the answer waiting for ever."""
     async with submission.prepared(launcher, in_flight, disk, command) as made:
-        timed = isinstance(placement_of(made.job), LocalCpu)
+        timed = made.job.is_on_cpu
         with in_flight.account("submit") as account:
             async with made.lowered(launcher, account) as (worker, found):
                 tasks = task_filter.applied(way_in.tasks_of(found), command.spec.tasks)

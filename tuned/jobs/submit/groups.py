@@ -12,12 +12,12 @@ from msgspec.structs import replace
 from protocol.errors import TunedeckError
 from protocol.messages import Submit, SubmitGroup
 from protocol.spec import MAX_COMPARED
-from protocol.state import Group
 
 from ...processes.launcher import Launcher
 from ...resources.disk import Disk
 from ...resources.in_flight import InFlight
 from ...rules import comparison
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from .. import names
 from . import submission
@@ -29,11 +29,10 @@ class PreparedGroup:
     command: SubmitGroup
     members: list[submission.Prepared]
 
-    def add(self) -> Group:
+    def add(self) -> list[JobRecord]:
         """Call this within a transaction."""
         group = self.command.specs[0].group or names.group_name(self.ledger, self.command.group)
-        jobs = [each.add(name, group) for each, name in zip(self.members, self.command.names, strict=True)]
-        return Group(group=group, jobs=jobs)
+        return [each.add(name, group) for each, name in zip(self.members, self.command.names, strict=True)]
 
 
 @contextlib.asynccontextmanager
@@ -65,7 +64,7 @@ def _blaming(name: str, is_alone: bool) -> Iterator[None]:
     except TunedeckError as error:
         if is_alone:
             raise
-        raise TunedeckError(f"No job was made, because of {name[:100]}: {error}", error.code) from error
+        raise TunedeckError(f"No job was made, because of {name[:100]}: {error}", error.code, error.flags) from error
 
 
 def _with_one_framework_time(members: list[submission.Prepared]) -> list[submission.Prepared]:

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from protocol import jobfile
 from protocol.errors import TunedeckError
 from protocol.spec import DEFAULT_TRIALS, MAX_COUNT, BudgetSpec, JobSpec, parse_accuracy, parse_duration
-from protocol.state import Budget, BuildSchedule, Job
+from protocol.state import Budget, BuildSchedule
 
 from ...processes.cluster import known
 from ...rules import task_filter
+from ...rules.job import JobRecord
 from ...rules.timeouts import method_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
@@ -122,7 +123,7 @@ def awaited(ledger: Ledger, spec: JobSpec, job: int | None = None) -> list[int]:
     return found
 
 
-def effective(job: Job, plan: Plan) -> JobSpec:
+def effective(job: JobRecord, plan: Plan) -> JobSpec:
     """A spec that would make the job as it now is."""
     limits = msgspec.structs.asdict(job.budget)
     seconds = limits.pop("seconds")
@@ -144,7 +145,7 @@ def why_fixed(key: str) -> str | None:
     return _FIXED.get(key) or _FIXED.get(table) or "it only counts when a job is submitted"
 
 
-def change(ledger: Ledger, job: Job, settings: Mapping[str, Any]) -> None:
+def change(ledger: Ledger, job: JobRecord, settings: Mapping[str, Any]) -> None:
     """A worker sees the new plan after its round, and makes way for one that has it."""
     if not settings:
         raise TunedeckError("Say what to set, as in trials=5000.")

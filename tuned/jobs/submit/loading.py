@@ -130,7 +130,9 @@ async def _at_shapes(intake: Child, order: Load, own: Sequence[ShapeSpec]) -> di
             at_shape = dataclasses.replace(order, folder=folder, dims=shape.dims, is_one_of_several=is_one_of_several)
             models.append(await intake.call(at_shape, timeouts.OPEN))
         except Refusal as refusal:
-            raise Refusal(f"At {shapes.title(shape.dims)}: {refusal}" if number else str(refusal)) from refusal
+            if not number:
+                raise
+            raise Refusal(f"At {shapes.title(shape.dims)}: {refusal}", refusal.flags) from refusal
         if "stuck" in models[-1]:
             return models[-1]
     shares = [shape.frequency for shape in own]

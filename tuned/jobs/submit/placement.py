@@ -14,6 +14,7 @@ from protocol.state import Gpu
 from ...resources import cuda_order, nvml
 from ...resources.gpu_inventory import Gpus
 from ...rules import gpu_selection as rules
+from ...rules.job import RpcDevice
 from ...worker.graph.offload.catalog import LIBRARIES
 
 
@@ -75,7 +76,7 @@ def require_function(given: str, purpose: str) -> None:
         raise TunedeckError(f"The {purpose} function's file {file} does not exist. It is relative to the job file.")
 
 
-def remote_name(spec: JobSpec) -> str | None:
+def remote(spec: JobSpec) -> RpcDevice | None:
     if not spec.device or (spec.device.tracker is None and spec.device.key is None):
         return None
     if spec.device.tracker is None or spec.device.key is None:
@@ -88,7 +89,7 @@ def remote_name(spec: JobSpec) -> str | None:
         raise TunedeckError(
             f"{spec.device.key!r} cannot be a device's key. Use ASCII without spaces, as its server does."
         )
-    return f"{spec.device.key}@[{host}]:{port}" if ":" in host else f"{spec.device.key}@{host}:{port}"
+    return RpcDevice(key=spec.device.key, tracker=f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
 
 
 def link(spec: JobSpec, search_path: str | None) -> LinkSpec:

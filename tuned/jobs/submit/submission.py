@@ -18,7 +18,7 @@ from protocol.errors import TunedeckError
 from protocol.home import Home
 from protocol.messages import DryRun, Submit
 from protocol.spec import JobSpec, parse_input
-from protocol.state import Job, Race, Shape
+from protocol.state import Race, Shape
 
 from ... import durable
 from ...host import strays
@@ -34,6 +34,7 @@ from ...resources.disk import Disk
 from ...resources.in_flight import InFlight, begin
 from ...rules import build_findings, comparison, findings, matching, recipes, timeouts
 from ...rules.core_allocation import Want
+from ...rules.job import JobRecord, LocalCpu, LocalGpus
 from ...rules.sizing import sizing_of
 from ...store.ledger import Ledger
 from ...store.plan import Plan
@@ -59,13 +60,13 @@ class Prepared:
 
     ledger: Ledger
     home: Home
-    job: Job
+    job: JobRecord
     plan: Plan
     folder: Path
     warnings: list[str]
     blind_spot: str | None  # why no build of it can be verified
 
-    def add(self, stem: str | None = None, group: str | None = None) -> Job:
+    def add(self, stem: str | None = None, group: str | None = None) -> JobRecord:
         """Call this within a transaction. A group gives its name, and the stem of the job's."""
         ledger, spec = self.ledger, self.plan.spec
         name = job_name(ledger, spec.name, stem or model_files.stem(spec.model.path))
@@ -75,10 +76,8 @@ class Prepared:
         durable.rename(self.folder, self.home.job_folder(job.id))
         job = ledger.put(job)
         note_model(ledger, job.id, self.plan.model, self.blind_spot, self.warnings)
-        if compiler := self.plan.cuda_compiler:
-            ledger.log(
-                job.id, "info", f"CUDA is compiled by {compiler['name']}, with the toolkit in {compiler['toolkit']}"
-            )
+        if job.cuda_compiler:
+            ledger.log(job.id, "info", f"CUDA is compiled by {job.cuda_compiler}")
         return ledger.jobs[job.id]
 
     @contextlib.asynccontextmanager
@@ -173,7 +172,7 @@ async def _prepared(
 ) -> AsyncIterator[Prepared]:
     spec, ledger, cpu = command.spec, launcher.ledger, launcher.cpu
     after = job_settings.awaited(ledger, spec)
-    fields, remote = job_settings.job_fields(spec), placement.remote_name(spec)
+    fields, remote = job_settings.job_fields(spec), placement.remote(spec)
     threads = len(cpu.cores) if remote else spec.threads or _usual_threads(spec, len(cpu.cores))  # of this machine
     runtime = runtimes.find(spec.runtime or runtimes.usual_for(spec.engine, spec.target))
     source = await loading.source_of(spec, command.env)
@@ -200,16 +199,19 @@ async def _prepared(
             model = await loading.stored(intake, order, sizing, why_fixed)
             timed = await _timed(intake, model, threads, visit)
 
-        device = remote or next((gpu.model for gpu in found["gpus"]), None)
-        device = device or (found["target"]["arch"] if found["target"]["kind"] == "cuda" else None)  # a dry run's
-        where = " on the host" if remote else " on the GPU" if timed.gpu else " on the CPU" if device else ""
+        device = remote or _local_device(found)
+        is_on_cpu = isinstance(device, LocalCpu)
+        where = " on the host" if remote else " on the GPU" if timed.gpu else "" if is_on_cpu else " on the CPU"
         blind_spot, warnings = model.pop("blind_spot"), [*visit.warnings, *model.pop("notes")]
         settled = {"tvm_version": found["tvm"], "link": found["link"], "model": model, "log_tasks": log_tasks}
         settled |= {"libraries": found["libraries"], "cuda_compiler": found["cuda_compiler"]}
         settled["operators"] = found["operators"]
         settled["covering"] = sizing.covering if "bounds" in model else []
         plan = Plan(
-            spec=replace(spec, model=pinned), device=device or cpu.model, has_triton=found["has_triton"], **settled
+            spec=replace(spec, model=pinned),
+            device=cpu.model if is_on_cpu else str(device),
+            has_triton=found["has_triton"],
+            **settled,
         )
         _check_kernel(plan)
         _check_precision(plan, found)
@@ -218,20 +220,22 @@ async def _prepared(
             noticed.append(findings.no_triton(found["why_no_triton"]))
         pairs = zip(model["serving"]["shapes"], timed.by_shape_ms, strict=True)
         shapes = [Shape(dims=each["dims"], share=each["share"], framework_ms=ms) for each, ms in pairs]
+        compiler = plan.cuda_compiler
         usual_traffic = "usual" if "pretrained" in model else "default"
-        job = Job(
+        job = JobRecord(
             id=0,
             name="",
             engine=spec.engine,
             paused=spec.paused,
             imports_while_paused=spec.paused or bool(after),
             after=after,
-            race=Race(heat=comparison.heat(spec.model.path, model, device or "cpu")) if spec.race else None,
+            race=Race(heat=comparison.heat(spec.model.path, model, device)) if spec.race else None,
             runtime=runtime.name,
             target=found["target"],
-            device=device or "cpu",
+            device=device,
             gpus=[gpu.uuid for gpu in found["gpus"]],
             threads=found["target"].get("host", found["target"])["num-cores"],
+            cuda_compiler="{name}, with the toolkit in {toolkit}".format(**compiler) if compiler else None,
             recipe=spec.recipe_name,
             precision=spec.precision,
             model=spec.model.path,
@@ -248,12 +252,19 @@ async def _prepared(
         yield Prepared(ledger, launcher.home, job, plan, folder, warnings, blind_spot)
 
 
+def _local_device(found: dict[str, Any]) -> LocalCpu | LocalGpus:
+    if found["gpus"]:
+        return LocalGpus(model=found["gpus"][0].model)
+    target = found["target"]
+    return LocalGpus(model=target["arch"]) if target["kind"] == "cuda" else LocalCpu()  # a dry run needs no GPU
+
+
 @contextlib.contextmanager
 def _refusing(order: Load) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise TunedeckError(str(refusal)) from refusal
+        raise TunedeckError(str(refusal), flags=refusal.flags) from refusal
     except CallFailed as failure:
         raise TunedeckError(f"Cannot load {order.path}: {failure}") from failure
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from protocol.record_files import DEFAULT, Entry
-from protocol.state import Task
+from protocol.state import Task, TaskState
 
 from ...resources.claims import Rank
 from ...rules import recorded
@@ -27,7 +27,7 @@ async def take_over(ledger: Ledger, job: int, stages: Stages, prepared: Preparat
     await all_of(heir.take(folder, prepared, records.retune) for heir in heirs)
     with ledger.transaction():
         for task in recorded.idle_options(ledger.jobs[job]):
-            ledger.update_task(job, task.index, ended=recorded.RECORDED)
+            ledger.update_task(job, task.index, ended=TaskState.RECORDED)
         for note in folder.unfit(ledger.jobs[job]):
             ledger.log(job, "warning", f"Records: {note}")
 
@@ -54,7 +54,7 @@ class _FolderHeir(Heir):
             if self.retimed:
                 self.book_all([])
             if not misfit:
-                ended = None if retune else recorded.RECORDED
+                ended = None if retune else TaskState.RECORDED
                 recorded_ms = self._task.record_ms if best else self._task.untuned_ms
                 self.ledger.update_task(self.job, self.index, ended=self._task.ended or ended, recorded_ms=recorded_ms)
             elif own or not recorded.is_optional(self._task):

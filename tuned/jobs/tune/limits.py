@@ -4,7 +4,7 @@ import asyncio
 
 from msgspec.structs import replace
 
-from protocol.state import Limits
+from protocol.state import JobState, Limits
 
 from ...processes.devices.pool import Use
 from ...rules import headroom, timeouts
@@ -32,7 +32,7 @@ class Gauge:
         """Each time that the tuning time has doubled."""
         while await stages.worker.account.active.wait():
             job = self._ledger.jobs.get(self._id)
-            if job and job.limits and job.stage == "tuning" and job.tuning_seconds >= self._due_seconds:
+            if job and job.limits and job.stage == JobState.TUNING and job.tuning_seconds >= self._due_seconds:
                 self._due_seconds = 2 * job.tuning_seconds
                 await self._measure(stages)
             await asyncio.sleep(LOOK_SECONDS)

@@ -5,11 +5,12 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable
 
-from protocol.state import Job, TaskInFlight
+from protocol.state import JobState, TaskInFlight, TaskState
 
 from ...processes.devices.pool import DevicePool
 from ...resources.claims import Account, Rank
 from ...rules import allocator, choices, contenders, flow, lifecycle, progress
+from ...rules.job import JobRecord, Round
 from ...rules.sharing import FairShare
 from ...store import Measured
 from ...store.ledger import Ledger
@@ -34,7 +35,7 @@ class _Standings:
 
     def is_open(self) -> bool:
         job = self.ledger.jobs.get(self.job)
-        if not job or job.stage != "tuning":
+        if not job or job.stage != JobState.TUNING:
             return False
         return not (job.tasks[self.task].paused or job.tasks[self.task].ended or progress.ending(job))
 
@@ -77,7 +78,7 @@ class Pipeline:
         self._not_compiling_yet = self._rounds = 0
 
     @property
-    def _job(self) -> Job:
+    def _job(self) -> JobRecord:
         return self.ledger.jobs[self.job]
 
     async def run(self) -> None:
@@ -117,7 +118,7 @@ class Pipeline:
             self.preparation.costs, capacity, len(self._searching), self._backlog(), counts.total()
         ):
             return None
-        if self._job.stage != "tuning" or progress.ending(self._job):
+        if self._job.stage != JobState.TUNING or progress.ending(self._job):
             return None
         job = allocator.as_if_done(self._job, counts)
         pick = allocator.pick_beside(job, self.turns, capacity.cores, self._searching.keys() | self._run_dry)
@@ -129,7 +130,7 @@ class Pipeline:
         return Counter({task: len(hashes) for task, hashes in self._in_flight.items()}) + Counter(self._searching)
 
     def _capacity(self) -> flow.Capacity:
-        share = 1 if self.device.shares_our_cpu else self._job.share or 1
+        share = 1 if self.device.shares_our_cpu else self.ledger.status(self.job).share or 1
         return flow.Capacity(self.cores_due(), self.device.width * share, self.own_cores_due())
 
     def _announce(self, pick: allocator.Pick) -> None:
@@ -137,9 +138,9 @@ class Pipeline:
         after = allocator.likely_next(
             allocator.as_if_done(self._job, self._counts()), self.turns, pick, self.cores_due()
         )
-        coming = {"next_task": after and after.task, "next_reason": after and after.reason}
+        likely = after and Round(after.task, after.reason)
         with self.ledger.transaction():
-            self.ledger.update(self.job, current_task=pick.task, step="search", reason=pick.reason, **coming)
+            self.ledger.report(self.job, latest_round=Round(pick.task, pick.reason), likely_round=likely, step="search")
             text = f"{self._job.tasks[pick.task].title}: round of {pick.trials} ({pick.reason})"
             self.ledger.log(self.job, "info", text, pick.task)
 
@@ -188,7 +189,7 @@ class Pipeline:
 
     def _exhaust(self, index: int) -> None:
         with self.ledger.transaction():
-            task = self.ledger.update_task(self.job, index, ended="exhausted").tasks[index]
+            task = self.ledger.update_task(self.job, index, ended=TaskState.EXHAUSTED).tasks[index]
             self.ledger.log(self.job, "info", f"{task.title}: every schedule has been tried", index)
 
     def _close_round(self, index: int, before_ms: float | None) -> None:
@@ -209,14 +210,13 @@ class Pipeline:
             ]
             job, steps = self._job, Counter(step for _, step in running.elements())
             limit = flow.limiting_stage(self.preparation.costs, self._capacity(), len(lifecycle.open_tasks(job)))
-            step = steps.most_common(1)[0][0] if steps else job.step
-            if (in_flight, limit, step) != (job.in_flight, job.limited_by, job.step):
-                self.ledger.update(self.job, in_flight=in_flight, limited_by=limit, step=step)
+            step = steps.most_common(1)[0][0] if steps else self.ledger.status(self.job).step
+            self.ledger.report(self.job, in_flight=in_flight, limited_by=limit, step=step)
             await asyncio.sleep(STATUS_SECONDS)
 
 
 def stop_outdone(ledger: Ledger, job: int) -> None:
     for task in choices.outdone(ledger.jobs[job]):
-        ledger.update_task(job, task.index, ended="outdone")
+        ledger.update_task(job, task.index, ended=TaskState.OUTDONE)
         text = f"{task.title}: it gets no more trials, because the build will use a faster alternative"
         ledger.log(job, "info", text, task.index)

@@ -7,12 +7,13 @@ import time
 from collections import defaultdict
 
 from protocol import units
-from protocol.state import Contest, Job
+from protocol.state import Contest, TaskState
 
 from ...processes.devices.pool import Use
 from ...resources.disk import Disk
 from ...rules import build_findings, choices, flow, progress, timeouts
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from ...wire.tuning import CountThreads, Reference
 from ..build.variants import Variants
@@ -35,7 +36,7 @@ class Preparation:
         self._timing: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)  # by contest
 
     @property
-    def _job(self) -> Job:
+    def _job(self) -> JobRecord:
         return self._ledger.jobs[self._id]
 
     async def meet_server(self) -> None:
@@ -51,7 +52,9 @@ class Preparation:
 
         No build calls a contender's default kernel, so that is not timed.
         """
-        untimed = (task for task in self._job.tasks if task.untuned_ms is None and task.ended in (None, "skipped"))
+        untimed = (
+            task for task in self._job.tasks if task.untuned_ms is None and task.ended in (None, TaskState.SKIPPED)
+        )
         if indexes := [task.index for task in untimed if task.index not in self._tried and not task.contender]:
             await all_of(map(self._time_default, indexes))
 
@@ -92,12 +95,12 @@ class Preparation:
     async def reference(self, index: int) -> Reference | None:
         """None if there are no outputs to check the task's candidates against. The task is then set aside."""
         async with self._making[index]:
-            if index not in self._references and self._job.tasks[index].ended != "failed":
+            if index not in self._references and self._job.tasks[index].ended != TaskState.FAILED:
                 try:
                     self._references[index] = await self._control.attempted(lambda: self._untuned.reference(index))
                 except TrialFailed as failure:
                     error = f"Its untuned kernel does not work, so no candidate can be checked: {failure}"
-                    self._ledger.update_task(self._id, index, ended="failed", error=error)
+                    self._ledger.update_task(self._id, index, ended=TaskState.FAILED, error=error)
         return self._references.get(index)
 
 

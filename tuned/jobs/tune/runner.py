@@ -4,13 +4,15 @@ import asyncio
 import functools
 from collections.abc import Callable
 
-from protocol.state import Job
+from protocol.state import JobState
 
 from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.disk import Disk
 from ...rules import first_build, lifecycle, progress
 from ...rules.delivery import Variant
+from ...rules.job import JobRecord
+from ...rules.lifecycle import Event
 from ...rules.placement import cores_to_time
 from ...rules.sharing import FairShare
 from ...settings import Settings
@@ -46,7 +48,7 @@ class Runner:
         self._gauge = limits.Gauge(launcher.ledger, job)
 
     @property
-    def _job(self) -> Job:
+    def _job(self) -> JobRecord:
         return self._ledger.jobs[self._id]
 
     def _weight(self) -> int:
@@ -63,11 +65,11 @@ class Runner:
                 variants.opened(launcher, self._disk, self._id, worker) as made,
             ):
                 way_in = WayIn(launcher, self._id, made, account)
-                if self._job.stage != "tuning" and not await self._imported(way_in):
+                if self._job.stage != JobState.TUNING and not await self._imported(way_in):
                     return
                 if not (self._job.tasks or self._job.contests):
                     if await way_in.checked():
-                        ledger.move(self._id, "tune")
+                        ledger.move(self._id, Event.TUNE)
                     return
                 untuned = None
                 is_due = first_build.is_awaited(self._job) and not given.of_job(launcher.home, self._id)
@@ -75,7 +77,7 @@ class Runner:
                     return
                 async with stages.opened(launcher, self._job, plan, worker) as ready:
                     prepared = Preparation(ledger, self._disk, self._id, ready, self._defaults_tried)
-                    if self._job.stage == "preparing" and not await self._prepare(
+                    if self._job.stage == JobState.PREPARING and not await self._prepare(
                         prepared, ready, made, way_in, untuned
                     ):
                         self._defaults_tried.clear()
@@ -94,11 +96,13 @@ class Runner:
     def account(self) -> None:
         """Add the time that the job has had since the last call to its totals."""
         job = self._ledger.jobs.get(self._id)
-        if not (self._pipeline and job and job.stage == "tuning" and (spent := self._pipeline.account.take_spent())):
+        if not (
+            self._pipeline and job and job.stage == JobState.TUNING and (spent := self._pipeline.account.take_spent())
+        ):
             return
         with self._ledger.transaction():
             self._ledger.put(progress.with_time_spent(job, spent))
-            self._ledger.update(job.id, real_share=self.health.real_share())
+            self._ledger.report(job.id, real_share=self.health.real_share())
         for (_, task), seconds in spent.items():
             if task is not None:
                 self._turns.charge(job.tasks[task].priority, seconds)
@@ -107,8 +111,8 @@ class Runner:
     async def _imported(self, way_in: WayIn) -> bool:
         """Whether the job can go on. One that is held from the start stays queued, and only gets its tasks."""
         if not self._job.imports_while_paused or not lifecycle.is_held(self._job):
-            self._ledger.move(self._id, "prepare")
-        return bool(self._job.tasks or await way_in.lower()) and self._job.stage == "preparing"
+            self._ledger.move(self._id, Event.PREPARE)
+        return bool(self._job.tasks or await way_in.lower()) and self._job.stage == JobState.PREPARING
 
     async def _deliver_first(self, made: variants.Variants, way_in: WayIn) -> Variant | None:
         """The untuned model, if this way into TVM works. Nothing that only tuning needs comes before it."""
@@ -144,7 +148,7 @@ class Runner:
         await preparation.time_untuned(ledger, self._id, made, untuned)
         with ledger.transaction():
             ledger.spend(self._id, "prepare", ready.worker.account.seconds)
-            ledger.move(self._id, "tune")
+            ledger.move(self._id, Event.TUNE)
             stop_outdone(ledger, self._id)
             if has_records:
                 self.health.note_coverage()

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from protocol.state import TaskState
+
 from ...processes.child import CallFailed
 from ...processes.forks import Forks
 from ...processes.worker import Forked, Worker
@@ -99,7 +101,9 @@ class Searchers:
         self._strikes.of_tasks[task] += 1
         if self._strikes.of_tasks[task] >= STRIKES:
             del self._strikes.of_tasks[task]
-            self._ledger.update_task(self._job, task, ended="failed", error=f"Its search keeps failing: {failure}")
+            self._ledger.update_task(
+                self._job, task, ended=TaskState.FAILED, error=f"Its search keeps failing: {failure}"
+            )
 
 
 def _begin(claim: Claim, step: str) -> None:

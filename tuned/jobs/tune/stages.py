@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-from protocol.state import Job
-
 from ...processes.child import CallFailed, WorkerLost
 from ...processes.compilers import Compilers
 from ...processes.devices.pool import DevicePool, Ran, Use
@@ -15,6 +13,7 @@ from ...processes.launcher import Launcher
 from ...processes.worker import Worker
 from ...resources.claims import Rank
 from ...rules import timeouts
+from ...rules.job import JobRecord
 from ...store.plan import Plan
 from ...wire.errors import Refusal
 from ...wire.orders import Order
@@ -43,7 +42,7 @@ def _failing_as(step: str) -> Iterator[None]:
 
 
 class Stages:
-    def __init__(self, worker: Worker, compilers: Compilers, device: DevicePool, job: Job, plan: Plan) -> None:
+    def __init__(self, worker: Worker, compilers: Compilers, device: DevicePool, job: JobRecord, plan: Plan) -> None:
         self.worker, self.compilers, self.device, self.method = worker, compilers, device, timeouts.method_of(plan.spec)
         self.candidate_timeout = timeouts.candidate_compile(self.method, job.target["kind"])
         self.other_timeout = timeouts.other_compile(self.method, job.target["kind"])
@@ -84,7 +83,7 @@ class Stages:
 
 
 @contextlib.asynccontextmanager
-async def opened(launcher: Launcher, job: Job, plan: Plan, worker: Worker) -> AsyncIterator[Stages]:
+async def opened(launcher: Launcher, job: JobRecord, plan: Plan, worker: Worker) -> AsyncIterator[Stages]:
     await worker.load(LoadTasks())
     with launcher.for_kernels(job, plan, worker) as (compilers, device):
         yield Stages(worker, compilers, device, job, plan)

@@ -11,7 +11,8 @@ import msgspec
 from msgspec.structs import replace
 
 from protocol import units
-from protocol.state import Contest, Job, Preparing, Task
+from protocol.errors import shortened
+from protocol.state import Contest, Preparing, Task
 from protocol.version import REVISION
 
 from ...processes import runtimes
@@ -22,6 +23,7 @@ from ...resources.claims import Account
 from ...rules import build_findings, task_filter, timeouts
 from ...rules.delivery import Variant
 from ...rules.findings import first_line
+from ...rules.job import JobRecord
 from ...store.ledger import Ledger
 from ...store.plan import Plan
 from ...wire import ways
@@ -52,14 +54,15 @@ def book(ledger: Ledger, job: int, lowered: Lowered, tasks: list[Task]) -> None:
         ledger.store.add_computation(job, index, task["computation"])
     for note in lowered.notes:
         ledger.log(job, "info", note)
-    found = ledger.update(job, tasks=tasks, contests=contests_of(lowered), imports_while_paused=False, preparing=None)
+    found = ledger.update(job, tasks=tasks, contests=contests_of(lowered), imports_while_paused=False)
+    ledger.report(job, preparing=None)
     count = len(found.needed_tasks)
     others = len(found.current_tasks) - count
     more = f", and {others} with which {found.engine} may win a layer" if others else ""
     ledger.log(job, "info", f"Found {count} task{'' if count == 1 else 's'} to tune{more}")
 
 
-def next_way(folder: Path, job: Job, plan: Plan, failed: Variant) -> ways.Way | None:
+def next_way(folder: Path, job: JobRecord, plan: Plan, failed: Variant) -> ways.Way | None:
     """The way to try after the plan's, which gave the job its tasks and has failed.
 
     The normal form was right in ONNX Runtime, and TVM's importers get the other sources wrong more often. So a large
@@ -85,7 +88,7 @@ class WayIn:
         self._id, self._made, self._account = job, made, account
 
     def begin(self, step: str) -> None:
-        self._ledger.update(self._id, preparing=Preparing(step=step, since=time.time()))
+        self._ledger.report(self._id, preparing=Preparing(step=step, since=time.time()))
 
     async def lower(self) -> bool:
         ledger, job = self._ledger, self._id
@@ -134,7 +137,9 @@ class WayIn:
         with ledger.transaction():
             tried = ways.title(self._folder, ways.as_taken(self._folder, plan.way))
             now = ways.title(self._folder, way)
-            ledger.log(job.id, "warning", f"From {tried}, the untuned model {failed.fault}. Trying {now}")
+            said = f"From {tried}, the untuned model {failed.fault}. Trying {now}"
+            ledger.log(job.id, "warning", said)
+            ledger.update(job.id, ways_left=[*job.ways_left, shortened(said)])
             self._start_again(way, first)
 
     def _fix_shapes(self, why: str) -> None:

@@ -9,10 +9,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from protocol.state import Device, Job, Lease, Node, NodeUse
+from protocol.state import Device, Lease, Node, NodeUse
 
 from ...resources.claims import Account
 from ...rules import findings, node_fitness
+from ...rules.job import JobRecord
 from ...rules.node_fitness import Need, NodeFacts
 from ...store import StoreDamaged
 from ...store.ledger import Ledger
@@ -58,7 +59,7 @@ class Clusters:
         for each in self._in_use.values():
             each.dispatch.link.move_to(cores)
 
-    def waiting_for(self, job: Job) -> str | None:
+    def waiting_for(self, job: JobRecord) -> str | None:
         if job.id not in self._stuck_since or job.cluster not in self._in_use:
             return None
         return f"the cluster {job.cluster}, which {_trouble(self._in_use[job.cluster].dispatch) or 'has no node yet'}"

@@ -4,9 +4,8 @@ from typing import Literal
 
 from msgspec import Raw, Struct
 
-from protocol.state import Job
-
 from ...resources.claims import Rank
+from ...rules.job import JobRecord
 from ...rules.node_fitness import NodeFacts
 from ...store.plan import Plan
 from ..devices.pool import Use
@@ -18,7 +17,7 @@ MAX_LINE_BYTES = 64 << 20
 class Brief(Struct):
     """All that a node is told of a job."""
 
-    job: Job
+    job: JobRecord
     plan: Plan
     scripts: dict[str, str]  # the user's Python files: each one's path here, and its name among the job's files
 

@@ -8,10 +8,9 @@ from typing import TypeVar
 
 import msgspec
 
-from protocol.state import Job
-
 from ...resources import machine
 from ...resources.claims import Rank
+from ...rules.job import JobRecord
 from ...rules.node_fitness import Need
 from ...rules.placement import is_native
 from ...store.plan import Plan
@@ -25,19 +24,18 @@ from .messages import BRIEF, Brief
 R = TypeVar("R")
 
 
-def need_of(job: Job, plan: Plan, code: str) -> Need:
-    is_cpu = job.device == "cpu"
+def need_of(job: JobRecord, plan: Plan, code: str) -> Need:
     return Need(
         code=code,
         processor=platform.machine(),
         instruction_sets=machine.instruction_sets() if is_native(job, plan.spec) else [],
-        cpu=plan.device if is_cpu else None,
-        gpu=job.device if job.gpus else None,
-        threads=job.threads if is_cpu else 1,
+        cpu=plan.device if job.is_on_cpu else None,
+        gpu=str(job.device) if job.gpus else None,
+        threads=job.threads if job.is_on_cpu else 1,
     )
 
 
-def files_of(job: Job, plan: Plan, folder: Path, scratch: Path) -> dict[str, str]:
+def files_of(job: JobRecord, plan: Plan, folder: Path, scratch: Path) -> dict[str, str]:
     """What a worker reads to compile and time kernels. The model and its weights stay here."""
     described = json.loads((folder / "model.json").read_bytes())
     paths = [shapes.folder_of(folder, at) / "model.json" for at in range(len(shapes.shares_of(described)))]
@@ -46,7 +44,7 @@ def files_of(job: Job, plan: Plan, folder: Path, scratch: Path) -> dict[str, str
     scripts = {plan.spec.setup or "", *(each.rpartition(":")[0] for each in functions if each)} - {""}
     names = {path: f"scripts/{number}/{Path(path).name}" for number, path in enumerate(sorted(scripts))}
     settings = {name: getattr(job, name) for name in ("engine", "runtime", "target", "threads", "device")}
-    (scratch / BRIEF).write_bytes(msgspec.json.encode(Brief(Job(id=0, name="", **settings), plan, names)))
+    (scratch / BRIEF).write_bytes(msgspec.json.encode(Brief(JobRecord(id=0, name="", **settings), plan, names)))
     own = {str(path.relative_to(folder)): str(path) for path in paths}
     return own | {name: path for path, name in names.items()} | {BRIEF: str(scratch / BRIEF)}
 

@@ -2,13 +2,13 @@
 
 import asyncio
 import random
-import re
 from collections.abc import Callable
 from typing import TypeVar
 
 from ...resources.claims import Rank
 from ...resources.gpu_leases import GpuLease, GpuLeases, Tenant
 from ...rules.core_allocation import Want
+from ...wire.foreign_messages import CudaDriver
 from ...wire.orders import Order
 from ...wire.runtime import Fork, Service
 from ..child import CallFailed, WorkerLost
@@ -19,7 +19,6 @@ from .pool import DevicePool, Ran, Use
 R = TypeVar("R")
 START_SECONDS = 30  # allowed beside an order's own time: a new measurer has to open its context
 # CUDA's words, the runtime's and the driver's, for a GPU in exclusive mode that has a context already.
-TAKEN = re.compile("busy or unavailable|DEVICES?_?UNAVAILABLE", re.IGNORECASE)
 TRIES = 5
 
 
@@ -43,7 +42,8 @@ class GpuPool(DevicePool):
             except WorkerLost:
                 raise
             except CallFailed as failure:
-                if TAKEN.search(str(failure)):  # someone had the only context, and left before the daemon looked
+                # Someone had the only context, and left before the daemon looked.
+                if CudaDriver.DEVICE_TAKEN.is_in(failure):
                     await asyncio.sleep(random.random())
                 elif not failure.killed:  # as the leases do to one that has been idle
                     raise

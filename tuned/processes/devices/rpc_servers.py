@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from ...resources.claims import Mode
 from ...resources.trackers import Call, Caller, Trackers
-from ...wire.errors import describe_exit
 from ...wire.orders import Notice, Order, Terms
 from ...wire.runtime import Fork, Server, Service
 from ..child import CallFailed, WorkerLost
@@ -53,7 +52,7 @@ class RpcPool(DevicePool):
                     elif failure.how != "crash":
                         raise
                     elif self._trackers.count_loss(self._caller.job, use.suspect) >= LOSSES:
-                        is_silent = describe_exit(-signal.SIGALRM) in failure.reason
+                        is_silent = failure.exit_code == -signal.SIGALRM
                         what = "it stopped answering" if is_silent else failure.reason
                         text = f"the device was lost {LOSSES} times while it ran this: {what}"
                         raise CallFailed(text, "crash") from failure

@@ -1,6 +1,7 @@
 """Importing TVM quickly, and the few calls that its versions spell differently."""
 
 import functools
+import gc
 import importlib
 import importlib.util
 import sys
@@ -22,9 +23,12 @@ def import_tvm() -> Any:
     hide = "torch" not in sys.modules
     if hide:
         sys.modules["torch"] = None  # type: ignore[assignment]
+    thresholds = gc.get_threshold()
+    gc.set_threshold(0)  # collections would take a fifth of the time, and find nothing
     try:
         tvm = importlib.import_module("tvm")
     finally:
+        gc.set_threshold(*thresholds)
         if hide:
             del sys.modules["torch"]
     cuda_back_end.add_to(tvm)

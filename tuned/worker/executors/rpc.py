@@ -3,7 +3,6 @@
 import contextlib
 import math
 import os
-import re
 import signal
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from typing import Any
 from ...wire import tracker
 from ...wire.channel import die_with_parent, notify
 from ...wire.errors import RunFailed, describe
+from ...wire.foreign_messages import Tvm
 from ...wire.orders import Notice, Terms
 from ...wire.runtime import Server
 from .local import Executor
@@ -23,7 +23,6 @@ GRACE_SECONDS = 5  # for the server to say that the session's time is up
 RETRY_SECONDS = 2.0
 KEPT_SECONDS = 3600  # added to a session that serves several calls
 # TVM's protocol has kept its version number through changes, so another one mostly shows as a packet cut short.
-_OTHER_PROTOCOL = re.compile("pending_request_bytes_|protocol version mismatch")
 
 
 class RpcExecutor(Executor):
@@ -43,7 +42,7 @@ class RpcExecutor(Executor):
             try:
                 result = act()
             except Exception as error:
-                if "RPCSessionTimeoutError" in str(error):
+                if Tvm.SESSION_TIMED_OUT.is_in(error):
                     failure = RunFailed("timeout", f"no result within {terms.seconds:.0f} s")
                 else:
                     failure = RunFailed("error" if session.answers() else "crash", describe(error))
@@ -73,7 +72,7 @@ class RpcExecutor(Executor):
                     session = SessionDevice(rpc.connect(*granted, seconds), self._service.place.kind)
                     session.use_threads(address.threads)
             except Exception as error:  # the daemon finds out why, and says so
-                if _OTHER_PROTOCOL.search(str(error)):
+                if Tvm.OTHER_RPC_PROTOCOL.is_in(error):
                     notify(Notice.FOREIGN_SERVER)
                 time.sleep(RETRY_SECONDS)
                 continue

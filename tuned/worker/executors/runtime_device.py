@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...wire.errors import RPC_PREAMBLE, Verbatim
+from ...wire.errors import Verbatim
+from ...wire.foreign_messages import Tvm
 from ...wire.tuning import CountThreads
 from ..compat import relay_cuda_fixes
 from ..compat.tvm_import import import_tvm, to_tensor
@@ -59,7 +60,7 @@ class SessionDevice(LocalDevice):
         try:
             return self._session.load_module(name)
         except Exception as error:
-            if str(error).rstrip().endswith(RPC_PREAMBLE):  # TVM 0.19's Python server sends an empty reason
+            if Tvm.NO_RPC_REASON.is_in(error):
                 raise Verbatim(
                     "The server cannot load the library, and does not say why. "
                     "Check that the job's target and linker are those of that device."

@@ -1,5 +1,6 @@
 """Forking from a process that has TVM loaded and has started no thread, so that no lock of OpenMP's is inherited."""
 
+import gc
 import os
 import pickle
 import signal
@@ -14,6 +15,7 @@ def fork(body: Callable[[], object]) -> int:
     if pid := os.fork():
         return pid
     try:
+        gc.freeze()  # or its first full collection would walk all of TVM's objects, and copy their pages
         die_with_parent()
         body()
     finally:

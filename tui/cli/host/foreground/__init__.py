@@ -17,7 +17,7 @@ from protocol.errors import DaemonUnavailable
 from protocol.jobfile import absolute
 from protocol.launch import daemon_for_run
 from protocol.spec import parse_duration
-from protocol.state import Job, Recorded
+from protocol.state import Job, JobState, Recorded, TaskState
 from protocol.version import REVISION
 
 from .... import text
@@ -137,7 +137,7 @@ def _built(client: Client, job: Job, end: float | None, gates: Gates) -> Job:
     while job.end_reason == "target_latency" and gates.misses_latency(job.built_ms) and resuming.reopen(client, job):
         note(f"The build takes {text.latency(job.built_ms)}, which is more than its estimate, so tuning goes on.")
         job = following.until_built(client, client.job(job.id), end)
-    if job.stage == "done" and job.build and job.build.revision < REVISION:
+    if job.stage == JobState.DONE and job.build and job.build.revision < REVISION:
         note("The job's build is of an earlier release, so it is built again.")
         if not (rebuilt := client.build(job.id, wait=True)).verified:
             raise TunedeckError(f"There is no verified build. {text.build_result(rebuilt, job.framework)}", "no_build")
@@ -157,7 +157,7 @@ def _handed_over(
     lines.append(f"It is in {build.library if folder.delivery.wheel else build.path}.")
     if not job.ended:
         lines.append("The deadline came before the end of the budget. The same command goes on tuning.")
-    if job.ended and job.state != "done":
+    if job.ended and job.state != JobState.DONE:
         raise TunedeckError(f"{text.activity(job)} An earlier build is in {build.path}.", job.state)
     result: dict[str, object] = {"finished": job.ended, "job": job, "build": build}
     if records:
@@ -174,7 +174,7 @@ def _handed_over(
 
 def _about_records(recorded: Recorded, job: Job) -> str:
     reused = f"The records had results for {recorded.reused} of {text.counted(recorded.tasks, 'task')}"
-    if any(task.ended == "recorded" for task in job.tasks):
+    if any(task.ended == TaskState.RECORDED for task in job.tasks):
         reused += ", which only --retune tunes again"
     if not recorded.written:
         return f"{reused}. They are unchanged."

@@ -5,7 +5,7 @@ import time
 
 from protocol import Client, TunedeckError
 from protocol.client import POLL_SECONDS
-from protocol.state import Job
+from protocol.state import Job, JobState
 from tuned.rules import deadlines
 
 from .... import text
@@ -28,7 +28,7 @@ def until_built(client: Client, job: Job, deadline: float | None) -> Job:
                 if job.best_build is None:
                     raise TunedeckError("The deadline came before any build. The same command goes on.", "timeout")
                 break
-            if left is not None and not last_build and job.stage == "tuning" and left < deadlines.for_build(job):
+            if left is not None and not last_build and job.stage == JobState.TUNING and left < deadlines.for_build(job):
                 note("Tuning stops, to leave time for the build.")
                 client.pause(job.id)
                 last_build = client.build(job.id).id
@@ -42,7 +42,7 @@ def until_built(client: Client, job: Job, deadline: float | None) -> Job:
 
 
 def _progress(job: Job) -> str:
-    if job.state != "tuning" or job.waiting_for:
+    if job.state != JobState.TUNING or job.waiting_for:
         return f"Preparing: {job.preparing.step}" if job.preparing and not job.waiting_for else text.activity(job)
     left = f", {text.time_left(job)} {text.rough(job.eta_seconds)} left" if job.eta_seconds else ""
     return f"Tuning: {text.trials(job)} trials{left}; {text.result(job)}"

@@ -12,7 +12,7 @@ from protocol.jobfile import named_paths, with_paths
 from protocol.machines.companions import files_for
 from protocol.machines.far_files import sha256
 from protocol.spec import ModelSpec
-from protocol.state import Job
+from protocol.state import Job, JobState
 from tuned import durable
 from tuned.jobs.submit.job_settings import why_fixed
 from tuned.resources import machine
@@ -66,7 +66,7 @@ def job_for(client: Client, spec: JobSpec, records: Records | None) -> Job:
         client.use_records(job.id, records.folder, retune=records.retune)
         if records.retune:
             reopen(client, client.job(job.id))
-    if job.stage in ("failed", "cancelled"):
+    if job.stage in (JobState.FAILED, JobState.CANCELLED):
         client.retry(job.id)
     if job.paused and not job.ended:
         client.resume(job.id)
@@ -101,7 +101,7 @@ def _require_like_machine(job: Job, then: Begun, now: Begun) -> None:
             f"The job is for the CPU {then.cpu}, and this one lacks {', '.join(lacking[:6])}. Run it on a machine like "
             "the first, with Slurm's --constraint for instance, or give another folder."
         )
-    if then.cpu not in (now.cpu, machine.listed_cpu_name()) and job.device == "cpu":
+    if then.cpu not in (now.cpu, machine.listed_cpu_name()) and job.is_on_cpu:
         note(f"The job began on the CPU {then.cpu}, and this is {now.cpu}. Its best kernels may not be the best here.")
 
 
@@ -152,7 +152,7 @@ def _require_same_model(client: Client, job: Job, before: JobSpec, spec: JobSpec
 
 def reopen(client: Client, job: Job) -> bool:
     """Only `extend` takes up a job that is done, and what it adds to the budget is taken off again."""
-    if job.stage != "done" or progress.ending(job):
+    if job.stage != JobState.DONE or progress.ending(job):
         return False
     spec = client.spec(job.id).budget
     client.extend(job.id, trials=1) if spec.trials else client.extend(job.id, time=1)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ....wire.errors import Refusal, describe
+from ....wire.foreign_messages import CudaCompiler, CudaDriver
 from ...compat.tvm_import import import_tvm, is_relay_tvm
 from . import callback, toolkits
 from .nvrtc import Nvrtc
@@ -116,16 +117,15 @@ def _cause(text: str) -> str:
 
 
 def _fix(failures: str, arch: str) -> str:
-    words = failures.lower()
-    if "architecture" in words or "-arch" in words:
+    if CudaCompiler.UNKNOWN_ARCHITECTURE.is_in(failures):
         return (
             f"These compilers do not know the architecture {arch}. Correct -arch, or get a toolkit that has it: "
             "CUDA 13 begins at sm_75, and sm_100 and later need CUDA 12.8."
         )
-    if "no_binary" in words or "no kernel image" in words:
+    if CudaDriver.OTHER_ARCHITECTURE.is_in(failures):
         return f"The GPU does not run code for {arch}. Leave -arch out, and the GPU's own is used."
-    if "no such file" in words or "open source file" in words or "headers" in words:
+    if CudaCompiler.MISSING_HEADER.is_in(failures):
         return f"A header is missing. {_GET_A_TOOLKIT}"
-    if "unsupported gnu version" in words:
+    if CudaCompiler.UNSUPPORTED_HOST_COMPILER.is_in(failures):
         return "This nvcc does not take this g++. Use --cuda-compiler nvrtc."
     return "Check that `nvidia-smi` works for the daemon's user. `tunedeck selftest --target cuda` gives a report."

@@ -14,6 +14,7 @@ from tvm.auto_scheduler.cost_model.cost_model import PythonBasedModel
 from tvm.auto_scheduler.feature import get_per_store_features_from_states
 from tvm.relay.dataflow_pattern import DFPatternCallback, is_op, rewrite, wildcard
 
+from ....wire.foreign_messages import Tvm
 from ...compat import relay_pickles
 from ...compat.relay_fixes import extracting_under, forbid_winograd, keep_batch_matmul_layouts, repair_layout_rewrite
 from ...graph import relay_floats, relay_model, relay_plain, relay_products, relay_shapes, relay_winograd
@@ -207,7 +208,7 @@ class Ansor(EvolvingEngine):
         try:
             return list(self._policy(task, scorer, count, **settings).sample_initial_population())
         except tvm.TVMError as error:
-            if "All states are invalid" in str(error):  # fatal to TVM 0.19, but only bad luck in a small sample
+            if Tvm.NO_VALID_STATE.is_in(error):  # fatal to TVM 0.19, but only bad luck in a small sample
                 return []
             raise
 

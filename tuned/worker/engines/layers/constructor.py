@@ -19,14 +19,13 @@ from ....compiler.frontends import functions
 from ....compiler.ir import formulas, layers, text
 from ....compiler.ir.layers import Problem
 from ....compiler.ir.sizes import HALF_TYPES, bytes_of
-from ....wire.tuning import PackedWeight
+from ....wire.tuning import DESIGN, PackedWeight, design_in
 from ...compile import backends, vendor_libraries
 from ...measure.compare import TOLERANCE
 from ...setup import Setup
 from ...values import Candidate, Compiled, Layout, Outcome, fastest_first
 from ..base import digest
 
-KEY = "tunedeck.design"
 STEP_NOISE = (0.001, 0.008)  # a last bit, in float32 and in a narrower type, may move a few values across a step
 # tf32 has as many digits as float16. Made-up weights are spread evenly, which is the worst case for 4 bits.
 TOLERANCES = TOLERANCE | {"tf32": TOLERANCE["float16"], "int8": 0.1, "rotated-int8": 0.1, "8-bit": 0.1, "4-bit": 0.7}
@@ -35,7 +34,7 @@ DEFAULTS_TRIED = 6  # for one that does not spill
 
 def is_design(schedule: str | None) -> bool:
     """Whether it is not one of TVM's own schedules."""
-    return KEY in (schedule or "")
+    return DESIGN in (schedule or "")
 
 
 class Constructor:
@@ -56,15 +55,13 @@ class Constructor:
     def schedule_of(self, design: Design) -> str:
         backend = self.backend_of(design)
         stored = json.dumps({"backend": backend.name, "version": backend.version, **vars(design)})
-        annotation = ["Annotate", ["b0", f'"{stored}"'], [KEY], []]
+        annotation = ["Annotate", ["b0", f'"{stored}"'], [DESIGN], []]
         return json.dumps([[["GetSBlock", [], ["root", "main"], ["b0"]], annotation], []])
 
     def design_of(self, schedule: str | None) -> Design | None:
         """None for one of TVM's own schedules. Raises ValueError for a back end that the job does not have."""
-        if not (schedule and is_design(schedule)):
+        if (fields := design_in(schedule or "")) is None:
             return None
-        stored = next(given[1] for _, given, attributes, _ in json.loads(schedule)[0] if attributes == [KEY])
-        fields = json.loads(stored[1:-1])
         name = fields.pop("backend", "cpu")  # stores of format 4 had no other
         fields.pop("version", None)
         for backend in self.backends:

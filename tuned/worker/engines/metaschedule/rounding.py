@@ -10,6 +10,7 @@ from tvm import ir, s_tir, tirx
 from tvm.ir.utils import derived_object
 from tvm.s_tir import meta_schedule as ms
 
+from ....wire.tuning import BFLOAT16_INTRINSICS
 from ...compat.tvm_import import register_intrinsics
 
 SIDE = 16  # of a fragment
@@ -29,7 +30,7 @@ def intrinsic_groups() -> list[dict[str, str]]:
             "load_b": cuda.get_wmma_load_intrin(*size, "bfloat16", _SHARED, True, is_transposed),
             "compute": cuda.get_wmma_sync_intrin(*size, "bfloat16", "float32", is_transposed),
         }
-        names = {step: f"tunedeck.wmma_{step}_bfloat16{'_trans' if is_transposed else ''}" for step in made}
+        names = {step: f"{BFLOAT16_INTRINSICS}{step}_bfloat16{'_trans' if is_transposed else ''}" for step in made}
         for step, functions in made.items():
             s_tir.TensorIntrin.register(names[step], *functions)
         groups.append(cuda.get_wmma_intrin_group(_SHARED, _SHARED, "float16", "float32", is_transposed) | names)
@@ -38,7 +39,7 @@ def intrinsic_groups() -> list[dict[str, str]]:
 
 def saved_intrinsics(schedule: str) -> dict[str, list[str]]:
     """Ours that the schedule names, each as the JSON of its description and of its implementation."""
-    names = {name for group in intrinsic_groups() for name in group.values() if name.startswith("tunedeck.")}
+    names = {name for group in intrinsic_groups() for name in group.values() if name.startswith(BFLOAT16_INTRINSICS)}
     found = {name: s_tir.TensorIntrin.get(name) for name in sorted(names) if name in schedule}
     return {name: [ir.save_json(each.desc), ir.save_json(each.impl)] for name, each in found.items()}
 
