@@ -1,8 +1,6 @@
 """A build that carries its runtime, as a wheel."""
 
-import base64
 import datetime
-import hashlib
 import json
 import keyword
 import re
@@ -15,6 +13,7 @@ from typing import cast
 from elftools.elf.elffile import ELFFile
 from elftools.elf.gnuversions import GNUVerNeedSection
 from packaging.version import InvalidVersion, Version
+from wheel.wheelfile import WheelFile
 
 from .errors import TunedeckError
 from .state import BuildSummary
@@ -81,20 +80,10 @@ def write_wheel(build: Path, name: str, version: str, folder: Path) -> Path:
         f"{about}/METADATA": metadata,
         f"{about}/WHEEL": f"Wheel-Version: 1.0\nGenerator: tunedeck\nRoot-Is-Purelib: false\nTag: {tag}\n",
     }
-    with zipfile.ZipFile(wheel := folder / f"{name}-{version}-{tag}.whl", "w") as archive:
+    wheel = folder / f"{name}-{version}-{tag}.whl"
+    with WheelFile(wheel, "w", zipfile.ZIP_STORED) as archive:  # weights hardly compress
         for path in sorted(filter(Path.is_file, build.rglob("*"))):
-            archive.write(path, f"{name}/{path.relative_to(build)}")
+            archive.write(str(path), f"{name}/{path.relative_to(build)}")
         for inside, text in texts.items():
-            _add_text(archive, inside, text)
-        record = "".join(f"{e.filename},sha256={_digest(archive, e)},{e.file_size}\n" for e in archive.infolist())
-        _add_text(archive, f"{about}/RECORD", f"{record}{about}/RECORD,,\n")
+            archive.writestr(inside, text)
     return wheel
-
-
-def _add_text(archive: zipfile.ZipFile, name: str, text: str) -> None:
-    (entry := zipfile.ZipInfo(name)).external_attr = 0o100644 << 16
-    archive.writestr(entry, text)
-
-
-def _digest(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(archive.read(entry)).digest()).decode().rstrip("=")

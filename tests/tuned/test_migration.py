@@ -23,7 +23,8 @@ def two_layers(path, activation="Relu"):
 def lower_revision(store_path):
     with contextlib.closing(sqlite3.connect(store_path)) as store, store:
         store.execute(
-            "UPDATE jobs SET plan = json_set(plan, '$.revision', 0), state = json_remove(state, '$.build.revision')"
+            "UPDATE jobs SET plan = json_remove(json_set(plan, '$.revision', 0), '$.operators'), "
+            "state = json_remove(state, '$.build.revision')"
         )
         store.execute("UPDATE builds SET state = json_set(state, '$.revision', 0, '$.latency_ms', 0.0001)")
 

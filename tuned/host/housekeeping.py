@@ -78,13 +78,12 @@ async def keep_backups(database: Database, cpu: Cpu, disk: Disk, scratch: Path, 
 async def _back_up(database: Database, cpu: Cpu, scratch: Path) -> str | None:
     """Returns how the store is damaged, if it is."""
     abandon = threading.Event()
-    async with database.copying:
-        with cpu.claim(lambda: BACKUP_WEIGHT, "backup") as claim:
-            async with claim.uninterrupted():
-                copying = asyncio.ensure_future(asyncio.to_thread(back_up, database, scratch, abandon))
-                try:
-                    return await asyncio.shield(copying)
-                finally:
-                    abandon.set()
-                    with contextlib.suppress(OSError, sqlite3.Error):
-                        await copying  # the connection must not close under it
+    with cpu.claim(lambda: BACKUP_WEIGHT, "backup") as claim:
+        async with claim.uninterrupted():
+            copying = asyncio.ensure_future(asyncio.to_thread(back_up, database, scratch, abandon))
+            try:
+                return await asyncio.shield(copying)
+            finally:
+                abandon.set()
+                with contextlib.suppress(OSError, sqlite3.Error):
+                    await copying  # the connection must not close under it

@@ -5,7 +5,6 @@ It is given up piece by piece, and only for a write that has failed, because who
 
 import contextlib
 import os
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -35,17 +34,17 @@ def take(home: Home) -> None:
 
 class Reserve:
     def __init__(self, home: Home, database: Database) -> None:
-        self._home, self._database, self._loans = home, database, 0
+        self._home = home
+        self._database = database
 
     def take(self) -> None:
-        if not self._loans:
-            take(self._home)
+        take(self._home)
 
     def write(self, transaction: Callable[[], T]) -> T:
         """Make a transaction of the store's, and again with more room each time for as long as it fails."""
         with contextlib.suppress(sqlite3.OperationalError):
             return transaction()
-        with self.lent(0):
+        with self._spare_files_lent():
             for size in (0, *(PIECE_BYTES << doublings for doublings in range(6))):
                 self._give_up(size)
                 with contextlib.suppress(sqlite3.OperationalError):
@@ -55,17 +54,14 @@ class Reserve:
             return transaction()
 
     @contextlib.contextmanager
-    def lent(self, size: int) -> Iterator[None]:
-        """Meanwhile the disk has room for that many bytes and a few files, as far as the reserve goes."""
-        self._loans += 1
+    def _spare_files_lent(self) -> Iterator[None]:
+        """Afterwards the whole reserve is taken again, as far as there is room."""
         try:
-            self._give_up(size - shutil.disk_usage(self._home.path).free)
             if (disk := os.statvfs(self._home.path)).f_files and disk.f_favail < PIECE_FILES:
                 for path in list(self._home.spare_files.glob("*"))[:PIECE_FILES]:
                     path.unlink(missing_ok=True)
             yield
         finally:
-            self._loans -= 1
             self.take()
 
     def _give_up(self, size: int) -> None:

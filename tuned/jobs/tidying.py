@@ -15,10 +15,10 @@ import msgspec
 from protocol.home import Home
 from protocol.state import Cleaned, JobState
 
-from ..host.reserve import RESERVE_BYTES, Reserve
+from ..host.reserve import Reserve
 from ..resources.cpu import Cpu
 from ..rules.job import JobRecord
-from ..store import StoreDamaged, compaction
+from ..store import StoreDamaged
 from ..store.ledger import Ledger
 from .build import kept
 
@@ -26,7 +26,6 @@ logger = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
 WEIGHT = 10
-SPARE_BYTES = 1 << 20  # beside a copy of the store
 FREE_STEPS = 10  # a small job's rows are not worth stopping another job for
 BREATH_SECONDS = 0.002  # between two steps: a request takes several turns of the event loop
 RETRY_SECONDS = 5
@@ -127,16 +126,6 @@ class Tidier:
                 pass
 
     async def _shrink(self) -> None:
-        """That takes room for a copy of what stays, and is left undone without it."""
         database = self._store.database
-        used, unused = database.sizes()
-        if not unused or used > shutil.disk_usage(self._home.path).free + RESERVE_BYTES // 2:
-            return
-        async with database.copying:
-            with self._cpu.claim(lambda: WEIGHT, "clean") as claim:
-                try:
-                    async with claim.uninterrupted():
-                        with self._reserve.lent(used + SPARE_BYTES):
-                            await compaction.compact(database)
-                except (sqlite3.DatabaseError, OSError) as error:
-                    logger.warning("Cannot shrink the store: %s", error)
+        await self._in_steps(functools.partial(self._reserve.write, database.give_back_pages))
+        self._reserve.write(database.checkpoint)

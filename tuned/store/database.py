@@ -1,22 +1,20 @@
 """Opening the store's file: its version, its health, and transactions."""
 
-import asyncio
 import contextlib
-import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from protocol.errors import TunedeckError
 
-from .. import durable
 from . import schema
 
 CHECK_AT_START_BYTES = 32 << 20  # a larger store is checked when it is backed up, so that start-up stays quick
+PAGES_AT_ONCE = 64
 _MAGIC = b"SQLite format 3\0"
-_NO_CHANGES = ("SELECT", "PRAGMA", "BEGIN", "COMMIT")
+_INCREMENTAL = 2  # as `PRAGMA auto_vacuum` says it
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -26,25 +24,6 @@ def backup_path(store: Path) -> Path:
 
 def damage_mark(store: Path) -> Path:
     return store.with_suffix(".damaged")
-
-
-def compacting_path(store: Path) -> Path:
-    return store.with_name(f"{store.name}-compacting")
-
-
-def discard_copy(store: Path) -> None:
-    """What a compaction that did not finish has left."""
-    for suffix in ("", "-journal", "-wal"):
-        Path(f"{compacting_path(store)}{suffix}").unlink(missing_ok=True)
-
-
-@dataclass(frozen=True)
-class Change:
-    """A statement that wrote, with its values, and how many rows it changed."""
-
-    sql: str
-    rows: Sequence[Sequence[Any]]
-    count: int
 
 
 class StoreDamaged(TunedeckError):
@@ -89,15 +68,17 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.on_damage: Callable[[TunedeckError], None] = lambda _: None
-        self.copying = asyncio.Lock()  # for a backup or a compaction, which must not meet
-        self._changes: list[Change] | None = None
         check_header(path)
-        self._connect()
+        # The backup reads through this connection from a thread of its own.
+        self.connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
         try:
-            discard_copy(path.resolve())  # of a daemon that was killed
+            # An exclusive lock lets WAL do without shared memory, which NFS lacks.
+            for pragma in ("locking_mode=EXCLUSIVE", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+                self.run(f"PRAGMA {pragma}")
             if path.stat().st_size <= CHECK_AT_START_BYTES and (damage := find_damage(self.connection)):
                 raise self.damaged(damage)
             self._migrate()
+            self._allow_shrinking()
         except BaseException:
             self.close()
             raise
@@ -107,68 +88,35 @@ class Database:
 
     def run(self, sql: str, *values: Any) -> list[Any]:
         with self._watching():
-            return self._noted(sql, [values], self.connection.execute(sql, values)).fetchall()
+            return self.connection.execute(sql, values).fetchall()
 
     def run_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
         with self._watching():
-            self._noted(sql, rows, self.connection.executemany(sql, rows))
+            self.connection.executemany(sql, rows)
 
     def insert(self, sql: str, *values: Any) -> int:
         with self._watching():
-            return self._noted(sql, [values], self.connection.execute(sql, values)).lastrowid or 0
+            return self.connection.execute(sql, values).lastrowid or 0
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
         self.run("BEGIN")
-        noted = len(self._changes or ())
         try:
             yield
             self.run("COMMIT")
-        except BaseException:
-            if self._changes:
-                del self._changes[noted:]
-            raise
         finally:
             self.connection.rollback()
 
-    def sizes(self) -> tuple[int, int]:
-        """The bytes that are in use, and those of free pages."""
-        size, pages, free = (self.run(f"PRAGMA {name}")[0][0] for name in ("page_size", "page_count", "freelist_count"))
-        return (pages - free) * size, free * size
+    def give_back_pages(self) -> bool:
+        """Move a few of the free pages out of the file, for the next checkpoint to cut off. Whether there were any."""
+        before = self._pragma("freelist_count")
+        with self._watching():  # as a script, because `execute` stops after the first page
+            self.connection.executescript(f"PRAGMA incremental_vacuum({PAGES_AT_ONCE})")
+        return self._pragma("freelist_count") < before
 
     def checkpoint(self) -> None:
         """Empty the write-ahead log, which keeps its room on the disk."""
-        if self._changes is None:
-            self.run("PRAGMA wal_checkpoint")
-
-    @contextlib.contextmanager
-    def held_still(self) -> Iterator[list[Change]]:
-        """Meanwhile the store's own file stays as it is. Yields a list that gains each change since."""
-        self._empty_log()
-        ((usual,),) = self.run("PRAGMA wal_autocheckpoint")
-        self.run("PRAGMA wal_autocheckpoint=0")
-        self._changes = []
-        try:
-            yield self._changes
-        finally:
-            self._changes = None
-            self.run(f"PRAGMA wal_autocheckpoint={usual}")
-
-    def replace_file(self, fresh: Path) -> int:
-        """Go on with a synced copy that holds the same. Returns the old file's descriptor, for the caller to close."""
-        self._empty_log()  # or after a crash SQLite would apply the old file's pages to the new one
-        store = self.path.resolve()
-        self.close()
-        try:
-            with store.open("r+b") as old:
-                durable.rename(fresh, store)
-                return os.dup(old.fileno())
-        finally:
-            try:
-                self._connect()
-            except sqlite3.Error as error:
-                self.on_damage(TunedeckError(f"Cannot open the store {self.path} again: {error}.", "storage"))
-                raise
+        self.run("PRAGMA wal_checkpoint")
 
     def damaged(self, how: str) -> StoreDamaged:
         """Mark the store, so that no daemon writes to it again, and report it."""
@@ -178,25 +126,8 @@ class Database:
         self.on_damage(damage)
         return damage
 
-    def _connect(self) -> None:
-        # The backup reads through this connection from a thread of its own.
-        self.connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
-        try:
-            # An exclusive lock lets WAL do without shared memory, which NFS lacks.
-            for pragma in ("locking_mode=EXCLUSIVE", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-                self.run(f"PRAGMA {pragma}")
-        except BaseException:
-            self.close()
-            raise
-
-    def _empty_log(self) -> None:
-        if self.run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
-            raise sqlite3.OperationalError("the write-ahead log is in use")
-
-    def _noted(self, sql: str, rows: Sequence[Sequence[Any]], cursor: sqlite3.Cursor) -> sqlite3.Cursor:
-        if self._changes is not None and not sql.startswith(_NO_CHANGES):
-            self._changes.append(Change(sql, rows, cursor.rowcount))
-        return cursor
+    def _pragma(self, name: str) -> int:
+        return int(self.run(f"PRAGMA {name}")[0][0])
 
     @contextlib.contextmanager
     def _watching(self) -> Iterator[None]:
@@ -208,7 +139,16 @@ class Database:
             raise
 
     def _migrate(self) -> None:
-        ((version,),) = self.run("PRAGMA user_version")
+        version = self._pragma("user_version")
         for number, script in enumerate(schema.MIGRATIONS[version:], version + 1):
             self.connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
             self.run("PRAGMA wal_checkpoint(TRUNCATE)")  # an older release reads the version from the header
+
+    def _allow_shrinking(self) -> None:
+        """SQLite has to write the file anew for that, once. Without room for it, the next start tries again."""
+        has_room = shutil.disk_usage(self.path).free > 3 * self.path.stat().st_size
+        if self._pragma("auto_vacuum") != _INCREMENTAL and has_room:
+            with contextlib.suppress(sqlite3.OperationalError):
+                self.run("PRAGMA auto_vacuum=INCREMENTAL")
+                self.run("VACUUM")
+            self.run("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -7,9 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from ..wire.tuning import DESIGN
-
 MAX_NAME_CHARS = 120
+_DESIGN = "tunedeck.design"  # the annotation in a constructed kernel's trace
 _FAMILIES = {"arm64": "aarch64", "amd64": "x86_64"}
 _WORD = re.compile(r"[\w+,.-]+")
 _SIDE_BLOCKS = re.compile(r"root|pad_?temp|.*_(global|local|shared|rf|init|update)(_.*)?", re.IGNORECASE)
@@ -53,7 +52,7 @@ def of_metaschedule(workload: str, tvm: str | None, trace: Any, target: Any, arg
     blocks = [block for block in dict.fromkeys(named) if not _SIDE_BLOCKS.fullmatch(block)]
     shapes = _tensors(arguments or [], 2)
     name = _name("+".join(blocks[:3]) or f"workload {workload[:8]}", shapes, [])
-    has_design = any(step[0] == "Annotate" and step[2] == [DESIGN] for step in trace[0])
+    has_design = any(step[0] == "Annotate" and step[2] == [_DESIGN] for step in trace[0])
     return Subject("metaschedule", workload, _target(target), name, shapes, tvm, has_design, has_design)
 
 

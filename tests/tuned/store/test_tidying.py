@@ -5,19 +5,17 @@ import contextlib
 import itertools
 import shutil
 import sqlite3
-import threading
 
 import pytest
 
 from protocol import Home
-from tests.support.deck import until
+from tests.support.deck import ROOT, until
 from tests.support.ledgers import add_job, opened
 from tests.support.machines import cpu_of
 from tests.support.stores import add_trials, contents
 from tuned.host.reserve import Reserve
 from tuned.jobs.tidying import Tidier
-from tuned.store import compaction, removal
-from tuned.store.database import compacting_path
+from tuned.store import removal
 
 
 @pytest.fixture
@@ -42,7 +40,7 @@ def with_free_pages(ledger):
     return kept
 
 
-def test_no_turn_of_the_event_loop_deletes_more_than_a_step_s_rows(ledger, tmp_path):
+def test_no_turn_of_the_event_loop_deletes_more_than_a_step_s_rows(ledger):
     gone, kept = add_job(ledger), add_job(ledger)
     database, rows = ledger.store.database, []
     database.run("UPDATE tasks SET workload = 1 WHERE number = 0")  # so the two share their first records
@@ -60,7 +58,7 @@ def test_no_turn_of_the_event_loop_deletes_more_than_a_step_s_rows(ledger, tmp_p
         rows.append(sum(database.run(f"SELECT COUNT(*) FROM {table}")[0][0] for table in tables))
 
     async def scenario():
-        tidier = Tidier(home := Home(tmp_path), ledger, cpu_of(1), Reserve(home, ledger.store.database))
+        tidier = tidier_of(ledger)
         count()
         remove(ledger, gone)
         assert (list(ledger.store.jobs()), ledger.store.records.of_other_jobs(kept, 0, 10)) == ([kept], [])
@@ -74,7 +72,7 @@ def test_no_turn_of_the_event_loop_deletes_more_than_a_step_s_rows(ledger, tmp_p
     assert max(before - after for before, after in itertools.pairwise(rows)) <= removal.LINES_AT_ONCE
     assert (rows[-1], len(ledger.store.records.trials(kept, 0, 100))) == (20, 10)
     assert database.run("SELECT id FROM jobs") == [(kept,)]
-    assert database.sizes()[1] == 0
+    assert database.run("PRAGMA freelist_count") == [(0,)]
 
 
 def test_the_next_daemon_finishes_a_removal(deck):
@@ -83,9 +81,7 @@ def test_the_next_daemon_finishes_a_removal(deck):
         add_trials(ledger, job := add_job(ledger), 300)
         remove(ledger, job)
     (folder := deck.home.jobs / str(job)).mkdir(parents=True)
-    compacting_path(deck.home.store).write_text("half a copy")
     assert deck.client.jobs() == []
-    assert not compacting_path(deck.home.store).exists()
     until(lambda: not folder.exists())
     deck.client.clean()
     deck.cli("daemon", "stop")
@@ -93,60 +89,37 @@ def test_the_next_daemon_finishes_a_removal(deck):
         assert [contents(ledger)[table] for table in ("jobs", "measurements", "records")] == [[], [], []]
 
 
-@contextlib.asynccontextmanager
-async def compacting(ledger, monkeypatch):
-    """Its copy is under way for as long as the block lasts."""
-    begun, go_on, real = threading.Event(), threading.Event(), compaction._copy
-    monkeypatch.setattr(compaction, "_copy", lambda *args: (begun.set(), go_on.wait(), real(*args)))
-    task = asyncio.create_task(compaction.compact(ledger.store.database))
-    try:
-        await asyncio.to_thread(begun.wait)
-        yield task
-    finally:
-        go_on.set()
-    await task
+def tidier_of(ledger):
+    home = Home(ledger.store.database.path.parent)
+    return Tidier(home, ledger, cpu_of(1), Reserve(home, ledger.store.database))
 
 
-@pytest.mark.parametrize("trials", [3, 2000])
-def test_what_is_written_while_the_store_shrinks_is_kept(ledger, monkeypatch, trials):
+def test_what_is_written_while_the_store_shrinks_is_kept_and_outlasts_a_crash(ledger):
     job, path = with_free_pages(ledger), ledger.store.database.path
-    free_before = ledger.store.database.sizes()[1]
+    size_before, turns = path.stat().st_size, itertools.count()
 
     async def scenario():
-        async with compacting(ledger, monkeypatch):
-            add_trials(ledger, job, trials, "meanwhile")
-            with pytest.raises(ZeroDivisionError), ledger.transaction():
-                add_trials(ledger, job, 2, "undone")
-                raise ZeroDivisionError
-            remove(ledger, 2)
-            ledger.log(add_job(ledger), "info", "a new job")
-            return contents(ledger)
+        cleaning = asyncio.create_task(tidier_of(ledger).clean(imports=False))
+        while not cleaning.done():
+            ledger.log(job, "info", f"turn {next(turns)}")
+            (crashed := path.parent / "crashed").mkdir(exist_ok=True)
+            for file in path.parent.glob("store.*"):
+                shutil.copy(file, crashed)
+            with opened(crashed / path.name) as again:
+                assert contents(again) == contents(ledger)
+            await asyncio.sleep(0.001)
+        cleaning.result()
 
-    assert asyncio.run(scenario()) == contents(ledger)
-    assert ledger.store.database.sizes()[1] < free_before / 10
-    ledger.log(job, "info", "afterwards")
-    (crashed := path.parent / "crashed").mkdir()
-    for file in path.parent.glob("store.*"):
-        shutil.copy(file, crashed)
-    with opened(crashed / path.name) as again:
-        assert contents(again) == contents(ledger)
+    asyncio.run(scenario())
+    assert len(ledger.store.logs.page(job, 0, 10_000)) == next(turns) > 3
+    assert path.stat().st_size < size_before / 5
 
 
-@pytest.mark.parametrize("fault", [asyncio.CancelledError, sqlite3.DatabaseError])
-def test_a_compaction_that_is_cancelled_or_goes_wrong_leaves_the_store_as_it_was(ledger, monkeypatch, fault):
-    job, database = with_free_pages(ledger), ledger.store.database
-    before = database.path.stat().st_ino
-
-    async def scenario():
-        async with compacting(ledger, monkeypatch) as task:
-            if fault is asyncio.CancelledError:
-                task.cancel()
-            database.connection.execute("INSERT INTO drained VALUES ('unnoted')")
-            ledger.store.set_drained("unnoted", False)
-            ledger.log(job, "info", "meanwhile")
-
-    with pytest.raises(fault):
-        asyncio.run(scenario())
-    assert (database.path.stat().st_ino, compacting_path(database.path).exists()) == (before, False)
-    assert [line.text for line in ledger.store.logs.page(job, 0, 10)] == ["meanwhile"]
-    assert database.run("PRAGMA wal_autocheckpoint") != [(0,)]
+def test_a_store_of_an_earlier_release_shrinks_too(tmp_path):
+    with contextlib.closing(sqlite3.connect(path := tmp_path / "store.sqlite")) as connection:
+        connection.executescript((ROOT / "tests/fixtures/stores/v4.sql").read_text())
+    with opened(path) as ledger:
+        with_free_pages(ledger)
+        size_before = path.stat().st_size
+        asyncio.run(tidier_of(ledger).clean(imports=False))
+        assert path.stat().st_size < size_before / 3
