@@ -1,5 +1,6 @@
 """Paths as a user gives them. Only a relative one needs the working folder, which may have been deleted."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -22,3 +23,13 @@ def from_client(text: str) -> Path:
     if not Path(text).is_absolute() or "\0" in text:
         raise TunedeckError(f"The path {text!r} must be absolute.")
     return Path(text)
+
+
+def bytes_in(*paths: Path) -> int:
+    """Of these files and folders."""
+    total = 0
+    for path in paths:
+        for file in [os.path.join(at, name) for at, _, names in os.walk(path) for name in names] or [str(path)]:
+            with contextlib.suppress(OSError):  # a job may be writing and deleting meanwhile
+                total += os.lstat(file).st_size
+    return total

@@ -138,6 +138,12 @@ class Task(Value, frozen=True, kw_only=True):
         return self.label or self.name
 
     @property
+    def operator(self) -> str:
+        """Its main operator and sizes, the same under every engine. A label goes on with " +" and what is fused in."""
+        name, space, sizes = self.title.partition(" +")[0].partition(" ")
+        return ("dense" if name == "matmul" else name) + space + sizes
+
+    @property
     def model_ms(self) -> float:
         """Its part of the job's estimate."""
         return (self.weight - self.unused) * self.frequency * (self.best_ms or 0) * self.in_model

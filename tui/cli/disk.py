@@ -1,29 +1,18 @@
 """What takes up the disk, and getting it back."""
 
-import contextlib
-import os
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
 from protocol import Client
 from protocol.home import xdg_folder
+from protocol.paths import bytes_in
 from protocol.state import Job
 
 from .. import text
 from .output import connected, example, json_option, report, table
 from .selection import Selection, each, selecting
-
-
-def size(*paths: Path) -> int:
-    total = 0
-    for path in paths:
-        for file in [os.path.join(at, name) for at, _, names in os.walk(path) for name in names] or [str(path)]:
-            with contextlib.suppress(OSError):  # a job may be writing and deleting meanwhile
-                total += os.lstat(file).st_size
-    return total
 
 
 def _shown(size_bytes: int) -> str:
@@ -40,14 +29,14 @@ def disk(as_json: bool) -> None:
     own: list[dict[str, Any]] = []
     for job in jobs:
         folder = home.job_folder(job.id)
-        builds = size(folder / "builds")
-        own.append({"id": job.id, "name": job.name, "model_bytes": size(folder) - builds, "builds_bytes": builds})
+        builds = bytes_in(folder / "builds")
+        own.append({"id": job.id, "name": job.name, "model_bytes": bytes_in(folder) - builds, "builds_bytes": builds})
     others = {
-        "store": size(*home.path.glob("store.sqlite*")),
-        "backup": size(*home.path.glob("store.backup*")),
-        "scratch": size(home.scratch, home.reserve),
-        "uploads": size(home.uploads),
-        "runtimes": size(xdg_folder("XDG_DATA_HOME", ".local/share")),
+        "store": bytes_in(*home.path.glob("store.sqlite*")),
+        "backup": bytes_in(*home.path.glob("store.backup*")),
+        "scratch": bytes_in(home.scratch, home.reserve),
+        "uploads": bytes_in(home.uploads),
+        "runtimes": bytes_in(xdg_folder("XDG_DATA_HOME", ".local/share")),
     }
     rows = [
         (_shown(sizes[f"{part}_bytes"]), f"job {sizes['id']}, {sizes['name']}: {part}")
@@ -70,9 +59,9 @@ def disk(as_json: bool) -> None:
 def clean(imports: bool, as_json: bool) -> None:
     """Delete each job's builds but its best, and shrink the store. No trial is lost."""
     with connected() as client:
-        before = size(client.home.path)
+        before = bytes_in(client.home.path)
         done = client.clean(imports=imports)
-        freed = max(0, before - size(client.home.path))
+        freed = max(0, before - bytes_in(client.home.path))
     gone = text.counted(done.builds, "old build") + (
         f" and {text.counted(done.imported_records, 'imported record')}" if imports else ""
     )
@@ -85,7 +74,7 @@ def clean(imports: bool, as_json: bool) -> None:
 
 def _lost_with(client: Client, job: Job) -> str:
     builds = sum(bool(build.path) for build in client.builds(job.id))
-    room = "" if client.machine else f" ({_shown(size(client.job_folder(job.id)))})"
+    room = "" if client.machine else f" ({_shown(bytes_in(client.job_folder(job.id)))})"
     lost = f"{text.counted(job.trials, 'trial')} ({text.duration(job.tuning_seconds)} of tuning), its log"
     return lost if job.watch else f"{lost}, {text.counted(builds, 'build')} and its copy of the model{room}"
 

@@ -32,7 +32,11 @@ class Heading:
 
 
 def key_of(job: Job) -> JobKey:
-    return f"{job.machine}:{job.id}" if job.machine else job.id
+    return key_on(job.machine, job.id)
+
+
+def key_on(machine: str | None, job: int) -> JobKey:
+    return f"{machine}:{job}" if machine else job
 
 
 def full_name(job: Job) -> str:

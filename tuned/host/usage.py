@@ -1,8 +1,6 @@
 """The load of the host and of its GPUs over the last hour, and the memory and the disk that each job takes."""
 
 import asyncio
-import contextlib
-import os
 import statistics
 import time
 from collections import defaultdict, deque
@@ -11,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from protocol.paths import bytes_in
 from protocol.state import JobUsage, Load, Usage
 
 from ..processes.launcher import Launcher
@@ -83,13 +82,4 @@ def _measured(folders: Mapping[int, Path], workers: Mapping[Worker, int]) -> dic
     memory = defaultdict[int, float](float)
     for worker, job in workers.items():
         memory[job] += worker.memory_mb()
-    return {job: JobUsage(memory_mb=memory[job], disk_mb=_disk_mb(folder)) for job, folder in folders.items()}
-
-
-def _disk_mb(folder: Path) -> float:
-    blocks = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with contextlib.suppress(OSError):  # it has just been deleted
-                blocks += os.lstat(os.path.join(parent, name)).st_blocks
-    return blocks * 512 / 2**20
+    return {job: JobUsage(memory_mb=memory[job], disk_mb=bytes_in(folder) / 2**20) for job, folder in folders.items()}

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,6 +17,7 @@ from .job import JobRecord, Placement
 # Each pass loads the builds anew, because where a process's memory happens to lie can be worth a few percent.
 PASSES = 10
 KERNEL_GAP = 0.01  # of the fastest build's latency; a kernel that differs by less is left out
+OTHER_KERNELS = "those that not every build has"
 _NOT_COMPARED = ("name", "group", "tags", "note", "after", "race", "priority", "notify", "model")
 
 Passes = Sequence[float]  # milliseconds, one figure for each
@@ -82,14 +82,23 @@ def _flat(spec: JobSpec) -> dict[str, Any]:
 
 
 def kernels(entries: Sequence[tuple[JobRecord, Build | None, Compared]]) -> list[Difference]:
-    """Where the builds differ most."""
-    times = [_kernel_times(job, build, now.latency_ms or 0) if build else None for job, build, now in entries]
+    """Where the builds differ most. A row is of a kernel that all of them have, or of all the others together.
+
+    Engines cut a norm or an activation into different kernels, which would otherwise each show with only one build.
+    """
+    times = [_kernel_times(job, build, now.latency_ms or 0) if build else {} for job, build, now in entries]
     known = [each for each in times if each]
+    shared = [name for name in next(iter(known), ()) if all(name in each for each in known)]
+    rows = {name: [each.get(name) for each in times] for name in shared}
+    rows[OTHER_KERNELS] = [sum(each[name] for name in each if name not in shared) if each else None for each in times]
     least = KERNEL_GAP * min((now.latency_ms for _, _, now in entries if now.latency_ms), default=0)
-    columns = {name: [each.get(name, 0) for each in known] for profile in known for name in profile}
-    gaps = {name: max(column) - min(column) for name, column in columns.items()}
+    gaps = {name: _spread([ms for ms in row if ms is not None]) for name, row in rows.items()}
     names = sorted((name for name in gaps if gaps[name] > least), key=lambda name: -gaps[name])
-    return [Difference(name=name, values=[each.get(name) if each else None for each in times]) for name in names]
+    return [Difference(name=name, values=rows[name]) for name in names]
+
+
+def _spread(times: Sequence[float]) -> float:
+    return max(times, default=0) - min(times, default=0)
 
 
 def _kernel_times(job: JobRecord, build: Build, latency_ms: float) -> dict[str, float]:
@@ -97,11 +106,6 @@ def _kernel_times(job: JobRecord, build: Build, latency_ms: float) -> dict[str, 
     found: dict[str, float] = {}
     for kernel in build.kernels:
         if kernel.ms and build.latency_ms:
-            name = _operator(job.tasks[kernel.task].title) if kernel.task is not None else kernel.name
+            name = job.tasks[kernel.task].operator if kernel.task is not None else kernel.name
             found[name] = found.get(name, 0) + kernel.ms * latency_ms / build.latency_ms
     return found
-
-
-def _operator(title: str) -> str:
-    """Without what is fused into it, and with one word for a matrix product, because the engines differ in both."""
-    return re.sub(r"^matmul\b", "dense", title.partition(" +")[0])

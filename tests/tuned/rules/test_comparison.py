@@ -5,9 +5,10 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from protocol.state import Budget, Compared, Race
+from protocol.state import Budget, Build, Compared, Kernel, Race
 from tests.support import states
 from tuned.rules import build_findings, comparison, findings, race, relevance
+from tuned.worker.graph import naming
 
 
 def passes(chance, ms, noise):
@@ -73,6 +74,24 @@ def test_a_loser_s_budget_is_shared_out_to_the_last_trial():
         racer(3, 25, budget=budget, tuning_seconds=20),
     )
     assert race.inherited(heirs, loser) == [Budget(trials=138, seconds=80), Budget(trials=137, seconds=80)]
+
+
+def test_a_kernel_has_one_row_whatever_each_engine_calls_it():
+    def entry(times):
+        job = states.job(*(states.task(index, label=label) for index, label in enumerate(times)))
+        kernels = [Kernel(name="k", source="tuned", task=index, ms=ms) for index, ms in enumerate(times.values())]
+        total = sum(times.values())
+        return job, Build(id=1, job=1, kernels=kernels, latency_ms=total), Compared(id=1, name="", latency_ms=total)
+
+    product = [[8, 64], [64, 256], [8, 256]]
+    relax = {naming.label("fused_matmul_add", product, "", False): 1, "layer_norm 8x64": 2, "softmax 1x10": 1}
+    relay = {naming.label("fused_nn_dense", product, "", False): 6, "mean 8x1": 1, "variance 8x1": 3, "softmax 1x10": 1}
+    no_build = states.job(), None, Compared(id=3, name="")
+    assert [(row.name, row.values) for row in comparison.kernels([entry(relax), entry(relay), no_build])] == [
+        ("dense 64→256 @8", [1, 6, None]),
+        (comparison.OTHER_KERNELS, [2, 4, None]),
+    ]
+    assert comparison.kernels([no_build]) == []
 
 
 def test_a_job_that_has_ended_is_not_told_to_pause():

@@ -3,10 +3,28 @@ import numpy as np
 import pytest
 
 from tuned.worker.measure import kernel_values
-from tuned.worker.measure.compare import Allowance, blind_spot, mismatch, mismatch_with_float64
+from tuned.worker.measure.compare import (
+    TOLERANCE,
+    Allowance,
+    allowance_for_kernel,
+    blind_spot,
+    mismatch,
+    mismatch_with_float64,
+)
 from tuned.worker.values import Task
 
 VALUES = np.array([100, -100, 0.001, np.nan, np.inf], "float32")
+
+
+@pytest.mark.parametrize(
+    ("tolerance", "count", "times", "is_wrong"),
+    [(0.05, 2, 3, False), (0.05, 2, 8, True), (0.05, 200, 3, True), (None, 2, 3, True)],
+)
+def test_a_kernel_that_rounds_may_have_a_few_values_somewhat_beyond_its_tolerance(tolerance, count, times, is_wrong):
+    right = np.ones(10_000, "float32")
+    got = right.copy()
+    got[:count] += times * 2 * (tolerance or TOLERANCE["float32"])  # it is of a value and the usual size together
+    assert bool(mismatch([got], [right], tolerance, [allowance_for_kernel(0, tolerance)])) == is_wrong
 
 
 def test_rounding_is_not_a_mismatch():

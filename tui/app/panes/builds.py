@@ -7,7 +7,7 @@ from rich.text import Text
 from protocol.state import Build, BuildState, Contest, Kernel
 
 from ... import text
-from ...model.job_tree import JobKey
+from ...model.job_tree import JobKey, key_on
 from ...model.tradeoff import Tradeoff
 from ...model.view_state import ViewState
 from ...widgets import theme
@@ -36,7 +36,7 @@ class Builds(Table[Build]):
         }
 
     def job_of(self, build: Build) -> JobKey:
-        return f"{machine}:{build.job}" if (machine := self.view_state.machine) else build.job
+        return key_on(self.view_state.machine, build.job)
 
     @property
     def selected_key(self) -> tuple[JobKey, int] | None:
