@@ -17,7 +17,7 @@ SIZE = (160, 40)
 async def capture(user):
     await user.see("estimated")
     await user.see("round of")
-    await user.see("(time)")
+    await user.see("(timing)")
     console = Console(width=SIZE[0], record=True, file=io.StringIO())
     for strip in user.app.screen._compositor.render_strips():
         console.print(Segments([*strip, Segment.line()]), end="")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from protocol.state import CoreUse, Device, Gpu, Job, Node
 
-from .text import STAGES, counted, one_line, percent
+from .text import counted, one_line, percent, step
 
 
 def gpu(found: Gpu) -> list[str]:
@@ -58,7 +58,7 @@ def _cluster(found: Device, nodes: Sequence[Node], jobs: Mapping[int, Job]) -> I
     for node in sorted(nodes, key=lambda node: node.name):
         gpus = "".join(f", {count} x {model}" for model, count in Counter(node.gpus).items())
         uses = sorted(node.uses, key=lambda use: (use.job, use.step))
-        work = ", ".join(f"{STAGES.get(use.step, use.step)} {use.count} for {name(use.job)}" for use in uses)
+        work = ", ".join(f"{step(use.step)} {use.count} for {name(use.job)}" for use in uses)
         yield f"  {one_line(node.name, 80)} ({counted(node.slots, 'core')}{gpus}): {work or 'free'}"
         yield from (f"    For {name(job)} it {one_line(fault, 400)}" for job, fault in node.faults.items())
 
@@ -68,7 +68,7 @@ def core_use(use: CoreUse, jobs: Mapping[int, Job]) -> str:
     who = one_line(job.name, 80) if job else use.purpose
     if job and use.purpose != "tuning":
         who += f"'s {use.purpose}"
-    doing = f": {use.step}" if use.step != use.purpose else ""
+    doing = f": {step(use.step)}" if use.step != use.purpose else ""
     task = f" {_title(job, use.task)}" if use.task is not None else ""
     return f"{who}{doing}{task}, on {'core' if len(use.cores) == 1 else 'cores'} {ranges(use.cores)}"
 

@@ -153,6 +153,11 @@ def state(job: Job) -> str:
     return "waiting" if job.waiting_for and job.state != JobState.PAUSED else job.state
 
 
+def step(name: str) -> str:
+    """As what is going on, such as compiling."""
+    return _TASK_STEPS.get(name, name)
+
+
 def race(jobs: Sequence[Job]) -> str:
     """Where a group's race stands. It has a leader for each model."""
     leaders = [one_line(job.name, 40) for job in jobs if job.race and job.race.leads and not job.race.lost]
@@ -161,7 +166,9 @@ def race(jobs: Sequence[Job]) -> str:
     if any(each.is_judged for each in running):
         parts.append("at a checkpoint")
     elif due := min(filter(None, (each.next_checkpoint for each in running)), default=None):
-        parts.append(f"next checkpoint at {percent(due)}")
+        is_late = any(job.race and not job.ended and job.covered_seconds is None for job in jobs)
+        is_late = is_late and any((job.progress or 0) > due for job in jobs)
+        parts.append(f"next checkpoint {'once each task has had a round' if is_late else f'at {percent(due)}'}")
     return ", ".join(parts)
 
 
@@ -231,7 +238,7 @@ def activity(job: Job) -> str:
     if job.state == JobState.TUNING and job.current_task is not None:
         others = sum(each.task != job.current_task for each in job.in_flight)
         more = f" and {others} more" if others else ""
-        return f"Tuning {job.tasks[job.current_task].title}{more} ({job.step}): {job.reason}"
+        return f"Tuning {job.tasks[job.current_task].title}{more} ({step(job.step or 'search')}): {job.reason}"
     if job.watch and job.state == JobState.WATCHING:
         skipped = f", {counted(job.watch.skipped_lines, 'line')} skipped" if job.watch.skipped_lines else ""
         news = f"last grew at {moment(job.watch.grew_at)}" if job.trials else "no record yet"

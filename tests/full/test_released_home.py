@@ -141,12 +141,8 @@ def test_its_layers_keep_their_designs_and_its_records_and_job_file_serve_new_jo
     build = deck.client.build(before["id"], tuned=True, wait=True)
     job = deck.client.job(before["id"])
     assert {(kernel.backend, kernel.source) for kernel in build.kernels} == {("cpu", "tuned")}
-    assert list(map(values_of, designs(deck, job.id, job.current_tasks))) == list(map(values_of, old_designs))
-
-
-def values_of(design):
-    """Without the line that names its back end, which the release did not write."""
-    return [line for line in design.splitlines() if not line.startswith("backend")]
+    for old, new in zip(old_designs, designs(deck, job.id, job.current_tasks), strict=True):
+        assert set(old.splitlines()) <= set(new.splitlines())  # it also names its back end and the later fields
 
 
 OWN, KERNELS = ROOT / "tests/support/own", ROOT / "examples/kernels/matmul.py"

@@ -48,7 +48,7 @@ def test_a_real_job_is_submitted_watched_steered_and_built(deck, mlp, monkeypatc
         await user.see(lambda: re.search(r"dense 64→128 @16 +(searching|compiling|timing|learning) ", user.screen()))
         await user.press("7")
         await user.see(
-            lambda: re.search(r"\[/a/b\] A\[vi, vk\]: (search|compile|time) dense .*, on core \d", user.screen())
+            lambda: re.search(r"\[/a/b\] A\[vi, vk\]: (searching|compiling|timing) dense .*, on core \d", user.screen())
         )
         await user.see(lambda: re.search(r"Host +busy .*[▁-█] +\d+%", user.screen()))
         await user.see(lambda: re.search(r"memory [\d.]+ [MG]B, disk .*MB", user.screen()))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from protocol import TunedeckError
-from protocol.state import Accuracy, Build, Contest, Mixture, Trial
+from protocol.state import Accuracy, Build, Contest, Mixture, Race, Trial
 from tests.support import states
 from tui import text
 from tui.app import steering
@@ -141,3 +141,11 @@ def test_a_layers_contest_names_its_winner_and_the_lead():
     assert text.contests([*said.values()]) == [
         "Of 8 contested layers, cpu has 7, ansor has 1; ansor has been tried on 7."
     ]
+
+
+def test_a_race_that_is_past_its_checkpoint_says_what_it_waits_for():
+    def heading(trials, covered_seconds):
+        return text.race([states.shown(race=Race(heat="h"), trials=trials, covered_seconds=covered_seconds)] * 2)
+
+    assert heading(100, None) == heading(300, 1.0) == "next checkpoint at 25%"
+    assert heading(300, None) == "next checkpoint once each task has had a round"

@@ -45,7 +45,7 @@ class _Commands(LazyGroup):
         try:
             return super().invoke(ctx)
         except TunedeckError as error:
-            raise TunedeckError(for_machine(str(error), chosen_machine()), error.code) from error
+            raise TunedeckError(for_machine(str(error), chosen_machine()), error.code, error.flags) from error
 
 
 @click.group(

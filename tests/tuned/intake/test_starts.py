@@ -139,8 +139,8 @@ def test_a_refusal_suggests_the_cut_that_keeps_most_and_that_cut_works(tmp_path,
     assert ("values are made up" in str(described["notes"])) == (text == UNKNOWN)
 
 
-def test_a_suggestion_replaces_the_users_own_cut(tmp_path):
+def test_a_suggestion_replaces_the_users_own_cut(deck, tmp_path):
     path = saved(tmp_path, BETWEEN, first=(3, 64), second=(64, 16))
-    error = refused(path, starts=["b"])
-    message = with_command(str(error), error.flags, ["submit", "my model.onnx", "--start", "b", "--trials=4"])
+    path.rename(tmp_path / "my model.onnx")
+    message = deck.cli("submit", "my model.onnx", "--start", "b", "--trials=4", status=1, cwd=tmp_path).stderr.rstrip()
     assert message.endswith("The whole command is:\n  tunedeck submit 'my model.onnx' --trials=4 --start b --output e")
