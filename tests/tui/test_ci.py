@@ -46,7 +46,8 @@ def test_a_second_run_takes_the_records_and_leaves_them_as_they_are(deck, tmp_pa
 @pytest.mark.full
 @pytest.mark.parametrize(("engine", "word"), [("metaschedule", "sketch"), ("ansor", "steps"), ("autotvm", "knobs")])
 def test_an_engines_own_schedules_are_short_and_are_checked(deck, tmp_path, engine, word):
-    model, records = models.dense(tmp_path / "dense.onnx", rows=64, width=128), tmp_path / "records"
+    # With an odd number of rows the default kernels are so slow that a record is sure to beat them.
+    model, records = models.dense(tmp_path / "dense.onnx", rows=63, width=96), tmp_path / "records"
     flags = ("--engine", engine, "--records", records, "--set", "layers=false")
     deck.cli("run", model, "-o", tmp_path / "first", "--trials", 32, *flags)
     (file,) = records.iterdir()
