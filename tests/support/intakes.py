@@ -65,7 +65,9 @@ def intake(scratch, python=None, **env):
     ours, theirs = socket.socketpair()
     with theirs:
         command = [python or sys.executable, ROOT / "tuned" / "boot.py", "intake", str(theirs.fileno())]
-        process = subprocess.Popen(command, env=os.environ | {"TMPDIR": str(scratch)} | env, pass_fds=[theirs.fileno()])
+        process = subprocess.Popen(
+            command, cwd=scratch, env=os.environ | {"TMPDIR": str(scratch)} | env, pass_fds=[theirs.fileno()]
+        )
     with process, ours:
         try:
             yield Intake(ours, folder, python)
