@@ -162,12 +162,11 @@ def race(jobs: Sequence[Job]) -> str:
     """Where a group's race stands. It has a leader for each model."""
     leaders = [one_line(job.name, 40) for job in jobs if job.race and job.race.leads and not job.race.lost]
     parts = [f"{' and '.join(leaders)} {'lead' if leaders[1:] else 'leads'}"] if leaders else []
-    running = [job.race for job in jobs if job.race and not job.ended and job.stage != JobState.BUILDING]
-    if any(each.is_judged for each in running):
+    running = [(job, job.race) for job in jobs if job.race and not job.ended and job.stage != JobState.BUILDING]
+    if any(each.is_judged for _, each in running):
         parts.append("at a checkpoint")
-    elif due := min(filter(None, (each.next_checkpoint for each in running)), default=None):
-        is_late = any(job.race and not job.ended and job.covered_seconds is None for job in jobs)
-        is_late = is_late and any((job.progress or 0) > due for job in jobs)
+    elif due := min(filter(None, (each.next_checkpoint for _, each in running)), default=None):
+        is_late = any(job.covered_seconds is None and (job.progress or 0) > due for job, _ in running)
         parts.append(f"next checkpoint {'once each task has had a round' if is_late else f'at {percent(due)}'}")
     return ", ".join(parts)
 

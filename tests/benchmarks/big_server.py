@@ -10,6 +10,7 @@ from tests.benchmarks.scale import seconds
 from tests.support import sleeping
 from tests.support.deck import Deck
 from tests.support.gpus import Gpus, build_driver
+from tuned.rules.job import LocalGpus
 
 CORES, GPUS, TASKS = 128, 8, 20
 STAGES = {"search": [0.5, 1.5], "compile": [2, 12], "time": [0.1, 0.1]}
@@ -22,7 +23,10 @@ def measure(folder, driver, count):
     priorities = list(itertools.islice(itertools.cycle(range(1, 11)), count))
     with Deck(folder / "home") as deck:
         deck.env |= gpus.env
-        jobs = [sleeping.add_job(deck, STAGES, TASKS, device="A100", gpus=gpus.uuids, priority=p) for p in priorities]
+        jobs = [
+            sleeping.add_job(deck, STAGES, TASKS, device=LocalGpus(model="A100"), gpus=gpus.uuids, priority=p)
+            for p in priorities
+        ]
         sleeping.start(deck, folder, CORES)
 
         def totals():

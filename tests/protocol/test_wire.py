@@ -99,7 +99,8 @@ def test_a_client_that_never_reads_delays_no_one(shared_deck, ask, job):
 def test_the_specification_names_every_command_and_field():
     text = (ROOT / "docs" / "protocol.md").read_text()
     commands = typing.get_args(messages.Command)
-    structs = [*commands, messages.Request, messages.Reply, messages.Event, *state.Value.__subclasses__(), state.Build]
+    values = [each for each in vars(state).values() if isinstance(each, type) and issubclass(each, state.Value)]
+    structs = [*commands, messages.Request, messages.Reply, messages.Event, messages.Problem, *values]
     names = {command.__struct_config__.tag for command in commands}
     names |= {field for struct in structs for field in struct.__struct_fields__}
     assert [name for name in sorted(names) if f"`{name}`" not in text] == []

@@ -44,7 +44,7 @@ def test_a_real_job_is_submitted_watched_steered_and_built(deck, mlp, monkeypatc
         assert (now().engine, now().budget.seconds) == ("autotvm", 3600)
 
         await user.see("new best")
-        await user.see(lambda: re.search(r"Now  Tuning dense .* \(time\): .*\n Next dense .*: ", user.screen()))
+        await user.see(lambda: re.search(r"Now  Tuning dense .* \(timing\): .*\n Next dense .*: ", user.screen()))
         await user.see(lambda: re.search(r"dense 64→128 @16 +(searching|compiling|timing|learning) ", user.screen()))
         await user.press("7")
         await user.see(

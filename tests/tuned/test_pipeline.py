@@ -9,6 +9,7 @@ import pytest
 from protocol.state import Budget
 from tests.support import models, sleeping
 from tests.support.deck import Deck, engines, until
+from tuned.rules.job import LocalGpus
 
 QUICK = {"search": [0.05, 0.05], "compile": [0.1, 0.4], "time": [0.02, 0.02]}
 
@@ -54,14 +55,14 @@ def test_jobs_time_side_by_side_on_sets_of_their_own_and_a_pause_frees_them(deck
     assert [deck.client.job(job).share for job in jobs] == [1, 1]
     deck.client.pause(jobs[0])
     assert {use.job for use in uses(deck)} <= {jobs[1]}
-    shown = until(lambda: "job2: time" in (said := deck.cli("devices").stdout) and said)
+    shown = until(lambda: "job2: timing" in (said := deck.cli("devices").stdout) and said)
     assert "8 cores" in shown
 
 
 def test_jobs_on_their_own_gpus_each_have_all_of_theirs(deck, stand_in, tmp_path):
     gpus = stand_in("A10", "A10")
     stages = QUICK | {"time": [0.3, 0.3]}
-    jobs = [sleeping.add_job(deck, stages, device="A10", gpus=[uuid]) for uuid in gpus.uuids]
+    jobs = [sleeping.add_job(deck, stages, device=LocalGpus(model="A10"), gpus=[uuid]) for uuid in gpus.uuids]
     sleeping.start(deck, tmp_path, 8)
 
     def timed_by():

@@ -3,6 +3,7 @@ import pytest
 from tests.support.states import job, tuned
 from tuned.rules import flow, placement
 from tuned.rules.flow import Capacity, Costs
+from tuned.rules.job import LocalGpus, RpcDevice
 
 CUDA = Costs(search=1, round_size=16, compile=7, time=0.1)
 
@@ -53,7 +54,8 @@ def test_cpu_jobs_share_only_when_their_threads_do_not_fit():
 
 
 def test_gpu_jobs_share_only_the_gpus_that_they_have_in_common():
-    first, second, both = ({"device": "A10", "gpus": gpus} for gpus in (["a"], ["b"], ["a", "b"]))
+    first, second, both = ({"device": LocalGpus(model="A10"), "gpus": gpus} for gpus in (["a"], ["b"], ["a", "b"]))
     assert shares(8, first, second, {"threads": 8}) == [1, 1, 1]
     assert shares(8, first, both) == [0.5, 0.75]
-    assert shares(8, {"device": "pi@host:1"}, {"device": "pi@host:1"}, {"device": "phone@host:1"}) == [0.5, 0.5, 1]
+    pi, phone = ({"device": RpcDevice(key=key, tracker="host:1")} for key in ("pi", "phone"))
+    assert shares(8, pi, pi, phone) == [0.5, 0.5, 1]
