@@ -15,10 +15,10 @@ def with_default_schedules(module: Any) -> Any:
     """For each kernel that has no schedule."""
     module = module.clone()
     for name, function in list(module.functions_items()):
-        is_bare = isinstance(function, tirx.PrimFunc) and not function.attrs.get("tirx.is_scheduled")
-        if is_bare and not tvm.relax.analysis.has_reshape_pattern(function):  # the build makes a view of a reshape
-            with contextlib.suppress(Exception):  # TVM has no narrower kind for loops that it cannot schedule
-                module[name] = _scheduled(function)
+        if isinstance(function, tirx.PrimFunc) and not function.attrs.get("tirx.is_scheduled"):
+            with contextlib.suppress(Exception):  # TVM has no narrower kind for loops that it cannot work on
+                if not tvm.relax.analysis.has_reshape_pattern(function):  # the build makes a view of a reshape
+                    module[name] = _scheduled(function)
     return module
 
 
