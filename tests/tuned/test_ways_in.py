@@ -46,7 +46,8 @@ def test_if_no_way_works_the_job_fails_with_no_trial_and_names_the_operator(deck
 
 
 @pytest.mark.full
-def test_submit_says_that_one_can_log_out_only_after_the_import(deck, tmp_path):
+def test_submit_says_that_one_can_log_out_only_after_the_import(deck, faults, tmp_path):
+    (faults / "worker").write_text("if call['method'] == 'lower': __import__('time').sleep(2)")  # long enough to see
     model = models.data_dependent(tmp_path / "m.onnx")
     failed = deck.cli("submit", model, "--engine", "autotvm", status=1)
     assert ("log out" in failed.stdout, "Preparing m: importing the model" in failed.stderr) == (False, True)
