@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compat.float_simplifier import is_float, shielded
+from ..compat.float_simplifier import is_float, opaque, shielded
 from ..compat.tvm_import import import_tvm, is_relay_tvm, operator_of, tir, type_of, with_nodes
 from . import cpu_functions
 from .safe_kernels import made_safe, with_sizes_that_saturate
@@ -71,8 +71,19 @@ def _keeping_nan(node: Any) -> Any:
     return tir().Select(tir().Or(tir().isnan(node.a), tir().isnan(node.b)), tir().Add(node.a, node.b), node)
 
 
+def _hidden_without_an_address(call: Any) -> Any:
+    """A layer's definition hides a float by reinterpreting it as its own type.
+
+    For that, TVM 0.19 and 0.27 print C that takes the float's address, which a constant does not have.
+    """
+    is_hidden = operator_of(call) == "reinterpret" and is_float(call) and type_of(call) == type_of(call.args[0])
+    return opaque(call.args[0]) if is_hidden else call
+
+
 def _before_simplifying(kind: str, body: Any) -> Any:
     body = _from_minus_infinity(made_safe(body))
+    if kind != "llvm":
+        body = with_nodes(body, {"Call": _hidden_without_an_address})
     if kind in ("llvm", "cuda"):
         return shielded(with_nodes(body, {"Call": _from_c_library, "Cast": _by_way_of_float32}))
     return shielded(with_nodes(body, {"Max": _keeping_nan, "Min": _keeping_nan}))
