@@ -183,7 +183,7 @@ def test_a_trial_and_an_exported_module_run_on_stock_tvm(deck, stand_in, tmp_pat
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    (pooling,) = (task for task in job.tasks if task.label.startswith("sum"))
+    (pooling,) = (task for task in job.tasks if task.label.startswith("mean"))
     deck.cli("repro", job.id, next(deck.client.trials(job.id, pooling.index)).id, "-o", tmp_path / "trial.py")
     assert "It is right." in in_stock_tvm("trial.py")
     deck.cli("export", job.id, tmp_path / "records", "--module", tmp_path / "module.json")
